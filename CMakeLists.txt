@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.25)
+project(shapescope VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Shows how a model changes tensor shapes, and how libraries resize images")
+
+option(SHAPESCOPE_GUI "Build the window; without it the library and the commands need no window library" ON)
+option(SHAPESCOPE_TESTS "Build the tests" OFF)
+option(SHAPESCOPE_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+# Gives one of our own targets its warnings and floating-point rules.
+function(shapescope_compile_options target)
+  # Bit-exact resizes need every multiply and add rounded on its own.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC 12 raises these inside std::string, std::vector and std::optional once it optimises.
+    target_compile_options(${target} PRIVATE
+      -Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread
+      -Wno-subobject-linkage)
+  endif()
+  if(SHAPESCOPE_WERROR)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+# Adds the given sources to a target. A unity build compiles each folder as one unit, so file-local names must be
+# unique within a folder. Highway sources (*_simd.cpp) include themselves and stay alone.
+function(shapescope_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    if(NOT source MATCHES "_simd\\.cpp$")
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+      string(MAKE_C_IDENTIFIER "${folder}" group)
+      set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP "${group}")
+    endif()
+  endforeach()
+  shapescope_compile_options(${target})
+endfunction()
+
+include(assets/embed.cmake)
+include(third_party/core.cmake)
+
+add_subdirectory(core)
+add_subdirectory(app)
+
+if(SHAPESCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

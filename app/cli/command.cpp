@@ -1,0 +1,62 @@
+#include "app/cli/command.h"
+
+#include <getopt.h>
+
+#include "core/support/error.h"
+
+namespace shapescope::cli {
+
+bool Arguments::has(std::string_view option) const { return value(option).has_value(); }
+
+std::optional<std::string> Arguments::value(std::string_view option) const {
+  std::vector<std::string> all = values(option);
+  if (all.empty()) return std::nullopt;
+  return std::move(all.back());
+}
+
+std::vector<std::string> Arguments::values(std::string_view option) const {
+  std::vector<std::string> found;
+  for (const auto& [name, text] : options) {
+    if (name == option) found.push_back(text);
+  }
+  return found;
+}
+
+Arguments parse_arguments(const Command& command, std::span<const std::string> words) {
+  constexpr int kFirstLongCode = 256;
+  constexpr int kOperandCode = 1;
+  std::string letters = "-:h";
+  std::vector<option> table{{"help", no_argument, nullptr, 'h'}};
+  for (const Option& known : command.options) {
+    const int code = known.letter != 0 ? known.letter : kFirstLongCode + static_cast<int>(table.size());
+    table.push_back({known.name.c_str(), known.value.empty() ? no_argument : required_argument, nullptr, code});
+    if (known.letter != 0) letters += fmt::format("{}{}", known.letter, known.value.empty() ? "" : ":");
+  }
+  table.push_back({});
+
+  std::vector<char*> argv{const_cast<char*>("shapescope")};
+  for (const std::string& word : words) argv.push_back(const_cast<char*>(word.c_str()));
+  const int argc = static_cast<int>(argv.size());
+  const std::string program = command.name.empty() ? "shapescope" : "shapescope " + command.name;
+
+  Arguments arguments;
+  optind = 0;
+  for (int code = 0; (code = getopt_long(argc, argv.data(), letters.c_str(), table.data(), nullptr)) != -1;) {
+    if (code == ':') fail("{} needs a value; see '{} --help'", argv[optind - 1], program);
+    if (code == '?') fail("unknown option {}; see '{} --help'", argv[optind - 1], program);
+    if (code == kOperandCode) arguments.operands.emplace_back(optarg);
+    for (const option& known : table) {
+      if (known.val == code) arguments.options.emplace_back(known.name, optarg != nullptr ? optarg : "");
+    }
+  }
+  arguments.operands.insert(arguments.operands.end(), argv.begin() + optind, argv.end());
+
+  const size_t count = arguments.operands.size();
+  if (!arguments.has("help") && (count < command.least_operands || count > command.most_operands)) {
+    fail("{} arguments; the usage is: {} {}", count < command.least_operands ? "too few" : "too many", program,
+         command.usage);
+  }
+  return arguments;
+}
+
+}  // namespace shapescope::cli

@@ -1,0 +1,18 @@
+#include <iostream>
+
+#include "app/cli/program.h"
+
+#ifdef SHAPESCOPE_HAS_WINDOW
+#include "app/gui/window_command.h"
+#endif
+
+int main(int argc, char** argv) {
+  std::ios::sync_with_stdio(false);
+#ifdef SHAPESCOPE_HAS_WINDOW
+  const shapescope::cli::Command window = shapescope::gui::window_command();
+#else
+  const shapescope::cli::Command window = shapescope::cli::missing_window();
+#endif
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  return shapescope::cli::run_program(words, window, {std::cout, std::cerr});
+}

@@ -1,0 +1,17 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE schemas CONFIGURE_DEPENDS *.proto *.fbs)
+
+add_library(shapescope_core STATIC)
+add_library(shapescope::core ALIAS shapescope_core)
+shapescope_sources(shapescope_core ${sources})
+shapescope_schemas(shapescope_core ${schemas})
+shapescope_embed(shapescope_core embedded_fonts text "${SHAPESCOPE_TEXT_FONT}" bold "${SHAPESCOPE_BOLD_FONT}")
+
+target_compile_features(shapescope_core PUBLIC cxx_std_20)
+target_include_directories(shapescope_core PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
+target_include_directories(shapescope_core SYSTEM PRIVATE "${SHAPESCOPE_HDF5_INCLUDE}")
+target_link_libraries(shapescope_core
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE nlohmann_json::nlohmann_json yaml-cpp hwy::hwy protobuf::libprotobuf-lite flatbuffers::flatbuffers
+          Freetype::Freetype JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::SHAPESCOPE_PKG
+          "${SHAPESCOPE_HDF5_LIBRARY}" "${SHAPESCOPE_SZIP_LIBRARY}" "${SHAPESCOPE_AEC_LIBRARY}" ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -1,0 +1,114 @@
+#include "core/support/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <initializer_list>
+
+namespace shapescope {
+namespace {
+
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
+// The length of the well-formed, visible character that starts the text, or 0.
+size_t visible_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
+  const size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
+  uint32_t code = lead & (0xFFU >> (length + 1));
+  for (const char byte : text.substr(1, length - 1)) {
+    if (!continues_character(byte)) return 0;
+    code = code << 6 | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  const uint32_t least = length == 2 ? 0xA0 : length == 3 ? 0x800 : 0x10000;
+  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  const bool reorders_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+  return code < least || code > 0x10FFFF || surrogate || reorders_text ? 0 : length;
+}
+
+std::string with_unit(double amount, double step, std::initializer_list<std::string_view> units) {
+  const std::string_view* unit = units.begin();
+  for (; amount >= 999.5 && unit + 1 != units.end(); ++unit) amount /= step;
+  return fmt::format("{:.3g}{}", amount, *unit);
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return result;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    pieces.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  pieces.push_back(text);
+  return pieces;
+}
+
+std::string join(std::span<const std::string> pieces, std::string_view separator) {
+  std::string result;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    if (i > 0) result += separator;
+    result += pieces[i];
+  }
+  return result;
+}
+
+std::optional<int64_t> parse_integer(std::string_view text) { return parse_number<int64_t>(text); }
+
+std::optional<double> parse_real(std::string_view text) { return parse_number<double>(text); }
+
+std::string printable(std::string_view text) {
+  std::string result;
+  result.reserve(text.size());
+  while (!text.empty()) {
+    const size_t length = visible_length(text);
+    if (length > 0) {
+      result += text.substr(0, length);
+    } else {
+      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    }
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return result;
+}
+
+size_t character_count(std::string_view text) {
+  return text.size() - static_cast<size_t>(std::ranges::count_if(text, continues_character));
+}
+
+std::string counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string short_count(double count) { return with_unit(count, 1000, {"", " k", " M", " G", " T", " P"}); }
+
+std::string short_bytes(double bytes) { return with_unit(bytes, 1024, {" B", " KiB", " MiB", " GiB", " TiB", " PiB"}); }
+
+}  // namespace shapescope

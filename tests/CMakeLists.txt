@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(shapescope_test_support STATIC)
+shapescope_sources(shapescope_test_support ${support_sources})
+target_compile_definitions(shapescope_test_support PRIVATE SHAPESCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(shapescope_test_support PUBLIC shapescope_cli GTest::gtest_main)
+
+# One program for each folder: tests/core/dim becomes test_core_dim. Window tests are set up by app/gui.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" core/*.cpp app/cli/*.cpp)
+list(TRANSFORM test_sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  string(MAKE_C_IDENTIFIER "test_${folder}" target)
+  file(GLOB sources "${folder}/*.cpp")
+  add_executable(${target})
+  shapescope_sources(${target} ${sources})
+  # Optimising the tests themselves would double the build and speed up nothing that matters.
+  target_compile_options(${target} PRIVATE -O0)
+  target_link_libraries(${target} PRIVATE shapescope_test_support hwy::hwy)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endforeach()
+
+if(TARGET shapescope_gui AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/app/gui/CMakeLists.txt")
+  add_subdirectory(app/gui)
+endif()
