@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/resize/geometry.h"
+#include "core/resize/policy.h"
+
+namespace shapescope::resize {
+
+// The source of a tap that reads the border value.
+inline constexpr int kBorderValue = -1;
+
+struct Tap {
+  int index = 0;      // along the input axis; may lie outside it
+  int source = 0;     // the pixel that is read after the border rule, or kBorderValue
+  double weight = 0;  // as applied: in fixed point, `fixed` over 2^bits
+  int32_t fixed = 0;
+  bool operator==(const Tap&) const = default;
+};
+
+// The tap table of one axis.
+struct AxisPlan {
+  int input = 0;
+  // Where each output pixel samples the input, whose pixel j is centred on j.
+  std::vector<double> positions;
+  double stretch = 1;  // how much antialiasing widens the kernel
+  int bits = 0;        // after the point, in Tap::fixed
+  std::vector<Tap> taps;
+  std::vector<size_t> starts = {0};  // of each output pixel's taps, and their end
+
+  int output() const { return static_cast<int>(positions.size()); }
+  // Never empty. Indices are consecutive, and neither end moves back from one output pixel to the next.
+  std::span<const Tap> taps_of(int i) const { return {taps.data() + starts[i], taps.data() + starts[i + 1]}; }
+  bool outside(const Tap& tap) const { return tap.index < 0 || tap.index >= input; }
+  // Whether a tap with a weight lies outside.
+  bool leaves_image(int i) const;
+
+  bool operator==(const AxisPlan&) const = default;
+};
+
+enum class Arithmetic : uint8_t {
+  kCopy,     // one tap, taken as it is
+  kFloat64,  // one axis, then the other
+  kFloat32,
+  kFourTerms,       // float32: each of 2x2 taps times the product of its weights
+  kBoxMean,         // float32: the sum of all taps over their number
+  kBlockMean,       // the sum of a whole block times the inverse of its size; kBoxMean for a cut block
+  kFixedPasses,     // integers, rounded and saturated after each axis
+  kFixed,           // integers, rounded once
+  kFixedTruncated,  // see FixedPoint::k11BitsTruncated
+  kFixedThenFloat,  // see FixedPoint::k11BitsThenFloat
+};
+
+// Everything that a policy decides for one size and element type. Kernels and traces read only this.
+struct Plan {
+  Format source;
+  Format result;
+  AxisPlan x;
+  AxisPlan y;
+  Arithmetic arithmetic = Arithmetic::kCopy;
+  Rounding rounding = Rounding::kHalfUp;
+  Size block;                  // of kBlockMean
+  bool block_ties_up = false;  // whole blocks round halves up
+  bool vertical_first = false;
+  bool stores_between_passes = false;
+  bool premultiplies_alpha = false;
+  double border_value = 0;
+  bool has_undefined = false;     // pixels whose taps leave the image are undefined
+  bool blanks_undefined = false;  // and written as the border value
+
+  bool undefined(int column, int row) const { return has_undefined && (x.leaves_image(column) || y.leaves_image(row)); }
+
+  bool operator==(const Plan&) const = default;
+};
+
+// Throws Error for an output that is empty or too large.
+Plan make_plan(const Policy& policy, const Format& source, const Target& target);
+
+// One uint8 channel of the result's size: 255 where a pixel is undefined, else 0. Empty if none is.
+Image undefined_mask(const Plan& plan);
+
+}  // namespace shapescope::resize

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstdint>
+
+namespace shapescope::resize {
+
+// kArea averages an output pixel's footprint; the others weigh taps by their distance from a sample.
+enum class Kernel : uint8_t { kNearest, kTriangle, kArea, kCubic, kLanczos, kBox, kHamming, kGaussian, kMitchell };
+
+// Where output pixel i samples the input, with r input pixels for each output pixel.
+enum class Sampling : uint8_t {
+  kCenter,           // (i + 1/2) * r - 1/2
+  kTopLeft,          // i * r
+  kAlignCorners,     // i * (n - 1) / (m - 1)
+  kCenterSymmetric,  // as kCenter, with the part that a scale cuts off shared between both ends
+  kOffsetCorners,    // (i + 1/2) * (n - 1) / m
+};
+
+// What a tap outside the image reads. kDrop leaves it out and normalises the other weights.
+enum class Border : uint8_t { kUndefined, kConstant, kReplicate, kReflect, kWrap, kDrop };
+
+// How a scale s becomes an output length.
+enum class SizeRule : uint8_t { kFloorAtLeastOne, kFloor, kFloorInFloat32, kNearestEven };
+enum class CeilRule : uint8_t { kIgnored, kCeiling, kOneMoreInputPixel };
+
+// Equal on paper, but they round differently.
+enum class Step : uint8_t { kInputOverOutput, kInverseOfScale, kDivideByScale };
+
+// Of coordinates and weights.
+enum class Precision : uint8_t { kExact, kFloat64, kFloat32, kFloat64ThenFloat32, kFloat64ForUint8 };
+
+// Where an axis with one output pixel samples.
+enum class LonePixel : uint8_t { kByFormula, kFirst, kMiddle };
+
+// Which axes are left as they are.
+enum class Skip : uint8_t {
+  kNothing,
+  kSameImageSize,
+  kSameLength,
+  kSameLengthForUint8,
+  kSmallSameOrDouble,  // in a small output, an axis that keeps or doubles its length ignores the scale
+};
+
+// kContaining is kFloor for top-left sampling and kHalfUp otherwise.
+enum class NearestRule : uint8_t { kContaining, kHalfUp, kHalfDown, kFloor, kCeil };
+enum class NearestStep : uint8_t { kMultiply, kRunningSum, kFixedPoint, kFixedPointForUint8 };
+
+// Which input pixels are taps.
+enum class Window : uint8_t {
+  kSupport,      // all under the kernel
+  kNeighbours,   // a fixed number around the sample, not normalised
+  kRoundedEnds,  // the kernel's ends are rounded to whole pixels
+  kClosedEnds,   // taps exactly on the kernel's ends count too
+};
+
+// What happens to a sample beyond the first or last pixel's centre.
+enum class EdgeSample : uint8_t { kKept, kClamped, kClampedHorizontally, kClampedAndHalved, kExtrapolated };
+
+enum class WeightRule : uint8_t {
+  kDirect,
+  kLastIsRemainder,  // the last of the cubic's weights is 1 minus the others
+  kTableOf1024,      // the fraction is rounded to 1024ths
+  kSharedSine,       // Lanczos with the factor common to all taps left out
+};
+
+enum class AreaRule : uint8_t {
+  kOverlap,          // pixels count by their overlap with the footprint
+  kWholePixels,      // every pixel that the footprint touches counts alike
+  kPaddedBox,        // a wider box of whole pixels, which can overrun the image; nearest when enlarging
+  kBlocksOrOverlap,  // blocks at whole ratios, else overlap without slivers; a kind of linear when enlarging
+};
+
+// When a linear resize to exactly half the size is computed as an area resize.
+enum class HalvingAsArea : uint8_t { kNever, kAlways, kUnlessTwoChannels };
+
+// How taps are summed unless FixedPoint applies.
+enum class Sum : uint8_t { kFloat64, kFloat32, kFourTerms };
+
+// How uint8 images are summed.
+enum class FixedPoint : uint8_t {
+  kNone,
+  kPasses22Bits,     // each pass is rounded to uint8
+  kPassesInt16,      // the same, with as many bits as keep the weights in an int16
+  kElementBits,      // weights as wide as the element, 16-bit integers too; rounded once
+  k11Bits,           // rounded once
+  k11BitsTruncated,  // low bits are dropped before and after the vertical products
+  k11BitsThenFloat,  // the vertical pass is float32, but for the last few values of a row
+};
+
+// How a floating-point sum becomes an integer.
+enum class Rounding : uint8_t { kHalfUp, kHalfEven, kTruncate };
+
+enum class ResultType : uint8_t { kKept, kFloat32, kFloat32ForIntegers };
+
+// How to resize. The defaults are the textbook's bilinear resize.
+struct Policy {
+  // What the plain flags set.
+  Kernel kernel = Kernel::kTriangle;
+  Sampling sampling = Sampling::kCenter;
+  Border border = Border::kReplicate;
+  double border_value = 0;
+  bool antialias = false;
+  bool ceil = false;
+
+  // The kernel's shape.
+  double cubic_a = -0.5;
+  int lobes = 3;
+
+  // Quirks of sizes and coordinates.
+  SizeRule size_rule = SizeRule::kFloorAtLeastOne;
+  CeilRule ceil_rule = CeilRule::kCeiling;
+  bool keeps_scale = false;  // coordinates use a given scale, not the ratio of the lengths
+  Step step = Step::kInputOverOutput;
+  Precision precision = Precision::kExact;
+  LonePixel lone_pixel = LonePixel::kByFormula;
+  Skip skip = Skip::kNothing;
+
+  // Quirks of taps and weights.
+  NearestRule nearest_rule = NearestRule::kContaining;
+  NearestStep nearest_step = NearestStep::kMultiply;
+  Window window = Window::kSupport;
+  bool corners_set_step_only = false;  // kAlignCorners gives r, but samples are centred
+  EdgeSample edge_sample = EdgeSample::kKept;
+  WeightRule weight_rule = WeightRule::kDirect;
+  AreaRule area_rule = AreaRule::kOverlap;
+  HalvingAsArea halving_as_area = HalvingAsArea::kNever;
+  bool folds_border = false;        // weights of outside taps join the edge pixel's before they are rounded
+  bool casts_border_value = false;  // to the element type
+  bool blanks_undefined = true;     // an undefined pixel is written as the border value
+
+  // Quirks of arithmetic.
+  Sum sum = Sum::kFloat64;
+  FixedPoint fixed_point = FixedPoint::kNone;
+  Rounding rounding = Rounding::kHalfUp;
+  bool stores_between_passes = false;  // in the result's type
+  bool tall_images_vertical_first = false;
+  bool premultiplies_alpha = false;
+  ResultType result_type = ResultType::kKept;
+
+  bool operator==(const Policy&) const = default;
+};
+
+}  // namespace shapescope::resize

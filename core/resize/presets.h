@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/resize/geometry.h"
+#include "core/resize/policy.h"
+
+namespace shapescope::resize {
+
+// A policy that reproduces one call of one library.
+struct Preset {
+  std::string name;                  // "torch:bilinear:antialias"
+  std::string library;               // "torch"
+  std::string method;                // "bilinear"
+  std::vector<std::string> options;  // with those that the name leaves out as defaults
+  Policy policy;
+  bool unverified = false;  // taken from documentation and never compared with the library
+  // Patterns for call_of(). The second is empty where the library takes no scale.
+  std::string call_with_size;
+  std::string call_with_scale;
+};
+
+// Library by library.
+std::span<const Preset> all_presets();
+
+// Reads LIBRARY:METHOD[:OPTION...], in any letter case and any order of options. The Error lists what would fit.
+Preset parse_preset(std::string_view name);
+
+// The library call, ready to copy. Throws as output_size() does.
+std::string call_of(const Preset& preset, Size source, const Target& target);
+
+// The same with W and H for the size.
+std::string call_of(const Preset& preset);
+
+}  // namespace shapescope::resize
