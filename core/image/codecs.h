@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/image/image.h"
+#include "core/image/image_file.h"
+
+// One decoder and encoder for each format. image_file.cpp chooses among them, and hands an encoder only what its format
+// holds.
+namespace shapescope::codec {
+
+// Throws Error past kMaxUnpackedImageBytes, or as check_image_size does.
+void check_unpacked_size(int64_t width, int64_t height, int64_t channels, ElementType type);
+
+// 1 to 8, from an EXIF block with or without its "Exif" prefix; 1 if it gives none.
+int exif_orientation(std::string_view block);
+
+Image decode_npy(std::string_view bytes, ImageDetails& details);
+Image decode_png(std::string_view bytes);
+Image decode_bmp(std::string_view bytes);
+Image decode_gif(std::string_view bytes);
+Image decode_jpeg(std::string_view bytes);
+Image decode_webp(std::string_view bytes);
+Image decode_tiff(std::string_view bytes, ImageDetails& details);
+
+std::string encode_npy(const Image& image, bool channel_axis);
+std::string encode_bmp(const Image& image);
+std::string encode_jpeg(const Image& image);
+std::string encode_webp(const Image& image);
+std::string encode_tiff(const Image& image);
+
+}  // namespace shapescope::codec

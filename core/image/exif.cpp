@@ -1,0 +1,20 @@
+#include <libexif/exif-data.h>
+
+#include <memory>
+
+#include "core/image/codecs.h"
+
+namespace shapescope::codec {
+
+int exif_orientation(std::string_view block) {
+  constexpr std::string_view kPrefix("Exif\0\0", 6);
+  const std::string prefixed = std::string(block.starts_with(kPrefix) ? "" : kPrefix).append(block.substr(0, 0xfff0));
+  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
+      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(prefixed.data()), prefixed.size()),
+      exif_data_unref);
+  const ExifEntry* entry = exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
+  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
+  return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
+}
+
+}  // namespace shapescope::codec
