@@ -1,0 +1,111 @@
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "app/cli/command.h"
+#include "core/layout/arithmetic.h"
+#include "core/layout/placement.h"
+#include "core/support/error.h"
+#include "core/support/text.h"
+
+namespace shapescope::cli {
+namespace {
+
+using LayoutElement = std::optional<std::vector<int64_t>>;
+
+struct LayoutPlace {
+  int64_t offset = 0;
+  LayoutElement element;  // nothing for padding
+};
+
+Placement read_placement(const Arguments& arguments) {
+  const auto required = [&](std::string_view option, std::string_view example) {
+    const std::optional<std::string> value = arguments.value(option);
+    if (!value) fail("--{0} is missing; for example --{0} {1}", option, example);
+    return *value;
+  };
+  std::vector<int64_t> shape = parse_coordinates(required("shape", "1,3,224,224"), "--shape");
+  const Layout& from = find_layout(required("from", "NCHW"));
+  const Layout& to = find_layout(required("to", "NC1HWC0"));
+  const ElementType type = parse_element_type(required("dtype", "float16")).value_or(ElementType::kUnknown);
+  return {std::move(shape), from, to, type};
+}
+
+std::optional<LayoutPlace> read_layout_place(const Arguments& arguments, const Placement& placement) {
+  if (arguments.has("index") && arguments.has("offset")) fail("give --index or --offset, not both");
+  if (const std::optional<std::string> index = arguments.value("index")) {
+    const std::vector<int64_t> element = parse_coordinates(*index, "--index");
+    return LayoutPlace{placement.offset_of(element), element};
+  }
+  const std::optional<std::string> text = arguments.value("offset");
+  if (!text) return std::nullopt;
+  const int64_t offset = parse_integer(*text).value_or(-1);
+  if (offset < 0 || offset >= placement.elements()) {
+    fail("--offset must be a whole number from 0 to {}, not '{}'", placement.elements() - 1, printable(*text));
+  }
+  return LayoutPlace{offset, placement.element_at(offset)};
+}
+
+void print_layout_json(const Placement& placement, const std::optional<LayoutPlace>& place, std::ostream& out) {
+  nlohmann::ordered_json report;
+  report["shape"] = placement.stored_shape();
+  for (const StoredAxis& axis : placement.stored_axes()) report["axes"].push_back(name_of(axis));
+  report["elements"] = placement.elements();
+  report["padding_elements"] = placement.padding_elements();
+  report["bytes"] = placement.bytes();
+  if (place) {
+    report["element"] = nullptr;
+    if (place->element) report["element"] = *place->element;
+    report["index"] = placement.stored_index_at(place->offset);
+    report["offset"] = place->offset;
+  }
+  out << report.dump() << '\n';
+}
+
+void print_layout_text(const Placement& placement, const std::optional<LayoutPlace>& place, std::ostream& out) {
+  const std::string logical_names = join(placement.logical_names(), ", ");
+  out << fmt::format("from      {} {} ({}), {}\n", placement.from().name, sizes_text(placement.logical_shape()),
+                     logical_names, name_of(placement.type()))
+      << fmt::format("to        {} {} ({})\n", placement.to().name, sizes_text(placement.stored_shape()),
+                     stored_axis_names(placement))
+      << fmt::format("elements  {}\n", placement.elements())
+      << fmt::format("padding   {} ({:.1f}%)\n", placement.padding_elements(), 100 * placement.padding_share())
+      << fmt::format("bytes     {} ({})\n", placement.bytes(), short_bytes(static_cast<double>(placement.bytes())));
+  if (!place) return;
+  if (!place->element) {
+    out << fmt::format("\nOffset {}, index {}, is padding. {}\n", place->offset,
+                       index_text(placement.stored_index_at(place->offset)), padding_reason(placement, place->offset));
+    return;
+  }
+  out << fmt::format("\n({}) = {}\n", lower_case(logical_names), index_text(*place->element));
+  for (const IndexStep& step : index_arithmetic(placement, *place->element)) out << step.line() << '\n';
+}
+
+int run_layout(const Arguments& arguments, const Console& console) {
+  if (arguments.has("list")) {
+    for (const Layout& layout : all_layouts()) console.out << fmt::format("{:<24}{}\n", layout.name, layout.summary);
+    return kExitFine;
+  }
+  const Placement placement = read_placement(arguments);
+  const auto print = arguments.has("json") ? print_layout_json : print_layout_text;
+  print(placement, read_layout_place(arguments, placement), console.out);
+  return kExitFine;
+}
+
+}  // namespace
+
+Command layout_command() {
+  return {.name = "layout",
+          .usage = "--shape DIMS --from FORMAT --to FORMAT --dtype TYPE [--index COORDS | --offset N] [--json]",
+          .summary = "Show how a tensor lies in memory under a layout",
+          .options = {{"shape", "DIMS", "The tensor's sizes in the order of --from, such as 1,3,224,224"},
+                      {"from", "FORMAT", "A plain layout that names the axes, such as NCHW, NHWC or ND"},
+                      {"to", "FORMAT", "The layout in memory, such as NC1HWC0 or FRACTAL_Z"},
+                      {"dtype", "TYPE", "The element type, such as float16 or int8"},
+                      {"index", "COORDS", "Work out where this element lies; in the order of --from"},
+                      {"offset", "N", "Tell which element lies at this offset, counted in elements"},
+                      {"list", "", "List the layouts"},
+                      {"json", "", "Print JSON"}},
+          .run = run_layout};
+}
+
+}  // namespace shapescope::cli
