@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/dim/dim.h"
+
+namespace shapescope {
+
+enum class Truth : uint8_t { kNo, kYes, kUnknown };
+
+struct Relation {
+  enum class Kind : uint8_t { kEqual, kNotEqual, kAtLeast };
+  Dim left;
+  Kind kind;
+  Dim right;
+};
+
+// Holds when any of its relations does. Relations between integers are decided at once and not stored.
+struct Condition {
+  bool always = false;
+  std::vector<Relation> any_of;
+};
+
+Condition relate(const Dim& left, Relation::Kind kind, const Dim& right);
+inline Condition equal(const Dim& a, const Dim& b) { return relate(a, Relation::Kind::kEqual, b); }
+inline Condition not_equal(const Dim& a, const Dim& b) { return relate(a, Relation::Kind::kNotEqual, b); }
+inline Condition at_least(const Dim& a, const Dim& b) { return relate(a, Relation::Kind::kAtLeast, b); }
+inline Condition at_most(const Dim& a, const Dim& b) { return at_least(b, a); }
+inline Condition multiple_of(const Dim& a, const Dim& b) { return equal(mod(a, b), 0); }
+Condition either(Condition a, const Condition& b);
+
+// From the symbols' ranges alone.
+Truth prove(const Relation& relation);
+Truth prove(const Condition& condition);
+inline bool surely(const Condition& condition) { return condition.always || prove(condition) == Truth::kYes; }
+
+std::vector<Dim> symbols_in(const Condition& condition);
+
+// Valid Python: "H == W or W == 1".
+std::string to_string(const Condition& condition);
+
+}  // namespace shapescope

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "core/graph/model.h"
+
+// Operations that run subgraphs.
+namespace shapescope {
+
+// The inference, as these operations see it.
+class SubgraphRunner {
+ public:
+  enum class Visit : uint8_t {
+    kCertain,   // it runs: its demands are the model's, and its errors are errors
+    kPossible,  // it may not run, or may run with other sizes
+  };
+  struct Outcome {
+    std::vector<Tensor> outputs;
+    bool failed = false;
+  };
+
+  virtual ~SubgraphRunner() = default;
+  // `sources` may name the values that the inputs are, so that their axes keep their lineage.
+  virtual Outcome run(GraphId graph, std::vector<Tensor> inputs, Visit visit,
+                      std::span<const AxisRef> sources = {}) = 0;
+  // Makes the current step's outputs descend from the graph's.
+  virtual void link_outputs(GraphId graph) = 0;
+  // False once loops have used up their budget, and must be summarised.
+  virtual bool may_unroll() const = 0;
+};
+
+// The operands are the graph's inputs.
+struct Call {
+  static constexpr OperationKind kKind{"Call", Family::kControl, "Runs a function's layers on its inputs."};
+  GraphId body;
+
+  void infer(Derivation& why) const;
+};
+
+// Operands: the condition, then the inputs of either branch.
+struct Branch {
+  static constexpr OperationKind kKind{
+      "Branch", Family::kControl, "Runs one of two branches. If the condition is open, gives what holds for both."};
+  GraphId then_graph;
+  GraphId else_graph;
+
+  void infer(Derivation& why) const;
+};
+
+// ONNX's loop. Operands: an optional trip count, an optional condition, then the carried values.
+// The body takes the step number, the condition and the carried values, and gives the condition, the carried values
+// and any results to stack over the steps. Outputs: the carried values, then the stacks.
+struct Loop {
+  static constexpr OperationKind kKind{"Loop", Family::kControl,
+                                       "Repeats its body. Sizes that change over an unknown number of steps are open."};
+  GraphId body;
+
+  void infer(Derivation& why) const;
+};
+
+// The operands are the carried values. Both graphs take them; `condition` gives a bool and `body` the next ones.
+struct While {
+  static constexpr OperationKind kKind{"While", Family::kControl, "Repeats its body while a condition holds."};
+  GraphId condition;
+  GraphId body;
+
+  void infer(Derivation& why) const;
+};
+
+// Operands: the carried values, then those scanned. The body takes the former and one slice of each of the latter.
+struct Scan {
+  static constexpr OperationKind kKind{"Scan", Family::kControl,
+                                       "Runs its body on each slice of its inputs, and stacks the results."};
+  GraphId body;
+  size_t scanned_count = 1;
+  Integers input_axes;  // missing ones are 0
+  Integers output_axes;
+  bool batched = false;  // every operand and output has a leading batch axis
+
+  void infer(Derivation& why) const;
+};
+
+// Runs the body on each item of the operands that are sequences.
+struct MapSequence {
+  static constexpr OperationKind kKind{"MapSequence", Family::kControl, "Runs its body on each item of a sequence."};
+  GraphId body;
+
+  void infer(Derivation& why) const;
+};
+
+}  // namespace shapescope

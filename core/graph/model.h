@@ -1,0 +1,121 @@
+#pragma once
+
+#include "core/ops/operation.h"
+
+// A model in no particular format. Readers build it with ModelBuilder; it never changes afterwards.
+namespace shapescope {
+
+using LayerId = int32_t;  // an index into Model::layers
+using GraphId = int32_t;  // an index into Model::graphs
+inline constexpr LayerId kNoLayer = -1;
+inline constexpr GraphId kMainGraph = 0;
+
+using ValueIds = std::vector<ValueId>;
+
+// A size as a file declares it or a user binds it: a number, a range, or a symbol with or without a range.
+struct DimSpec {
+  std::string symbol;
+  std::optional<Range> range;  // nothing: any size
+
+  static DimSpec fixed(int64_t size) { return {"", Range::exactly(size)}; }
+  static DimSpec named(std::string name) { return {std::move(name), std::nullopt}; }
+  bool is_fixed() const { return range && range->single(); }
+  friend bool operator==(const DimSpec&, const DimSpec&) = default;
+};
+using ShapeSpec = std::vector<DimSpec>;
+
+// "3", "H", "32..512", "1..", "?".
+std::string to_string(const DimSpec& spec);
+// "N×3×H×W".
+std::string to_string(const ShapeSpec& spec);
+
+// What a file says of a value.
+struct Declared {
+  ElementType type = ElementType::kUnknown;
+  std::optional<ShapeSpec> shape;
+  std::vector<Collection::Kind> wrappers;  // outermost first: a sequence of these tensors, say
+  std::vector<Integers> choices;           // of an input: the only whole shapes that it takes
+  std::vector<AxisRole> roles;             // of an input, where the file tells
+};
+
+struct Attribute {
+  std::string name;
+  std::string value;
+};
+
+struct Value {
+  std::string name;  // its key in reports; empty for one inside a layer
+  std::string note;  // shown beside the shape: "CNN(28, 28, 1)", "scale 0.02, zero point 128"
+  std::shared_ptr<const Tensor> constant;
+  std::shared_ptr<const Declared> declared;
+  // Where the format settles the element type, these override the shape rule's.
+  ElementType type = ElementType::kUnknown;
+  ValueId type_source = kNoValue;
+  LayerId producer = kNoLayer;
+  GraphId graph = kMainGraph;
+};
+
+struct Step {
+  Operation operation;
+  ValueIds inputs;  // kNoValue for an optional one that is left out
+  ValueIds outputs;
+  // With a label, the step is shown on its own, as a DL4J preprocessor is.
+  std::string label;
+  std::string note;    // "inserted: a flat image goes into a convolution"
+  std::string advice;  // added to its errors: how to mend them
+};
+
+// One node of the file, as a short list of shared operations.
+struct Layer {
+  std::string name;   // slashes separate name scopes
+  std::string op;     // as the format calls it
+  std::string scope;  // an enclosing pipeline stage or nested model that the name does not show: "stage/inner"
+  ValueIds inputs;    // as the file lists them, weights included; may hold kNoValue
+  ValueIds outputs;
+  std::vector<Step> steps;
+  std::vector<Attribute> attributes;  // as the file has them
+  std::vector<GraphId> subgraphs;
+  GraphId graph = kMainGraph;
+
+  // The step that the layer is named for: its convolution, not the preprocessor or the fused activation.
+  const Step& main_step() const;
+  Family family() const { return main_step().operation.family(); }
+};
+
+// The main graph, a branch, a loop's body or a function at one call. It may use values of the graphs around it.
+struct Graph {
+  std::string name;  // "then_branch"
+  LayerId owner = kNoLayer;
+  ValueIds inputs;
+  ValueIds outputs;
+  std::vector<LayerId> layers;  // in execution order
+};
+
+enum class Severity : uint8_t { kWarning, kError };
+
+struct Diagnostic {
+  Severity severity = Severity::kWarning;
+  LayerId layer = kNoLayer;  // in the main graph; kNoLayer if it is about the whole model or an input
+  std::string message;
+  LayerId inner_layer = kNoLayer;  // where it arose, if inside a subgraph
+  std::vector<AxisRef> axes;       // those at fault
+};
+
+struct Model {
+  std::string format;            // "onnx", "coreml", "dl4j", "keras", "tflite"
+  std::vector<Attribute> facts;  // producer, versions, image scale, colour order
+  std::vector<Value> values;
+  std::vector<Layer> layers;
+  std::vector<Graph> graphs;
+  std::vector<Diagnostic> diagnostics;  // from reading
+  bool forbids_empty = false;           // whether a size of 0 is an error
+
+  const Graph& main() const { return graphs[kMainGraph]; }
+  // kNoLayer and kNoValue if there is none. These search.
+  LayerId find_layer(std::string_view name) const;
+  ValueId find_value(std::string_view name) const;
+  // Every value that the layer reads and does not make itself, those that its subgraphs take from outside included.
+  ValueIds values_read_by(LayerId layer) const;
+};
+
+}  // namespace shapescope

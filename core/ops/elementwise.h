@@ -1,0 +1,89 @@
+#pragma once
+
+#include "core/ops/operation.h"
+
+// Operations that work cell by cell. `function` is ONNX's name in snake case, whatever the format: "relu",
+// "leaky_relu", "clip", "hard_swish", "sigmoid", "add", "sub", "less_or_equal", "where". Folding and diff go by it.
+namespace shapescope {
+
+// Every output has the shape of operand 0; further operands do not affect it.
+// Besides ONNX's names: "identity", "dropout", "quantize", "dequantize", "silu", "square", "rsqrt", "relu6".
+struct Map {
+  static constexpr OperationKind kKind{"Map", Family::kActivation, "Keeps the shape of its input."};
+  std::string function;
+  double alpha = 0;  // a slope, or the lower end of "clip"; operands 1 and 2 of "clip" override both ends
+  double beta = 0;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+  Family family() const;
+};
+
+// Any number of operands. Comparisons and logic give bool; "where" takes the condition first.
+// "div" truncates integers; also "floor_div", "mod" (the divisor's sign), "fmod", "squared_difference", "mean",
+// "prelu".
+struct Elementwise {
+  static constexpr OperationKind kKind{
+      "Elementwise", Family::kArithmetic,
+      "Lines the shapes up from the right. On each axis the sizes must be equal, or one is 1 and stretches."};
+  enum class Broadcast : uint8_t {
+    kBothWays,   // NumPy's rule
+    kOntoFirst,  // the result has operand 0's shape
+    kNone,       // all shapes are equal
+  };
+  std::string function;
+  Broadcast broadcast = Broadcast::kBothWays;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+  Family family() const { return function == "prelu" ? Family::kActivation : Family::kArithmetic; }
+};
+
+// To operand 1's type if `to` is unknown.
+struct Cast {
+  static constexpr OperationKind kKind{"Cast", Family::kArithmetic, "Changes the element type and keeps the shape."};
+  ElementType to = ElementType::kUnknown;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// Keeps the shape, and needs the axis to exist: "softmax", "log_softmax", "hardmax", "cum_sum", "reverse", "sort".
+struct AlongAxis {
+  static constexpr OperationKind kKind{"AlongAxis", Family::kActivation, "Works along one axis and keeps the shape."};
+  std::string function;
+  Argument axis = {-1};
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// Operands after the first are its scale, bias and statistics. Further outputs are the statistics.
+struct Normalize {
+  static constexpr OperationKind kKind{"Normalize", Family::kNormalization,
+                                       "Rescales values by their statistics and keeps the shape."};
+  std::string function;  // by channel: "batch", "instance", "group", "lrn"; over `axes`: "layer", "rms", "l2", "mvn"
+  int64_t axis = 1;      // the channel axis; for "layer" and "rms" without `axes`, the first of the trailing axes
+  Integers axes;
+  double epsilon = 0;
+  int64_t channels = 0;  // the size that `axis` must have; 0: that of the operands, or any
+  int64_t groups = 0;
+  int64_t implied_vectors = 0;  // of weights, where no operands hold them: 4 for a full batch normalization
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+  void complete(Operands operands);
+};
+
+class Output;
+
+// The leading `rank` axes of an operand.
+struct BroadcastPart {
+  size_t operand;
+  size_t rank;
+};
+
+// Adds to `out` the axes that the parts broadcast to.
+void broadcast_axes(Derivation& why, Output& out, std::span<const BroadcastPart> parts, std::string_view verb);
+
+}  // namespace shapescope

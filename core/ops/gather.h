@@ -1,0 +1,76 @@
+#pragma once
+
+#include "core/ops/operation.h"
+
+// Operations that pick cells by index. Unless said otherwise, the operands are the data and the indices.
+namespace shapescope {
+
+struct Gather {
+  static constexpr OperationKind kKind{"Gather", Family::kIndexing,
+                                       "Replaces one axis of the data with the shape of the indices."};
+  Argument axis = {0};
+  int64_t batch_axes = 0;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+struct GatherElements {
+  static constexpr OperationKind kKind{"GatherElements", Family::kIndexing,
+                                       "Picks one cell for each index, so the result has the shape of the indices."};
+  int64_t axis = 0;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+struct GatherNd {
+  static constexpr OperationKind kKind{
+      "GatherNd", Family::kIndexing, "The last axis of the indices holds coordinates; each picks a slice of the data."};
+  int64_t batch_axes = 0;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// Operands: the data, the indices and the updates.
+struct ScatterNd {
+  static constexpr OperationKind kKind{"ScatterNd", Family::kIndexing,
+                                       "Writes slices into a copy of the data, which keeps its shape."};
+  std::string reduction = "none";
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// A Gather whose table is no operand. The only operand is the indices.
+struct Embedding {
+  static constexpr OperationKind kKind{"Embedding", Family::kIndexing,
+                                       "Looks each index up in a table, which adds an axis of features."};
+  int64_t rows = 0;
+  int64_t width = 0;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// Operand 0 is the indices.
+struct OneHot {
+  static constexpr OperationKind kKind{"OneHot", Family::kIndexing, "Adds an axis with one cell for each class."};
+  Argument depth;
+  int64_t axis = -1;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// The coordinates of the cells that are not zero.
+struct NonZero {
+  static constexpr OperationKind kKind{"NonZero", Family::kIndexing,
+                                       "Lists the coordinates of non-zero cells; how many depends on the data."};
+  bool count_first = false;  // count × rank, not rank × count
+
+  void infer(Derivation& why) const;
+};
+
+}  // namespace shapescope

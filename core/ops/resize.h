@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/ops/operation.h"
+
+namespace shapescope {
+
+struct Resize {
+  static constexpr OperationKind kKind{"Resize", Family::kResize,
+                                       "Resamples axes to given sizes, or by scales whose products are rounded down."};
+  enum class Aspect : uint8_t { kStretch, kNotLarger, kNotSmaller };
+
+  Argument sizes;   // wins over scales, unless it is empty
+  Argument scales;  // multiplied in float32
+  Argument axes;    // absent: all
+  Aspect aspect = Aspect::kStretch;
+  bool accepts_empty = false;
+
+  // What it computes, in ONNX's words whatever the format.
+  std::string method = "nearest";                       // "nearest", "linear", "cubic", "area", "lanczos3"...
+  std::string coordinates = "half_pixel";               // "asymmetric", "align_corners", "pytorch_half_pixel"...
+  std::string nearest_rounding = "round_prefer_floor";  // "round_prefer_ceil", "floor", "ceil"
+  bool antialias = false;
+  // The resize preset that reproduces it, such as "tf:bilinear"; empty if none does.
+  std::string preset;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+}  // namespace shapescope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/ops/operation.h"
+
+// Operations that move the ends of axes.
+namespace shapescope {
+
+// Python's slicing: negative positions count from the end, and positions beyond an end are clamped.
+struct Slice {
+  static constexpr OperationKind kKind{"Slice", Family::kIndexing,
+                                       "Takes every step-th cell from a start up to, but not including, an end."};
+  Argument starts;
+  Argument ends;
+  Argument axes;   // absent: 0, 1, ...
+  Argument steps;  // absent: 1
+  // `ends` holds sizes, -1 for all the rest, and the slice must lie inside.
+  bool ends_are_sizes = false;
+  // ONNX Runtime's reading of the two places where it departs from Python on a negative step.
+  bool as_onnx_runtime = false;
+  // TensorFlow's masks; bit i is about entry i.
+  int64_t open_starts = 0;
+  int64_t open_ends = 0;
+  int64_t single_cells = 0;  // takes the cell at the start and drops the axis
+  int64_t new_axes = 0;
+  int64_t ellipsis = 0;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// Negative amounts crop.
+struct Pad {
+  static constexpr OperationKind kKind{"Pad", Family::kReshaping, "Adds cells before and after each axis, or crops."};
+  Argument amounts;
+  Argument axes;                  // absent: all
+  bool in_pairs = true;           // before, after for each axis; otherwise all befores, then all afters
+  std::string mode = "constant";  // "constant", "reflect", "symmetric", "edge", "wrap"
+  double value = 0;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+}  // namespace shapescope

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/ops/operation.h"
+
+// Operations that slide a window over the spatial axes.
+namespace shapescope {
+
+enum class Padding : uint8_t {
+  kExplicit,   // as listed; "valid" is explicit padding of zero
+  kSameUpper,  // ceil(n / s) outputs, an odd cell of padding after: TensorFlow's "same"
+  kSameLower,
+};
+
+enum class WindowRounding : uint8_t {
+  kFloor,
+  kCeil,
+  kCeilInside,  // as kCeil, less a last window that would start in the padding: torch's ceil_mode
+  kExact,       // a remainder is an error
+};
+
+// One entry for each spatial axis. Empty lists mean strides and dilations of 1 and no padding.
+struct Window {
+  Integers kernel;
+  Integers strides;
+  Integers dilations;
+  Integers pads_before;
+  Integers pads_after;
+  Padding padding = Padding::kExplicit;
+  WindowRounding rounding = WindowRounding::kFloor;
+
+  void fields(Fields& field);
+};
+
+// Where the axes that are not spatial lie.
+enum class ImageOrder : uint8_t {
+  kChannelsFirst,        // N, C, spatial...
+  kChannelsLast,         // N, spatial..., C
+  kChannelsFirstAnyRank  // ..., C, spatial...: any number of leading axes, or none
+};
+
+// Operands: the image, then optionally the weights and the bias. Stated sizes override those of the weights.
+struct Convolution {
+  static constexpr OperationKind kKind{"Convolution", Family::kConvolution,
+                                       "Slides filters over the spatial axes; each filter makes one output channel."};
+  enum class Weights : uint8_t {
+    kOutIn,        // out, in / groups, kernel...
+    kInOut,        // in, out / groups, kernel...
+    kOutKernelIn,  // out, kernel..., in / groups; the groups follow from the input's channels
+    kOneKernelOut  // 1, kernel..., out; depthwise
+  };
+
+  Window window;  // an empty kernel is taken from the weights
+  ImageOrder order = ImageOrder::kChannelsFirst;
+  Weights weights = Weights::kOutIn;
+  int64_t out_channels = 0;  // 0: from the weights
+  int64_t in_channels = 0;   // of all groups together; 0: from the weights, or any
+  int64_t groups = 1;
+  int64_t depth_multiplier = 0;  // if set, a depthwise convolution of whatever channels come
+  bool bias = false;             // for the parameter count, where no operand holds it
+  bool transposed = false;       // "same" padding then gives n * s
+  Integers output_padding;
+  Argument output_size;  // of a transposed convolution: the spatial sizes, or the whole shape
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+  void complete(Operands operands);
+};
+
+// A second output holds the indices of the maxima. Global pooling is a Reduce.
+struct Pool {
+  static constexpr OperationKind kKind{"Pool", Family::kPooling,
+                                       "Slides a window over the spatial axes of each channel on its own."};
+  std::string function = "max";  // "max", "average", "l2", "lp", "sum"
+  Window window;
+  ImageOrder order = ImageOrder::kChannelsFirst;
+  bool counts_padding = false;  // whether an average divides by padded cells too
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+class Output;
+struct At;
+
+// Adds to `out` the number of places that spatial axis `i` of the window takes along `source`.
+void slide(Derivation& why, Output& out, At source, const Window& window, size_t i, const Dim& kernel);
+
+}  // namespace shapescope
