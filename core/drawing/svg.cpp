@@ -1,11 +1,11 @@
 #include "core/drawing/svg.h"
 
 #include <fmt/format.h>
-#include <stb/stb_image_write.h>
 
 #include <cmath>
 #include <iterator>
 
+#include "core/image/image_file.h"
 #include "core/support/text.h"
 
 namespace shapescope::drawing {
@@ -39,14 +39,6 @@ std::string base64(std::string_view bytes) {
     for (size_t i = 0; i < 4; ++i) text += i <= count ? kDigits[group >> (18 - 6 * i) & 63] : '=';
   }
   return text;
-}
-
-std::string png_of(const Image& image) {
-  std::string bytes;
-  stbi_write_png_to_func(
-      [](void* out, void* data, int size) { static_cast<std::string*>(out)->append(static_cast<char*>(data), size); },
-      &bytes, image.width(), image.height(), image.channels(), image.data(), static_cast<int>(image.row_bytes()));
-  return bytes;
 }
 
 class SvgWriter {
@@ -92,7 +84,7 @@ class SvgWriter {
     open("image", picture.rect);
     put(" preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" "
         "xlink:href=\"data:image/png;base64,{}\"/>\n",
-        base64(png_of(*picture.image)));
+        base64(encode_png(*picture.image)));
   }
 
  private:
