@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "app/gui/ui/text.h"
+#include "core/tensor/element_type.h"
+
+// What menus, keys and tabs ask of the window and of each other.
+namespace shapescope::gui {
+
+// A file on disk, or a sample compiled into the program.
+struct Source {
+  std::string path;        // a sample's is below assets/: "models/unet.onnx"
+  std::string_view bytes;  // a sample's only
+
+  bool is_sample() const { return !bytes.empty(); }
+};
+
+// Images go to the Resize tab and models to Shapes; exactly two models are also compared.
+struct OpenFiles {
+  std::vector<std::string> paths;
+};
+
+struct OpenModel {
+  Source source;
+};
+
+struct OpenImage {
+  Source source;
+};
+
+struct OpenResizeLayers {
+  struct Layer {
+    std::string label;
+    std::string preset;
+  };
+  std::vector<Layer> layers;
+  // 0 where the model leaves a size open.
+  int64_t input_width = 0;
+  int64_t input_height = 0;
+  int64_t output_width = 0;
+  int64_t output_height = 0;
+};
+
+struct OpenInLayouts {
+  std::vector<int64_t> shape;
+  ElementType type = ElementType::kFloat32;
+  std::string from;  // the layout that `shape` is in; empty if unknown
+  std::string to;    // empty keeps the tab's own choice
+};
+
+struct CompareModels {
+  Source a;
+  Source b;
+};
+
+// Asks for a file with the dialog.
+struct ChooseFile {
+  std::string title;
+  std::function<void(const std::string& path)> chosen;
+};
+
+// Asks for a name with the dialog, then writes the file.
+struct SaveFile {
+  std::string title;
+  std::string suggested_name;  // its extension is added to a name typed without one
+  // Runs in the background, so it must own what it reads. May throw Error.
+  std::function<std::string(const std::string& path)> make_bytes;
+};
+
+// Send it once a file has been read.
+struct RememberFile {
+  Source source;
+};
+
+struct ShowMessage {
+  std::string text;
+  ui::Tone tone = ui::Tone::kError;
+};
+
+struct ShowTab {
+  std::string name;
+};
+
+struct ShowHelp {};
+
+struct Quit {};
+
+using Request = std::variant<OpenFiles, OpenModel, OpenImage, OpenResizeLayers, OpenInLayouts, CompareModels,
+                             ChooseFile, SaveFile, RememberFile, ShowMessage, ShowTab, ShowHelp, Quit>;
+
+// For std::visit.
+template <typename... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <typename... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+}  // namespace shapescope::gui

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "app/gui/ui/theme.h"
+
+namespace shapescope::gui {
+
+inline constexpr float kLeastScale = 0.75F;
+inline constexpr float kGreatestScale = 3;
+
+struct Settings {
+  ui::Theme theme = ui::Theme::kLight;
+  float scale = 0;  // 0 follows the monitor
+  std::vector<std::string> recent_files;
+  std::map<std::string, float> numbers;  // panel sizes and the like
+
+  void remember(const std::string& path);
+  bool operator==(const Settings&) const = default;
+};
+
+// settings.json in the XDG config folder.
+class SettingsFile {
+ public:
+  SettingsFile();
+
+  // The defaults if there is no file, or if it cannot be used; `complaint` then says what became of it.
+  Settings load(std::string& complaint);
+  // Writes only what differs from the last load or save. Throws Error, once.
+  void save(const Settings& settings);
+
+ private:
+  std::string path_;  // empty where nothing may be written
+  Settings stored_;
+};
+
+}  // namespace shapescope::gui

@@ -1,0 +1,110 @@
+#include <fmt/core.h>
+#include <imgui_internal.h>
+
+#include <optional>
+
+#include "app/gui/ui/controls.h"
+#include "app/gui/ui/frame.h"
+#include "app/gui/ui/panels.h"
+#include "app/gui/ui/probe.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::ui {
+namespace {
+
+struct FieldEdit {
+  std::string& text;
+  // Gives the text that the up (1) or down (-1) key leads to.
+  std::function<std::string(int)> stepped;
+};
+
+bool last_field_entered = false;
+
+int on_field_event(ImGuiInputTextCallbackData* data) {
+  auto& edit = *static_cast<FieldEdit*>(data->UserData);
+  if (data->EventFlag == ImGuiInputTextFlags_CallbackResize) {
+    edit.text.resize(data->BufTextLen);
+    data->Buf = edit.text.data();
+  } else {
+    const std::string next = edit.stepped(data->EventKey == ImGuiKey_UpArrow ? 1 : -1);
+    data->DeleteChars(0, data->BufTextLen);
+    data->InsertChars(0, next.c_str());
+    data->SelectAll();
+  }
+  return 0;
+}
+
+bool edit_field(std::string_view name, FieldEdit edit, std::string_view tip, const FieldStyle& style) {
+  const ScopedId id(name);
+  const std::string before = edit.text;
+  ImVec2 padding = ImGui::GetStyle().FramePadding;
+  if (style.icon != Icon::kNone) padding.x += px(20);
+  const ImGuiInputTextFlags flags = ImGuiInputTextFlags_CallbackResize | ImGuiInputTextFlags_AutoSelectAll |
+                                    (edit.stepped ? ImGuiInputTextFlags_CallbackHistory : 0);
+  const bool was_active = ImGui::GetActiveID() == ImGui::GetID("##field");
+  if (style.take_focus) ImGui::SetKeyboardFocusHere();
+  ImGui::SetNextItemWidth(resolved_width(style.width));
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, padding);
+  ImGui::InputTextWithHint("##field", std::string(style.hint).c_str(), edit.text.data(), edit.text.capacity() + 1,
+                           flags, on_field_event, &edit);
+  ImGui::PopStyleVar();
+  last_field_entered = was_active && key_pressed(GLFW_KEY_ENTER);
+
+  const Rect box = last_item();
+  if (style.invalid || ImGui::IsItemActive())
+    outline_rect(box, style.invalid ? colors().error : colors().accent, px(5));
+  if (style.icon != Icon::kNone) draw_icon({box.min.x + px(15), box.center().y}, style.icon, colors().faint);
+  probe_control(name, box);
+  probe_text(edit.text, box);
+  if (!ImGui::IsItemActive()) tooltip(tip);
+  return edit.text != before;
+}
+
+// While a field is in use it shows what was typed, number or not.
+template <typename Number, typename Parse>
+bool number_field(std::string_view name, Number& value, Number least, Number greatest, std::string_view tip,
+                  float width, const Parse& parse) {
+  static std::string draft;
+  const bool in_use = [&] {
+    const ScopedId id(name);
+    return ImGui::GetActiveID() == ImGui::GetID("##field");
+  }();
+  const auto in_range = [&](const std::optional<Number>& number) {
+    return number && *number >= least && *number <= greatest;
+  };
+  std::string shown = in_use ? draft : fmt::format("{}", value);
+  FieldEdit edit{shown};
+  if constexpr (std::is_integral_v<Number>) {
+    edit.stepped = [&](int step) {
+      return fmt::format("{}", (step > 0 ? value < greatest : value > least) ? value + step : value);
+    };
+  }
+  const bool invalid = in_use && !in_range(parse(shown));
+  const bool typed = edit_field(name, edit, tip, {.width = width, .invalid = invalid});
+  if (ImGui::IsItemActive()) draft = shown;
+  if (invalid && !shown.empty()) show_tooltip(fmt::format("Type a number from {} to {}", least, greatest));
+  const std::optional<Number> number = parse(shown);
+  if (!typed || !in_range(number) || *number == value) return false;
+  value = *number;
+  return true;
+}
+
+}  // namespace
+
+bool text_field(std::string_view name, std::string& value, std::string_view tip, const FieldStyle& style) {
+  return edit_field(name, {value}, tip, style);
+}
+
+bool field_entered() { return last_field_entered; }
+
+bool integer_field(std::string_view name, int64_t& value, int64_t least, int64_t greatest, std::string_view tip,
+                   float width) {
+  return number_field(name, value, least, greatest, tip, width, parse_integer);
+}
+
+bool real_field(std::string_view name, double& value, double least, double greatest, std::string_view tip,
+                float width) {
+  return number_field(name, value, least, greatest, tip, width, parse_real);
+}
+
+}  // namespace shapescope::gui::ui

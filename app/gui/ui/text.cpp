@@ -1,0 +1,218 @@
+#include "app/gui/ui/text.h"
+
+#include <cfloat>
+#include <cmath>
+
+#include "app/gui/ui/frame.h"
+#include "app/gui/ui/probe.h"
+
+namespace shapescope::gui::ui {
+namespace {
+
+// One draw call must stay below ImGui's 16-bit vertex index.
+constexpr size_t kMostBytesDrawn = 4000;
+
+bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
+
+std::string_view first_bytes(std::string_view text, size_t count) {
+  if (count >= text.size()) return text;
+  while (count > 0 && continues_character(text[count])) --count;
+  return text.substr(0, count);
+}
+
+std::string_view last_bytes(std::string_view text, size_t count) {
+  size_t start = text.size() - count;
+  while (start < text.size() && continues_character(text[start])) ++start;
+  return text.substr(start);
+}
+
+ImVec2 measure(std::string_view text, SizedFont font) {
+  if (text.empty()) return {0, font.pixels};
+  text = first_bytes(text, kMostBytesDrawn);
+  const ImVec2 size = font.face->CalcTextSizeA(font.pixels, FLT_MAX, 0, text.data(), text.data() + text.size());
+  return {std::ceil(size.x), size.y};
+}
+
+// Lines are set a little apart, which ImGui's own wrapping cannot do. Returns the size.
+ImVec2 lay_out_lines(std::string_view text, const TextStyle& style, float width, const ImVec2* corner) {
+  const SizedFont face = font(style.font);
+  const float pitch = face.pixels + px(3);
+  const std::string_view whole = text = first_bytes(text, kMostBytesDrawn);
+  ImVec2 size(0, 0);
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    const char* stop = line.data();
+    face.face->CalcTextSizeA(face.pixels, width + 1, 0, line.data(), line.data() + line.size(), &stop);
+    if (const auto fits = static_cast<size_t>(stop - line.data()); fits < line.size()) {
+      const size_t space = line.rfind(' ', fits);
+      line = line.substr(0, space != std::string_view::npos && space > 0 ? space : std::max<size_t>(fits, 1));
+    }
+    const float line_width = measure(line, face).x;
+    if (corner != nullptr && !line.empty()) {
+      const float indent = (width - line_width) * static_cast<float>(style.align) / 2;
+      ImGui::GetWindowDrawList()->AddText(face.face, face.pixels,
+                                          {std::round(corner->x + indent), std::round(corner->y + size.y)},
+                                          ImGui::GetColorU32(style.color), line.data(), line.data() + line.size());
+    }
+    size = {std::max(size.x, line_width), size.y + pitch};
+    text.remove_prefix(line.size());
+    if (text.starts_with(' ') || text.starts_with('\n')) text.remove_prefix(1);
+  }
+  size.y = std::max(size.y - px(3), face.pixels);
+  if (corner != nullptr) probe_text(whole, Rect::at(*corner, {width, size.y}));
+  return size;
+}
+
+ImVec2 draw_lines(ImVec2 corner, std::string_view text, const TextStyle& style, float width) {
+  return lay_out_lines(text, style, width, &corner);
+}
+
+void line_item(std::string_view text, const TextStyle& style, float height) {
+  const float needed = text_width(text, style.font);
+  const float room = std::max(ImGui::GetContentRegionAvail().x, px(24));
+  ImGui::Dummy({style.align == Align::kLeft ? std::min(needed, room) : room, height});
+  if (!ImGui::IsItemVisible()) return;
+  draw_text(last_item(), text, style);
+  if (needed > room) tooltip(text);
+}
+
+void show_after_rest(const Rect& place, std::string_view tip) {
+  constexpr double kRest = 0.5;
+  static ImVec2 rested_on;
+  static double since = 0;
+  static int last_frame = 0;
+  const bool same = rested_on.x == place.min.x && rested_on.y == place.min.y;
+  if (!same || ImGui::GetFrameCount() > last_frame + 1 || ImGui::IsAnyMouseDown()) since = ImGui::GetTime();
+  rested_on = place.min;
+  last_frame = ImGui::GetFrameCount();
+  if (const double left = since + kRest - ImGui::GetTime(); left > 0) {
+    redraw_after(left);
+  } else {
+    show_tooltip(tip);
+  }
+}
+
+}  // namespace
+
+float text_width(std::string_view text, SizedFont font) { return measure(text, font).x; }
+
+float text_width(std::string_view text, Font role) { return text_width(text, font(role)); }
+
+std::string elided(std::string_view text, float width, SizedFont font) {
+  if (text_width(text, font) <= width + 0.5F) return std::string(text);
+  const auto keeping = [&](size_t bytes) {
+    return std::string(first_bytes(text, bytes / 2)).append("…").append(last_bytes(text, bytes - bytes / 2));
+  };
+  size_t fits = 0;
+  for (size_t too_many = std::min(text.size(), kMostBytesDrawn); too_many - fits > 1;) {
+    const size_t middle = (fits + too_many) / 2;
+    (text_width(keeping(middle), font) <= width ? fits : too_many) = middle;
+  }
+  return keeping(fits);
+}
+
+void draw_text(ImVec2 corner, std::string_view text, ImU32 color, SizedFont font) {
+  if (text.empty()) return;
+  text = first_bytes(text, kMostBytesDrawn);
+  corner = {std::round(corner.x), std::round(corner.y)};
+  ImGui::GetWindowDrawList()->AddText(font.face, font.pixels, corner, ImGui::GetColorU32(color), text.data(),
+                                      text.data() + text.size());
+  if (probing()) probe_text(text, Rect::at(corner, measure(text, font)));
+}
+
+float draw_text(const Rect& box, std::string_view text, const TextStyle& style) {
+  if (text.empty() || box.width() < px(4)) return 0;
+  const SizedFont face = font(style.font);
+  const std::string shown = elided(text, box.width(), face);
+  const float width = text_width(shown, face);
+  const float indent = (box.width() - width) * static_cast<float>(style.align) / 2;
+  draw_text({box.min.x + indent, box.center().y - face.pixels / 2}, shown, style.color, face);
+  return width;
+}
+
+void draw_icon(ImVec2 center, Icon icon, ImU32 color, float size) {
+  const auto code = static_cast<unsigned>(icon);
+  const char utf8[] = {static_cast<char>(0xe0 | code >> 12), static_cast<char>(0x80 | (code >> 6 & 63)),
+                       static_cast<char>(0x80 | (code & 63)), 0};
+  const float pixels = px(size);
+  ImGui::GetWindowDrawList()->AddText(icon_font(size), pixels,
+                                      {std::round(center.x - pixels / 2), std::round(center.y - pixels / 2)},
+                                      ImGui::GetColorU32(color), utf8);
+}
+
+void text(std::string_view text, const TextStyle& style) { line_item(text, style, font(style.font).pixels); }
+
+void label(std::string_view text, const TextStyle& style) { line_item(text, style, ImGui::GetFrameHeight()); }
+
+void paragraph(std::string_view text, const TextStyle& style) {
+  ImGui::Dummy(draw_lines(ImGui::GetCursorScreenPos(), text, style, ImGui::GetContentRegionAvail().x));
+}
+
+void heading(std::string_view title) {
+  if (ImGui::GetCursorPosY() > ImGui::GetStyle().WindowPadding.y + px(4)) ImGui::Dummy({0, px(6)});
+  text(title, {.font = Font::kBold});
+}
+
+void fact(std::string_view name, std::string_view value, std::string_view tip) {
+  Rect row = free_area();
+  row.max.y = row.min.y + font(Font::kBody).pixels;
+  Rect rest = row;
+  const float wanted = std::max(px(112), text_width(name) + px(10));
+  draw_text(cut(rest, Side::kLeft, std::min(wanted, row.width() * 0.55F)), name, muted());
+  ImGui::Dummy({row.width(), draw_lines(rest.min, value, {}, rest.width()).y});
+  tooltip(tip);
+}
+
+ImU32 color_of(Tone tone) {
+  const ImU32 by_tone[] = {colors().accent, colors().good, colors().warning, colors().error};
+  return by_tone[static_cast<int>(tone)];
+}
+
+Icon icon_of(Tone tone) {
+  constexpr Icon kByTone[] = {Icon::kInfo, Icon::kCheckCircle, Icon::kWarning, Icon::kError};
+  return kByTone[static_cast<int>(tone)];
+}
+
+void notice(Tone tone, std::string_view message) {
+  const float width = ImGui::GetContentRegionAvail().x;
+  const float text_room = width - px(42);
+  ImGui::Dummy({width, lay_out_lines(message, {}, text_room, nullptr).y + px(16)});
+  const Rect card = last_item();
+  ImGui::GetWindowDrawList()->AddRectFilled(card.min, card.max, with_alpha(color_of(tone), 0.1F), px(6));
+  draw_icon({card.min.x + px(17), card.min.y + px(16)}, icon_of(tone), color_of(tone));
+  draw_lines({card.min.x + px(34), card.min.y + px(8)}, message, {}, text_room);
+}
+
+void empty_state(Icon icon, std::string_view title, std::string_view hint) {
+  const Rect area = free_area();
+  const ImVec2 middle(area.center().x, std::max(area.min.y + px(70), area.center().y - px(20)));
+  const float width = std::min(area.width(), px(440));
+  draw_icon({middle.x, middle.y - px(44)}, icon, colors().faint, kLargeIconSize);
+  draw_lines({middle.x - width / 2, middle.y - px(10)}, title, {.font = Font::kTitle, .align = Align::kCenter}, width);
+  const ImVec2 size = draw_lines({middle.x - width / 2, middle.y + px(20)}, hint,
+                                 {.color = colors().muted, .align = Align::kCenter}, width);
+  ImGui::Dummy({0, middle.y + px(30) + size.y - area.min.y});
+}
+
+void tooltip(std::string_view tip) {
+  if (!tip.empty() && ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) show_after_rest(last_item(), tip);
+}
+
+void tooltip_at(const Rect& place, std::string_view tip) {
+  if (!tip.empty() && ImGui::IsWindowHovered() && ImGui::IsMouseHoveringRect(place.min, place.max)) {
+    show_after_rest(place, tip);
+  }
+}
+
+void show_tooltip(std::string_view tip) {
+  const ProbeRegion region("Tooltip");
+  ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(9), px(6)});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(6));
+  ImGui::BeginTooltip();
+  ImGui::Dummy(draw_lines(ImGui::GetCursorScreenPos(), tip, {}, px(380)));
+  ImGui::EndTooltip();
+  ImGui::PopStyleVar(3);
+}
+
+}  // namespace shapescope::gui::ui

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "app/gui/ui/geometry.h"
+#include "app/gui/ui/icons.h"
+#include "app/gui/ui/theme.h"
+
+// Text is shown as it is: `##` and `%` mean nothing here. Pass names from a file through printable() first.
+namespace shapescope::gui::ui {
+
+enum class Align { kLeft, kCenter, kRight };
+
+struct TextStyle {
+  ImU32 color = colors().text;
+  Font font = Font::kBody;
+  Align align = Align::kLeft;
+};
+
+inline TextStyle muted(Font font = Font::kBody) { return {.color = colors().muted, .font = font}; }
+
+float text_width(std::string_view text, SizedFont font);
+float text_width(std::string_view text, Font role = Font::kBody);
+// Shortened in the middle to fit, since names differ at their ends.
+std::string elided(std::string_view text, float width, SizedFont font);
+
+// These draw in the current window and take no room in its layout.
+void draw_text(ImVec2 corner, std::string_view text, ImU32 color, SizedFont font);
+// One line, centred vertically and shortened to fit. Returns its width.
+float draw_text(const Rect& box, std::string_view text, const TextStyle& style = {});
+void draw_icon(ImVec2 center, Icon icon, ImU32 color, float size = kIconSize);
+
+// These are items of the layout.
+// One line, shortened to the panel's width; hovering then shows all of it.
+void text(std::string_view text, const TextStyle& style = {});
+// The same, as tall as a control, to stand beside one.
+void label(std::string_view text, const TextStyle& style = muted());
+// Wrapped at the panel's width.
+void paragraph(std::string_view text, const TextStyle& style = {});
+void heading(std::string_view title);
+// A name on the left and its value, wrapped, on the right.
+void fact(std::string_view name, std::string_view value, std::string_view tip = {});
+
+enum class Tone { kInfo, kGood, kWarning, kError };
+ImU32 color_of(Tone tone);
+Icon icon_of(Tone tone);
+// A tinted card with an icon.
+void notice(Tone tone, std::string_view message);
+// Fills a pane that has nothing to show, and leaves the cursor under the hint.
+void empty_state(Icon icon, std::string_view title, std::string_view hint);
+
+// Shown when the pointer rests on the last item.
+void tooltip(std::string_view tip);
+// The same for any place, such as a part of a drawing.
+void tooltip_at(const Rect& place, std::string_view tip);
+// Shown at once.
+void show_tooltip(std::string_view tip);
+
+}  // namespace shapescope::gui::ui

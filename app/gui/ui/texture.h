@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "app/gui/ui/geometry.h"
+
+namespace shapescope::gui::ui {
+
+// Pixels on the graphics card. Use it on the window's thread only.
+class Texture {
+ public:
+  Texture() = default;
+  // Rows of red, green, blue and alpha bytes, top first. Neither side may exceed largest_side().
+  Texture(int width, int height, const void* rgba);
+  Texture(Texture&& other) noexcept;
+  Texture& operator=(Texture&& other) noexcept;
+  ~Texture();
+
+  static int largest_side();
+  // Counts uploads, so that the window sees a change that leaves its geometry alone.
+  static uint64_t uploads();
+
+  bool empty() const { return name_ == 0; }
+  int width() const { return width_; }
+  int height() const { return height_; }
+
+  // In the current window. Magnified pixels stay square; `part` is in fractions of the texture.
+  void draw(const Rect& place, const Rect& part = {{0, 0}, {1, 1}}) const;
+
+ private:
+  unsigned name_ = 0;
+  int width_ = 0;
+  int height_ = 0;
+};
+
+}  // namespace shapescope::gui::ui

@@ -1,0 +1,8 @@
+#pragma once
+
+// All that a panel draws with.
+#include "app/gui/ui/controls.h"
+#include "app/gui/ui/frame.h"
+#include "app/gui/ui/panels.h"
+#include "app/gui/ui/probe.h"
+#include "app/gui/ui/text.h"

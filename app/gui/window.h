@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/gui/ui/frame.h"
+#include "app/gui/ui/input_queue.h"
+
+namespace shapescope::gui {
+
+// Nothing if a window can be opened, or else the reason.
+std::optional<std::string> connect_to_display();
+
+// The native window, its OpenGL context and the ImGui context. ImGui works in the pixels of the framebuffer.
+class Window {
+ public:
+  // A hidden window has exactly this size; a shown one at most the screen's. Throws Error.
+  Window(int width, int height, bool shown);
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window();
+
+  static float monitor_scale();
+  bool closing() const;
+  ImVec2 size() const;
+
+  // Sleeps until something happens, or at most this long.
+  void wait(std::optional<double> seconds);
+  bool has_input() const { return !input_.empty(); }
+  std::vector<std::string> take_dropped_files();
+  // Tests press Pause after their input, and wait for this count to follow.
+  int pauses_seen() const { return pauses_seen_; }
+
+  void begin_frame();
+  // Returns whether the frame differs from the one before. Nothing reaches the screen yet.
+  bool end_frame();
+  // Shows the last frame, unless the screen already does.
+  void present();
+  std::string screenshot_png();
+
+ private:
+  void install_callbacks();
+  void render();
+
+  GLFWwindow* handle_;
+  ui::InputQueue input_;
+  std::vector<std::string> dropped_;
+  int pauses_seen_ = 0;
+  size_t frame_hash_ = 0;
+  std::optional<size_t> shown_hash_;
+};
+
+}  // namespace shapescope::gui

@@ -1,0 +1,196 @@
+#include "app/gui/window_command.h"
+
+#include <filesystem>
+#include <fstream>
+#include <ostream>
+#include <utility>
+
+#include "app/gui/samples.h"
+#include "app/gui/shell.h"
+#include "app/gui/ui/probe.h"
+#include "app/gui/window.h"
+#include "core/support/error.h"
+#include "core/support/file.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui {
+namespace {
+
+// Runs the shell in the window.
+class Session {
+ public:
+  Session(Window& window, Host& host, const cli::Arguments& arguments)
+      : window_(window), host_(host), shell_(host, arguments), probe_path_(arguments.value("probe")) {
+    if (probe_path_) ui::start_probing();
+  }
+
+  // After the files have brought their own tabs to the front.
+  void show_tab(const std::string& name) {
+    shell_.update();
+    host_.send(ShowTab{name});
+  }
+
+  void run(SettingsFile& file) {
+    while (!window_.closing() && !shell_.quitting()) {
+      if (auto paths = window_.take_dropped_files(); !paths.empty()) host_.send(OpenFiles{std::move(paths)});
+      const double began = glfwGetTime();
+      const bool still = draw_until_still();
+      window_.present();
+      if (probe_path_) write_probe(still && !waiting_for_work_);
+      if (!ImGui::IsAnyMouseDown()) save_settings(file);
+      constexpr double kFrameTime = 1.0 / 60;
+      if (!shell_.quitting()) window_.wait(still ? ui::frame_wishes().delay : began + kFrameTime - glfwGetTime());
+    }
+    host_.kept("window.width", 0) = window_.size().x / monitor_scale_;
+    host_.kept("window.height", 0) = window_.size().y / monitor_scale_;
+    save_settings(file);
+  }
+
+  void take_screenshot(const std::string& path) {
+    for (bool still = draw_until_still(); !still || waiting_for_work_; still = draw_until_still()) {
+      window_.wait(still ? std::nullopt : std::optional(0.01));
+    }
+    if (shell_.first_error()) throw Error(*shell_.first_error());
+    write_file(path, window_.screenshot_png());
+  }
+
+ private:
+  bool draw_frame() {
+    shell_.update();
+    const std::pair look(host_.settings.theme, host_.settings.scale == 0 ? monitor_scale_ : host_.settings.scale);
+    if (std::exchange(look_, look) != look) ui::apply_theme(look.first, look.second);
+    window_.begin_frame();
+    shell_.draw();
+    probe_lines_ = ui::take_probe_lines();
+    waiting_for_work_ = Lane::any_busy();
+    return window_.end_frame();
+  }
+
+  // A click takes a few frames to have its whole effect. They cost little, as only the last reaches the screen.
+  bool draw_until_still() {
+    constexpr int kMostFrames = 6;
+    while (window_.has_input()) draw_frame();
+    int unchanged = 0;
+    for (int frame = 0; frame < kMostFrames && unchanged < 2; ++frame) {
+      unchanged = draw_frame() ? 0 : unchanged + 1;
+      if (frame > 0 && ui::frame_wishes().animating) return false;
+    }
+    return unchanged == 2;
+  }
+
+  void save_settings(SettingsFile& file) {
+    try {
+      file.save(host_.settings);
+    } catch (const Error& error) {
+      host_.send(ShowMessage{fmt::format("Settings will not be kept: {}", error.what()), ui::Tone::kWarning});
+      ui::wake_window();
+    }
+  }
+
+  void write_probe(bool idle) {
+    const std::string draft = *probe_path_ + ".part";
+    std::ofstream(draft) << fmt::format("{} {} {}\n", idle ? "idle" : "busy", window_.pauses_seen(), ++wakes_)
+                         << probe_lines_;
+    std::filesystem::rename(draft, *probe_path_);
+  }
+
+  Window& window_;
+  Host& host_;
+  Shell shell_;
+  float monitor_scale_ = Window::monitor_scale();
+  std::optional<std::pair<ui::Theme, float>> look_;
+  bool waiting_for_work_ = false;
+  std::optional<std::string> probe_path_;
+  std::string probe_lines_;
+  int wakes_ = 0;
+};
+
+void read_look(const cli::Arguments& arguments, Settings& settings) {
+  if (const auto theme = arguments.value("theme")) {
+    if (lower_case(*theme) != "light" && lower_case(*theme) != "dark")
+      fail("--theme is light or dark, not '{}'", *theme);
+    settings.theme = lower_case(*theme) == "dark" ? ui::Theme::kDark : ui::Theme::kLight;
+  }
+  if (const auto text = arguments.value("ui-scale")) {
+    settings.scale = static_cast<float>(parse_real(*text).value_or(0));
+    if (!(settings.scale >= kLeastScale && settings.scale <= kGreatestScale)) {
+      fail("--ui-scale is a number from {} to {}, not '{}'", kLeastScale, kGreatestScale, *text);
+    }
+  }
+}
+
+std::pair<int, int> window_size(const cli::Arguments& arguments, Host& host) {
+  constexpr int kLeastSide = 320;
+  constexpr int kGreatestSide = 8192;
+  if (const auto text = arguments.value("window-size")) {
+    const std::string lowered = lower_case(*text);
+    const std::vector<std::string_view> sides = split(lowered, 'x');
+    const int64_t width = parse_integer(sides.front()).value_or(0);
+    const int64_t height = parse_integer(sides.back()).value_or(0);
+    if (sides.size() != 2 || std::min(width, height) < kLeastSide || std::max(width, height) > kGreatestSide) {
+      fail("--window-size is WxH, each from {} to {}, not '{}'", kLeastSide, kGreatestSide, *text);
+    }
+    return {width, height};
+  }
+  const float scale =
+      arguments.has("screenshot") && host.settings.scale != 0 ? host.settings.scale : Window::monitor_scale();
+  const auto side = [&](const char* name, float at_first) {
+    return std::clamp(static_cast<int>(host.kept(name, at_first) * scale), kLeastSide, kGreatestSide);
+  };
+  return {side("window.width", 1440), side("window.height", 900)};
+}
+
+void request_first_files(const cli::Arguments& arguments, Host& host) {
+  for (const std::string& path : arguments.operands) {
+    // A mistyped name or command should fail here, and not open a window.
+    if (std::error_code error; !std::filesystem::is_directory(path, error)) const MappedFile readable(path);
+  }
+  for (const std::string& name : arguments.values("sample")) host.send(find_sample(name).request());
+  if (!arguments.operands.empty()) host.send(OpenFiles{arguments.operands});
+}
+
+int run_window(const cli::Arguments& arguments, const cli::Console& /*console*/) {
+  Host host;
+  request_first_files(arguments, host);
+  if (const auto reason = connect_to_display()) fail("cannot open a window: {}", *reason);
+
+  // A screenshot depends on its command line alone.
+  const std::optional<std::string> screenshot = arguments.value("screenshot");
+  SettingsFile file;
+  std::string complaint;
+  if (!screenshot) host.settings = file.load(complaint);
+  if (!complaint.empty()) host.send(ShowMessage{complaint, ui::Tone::kWarning});
+  read_look(arguments, host.settings);
+
+  const auto [width, height] = window_size(arguments, host);
+  Window window(width, height, !screenshot);
+  Session session(window, host, arguments);
+  if (const auto tab = arguments.value("tab")) session.show_tab(*tab);
+  screenshot ? session.take_screenshot(*screenshot) : session.run(file);
+  return cli::kExitFine;
+}
+
+}  // namespace
+
+cli::Command window_command() {
+  cli::Command command{
+      .usage = "[FILE...] [--screenshot OUT.png]",
+      .summary =
+          "Shows how a model changes tensor shapes, and how libraries resize images.\n"
+          "Without a command it opens the window on the models and images given, or on a sample.",
+      .most_operands = SIZE_MAX,
+      .options = {{"screenshot", "OUT.png", "Draw the window once everything has loaded, save it and exit"},
+                  {"sample", "NAME", "Open a sample, such as unet"},
+                  {"tab", "NAME", "Start on shapes, resize, layouts or diff"},
+                  {"theme", "NAME", "light or dark"},
+                  {"ui-scale", "FACTOR", "The size of text and controls: 2 is 200%"},
+                  {"window-size", "WxH", "In pixels"},
+                  {"probe", "FILE", "Keep a list of what is on screen in this file, for tests"}},
+      .run = run_window};
+  for (const TabDescription& tab : all_tabs()) {
+    command.options.insert(command.options.end(), tab.options.begin(), tab.options.end());
+  }
+  return command;
+}
+
+}  // namespace shapescope::gui
