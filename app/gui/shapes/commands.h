@@ -1,0 +1,46 @@
+#pragma once
+
+#include <variant>
+
+#include "app/gui/shapes/document.h"
+
+// Every way to change a Document.
+namespace shapescope::gui::shapes {
+
+struct Select {
+  Selection selection;
+  bool reveal = false;  // unfold its blocks, and bring it into sight
+};
+
+struct SetFolding {
+  drawing::Folding folding;
+};
+
+// Nothing ends the trace.
+struct TraceAxis {
+  std::optional<AxisRef> axis;
+};
+
+struct Search {
+  std::string text;
+};
+
+struct GoToHit {
+  int step;  // 1 for the next, -1 for the one before
+};
+
+// Changes that come from one use of one control, such as a drag, are one step of undo.
+struct Suppose {
+  Scenario scenario;
+};
+
+struct Undo {};
+struct Redo {};
+struct Reload {};
+struct DismissAdvice {};
+
+using Command =
+    std::variant<Select, SetFolding, TraceAxis, Search, GoToHit, Suppose, Undo, Redo, Reload, DismissAdvice>;
+using Commands = std::vector<Command>;
+
+}  // namespace shapescope::gui::shapes

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/gui/requests.h"
+#include "app/gui/shapes/snapshot.h"
+#include "core/analysis/accepts.h"
+#include "core/analysis/blame.h"
+
+namespace shapescope::gui::shapes {
+
+using drawing::EntryId;
+using drawing::kNoEntry;
+
+// A layer, a block, or a value such as an input of the model. With neither part set it is the model itself.
+struct Selection {
+  EntryId entry = kNoEntry;
+  ValueId value = kNoValue;
+
+  bool empty() const { return entry == kNoEntry && value == kNoValue; }
+  bool operator==(const Selection&) const = default;
+};
+
+struct SearchHits {
+  std::vector<Selection> found;  // in the order of the outline
+  std::vector<bool> layers;      // by LayerId
+  std::vector<bool> values;      // by ValueId: those whose own name or shape matched
+  std::vector<bool> entries;     // by EntryId: a hit, or a block that holds one
+};
+
+// A traced dimension, or the path from an error's cause to the error.
+struct Highlight {
+  Trace trace;
+  bool is_error = false;
+};
+
+// All that the user supposes: one step of undo.
+struct Scenario {
+  Bindings bindings;
+  std::vector<Edit> edits;
+  std::vector<std::string> input_types;
+
+  bool operator==(const Scenario&) const = default;
+};
+
+struct AxisValues {
+  AxisRef axis;
+  AcceptedSymbol accepted;
+};
+
+// Which sizes would work. It takes further inferences, so it comes after the snapshot.
+struct SizeAdvice {
+  AcceptedSizes open;
+  std::vector<AxisValues> axes;
+  std::vector<Suggestion> nearest;
+};
+
+struct LayerReport {
+  struct Problem {
+    Diagnostic diagnostic;
+    Blame blame;
+  };
+  LayerId layer = kNoLayer;
+  std::vector<StepExplanation> steps;
+  std::vector<Problem> problems;
+};
+
+// One open model. Panels only read it; Session::apply changes it. What is shared is replaced, never altered, so a
+// changed pointer means changed contents. Every id in it refers to the snapshot's model.
+struct Document {
+  Source source;
+  std::string title;   // printable
+  std::string advice;  // a sample's lines on what to try
+  Scenario scenario;   // ahead of the snapshot while an inference runs
+  bool can_undo = false;
+  bool can_redo = false;
+
+  std::shared_ptr<const Snapshot> snapshot;  // never null where a panel sees it
+  std::shared_ptr<const drawing::Folding> folding;
+  Selection selection;
+  // Grows each time that a view should bring the selection into sight.
+  int reveals = 0;
+
+  std::string search;
+  std::optional<AxisRef> traced;
+  // These may be null.
+  std::shared_ptr<const SearchHits> hits;
+  std::shared_ptr<const Highlight> lit;
+  std::shared_ptr<const SizeAdvice> sizes;
+  std::shared_ptr<const LayerReport> report;
+
+  const Model& model() const { return snapshot->model(); }
+  const Inference& inference() const { return snapshot->inference; }
+  const drawing::Outline& outline() const { return *snapshot->outline; }
+  LayerId selected_layer() const {
+    return selection.entry == kNoEntry ? kNoLayer : outline().entries[selection.entry].layer;
+  }
+  Selection selection_of(LayerId layer) const { return {.entry = outline().entry_of[layer]}; }
+};
+
+}  // namespace shapescope::gui::shapes

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <vector>
+
+#include "core/analysis/cost.h"
+#include "core/analysis/receptive_field.h"
+#include "core/analysis/roles.h"
+#include "core/drawing/outline.h"
+
+namespace shapescope::gui::shapes {
+
+// One inference and what every panel derives from it. It is made in the background and never changes.
+struct Snapshot {
+  // `before` is the snapshot to mark changes against; it may be null, or of an earlier reading of the file.
+  Snapshot(Inference inferred, std::shared_ptr<const drawing::Outline> model_outline, const Snapshot* before);
+
+  Inference inference;
+  std::shared_ptr<const drawing::Outline> outline;
+  Costs costs;
+  AxisRoles roles;
+  ReceptiveFields fields;
+  std::vector<bool> changed;  // by ValueId
+  int error_count = 0;
+
+  const Model& model() const { return *inference.model; }
+};
+
+}  // namespace shapescope::gui::shapes
