@@ -32,6 +32,9 @@ struct Format {
 
 Format format_of(const Image& image);
 
+// A whole number, which may be 0 or past any limit.
+double scaled_length(const Policy& policy, int length, double scale);
+
 // Throws Error if a side would be empty or past the limit.
 Size output_size(const Policy& policy, Size source, const Target& target);
 

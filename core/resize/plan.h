@@ -32,11 +32,13 @@ struct AxisPlan {
   std::vector<size_t> starts = {0};  // of each output pixel's taps, and their end
 
   int output() const { return static_cast<int>(positions.size()); }
-  // Never empty. Indices are consecutive, and neither end moves back from one output pixel to the next.
+  // Never empty, and with consecutive indices.
   std::span<const Tap> taps_of(int i) const { return {taps.data() + starts[i], taps.data() + starts[i + 1]}; }
   bool outside(const Tap& tap) const { return tap.index < 0 || tap.index >= input; }
   // Whether a tap with a weight lies outside.
   bool leaves_image(int i) const;
+  // Of any one output pixel.
+  int most_taps() const;
 
   bool operator==(const AxisPlan&) const = default;
 };

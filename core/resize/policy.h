@@ -41,8 +41,8 @@ enum class Skip : uint8_t {
   kSmallSameOrDouble,  // in a small output, an axis that keeps or doubles its length ignores the scale
 };
 
-// kContaining is kFloor for top-left sampling and kHalfUp otherwise.
-enum class NearestRule : uint8_t { kContaining, kHalfUp, kHalfDown, kFloor, kCeil };
+// kContaining is kFloor for top-left sampling and kHalfUp otherwise. kAfter is the floor plus 1.
+enum class NearestRule : uint8_t { kContaining, kHalfUp, kHalfDown, kFloor, kCeil, kAfter };
 enum class NearestStep : uint8_t { kMultiply, kRunningSum, kFixedPoint, kFixedPointForUint8 };
 
 // Which input pixels are taps.

@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "app/cli/command.h"
+#include "app/cli/resize_options.h"
+#include "core/image/image_file.h"
+#include "core/resize/describe.h"
+#include "core/resize/presets.h"
+#include "core/resize/run.h"
+#include "core/support/error.h"
+#include "core/support/text.h"
+
+namespace shapescope::cli {
+namespace {
+
+constexpr std::string_view kResizeUsage = "IN -o OUT (--size WxH | --scale SX[,SY]) [POLICY]";
+
+void list_presets(bool as_json, std::ostream& out) {
+  nlohmann::ordered_json listed = nlohmann::ordered_json::array();
+  for (const resize::Preset& preset : resize::all_presets()) {
+    if (!as_json) {
+      out << fmt::format("{}{}\n    {}\n", preset.name, preset.unverified ? " (unverified)" : "", call_of(preset));
+      continue;
+    }
+    nlohmann::ordered_json fields;
+    for (const resize::Field& field : fields_of(preset.policy)) fields[field.name] = field.value;
+    listed.push_back(
+        {{"preset", preset.name}, {"call", call_of(preset)}, {"unverified", preset.unverified}, {"fields", fields}});
+  }
+  if (as_json) out << nlohmann::ordered_json{{"presets", listed}}.dump(2) << '\n';
+}
+
+int count_option(const Arguments& arguments, std::string_view option, int absent, int most) {
+  const std::optional<std::string> text = arguments.value(option);
+  if (!text) return absent;
+  const std::optional<int64_t> count = parse_integer(*text);
+  if (!count || *count < 1 || *count > most) {
+    fail("--{} takes a whole number from 1 to {}, not '{}'", option, most, printable(*text));
+  }
+  return static_cast<int>(*count);
+}
+
+int resize_image(const Arguments& arguments, const Console& console) {
+  if (arguments.operands.empty()) fail("no image to resize; the usage is: shapescope resize {}", kResizeUsage);
+  const std::optional<std::string> output = arguments.value("output");
+  if (!output) fail("say where the result goes with -o OUT");
+  check_image_extension(*output);
+  const resize::Target target = read_resize_target(arguments);
+  const resize::Policy policy = read_resize_policy(arguments, console);
+  const resize::RunOptions options{.threads = count_option(arguments, "threads", 0, 1024)};
+  const int repeat = count_option(arguments, "repeat", 1, 1'000'000);
+
+  const auto tell = [&](const std::string& note) {
+    if (!note.empty()) console.err << "note: " << note << '\n';
+  };
+  ImageDetails details;
+  const Image source = read_image(arguments.operands[0], &details);
+  tell(details.note);
+  Image result;
+  for (int i = 0; i < repeat; ++i) {
+    result = {};
+    result = run(make_plan(policy, resize::format_of(source), target), source, options);
+  }
+  tell(write_image(*output, result, details.channel_axis));
+  return kExitFine;
+}
+
+}  // namespace
+
+Command resize_command() {
+  std::vector<Option> options = {{"output", "OUT", "the image or .npy file to write", 'o'}};
+  std::ranges::copy(resize_target_options(), std::back_inserter(options));
+  std::ranges::copy(resize_policy_options(), std::back_inserter(options));
+  options.insert(options.end(), {{"threads", "N", "use at most N threads; the default is one for each core"},
+                                 {"repeat", "N", "compute the resize N times, for timing"},
+                                 {"list-presets", "", "list every preset with the call that it reproduces"},
+                                 {"json", "", "with --list-presets: as JSON, with each preset's fields"}});
+  return {.name = "resize",
+          .usage = std::string(kResizeUsage),
+          .summary = "Resize an image by a stated policy, or exactly as a library does",
+          .most_operands = 1,
+          .options = std::move(options),
+          .run = [](const Arguments& arguments, const Console& console) {
+            if (!arguments.has("list-presets")) return resize_image(arguments, console);
+            list_presets(arguments.has("json"), console.out);
+            return kExitFine;
+          }};
+}
+
+}  // namespace shapescope::cli

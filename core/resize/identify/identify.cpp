@@ -1,0 +1,185 @@
+#include "core/resize/identify.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <set>
+#include <tuple>
+
+#include "core/resize/identify/scales.h"
+#include "core/resize/identify/score.h"
+#include "core/resize/presets.h"
+#include "core/support/error.h"
+#include "core/support/text.h"
+
+namespace shapescope::resize {
+namespace {
+
+// One way in which a preset may have been used.
+struct Candidate {
+  const Preset* preset = nullptr;
+  std::optional<Scale> scale;
+  bool in_float32 = false;  // the source was converted first
+  bool skip_undefined = false;
+  size_t order = 0;  // settles ties between uses of one preset
+  Score score;
+
+  int assumptions() const {
+    return (scale ? 1 : 0) + (score.saving.empty() ? 0 : 1) + (in_float32 ? 1 : 0) + (skip_undefined ? 4 : 0);
+  }
+};
+
+// Exact ones first, by how little they assume; the others by their error.
+bool explains_better(const Candidate& a, const Candidate& b) {
+  const auto key = [](const Candidate& c) {
+    return std::tuple(!c.score.exact, c.score.exact ? c.assumptions() : 0, c.score.mean_square(), c.score.max_error,
+                      c.assumptions(), c.preset->unverified, c.preset, c.order);
+  };
+  return key(a) < key(b);
+}
+
+class Search {
+ public:
+  explicit Search(const Evidence& evidence)
+      : evidence_(evidence), from_(format_of(evidence.source)), to_(format_of(evidence.resized).size) {}
+
+  std::vector<Candidate> run() {
+    constexpr size_t kSmallImageBytes = 1 << 16;
+    constexpr size_t kClosest = 12;
+    std::vector<Candidate> sized;
+    for (const Preset& preset : all_presets()) add_uses(preset, std::nullopt, sized);
+    if (std::max(evidence_.source.byte_count(), evidence_.resized.byte_count()) <= kSmallImageBytes) {
+      for (Candidate& candidate : sized) compare(candidate);
+    } else {
+      compare_closest(std::move(sized), kClosest);
+    }
+    const auto is_plainly_exact = [](const Candidate& c) { return c.score.exact && !c.skip_undefined; };
+    if (std::ranges::none_of(compared_, is_plainly_exact)) compare_closest(scaled_candidates(), 1);
+    std::ranges::sort(compared_, explains_better);
+    return std::move(compared_);
+  }
+
+ private:
+  void add_uses(const Preset& preset, const std::optional<Scale>& scale, std::vector<Candidate>& candidates) const {
+    const Policy& policy = preset.policy;
+    candidates.push_back({.preset = &preset, .scale = scale, .order = candidates.size()});
+    if (policy.kernel == Kernel::kNearest) return;
+    if (is_integer(from_.type) && policy.result_type == ResultType::kKept) {
+      candidates.push_back({.preset = &preset, .scale = scale, .in_float32 = true, .order = candidates.size()});
+    }
+    if (policy.border == Border::kUndefined) candidates.push_back({.preset = &preset, .skip_undefined = true});
+  }
+
+  std::vector<Candidate> scaled_candidates() const {
+    std::vector<Candidate> candidates;
+    for (const Preset& preset : all_presets()) {
+      if (!preset.policy.keeps_scale) continue;
+      for (const Scale& scale : likely_scales(preset.policy, from_.size, to_)) add_uses(preset, scale, candidates);
+    }
+    return candidates;
+  }
+
+  // None if the result would be past the size limit in its type.
+  std::optional<Plan> plan_of(const Candidate& candidate) const {
+    Policy policy = candidate.preset->policy;
+    if (candidate.in_float32) policy.result_type = ResultType::kFloat32;
+    const int64_t float_bytes = int64_t{4} * to_.width * to_.height * from_.channels;
+    if (float_bytes > kMaxImageBytes && policy.result_type != ResultType::kKept) return std::nullopt;
+    return make_plan(policy, from_, candidate.scale ? Target(*candidate.scale) : Target(to_));
+  }
+
+  // Tries all on a sample of rows, and then in full those that are exact there and the `closest` others.
+  void compare_closest(std::vector<Candidate> candidates, size_t closest) {
+    for (Candidate& candidate : candidates) {
+      const std::optional<Plan> plan = plan_of(candidate);
+      candidate.score = plan ? score_plan(*plan, evidence_, Rows::kSample, candidate.skip_undefined)
+                             : Score{.squares = HUGE_VAL, .values = 1};
+    }
+    std::ranges::sort(candidates, explains_better);
+    std::set<const Preset*> others;
+    for (Candidate& candidate : candidates) {
+      const bool has_place = !candidate.skip_undefined && others.size() < closest;
+      if (candidate.score.exact || (has_place && others.insert(candidate.preset).second)) compare(candidate);
+    }
+  }
+
+  void compare(Candidate& candidate) {
+    std::optional<Plan> plan = plan_of(candidate);
+    if (!plan) return;
+    if (candidate.skip_undefined) {
+      // Leaving pixels out only helps where the rest is exact, and is most of the image.
+      candidate.score = score_plan(*plan, evidence_, Rows::kAll, true);
+      if (!candidate.score.exact || 2 * candidate.score.values < int64_t{from_.channels} * to_.width * to_.height)
+        return;
+    } else {
+      candidate.score = full_score(std::move(*plan));
+    }
+    compared_.push_back(candidate);
+  }
+
+  // Many presets come down to one plan.
+  Score full_score(Plan plan) {
+    constexpr size_t kRemembered = 16;
+    std::ranges::fill(plan.x.positions, 0);
+    std::ranges::fill(plan.y.positions, 0);
+    for (const auto& [known, score] : recent_) {
+      if (known == plan) return score;
+    }
+    const Score score = score_plan(plan, evidence_, Rows::kAll, false);
+    recent_.emplace_front(std::move(plan), score);
+    if (recent_.size() > kRemembered) recent_.pop_back();
+    return score;
+  }
+
+  const Evidence& evidence_;
+  Format from_;
+  Size to_;
+  std::vector<Candidate> compared_;
+  std::deque<std::pair<Plan, Score>> recent_;
+};
+
+std::string note_of(const Candidate& candidate) {
+  std::vector<std::string> parts;
+  if (candidate.in_float32) parts.emplace_back("run on float32");
+  if (!candidate.score.saving.empty()) parts.push_back("then " + candidate.score.saving);
+  if (candidate.skip_undefined) parts.emplace_back("undefined pixels aside");
+  return join(parts, ", ");
+}
+
+Match match_of(const Candidate& candidate, double peak) {
+  const Score& score = candidate.score;
+  Match match{.preset = candidate.preset->name,
+              .scale = candidate.scale,
+              .note = note_of(candidate),
+              .max_error = score.max_error,
+              .differing = static_cast<double>(score.differing) / static_cast<double>(score.values),
+              .exact = score.exact};
+  if (score.differing > 0) match.psnr = 10 * std::log10(peak * peak / score.mean_square());
+  return match;
+}
+
+bool are_tied(const Match& a, const Match& b) {
+  return a.exact == b.exact && (a.exact || (a.max_error == b.max_error && a.psnr == b.psnr));
+}
+
+}  // namespace
+
+std::vector<Match> identify(const Image& source, const Image& resized, const std::stop_token& stop) {
+  if (source.channels() != resized.channels()) {
+    fail("the source has {} but the resized image has {}; no resize changes that",
+         counted(source.channels(), "channel"), resized.channels());
+  }
+  const Evidence evidence(source, resized, stop);
+  std::vector<Match> matches;
+  std::set<const Preset*> listed;
+  for (const Candidate& candidate : Search(evidence).run()) {
+    if (!listed.insert(candidate.preset).second) continue;
+    Match match = match_of(candidate, evidence.peak);
+    const bool tied = !matches.empty() && are_tied(matches.back(), match);
+    match.rank = tied ? matches.back().rank : static_cast<int>(matches.size()) + 1;
+    matches.push_back(std::move(match));
+  }
+  return matches;
+}
+
+}  // namespace shapescope::resize

@@ -1,0 +1,182 @@
+#include "core/resize/kernels/band.h"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "core/resize/kernels/passes.h"
+#include "core/resize/kernels/reference.h"
+#include "core/support/error.h"
+
+namespace shapescope::resize {
+namespace {
+
+std::unique_ptr<Passes> make_passes(const Plan& plan) {
+  if (plan.vertical_first) return nullptr;
+  if (plan.arithmetic == Arithmetic::kCopy) return make_copy_passes(plan);
+  std::unique_ptr<Passes> passes = make_fixed_passes(plan);
+  return passes ? std::move(passes) : make_float_passes(plan);
+}
+
+// Which source rows a band filters, in which order, and how many of their lines it must hold at once.
+class Schedule {
+ public:
+  explicit Schedule(const Band& band) : skips_zeros_(skips_zero_weights(band.plan)) {
+    const AxisPlan& axis = band.plan.y;
+    const std::span taps(axis.taps_of(band.first).begin(), axis.taps_of(band.first + band.count - 1).end());
+    const auto [lowest, highest] = std::ranges::minmax_element(taps, {}, &Tap::index);
+    lowest_ = lowest->index;
+    std::vector<const Tap*> by_index(highest->index - lowest_ + 1);
+    for (const Tap& tap : taps) {
+      if (uses(tap)) by_index[tap.index - lowest_] = &tap;
+    }
+    for (const Tap* tap : by_index) {
+      places_.push_back(static_cast<int>(sources_.size()));
+      if (tap != nullptr) sources_.push_back(tap->source);
+    }
+    int reached = 0;
+    for (int y = band.first; y < band.first + band.count; ++y) {
+      reached = std::max(reached, place_of(axis.taps_of(y).back()));
+      held_ = std::max(held_, reached - place_of(axis.taps_of(y).front()) + kBatch);
+    }
+  }
+
+  bool uses(const Tap& tap) const { return tap.weight != 0 || !skips_zeros_; }
+  int place_of(const Tap& tap) const { return places_[tap.index - lowest_]; }
+  // A last batch is filled up with the last row.
+  int source_at(int place) const { return sources_[std::min<size_t>(place, sources_.size() - 1)]; }
+  int held() const { return held_; }
+
+ private:
+  bool skips_zeros_;
+  int lowest_ = 0;
+  int held_ = kBatch;
+  std::vector<int> places_;
+  std::vector<int> sources_;
+};
+
+// The lines that the vertical pass is working on, filtered when it first asks for them.
+class LineRing {
+ public:
+  LineRing(const Band& band, const Schedule& schedule, Passes& passes)
+      : band_(band),
+        schedule_(schedule),
+        passes_(passes),
+        stride_((passes.line_bytes() + kOverrun) / sizeof(Chunk) + 1),
+        chunks_(stride_ * schedule.held()),
+        premultiplied_(band.plan.premultiplies_alpha ? kBatch * band.source.row_bytes() + kOverrun : 0) {}
+
+  const std::byte* line_of(const Tap& tap) {
+    const int place = schedule_.place_of(tap);
+    while (filtered_ <= place) filter_batch();
+    return line_at(place);
+  }
+
+ private:
+  struct alignas(64) Chunk {
+    std::byte bytes[64];
+  };
+
+  std::byte* line_at(int place) { return reinterpret_cast<std::byte*>(&chunks_[place % schedule_.held() * stride_]); }
+
+  const std::byte* source_row(int y, int slot) {
+    if (y == kBorderValue) return nullptr;
+    const Image& source = band_.source;
+    if (!band_.plan.premultiplies_alpha) return source.row<std::byte>(y);
+    const int alpha = source.channels() - 1;
+    uint8_t* row = &premultiplied_[slot * source.row_bytes()];
+    std::memcpy(row, source.row<uint8_t>(y), source.row_bytes());
+    for (uint8_t *pixel = row, *end = row + source.row_bytes(); pixel != end; pixel += alpha + 1) {
+      if (pixel[alpha] == UINT8_MAX) continue;
+      for (int c = 0; c < alpha; ++c) pixel[c] = premultiplied(pixel[c], pixel[alpha]);
+    }
+    return reinterpret_cast<const std::byte*>(row);
+  }
+
+  void filter_batch() {
+    if (band_.stop.stop_requested()) throw Cancelled();
+    RowBatch rows;
+    LineBatch lines;
+    for (int r = 0; r < kBatch; ++r, ++filtered_) {
+      rows[r] = source_row(schedule_.source_at(filtered_), r);
+      lines[r] = line_at(filtered_);
+    }
+    passes_.across(rows, lines);
+  }
+
+  const Band& band_;
+  const Schedule& schedule_;
+  Passes& passes_;
+  size_t stride_;
+  std::vector<Chunk> chunks_;
+  std::vector<uint8_t> premultiplied_;
+  int filtered_ = 0;
+};
+
+void divide_by_alpha(Image& image, int y) {
+  const int alpha = image.channels() - 1;
+  for (uint8_t *pixel = image.row<uint8_t>(y), *end = pixel + image.row_bytes(); pixel != end; pixel += alpha + 1) {
+    if (pixel[alpha] == UINT8_MAX) continue;
+    for (int c = 0; c < alpha; ++c) pixel[c] = unpremultiplied(pixel[c], pixel[alpha]);
+  }
+}
+
+void blank_undefined(const Band& band) {
+  const Plan& plan = band.plan;
+  const auto blank = [&](int x, int row) {
+    for (int c = 0; c < plan.result.channels; ++c) band.out.set(x, band.out_row + row, c, plan.border_value);
+  };
+  for (int x = 0; x < plan.x.output(); ++x) {
+    if (!plan.x.leaves_image(x)) continue;
+    for (int row = 0; row < band.count; ++row) blank(x, row);
+  }
+  for (int row = 0; row < band.count; ++row) {
+    if (!plan.y.leaves_image(band.first + row)) continue;
+    for (int x = 0; x < plan.x.output(); ++x) blank(x, row);
+  }
+}
+
+}  // namespace
+
+void run_reference(const Band& band) {
+  const int channels = band.source.channels();
+  std::vector<double> sums(channels);
+  std::vector<double> results(channels);
+  for (int row = 0; row < band.count; ++row) {
+    for (int x = 0; x < band.out.width(); ++x) {
+      if (band.stop.stop_requested()) throw Cancelled();
+      compute_pixel(band.plan, band.source, x, band.first + row, sums, results);
+      for (int c = 0; c < channels; ++c) band.out.set(x, band.out_row + row, c, results[c]);
+    }
+  }
+}
+
+bool run_fast(const Band& band) {
+  constexpr size_t kMostLineBytes = size_t{256} << 20;
+  const std::unique_ptr<Passes> passes = make_passes(band.plan);
+  if (!passes) return false;
+  const Schedule schedule(band);
+  if (schedule.held() > 4 * kBatch && schedule.held() * passes->line_bytes() > kMostLineBytes) return false;
+
+  LineRing ring(band, schedule, *passes);
+  const size_t row_bytes = band.out.row_bytes();
+  std::vector<std::byte> spare_row(row_bytes + kOverrun);
+  std::vector<WeightedLine> lines;
+  for (int row = 0; row < band.count; ++row) {
+    if (band.stop.stop_requested()) throw Cancelled();
+    lines.clear();
+    for (const Tap& tap : band.plan.y.taps_of(band.first + row)) {
+      if (schedule.uses(tap)) lines.push_back({ring.line_of(tap), &tap});
+    }
+    // An overrun may spill into later rows of this band, but not into another thread's.
+    auto* out = band.out.row<std::byte>(band.out_row + row);
+    const bool has_room = (band.count - 1 - row) * row_bytes >= kOverrun;
+    passes->down(lines, has_room ? out : spare_row.data());
+    if (!has_room) std::memcpy(out, spare_row.data(), row_bytes);
+    if (band.plan.premultiplies_alpha) divide_by_alpha(band.out, band.out_row + row);
+  }
+  if (band.plan.blanks_undefined) blank_undefined(band);
+  return true;
+}
+
+}  // namespace shapescope::resize

@@ -1,0 +1,341 @@
+// The fixed-point arithmetics for uint8 pixels of up to four channels.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "core/resize/kernels/pair_table.h"
+#include "core/resize/kernels/passes.h"
+#include "core/resize/kernels/reference.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/resize/kernels/fixed_simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace shapescope::resize::HWY_NAMESPACE {
+namespace {
+
+#if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE || HWY_MAX_BYTES < 16 || HWY_TARGET == HWY_SVE_256 || \
+    HWY_TARGET == HWY_SVE2_128
+
+// These kernels need vectors of a fixed size that are made of 128-bit blocks.
+std::unique_ptr<Passes> fixed_passes(const Plan& /*plan*/) { return nullptr; }
+
+#else
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// In the horizontal pass, each 128-bit block holds the channels of one pixel of one row.
+constexpr int kBlocks = HWY_MAX_BYTES >= 32 ? 2 : 1;
+constexpr int kIntLanes = 4 * kBlocks;
+constexpr int kWordLanes = 8 * kBlocks;
+constexpr hn::FixedTag<int32_t, kIntLanes> kInts;
+constexpr hn::FixedTag<float, kIntLanes> kFloats;
+constexpr hn::FixedTag<int16_t, kWordLanes> kWords;
+constexpr hn::FixedTag<uint8_t, 16 * kBlocks> kBytes;
+using Ints = hn::Vec<decltype(kInts)>;
+using Words = hn::Vec<decltype(kWords)>;
+using Bytes = hn::Vec<decltype(kBytes)>;
+
+template <typename T>
+HWY_INLINE const T* values_of(const WeightedLine& line) {
+  return reinterpret_cast<const T*>(line.values);
+}
+
+// The second row or line is used only where a vector has two blocks.
+HWY_INLINE Bytes load_blocks(const std::byte* first, [[maybe_unused]] const std::byte* second) {
+  const hn::Full128<uint8_t> block;
+  const auto lower = hn::LoadU(block, reinterpret_cast<const uint8_t*>(first));
+#if HWY_MAX_BYTES >= 32
+  return hn::Combine(kBytes, hn::LoadU(block, reinterpret_cast<const uint8_t*>(second)), lower);
+#else
+  return lower;
+#endif
+}
+
+template <typename Vector>
+HWY_INLINE auto block_of(Vector vector, [[maybe_unused]] int block) {
+#if HWY_MAX_BYTES >= 32
+  const hn::Half<hn::DFromV<Vector> > half;
+  return block == 0 ? hn::LowerHalf(half, vector) : hn::UpperHalf(half, vector);
+#else
+  return vector;
+#endif
+}
+
+template <typename Vector>
+HWY_INLINE void store_at(Vector vector, std::byte* bytes) {
+  hn::StoreU(vector, hn::DFromV<Vector>(), reinterpret_cast<hn::TFromV<Vector>*>(bytes));
+}
+
+// Adds up products of pairs of taps. Wide weights take two multiplies, whose sums wrap around to the true one.
+template <bool kWide>
+struct PairSum {
+  Ints low = hn::Zero(kInts);
+  Ints high = hn::Zero(kInts);
+
+  static HWY_INLINE Ints products(Words pairs, int32_t weights) {
+    Ints odd = hn::Zero(kInts);
+    const Ints even =
+        hn::ReorderWidenMulAccumulate(kInts, pairs, hn::BitCast(kWords, hn::Set(kInts, weights)), hn::Zero(kInts), odd);
+    return hn::RearrangeToOddPlusEven(even, odd);
+  }
+
+  HWY_INLINE void add(Words pairs, const WeightPair& weights) {
+    low = hn::Add(low, products(pairs, weights.low));
+    if constexpr (kWide) high = hn::Add(high, products(pairs, weights.high));
+  }
+
+  HWY_INLINE Ints total() const { return kWide ? hn::Add(low, hn::ShiftLeft<kLowBits>(high)) : low; }
+};
+
+HWY_INLINE Ints round_off(Ints sum, int bits) {
+  return hn::ShiftRightSame(hn::Add(sum, hn::Set(kInts, (1 << bits) >> 1)), bits);
+}
+
+HWY_INLINE void store_bytes(Words values, std::byte* out) {
+  store_at(hn::DemoteTo(hn::Rebind<uint8_t, decltype(kWords)>(), values), out);
+}
+
+// Of two vectors of consecutive values.
+HWY_INLINE void store_bytes(Ints first, Ints second, std::byte* out) {
+#if HWY_MAX_BYTES >= 32
+  store_bytes(hn::ReorderDemote2To(kWords, hn::ConcatLowerLower(kInts, second, first),
+                                   hn::ConcatUpperUpper(kInts, second, first)),
+              out);
+#else
+  store_bytes(hn::ReorderDemote2To(kWords, first, second), out);
+#endif
+}
+
+// Lines hold int16 for kFixedPasses and kFixedTruncated, int32 for kFixed, and float for kFixedThenFloat.
+template <Arithmetic kArithmetic>
+class FixedPasses final : public Passes {
+ public:
+  FixedPasses(const Plan& plan, PairTable table)
+      : plan_(plan),
+        table_(std::move(table)),
+        values_(plan.result.size.width * plan.result.channels),
+        wide_down_(has_wide_weights(plan.y)) {}
+
+  size_t line_bytes() const override { return values_ * kValueBytes; }
+
+  void across(const RowBatch& rows, const LineBatch& lines) override {
+    for (int r = 0; r < kBatch; r += 2 * kBlocks) {
+      if (table_.wide) {
+        filter_rows<true, 0>(&rows[r], &lines[r]);
+      } else if (table_.pairs == 1) {
+        filter_rows<false, 1>(&rows[r], &lines[r]);
+      } else if (table_.pairs == 2) {
+        filter_rows<false, 2>(&rows[r], &lines[r]);
+      } else {
+        filter_rows<false, 0>(&rows[r], &lines[r]);
+      }
+    }
+  }
+
+  void down(std::span<const WeightedLine> lines, std::byte* out) override {
+    if constexpr (kArithmetic == Arithmetic::kFixedPasses) {
+      wide_down_ ? sum_pairs<true>(lines, out) : sum_pairs<false>(lines, out);
+    } else if constexpr (kArithmetic == Arithmetic::kFixedTruncated) {
+      sum_truncated(lines, out);
+    } else if constexpr (kArithmetic == Arithmetic::kFixed) {
+      sum_integers(lines, out);
+    } else {
+      sum_floats(lines, out);
+    }
+  }
+
+ private:
+  static constexpr bool kWordLines =
+      kArithmetic == Arithmetic::kFixedPasses || kArithmetic == Arithmetic::kFixedTruncated;
+  static constexpr size_t kValueBytes = kWordLines ? 2 : 4;
+
+  // Picks each channel of two neighbouring pixels as a pair of int16.
+  Bytes pair_shuffle() const {
+    constexpr uint8_t kZero = 0x80;
+    HWY_ALIGN uint8_t order[16];
+    for (int i = 0; i < 16; ++i) order[i] = i % 2 == 1 ? kZero : i / 4 + i / 2 % 2 * plan_.source.channels;
+    return hn::LoadDup128(kBytes, order);
+  }
+
+  static HWY_INLINE void store_pixel(Ints a, Ints b, int bits, int block, std::byte* line_a, std::byte* line_b) {
+    if constexpr (kWordLines) {
+      const Words words =
+          kArithmetic == Arithmetic::kFixedTruncated
+              ? hn::ReorderDemote2To(kWords, hn::ShiftRight<4>(a), hn::ShiftRight<4>(b))
+              : hn::Min(hn::Max(hn::ReorderDemote2To(kWords, round_off(a, bits), round_off(b, bits)), hn::Zero(kWords)),
+                        hn::Set(kWords, 255));
+      const hn::Full64<int16_t> pixel;
+      store_at(hn::LowerHalf(pixel, block_of(words, block)), line_a);
+      store_at(hn::UpperHalf(pixel, block_of(words, block)), line_b);
+    } else if constexpr (kArithmetic == Arithmetic::kFixed) {
+      store_at(block_of(a, block), line_a);
+      store_at(block_of(b, block), line_b);
+    } else {
+      store_at(block_of(hn::ConvertTo(kFloats, a), block), line_a);
+      store_at(block_of(hn::ConvertTo(kFloats, b), block), line_b);
+    }
+  }
+
+  // Two vectors of rows. A pixel is stored as four lanes, of which the next pixel overwrites the spare ones.
+  // kPairs is the number of pairs, or 0 for any. Locals keep the stores from aliasing the members.
+  template <bool kWide, int kPairs>
+  void filter_rows(const std::byte* const* rows, std::byte* const* lines) const {
+    const std::array row = {rows[0], rows[kBlocks - 1], rows[kBlocks], rows[2 * kBlocks - 1]};
+    const std::array line = {lines[0], lines[kBlocks - 1], lines[kBlocks], lines[2 * kBlocks - 1]};
+    const size_t channels = plan_.source.channels;
+    const int pairs = kPairs != 0 ? kPairs : table_.pairs;
+    const int bits = plan_.x.bits;
+    const Bytes shuffle = pair_shuffle();
+    const WeightPair* weights = table_.weights.data();
+    size_t to = 0;
+    for (size_t from : table_.offsets) {
+      PairSum<kWide> a;
+      PairSum<kWide> b;
+      HWY_UNROLL(2)
+      for (int k = 0; k < pairs; ++k, ++weights, from += 2 * channels) {
+        a.add(hn::BitCast(kWords, hn::TableLookupBytesOr0(load_blocks(row[0] + from, row[1] + from), shuffle)),
+              *weights);
+        b.add(hn::BitCast(kWords, hn::TableLookupBytesOr0(load_blocks(row[2] + from, row[3] + from), shuffle)),
+              *weights);
+      }
+      store_pixel(a.total(), b.total(), bits, 0, line[0] + to, line[2] + to);
+      if constexpr (kBlocks == 2) store_pixel(a.total(), b.total(), bits, 1, line[1] + to, line[3] + to);
+      to += channels * kValueBytes;
+    }
+  }
+
+  template <bool kWide>
+  void sum_pairs(std::span<const WeightedLine> lines, std::byte* out) {
+    line_pairs_.clear();
+    for (size_t k = 0; k < lines.size(); k += 2) {
+      const bool lone = k + 1 == lines.size();
+      const WeightedLine& second = lines[lone ? k : k + 1];
+      line_pairs_.push_back({values_of<int16_t>(lines[k]), values_of<int16_t>(second),
+                             pack_weights(lines[k].tap->fixed, lone ? 0 : second.tap->fixed, kWide)});
+    }
+    const std::span<const LinePair> line_pairs = line_pairs_;
+    const int bits = plan_.y.bits;
+    for (size_t i = 0, end = values_; i < end; i += kWordLanes) {
+      PairSum<kWide> lower;
+      PairSum<kWide> upper;
+      for (const LinePair& pair : line_pairs) {
+        const Words first = hn::LoadU(kWords, pair.first + i);
+        const Words second = hn::LoadU(kWords, pair.second + i);
+        lower.add(hn::InterleaveLower(kWords, first, second), pair.weights);
+        upper.add(hn::InterleaveUpper(kWords, first, second), pair.weights);
+      }
+      // Packing undoes the interleaving: both work block by block.
+      store_bytes(hn::ReorderDemote2To(kWords, round_off(lower.total(), bits), round_off(upper.total(), bits)),
+                  out + i);
+    }
+  }
+
+  void sum_truncated(std::span<const WeightedLine> lines, std::byte* out) const {
+    const auto* first = values_of<int16_t>(lines.front());
+    const auto* second = values_of<int16_t>(lines.back());
+    const Words first_weight = hn::Set(kWords, lines.front().tap->fixed);
+    const Words second_weight = hn::Set(kWords, lines.size() == 1 ? 0 : lines.back().tap->fixed);
+    for (size_t i = 0, end = values_; i < end; i += kWordLanes) {
+      const Words quarters = hn::Add(hn::MulHigh(hn::LoadU(kWords, first + i), first_weight),
+                                     hn::MulHigh(hn::LoadU(kWords, second + i), second_weight));
+      store_bytes(hn::ShiftRight<2>(hn::Add(quarters, hn::Set(kWords, 2))), out + i);
+    }
+  }
+
+  void sum_integers(std::span<const WeightedLine> lines, std::byte* out) const {
+    const int bits = plan_.x.bits + plan_.y.bits;
+    for (size_t i = 0, end = values_; i < end; i += 4 * kIntLanes) {
+      std::array sums = {hn::Zero(kInts), hn::Zero(kInts), hn::Zero(kInts), hn::Zero(kInts)};
+      for (const WeightedLine& line : lines) {
+        const Ints weight = hn::Set(kInts, line.tap->fixed);
+        HWY_UNROLL(4)
+        for (int v = 0; v < 4; ++v) {
+          sums[v] = hn::Add(sums[v], hn::Mul(hn::LoadU(kInts, values_of<int32_t>(line) + i + v * kIntLanes), weight));
+        }
+      }
+      store_bytes(round_off(sums[0], bits), round_off(sums[1], bits), out + i);
+      store_bytes(round_off(sums[2], bits), round_off(sums[3], bits), out + i + kWordLanes);
+    }
+  }
+
+  void sum_floats(std::span<const WeightedLine> lines, std::byte* out) {
+    const int bits = plan_.x.bits + plan_.y.bits;
+    float_lines_.clear();
+    for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
+      float_lines_.emplace_back(values_of<float>(*line), std::ldexp(static_cast<float>(line->tap->fixed), -bits));
+    }
+    const std::span last_first = std::as_const(float_lines_);
+    const size_t end = first_integer_value(plan_);
+    for (size_t i = 0; i < end; i += 4 * kIntLanes) {
+      std::array sums = {hn::Zero(kFloats), hn::Zero(kFloats), hn::Zero(kFloats), hn::Zero(kFloats)};
+      for (const auto& [values, weight] : last_first) {
+        HWY_UNROLL(4)
+        for (int v = 0; v < 4; ++v) {
+          sums[v] = hn::Add(sums[v], hn::Mul(hn::LoadU(kFloats, values + i + v * kIntLanes), hn::Set(kFloats, weight)));
+        }
+      }
+      store_bytes(hn::NearestInt(sums[0]), hn::NearestInt(sums[1]), out + i);
+      store_bytes(hn::NearestInt(sums[2]), hn::NearestInt(sums[3]), out + i + kWordLanes);
+    }
+    for (size_t i = end; i < values_; ++i) {
+      int64_t sum = 1 << (bits - 1);
+      for (const WeightedLine& line : lines) sum += static_cast<int64_t>(values_of<float>(line)[i]) * line.tap->fixed;
+      out[i] = static_cast<std::byte>(std::clamp<int64_t>(sum >> bits, 0, 255));
+    }
+  }
+
+  struct LinePair {
+    const int16_t* first;
+    const int16_t* second;
+    WeightPair weights;
+  };
+
+  const Plan& plan_;
+  PairTable table_;
+  size_t values_;  // in an output row
+  bool wide_down_;
+  std::vector<LinePair> line_pairs_;
+  std::vector<std::pair<const float*, float> > float_lines_;
+};
+
+template <Arithmetic kArithmetic>
+std::unique_ptr<Passes> passes_of(const Plan& plan) {
+  std::optional<PairTable> table = make_pair_table(plan);
+  if (!table) return nullptr;
+  return std::make_unique<FixedPasses<kArithmetic> >(plan, std::move(*table));
+}
+
+std::unique_ptr<Passes> fixed_passes(const Plan& plan) {
+  switch (plan.arithmetic) {
+    case Arithmetic::kFixedPasses:
+      return passes_of<Arithmetic::kFixedPasses>(plan);
+    case Arithmetic::kFixed:
+      return passes_of<Arithmetic::kFixed>(plan);
+    case Arithmetic::kFixedTruncated:
+      return plan.y.most_taps() <= 2 ? passes_of<Arithmetic::kFixedTruncated>(plan) : nullptr;
+    case Arithmetic::kFixedThenFloat:
+      return passes_of<Arithmetic::kFixedThenFloat>(plan);
+    default:
+      return nullptr;
+  }
+}
+
+#endif
+
+}  // namespace
+}  // namespace shapescope::resize::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace shapescope::resize {
+
+HWY_EXPORT(fixed_passes);
+
+std::unique_ptr<Passes> make_fixed_passes(const Plan& plan) { return HWY_DYNAMIC_DISPATCH(fixed_passes)(plan); }
+
+}  // namespace shapescope::resize
+#endif

@@ -1,0 +1,257 @@
+// The floating-point arithmetics, for every element type and any number of channels.
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+#include <vector>
+
+#include "core/resize/kernels/float_table.h"
+#include "core/resize/kernels/passes.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/resize/kernels/float_simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace shapescope::resize::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Four vectors stay within kOverrun.
+template <typename Real>
+using Reals = hn::CappedTag<Real, 64 / sizeof(Real)>;
+
+template <typename T, typename Real>
+void widen_from(const std::byte* bytes, size_t count, Real* out) {
+  const Reals<Real> reals;
+  const hn::Rebind<int32_t, Reals<Real>> ints;
+  for (size_t i = 0; i < count; i += hn::Lanes(reals)) {
+    const auto values = hn::LoadU(hn::Rebind<T, Reals<Real>>(), reinterpret_cast<const T*>(bytes) + i);
+    if constexpr (std::is_same_v<T, Real>) {
+      hn::StoreU(values, reals, out + i);
+    } else if constexpr (std::is_same_v<T, float>) {
+      hn::StoreU(hn::PromoteTo(reals, values), reals, out + i);
+    } else if constexpr (std::is_same_v<Real, float>) {
+      hn::StoreU(hn::ConvertTo(reals, hn::PromoteTo(ints, values)), reals, out + i);
+    } else {
+      hn::StoreU(hn::PromoteTo(reals, hn::PromoteTo(ints, values)), reals, out + i);
+    }
+  }
+}
+
+template <typename Real>
+void widen(ElementType type, const std::byte* bytes, size_t count, Real* out) {
+  switch (type) {
+    case ElementType::kUint8:
+      return widen_from<uint8_t>(bytes, count, out);
+    case ElementType::kUint16:
+      return widen_from<uint16_t>(bytes, count, out);
+    case ElementType::kInt16:
+      return widen_from<int16_t>(bytes, count, out);
+    case ElementType::kFloat16:
+      std::transform(reinterpret_cast<const uint16_t*>(bytes), reinterpret_cast<const uint16_t*>(bytes) + count, out,
+                     half_to_float);
+      return;
+    default:
+      return widen_from<float>(bytes, count, out);
+  }
+}
+
+template <typename T, typename Real>
+void narrow_to(const Real* sums, size_t count, Rounding rounding, std::byte* bytes) {
+  const Reals<Real> reals;
+  const hn::Rebind<int32_t, Reals<Real>> ints;
+  const hn::Rebind<T, Reals<Real>> stored;
+  T* out = reinterpret_cast<T*>(bytes);
+  for (size_t i = 0; i < count; i += hn::Lanes(reals)) {
+    auto values = hn::LoadU(reals, sums + i);
+    if constexpr (std::is_same_v<T, Real>) {
+      hn::StoreU(values, stored, out + i);
+    } else if constexpr (std::is_same_v<T, float>) {
+      hn::StoreU(hn::DemoteTo(stored, values), stored, out + i);
+    } else {
+      values = hn::Min(hn::Max(values, hn::Set(reals, std::numeric_limits<T>::min())),
+                       hn::Set(reals, std::numeric_limits<T>::max()));
+      if (rounding == Rounding::kHalfUp) values = hn::Floor(hn::Add(values, hn::Set(reals, 0.5)));
+      if (rounding == Rounding::kHalfEven) values = hn::Round(values);
+      if constexpr (std::is_same_v<Real, float>) {
+        hn::StoreU(hn::DemoteTo(stored, hn::ConvertTo(ints, values)), stored, out + i);
+      } else {
+        hn::StoreU(hn::DemoteTo(stored, hn::DemoteTo(ints, values)), stored, out + i);
+      }
+    }
+  }
+}
+
+template <typename Real>
+void narrow(ElementType type, const Real* sums, size_t count, Rounding rounding, std::byte* out) {
+  switch (type) {
+    case ElementType::kUint8:
+      return narrow_to<uint8_t>(sums, count, rounding, out);
+    case ElementType::kUint16:
+      return narrow_to<uint16_t>(sums, count, rounding, out);
+    case ElementType::kInt16:
+      return narrow_to<int16_t>(sums, count, rounding, out);
+    case ElementType::kFloat16:
+      std::transform(sums, sums + count, reinterpret_cast<uint16_t*>(out), float_to_half);
+      return;
+    default:
+      return narrow_to<float>(sums, count, rounding, out);
+  }
+}
+
+template <typename Real>
+class FloatPasses final : public Passes {
+ public:
+  explicit FloatPasses(const Plan& plan)
+      : plan_(plan),
+        table_(make_float_table<Real>(plan)),
+        row_values_(static_cast<size_t>(plan.source.size.width) * plan.source.channels),
+        row_stride_(row_values_ + plan.source.channels + kSpare),
+        values_(static_cast<size_t>(plan.result.size.width) * plan.result.channels),
+        rows_(kBatch * row_stride_),
+        sums_(values_ + kSpare) {}
+
+  size_t line_bytes() const override { return table_.counts.size() * plan_.source.channels * sizeof(Real); }
+
+  void across(const RowBatch& rows, const LineBatch& lines) override {
+    for (int r = 0; r < kBatch; ++r) {
+      Real* row = &rows_[r * row_stride_];
+      if (rows[r] != nullptr) widen(plan_.source.type, rows[r], row_values_, row);
+      std::fill(rows[r] != nullptr ? row + row_values_ : row, row + row_values_ + plan_.source.channels,
+                static_cast<Real>(plan_.border_value));
+    }
+    filter_rows(lines);
+    if (!plan_.stores_between_passes) return;
+    auto* stored = reinterpret_cast<std::byte*>(sums_.data());
+    for (std::byte* line : lines) {
+      narrow(plan_.result.type, reinterpret_cast<Real*>(line), values_, plan_.rounding, stored);
+      widen(plan_.result.type, stored, values_, reinterpret_cast<Real*>(line));
+    }
+  }
+
+  void down(std::span<const WeightedLine> lines, std::byte* out) override {
+    if (plan_.arithmetic == Arithmetic::kFourTerms) {
+      sum_four_terms(lines);
+    } else {
+      sum_lines(lines);
+      if (is_mean(plan_)) divide(static_cast<Real>(lines.size()));
+    }
+    narrow(plan_.result.type, sums_.data(), values_, plan_.block_ties_up ? Rounding::kHalfUp : plan_.rounding, out);
+  }
+
+ private:
+  static constexpr size_t kSpare = kOverrun / sizeof(Real);
+
+  // The lanes are channels. The next pixel overwrites the spare ones.
+  void filter_rows(const LineBatch& lines) const {
+    static_assert(kBatch == 4);
+    const hn::CappedTag<Real, 4> pixel;
+    const size_t channels = plan_.source.channels;
+    const size_t stride = row_stride_;
+    const Real* rows = rows_.data();
+    const LineBatch line = lines;
+    const auto* entries = table_.entries.data();
+    size_t to = 0;
+    for (const uint32_t count : table_.counts) {
+      for (size_t channel = 0; channel < channels; channel += hn::Lanes(pixel)) {
+        auto a = hn::Zero(pixel);
+        auto b = a;
+        auto c = a;
+        auto d = a;
+        for (const auto& entry : std::span(entries, count)) {
+          const auto weight = hn::Set(pixel, entry.weight);
+          const Real* from = rows + entry.offset + channel;
+          a = hn::Add(a, hn::Mul(hn::LoadU(pixel, from), weight));
+          b = hn::Add(b, hn::Mul(hn::LoadU(pixel, from + stride), weight));
+          c = hn::Add(c, hn::Mul(hn::LoadU(pixel, from + 2 * stride), weight));
+          d = hn::Add(d, hn::Mul(hn::LoadU(pixel, from + 3 * stride), weight));
+        }
+        hn::StoreU(a, pixel, reinterpret_cast<Real*>(line[0]) + to + channel);
+        hn::StoreU(b, pixel, reinterpret_cast<Real*>(line[1]) + to + channel);
+        hn::StoreU(c, pixel, reinterpret_cast<Real*>(line[2]) + to + channel);
+        hn::StoreU(d, pixel, reinterpret_cast<Real*>(line[3]) + to + channel);
+      }
+      entries += count;
+      to += channels;
+    }
+  }
+
+  void sum_lines(std::span<const WeightedLine> lines) {
+    const Reals<Real> reals;
+    Real* sums = sums_.data();
+    std::fill_n(sums, values_, 0);
+    for (const WeightedLine& line : lines) {
+      const auto weight = hn::Set(reals, is_mean(plan_) ? 1 : static_cast<Real>(line.tap->weight));
+      const auto* values = reinterpret_cast<const Real*>(line.values);
+      for (size_t i = 0, end = values_; i < end; i += hn::Lanes(reals)) {
+        hn::StoreU(hn::Add(hn::LoadU(reals, sums + i), hn::Mul(hn::LoadU(reals, values + i), weight)), reals, sums + i);
+      }
+    }
+  }
+
+  void sum_four_terms(std::span<const WeightedLine> lines) {
+    const Reals<Real> reals;
+    Real* sums = sums_.data();
+    std::fill_n(sums, values_, 0);
+    for (const WeightedLine& line : lines) {
+      const auto row_weight = hn::Set(reals, static_cast<Real>(line.tap->weight));
+      for (const size_t side : {size_t{0}, values_}) {
+        const Real* values = reinterpret_cast<const Real*>(line.values) + side;
+        const Real* column_weights = table_.factors.data() + side;
+        for (size_t i = 0, end = values_; i < end; i += hn::Lanes(reals)) {
+          const auto term =
+              hn::Mul(hn::LoadU(reals, values + i), hn::Mul(hn::LoadU(reals, column_weights + i), row_weight));
+          hn::StoreU(hn::Add(hn::LoadU(reals, sums + i), term), reals, sums + i);
+        }
+      }
+    }
+  }
+
+  void divide(Real rows) {
+    const Reals<Real> reals;
+    Real* sums = sums_.data();
+    const Real* columns = table_.factors.data();
+    const bool by_inverse = plan_.arithmetic == Arithmetic::kBlockMean;
+    const auto inverse = hn::Set(reals, 1 / (columns[0] * rows));
+    for (size_t i = 0, end = values_; i < end; i += hn::Lanes(reals)) {
+      const auto sum = hn::LoadU(reals, sums + i);
+      hn::StoreU(by_inverse ? hn::Mul(sum, inverse)
+                            : hn::Div(sum, hn::Mul(hn::LoadU(reals, columns + i), hn::Set(reals, rows))),
+                 reals, sums + i);
+    }
+  }
+
+  const Plan& plan_;
+  FloatTable<Real> table_;
+  size_t row_values_;
+  size_t row_stride_;
+  size_t values_;  // in an output row
+  std::vector<Real> rows_;
+  std::vector<Real> sums_;
+};
+
+std::unique_ptr<Passes> float_passes(const Plan& plan) {
+#if HWY_HAVE_FLOAT64
+  if (plan.arithmetic == Arithmetic::kFloat64) return std::make_unique<FloatPasses<double>>(plan);
+#endif
+  const bool in_float32 = plan.arithmetic == Arithmetic::kFloat32 || plan.arithmetic == Arithmetic::kFourTerms ||
+                          (is_mean(plan) && mean_is_separable(plan));
+  return in_float32 ? std::make_unique<FloatPasses<float>>(plan) : nullptr;
+}
+
+}  // namespace
+}  // namespace shapescope::resize::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace shapescope::resize {
+
+HWY_EXPORT(float_passes);
+
+std::unique_ptr<Passes> make_float_passes(const Plan& plan) { return HWY_DYNAMIC_DISPATCH(float_passes)(plan); }
+
+}  // namespace shapescope::resize
+#endif

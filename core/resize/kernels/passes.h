@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "core/resize/plan.h"
+
+namespace shapescope::resize {
+
+// Source rows are filtered this many at a time, so that they share their weights.
+inline constexpr int kBatch = 4;
+
+// Passes may read and write this many bytes past the end of a row or a line.
+inline constexpr size_t kOverrun = Image::kSlack;
+
+// A null row is one of border values.
+using RowBatch = std::array<const std::byte*, kBatch>;
+using LineBatch = std::array<std::byte*, kBatch>;
+
+struct WeightedLine {
+  const std::byte* values = nullptr;
+  const Tap* tap = nullptr;
+};
+
+// The two halves of a fast resize. A line is a source row after the horizontal pass, in a form of the passes' own.
+// One object serves one thread.
+class Passes {
+ public:
+  virtual ~Passes() = default;
+  virtual size_t line_bytes() const = 0;
+  virtual void across(const RowBatch& rows, const LineBatch& lines) = 0;
+  virtual void down(std::span<const WeightedLine> lines, std::byte* out) = 0;
+};
+
+// Whether a tap of weight 0 can be left out: not where it may read an infinity, or where taps go by their place.
+inline bool skips_zero_weights(const Plan& plan) {
+  return is_integer(plan.source.type) && plan.arithmetic != Arithmetic::kFourTerms;
+}
+
+// Each gives null for a plan that it cannot run exactly as the reference does.
+std::unique_ptr<Passes> make_copy_passes(const Plan& plan);
+std::unique_ptr<Passes> make_fixed_passes(const Plan& plan);
+std::unique_ptr<Passes> make_float_passes(const Plan& plan);
+
+}  // namespace shapescope::resize

@@ -1,0 +1,214 @@
+#include "core/resize/plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "core/resize/kernels/reference.h"
+#include "core/resize/taps/table.h"
+#include "core/support/error.h"
+
+namespace shapescope::resize {
+namespace {
+
+// How both axes are weighed and summed.
+struct Method {
+  Weigher weigh = weigh_kernel;
+  Arithmetic arithmetic = Arithmetic::kFloat64;
+  FixedPoint fixed_point = FixedPoint::kNone;
+};
+
+ElementType result_type_of(const Policy& policy, ElementType source) {
+  const bool converts = policy.result_type == ResultType::kFloat32 ||
+                        (policy.result_type == ResultType::kFloat32ForIntegers && is_integer(source));
+  return converts ? ElementType::kFloat32 : source;
+}
+
+// Settles the fields that depend on the element type.
+Policy for_type(Policy policy, ElementType type) {
+  if (type == ElementType::kUint8) return policy;
+  if (policy.precision == Precision::kFloat64ForUint8) policy.precision = Precision::kFloat32;
+  if (policy.skip == Skip::kSameLengthForUint8) policy.skip = Skip::kNothing;
+  if (policy.nearest_step == NearestStep::kFixedPointForUint8) policy.nearest_step = NearestStep::kMultiply;
+  policy.premultiplies_alpha = false;
+  if (policy.fixed_point == FixedPoint::kElementBits) {
+    if (is_integer(type)) return policy;
+    policy.precision = Precision::kFloat64ThenFloat32;
+    if (policy.halving_as_area != HalvingAsArea::kNever) policy.halving_as_area = HalvingAsArea::kAlways;
+  }
+  policy.fixed_point = FixedPoint::kNone;
+  return policy;
+}
+
+Axis make_axis(const Policy& policy, const Plan& plan, const Target& target, bool horizontal) {
+  constexpr int kSmallOutput = 128;
+  const Size from = plan.source.size;
+  const Size to = plan.result.size;
+  Axis axis{.policy = policy,
+            .input = horizontal ? from.width : from.height,
+            .output = horizontal ? to.width : to.height,
+            .horizontal = horizontal};
+  const bool shortcut = policy.skip == Skip::kSmallSameOrDouble && to.width + to.height <= kSmallOutput &&
+                        (axis.output == axis.input || axis.output == 2 * axis.input);
+  const auto* scale = std::get_if<Scale>(&target);
+  if (scale != nullptr && policy.keeps_scale && !shortcut) axis.given_scale = horizontal ? scale->x : scale->y;
+  return axis;
+}
+
+// The step if it is a whole number, else 0.
+int whole_step(const Axis& axis) {
+  const auto step = axis.step<double>();
+  return std::abs(step - std::round(step)) < std::numeric_limits<double>::epsilon() ? static_cast<int>(std::round(step))
+                                                                                    : 0;
+}
+
+// Settles the cases in which one method hands over to another.
+void substitute_kernel(Policy& policy, const Axis& x, const Axis& y, int channels) {
+  const bool halving_is_area = policy.halving_as_area == HalvingAsArea::kAlways ||
+                               (policy.halving_as_area == HalvingAsArea::kUnlessTwoChannels && channels != 2);
+  if (halving_is_area && whole_step(x) == 2 && whole_step(y) == 2) policy.kernel = Kernel::kArea;
+  if (policy.kernel == Kernel::kArea && policy.area_rule == AreaRule::kPaddedBox && x.step<float>() <= 1 &&
+      y.step<float>() <= 1) {
+    policy.kernel = Kernel::kNearest;
+    policy.sampling = Sampling::kCenter;
+  }
+}
+
+Arithmetic arithmetic_of(const Policy& policy) {
+  switch (policy.fixed_point) {
+    case FixedPoint::kPasses22Bits:
+    case FixedPoint::kPassesInt16:
+      return Arithmetic::kFixedPasses;
+    case FixedPoint::kElementBits:
+    case FixedPoint::k11Bits:
+      return Arithmetic::kFixed;
+    case FixedPoint::k11BitsTruncated:
+      return Arithmetic::kFixedTruncated;
+    case FixedPoint::k11BitsThenFloat:
+      return Arithmetic::kFixedThenFloat;
+    case FixedPoint::kNone:
+      break;
+  }
+  if (policy.sum == Sum::kFourTerms) return Arithmetic::kFourTerms;
+  return policy.sum == Sum::kFloat64 ? Arithmetic::kFloat64 : Arithmetic::kFloat32;
+}
+
+Method choose_method(const Policy& policy, const Axis& x, const Axis& y) {
+  if (policy.kernel == Kernel::kNearest) return {weigh_nearest, Arithmetic::kCopy};
+  if (policy.kernel != Kernel::kArea) return {weigh_kernel, arithmetic_of(policy), policy.fixed_point};
+  switch (policy.area_rule) {
+    case AreaRule::kOverlap:
+      return {weigh_overlap, arithmetic_of(policy), policy.fixed_point};
+    case AreaRule::kWholePixels:
+      return {weigh_whole_pixels, Arithmetic::kBoxMean};
+    case AreaRule::kPaddedBox:
+      return {weigh_padded_box, Arithmetic::kBoxMean};
+    case AreaRule::kBlocksOrOverlap:
+      break;
+  }
+  if (x.step<double>() < 1 || y.step<double>() < 1) {
+    return {weigh_enlarged_area, arithmetic_of(policy), policy.fixed_point};
+  }
+  if (whole_step(x) != 0 && whole_step(y) != 0) return {weigh_block, Arithmetic::kBlockMean};
+  return {weigh_overlap_without_slivers, Arithmetic::kFloat32};
+}
+
+bool skips(const Axis& axis, const Plan& plan) {
+  const Skip skip = axis.policy.skip;
+  if (skip == Skip::kSameImageSize) return plan.source.size == plan.result.size;
+  return (skip == Skip::kSameLength || skip == Skip::kSameLengthForUint8) && axis.input == axis.output;
+}
+
+bool has_two_taps_each(const AxisPlan& axis) {
+  return axis.most_taps() == 2 && axis.taps.size() == 2 * axis.positions.size();
+}
+
+bool ever_leaves_image(const AxisPlan& axis) {
+  return std::ranges::any_of(axis.taps, [&](const Tap& tap) { return axis.outside(tap) && tap.weight != 0; });
+}
+
+void plan_border(const Policy& policy, Plan& plan) {
+  if (policy.border != Border::kUndefined && policy.border != Border::kConstant) return;
+  if (!ever_leaves_image(plan.x) && !ever_leaves_image(plan.y)) return;
+  plan.border_value = policy.casts_border_value
+                          ? stored_value(policy.border_value, plan.source.type, Rounding::kTruncate)
+                          : policy.border_value;
+  plan.has_undefined = policy.border == Border::kUndefined;
+  plan.blanks_undefined = plan.has_undefined && policy.blanks_undefined;
+}
+
+// The quirks of summing, where they bear on the arithmetic that was chosen.
+void plan_passes(const Policy& policy, Plan& plan) {
+  constexpr int kTall = 100;
+  if (plan.arithmetic == Arithmetic::kCopy) return;
+  const Size from = plan.source.size;
+  const int channels = plan.source.channels;
+  plan.rounding = policy.rounding;
+  plan.stores_between_passes = policy.stores_between_passes &&
+                               (plan.arithmetic == Arithmetic::kFloat64 || plan.arithmetic == Arithmetic::kFloat32);
+  plan.vertical_first =
+      policy.tall_images_vertical_first && from.height > kTall * from.width && plan.result.size.height < from.height;
+  plan.premultiplies_alpha = policy.premultiplies_alpha && (channels == 2 || channels == 4);
+  plan.block_ties_up = plan.block == Size{2, 2} && channels != 2 && channels <= 4;
+}
+
+}  // namespace
+
+bool AxisPlan::leaves_image(int i) const {
+  return std::ranges::any_of(taps_of(i), [this](const Tap& tap) { return outside(tap) && tap.weight != 0; });
+}
+
+int AxisPlan::most_taps() const {
+  size_t most = 0;
+  for (int i = 0; i < output(); ++i) most = std::max(most, taps_of(i).size());
+  return static_cast<int>(most);
+}
+
+Plan make_plan(const Policy& requested, const Format& source, const Target& target) {
+  check_image_size(source.size.width, source.size.height, source.channels, source.type);
+  if (!(std::abs(requested.border_value) <= std::numeric_limits<float>::max())) {
+    fail("the border value must be a finite number that float32 can hold, not {}", requested.border_value);
+  }
+  Plan plan{
+      .source = source,
+      .result = {output_size(requested, source.size, target), source.channels, result_type_of(requested, source.type)}};
+  check_image_size(plan.result.size.width, plan.result.size.height, source.channels, plan.result.type);
+
+  Policy policy = for_type(requested, plan.result.type);
+  const Axis x = make_axis(policy, plan, target, true);
+  const Axis y = make_axis(policy, plan, target, false);
+  substitute_kernel(policy, x, y, source.channels);
+  const Method method =
+      skips(x, plan) && skips(y, plan) ? Method{weigh_unchanged, Arithmetic::kCopy} : choose_method(policy, x, y);
+  plan.x = make_table(x, skips(x, plan) ? weigh_unchanged : method.weigh, method.fixed_point, source.type);
+  plan.y = make_table(y, skips(y, plan) ? weigh_unchanged : method.weigh, method.fixed_point, source.type);
+
+  plan.arithmetic = method.arithmetic;
+  const bool converts = plan.arithmetic == Arithmetic::kCopy && plan.result.type != source.type;
+  const bool not_four =
+      plan.arithmetic == Arithmetic::kFourTerms && !(has_two_taps_each(plan.x) && has_two_taps_each(plan.y));
+  if (converts || not_four) plan.arithmetic = Arithmetic::kFloat32;
+  if (plan.arithmetic == Arithmetic::kBlockMean) plan.block = {whole_step(x), whole_step(y)};
+  plan_border(policy, plan);
+  plan_passes(policy, plan);
+  return plan;
+}
+
+Image undefined_mask(const Plan& plan) {
+  if (!plan.has_undefined) return {};
+  const auto [width, height] = plan.result.size;
+  std::vector<uint8_t> columns(width);
+  for (int x = 0; x < width; ++x) columns[x] = plan.x.leaves_image(x) ? 255 : 0;
+  Image mask(width, height, 1, ElementType::kUint8);
+  for (int y = 0; y < height; ++y) {
+    if (plan.y.leaves_image(y)) {
+      std::memset(mask.row<uint8_t>(y), 255, width);
+    } else {
+      std::memcpy(mask.row<uint8_t>(y), columns.data(), width);
+    }
+  }
+  return mask;
+}
+
+}  // namespace shapescope::resize

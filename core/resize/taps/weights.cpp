@@ -1,0 +1,188 @@
+#include "core/resize/taps/weights.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <type_traits>
+
+#include "core/resize/curve.h"
+
+namespace shapescope::resize {
+namespace {
+
+int floor_of(double value) { return static_cast<int>(std::floor(value)); }
+int ceil_of(double value) { return static_cast<int>(std::ceil(value)); }
+
+int64_t nearest_index(const Axis& axis, int i, double x) {
+  const Policy& policy = axis.policy;
+  const int64_t whole = int64_t{axis.input} << 16;
+  if (policy.nearest_step == NearestStep::kFixedPointForUint8) return (i * (whole / axis.output + 1)) >> 16;
+  if (policy.nearest_step == NearestStep::kFixedPoint) {
+    const int64_t step = (whole + axis.output / 2) / axis.output;
+    return (i * step + step / 2 - axis.input % 2) >> 16;
+  }
+  switch (policy.nearest_rule) {
+    case NearestRule::kContaining:
+      return floor_of(policy.sampling == Sampling::kTopLeft ? x : x + 0.5);
+    case NearestRule::kHalfUp:
+      return floor_of(x + 0.5);
+    case NearestRule::kHalfDown:
+      return ceil_of(x - 0.5);
+    case NearestRule::kFloor:
+      return floor_of(x);
+    case NearestRule::kAfter:
+      return floor_of(x) + 1;
+    case NearestRule::kCeil:
+      break;
+  }
+  return ceil_of(x);
+}
+
+bool clamps_samples(const Axis& axis) {
+  const EdgeSample rule = axis.policy.edge_sample;
+  return rule == EdgeSample::kClamped || rule == EdgeSample::kClampedAndHalved ||
+         (rule == EdgeSample::kClampedHorizontally && axis.horizontal);
+}
+
+// Distances are ratios of whole numbers, so a tap on a zero of the kernel weighs exactly 0.
+void weigh_support(const Axis& axis, int i, Weights& weights) {
+  const auto [step, offset, denominator] = axis.fraction();
+  double at = step * i + offset;
+  if (clamps_samples(axis)) at = std::clamp(at, 0.0, (axis.input - 1) * denominator);
+  const double unit = axis.policy.antialias ? std::max(step, denominator) : denominator;
+  const double reach = kernel_radius(axis.policy) * unit;
+  weights.stretch = unit / denominator;
+  weights.first = floor_of((at - reach) / denominator) + 1;
+  for (int j = weights.first; j * denominator <= at + reach; ++j) {
+    weights.values.push_back(kernel_weight(axis.policy, (j * denominator - at) / unit));
+  }
+  while (weights.values.size() > 1 && weights.values.back() == 0) weights.values.pop_back();
+}
+
+template <typename Real>
+void weigh_window(const Axis& axis, Weights& weights) {
+  constexpr Real kHalf = 0.5;
+  const Real stretch = axis.policy.antialias ? std::max<Real>(axis.step<Real>(), 1) : 1;
+  const Real reach = static_cast<Real>(kernel_radius(axis.policy)) * stretch;
+  const Real center = static_cast<Real>(weights.position) + kHalf;
+  const bool closed = axis.policy.window == Window::kClosedEnds;
+  weights.stretch = stretch;
+  weights.first = closed ? ceil_of(center - reach - kHalf) : floor_of(center - reach + 0.5);
+  const int end = closed ? floor_of(center + reach - kHalf) + 1 : floor_of(center + reach + 0.5);
+  for (int j = weights.first; j < end; ++j) {
+    weights.values.push_back(kernel_weight(axis.policy, (static_cast<Real>(j) - center + kHalf) * (1 / stretch)));
+  }
+}
+
+template <typename Real>
+void weigh_cubic_with_remainder(const Policy& policy, Real t, Weights& weights) {
+  const auto a = static_cast<Real>(policy.cubic_a);
+  const auto inner = [a](Real d) { return ((a + 2) * d - (a + 3)) * d * d + 1; };
+  const Real u = t + 1;
+  const Real outer = ((a * u - 5 * a) * u + 8 * a) * u - 4 * a;
+  weights.values = {outer, inner(t), inner(1 - t), 1 - outer - inner(t) - inner(1 - t)};
+}
+
+template <typename Real>
+void weigh_shared_sine(int lobes, Real t, Weights& weights) {
+  for (int k = 0; k < 2 * lobes; ++k) {
+    const Real distance = t + static_cast<Real>(lobes - 1) - static_cast<Real>(k);
+    const double angle = distance * std::numbers::pi / lobes;
+    const double sign = (k + lobes) % 2 == 0 ? -1 : 1;
+    weights.values.push_back(
+        static_cast<Real>(std::abs(distance) < 1e-6 ? 1e30 : sign * std::sin(angle) / (angle * angle)));
+  }
+}
+
+template <typename Real>
+void weigh_neighbours(const Axis& axis, Weights& weights) {
+  const Policy& policy = axis.policy;
+  auto x = static_cast<Real>(weights.position);
+  if (clamps_samples(axis)) x = std::clamp<Real>(x, 0, static_cast<Real>(axis.input - 1));
+  const int whole = floor_of(policy.precision == Precision::kFloat64ForUint8 ? static_cast<float>(x) : x);
+  Real t = std::max<Real>(x - static_cast<Real>(whole), 0);
+  if (policy.edge_sample == EdgeSample::kClampedAndHalved && whole == axis.input - 1) t = 0.5;
+  if (policy.edge_sample == EdgeSample::kExtrapolated && x < 0) t = x;
+  if (policy.weight_rule == WeightRule::kTableOf1024) t = std::nearbyint(t * 1024) / 1024;
+
+  const int radius = ceil_of(kernel_radius(policy));
+  weights.first = whole - radius + 1;
+  if (policy.kernel == Kernel::kTriangle) {
+    weights.values = {1 - t, t};
+  } else if (policy.kernel == Kernel::kCubic && policy.weight_rule == WeightRule::kLastIsRemainder) {
+    weigh_cubic_with_remainder(policy, t, weights);
+  } else if (policy.kernel == Kernel::kLanczos && policy.weight_rule == WeightRule::kSharedSine) {
+    weigh_shared_sine(radius, t, weights);
+  } else {
+    for (int k = 1 - radius; k <= radius; ++k)
+      weights.values.push_back(kernel_weight(policy, static_cast<Real>(k) - t));
+  }
+}
+
+// Moves the weights that lie outside onto the edge pixels, in rising order, or drops them.
+template <typename Real>
+void keep_inside(int input, bool fold, Weights& weights) {
+  const int count = static_cast<int>(weights.values.size());
+  if (weights.first >= 0 && weights.first + count <= input) return;
+  const int first = std::clamp(weights.first, 0, input - 1);
+  std::vector<double> inside(std::clamp(weights.first + count - 1, 0, input - 1) - first + 1);
+  for (int k = 0; k < count; ++k) {
+    const int j = std::clamp(weights.first + k, 0, input - 1);
+    if (!fold && j != weights.first + k) continue;
+    double& sum = inside[j - first];
+    sum = static_cast<Real>(sum + weights.values[k]);
+    if (fold) weights.peak = std::max(weights.peak, sum);
+  }
+  weights.first = first;
+  weights.values = std::move(inside);
+}
+
+template <typename Real>
+void weigh_in(const Axis& axis, int i, Weights& weights) {
+  const Policy& policy = axis.policy;
+  if (policy.window == Window::kSupport) {
+    weigh_support(axis, i, weights);
+  } else if (policy.window == Window::kNeighbours) {
+    weigh_neighbours<Real>(axis, weights);
+  } else {
+    weigh_window<Real>(axis, weights);
+  }
+
+  if (policy.border == Border::kDrop) keep_inside<Real>(axis.input, false, weights);
+  Real sum = 0;
+  for (const double weight : weights.values) sum += static_cast<Real>(weight);
+  if (policy.folds_border) keep_inside<Real>(axis.input, true, weights);
+
+  const bool normalises = policy.window != Window::kNeighbours || policy.border == Border::kDrop ||
+                          policy.weight_rule == WeightRule::kSharedSine;
+  if (!normalises || sum == 0) return;
+  // Every float32 implementation multiplies by the inverse, and every float64 one divides.
+  for (double& weight : weights.values) {
+    weight = std::is_same_v<Real, float> ? static_cast<Real>(weight) * (1 / sum) : weight / sum;
+  }
+  weights.peak /= sum;
+}
+
+}  // namespace
+
+void weigh_unchanged(const Axis& /*axis*/, int i, Weights& weights) {
+  weights.position = i;
+  weights.first = i;
+  weights.values = {1};
+}
+
+void weigh_nearest(const Axis& axis, int i, Weights& weights) {
+  weights.first = static_cast<int>(std::clamp<int64_t>(nearest_index(axis, i, weights.position), 0, axis.input - 1));
+  weights.values = {1};
+}
+
+void weigh_kernel(const Axis& axis, int i, Weights& weights) {
+  if (axis.single_precision()) {
+    weigh_in<float>(axis, i, weights);
+  } else {
+    weigh_in<double>(axis, i, weights);
+  }
+}
+
+}  // namespace shapescope::resize

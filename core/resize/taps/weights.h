@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "core/resize/taps/axis.h"
+
+namespace shapescope::resize {
+
+// The weights of one output pixel, for consecutive input pixels that may lie outside the image.
+struct Weights {
+  double position = 0;
+  int first = 0;
+  std::vector<double> values;
+  double stretch = 1;
+  // The largest weight, or partial sum while outside weights were folded onto the edge.
+  double peak = 0;
+};
+
+// Each fills `weights` for output pixel i, and is given them empty.
+using Weigher = void (*)(const Axis& axis, int i, Weights& weights);
+
+void weigh_unchanged(const Axis& axis, int i, Weights& weights);
+void weigh_nearest(const Axis& axis, int i, Weights& weights);
+void weigh_kernel(const Axis& axis, int i, Weights& weights);
+
+// The area rules, in area.cpp.
+void weigh_overlap(const Axis& axis, int i, Weights& weights);
+void weigh_whole_pixels(const Axis& axis, int i, Weights& weights);
+void weigh_padded_box(const Axis& axis, int i, Weights& weights);
+void weigh_block(const Axis& axis, int i, Weights& weights);
+void weigh_overlap_without_slivers(const Axis& axis, int i, Weights& weights);
+void weigh_enlarged_area(const Axis& axis, int i, Weights& weights);
+
+}  // namespace shapescope::resize
