@@ -73,8 +73,11 @@ HWY_INLINE void store_at(Vector vector, std::byte* bytes) {
 // Adds up products of pairs of taps. Wide weights take two multiplies, whose sums wrap around to the true one.
 template <bool kWide>
 struct PairSum {
-  Ints low = hn::Zero(kInts);
-  Ints high = hn::Zero(kInts);
+  Ints low;
+  Ints high;
+
+  // GCC would compile an implicit constructor without this target's instructions.
+  HWY_INLINE PairSum() : low(hn::Zero(kInts)), high(hn::Zero(kInts)) {}
 
   static HWY_INLINE Ints products(Words pairs, int32_t weights) {
     Ints odd = hn::Zero(kInts);

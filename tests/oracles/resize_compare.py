@@ -1,0 +1,139 @@
+"""Compares every resize preset with its installed library on random sizes, and exits with 1 if any differs.
+
+With --fixtures it also writes a few small cases that agree, with the library's result, for the C++ tests.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from resize_libraries import LIBRARIES, TAKES_SCALE, Array, Request, resize
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def random_side(random: np.random.Generator, longest: int) -> int:
+    return int(random.integers(1, 4) if random.random() < 0.08 else random.integers(4, longest + 1))
+
+
+def random_case(random: np.random.Generator, preset: str, dtype: str, longest: int) -> tuple[Array, Request]:
+    """Noise, often with the whole ratios and unchanged axes at which libraries switch method."""
+    sides = [random_side(random, longest) for _ in range(2)]
+    size = [random_side(random, longest) for _ in range(2)]
+    kind = random.integers(8)
+    factor = int(random.integers(2, 4))
+    if kind == 0:
+        sides = [side * factor for side in size]
+    elif kind == 1:
+        size = [side * factor for side in sides]
+    elif kind == 2:
+        size[factor % 2] = sides[factor % 2]
+    shape = (sides[1], sides[0], int(random.integers(1, 5)))
+    image = (random.integers(0, 256, shape) if dtype == "uint8" else random.uniform(-1, 1, shape)).astype(dtype)
+    if kind in (3, 4) and preset.split(":")[0] in TAKES_SCALE and min(sides) > 3:
+        x, y = (round(float(random.uniform(0.3, 2.5)), 2) for _ in range(2))
+        return image, Request(preset, scale=(x, y) if kind == 3 else (0.5, 0.5))
+    return image, Request(preset, size=(size[0], size[1]))
+
+
+def is_known_defect(image: Array, request: Request) -> bool:
+    """torch's antialiasing goes wrong at a width of 1, which the presets do not copy."""
+    width = request.size[0] if request.size else int(image.shape[1] * (request.scale or (1, 1))[0])
+    return request.library == "torch" and "antialias" in request.options and width == 1
+
+
+def tolerance(image: Array, result: Array, request: Request) -> float:
+    if result.dtype == np.uint8:
+        # Builds with and without fused multiply-add differ by 1.
+        return 1 if request.preset.startswith("tflite:bilinear") else 0
+    if request.method.startswith("nearest"):
+        return 0
+    return 2e-5 * max(1, max(image.shape[:2]) / 64) * (100 if image.dtype == np.uint8 else 1)
+
+
+def run_program(program: Path, image: Array, request: Request) -> Array:
+    with tempfile.TemporaryDirectory() as folder:
+        source, result = Path(folder, "in.npy"), Path(folder, "out.npy")
+        np.save(source, image)
+        subprocess.run([program, "resize", source, "-o", result, *request.flags()], check=True)
+        return np.load(result)
+
+
+def mismatch(ours: Array, theirs: Array, allowed: float) -> str | None:
+    if (ours.shape, ours.dtype) != (theirs.shape, theirs.dtype):
+        return f"{ours.dtype} {ours.shape}, but the library gives {theirs.dtype} {theirs.shape}"
+    error = np.abs(ours.astype(np.float64) - theirs)
+    return (
+        None if error.max() <= allowed else f"{np.mean(error > allowed):.2%} of values off, by up to {error.max():.3g}"
+    )
+
+
+def fixture_line(image: Array, result: Array, request: Request) -> str:
+    """Flags, tolerance, then each array as its type, height, width, channels and values."""
+    words = [*request.flags(), f"{tolerance(image, result, request):.3g}"]
+    for array in (image, result):
+        words += [str(array.dtype), *map(str, array.shape), *map(str, array.flat)]
+    return " ".join(words) + "\n"
+
+
+def fixture_cases(random: np.random.Generator, preset: str) -> list[tuple[Array, Request]]:
+    """One axis shrinks while the other grows; then both shrink."""
+    wide = random.integers(0, 256, (3, 7, 1)).astype(np.uint8)
+    cases = [(wide, Request(preset, size=(3, 4)))]
+    if preset.count(":") == 1:
+        block = random.integers(0, 256, (6, 6, 4)).astype(np.uint8)
+        cases += [(block, Request(preset, size=(3, 3))), (block.astype(np.float32) / 256, Request(preset, size=(2, 1)))]
+        if preset.split(":")[0] in TAKES_SCALE:
+            cases.append((block[:, :, :1].copy(), Request(preset, scale=(0.7, 0.9))))
+    return cases
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("libraries", nargs="*", default=list(LIBRARIES))
+    parser.add_argument("--program", type=Path, default=ROOT / "build/shapescope")
+    parser.add_argument("--cases", type=int, default=20, help="for each preset")
+    parser.add_argument("--longest", type=int, default=100, help="the longest random side")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--fixtures", action="store_true", help="write tests/data/resize/libraries.txt")
+    arguments = parser.parse_args()
+
+    listing = subprocess.check_output([arguments.program, "resize", "--list-presets", "--json"])
+    presets = [row["preset"] for row in json.loads(listing)["presets"]]
+    presets = [preset for preset in presets if preset.split(":")[0] in arguments.libraries]
+    random = np.random.default_rng(arguments.seed)
+    tried: Counter[str] = Counter()
+    differing: Counter[str] = Counter()
+
+    def agreed_result(image: Array, request: Request) -> Array | None:
+        theirs = resize(image, request)
+        problem = mismatch(run_program(arguments.program, image, request), theirs, tolerance(image, theirs, request))
+        tried[request.library] += 1
+        if problem is None:
+            return theirs
+        differing[request.library] += 1
+        print(" ".join(request.flags()), f"of {image.dtype} {image.shape}: {problem}")
+        return None
+
+    if arguments.fixtures:
+        cases = [case for preset in presets for case in fixture_cases(random, preset)]
+        results = [(image, agreed_result(image, request), request) for image, request in cases]
+        lines = [fixture_line(image, result, request) for image, result, request in results if result is not None]
+        (ROOT / "tests/data/resize/libraries.txt").write_text("".join(lines))
+    for preset in presets:
+        for index in range(arguments.cases):
+            image, request = random_case(random, preset, "float32" if index % 3 == 2 else "uint8", arguments.longest)
+            if not is_known_defect(image, request):
+                agreed_result(image, request)
+    for library, count in tried.items():
+        print(f"{library}: {count - differing[library]} of {count} agree")
+    return 1 if differing else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
