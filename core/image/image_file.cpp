@@ -122,11 +122,10 @@ Image read_image(const std::string& path, ImageDetails* details) {
 
 void check_image_extension(const std::string& path) { writer_for(path); }
 
-std::string write_image(const std::string& path, const Image& image, bool channel_axis) {
-  const ImageWriter& writer = writer_for(path);
+EncodedImage encode_image(const std::string& name, const Image& image, bool channel_axis) {
+  const ImageWriter& writer = writer_for(name);
   if (writer.deep) {
-    write_file(path, writer.encode != nullptr ? writer.encode(image) : codec::encode_npy(image, channel_axis));
-    return "";
+    return {.bytes = writer.encode != nullptr ? writer.encode(image) : codec::encode_npy(image, channel_axis)};
   }
   std::vector<std::string> notes;
   const std::vector<int> channels = channels_to_write(writer, image.channels(), notes);
@@ -142,8 +141,13 @@ std::string write_image(const std::string& path, const Image& image, bool channe
   if (std::ssize(channels) != image.channels()) fitted = with_channels(current(), channels);
   if (writer.lossy)
     notes.push_back(fmt::format("{} is lossy, so its pixels are not exactly the result's", writer.name));
-  write_file(path, writer.encode(current()));
-  return join(notes, "; ");
+  return {.bytes = writer.encode(current()), .note = join(notes, "; ")};
+}
+
+std::string write_image(const std::string& path, const Image& image, bool channel_axis) {
+  const EncodedImage encoded = encode_image(path, image, channel_axis);
+  write_file(path, encoded.bytes);
+  return encoded.note;
 }
 
 }  // namespace shapescope

@@ -27,9 +27,16 @@ Image read_image(const std::string& path, ImageDetails* details = nullptr);
 // Throws Error unless the extension is one that write_image knows.
 void check_image_extension(const std::string& path);
 
-// The extension chooses the format: .npy, .png, .jpg, .bmp, .tif or .webp. Where that cannot hold the image as it is,
-// values are rounded and saturated, and the returned note says so; else it is empty.
-// One channel becomes an H,W array, or H,W,1 with `channel_axis`.
+struct EncodedImage {
+  std::string bytes;
+  std::string note;  // what had to change because the format cannot hold it; empty if nothing did
+};
+
+// The name's extension chooses the format: .npy, .png, .jpg, .bmp, .tif or .webp. Where that cannot hold the element
+// type, values are rounded and saturated. One channel becomes an H,W array, or H,W,1 with `channel_axis`.
+EncodedImage encode_image(const std::string& name, const Image& image, bool channel_axis = false);
+
+// The same into a file. Returns the note.
 std::string write_image(const std::string& path, const Image& image, bool channel_axis = false);
 
 // For uint8 and uint16 images of 1 to 4 channels.

@@ -1,0 +1,57 @@
+#include "core/drawing/sheet/captions.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/support/text.h"
+
+namespace shapescope::lab {
+namespace {
+
+// Never 0% or 100% unless it is so.
+std::string share_text(double share) {
+  if (share > 0 && share < 0.001) return "<0.1%";
+  if (share < 1 && share > 0.999) return ">99.9%";
+  return fmt::format("{:.3g}%", std::round(share * 1000) / 10);
+}
+
+std::string shift_text(Shift shift) {
+  const auto part = [](double pixels) { return std::abs(pixels) < 0.005 ? "0" : fmt::format("{:+.2f}", pixels); };
+  return fmt::format("{}, {} px", part(shift.x), part(shift.y));
+}
+
+}  // namespace
+
+std::string value_text(double value, int digits) {
+  if (value == std::round(value) && std::abs(value) < 1e9) return std::to_string(static_cast<int64_t>(value));
+  if (std::abs(value) >= std::pow(10, digits - 1) && std::abs(value) < 1e9) return fmt::format("{:.1f}", value);
+  return fmt::format("{:.{}g}", value, digits);
+}
+
+std::string size_text(const Image& image) { return fmt::format("{}×{}", image.width(), image.height()); }
+
+std::string format_text(const Image& image) {
+  static constexpr std::array kLayouts{"grey", "grey and alpha", "RGB", "RGBA"};
+  const std::string channels =
+      image.channels() <= 4 ? kLayouts[image.channels() - 1] : counted(image.channels(), "channel");
+  return fmt::format("{}, {}, {}", size_text(image), channels, name_of(image.type()));
+}
+
+std::array<std::string, kMetricNames.size()> metric_texts(const Comparison& comparison) {
+  if (!comparison.obstacle.empty()) return {"–", "–", "–", "–", "–"};
+  const ImageError& error = comparison.error;
+  return {value_text(error.greatest), share_text(error.differing_share()),
+          error.psnr ? fmt::format("{:.1f} dB", *error.psnr) : "∞",
+          comparison.ssim ? fmt::format("{:.4f}", *comparison.ssim) : "–",
+          comparison.shift ? shift_text(*comparison.shift) : "–"};
+}
+
+std::string verdict_text(const Comparison& comparison) {
+  if (!comparison.obstacle.empty()) return comparison.obstacle;
+  const ImageError& error = comparison.error;
+  if (error.differing == 0) return comparison.undefined.any() ? "no difference where defined" : "no difference";
+  return fmt::format("up to {} in {} of pixels", value_text(error.greatest, 3), share_text(error.differing_share()));
+}
+
+}  // namespace shapescope::lab

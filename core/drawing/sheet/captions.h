@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "core/drawing/sheet/study.h"
+
+// The words and numbers that the window, the sheet and the command all show.
+namespace shapescope::lab {
+
+// Whole numbers in full, others to `digits` significant ones.
+std::string value_text(double value, int digits = 4);
+
+// "451×300"
+std::string size_text(const Image& image);
+
+// "451×300, RGB, uint8"
+std::string format_text(const Image& image);
+
+inline constexpr std::array<std::string_view, 5> kMetricNames{"Greatest error", "Pixels that differ", "PSNR", "SSIM",
+                                                              "Shift"};
+
+// In the order of kMetricNames, with a dash for what could not be measured.
+std::array<std::string, kMetricNames.size()> metric_texts(const Comparison& comparison);
+
+// "no difference", "up to 12 in 34% of pixels", or the obstacle.
+std::string verdict_text(const Comparison& comparison);
+
+}  // namespace shapescope::lab
