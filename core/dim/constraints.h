@@ -16,7 +16,7 @@ struct Constraint {
 class Constraints {
  public:
   // With `usually_positive`, expressions hold at 0 too, but 0 is not reported and cannot be the only solution.
-  Dim add_symbol(std::string name, const ValueSet& values, bool usually_positive);
+  Dim add_symbol(std::string name, Range range, bool usually_positive);
   // A size that depends on the data, named n1, n2...
   Dim add_data_symbol(Range range);
 
@@ -54,8 +54,10 @@ class Constraints {
   Truth assume(const Condition& condition, int owner);
   Truth restrict(const Dim& symbol, const Condition& condition);
   std::optional<Truth> define(const Relation& equality, int owner);
+  bool may_define(const Dim& part, const Dim& value);
   void shave(const Condition& condition);
-  void rewrite(const Dim& part, const Dim& value);
+  std::optional<Dim> rewritten(const Dim& part);
+  void set_values(const Dim& symbol, ValueSet values);
   void learned();
 
   std::unordered_map<Dim, Facts, DimHash> facts_;
@@ -66,8 +68,10 @@ class Constraints {
   std::vector<std::pair<Dim, Dim>> definitions_;
   std::vector<Constraint> recorded_;
   std::vector<Constraint> open_;
+  std::vector<Dim> not_negative_;  // what the open inequalities say
   int data_symbols_ = 0;
   int revision_ = 0;
+  int resolve_depth_ = 0;
 };
 
 }  // namespace shapescope

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "core/dim/condition.h"
 
 namespace shapescope {
@@ -17,7 +15,6 @@ struct PeriodicPattern {
 class ValueSet {
  public:
   explicit ValueSet(Range range = {});
-  explicit ValueSet(std::span<const int64_t> values);
 
   bool empty() const { return runs_.empty(); }
   bool contains(int64_t value) const;
@@ -33,7 +30,7 @@ class ValueSet {
   // Removes the values of `symbol` that fail a condition in that symbol alone. Returns whether any went.
   bool restrict(const Dim& symbol, const Condition& condition);
 
-  // The pattern that the larger members follow, with its shortest period, and the members below its range.
+  // The pattern that the larger members follow, with its shortest period, and any members below its range.
   struct Description {
     PeriodicPattern pattern;
     std::vector<int64_t> also;
@@ -46,8 +43,11 @@ class ValueSet {
   struct Run {
     int64_t first;
     int64_t last;
+    friend auto operator<=>(const Run&, const Run&) = default;
   };
-  void lengthen_period(int64_t period);
+  std::vector<Run> runs_with_period(int64_t period) const;
+  void keep_satisfying(Run run, const Dim& symbol, const Condition& condition, int& effort_left);
+  std::optional<std::vector<int64_t>> members(size_t most) const;
 
   int64_t period_ = 1;
   std::vector<Run> runs_;

@@ -1,0 +1,80 @@
+#include "core/dim/condition.h"
+
+#include "core/dim/polynomial.h"
+#include "core/support/text.h"
+
+namespace shapescope {
+namespace {
+
+Truth truth_of(bool certainly, bool certainly_not) { return certainly ? Truth::kYes : certainly_not ? Truth::kNo : Truth::kUnknown; }
+
+// 2 * H + 1 is never 0, whatever H is.
+bool misses_zero(const Dim& difference) {
+  const int64_t constant = constant_term(difference);
+  return !difference.is_constant() && constant % content_of(difference - constant) != 0;
+}
+
+}  // namespace
+
+Condition relate(const Dim& left, Relation::Kind kind, const Dim& right) {
+  if (left.is_constant() && right.is_constant()) {
+    if (kind == Relation::Kind::kAtLeast) return {left.value() >= right.value()};
+    return {(left.value() == right.value()) == (kind == Relation::Kind::kEqual)};
+  }
+  if (left == right) return {kind != Relation::Kind::kNotEqual};
+  return {false, {{left, kind, right}}};
+}
+
+Condition either(Condition a, const Condition& b) {
+  if (a.always || b.always) return {true};
+  a.any_of.insert(a.any_of.end(), b.any_of.begin(), b.any_of.end());
+  return a;
+}
+
+Truth prove(const Relation& relation) {
+  try {
+    const Dim difference = relation.left - relation.right;
+    const Range range = range_of(difference);
+    if (relation.kind == Relation::Kind::kAtLeast) return truth_of(range.least >= 0, range.greatest < 0);
+    const bool zero = range == Range::exactly(0);
+    const bool never_zero = !range.contains(0) || misses_zero(difference);
+    return relation.kind == Relation::Kind::kEqual ? truth_of(zero, never_zero) : truth_of(never_zero, zero);
+  } catch (const ArithmeticError&) {
+    return Truth::kUnknown;
+  }
+}
+
+Truth prove(const Condition& condition) {
+  if (condition.always) return Truth::kYes;
+  Truth result = Truth::kNo;
+  for (const Relation& relation : condition.any_of) {
+    const Truth truth = prove(relation);
+    if (truth == Truth::kYes) return truth;
+    if (truth == Truth::kUnknown) result = truth;
+  }
+  return result;
+}
+
+std::vector<Dim> symbols_in(const Condition& condition) {
+  std::vector<Dim> symbols;
+  for (const Relation& relation : condition.any_of) {
+    for (const Dim& symbol : symbols_in(relation.left - relation.right)) {
+      if (std::ranges::find(symbols, symbol) == symbols.end()) symbols.push_back(symbol);
+    }
+  }
+  return symbols;
+}
+
+std::string to_string(const Condition& condition) {
+  if (condition.always || condition.any_of.empty()) return condition.always ? "True" : "False";
+  std::vector<std::string> pieces;
+  for (const auto& [left, kind, right] : condition.any_of) {
+    const bool ordered = kind == Relation::Kind::kAtLeast;
+    const char* sign = kind == Relation::Kind::kEqual ? "==" : "!=";
+    pieces.push_back(left.is_constant() ? fmt::format("{} {} {}", right, ordered ? "<=" : sign, left)
+                                        : fmt::format("{} {} {}", left, ordered ? ">=" : sign, right));
+  }
+  return join(pieces, " or ");
+}
+
+}  // namespace shapescope
