@@ -138,8 +138,8 @@ void add_tap_fields(const Policy& policy, FieldList& list) {
                  {"all under the kernel", "a fixed number of neighbours", "the kernel's reach, rounded",
                   "the kernel's reach, ends included"});
   list.add_quirk("Weights", &Policy::weight_rule,
-                 {"from the kernel", "the last is 1 minus the others", "from a table of 1024 steps",
-                  "from one sine for all taps"});
+                 {"from the kernel", "from the cubic, multiplied out", "the last is 1 minus the others",
+                  "from a table of 1024 steps", "from one sine for all taps"});
   list.add_quirk("Samples past the edge", &Policy::edge_sample,
                  {"stay", "are clamped", "are clamped horizontally only", "are clamped; the last pixel is two halves",
                   "extrapolate the first pixel"});

@@ -328,6 +328,7 @@ Library onnx_library() {
                            policy.skip = Skip::kSameLength;
                            policy.window = Window::kRoundedEnds;
                            policy.edge_sample = EdgeSample::kKept;
+                           policy.weight_rule = WeightRule::kDirect;
                            policy.folds_border = true;
                            policy.sum = Sum::kFloat32;
                            policy.fixed_point = FixedPoint::kPasses22Bits;
@@ -343,7 +344,8 @@ Library onnx_library() {
   onnx.add(linear, {coordinates});
   onnx.add(linear, {coordinates, {antialias}, outside});
   onnx.add(onnx_attribute("mode", "cubic",
-                          sets(&Policy::kernel, Kernel::kCubic, &Policy::result_type, ResultType::kFloat32ForIntegers)),
+                          sets(&Policy::kernel, Kernel::kCubic, &Policy::weight_rule, WeightRule::kExpanded,
+                               &Policy::result_type, ResultType::kFloat32ForIntegers)),
            {coordinates, {{}, antialias}, outside, {{"", ", cubic_coeff_a={a}"}}});
   // The other coefficient in common use.
   for (const Preset& preset : std::vector(onnx.library.presets)) {

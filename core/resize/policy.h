@@ -58,7 +58,8 @@ enum class EdgeSample : uint8_t { kKept, kClamped, kClampedHorizontally, kClampe
 
 enum class WeightRule : uint8_t {
   kDirect,
-  kLastIsRemainder,  // the last of the cubic's weights is 1 minus the others
+  kExpanded,         // the cubic's coefficient is multiplied into its outer polynomial
+  kLastIsRemainder,  // the same, and the last weight is 1 minus the others
   kTableOf1024,      // the fraction is rounded to 1024ths
   kSharedSine,       // Lanczos with the factor common to all taps left out
 };

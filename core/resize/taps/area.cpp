@@ -23,6 +23,8 @@ void weigh_interval(Real low, Real high, Real pixel, Real length, Weights& weigh
     weights.values.push_back((std::min(edge + pixel, high) - std::max(edge, low)) / length);
     edge += pixel;
   } while (edge < high);
+  // Within one pixel, the rounding of the ends plays no part.
+  if (weights.values.size() == 1) weights.values[0] = 1;
 }
 
 }  // namespace

@@ -76,12 +76,13 @@ void weigh_window(const Axis& axis, Weights& weights) {
 }
 
 template <typename Real>
-void weigh_cubic_with_remainder(const Policy& policy, Real t, Weights& weights) {
+void weigh_expanded_cubic(const Policy& policy, Real t, Weights& weights) {
   const auto a = static_cast<Real>(policy.cubic_a);
   const auto inner = [a](Real d) { return ((a + 2) * d - (a + 3)) * d * d + 1; };
-  const Real u = t + 1;
-  const Real outer = ((a * u - 5 * a) * u + 8 * a) * u - 4 * a;
-  weights.values = {outer, inner(t), inner(1 - t), 1 - outer - inner(t) - inner(1 - t)};
+  const auto outer = [a](Real d) { return ((a * d - 5 * a) * d + 8 * a) * d - 4 * a; };
+  const Real remainder = 1 - outer(t + 1) - inner(t) - inner(1 - t);
+  weights.values = {outer(t + 1), inner(t), inner(1 - t),
+                    policy.weight_rule == WeightRule::kLastIsRemainder ? remainder : outer(2 - t)};
 }
 
 template <typename Real>
@@ -110,8 +111,9 @@ void weigh_neighbours(const Axis& axis, Weights& weights) {
   weights.first = whole - radius + 1;
   if (policy.kernel == Kernel::kTriangle) {
     weights.values = {1 - t, t};
-  } else if (policy.kernel == Kernel::kCubic && policy.weight_rule == WeightRule::kLastIsRemainder) {
-    weigh_cubic_with_remainder(policy, t, weights);
+  } else if (policy.kernel == Kernel::kCubic &&
+             (policy.weight_rule == WeightRule::kExpanded || policy.weight_rule == WeightRule::kLastIsRemainder)) {
+    weigh_expanded_cubic(policy, t, weights);
   } else if (policy.kernel == Kernel::kLanczos && policy.weight_rule == WeightRule::kSharedSine) {
     weigh_shared_sine(radius, t, weights);
   } else {
