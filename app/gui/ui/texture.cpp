@@ -45,12 +45,18 @@ int Texture::largest_side() {
 
 uint64_t Texture::uploads() { return texture_uploads; }
 
+void Texture::replace_rows(int first, int count, const void* rgba) {
+  glBindTexture(GL_TEXTURE_2D, name_);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, first, width_, count, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
+  ++texture_uploads;
+}
+
 void Texture::draw(const Rect& place, const Rect& part) const {
   if (empty()) return;
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const bool magnified = place.width() >= part.width() * static_cast<float>(width_);
   if (magnified) compat::begin_nearest_sampling(list);
-  list.AddImage((ImTextureID)(intptr_t)name_, place.min, place.max, part.min, part.max);
+  list.AddImage(id(), place.min, place.max, part.min, part.max);
   if (magnified) compat::end_nearest_sampling(list);
 }
 

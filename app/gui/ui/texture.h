@@ -23,6 +23,9 @@ class Texture {
   bool empty() const { return name_ == 0; }
   int width() const { return width_; }
   int height() const { return height_; }
+  ImTextureID id() const { return (ImTextureID)(intptr_t)name_; }
+
+  void replace_rows(int first, int count, const void* rgba);
 
   // In the current window. Magnified pixels stay square; `part` is in fractions of the texture.
   void draw(const Rect& place, const Rect& part = {{0, 0}, {1, 1}}) const;

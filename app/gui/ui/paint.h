@@ -1,0 +1,34 @@
+#pragma once
+
+#include "app/gui/ui/geometry.h"
+#include "core/drawing/display_list.h"
+#include "core/drawing/palette.h"
+
+// Display lists in the window.
+namespace shapescope::gui::ui {
+
+// For the current theme.
+const drawing::Palette& drawing_palette();
+
+// Where a drawing lies in the window. It counts in doubles, as a graph may be millions of pixels tall.
+struct Projection {
+  drawing::Point origin;  // in pixels of the window
+  double zoom = 1;        // pixels to a unit
+
+  ImVec2 on_screen(drawing::Point point) const {
+    return {static_cast<float>(origin.x + point.x * zoom), static_cast<float>(origin.y + point.y * zoom)};
+  }
+  Rect on_screen(const drawing::Rect& rect) const {
+    return {on_screen(rect.origin()), on_screen(drawing::Point{rect.right(), rect.bottom()})};
+  }
+  drawing::Point in_drawing(ImVec2 pixel) const { return (drawing::Point{pixel.x, pixel.y} - origin) * (1 / zoom); }
+};
+
+// In the current window, with all text on top. Pictures are left out: they need a Texture.
+void paint(const drawing::DisplayList& list, const Projection& projection);
+
+inline void paint(const drawing::DisplayList& list, ImVec2 origin, float zoom) {
+  paint(list, {{origin.x, origin.y}, zoom});
+}
+
+}  // namespace shapescope::gui::ui
