@@ -19,12 +19,15 @@ template <typename Real>
 void weigh_interval(Real low, Real high, Real pixel, Real length, Weights& weights) {
   weights.first = static_cast<int>(low / pixel);
   auto edge = static_cast<Real>(weights.first) * pixel;
+  // Strictly within one pixel, the rounding of the ends plays no part.
+  if (edge < low && high < edge + pixel) {
+    weights.values = {1};
+    return;
+  }
   do {
     weights.values.push_back((std::min(edge + pixel, high) - std::max(edge, low)) / length);
     edge += pixel;
   } while (edge < high);
-  // Within one pixel, the rounding of the ends plays no part.
-  if (weights.values.size() == 1) weights.values[0] = 1;
 }
 
 }  // namespace

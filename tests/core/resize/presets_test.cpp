@@ -1,0 +1,62 @@
+#include "core/resize/presets.h"
+
+#include <gtest/gtest.h>
+
+#include "core/resize/describe.h"
+#include "tests/support/testing.h"
+
+namespace shapescope::resize {
+namespace {
+
+TEST(ResizePresets, EachNameReadsBackAsItsPreset) {
+  for (const Preset& preset : all_presets()) {
+    const Preset parsed = parse_preset(preset.name);
+    EXPECT_EQ(parsed.name, preset.name);
+    EXPECT_EQ(parsed.policy, preset.policy) << preset.name;
+    EXPECT_EQ(parsed.unverified, preset.library == "coreml");
+  }
+}
+
+TEST(ResizePresets, TakeAnyOrderCaseAndDefaults) {
+  EXPECT_EQ(parse_preset("Torch:BILINEAR:antialias:align_corners").name, "torch:bilinear:align-corners:antialias");
+  EXPECT_EQ(parse_preset("onnx:nearest:round-prefer-floor:half-pixel").name, "onnx:nearest");
+  EXPECT_EQ(parse_preset("onnx:cubic:a=-0.6").policy.cubic_a, -0.6);
+}
+
+TEST(ResizePresets, ErrorsSayWhatWouldFit) {
+  for (const auto& [name, words] :
+       std::vector<std::pair<std::string, std::string>>{{"cv:linear", "the libraries are opencv, pillow"},
+                                                        {"pillow", "needs a method: nearest, box"},
+                                                        {"opencv:bilinear", "it has nearest, nearest-exact, linear"},
+                                                        {"torch:nearest:antialias", "has no option 'antialias'"},
+                                                        {"tf1:bilinear:align-corners:half-pixel", "together"},
+                                                        {"onnx:linear:exclude-outside", "alone"},
+                                                        {"onnx:cubic:a=nan", "from -2 to 0"}}) {
+    const std::string message = shapescope::test::error_of([&] { parse_preset(name); });
+    EXPECT_TRUE(shapescope::test::contains(message, words)) << message;
+  }
+}
+
+TEST(ResizePresets, CallsHoldTheSizeInTheLibrarysOrder) {
+  EXPECT_EQ(call_of(parse_preset("opencv:area"), {8, 8}, Size{4, 2}),
+            "cv2.resize(image, (4, 2), interpolation=cv2.INTER_AREA)");
+  EXPECT_EQ(call_of(parse_preset("torch:bicubic:antialias"), {8, 8}, Scale{0.5, 0.25}),
+            "torch.nn.functional.interpolate(x, scale_factor=(0.25, 0.5), mode='bicubic', antialias=True)");
+  EXPECT_EQ(call_of(parse_preset("pillow:box"), {8, 8}, Scale{0.5, 0.25}),
+            "image.resize((4, 2), Image.Resampling.BOX)");
+}
+
+TEST(ResizeFields, NameTheWeightiestDifferenceFirst) {
+  const Policy pillow = parse_preset("pillow:bilinear").policy;
+  const std::vector<Difference> found = differences(pillow, parse_preset("opencv:linear").policy);
+  ASSERT_FALSE(found.empty());
+  EXPECT_EQ(found[0].name + ": " + found[0].a + ", " + found[0].b, "Antialiasing: on, off");
+  EXPECT_TRUE(differences(pillow, pillow).empty());
+}
+
+TEST(ResizeFields, ThePlainPolicyHasNoQuirk) {
+  for (const Field& field : fields_of({})) EXPECT_FALSE(field.quirk) << field.name;
+}
+
+}  // namespace
+}  // namespace shapescope::resize
