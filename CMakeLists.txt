@@ -4,6 +4,7 @@ project(shapescope VERSION 0.1.0 LANGUAGES C CXX
 
 option(SHAPESCOPE_GUI "Build the window; without it the library and the commands need no window library" ON)
 option(SHAPESCOPE_TESTS "Build the tests" OFF)
+option(SHAPESCOPE_SANITIZE "Build with Clang's address and undefined-behaviour sanitizers, and the fuzzer" OFF)
 option(SHAPESCOPE_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -12,6 +13,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+if(SHAPESCOPE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 # Gives one of our own targets its warnings and floating-point rules.
 function(shapescope_compile_options target)
@@ -44,11 +51,13 @@ function(shapescope_sources target)
   shapescope_compile_options(${target})
 endfunction()
 
+include(GNUInstallDirs)
 include(assets/embed.cmake)
 include(third_party/core.cmake)
 
 add_subdirectory(core)
 add_subdirectory(app)
+include(app/packaging/install.cmake)
 
 if(SHAPESCOPE_TESTS)
   enable_testing()

@@ -26,7 +26,7 @@ add_executable(shapescope)
 shapescope_sources(shapescope "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")
 target_link_libraries(shapescope PRIVATE shapescope_cli)
 
-if(SHAPESCOPE_GUI AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/gui/CMakeLists.txt")
+if(SHAPESCOPE_GUI)
   add_subdirectory(gui)
   target_link_libraries(shapescope PRIVATE shapescope_gui)
   target_compile_definitions(shapescope PRIVATE SHAPESCOPE_HAS_WINDOW)

@@ -8,10 +8,11 @@ shapescope_schemas(shapescope_core ${schemas})
 shapescope_embed(shapescope_core embedded_fonts text "${SHAPESCOPE_TEXT_FONT}" bold "${SHAPESCOPE_BOLD_FONT}")
 
 target_compile_features(shapescope_core PUBLIC cxx_std_20)
-target_include_directories(shapescope_core PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
+target_include_directories(shapescope_core PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_include_directories(shapescope_core SYSTEM PRIVATE "${SHAPESCOPE_HDF5_INCLUDE}")
 target_link_libraries(shapescope_core
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE nlohmann_json::nlohmann_json yaml-cpp hwy::hwy protobuf::libprotobuf-lite flatbuffers::flatbuffers
-          Freetype::Freetype JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::SHAPESCOPE_PKG
-          "${SHAPESCOPE_HDF5_LIBRARY}" "${SHAPESCOPE_SZIP_LIBRARY}" "${SHAPESCOPE_AEC_LIBRARY}" ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PRIVATE yaml-cpp hwy::hwy protobuf::libprotobuf-lite Freetype::Freetype JPEG::JPEG PNG::PNG TIFF::TIFF ZLIB::ZLIB
+          PkgConfig::SHAPESCOPE_PKG shapescope::hdf5
+          "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>" "$<BUILD_INTERFACE:flatbuffers::flatbuffers>")

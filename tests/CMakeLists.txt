@@ -23,6 +23,18 @@ foreach(folder IN LISTS folders)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endforeach()
 
-if(TARGET shapescope_gui AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/app/gui/CMakeLists.txt")
+if(SHAPESCOPE_GUI)
   add_subdirectory(app/gui)
 endif()
+
+if(SHAPESCOPE_SANITIZE)
+  add_subdirectory(fuzz)
+else()
+  add_test(NAME Install.MovedTreeRunsAndBuildsTheExample COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/example/try" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(Install.MovedTreeRunsAndBuildsTheExample PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
+endif()
+
+# Never built here; it puts the example among the units that clang-tidy reads.
+add_library(shapescope_example OBJECT EXCLUDE_FROM_ALL)
+shapescope_sources(shapescope_example "${CMAKE_CURRENT_SOURCE_DIR}/example/main.cpp")
+target_link_libraries(shapescope_example PRIVATE shapescope::core)

@@ -20,6 +20,7 @@ struct Option {
   std::string value;  // how help names the value; empty for a switch
   std::string help;
   char letter = 0;
+  std::vector<std::string> (*choices)() = nullptr;  // for shell completion, where the value is one of a list
 };
 
 struct Arguments {

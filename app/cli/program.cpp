@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ostream>
 
+#include "app/cli/manual.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -34,6 +35,8 @@ void print_help(const Command& command, std::span<const Command> commands, std::
   for (const Command& other : commands) out << fmt::format("  {:<10} {}\n", other.name, other.summary);
   print_options(command, out);
   out << fmt::format("  {:<30} {}\n", "--version", "Show the version");
+  out << fmt::format("  {:<30} {}\n", "--man-page", "Print the man page");
+  out << fmt::format("  {:<30} {}\n", "--completion SHELL", "Print the completion script for bash, zsh or fish");
   out << "\n'shapescope COMMAND --help' describes one command.\n";
 }
 
@@ -43,6 +46,14 @@ int dispatch(std::span<const std::string> words, const Command& window, const Co
     return kExitFine;
   }
   const std::vector<Command> commands = all_commands();
+  if (words.size() == 1 && words[0] == "--man-page") {
+    console.out << man_page(window, commands);
+    return kExitFine;
+  }
+  if (!words.empty() && words[0] == "--completion") {
+    console.out << completion_script(words.size() == 2 ? words[1] : "", window, commands);
+    return kExitFine;
+  }
   const auto named = words.empty() ? commands.end() : std::ranges::find(commands, words[0], &Command::name);
   const Command& command = named == commands.end() ? window : *named;
   const Arguments arguments = parse_arguments(command, words.subspan(named == commands.end() ? 0 : 1));

@@ -34,6 +34,12 @@ resize::Scale parse_resize_scale(const std::string& text) {
   return {*x, *y};
 }
 
+std::vector<std::string> preset_names() {
+  std::vector<std::string> names;
+  for (const resize::Preset& preset : resize::all_presets()) names.push_back(preset.name);
+  return names;
+}
+
 resize::Policy read_plain_policy(const Arguments& arguments) {
   resize::Policy policy{.antialias = arguments.has("antialias")};
   if (const auto word = arguments.value("interpolation")) policy.kernel = resize::parse_interpolation(*word);
@@ -71,13 +77,15 @@ resize::Target read_resize_target(const Arguments& arguments) {
 }
 
 std::vector<Option> resize_policy_options() {
-  return {{"preset", "LIBRARY:METHOD[:OPTION...]", "reproduce a library, such as opencv:linear; see --list-presets"},
-          {"interpolation", "KIND", "nearest, bilinear (default), area, cubic or lanczos"},
-          {"sampling", "KIND", "center (default), top-left or align-corners"},
-          {"border", "KIND", "undefined, constant, replicate (default), reflect or wrap"},
-          {"border-value", "V", "the value of a constant border and of undefined pixels (default 0)"},
-          {"antialias", "", "widen the kernel when shrinking"},
-          {"ceil", "", "round the size from --scale up"}};
+  return {
+      {"preset", "LIBRARY:METHOD[:OPTION...]", "reproduce a library, such as opencv:linear; see --list-presets", 0,
+       preset_names},
+      {"interpolation", "KIND", "nearest, bilinear (default), area, cubic or lanczos", 0, resize::interpolation_words},
+      {"sampling", "KIND", "center (default), top-left or align-corners", 0, resize::sampling_words},
+      {"border", "KIND", "undefined, constant, replicate (default), reflect or wrap", 0, resize::border_words},
+      {"border-value", "V", "the value of a constant border and of undefined pixels (default 0)"},
+      {"antialias", "", "widen the kernel when shrinking"},
+      {"ceil", "", "round the size from --scale up"}};
 }
 
 resize::Policy read_resize_policy(const Arguments& arguments, const Console& console) {

@@ -21,13 +21,18 @@ constexpr Sampling kLastPlainSampling = Sampling::kAlignCorners;
 constexpr Border kLastPlainBorder = Border::kWrap;
 
 template <typename Value>
+std::vector<std::string> words_up_to(Value last) {
+  std::vector<std::string> words;
+  for (int i = 0; i <= static_cast<int>(last); ++i) words.emplace_back(flag_word(static_cast<Value>(i)));
+  return words;
+}
+
+template <typename Value>
 Value parse_flag_word(std::string_view flag, std::string_view word, Value last) {
-  std::vector<std::string> known;
-  for (int i = 0; i <= static_cast<int>(last); ++i) {
-    known.emplace_back(flag_word(static_cast<Value>(i)));
-    if (known.back() == lower_case(trimmed(word))) return static_cast<Value>(i);
-  }
-  fail("unknown {} '{}'; use one of {}", flag, printable(word), join(known, ", "));
+  const std::vector<std::string> known = words_up_to(last);
+  const auto found = std::ranges::find(known, lower_case(trimmed(word)));
+  if (found == known.end()) fail("unknown {} '{}'; use one of {}", flag, printable(word), join(known, ", "));
+  return static_cast<Value>(found - known.begin());
 }
 
 class FieldList {
@@ -201,6 +206,10 @@ std::vector<Difference> differences(const Policy& a, const Policy& b) {
 std::string_view flag_word(Kernel kernel) { return kKernelWords[static_cast<size_t>(kernel)]; }
 std::string_view flag_word(Sampling sampling) { return kSamplingWords[static_cast<size_t>(sampling)]; }
 std::string_view flag_word(Border border) { return kBorderWords[static_cast<size_t>(border)]; }
+
+std::vector<std::string> interpolation_words() { return words_up_to(kLastPlainKernel); }
+std::vector<std::string> sampling_words() { return words_up_to(kLastPlainSampling); }
+std::vector<std::string> border_words() { return words_up_to(kLastPlainBorder); }
 
 Kernel parse_interpolation(std::string_view word) { return parse_flag_word("interpolation", word, kLastPlainKernel); }
 Sampling parse_sampling(std::string_view word) { return parse_flag_word("sampling", word, kLastPlainSampling); }

@@ -31,6 +31,11 @@ std::string_view flag_word(Kernel kernel);
 std::string_view flag_word(Sampling sampling);
 std::string_view flag_word(Border border);
 
+// The words that each plain flag takes.
+std::vector<std::string> interpolation_words();
+std::vector<std::string> sampling_words();
+std::vector<std::string> border_words();
+
 // Each reads a word that its plain flag takes, in any letter case. The Error lists them.
 Kernel parse_interpolation(std::string_view word);
 Sampling parse_sampling(std::string_view word);

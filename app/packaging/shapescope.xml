@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-onnx">
+    <comment>ONNX model</comment>
+    <glob pattern="*.onnx"/>
+  </mime-type>
+  <mime-type type="application/x-coreml">
+    <comment>Core ML model</comment>
+    <glob pattern="*.mlmodel"/>
+  </mime-type>
+  <mime-type type="application/x-tflite">
+    <comment>TFLite model</comment>
+    <glob pattern="*.tflite"/>
+    <magic><match type="string" offset="4" value="TFL3"/></magic>
+  </mime-type>
+  <mime-type type="application/x-keras">
+    <comment>Keras model</comment>
+    <sub-class-of type="application/zip"/>
+    <glob pattern="*.keras"/>
+  </mime-type>
+  <mime-type type="application/x-npy">
+    <comment>NumPy array</comment>
+    <glob pattern="*.npy"/>
+    <magic><match type="string" offset="0" value="\x93NUMPY"/></magic>
+  </mime-type>
+</mime-info>

@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(fuzz)
+shapescope_sources(fuzz ${sources})
+target_link_libraries(fuzz PRIVATE shapescope_core)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+
+foreach(target IN ITEMS onnx coreml dl4j keras tflite npy image bindings preset)
+  add_test(NAME Fuzz.${target}_corpus COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run" ${target} -runs=0)
+  set_tests_properties(Fuzz.${target}_corpus PROPERTIES ENVIRONMENT "FUZZ_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()

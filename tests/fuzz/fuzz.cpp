@@ -1,0 +1,73 @@
+// One libFuzzer program for all targets: `fuzz --target=NAME`. Any exception but Error is a finding.
+#include <cstdio>
+#include <cstdlib>
+#include <span>
+
+#include "core/image/image_file.h"
+#include "core/image/pixels.h"
+#include "core/resize/presets.h"
+#include "core/resize/run.h"
+#include "core/support/error.h"
+
+namespace shapescope {
+namespace {
+
+void fuzz_image(std::string_view bytes) {
+  const Image image = decode_image(bytes);
+  if (image.byte_count() > 1 << 16) return;
+  if (!identical(decode_image(encode_image("copy.npy", image).bytes), image)) std::abort();
+}
+
+// The first four bytes give the sizes, and the rest is the name.
+void fuzz_preset(std::string_view bytes) {
+  if (bytes.size() < 4) return;
+  const auto side = [&](int i) { return static_cast<uint8_t>(bytes[i]) % 24 + 1; };
+  const resize::Preset preset = resize::parse_preset(bytes.substr(4));
+  if (resize::parse_preset(preset.name).policy != preset.policy) std::abort();
+  Image source(side(0), side(1), side(2) % 4 + 1, ElementType::kUint8);
+  for (size_t i = 0; i < source.byte_count(); ++i)
+    source.data()[i] = static_cast<std::byte>(bytes[i % bytes.size()] * i);
+  const resize::Plan plan = make_plan(preset.policy, resize::format_of(source), resize::Size{side(2), side(3)});
+  if (!identical(run(plan, source), run(plan, source, {.reference = true}))) std::abort();
+}
+
+struct FuzzTarget {
+  std::string_view name;
+  void (*run)(std::string_view);
+  // Inputs that it does not take stay out of the corpus.
+  bool (*takes)(std::string_view) = [](std::string_view) { return true; };
+};
+
+bool is_npy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); }
+
+const FuzzTarget kTargets[] = {
+    {"npy", fuzz_image, is_npy},
+    {"image", fuzz_image, [](std::string_view bytes) { return !is_npy(bytes); }},
+    {"preset", fuzz_preset},
+};
+
+const FuzzTarget* chosen = nullptr;
+
+}  // namespace
+}  // namespace shapescope
+
+extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
+  for (const std::string_view word : std::span(*argv, *argc)) {
+    for (const shapescope::FuzzTarget& target : shapescope::kTargets) {
+      if (word == fmt::format("--target={}", target.name)) shapescope::chosen = &target;
+    }
+  }
+  if (shapescope::chosen != nullptr) return 0;
+  std::fputs("name a target with --target=NAME; docs/fuzzing.md lists them\n", stderr);
+  std::exit(2);
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  if (!shapescope::chosen->takes(bytes)) return -1;
+  try {
+    shapescope::chosen->run(bytes);
+  } catch (const shapescope::Error&) {  // NOLINT(bugprone-empty-catch): a refusal is a correct answer
+  }
+  return 0;
+}
