@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include "app/assets.h"
 #include "app/gui/ui/compat.h"
 #include "app/gui/ui/texture.h"
 #include "app/gui/ui/theme.h"
@@ -25,6 +26,12 @@ std::string last_glfw_error() {
 }
 
 Window& owner_of(GLFWwindow* handle) { return *static_cast<Window*>(glfwGetWindowUserPointer(handle)); }
+
+void set_icon(GLFWwindow* handle) {
+  Image pixels = decode_image(find_embedded(embedded_assets(), "icon/shapescope.png"));
+  const GLFWimage icon{pixels.width(), pixels.height(), pixels.row<unsigned char>(0)};
+  glfwSetWindowIcon(handle, 1, &icon);
+}
 
 template <typename T>
 void mix_into(size_t& hash, const T* values, int count) {
@@ -70,6 +77,7 @@ Window::Window(int width, int height, bool shown) {
   handle_ = glfwCreateWindow(width, height, "shapescope", nullptr, nullptr);
   if (handle_ == nullptr) fail("cannot open an OpenGL 3.3 window: {}", last_glfw_error());
   if (shown) glfwSetWindowSizeLimits(handle_, 720, 480, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  set_icon(handle_);
   glfwMakeContextCurrent(handle_);
   gladLoadGL(glfwGetProcAddress);
   glfwSwapInterval(1);

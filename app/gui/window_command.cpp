@@ -1,5 +1,6 @@
 #include "app/gui/window_command.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <ostream>
@@ -149,6 +150,13 @@ void request_first_files(const cli::Arguments& arguments, Host& host) {
   if (!arguments.operands.empty()) host.send(OpenFiles{arguments.operands});
 }
 
+template <typename Named>
+std::vector<std::string> names_of(const std::vector<Named>& list) {
+  std::vector<std::string> names;
+  for (const Named& item : list) names.push_back(lower_case(item.name));
+  return names;
+}
+
 int run_window(const cli::Arguments& arguments, const cli::Console& /*console*/) {
   Host host;
   request_first_files(arguments, host);
@@ -173,6 +181,7 @@ int run_window(const cli::Arguments& arguments, const cli::Console& /*console*/)
 }  // namespace
 
 cli::Command window_command() {
+  using Words = std::vector<std::string>;
   cli::Command command{
       .usage = "[FILE...] [--screenshot OUT.png]",
       .summary =
@@ -180,15 +189,18 @@ cli::Command window_command() {
           "Without a command it opens the window on the models and images given, or on a sample.",
       .most_operands = SIZE_MAX,
       .options = {{"screenshot", "OUT.png", "Draw the window once everything has loaded, save it and exit"},
-                  {"sample", "NAME", "Open a sample, such as unet"},
-                  {"tab", "NAME", "Start on shapes, resize, layouts or diff"},
-                  {"theme", "NAME", "light or dark"},
+                  {"sample", "NAME", "Open a sample, such as unet", 0, [] { return names_of(all_samples()); }},
+                  {"tab", "NAME", "Start on shapes, resize, layouts or diff", 0, [] { return names_of(all_tabs()); }},
+                  {"theme", "NAME", "light or dark", 0, [] { return Words{"light", "dark"}; }},
                   {"ui-scale", "FACTOR", "The size of text and controls: 2 is 200%"},
                   {"window-size", "WxH", "In pixels"},
                   {"probe", "FILE", "Keep a list of what is on screen in this file, for tests"}},
       .run = run_window};
   for (const TabDescription& tab : all_tabs()) {
-    command.options.insert(command.options.end(), tab.options.begin(), tab.options.end());
+    for (const cli::Option& option : tab.options) {
+      const bool listed = std::ranges::find(command.options, option.name, &cli::Option::name) != command.options.end();
+      if (!listed) command.options.push_back(option);
+    }
   }
   return command;
 }

@@ -34,13 +34,17 @@ struct Suppose {
   Scenario scenario;
 };
 
+struct ChooseLayout {
+  const Layout* layout;  // may be null
+};
+
 struct Undo {};
 struct Redo {};
 struct Reload {};
 struct DismissAdvice {};
 
-using Command =
-    std::variant<Select, SetFolding, TraceAxis, Search, GoToHit, Suppose, Undo, Redo, Reload, DismissAdvice>;
+using Command = std::variant<Select, SetFolding, TraceAxis, Search, GoToHit, Suppose, ChooseLayout, Undo, Redo, Reload,
+                             DismissAdvice>;
 using Commands = std::vector<Command>;
 
 }  // namespace shapescope::gui::shapes

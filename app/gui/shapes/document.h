@@ -8,7 +8,7 @@
 #include "app/gui/requests.h"
 #include "app/gui/shapes/snapshot.h"
 #include "core/analysis/accepts.h"
-#include "core/analysis/blame.h"
+#include "core/layout/layout.h"
 
 namespace shapescope::gui::shapes {
 
@@ -59,13 +59,8 @@ struct SizeAdvice {
 };
 
 struct LayerReport {
-  struct Problem {
-    Diagnostic diagnostic;
-    Blame blame;
-  };
   LayerId layer = kNoLayer;
   std::vector<StepExplanation> steps;
-  std::vector<Problem> problems;
 };
 
 // One open model. Panels only read it; Session::apply changes it. What is shared is replaced, never altered, so a
@@ -87,6 +82,7 @@ struct Document {
   std::string search;
   std::optional<AxisRef> traced;
   // These may be null.
+  const Layout* layout = nullptr;  // in which to show stored shapes
   std::shared_ptr<const SearchHits> hits;
   std::shared_ptr<const Highlight> lit;
   std::shared_ptr<const SizeAdvice> sizes;

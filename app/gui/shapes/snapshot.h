@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <stop_token>
 #include <vector>
 
+#include "core/analysis/blame.h"
 #include "core/analysis/cost.h"
 #include "core/analysis/receptive_field.h"
 #include "core/analysis/roles.h"
@@ -22,6 +22,9 @@ struct Snapshot {
   AxisRoles roles;
   ReceptiveFields fields;
   std::vector<bool> changed;  // by ValueId
+  std::vector<Blame> blames;  // by diagnostic; empty for a warning, and past the first errors
+  // By ValueId: the last entry that reads it; past all entries for an output of the model.
+  std::vector<drawing::EntryId> last_reader;
   int error_count = 0;
 
   const Model& model() const { return *inference.model; }

@@ -1,6 +1,9 @@
 #include "app/gui/ui/controls.h"
 
+#include <imgui_internal.h>
+
 #include <cmath>
+#include <utility>
 
 #include "app/gui/ui/frame.h"
 #include "app/gui/ui/panels.h"
@@ -186,14 +189,23 @@ bool slider(std::string_view name, int64_t& value, int64_t least, int64_t greate
 
   const ImVec2 knob(x_of(value), track.center().y);
   fill_rect(track, colors().outline, px(2));
-  fill_rect({track.min, {knob.x, track.max.y}}, colors().accent, px(2));
   for (const int64_t mark : style.marks) {
     fill_rect(Rect::at({x_of(mark) - px(1) / 2, track.max.y + px(5)}, {px(1), px(5)}), colors().good);
   }
+  if (style.unset) return ImGui::IsItemActive();
+  fill_rect({track.min, {knob.x, track.max.y}}, colors().accent, px(2));
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.AddCircleFilled(knob, px(ImGui::IsItemHovered() ? 7 : 6), ImGui::GetColorU32(colors().accent), 24);
   list.AddCircleFilled(knob, px(3), ImGui::GetColorU32(colors().on_accent), 16);
   return value != before;
+}
+
+int gesture() {
+  static ImGuiID last_active = 0;
+  static int count = 0;
+  const ImGuiID active = ImGui::GetActiveID();
+  if (std::exchange(last_active, active) != active || active == 0) ++count;
+  return count;
 }
 
 void spinner() {

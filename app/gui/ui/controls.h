@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -78,6 +79,11 @@ struct FieldStyle {
 };
 // Changes at each keystroke. A click selects all of the text.
 bool text_field(std::string_view name, std::string& value, std::string_view tip, const FieldStyle& style = {});
+// Shows `value`, or while it is in use what was typed. `take` gets the text at each keystroke, and with `entered` on
+// Enter; it throws Error to refuse it, and the field says why. `stepped` gives the text for up (1) and down (-1).
+void checked_field(std::string_view name, const std::string& value, std::string_view tip, FieldStyle style,
+                   const std::function<void(const std::string& text, bool entered)>& take,
+                   const std::function<std::string(int)>& stepped = {});
 // Whether Enter was pressed in the last field.
 bool field_entered();
 // These change at each keystroke that leaves a number in range, and the integer also with the up and down keys.
@@ -91,10 +97,14 @@ struct SliderStyle {
   bool logarithmic = false;
   // Values to mark under the track. A drag that passes close to one snaps to it.
   std::span<const int64_t> marks;
+  bool unset = false;  // there is no value yet, so the knob is left out and any press is a change
 };
 // Shows no number: put a field beside it.
 bool slider(std::string_view name, int64_t& value, int64_t least, int64_t greatest, std::string_view tip,
             const SliderStyle& style = {});
+
+// Stays the same for as long as one control is in use, as during a drag. Call it once a frame, after the controls.
+int gesture();
 
 // A turning arc, as wide as it is tall.
 void spinner();

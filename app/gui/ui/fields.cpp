@@ -7,6 +7,7 @@
 #include "app/gui/ui/frame.h"
 #include "app/gui/ui/panels.h"
 #include "app/gui/ui/probe.h"
+#include "core/support/error.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::ui {
@@ -34,14 +35,19 @@ int on_field_event(ImGuiInputTextCallbackData* data) {
   return 0;
 }
 
+bool field_in_use(std::string_view name) {
+  const ScopedId id(name);
+  return ImGui::GetActiveID() == ImGui::GetID("##field");
+}
+
 bool edit_field(std::string_view name, FieldEdit edit, std::string_view tip, const FieldStyle& style) {
+  const bool was_active = field_in_use(name);
   const ScopedId id(name);
   const std::string before = edit.text;
   ImVec2 padding = ImGui::GetStyle().FramePadding;
   if (style.icon != Icon::kNone) padding.x += px(20);
   const ImGuiInputTextFlags flags = ImGuiInputTextFlags_CallbackResize | ImGuiInputTextFlags_AutoSelectAll |
                                     (edit.stepped ? ImGuiInputTextFlags_CallbackHistory : 0);
-  const bool was_active = ImGui::GetActiveID() == ImGui::GetID("##field");
   if (style.take_focus) ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(resolved_width(style.width));
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, padding);
@@ -60,39 +66,62 @@ bool edit_field(std::string_view name, FieldEdit edit, std::string_view tip, con
   return edit.text != before;
 }
 
-// While a field is in use it shows what was typed, number or not.
 template <typename Number, typename Parse>
 bool number_field(std::string_view name, Number& value, Number least, Number greatest, std::string_view tip,
                   float width, const Parse& parse) {
-  static std::string draft;
-  const bool in_use = [&] {
-    const ScopedId id(name);
-    return ImGui::GetActiveID() == ImGui::GetID("##field");
-  }();
-  const auto in_range = [&](const std::optional<Number>& number) {
-    return number && *number >= least && *number <= greatest;
-  };
-  std::string shown = in_use ? draft : fmt::format("{}", value);
-  FieldEdit edit{shown};
+  const Number before = value;
+  std::function<std::string(int)> stepped;
   if constexpr (std::is_integral_v<Number>) {
-    edit.stepped = [&](int step) {
+    stepped = [&](int step) {
       return fmt::format("{}", (step > 0 ? value < greatest : value > least) ? value + step : value);
     };
   }
-  const bool invalid = in_use && !in_range(parse(shown));
-  const bool typed = edit_field(name, edit, tip, {.width = width, .invalid = invalid});
-  if (ImGui::IsItemActive()) draft = shown;
-  if (invalid && !shown.empty()) show_tooltip(fmt::format("Type a number from {} to {}", least, greatest));
-  const std::optional<Number> number = parse(shown);
-  if (!typed || !in_range(number) || *number == value) return false;
-  value = *number;
-  return true;
+  const auto take = [&](const std::string& text, bool /*entered*/) {
+    const std::optional<Number> number = parse(text);
+    if (!number || !(*number >= least && *number <= greatest)) fail("Type a number from {} to {}", least, greatest);
+    value = *number;
+  };
+  checked_field(name, fmt::format("{}", value), tip, {.width = width}, take, stepped);
+  return value != before;
+}
+
+// Under the field, wherever the pointer is.
+void show_refusal(const Rect& field, std::string_view reason) {
+  const float widest = px(400);
+  ImGui::SetNextWindowPos(
+      {std::min(field.min.x, ImGui::GetIO().DisplaySize.x - std::min(widest, text_width(reason) + px(24))),
+       field.max.y + px(4)});
+  show_tooltip(reason);
 }
 
 }  // namespace
 
 bool text_field(std::string_view name, std::string& value, std::string_view tip, const FieldStyle& style) {
   return edit_field(name, {value}, tip, style);
+}
+
+void checked_field(std::string_view name, const std::string& value, std::string_view tip, FieldStyle style,
+                   const std::function<void(const std::string& text, bool entered)>& take,
+                   const std::function<std::string(int)>& stepped) {
+  // Only one field is in use at a time.
+  static std::string draft;
+  static std::string refusal;
+  const bool in_use = field_in_use(name);
+  std::string shown = in_use ? draft : value;
+  style.invalid = style.invalid || (in_use && !refusal.empty());
+  const bool typed = edit_field(name, {shown, stepped}, tip, style);
+  const bool active = ImGui::IsItemActive();
+  if (active) draft = shown;
+  if (active && !in_use) refusal.clear();
+  if (typed || last_field_entered) {
+    try {
+      take(shown, last_field_entered);
+      refusal.clear();
+    } catch (const Error& error) {
+      refusal = printable(error.what());
+    }
+  }
+  if (active && !refusal.empty() && !shown.empty()) show_refusal(last_item(), refusal);
 }
 
 bool field_entered() { return last_field_entered; }

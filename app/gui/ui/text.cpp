@@ -148,6 +148,10 @@ void paragraph(std::string_view text, const TextStyle& style) {
   ImGui::Dummy(draw_lines(ImGui::GetCursorScreenPos(), text, style, ImGui::GetContentRegionAvail().x));
 }
 
+float paragraph_height(std::string_view text, float width, Font role) {
+  return lay_out_lines(text, {.font = role}, width, nullptr).y;
+}
+
 void heading(std::string_view title) {
   if (ImGui::GetCursorPosY() > ImGui::GetStyle().WindowPadding.y + px(4)) ImGui::Dummy({0, px(6)});
   text(title, {.font = Font::kBold});

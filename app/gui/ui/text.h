@@ -38,6 +38,7 @@ void text(std::string_view text, const TextStyle& style = {});
 void label(std::string_view text, const TextStyle& style = muted());
 // Wrapped at the panel's width.
 void paragraph(std::string_view text, const TextStyle& style = {});
+float paragraph_height(std::string_view text, float width, Font role = Font::kBody);
 void heading(std::string_view title);
 // A name on the left and its value, wrapped, on the right.
 void fact(std::string_view name, std::string_view value, std::string_view tip = {});

@@ -1,0 +1,65 @@
+#include "app/gui/shapes/blocks.h"
+
+#include <unordered_set>
+
+namespace shapescope::gui::shapes {
+
+Ports ports_of(const Snapshot& snapshot, EntryId entry) {
+  const Model& model = snapshot.model();
+  const drawing::Outline& outline = *snapshot.outline;
+  const drawing::OutlineEntry& whole = outline.entries[entry];
+  const bool is_layer = whole.kind == drawing::OutlineEntry::Kind::kLayer;
+  const auto flows = [&](ValueId value) {
+    return value != kNoValue && (!outline.is_static[value] || (whole.tucked && !model.values[value].constant));
+  };
+  Ports ports;
+  std::unordered_set<ValueId> known;
+  for (const LayerId id : outermost_layers(outline, entry)) {
+    const Layer& layer = model.layers[id];
+    for (const ValueId input : layer.inputs) {
+      if (flows(input) && (is_layer || known.insert(input).second)) ports.inputs.push_back(input);
+    }
+    for (const ValueId output : layer.outputs) {
+      if (output == kNoValue) continue;
+      known.insert(output);
+      if (is_layer || (flows(output) && snapshot.last_reader[output] >= whole.end)) ports.outputs.push_back(output);
+    }
+  }
+  return ports;
+}
+
+std::vector<LayerId> outermost_layers(const drawing::Outline& outline, EntryId entry) {
+  std::vector<LayerId> layers;
+  for (EntryId inner = entry; inner < outline.entries[entry].end;) {
+    const drawing::OutlineEntry& part = outline.entries[inner];
+    const bool is_layer = part.kind == drawing::OutlineEntry::Kind::kLayer;
+    if (is_layer) layers.push_back(part.layer);
+    inner = is_layer ? part.end : inner + 1;
+  }
+  return layers;
+}
+
+Cost cost_of(const Snapshot& snapshot, EntryId entry) {
+  const drawing::OutlineEntry& whole = snapshot.outline->entries[entry];
+  if (whole.kind == drawing::OutlineEntry::Kind::kLayer) return snapshot.costs.layers[whole.layer];
+  Cost sum;
+  std::unordered_set<ValueId> counted_weights;
+  try {
+    for (const LayerId layer : outermost_layers(*snapshot.outline, entry)) {
+      const Cost& cost = snapshot.costs.layers[layer];
+      sum.parameters = sum.parameters + cost.parameters;
+      sum.multiply_adds = sum.multiply_adds + cost.multiply_adds;
+      sum.activation_bytes = sum.activation_bytes + cost.activation_bytes;
+      if (cost.parameters.is(0)) continue;
+      for (const WeightInfo& weight : weights_of(snapshot.inference, layer)) {
+        const bool shared = weight.value != kNoValue && !counted_weights.insert(weight.value).second;
+        if (shared) sum.parameters = sum.parameters - element_count(weight.shape);
+      }
+    }
+  } catch (const ArithmeticError&) {
+    return {Dim::unknown(), Dim::unknown(), Dim::unknown(), 0};
+  }
+  return sum;
+}
+
+}  // namespace shapescope::gui::shapes

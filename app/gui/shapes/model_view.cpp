@@ -1,0 +1,113 @@
+#include "app/gui/shapes/model_view.h"
+
+#include <filesystem>
+#include <sstream>
+#include <utility>
+
+#include "app/cli/shape_table.h"
+#include "app/gui/shapes/panels/parts.h"
+
+namespace shapescope::gui::shapes {
+namespace {
+
+using ShapePrinter = void (*)(std::ostream&, const Inference&, const cli::ReportOptions&);
+
+SaveFile table_file(const Document& document, std::string_view extension, ShapePrinter print) {
+  const cli::ReportOptions options{.layout = document.layout != nullptr ? std::string(document.layout->name) : ""};
+  return {"Export the table", std::filesystem::path(document.source.path).stem().string().append(extension),
+          [snapshot = document.snapshot, options, print](const std::string& /*path*/) {
+            std::ostringstream text;
+            print(text, snapshot->inference, options);
+            return text.str();
+          }};
+}
+
+}  // namespace
+
+ModelView::ModelView(Host& host, Source source, cli::Arguments flags)
+    : host_(host), session_(host, std::move(source), std::move(flags)), canvas_(make_canvas(host)) {}
+
+void ModelView::draw_sidebar(ui::Rect place, const Context& context) {
+  if (const std::string progress = session_.progress(); !progress.empty()) {
+    const ui::Panel panel("Progress", ui::cut(place, ui::Side::kBottom, ui::toolbar_height()), ui::PanelKind::kBar);
+    ui::spinner();
+    ImGui::SameLine();
+    if (ui::button("Cancel", "Stop, and keep what is shown")) session_.cancel();
+    ImGui::SameLine();
+    ui::label(progress);
+  }
+  const ui::Panel panel("Inputs", place);
+  draw_inputs(context);
+  draw_totals(context);
+}
+
+void ModelView::draw(ui::Rect area, View& view) {
+  session_.reload_if_changed();
+  const Document& document = session_.document();
+  const Context context{document, commands_, host_};
+  // A narrow window takes its room from the side panels first.
+  const float squeeze = std::min(1.0F, area.width() / ui::px(1180));
+  const ui::Rect sidebar = host_.split(area, ui::Side::kLeft, "shapes.inputs", 262 * squeeze);
+  const ui::Rect inspector = host_.split(area, ui::Side::kRight, "shapes.inspector", 330 * squeeze);
+  draw_sidebar(sidebar, context);
+  draw_toolbar(ui::cut(area, ui::Side::kTop, ui::toolbar_height()), context, view);
+  draw_advice(area, context);
+  problems_.draw(area, context);
+  draw_trace_bar(area, context);
+  view == View::kTable ? table_.draw(area, context) : canvas_->draw(view, area, document, commands_);
+  draw_inspector(inspector, context, *diagrams_);
+  handle_keys(view);
+
+  const int gesture = ui::gesture();
+  if (!commands_.empty()) ui::animate();
+  for (const Command& command : std::exchange(commands_, {})) session_.apply(command, gesture);
+}
+
+void ModelView::handle_keys(View& view) {
+  const Document& document = session_.document();
+  if (ui::shortcut(GLFW_KEY_G)) view = View::kGraph;
+  if (ui::shortcut(GLFW_KEY_T)) view = View::kTable;
+  if (ui::shortcut(GLFW_KEY_B)) view = View::kBlocks;
+  if (ui::shortcut(GLFW_KEY_Z, ui::kCtrl)) commands_.emplace_back(Undo{});
+  if (ui::shortcut(GLFW_KEY_Y, ui::kCtrl) || ui::shortcut(GLFW_KEY_Z, ui::kCtrl | ui::kShift))
+    commands_.emplace_back(Redo{});
+  if (ui::shortcut(GLFW_KEY_R, ui::kCtrl)) commands_.emplace_back(Reload{});
+  if (ui::shortcut(GLFW_KEY_F3)) commands_.emplace_back(GoToHit{1});
+  if (ui::shortcut(GLFW_KEY_F3, ui::kShift)) commands_.emplace_back(GoToHit{-1});
+  if (!ui::shortcut(GLFW_KEY_ESCAPE)) return;
+  if (document.traced) {
+    commands_.emplace_back(TraceAxis{});
+  } else if (!document.search.empty()) {
+    commands_.emplace_back(Search{});
+  } else {
+    commands_.emplace_back(Select{});
+  }
+}
+
+void ModelView::draw_file_items() {
+  const Document& document = session_.document();
+  ui::menu_separator();
+  canvas_->draw_export_items(document);
+  if (ui::menu_item("Export table as CSV…", "Every layer, as `shapescope shapes --csv` writes it",
+                    {.icon = ui::Icon::kTableRows})) {
+    host_.send(table_file(document, ".csv", cli::print_shapes_csv));
+  }
+  if (ui::menu_item("Export table as Markdown…", "Every layer, as `shapescope shapes --markdown` writes it",
+                    {.icon = ui::Icon::kTableRows})) {
+    host_.send(table_file(document, ".md", cli::print_shapes_markdown));
+  }
+  {
+    const ui::Disabled disabled(document.scenario.bindings == Bindings{});
+    if (ui::menu_item("Copy sizes as flags", "The sizes that you set, for the command line",
+                      {.icon = ui::Icon::kContentCopy})) {
+      copy_text(host_, as_flags(document.scenario.bindings), "the flags");
+    }
+  }
+  ui::menu_separator();
+  if (ui::menu_item("Reload", "Read the file again. That also happens whenever it changes.",
+                    {.icon = ui::Icon::kRefresh, .note = "Ctrl+R"})) {
+    commands_.emplace_back(Reload{});
+  }
+}
+
+}  // namespace shapescope::gui::shapes

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "app/gui/shapes/session.h"
+#include "app/gui/shapes/table/table.h"
+
+namespace shapescope::gui::shapes {
+
+// One open model with the state of its panels.
+class ModelView {
+ public:
+  ModelView(Host& host, Source source, cli::Arguments flags);
+
+  Session& session() { return session_; }
+  // Only once the session is ready. `view` is shared by all models.
+  void draw(ui::Rect area, View& view);
+  void draw_file_items();
+
+ private:
+  void draw_sidebar(ui::Rect place, const Context& context);
+  void handle_keys(View& view);
+
+  Host& host_;
+  Session session_;
+  Commands commands_;
+  std::unique_ptr<Canvas> canvas_;
+  std::unique_ptr<Diagrams> diagrams_ = make_diagrams();
+  Table table_;
+  ProblemsPanel problems_;
+};
+
+}  // namespace shapescope::gui::shapes

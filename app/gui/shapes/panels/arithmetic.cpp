@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include "app/gui/shapes/panels/parts.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::shapes {
+namespace {
+
+// A line with no numbers to fill in is a remark, such as "kept from the input".
+void draw_calculation(const Document& document, const Calculation& line) {
+  const bool lit = line.axis.value != kNoValue && is_lit(document, line.axis);
+  const ui::TextStyle strong{lit ? lit_color(document) : ui::colors().text, ui::Font::kBold};
+  const float left = ImGui::GetCursorPosX();
+  const float indent = ui::px(52);
+  ui::text(printable(line.label), ui::muted());
+  if (ui::last_item().width() < indent) ImGui::SameLine();
+  ImGui::SetCursorPosX(left + indent);
+  ImGui::BeginGroup();
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {ui::px(5), ui::px(3)});
+  if (line.numbers.empty()) {
+    ui::paragraph(printable(line.result), strong);
+    ui::same_line_if_fits(ui::text_width(line.formula));
+    ui::paragraph(printable(line.formula), ui::muted());
+  } else {
+    ui::paragraph(printable(line.formula), ui::muted());
+    if (line.numbers != line.result) {
+      ui::paragraph("= " + printable(line.numbers));
+      ui::same_line_if_fits(ui::text_width("= " + line.result, ui::Font::kBold));
+    }
+    ui::paragraph("= " + printable(line.result), strong);
+  }
+  ImGui::PopStyleVar();
+  ImGui::EndGroup();
+}
+
+void draw_demand(const Demand& demand) {
+  const ui::Tone tone = demand.holds == Truth::kNo ? ui::Tone::kError : ui::Tone::kInfo;
+  ImGui::Dummy({ui::px(14), ui::px(14)});
+  ui::draw_icon(ui::last_item().center(), ui::icon_of(tone), ui::color_of(tone), 14);
+  ui::tooltip(demand.holds == Truth::kNo ? "This fails" : "This holds only for some sizes");
+  ImGui::SameLine(0, ui::px(6));
+  ui::paragraph(printable(demand.text), ui::muted(ui::Font::kSmall));
+}
+
+void draw_narration(const Document& document, const Narration& narration) {
+  std::vector<std::string> letters;
+  const size_t lines = shown_count("line", narration.calculations.size(), 16);
+  for (const Calculation& line : std::span(narration.calculations).first(lines)) {
+    draw_calculation(document, line);
+    for (const std::string_view part : split(line.legend, ',')) {
+      const std::string letter(trimmed(part));
+      if (!letter.empty() && std::ranges::find(letters, letter) == letters.end()) letters.push_back(letter);
+    }
+  }
+  if (!letters.empty()) ui::paragraph(printable(join(letters, ", ")), ui::muted(ui::Font::kSmall));
+  // What plainly holds is not worth a line.
+  std::vector<Demand> open = narration.demands;
+  std::erase_if(open, [](const Demand& demand) { return demand.holds == Truth::kYes; });
+  for (const Demand& demand : std::span(open).first(shown_count("condition", open.size(), 8))) draw_demand(demand);
+}
+
+}  // namespace
+
+void draw_arithmetic(const Document& document) {
+  if (!document.report || document.report->steps.empty() || !ui::section("Arithmetic")) return;
+  const std::vector<StepExplanation>& explained = document.report->steps;
+  const std::vector<Step>& steps = document.model().layers[document.report->layer].steps;
+  for (size_t index = 0, count = shown_count("step", explained.size(), 6); index < count; ++index) {
+    const ui::ScopedId id(static_cast<int64_t>(index));
+    if (explained.size() > 1)
+      ui::text(printable(fmt::format("{}. {}", index + 1, explained[index].title)), {.font = ui::Font::kBold});
+    if (index < steps.size() && !steps[index].note.empty())
+      ui::paragraph(printable(steps[index].note), {.color = ui::colors().accent});
+    ui::paragraph(printable(explained[index].summary));
+    draw_narration(document, explained[index].narration);
+  }
+}
+
+}  // namespace shapescope::gui::shapes

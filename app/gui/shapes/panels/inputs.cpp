@@ -1,0 +1,206 @@
+#include <algorithm>
+
+#include "app/gui/shapes/panels/parts.h"
+#include "app/gui/shapes/sizes.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::shapes {
+namespace {
+
+std::string typed_form(const ShapeSpec& shape) {
+  std::vector<std::string> sizes;
+  for (const DimSpec& size : shape) sizes.push_back(size.symbol.empty() ? to_string(size) : size.symbol);
+  return printable(join(sizes, ", "));
+}
+
+void draw_shape_field(const Context& context, ValueId input) {
+  const Model& model = context.document.model();
+  const Bindings& bindings = context.document.scenario.bindings;
+  const std::optional<ShapeSpec> shape = input_spec(model, bindings, input);
+  const std::string shown = shape ? typed_form(*shape) : "";
+  ui::checked_field("Shape", shown,
+                    "The whole shape, in numbers, ranges or symbols: 1x3x224x224, or N, 3, 32..512, W. Clear it and "
+                    "press Enter for the file's own.",
+                    {.hint = shape ? "scalar" : "any shape"}, [&](const std::string& text, bool entered) {
+                      if (text == shown) return;
+                      std::optional<ShapeSpec> typed;
+                      if (!trimmed(text).empty()) typed = parse_shape_spec(text);
+                      // Half of a shape is a shape too, but not one that was meant.
+                      const bool complete = typed && shape && typed->size() == shape->size();
+                      if (entered || complete) context.suppose(with_shape(bindings, model, input, typed));
+                    });
+}
+
+// It must not depend on the value being dragged, or the knob would run away from the pointer.
+Range slider_range(const Document& document, const SizeControl& control) {
+  const bool batch = control.role == AxisRole::kBatch || (control.role == AxisRole::kNone && control.axis.axis == 0);
+  Range range{1, batch || control.role == AxisRole::kChannel ? 64 : 512};
+  const std::optional<ShapeSpec> declared = input_spec(document.model(), {}, control.axis.value);
+  if (!declared || control.axis.axis >= std::ssize(*declared)) return range;
+  const Range allowed = (*declared)[control.axis.axis].range.value_or(Range{1});
+  constexpr int64_t kLongestSlider = 1 << 20;
+  if (allowed.bounded() && !allowed.single())
+    return {std::min(allowed.least, kLongestSlider - 1), std::min(allowed.greatest, kLongestSlider)};
+  if (allowed.single() && control.role == AxisRole::kSpace) range.greatest = 64;
+  range.greatest = std::max(range.greatest, 2 * std::min(allowed.least, kLongestSlider));
+  return range;
+}
+
+// The accepted values, unless they are too dense to tell apart.
+std::vector<int64_t> slider_marks(const AcceptedSymbol* accepted, Range range) {
+  constexpr size_t kMostMarks = 72;
+  std::vector<int64_t> marks;
+  if (accepted == nullptr) return marks;
+  for (auto value = accepted->values.at_or_above(range.least); value && *value <= range.greatest;
+       value = accepted->values.at_or_above(*value + 1)) {
+    if (marks.size() == kMostMarks) return {};
+    marks.push_back(*value);
+  }
+  if (std::ssize(marks) > range.greatest - range.least) marks.clear();
+  return marks;
+}
+
+std::optional<Range> parse_size(const std::string& text, const SizeControl& control) {
+  if (trimmed(text).empty()) return std::nullopt;
+  const DimSpec size = parse_dim_spec(text);
+  if (control.symbol.empty() && !size.is_fixed())
+    fail("Type a whole number. Symbols and ranges go in the shape above.");
+  if (!size.range) fail("Type a whole number, or a range such as 32..512");
+  return size.range;
+}
+
+void draw_size_control(const Context& context, const SizeControl& control, float label_width) {
+  const Document& document = context.document;
+  const ui::ScopedId id(control.axis.axis);
+  const std::string label = printable(control.label);
+  const AcceptedSymbol* accepted = accepted_for(document, control);
+  const bool numeric = control.bound && control.bound->single();
+  const bool refused = numeric && accepted != nullptr && document.snapshot->error_count > 0 &&
+                       !accepted->values.empty() && !accepted->values.contains(control.bound->least);
+  const auto set = [&](std::optional<Range> size) {
+    context.suppose(with_size(document.scenario.bindings, document.model(), control, size));
+  };
+  const auto stepped = [&](int step) {
+    const int64_t next = numeric ? std::clamp<int64_t>(control.bound->least, 1, kNoGreatest - 1) + step : 1;
+    if (accepted == nullptr || accepted->values.range().single()) return std::to_string(next);
+    return std::to_string(
+        (step > 0 ? accepted->values.at_or_above(next) : accepted->values.at_or_below(next)).value_or(next));
+  };
+
+  const bool beside = ui::text_width(label) <= label_width;
+  ImGui::Dummy({beside ? label_width : ui::resolved_width(ui::kFill), beside ? ImGui::GetFrameHeight() : ui::px(16)});
+  ui::draw_text(ui::last_item(), label, {.color = control.symbol.empty() ? ui::colors().muted : ui::colors().text});
+  ui::tooltip(fmt::format("Axis {} of {}{}{}", control.axis.axis, value_name(document.model(), control.axis.value),
+                          control.role == AxisRole::kNone ? "" : ": ", name_of(control.role)));
+  if (beside) ImGui::SameLine();
+  const float indent = ImGui::GetCursorPosX();
+  ui::checked_field(
+      label, control.bound ? to_string(DimSpec{"", control.bound}) : "",
+      control.symbol.empty() ? "Type another size. Up and Down step through those that work."
+                             : "Type a size, or a range such as 32..512. Up and Down step through those that work. "
+                               "Empty, it stays a symbol.",
+      {.width = ui::px(62), .hint = control.symbol.empty() ? "" : "any", .invalid = refused},
+      [&](const std::string& text, bool entered) {
+        if (entered || !control.symbol.empty() || !text.empty()) set(parse_size(text, control));
+      },
+      stepped);
+  ImGui::SameLine(0, ui::px(4));
+  const Range range = slider_range(document, control);
+  const std::vector<int64_t> marks = slider_marks(accepted, range);
+  if (int64_t size = numeric ? control.bound->least : range.least;
+      ui::slider(label + " slider", size, range.least, range.greatest,
+                 "Drag to change the size. Ticks mark the sizes that work.", {.marks = marks, .unset = !numeric})) {
+    set(Range::exactly(size));
+  }
+
+  // The line is always there, so that nothing moves under a drag.
+  ImGui::SetCursorPos({indent, ImGui::GetCursorPosY() - ui::px(3)});
+  ui::text(accepted != nullptr ? printable(accepted->words) : "",
+           {refused ? ui::colors().error : ui::colors().muted, ui::Font::kSmall});
+}
+
+void draw_choices(const Context& context, ValueId input) {
+  const Document& document = context.document;
+  const auto& declared = document.model().values[input].declared;
+  if (!declared || declared->choices.empty()) return;
+  const Tensor& tensor = document.inference().tensor(input);
+  std::vector<ui::Choice> choices{{"Listed shapes", "The file's own shape"}};
+  int chosen = 0;
+  for (const Integers& sizes : declared->choices) {
+    if (tensor.shape && constant_sizes(*tensor.shape) == sizes) chosen = static_cast<int>(choices.size());
+    choices.push_back({to_string(shape_from(sizes))});
+  }
+  if (!ui::dropdown("Listed shapes", choices, chosen, "The shapes that the file allows")) return;
+  std::optional<ShapeSpec> shape;
+  if (chosen > 0)
+    std::ranges::transform(declared->choices[chosen - 1], std::back_inserter(shape.emplace()), DimSpec::fixed);
+  context.suppose(with_shape(document.scenario.bindings, document.model(), input, shape));
+}
+
+void draw_input(const Context& context, ValueId input, std::span<const SizeControl> controls) {
+  const Document& document = context.document;
+  const ui::ScopedId id(input);
+  const std::string name = value_name(document.model(), input);
+  if (ui::hit_area(name, {ui::resolved_width(ui::kFill), ui::px(20)}, name + "\nClick to select this input")) {
+    context.commands.emplace_back(Select{{.value = input}, true});
+  }
+  ui::Rect line = ui::last_item();
+  if (const ElementType type = document.inference().tensor(input).type; type != ElementType::kUnknown) {
+    line.max.x -=
+        ui::draw_text(line, name_of(type), {ui::colors().muted, ui::Font::kSmall, ui::Align::kRight}) + ui::px(8);
+  }
+  ui::draw_text(line, name, {.color = ImGui::IsItemHovered() ? ui::colors().accent : ui::colors().text});
+  if (document.model().format == "dl4j") draw_input_type(context, input);
+  draw_shape_field(context, input);
+  draw_choices(context, input);
+
+  float label_width = ui::px(16);
+  for (const SizeControl& control : controls) {
+    if (const float width = ui::text_width(control.label); width <= ui::px(52))
+      label_width = std::max(label_width, width);
+  }
+  for (const SizeControl& control : controls) draw_size_control(context, control, label_width);
+  ImGui::Dummy({0, 0});
+}
+
+void draw_size_buttons(const Context& context) {
+  const Document& document = context.document;
+  const float half = (ui::resolved_width(ui::kFill) - ImGui::GetStyle().ItemSpacing.x) / 2;
+  const auto offer = [&](std::string_view name, std::string_view tip, Bindings bindings) {
+    const ui::Disabled disabled(bindings == document.scenario.bindings);
+    if (ui::button(name, tip, {.width = half})) context.suppose(std::move(bindings));
+  };
+  offer("Use symbols", "Leave batch, space and time open, and see every shape as a formula", with_symbols(document));
+  ImGui::SameLine();
+  offer("Use numbers", "Give each open size a usual value that the model takes", with_numbers(document));
+}
+
+}  // namespace
+
+void draw_inputs(const Context& context) {
+  const Document& document = context.document;
+  const ValueIds& inputs = document.model().main().inputs;
+  const std::vector<SizeControl> controls = size_controls(*document.snapshot, document.scenario.bindings);
+  ui::heading("Inputs");
+  if (inputs.empty()) return ui::paragraph("This model takes none.", ui::muted());
+
+  const size_t listed = shown_count("input", inputs.size(), 4);
+  constexpr size_t kMostControls = 64;
+  auto first = controls.begin();
+  for (size_t place = 0; place < inputs.size(); ++place) {
+    const auto end =
+        std::find_if(first, controls.end(), [&](const SizeControl& c) { return c.axis.value != inputs[place]; });
+    const bool brings_symbol = end != first && static_cast<size_t>(first - controls.begin()) < kMostControls;
+    if (place < listed || brings_symbol) draw_input(context, inputs[place], {first, end});
+    first = end;
+  }
+  if (document.sizes) {
+    const std::vector<std::string>& relations = document.sizes->open.relations;
+    for (size_t index = 0, count = shown_count("condition", relations.size(), 3); index < count; ++index) {
+      ui::paragraph("Needs " + printable(relations[index]), ui::muted(ui::Font::kSmall));
+    }
+  }
+  draw_size_buttons(context);
+}
+
+}  // namespace shapescope::gui::shapes

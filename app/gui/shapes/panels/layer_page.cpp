@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include "app/gui/shapes/panels/parts.h"
+#include "core/drawing/scene/captions.h"
+#include "core/ops/resize.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::shapes {
+namespace {
+
+void draw_layer_problems(const Context& context, LayerId id) {
+  const Document& document = context.document;
+  const std::vector<Diagnostic>& problems = document.inference().diagnostics;
+  for (size_t index = 0; index < problems.size(); ++index) {
+    const Diagnostic& problem = problems[index];
+    if (problem.layer != id && problem.inner_layer != id) continue;
+    const Blame& blamed = document.snapshot->blames[index];
+    const ui::ScopedId scope(static_cast<int64_t>(index));
+    ui::notice(problem.severity == Severity::kError ? ui::Tone::kError : ui::Tone::kWarning,
+               printable(problem.message) + (blamed.text.empty() ? "" : "\n" + printable(blamed.text)));
+    if (blamed.cause != kNoLayer && blamed.cause != id &&
+        ui::link("Go to " + printable(document.model().layers[blamed.cause].name),
+                 "The layer at which it went wrong")) {
+      context.go_to(blamed.cause);
+    }
+  }
+  const LayerState state = document.inference().layers[id].state;
+  if (state == LayerState::kFailed) draw_nearest_sizes(context);
+  if (state == LayerState::kBlocked)
+    ui::notice(ui::Tone::kInfo, "An earlier layer fails. These shapes are what can still be told.");
+  if (state == LayerState::kNotRun) ui::notice(ui::Tone::kInfo, "This layer does not run at these sizes.");
+}
+
+void draw_weights(const Context& context, const std::vector<WeightInfo>& weights) {
+  if (weights.empty() || !ui::section("Weights")) return;
+  for (const WeightInfo& weight : std::span(weights).first(shown_count("weight", weights.size(), 12))) {
+    ui::text(printable(weight.name), ui::muted(ui::Font::kSmall));
+    ImGui::SetCursorPosY(ImGui::GetCursorPosY() - ui::px(3));
+    ImGui::Dummy({ui::resolved_width(ui::kFill), ui::px(16)});
+    ui::Rect line = ui::last_item();
+    if (weight.type != ElementType::kUnknown) {
+      line.max.x -=
+          ui::draw_text(line, name_of(weight.type), {ui::colors().muted, ui::Font::kSmall, ui::Align::kRight});
+    }
+    ui::draw_text(line, to_string(weight.shape));
+    if (weight.value == kNoValue) continue;
+    const std::string elements = elements_text(context.document.inference().tensor(weight.value), 6);
+    if (!elements.empty()) ui::paragraph("= " + elements, ui::muted(ui::Font::kSmall));
+    const std::string& note = context.document.model().values[weight.value].note;
+    if (!note.empty()) ui::paragraph(printable(note), ui::muted(ui::Font::kSmall));
+  }
+}
+
+// The height and width of an image; 0 where they are not numbers.
+std::pair<int64_t, int64_t> image_sides(const Snapshot& snapshot, ValueId value) {
+  const std::span<const AxisRole> roles = snapshot.roles.of(value);
+  std::vector<int64_t> sides;
+  for (int32_t axis = 0; axis < std::ssize(roles); ++axis) {
+    if (roles[axis] == AxisRole::kSpace) sides.push_back(snapshot.inference.size({value, axis}).constant().value_or(0));
+  }
+  return sides.size() == 2 ? std::pair(sides[0], sides[1]) : std::pair<int64_t, int64_t>();
+}
+
+void offer_lab(const Context& context, LayerId id) {
+  const Snapshot& snapshot = *context.document.snapshot;
+  const Layer& layer = snapshot.model().layers[id];
+  for (const Step& step : layer.steps) {
+    const auto* resize = step.operation.as<Resize>();
+    if (resize == nullptr || step.inputs.empty() || step.outputs.empty() || step.inputs[0] == kNoValue ||
+        step.outputs[0] == kNoValue)
+      continue;
+    const ui::Disabled disabled(resize->preset.empty());
+    const std::string tip = resize->preset.empty() ? "No preset reproduces this layer"
+                                                   : "See what it does to a picture, as " + resize->preset;
+    if (ui::button("Open in the resize lab", tip, {.icon = ui::Icon::kPhotoSizeSelectLarge})) {
+      const auto [input_height, input_width] = image_sides(snapshot, step.inputs[0]);
+      const auto [output_height, output_width] = image_sides(snapshot, step.outputs[0]);
+      context.host.send(OpenResizeLayers{
+          {{printable(layer.name), resize->preset}}, input_width, input_height, output_width, output_height});
+    }
+    return;
+  }
+}
+
+void draw_layer_costs(const Document& document, LayerId id) {
+  draw_costs(document.snapshot->costs.layers[id]);
+  const ValueIds& outputs = document.model().layers[id].outputs;
+  if (outputs.empty() || outputs[0] == kNoValue) return;
+  const std::string field = receptive_text(document.inference(), document.snapshot->fields.of(outputs[0]));
+  if (!field.empty())
+    ui::fact("Receptive field", field,
+             "How much of the model's input one output cell sees, and how far apart neighbours look");
+}
+
+}  // namespace
+
+void inspect_layer(const Context& context, LayerId id, Diagrams& diagrams) {
+  const Document& document = context.document;
+  const Layer& layer = document.model().layers[id];
+  const std::vector<WeightInfo> weights = weights_of(document.inference(), id);
+  draw_page_title(context, hue_color(drawing::hue_of(layer)), layer.op, layer.name);
+  draw_layer_problems(context, id);
+  offer_lab(context, id);
+  if (ui::section("Shapes")) {
+    ValueIds inputs = layer.inputs;
+    std::erase_if(
+        inputs, [&](ValueId input) { return std::ranges::find(weights, input, &WeightInfo::value) != weights.end(); });
+    draw_tensors(context, "In", inputs);
+    draw_tensors(context, "Out", layer.outputs);
+  }
+  // The fields come before whatever changes its height as they are typed in.
+  draw_parameters(context, id);
+  draw_arithmetic(document);
+  diagrams.draw_cells(document, id);
+  draw_weights(context, weights);
+  if (ui::section("Cost")) draw_layer_costs(document, id);
+  diagrams.draw_receptive_field(document, id);
+  if (!layer.attributes.empty() && ui::section("Attributes")) draw_attributes("attribute", layer.attributes);
+}
+
+}  // namespace shapescope::gui::shapes

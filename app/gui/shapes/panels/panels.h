@@ -1,0 +1,49 @@
+#pragma once
+
+#include "app/gui/shapes/canvas/canvas.h"
+#include "app/gui/shapes/diagrams/diagrams.h"
+
+// The panels around the views. Those that take no place draw at the cursor of the current panel.
+namespace shapescope::gui::shapes {
+
+// What a panel reads, and where it says what should change.
+struct Context {
+  const Document& document;
+  Commands& commands;
+  Host& host;
+
+  void suppose(Bindings bindings) const {
+    commands.emplace_back(Suppose{{std::move(bindings), document.scenario.edits, document.scenario.input_types}});
+  }
+  void go_to(LayerId layer) const { commands.emplace_back(Select{document.selection_of(layer), true}); }
+};
+
+void draw_inputs(const Context& context);
+// DL4J only.
+void draw_input_type(const Context& context, ValueId input);
+void draw_totals(const Context& context);
+
+void draw_toolbar(const ui::Rect& place, const Context& context, View& view);
+// These cut their place off `area`, and take none where they have nothing to say.
+void draw_advice(ui::Rect& area, const Context& context);
+void draw_trace_bar(ui::Rect& area, const Context& context);
+
+// A line at the foot of the view, which grows into a list while there are problems.
+class ProblemsPanel {
+ public:
+  void draw(ui::Rect& area, const Context& context);
+
+ private:
+  bool listed_ = false;
+  bool folded_ = false;
+};
+
+void draw_inspector(const ui::Rect& place, const Context& context, Diagrams& diagrams);
+// The inspector's pages.
+void inspect_model(const Context& context);
+void inspect_layer(const Context& context, LayerId id, Diagrams& diagrams);
+// The sections of a layer's page.
+void draw_arithmetic(const Document& document);
+void draw_parameters(const Context& context, LayerId id);
+
+}  // namespace shapescope::gui::shapes

@@ -1,0 +1,128 @@
+#include "app/gui/shapes/panels/parts.h"
+
+#include <algorithm>
+
+#include "core/support/text.h"
+
+namespace shapescope::gui::shapes {
+namespace {
+
+const drawing::Palette& theme_palette() { return ui::is_dark() ? drawing::dark_palette() : drawing::light_palette(); }
+
+ImU32 packed(drawing::Color color) { return IM_COL32(color.red, color.green, color.blue, color.alpha); }
+
+}  // namespace
+
+ImU32 hue_color(drawing::Hue hue) { return packed(theme_palette().hue(hue)); }
+
+ImU32 changed_color() { return packed(theme_palette().changed); }
+
+bool is_lit(const Document& document, AxisRef axis) {
+  return document.lit && std::ranges::binary_search(document.lit->trace.axes, axis);
+}
+
+ImU32 lit_color(const Document& document) { return document.lit->is_error ? ui::colors().error : ui::colors().accent; }
+
+std::string format_title(const Model& model) {
+  constexpr std::pair<std::string_view, const char*> kTitles[] = {
+      {"onnx", "ONNX"}, {"coreml", "Core ML"}, {"dl4j", "DL4J"}, {"keras", "Keras"}, {"tflite", "TFLite"}};
+  for (const auto& [format, title] : kTitles) {
+    if (format == model.format) return title;
+  }
+  return model.format;
+}
+
+std::string exact_text(const Dim& count) {
+  std::string text = to_string(count);
+  if (!count.is_constant()) return text;
+  for (auto at = std::ssize(text) - 3; at > 0; at -= 3) text.insert(at, ",");
+  return text;
+}
+
+LayerId layer_of(const Diagnostic& diagnostic) {
+  return diagnostic.inner_layer != kNoLayer ? diagnostic.inner_layer : diagnostic.layer;
+}
+
+std::string value_name(const Model& model, ValueId value) {
+  return model.values[value].name.empty() ? "unnamed" : printable(model.values[value].name);
+}
+
+void draw_page_title(const Context& context, ImU32 color, std::string_view title, std::string_view name) {
+  const bool closable = !context.document.selection.empty();
+  const float buttons = ImGui::GetFrameHeight() * (closable ? 2.0F : 1.0F);
+  ImGui::Dummy({ui::resolved_width(ui::kFill) - buttons, ImGui::GetFrameHeight()});
+  ui::Rect line = ui::last_item();
+  ui::fill_rect(ui::cut(line, ui::Side::kLeft, ui::px(5)).inset(0, ui::px(4)), color, ui::px(2));
+  ui::cut(line, ui::Side::kLeft, ui::px(8));
+  ui::draw_text(line, printable(title), {.font = ui::Font::kTitle});
+  ImGui::SameLine(0, 0);
+  if (ui::icon_button(ui::Icon::kContentCopy, "Copy name", "Copy the name"))
+    copy_text(context.host, std::string(name), "the name");
+  if (closable) {
+    ImGui::SameLine(0, 0);
+    if (ui::icon_button(ui::Icon::kClose, "Deselect", "Back to the model as a whole (Esc)"))
+      context.commands.emplace_back(Select{});
+  }
+  if (!name.empty()) ui::paragraph(printable(name), ui::muted());
+}
+
+void draw_attributes(std::string_view noun, std::span<const Attribute> attributes) {
+  constexpr size_t kLongestValue = 400;
+  for (const Attribute& attribute : attributes.first(shown_count(noun, attributes.size(), 24))) {
+    const std::string name = printable(attribute.name);
+    const bool cut = attribute.value.size() > kLongestValue;
+    ui::fact(name, printable(attribute.value.substr(0, kLongestValue)) + (cut ? "…" : ""), name);
+  }
+}
+
+void draw_costs(const Cost& cost) {
+  const auto figure = [](std::string_view name, const Dim& count, const std::string& text, std::string_view meaning) {
+    // A sum over a whole network can fill a page.
+    constexpr size_t kLongestShown = 60;
+    const bool shown = text.size() <= kLongestShown;
+    ui::fact(name, shown ? text : "depends on the sizes", fmt::format("{}\n{}", meaning, exact_text(count)));
+  };
+  figure("Parameters", cost.parameters, count_text(cost.parameters), "Elements of the weights");
+  figure("Multiply-adds", cost.multiply_adds, count_text(cost.multiply_adds), "In one pass");
+  figure("Activations", cost.activation_bytes, bytes_text(cost.activation_bytes), "Bytes of the layers' outputs");
+  if (cost.live_bytes.is(0)) return;
+  figure("Peak memory", cost.live_bytes, bytes_text(cost.live_bytes),
+         "Bytes of the activations that are needed at one time");
+}
+
+void draw_nearest_sizes(const Context& context) {
+  const Document& document = context.document;
+  if (document.snapshot->error_count == 0 || !document.sizes || document.sizes->nearest.empty()) return;
+  ui::label("Try");
+  for (const Suggestion& suggestion : document.sizes->nearest) {
+    const std::string text = printable(suggestion.text);
+    ui::same_line_if_fits(ui::button_width(text));
+    const float width = std::min(ui::button_width(text), ui::resolved_width(ui::kFill));
+    if (ui::button(text, "Set the nearest sizes that work: " + text,
+                   {.emphasis = ui::Emphasis::kPrimary, .width = width})) {
+      context.suppose(suggestion.bindings);
+    }
+  }
+}
+
+size_t shown_count(std::string_view noun, size_t count, size_t at_first) {
+  // Every row that is offered is laid out on every frame.
+  constexpr size_t kMostRows = 500;
+  if (count <= at_first) return count;
+  const ImGuiID key = ImGui::GetID(noun.data(), noun.data() + noun.size());
+  const bool all = ImGui::GetStateStorage()->GetBool(key);
+  const std::string offer = fmt::format("Show {} {}",
+                                        all                 ? "fewer of"
+                                        : count > kMostRows ? "more of"
+                                                            : "all",
+                                        counted(static_cast<int64_t>(count), noun));
+  if (ui::link(offer, "Long lists start short")) ImGui::GetStateStorage()->SetBool(key, !all);
+  return all ? std::min(count, kMostRows) : at_first;
+}
+
+void copy_text(Host& host, const std::string& text, std::string_view what) {
+  ImGui::SetClipboardText(text.c_str());
+  host.send(ShowMessage{fmt::format("Copied {}", what), ui::Tone::kGood});
+}
+
+}  // namespace shapescope::gui::shapes

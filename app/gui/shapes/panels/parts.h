@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/gui/shapes/panels/panels.h"
+#include "app/gui/ui/ui.h"
+#include "core/drawing/palette.h"
+
+// Pieces that several panels show.
+namespace shapescope::gui::shapes {
+
+ImU32 hue_color(drawing::Hue hue);
+ImU32 changed_color();
+bool is_lit(const Document& document, AxisRef axis);
+// Of the highlight, which must exist.
+ImU32 lit_color(const Document& document);
+
+// "ONNX", "Core ML".
+std::string format_title(const Model& model);
+// A count in full, "25,557,032", or its expression.
+std::string exact_text(const Dim& count);
+// The layer that a diagnostic arose in, or kNoLayer.
+LayerId layer_of(const Diagnostic& diagnostic);
+// Printable, and never empty.
+std::string value_name(const Model& model, ValueId value);
+
+// The head of an inspector's page: a mark in the family's colour, a title, and a name that can be copied.
+void draw_page_title(const Context& context, ImU32 color, std::string_view title, std::string_view name);
+// For each tensor: its name as a link, sizes that trace when clicked, and what else is known of it.
+void draw_tensors(const Context& context, std::string_view caption, const ValueIds& values);
+void draw_attributes(std::string_view noun, std::span<const Attribute> attributes);
+void draw_costs(const Cost& cost);
+// A button for each of the nearest sizes that work, if the model fails.
+void draw_nearest_sizes(const Context& context);
+// How many of a long list to draw; offers the rest with a link, so call it before the list.
+size_t shown_count(std::string_view noun, size_t count, size_t at_first);
+void copy_text(Host& host, const std::string& text, std::string_view what);
+
+}  // namespace shapescope::gui::shapes

@@ -1,0 +1,296 @@
+#include "app/gui/shapes/session.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "app/cli/model_arguments.h"
+#include "app/gui/samples.h"
+#include "app/gui/shapes/search.h"
+#include "app/gui/shapes/sizes.h"
+#include "core/formats/read_model.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::shapes {
+namespace {
+
+std::string title_of(const std::string& path) {
+  const std::filesystem::path whole(path);
+  return printable((whole.has_filename() ? whole : whole.parent_path()).filename().string());
+}
+
+Selection carried_selection(const Document& document, const Snapshot& next) {
+  if (document.selection.value != kNoValue) {
+    return {.value = next.model().find_value(document.model().values[document.selection.value].name)};
+  }
+  if (document.selected_layer() == kNoLayer) return {};
+  const LayerId layer = next.model().find_layer(document.model().layers[document.selected_layer()].name);
+  return {.entry = layer == kNoLayer ? kNoEntry : next.outline->entry_of[layer]};
+}
+
+}  // namespace
+
+struct Session::Reading {
+  std::shared_ptr<const Snapshot> snapshot;
+  std::vector<std::string> input_types;
+  std::string complaint;  // about the flags
+};
+
+Session::Session(Host& host, Source source, cli::Arguments flags) : host_(host), flags_(std::move(flags)) {
+  document_.title = title_of(source.path);
+  for (const Sample& sample : all_samples()) {
+    if (!source.is_sample() || sample.kind != Sample::Kind::kModel || sample.sources[0].path != source.path) continue;
+    document_.title = sample.title;
+    document_.advice = sample.advice;
+  }
+  document_.source = std::move(source);
+  document_.scenario.input_types = flags_.values("input-type");
+  read();
+}
+
+std::string Session::progress() const {
+  if (reading_.slow()) {
+    const auto layers = static_cast<int64_t>(layers_read_->load());
+    return layers == 0 ? "Reading the file" : "Inferring the shapes of " + counted(layers, "layer");
+  }
+  return inferring_.slow() ? "Inferring" : "";
+}
+
+void Session::read() {
+  if (!document_.source.is_sample()) watch_.emplace(document_.source.path);
+  layers_read_ = std::make_shared<std::atomic<size_t>>(0);
+  reading_.run(
+      [source = document_.source, scenario = document_.scenario, before = document_.snapshot, flags = flags_,
+       layers_read = layers_read_](const std::stop_token& stop) mutable {
+        const ReadOptions options{.input_types = scenario.input_types, .stop = stop};
+        const auto model =
+            source.is_sample() ? read_model_bytes(source.bytes, options) : read_model(source.path, options);
+        *layers_read = model->layers.size();
+        Reading reading{.input_types = scenario.input_types};
+        if (before) {
+          scenario = carried_scenario(std::move(scenario), before->model(), *model);
+        } else {
+          try {
+            scenario.bindings = cli::bindings_from(flags, *model);
+          } catch (const Error& error) {
+            reading.complaint = error.what();
+          }
+        }
+        reading.snapshot =
+            std::make_shared<Snapshot>(infer(model, scenario.bindings, scenario.edits, stop),
+                                       std::make_shared<drawing::Outline>(drawing::outline_of(*model)), before.get());
+        return reading;
+      },
+      [this](Reading reading) { take_reading(std::move(reading)); },
+      [this](const std::string& message) {
+        host_.send(ShowMessage{ready() ? message + ". The model stays as it was." : message});
+        cancel();
+      });
+}
+
+void Session::take_reading(Reading reading) {
+  const bool first = !ready();
+  if (first) {
+    document_.scenario.bindings = reading.snapshot->inference.bindings;
+    document_.folding = std::make_shared<drawing::Folding>(drawing::first_folding(*reading.snapshot->outline));
+    host_.send(RememberFile{document_.source});
+  } else {
+    if (reading.input_types == read_types_) host_.send(ShowMessage{"Reloaded " + document_.title, ui::Tone::kInfo});
+    carry_over(*reading.snapshot);
+  }
+  if (!reading.complaint.empty()) host_.send(ShowMessage{reading.complaint});
+  read_types_ = std::move(reading.input_types);
+  show(std::move(reading.snapshot));
+  if (first) apply_flags(std::exchange(flags_, {}));
+  // The user may have gone on meanwhile.
+  const Inference& shown = document_.inference();
+  if (document_.scenario != Scenario{shown.bindings, shown.edits, read_types_}) follow_scenario();
+}
+
+// Every id is about to change its meaning.
+void Session::carry_over(const Snapshot& next) {
+  for (Lane* lane : {&inferring_, &advising_, &explaining_, &searching_}) lane->cancel();
+  const auto carry = [&](Scenario& scenario) {
+    scenario = carried_scenario(scenario, document_.model(), next.model());
+  };
+  carry(document_.scenario);
+  std::ranges::for_each(undo_, carry);
+  std::ranges::for_each(redo_, carry);
+  document_.folding = std::make_shared<drawing::Folding>(drawing::carried_folding(
+      document_.model(), document_.outline(), *document_.folding, next.model(), *next.outline));
+  document_.selection = carried_selection(document_, next);
+  if (document_.traced)
+    document_.traced->value = next.model().find_value(document_.model().values[document_.traced->value].name);
+  if (document_.traced && document_.traced->value == kNoValue) document_.traced.reset();
+  document_.hits = nullptr;
+  document_.sizes = nullptr;
+  document_.report = nullptr;
+}
+
+void Session::apply_flags(const cli::Arguments& flags) {
+  if (const auto name = flags.value("layout")) document_.layout = &find_layout(*name);
+  if (const auto text = flags.value("search")) apply(Search{*text}, 0);
+  if (const auto name = flags.value("select")) {
+    const LayerId layer = document_.model().find_layer(*name);
+    if (layer == kNoLayer) return host_.send(ShowMessage{fmt::format("{} has no layer '{}'", document_.title, *name)});
+    select({document_.selection_of(layer), true});
+  }
+}
+
+void Session::reload_if_changed() {
+  if (ready() && watch_ && watch_->changed()) read();
+}
+
+void Session::cancel() {
+  reading_.cancel();
+  inferring_.cancel();
+  if (!ready()) return;
+  document_.scenario = {document_.inference().bindings, document_.inference().edits, read_types_};
+  if (!undo_.empty() && undo_.back() == document_.scenario) undo_.pop_back();
+  document_.can_undo = !undo_.empty();
+  gesture_ = -1;
+}
+
+void Session::apply(const Command& command, int gesture) {
+  std::visit(Overloaded{
+                 [&](const Select& selection) { select(selection); },
+                 [&](const SetFolding& set) { document_.folding = std::make_shared<drawing::Folding>(set.folding); },
+                 [&](const TraceAxis& trace) {
+                   document_.traced = trace.axis;
+                   update_highlight();
+                 },
+                 [&](const Search& search) {
+                   document_.search = search.text;
+                   update_hits();
+                 },
+                 [&](const GoToHit& hit) { go_to_hit(hit.step); },
+                 [&](const Suppose& supposed) { suppose(supposed.scenario, gesture); },
+                 [&](const ChooseLayout& choice) { document_.layout = choice.layout; },
+                 [&](const Undo&) { step_history(undo_, redo_); },
+                 [&](const Redo&) { step_history(redo_, undo_); },
+                 [&](const Reload&) { read(); },
+                 [&](const DismissAdvice&) { document_.advice.clear(); },
+             },
+             command);
+  document_.can_undo = !undo_.empty();
+  document_.can_redo = !redo_.empty();
+}
+
+void Session::suppose(Scenario scenario, int gesture) {
+  if (scenario == document_.scenario) return;
+  if (std::exchange(gesture_, gesture) != gesture) {
+    undo_.push_back(document_.scenario);
+    before_gesture_ = document_.snapshot;
+  }
+  redo_.clear();
+  document_.scenario = std::move(scenario);
+  follow_scenario();
+}
+
+void Session::step_history(std::vector<Scenario>& from, std::vector<Scenario>& to) {
+  if (from.empty()) return;
+  to.push_back(std::exchange(document_.scenario, from.back()));
+  from.pop_back();
+  gesture_ = -1;
+  before_gesture_ = document_.snapshot;
+  follow_scenario();
+}
+
+void Session::follow_scenario() {
+  if (document_.scenario.input_types != read_types_) return read();
+  inferring_.run_next(
+      [shown = document_.snapshot, before = before_gesture_,
+       scenario = document_.scenario](const std::stop_token& stop) {
+        return std::make_shared<const Snapshot>(infer(shown->inference.model, scenario.bindings, scenario.edits, stop),
+                                                shown->outline, before.get());
+      },
+      [this](std::shared_ptr<const Snapshot> snapshot) { show(std::move(snapshot)); },
+      [this](const std::string& message) {
+        host_.send(ShowMessage{message});
+        cancel();
+      });
+}
+
+void Session::show(std::shared_ptr<const Snapshot> snapshot) {
+  document_.snapshot = std::move(snapshot);
+  update_highlight();
+  update_hits();
+  update_report();
+  advising_.run([snapshot = document_.snapshot](const std::stop_token& stop) { return advise_sizes(*snapshot, stop); },
+                [this](SizeAdvice advice) { document_.sizes = std::make_shared<SizeAdvice>(std::move(advice)); },
+                [this](const std::string& /*message*/) { document_.sizes = nullptr; });
+}
+
+void Session::select(const Select& command) {
+  if (command.reveal) {
+    ++document_.reveals;
+    const LayerId producer =
+        command.selection.value == kNoValue ? kNoLayer : document_.model().values[command.selection.value].producer;
+    const EntryId entry = producer == kNoLayer ? command.selection.entry : document_.outline().entry_of[producer];
+    drawing::Folding folding = *document_.folding;
+    if (entry != kNoEntry) drawing::reveal(folding, document_.outline(), entry);
+    if (folding != *document_.folding) document_.folding = std::make_shared<drawing::Folding>(std::move(folding));
+  }
+  if (std::exchange(document_.selection, command.selection) == command.selection) return;
+  if (!document_.traced) update_highlight();
+  explaining_.cancel();
+  document_.report = nullptr;
+  update_report();
+}
+
+void Session::go_to_hit(int step) {
+  if (searching_.busy()) {
+    waiting_hit_step_ = step;
+    return;
+  }
+  if (!document_.hits || document_.hits->found.empty()) return;
+  const std::vector<Selection>& found = document_.hits->found;
+  const auto count = std::ssize(found);
+  const auto current = std::ranges::find(found, document_.selection) - found.begin();
+  const auto next = current == count ? (step > 0 ? 0 : count - 1) : (current + step + count) % count;
+  select({found[next], true});
+}
+
+// The traced dimension; else the path to the selected layer's error, or to the first.
+void Session::update_highlight() {
+  const Inference& inference = document_.inference();
+  document_.lit = nullptr;
+  if (document_.traced && inference.has_axis(*document_.traced)) {
+    document_.lit = std::make_shared<Highlight>(Highlight{trace_axis(inference, *document_.traced)});
+    return;
+  }
+  const Blame* chosen = nullptr;
+  for (size_t index = 0; index < inference.diagnostics.size(); ++index) {
+    const Blame& blamed = document_.snapshot->blames[index];
+    if (blamed.path.axes.empty()) continue;
+    if (chosen == nullptr || inference.diagnostics[index].layer == document_.selected_layer()) chosen = &blamed;
+  }
+  if (chosen != nullptr) document_.lit = std::make_shared<Highlight>(Highlight{chosen->path, true});
+}
+
+void Session::update_hits() {
+  if (trimmed(document_.search).empty()) {
+    searching_.cancel();
+    document_.hits = nullptr;
+    waiting_hit_step_ = 0;
+    return;
+  }
+  searching_.run_next([snapshot = document_.snapshot,
+                       text = document_.search](const std::stop_token&) { return search_model(*snapshot, text); },
+                      [this](SearchHits hits) {
+                        document_.hits = std::make_shared<SearchHits>(std::move(hits));
+                        if (waiting_hit_step_ != 0) go_to_hit(std::exchange(waiting_hit_step_, 0));
+                      });
+}
+
+void Session::update_report() {
+  const LayerId layer = document_.selected_layer();
+  if (layer == kNoLayer) return;
+  explaining_.run_next(
+      [snapshot = document_.snapshot, layer](const std::stop_token& stop) {
+        return LayerReport{layer, explain(snapshot->inference, layer, stop)};
+      },
+      [this](LayerReport report) { document_.report = std::make_shared<LayerReport>(std::move(report)); });
+}
+
+}  // namespace shapescope::gui::shapes

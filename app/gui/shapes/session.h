@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+
+#include "app/gui/file_watch.h"
+#include "app/gui/lane.h"
+#include "app/gui/shapes/commands.h"
+#include "app/gui/tab.h"
+
+namespace shapescope::gui::shapes {
+
+// Keeps one Document up to date: it reads the file, applies commands, and runs the background work that they cause.
+class Session {
+ public:
+  // Starts to read. `flags` are those of the command line, for a model that was named there.
+  Session(Host& host, Source source, cli::Arguments flags);
+
+  const Document& document() const { return document_; }
+  // Whether the document has a snapshot. If the first reading fails, it never will.
+  bool ready() const { return document_.snapshot != nullptr; }
+  bool failed() const { return !ready() && !reading_.busy(); }
+  // What has been going on for a noticeable time; empty if nothing has.
+  std::string progress() const;
+
+  // Changes of one gesture are one step of undo.
+  void apply(const Command& command, int gesture);
+  void reload_if_changed();
+  // Gives up the reading or the inference in hand, and goes back to what is shown.
+  void cancel();
+
+ private:
+  struct Reading;
+
+  void read();
+  void take_reading(Reading reading);
+  void carry_over(const Snapshot& next);
+  void apply_flags(const cli::Arguments& flags);
+  void suppose(Scenario scenario, int gesture);
+  void step_history(std::vector<Scenario>& from, std::vector<Scenario>& to);
+  void follow_scenario();
+  void show(std::shared_ptr<const Snapshot> snapshot);
+
+  void select(const Select& command);
+  void go_to_hit(int step);
+  void update_highlight();
+  void update_hits();
+  void update_report();
+
+  Host& host_;
+  Document document_;
+  cli::Arguments flags_;
+  std::vector<std::string> read_types_;  // the input types of the snapshot's model
+  std::vector<Scenario> undo_;
+  std::vector<Scenario> redo_;
+  int gesture_ = -1;
+  std::shared_ptr<const Snapshot> before_gesture_;
+  int waiting_hit_step_ = 0;
+  std::optional<FileWatch> watch_;
+  std::shared_ptr<std::atomic<size_t>> layers_read_ = std::make_shared<std::atomic<size_t>>(0);
+
+  Lane reading_;
+  Lane inferring_;
+  Lane advising_;
+  Lane explaining_;
+  Lane searching_;
+};
+
+}  // namespace shapescope::gui::shapes

@@ -1,0 +1,168 @@
+#include "app/gui/shapes/sizes.h"
+
+#include <algorithm>
+#include <set>
+
+namespace shapescope::gui::shapes {
+namespace {
+
+constexpr size_t kInputsWithAllControls = 3;
+
+std::string role_letter(std::span<const AxisRole> roles, size_t axis) {
+  const AxisRole role = roles[axis];
+  const auto alike = std::ranges::count(roles, role);
+  if (role == AxisRole::kSpace && alike <= 3) {
+    return alike == 1 ? "L" : std::string(1, "WHD"[std::ranges::count(roles.subspan(axis + 1), role)]);
+  }
+  if (role == AxisRole::kNone || alike > 1) return "";
+  return role == AxisRole::kBatch ? "N" : role == AxisRole::kChannel ? "C" : "T";
+}
+
+std::set<std::string> symbols_of_inputs(const Model& model, const Bindings& bindings) {
+  std::set<std::string> symbols;
+  for (const ValueId input : model.main().inputs) {
+    for (const DimSpec& size : input_spec(model, bindings, input).value_or(ShapeSpec{})) symbols.insert(size.symbol);
+  }
+  return symbols;
+}
+
+void drop_unused_symbols(Bindings& bindings, const Model& model) {
+  const std::set<std::string> used = symbols_of_inputs(model, bindings);
+  std::erase_if(bindings.symbols, [&](const auto& binding) { return !used.contains(binding.first); });
+}
+
+int64_t usual_size(const SizeControl& control) {
+  if (control.role == AxisRole::kSpace) return 224;
+  if (control.role == AxisRole::kChannel) return 3;
+  return control.role == AxisRole::kBatch || (control.role == AxisRole::kNone && control.axis.axis == 0) ? 1 : 128;
+}
+
+}  // namespace
+
+std::vector<SizeControl> size_controls(const Snapshot& snapshot, const Bindings& bindings) {
+  const Model& model = snapshot.model();
+  std::vector<SizeControl> controls;
+  std::set<std::string> seen;
+  for (size_t place = 0; place < model.main().inputs.size(); ++place) {
+    const ValueId input = model.main().inputs[place];
+    const ShapeSpec shape = input_spec(model, bindings, input).value_or(ShapeSpec{});
+    const std::span<const AxisRole> roles = snapshot.roles.of(input);
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      SizeControl control{.axis = {input, static_cast<int32_t>(axis)}, .symbol = shape[axis].symbol};
+      if (roles.size() == shape.size()) control.role = roles[axis];
+      if (control.symbol.empty()) {
+        if (place >= kInputsWithAllControls) continue;
+        control.bound = shape[axis].range;
+        if (control.role != AxisRole::kNone) control.label = role_letter(roles, axis);
+        if (control.label.empty()) control.label = fmt::format("axis {}", axis);
+      } else {
+        if (!seen.insert(control.symbol).second) continue;
+        control.label = control.symbol;
+        if (const auto bound = bindings.symbols.find(control.symbol); bound != bindings.symbols.end()) {
+          control.bound = bound->second;
+        }
+      }
+      controls.push_back(std::move(control));
+    }
+  }
+  return controls;
+}
+
+Bindings with_shape(Bindings bindings, const Model& model, ValueId input, std::optional<ShapeSpec> shape) {
+  bindings.inputs.erase(model.values[input].name);
+  if (shape && shape != input_spec(model, bindings, input)) bindings.inputs[model.values[input].name] = *shape;
+  drop_unused_symbols(bindings, model);
+  return bindings;
+}
+
+Bindings with_size(Bindings bindings, const Model& model, const SizeControl& control, std::optional<Range> size) {
+  if (!control.symbol.empty()) {
+    bindings.symbols.erase(control.symbol);
+    if (size) bindings.symbols[control.symbol] = *size;
+    return bindings;
+  }
+  ShapeSpec shape = input_spec(model, bindings, control.axis.value).value();
+  const std::optional<ShapeSpec> declared = input_spec(model, {}, control.axis.value);
+  if (size) {
+    shape[control.axis.axis] = {"", size};
+  } else if (declared && declared->size() == shape.size()) {
+    shape[control.axis.axis] = (*declared)[control.axis.axis];
+  }
+  return with_shape(std::move(bindings), model, control.axis.value, std::move(shape));
+}
+
+Bindings with_symbols(const Document& document) {
+  const Model& model = document.model();
+  Bindings bindings{.ignore_declared = document.scenario.bindings.ignore_declared};
+  std::set<std::string> taken = symbols_of_inputs(model, bindings);
+  for (const SizeControl& control : size_controls(*document.snapshot, bindings)) {
+    if (!control.symbol.empty() || control.role == AxisRole::kChannel || control.label.size() != 1) continue;
+    // Two inputs need not have one size, so each gets a symbol of its own.
+    std::string name = control.label;
+    for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{}{}", control.label, copy);
+    ShapeSpec shape = input_spec(model, bindings, control.axis.value).value();
+    shape[control.axis.axis] = DimSpec::named(name);
+    bindings.inputs[model.values[control.axis.value].name] = std::move(shape);
+  }
+  return bindings;
+}
+
+Bindings with_numbers(const Document& document) {
+  Bindings bindings = document.scenario.bindings;
+  for (const SizeControl& control : size_controls(*document.snapshot, bindings)) {
+    if (control.symbol.empty() || (control.bound && control.bound->single())) continue;
+    int64_t size = usual_size(control);
+    if (const AcceptedSymbol* accepted = accepted_for(document, control)) {
+      size = accepted->values.at_or_above(size).value_or(accepted->values.at_or_below(size).value_or(size));
+    }
+    bindings.symbols[control.symbol] = Range::exactly(size);
+  }
+  return bindings;
+}
+
+SizeAdvice advise_sizes(const Snapshot& snapshot, const std::stop_token& stop) {
+  // Each axis that is bound to a number costs an inference.
+  constexpr int kMostInferences = 12;
+  const Inference& inference = snapshot.inference;
+  SizeAdvice advice{.open = accepted_sizes(inference)};
+  if (inference.has_error()) advice.nearest = nearest_working_sizes(inference, stop);
+  int inferences = 0;
+  for (const SizeControl& control : size_controls(snapshot, inference.bindings)) {
+    const auto open = std::ranges::find(advice.open.symbols, control.symbol, &AcceptedSymbol::name);
+    if (open != advice.open.symbols.end() && !inference.has_error()) {
+      advice.axes.push_back({control.axis, *open});
+    } else if (++inferences <= kMostInferences) {
+      advice.axes.push_back({control.axis, accepted_values(inference, control.axis, stop)});
+    }
+  }
+  return advice;
+}
+
+const AcceptedSymbol* accepted_for(const Document& document, const SizeControl& control) {
+  if (!document.sizes) return nullptr;
+  const auto found = std::ranges::find(document.sizes->axes, control.axis, &AxisValues::axis);
+  return found == document.sizes->axes.end() ? nullptr : &found->accepted;
+}
+
+Scenario carried_scenario(Scenario scenario, const Model& old_model, const Model& model) {
+  std::erase_if(scenario.bindings.inputs, [&](const auto& binding) {
+    return std::ranges::none_of(model.main().inputs,
+                                [&](ValueId id) { return model.values[id].name == binding.first; });
+  });
+  drop_unused_symbols(scenario.bindings, model);
+  std::vector<Edit> edits;
+  for (Edit edit : scenario.edits) {
+    const Layer& old_layer = old_model.layers[edit.layer];
+    edit.layer = model.find_layer(old_layer.name);
+    if (edit.layer == kNoLayer) continue;
+    const std::vector<Step>& steps = model.layers[edit.layer].steps;
+    if (edit.step < steps.size() &&
+        &steps[edit.step].operation.kind() == &old_layer.steps[edit.step].operation.kind()) {
+      edits.push_back(std::move(edit));
+    }
+  }
+  scenario.edits = std::move(edits);
+  return scenario;
+}
+
+}  // namespace shapescope::gui::shapes

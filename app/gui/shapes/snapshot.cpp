@@ -1,0 +1,69 @@
+#include "app/gui/shapes/snapshot.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace shapescope::gui::shapes {
+namespace {
+
+// Each inference has symbols of its own, so expressions are compared as they are written.
+bool written_alike(const Tensor& a, const Tensor& b) {
+  if (!a.shape || !b.shape) return shape_text(a) == shape_text(b);
+  return std::ranges::equal(*a.shape, *b.shape, [](const Dim& x, const Dim& y) {
+    return x.is_constant() || y.is_constant() ? x == y : to_string(x) == to_string(y);
+  });
+}
+
+std::vector<bool> changed_values(const Inference& now, const Inference& before) {
+  const std::vector<Value>& values = now.model->values;
+  std::unordered_map<std::string_view, ValueId> earlier;
+  if (now.model != before.model) {
+    for (ValueId id = 0; id < std::ssize(before.model->values); ++id)
+      earlier.emplace(before.model->values[id].name, id);
+  }
+  std::vector<bool> changed(values.size());
+  for (ValueId id = 0; id < std::ssize(values); ++id) {
+    if (now.model == before.model) {
+      changed[id] = !values[id].constant && !written_alike(now.tensor(id), before.tensor(id));
+    } else if (!values[id].name.empty()) {
+      const auto namesake = earlier.find(values[id].name);
+      changed[id] = namesake == earlier.end() || !written_alike(now.tensor(id), before.tensor(namesake->second));
+    }
+  }
+  return changed;
+}
+
+std::vector<drawing::EntryId> last_readers(const Model& model, const drawing::Outline& outline) {
+  std::vector<drawing::EntryId> readers(model.values.size(), drawing::kNoEntry);
+  for (LayerId layer = 0; layer < std::ssize(model.layers); ++layer) {
+    for (const ValueId value : model.layers[layer].inputs) {
+      if (value != kNoValue) readers[value] = std::max(readers[value], outline.entry_of[layer]);
+    }
+  }
+  for (const Graph& graph : model.graphs) {
+    for (const ValueId value : graph.outputs) {
+      if (value != kNoValue) readers[value] = static_cast<drawing::EntryId>(outline.entries.size());
+    }
+  }
+  return readers;
+}
+
+}  // namespace
+
+Snapshot::Snapshot(Inference inferred, std::shared_ptr<const drawing::Outline> model_outline, const Snapshot* before)
+    : inference(std::move(inferred)),
+      outline(std::move(model_outline)),
+      costs(costs_of(inference)),
+      roles(inference),
+      fields(inference),
+      changed(before != nullptr ? changed_values(inference, before->inference)
+                                : std::vector<bool>(model().values.size())),
+      last_reader(last_readers(model(), *outline)) {
+  constexpr int kMostBlamed = 32;
+  for (const Diagnostic& diagnostic : inference.diagnostics) {
+    const bool blamed = diagnostic.severity == Severity::kError && ++error_count <= kMostBlamed;
+    blames.push_back(blamed ? blame(inference, diagnostic) : Blame{});
+  }
+}
+
+}  // namespace shapescope::gui::shapes

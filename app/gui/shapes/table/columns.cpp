@@ -1,0 +1,235 @@
+#include "app/gui/shapes/table/columns.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "app/gui/shapes/blocks.h"
+#include "core/drawing/example_size.h"
+#include "core/layout/stored_shape.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::shapes {
+namespace {
+
+// Null for an input or a block.
+const Layer* row_layer(const Document& document, const Row& row) {
+  if (row.selection.entry == kNoEntry) return nullptr;
+  const drawing::OutlineEntry& entry = document.outline().entries[row.selection.entry];
+  return entry.kind == drawing::OutlineEntry::Kind::kLayer ? &document.model().layers[entry.layer] : nullptr;
+}
+
+Ports row_ports(const Document& document, const Row& row) {
+  if (row.selection.entry == kNoEntry) return {{}, {row.selection.value}};
+  Ports ports = ports_of(*document.snapshot, row.selection.entry);
+  const Layer* layer = row_layer(document, row);
+  if (layer == nullptr) return ports;
+  if (row.step >= 0) {
+    ports = {layer->steps[row.step].inputs, layer->steps[row.step].outputs};
+    std::erase_if(ports.inputs,
+                  [&](ValueId value) { return value == kNoValue || document.model().values[value].constant; });
+    std::erase(ports.outputs, kNoValue);
+    return ports;
+  }
+  // The layer's own row goes on from the steps that are shown above it.
+  for (const Step& step : layer->steps) {
+    if (step.label.empty() || step.inputs.empty() || step.outputs.empty()) break;
+    std::ranges::replace(ports.inputs, step.inputs.front(), step.outputs.front());
+  }
+  return ports;
+}
+
+std::string shapes_text(const Document& document, const ValueIds& values, size_t most) {
+  std::vector<std::string> shapes;
+  for (const ValueId value : values) {
+    if (shapes.size() == most) return fmt::format("{} and {} more", join(shapes, ", "), values.size() - most);
+    shapes.push_back(shape_text(document.inference().tensor(value)));
+  }
+  return join(shapes, ", ");
+}
+
+std::string name_text(const Document& document, const Row& row, bool whole) {
+  const Layer* layer = row_layer(document, row);
+  if (row.selection.entry == kNoEntry) return document.model().values[row.selection.value].name;
+  if (row.step >= 0) return layer->steps[row.step].label;
+  if (layer != nullptr && (whole || row.depth == 0)) return layer->name;
+  return drawing::short_name(document.model(), document.outline(), row.selection.entry);
+}
+
+std::string operator_text(const Document& document, const Row& row) {
+  if (row.selection.entry == kNoEntry) return "input";
+  if (const Layer* layer = row_layer(document, row)) return row.step >= 0 ? "step" : layer->op;
+  const drawing::OutlineEntry& block = document.outline().entries[row.selection.entry];
+  const std::string layers = counted(block.layer_count, "layer");
+  return block.repeat_count > 1 ? fmt::format("{}, {}/{}", layers, block.repeat, block.repeat_count) : layers;
+}
+
+const Dim& figure_of(const Cost& cost, Column column) {
+  if (column == Column::kParameters) return cost.parameters;
+  if (column == Column::kMultiplyAdds) return cost.multiply_adds;
+  return column == Column::kMemory ? cost.activation_bytes : cost.live_bytes;
+}
+
+std::optional<StoredShape> stored_output(const Document& document, const ValueIds& outputs) {
+  if (document.layout == nullptr || outputs.empty()) return std::nullopt;
+  return stored_shape(document.inference().tensor(outputs[0]), document.snapshot->roles.of(outputs[0]),
+                      *document.layout);
+}
+
+double example_value(const Inference& inference, const Dim& dim) {
+  if (dim.is_constant()) return static_cast<double>(dim.value());
+  const auto size_of = [&](const std::string& name) -> std::optional<int64_t> {
+    const auto symbol = std::ranges::find(inference.symbols, name, &InputSymbol::name);
+    if (symbol == inference.symbols.end() || symbol->axes.empty()) return std::nullopt;
+    return drawing::example_size(inference, symbol->axes.front());
+  };
+  return static_cast<double>(evaluate(dim, size_of).value_or(0));
+}
+
+void sort_rows(const Document& document, std::vector<Row>& rows, Order order) {
+  const bool by_text = order.column == Column::kLayer || order.column == Column::kOperator ||
+                       order.column == Column::kType || order.column == Column::kNote;
+  std::vector<std::pair<double, std::string>> keys;
+  keys.reserve(rows.size());
+  for (const Row& row : rows) {
+    keys.emplace_back(by_text ? 0 : cell_amount(document, row, order.column),
+                      by_text ? lower_case(cell_texts(document, row, {&order.column, 1}, true).front()) : "");
+  }
+  std::vector<size_t> places(rows.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::sort(
+      places, [&](size_t a, size_t b) { return keys[a] == keys[b] ? a < b : order.descending == (keys[b] < keys[a]); });
+  const std::vector<Row> unsorted = rows;
+  std::ranges::transform(places, rows.begin(), [&](size_t place) { return unsorted[place]; });
+}
+
+void add_layer_rows(std::vector<Row>& rows, const Layer& layer, Row own) {
+  bool added = false;
+  for (int step = 0; step < std::ssize(layer.steps); ++step) {
+    if (!layer.steps[step].label.empty()) {
+      rows.push_back({own.selection, step, own.depth});
+    } else if (!std::exchange(added, true)) {
+      rows.push_back(own);
+    }
+  }
+  if (!added) rows.push_back(own);
+}
+
+}  // namespace
+
+std::vector<Row> table_rows(const Document& document, std::optional<Order> order) {
+  const std::vector<drawing::OutlineEntry>& entries = document.outline().entries;
+  std::vector<Row> rows;
+  if (!order) {
+    for (const ValueId input : document.model().main().inputs) rows.push_back({{.value = input}});
+  }
+  for (EntryId id = 0; id < std::ssize(entries);) {
+    const drawing::OutlineEntry& entry = entries[id];
+    const Row row{.selection = {.entry = id}, .depth = order ? 0 : entry.depth};
+    const bool hidden = entry.tucked && !document.folding->show_tucked;
+    const Layer* layer = row_layer(document, row);
+    if (!hidden && !order && layer != nullptr) {
+      add_layer_rows(rows, *layer, row);
+    } else if (!hidden && (!order || layer != nullptr)) {
+      rows.push_back(row);
+    }
+    id = !hidden && (order || document.folding->open[id]) ? id + 1 : entry.end;
+  }
+  if (order) sort_rows(document, rows, *order);
+  return rows;
+}
+
+ValueIds outputs_of(const Document& document, const Row& row) { return row_ports(document, row).outputs; }
+
+std::vector<std::string> cell_texts(const Document& document, const Row& row, std::span<const Column> columns,
+                                    bool exact) {
+  const Ports ports = row_ports(document, row);
+  const ValueId output = ports.outputs.empty() ? kNoValue : ports.outputs.front();
+  const Cost cost =
+      row.selection.entry == kNoEntry || row.step >= 0 ? Cost{} : cost_of(*document.snapshot, row.selection.entry);
+  const auto text_of = [&](Column column) -> std::string {
+    switch (column) {
+      case Column::kLayer:
+        return name_text(document, row, exact);
+      case Column::kOperator:
+        return operator_text(document, row);
+      case Column::kInput:
+      case Column::kOutput:
+        return shapes_text(document, column == Column::kInput ? ports.inputs : ports.outputs, exact ? SIZE_MAX : 4);
+      case Column::kType:
+        return output == kNoValue ? "" : std::string(name_of(document.inference().tensor(output).type));
+      case Column::kStored:
+      case Column::kPadding: {
+        const std::optional<StoredShape> stored = stored_output(document, ports.outputs);
+        return !stored                     ? ""
+               : column == Column::kStored ? to_string(stored->shape)
+                                           : padding_text(stored->padding_share);
+      }
+      case Column::kField:
+        return output == kNoValue ? "" : receptive_text(document.inference(), document.snapshot->fields.of(output));
+      case Column::kNote:
+        if (row.step >= 0) return row_layer(document, row)->steps[row.step].note;
+        return output == kNoValue ? "" : document.model().values[output].note;
+      default: {
+        const Dim& figure = figure_of(cost, column);
+        if (exact) return to_string(figure);
+        return figure.is(0)                                           ? ""
+               : column == Column::kMemory || column == Column::kLive ? bytes_text(figure)
+                                                                      : count_text(figure);
+      }
+    }
+  };
+  std::vector<std::string> texts;
+  for (const Column column : columns) texts.push_back(printable(text_of(column)));
+  return texts;
+}
+
+double cell_amount(const Document& document, const Row& row, Column column) {
+  const Inference& inference = document.inference();
+  double amount = 0;
+  if (kColumns.at(static_cast<size_t>(column)).has_bar) {
+    if (row.selection.entry == kNoEntry || row.step >= 0) return 0;
+    if (column == Column::kLive && row_layer(document, row) == nullptr) return 0;
+    for (const LayerId layer : outermost_layers(document.outline(), row.selection.entry)) {
+      amount += example_value(inference, figure_of(document.snapshot->costs.layers[layer], column));
+    }
+    return amount;
+  }
+  const Ports ports = row_ports(document, row);
+  if (column == Column::kPadding)
+    return stored_output(document, ports.outputs).value_or(StoredShape{}).padding_share.value_or(0);
+  for (const ValueId value : column == Column::kInput ? ports.inputs : ports.outputs) {
+    if (column == Column::kField) {
+      for (const ReceptiveField& field : document.snapshot->fields.of(value))
+        amount = std::max(amount, field.whole ? 1e18 : field.size);
+    } else if (const std::optional<Shape>& shape = inference.tensor(value).shape) {
+      amount += std::accumulate(shape->begin(), shape->end(), 1.0, [&](double product, const Dim& size) {
+        return product * example_value(inference, size);
+      });
+    }
+  }
+  return amount;
+}
+
+bool is_blank(const Document& document, Column column) {
+  if (column == Column::kStored || column == Column::kPadding) return document.layout == nullptr;
+  if (column != Column::kNote) return false;
+  return std::ranges::none_of(document.model().values,
+                              [](const Value& value) { return !value.constant && !value.note.empty(); });
+}
+
+std::string rows_as_text(const Document& document, std::span<const Row> rows, std::span<const Column> columns) {
+  std::vector<std::string> titles;
+  for (const Column column : columns) titles.emplace_back(kColumns.at(static_cast<size_t>(column)).title);
+  std::string text = join(titles, "\t") + "\n";
+  for (const Row& row : rows) {
+    std::vector<std::string> cells = cell_texts(document, row, columns, true);
+    for (std::string& cell : cells) {
+      // A spreadsheet would take it for a formula, or for the start of a quotation.
+      if (cell.find_first_of("=+-@\"") == 0) cell.insert(0, "'");
+    }
+    text += join(cells, "\t") + "\n";
+  }
+  return text;
+}
+
+}  // namespace shapescope::gui::shapes

@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <cmath>
+
+#include "app/gui/shapes/panels/parts.h"
+#include "app/gui/shapes/table/table.h"
+#include "core/drawing/scene/captions.h"
+
+namespace shapescope::gui::shapes {
+namespace {
+
+// Of a layer, or the worst of a block's.
+std::optional<ui::Tone> trouble_of(const Document& document, EntryId entry) {
+  std::optional<ui::Tone> worst;
+  if (entry == kNoEntry) return worst;
+  for (const Diagnostic& problem : document.inference().diagnostics) {
+    if (layer_of(problem) == kNoLayer) continue;
+    const EntryId at = document.outline().entry_of[layer_of(problem)];
+    if (at < entry || at >= document.outline().entries[entry].end) continue;
+    if (problem.severity == Severity::kError) return ui::Tone::kError;
+    worst = ui::Tone::kWarning;
+  }
+  return worst;
+}
+
+bool is_hit(const Document& document, const Row& row, bool open_block) {
+  if (!document.hits) return false;
+  if (row.selection.entry == kNoEntry) return document.hits->values[row.selection.value];
+  return !open_block && document.hits->entries[row.selection.entry];
+}
+
+// Behind a shape that is written out whole, a mark for each size on the lit path.
+void mark_lit_sizes(const ui::Rect& cell, const Document& document, ValueId value) {
+  const std::optional<Shape>& shape = document.inference().tensor(value).shape;
+  if (!document.lit || !shape) return;
+  const std::string whole = to_string(*shape);
+  if (ui::text_width(whole, ui::Font::kBold) > cell.width()) return;
+  constexpr std::string_view kTimes = "×";
+  size_t start = 0;
+  for (int32_t axis = 0; axis < std::ssize(*shape) && start < whole.size(); ++axis) {
+    const size_t end = std::min(whole.find(kTimes, start), whole.size());
+    const auto x_at = [&](size_t offset) {
+      return cell.min.x + ui::text_width(whole.substr(0, offset), ui::Font::kBold);
+    };
+    if (is_lit(document, {value, axis})) {
+      ui::Rect mark{{x_at(start) - ui::px(2), cell.min.y + ui::px(3)}, {x_at(end) + ui::px(1), cell.max.y - ui::px(3)}};
+      ui::fill_rect(mark, ui::with_alpha(lit_color(document), 0.2F), ui::px(3));
+      ui::fill_rect(ui::cut(mark, ui::Side::kBottom, ui::px(2)), lit_color(document));
+    }
+    start = end + kTimes.size();
+  }
+}
+
+void draw_cell_text(const ui::Rect& cell, const std::string& text, const ui::TextStyle& style) {
+  ui::draw_text(cell, text, style);
+  if (ImGui::IsItemHovered() && ui::text_width(text, style.font) > cell.width()) ui::tooltip_at(cell, text);
+}
+
+}  // namespace
+
+float Table::name_indent(const Row& row) {
+  return ui::px(18) + ui::px(14) * static_cast<float>(std::min(row.depth, 8));
+}
+
+void Table::draw_name(ui::Rect cell, const Row& row, const std::string& name, const Document& document) const {
+  const EntryId entry = row.selection.entry;
+  ui::Rect indent = ui::cut(cell, ui::Side::kLeft, name_indent(row));
+  const ui::Rect mark = ui::cut(indent, ui::Side::kRight, ui::px(20));
+  const bool block = folds(document, row);
+  if (block) {
+    ui::draw_icon(mark.center(), document.folding->open[entry] ? ui::Icon::kExpandMore : ui::Icon::kChevronRight,
+                  ui::colors().muted);
+    ui::probe_control("Fold " + name, mark);
+  } else {
+    const ui::Rect dot =
+        ui::Rect::at({mark.center().x - ui::px(4), mark.center().y - ui::px(4)}, {ui::px(8), ui::px(8)});
+    if (entry == kNoEntry || row.step >= 0) {
+      ui::outline_rect(dot, ui::colors().muted, ui::px(4));
+    } else {
+      ui::fill_rect(dot, hue_color(drawing::hue_of(document.model().layers[document.outline().entries[entry].layer])),
+                    ui::px(2));
+    }
+  }
+  const std::optional<ui::Tone> trouble =
+      is_open_block(document, row) || row.step >= 0 ? std::nullopt : trouble_of(document, entry);
+  if (trouble)
+    ui::draw_icon(ui::cut(cell, ui::Side::kRight, ui::px(16)).center(), ui::icon_of(*trouble), ui::color_of(*trouble),
+                  16);
+  const ImU32 color = trouble == ui::Tone::kError ? ui::colors().error
+                      : row.step >= 0             ? ui::colors().muted
+                                                  : ui::colors().text;
+  draw_cell_text(cell, name, {color, block ? ui::Font::kBold : ui::Font::kBody});
+}
+
+void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> widths, const Context& context) {
+  const Document& document = context.document;
+  const Row& row = rows_[index];
+  const Cells& cells = cells_of(document, index);
+  const bool open_block = is_open_block(document, row);
+  const bool selected = row.selection == document.selection;
+  const bool hit = is_hit(document, row, open_block);
+  if (index % 2 == 1) ui::fill_rect(line, ui::with_alpha(ui::colors().hover, 0.4F));
+  if (selected || hit)
+    ui::fill_rect(line, ui::with_alpha(selected ? ui::colors().accent : ui::colors().hit, ui::kTint));
+  if (ImGui::IsItemHovered()) ui::fill_rect(line, ui::colors().hover);
+  if (selected || hit)
+    ui::fill_rect(ui::Rect::at(line.min, {ui::px(3), line.height()}), hit ? ui::colors().hit : ui::colors().accent);
+
+  ui::Rect rest = line;
+  for (size_t place = 0; place < columns_.size(); ++place) {
+    const ColumnInfo& info = kColumns.at(static_cast<size_t>(columns_[place]));
+    const ui::Rect cell = ui::cut(rest, ui::Side::kLeft, widths[place]).inset(ui::px(8), 0);
+    ui::TextStyle style{.color = open_block ? ui::colors().faint : ui::colors().muted};
+    if (info.column == Column::kLayer) {
+      draw_name(cell, row, cells.texts[place], document);
+      continue;
+    }
+    if (info.column == Column::kOutput && !open_block) {
+      const bool changed =
+          std::ranges::any_of(cells.outputs, [&](ValueId value) { return document.snapshot->changed[value]; });
+      style = {changed ? changed_color() : ui::colors().text, ui::Font::kBold};
+      if (changed)
+        ui::fill_rect(ui::Rect::at({cell.min.x - ui::px(8), cell.center().y - ui::px(2)}, {ui::px(4), ui::px(4)}),
+                      style.color, ui::px(2));
+      if (cells.outputs.size() == 1) mark_lit_sizes(cell, document, cells.outputs.front());
+    }
+    if (info.has_bar) style.align = ui::Align::kRight;
+    if (cells.amounts[place] > 0) {
+      ui::Rect bar = cell.inset(-ui::px(4), ui::px(4));
+      const auto share = static_cast<float>(std::min(1.0, cells.amounts[place] / greatest_amounts_[place]));
+      ui::fill_rect(ui::cut(bar, ui::Side::kRight, std::ceil(bar.width() * share)),
+                    ui::with_alpha(ui::colors().accent, 0.18F), ui::px(2));
+      style.color = ui::colors().text;
+    }
+    draw_cell_text(cell, cells.texts[place], style);
+  }
+}
+
+}  // namespace shapescope::gui::shapes

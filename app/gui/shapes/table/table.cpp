@@ -1,0 +1,302 @@
+#include "app/gui/shapes/table/table.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "app/gui/shapes/panels/parts.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::shapes {
+namespace {
+
+float& column_setting(Host& host, const ColumnInfo& info) {
+  return host.kept(fmt::format("shapes.column.{}", lower_case(info.title)), info.shown_at_first ? 1 : 0);
+}
+
+void set_open(const Context& context, EntryId entry, bool open) {
+  drawing::Folding folding = *context.document.folding;
+  folding.open[entry] = open;
+  context.commands.emplace_back(SetFolding{std::move(folding)});
+}
+
+}  // namespace
+
+bool Table::folds(const Document& document, const Row& row) const {
+  return !rows_order_ && row.step < 0 && row.selection.entry != kNoEntry &&
+         document.outline().is_block(row.selection.entry);
+}
+
+bool Table::is_open_block(const Document& document, const Row& row) const {
+  return folds(document, row) && document.folding->open[row.selection.entry];
+}
+
+void Table::refresh(const Context& context) {
+  const Document& document = context.document;
+  std::vector<Column> chosen;
+  for (const ColumnInfo& info : kColumns) {
+    if (info.column == Column::kLayer || column_setting(context.host, info) != 0) chosen.push_back(info.column);
+  }
+  const bool same_rows = snapshot_ && snapshot_->outline == document.snapshot->outline &&
+                         folding_ == document.folding && rows_order_ == order_;
+  const bool same_look = chosen == chosen_ && layout_ == document.layout && scale_ == ui::scale();
+  if (same_rows && same_look && snapshot_ == document.snapshot) return;
+
+  snapshot_ = document.snapshot;
+  folding_ = document.folding;
+  rows_order_ = order_;
+  layout_ = document.layout;
+  scale_ = ui::scale();
+  const size_t column_count = columns_.size();
+  chosen_ = columns_ = chosen;
+  std::erase_if(columns_, [&](Column column) { return is_blank(document, column); });
+  if (!same_rows || order_) rows_ = table_rows(document, order_);
+  cells_.clear();
+  // While a size is dragged the columns only grow, so that they do not jitter.
+  if (!same_look || column_count != columns_.size() || !ImGui::IsAnyMouseDown())
+    natural_widths_.assign(columns_.size(), 0);
+  measure(document);
+}
+
+void Table::measure(const Document& document) {
+  constexpr size_t kRowsMeasured = 150;
+  const size_t stride = rows_.size() / kRowsMeasured + 1;
+  greatest_amounts_.assign(columns_.size(), 0);
+  for (size_t column = 0; column < columns_.size(); ++column) {
+    const ColumnInfo& info = kColumns.at(static_cast<size_t>(columns_[column]));
+    float widest =
+        ui::text_width(info.title, ui::Font::kBold) + (order_ && order_->column == info.column ? ui::px(16) : 0);
+    for (size_t row = 0; row < rows_.size(); row += stride) {
+      const float indent = column == 0 ? name_indent(rows_[row]) : 0;
+      const ui::Font font = column == 0 || info.column == Column::kOutput ? ui::Font::kBold : ui::Font::kBody;
+      widest = std::max(widest, indent + ui::text_width(cells_of(document, row).texts[column], font));
+    }
+    natural_widths_[column] =
+        std::max(natural_widths_[column], std::min(widest, ui::px(info.has_bar ? 130 : 380)) + ui::px(16));
+    if (!info.has_bar) continue;
+    for (const Row& row : rows_) {
+      if (!is_open_block(document, row))
+        greatest_amounts_[column] = std::max(greatest_amounts_[column], cell_amount(document, row, info.column));
+    }
+  }
+}
+
+const Table::Cells& Table::cells_of(const Document& document, size_t row) {
+  const auto [place, is_new] = cells_.try_emplace(row);
+  Cells& cells = place->second;
+  if (!is_new) return cells;
+  cells.texts = cell_texts(document, rows_[row], columns_, false);
+  cells.outputs = outputs_of(document, rows_[row]);
+  for (const Column column : columns_) {
+    const bool barred = kColumns.at(static_cast<size_t>(column)).has_bar && !is_open_block(document, rows_[row]);
+    cells.amounts.push_back(barred ? cell_amount(document, rows_[row], column) : 0);
+  }
+  return cells;
+}
+
+// Spare room is shared out. Where room is short, the columns give way in turn, the output last; then the table scrolls.
+std::vector<float> Table::widths_for(float room) const {
+  std::vector<float> widths = natural_widths_;
+  float spare = room - std::accumulate(widths.begin(), widths.end(), 0.0F);
+  constexpr std::pair<Column, float> kLeastWidths[] = {
+      {Column::kNote, 190},        {Column::kInput, 170}, {Column::kLayer, 200},
+      {Column::kMultiplyAdds, 84}, {Column::kMemory, 78}, {Column::kOperator, 96},
+      {Column::kInput, 104},       {Column::kLayer, 130}, {Column::kOutput, 230}};
+  for (const auto& [column, least] : kLeastWidths) {
+    const auto place = static_cast<size_t>(std::ranges::find(columns_, column) - columns_.begin());
+    if (place == columns_.size() || spare >= 0) continue;
+    const float given = std::clamp(widths[place] - ui::px(least), 0.0F, -spare);
+    widths[place] -= given;
+    spare += given;
+  }
+  for (float& width : widths) width = std::floor(width + std::max(spare, 0.0F) / static_cast<float>(widths.size()));
+  return widths;
+}
+
+size_t Table::selected_row(const Document& document) const {
+  Selection wanted = document.selection;
+  if (wanted.value != kNoValue) {
+    const LayerId producer = document.model().values[wanted.value].producer;
+    wanted = producer == kNoLayer ? Selection{.value = wanted.value} : document.selection_of(producer);
+  }
+  return std::ranges::find_if(rows_, [&](const Row& row) { return row.selection == wanted && row.step < 0; }) -
+         rows_.begin();
+}
+
+void Table::draw_tools(const ui::Rect& place, const Context& context) {
+  const Document& document = context.document;
+  const ui::Panel panel("Table tools", place, ui::PanelKind::kBar);
+  const ui::ButtonStyle quiet{.emphasis = ui::Emphasis::kQuiet};
+  const bool pressed = ui::button("Columns", "Choose the columns", {ui::Icon::kViewColumn, quiet.emphasis});
+  if (const ui::Menu menu("Columns", pressed, ui::last_item()); menu) {
+    for (const ColumnInfo& info : std::span(kColumns).subspan(1)) {
+      float& shown = column_setting(context.host, info);
+      const ui::Disabled disabled(is_blank(document, info.column));
+      if (ui::menu_item(info.title, info.tip, {.checked = shown != 0, .keep_open = true})) shown = shown != 0 ? 0 : 1;
+    }
+  }
+  ImGui::SameLine(0, 0);
+  if (ui::button("Copy", "Copy these rows and columns, for a spreadsheet. Ctrl+C copies the selected row.",
+                 {ui::Icon::kContentCopy, quiet.emphasis})) {
+    copy_text(context.host, rows_as_text(document, rows_, columns_), counted(std::ssize(rows_), "row"));
+  }
+  if (order_) {
+    ImGui::SameLine(0, 0);
+    if (ui::button("Unsort", "Back to the nested order of execution", {ui::Icon::kAccountTree, quiet.emphasis}))
+      order_.reset();
+  }
+
+  ui::same_line_right(3 * ImGui::GetFrameHeight());
+  const auto refold = [&](bool open) {
+    drawing::Folding folding = drawing::uniform_folding(document.outline(), open);
+    folding.show_tucked = document.folding->show_tucked;
+    context.commands.emplace_back(SetFolding{std::move(folding)});
+  };
+  if (ui::icon_button(ui::Icon::kFunctions, "Shape arithmetic",
+                      "Show the constants, and the layers that only compute sizes", document.folding->show_tucked)) {
+    context.commands.emplace_back(SetFolding{{document.folding->open, !document.folding->show_tucked}});
+  }
+  const ui::Disabled disabled(order_.has_value());
+  ImGui::SameLine(0, 0);
+  if (ui::icon_button(ui::Icon::kUnfoldLess, "Fold all", "Fold every block")) refold(false);
+  ImGui::SameLine(0, 0);
+  if (ui::icon_button(ui::Icon::kUnfoldMore, "Unfold all", "Unfold every block")) refold(true);
+}
+
+void Table::draw_head(ui::Rect line, std::span<const float> widths) {
+  ui::fill_rect(line, ui::colors().canvas);
+  ui::fill_rect(ui::cut(line, ui::Side::kBottom, 1), ui::colors().outline);
+  for (size_t index = 0; index < columns_.size(); ++index) {
+    const ColumnInfo& info = kColumns.at(static_cast<size_t>(columns_[index]));
+    const ui::Rect cell = ui::cut(line, ui::Side::kLeft, widths[index]);
+    const bool sorted = order_ && order_->column == info.column;
+    ImGui::SetCursorScreenPos(cell.min);
+    const bool pressed = ui::hit_area(info.title, cell.size(), fmt::format("{}\nClick to sort", info.tip));
+    if (ImGui::IsItemHovered()) ui::fill_rect(cell, ui::colors().hover);
+    ui::Rect inner = cell.inset(ui::px(8), 0);
+    if (sorted) {
+      ui::draw_icon(ui::cut(inner, ui::Side::kRight, ui::px(14)).center(),
+                    order_->descending ? ui::Icon::kArrowDownward : ui::Icon::kArrowUpward, ui::colors().accent, 14);
+    }
+    ui::draw_text(inner, info.title,
+                  {sorted ? ui::colors().accent : ui::colors().muted, ui::Font::kBold,
+                   info.has_bar ? ui::Align::kRight : ui::Align::kLeft});
+    if (!pressed) continue;
+    // Costs start with the greatest; the third click ends the sorting.
+    order_ = !sorted                              ? Order{info.column, info.has_bar}
+             : order_->descending == info.has_bar ? Order{info.column, !info.has_bar}
+                                                  : std::optional<Order>();
+    ImGui::SetScrollY(0);
+  }
+}
+
+void Table::copy_selected_row(const Context& context) const {
+  const size_t row = selected_row(context.document);
+  if (row < rows_.size())
+    copy_text(context.host, rows_as_text(context.document, {&rows_[row], 1}, columns_), "the row");
+}
+
+void Table::draw_row_menu(bool open_now, const Context& context) {
+  const ui::Menu menu("Row", open_now);
+  const size_t row = selected_row(context.document);
+  if (!menu || row == rows_.size()) return;
+  const auto copy_cell = [&](Column column, std::string_view what) {
+    copy_text(context.host, cell_texts(context.document, rows_[row], {&column, 1}, true).front(), what);
+  };
+  if (ui::menu_item("Copy name", "The whole name")) copy_cell(Column::kLayer, "the name");
+  if (ui::menu_item("Copy output shape", "As the table writes it")) copy_cell(Column::kOutput, "the shape");
+  if (ui::menu_item("Copy row", "With the headings, for a spreadsheet", {.note = "Ctrl+C"})) copy_selected_row(context);
+}
+
+void Table::handle_keys(const Context& context, int page_rows) {
+  const Document& document = context.document;
+  const auto count = std::ssize(rows_);
+  if (count == 0) return;
+  if (ui::shortcut(GLFW_KEY_C, ui::kCtrl)) copy_selected_row(context);
+  const auto go_to = [&](Selection selection) {
+    context.commands.emplace_back(Select{selection});
+    scroll_to_selection_ = true;
+  };
+  const std::pair<int, ptrdiff_t> moves[] = {
+      {GLFW_KEY_UP, -1},       {GLFW_KEY_DOWN, 1},   {GLFW_KEY_PAGE_UP, -page_rows}, {GLFW_KEY_PAGE_DOWN, page_rows},
+      {GLFW_KEY_HOME, -count}, {GLFW_KEY_END, count}};
+  for (const auto& [key, distance] : moves) {
+    if (!ui::shortcut(key)) continue;
+    const auto current = static_cast<ptrdiff_t>(selected_row(document));
+    ptrdiff_t next = std::clamp<ptrdiff_t>((current == count ? -1 : current) + distance, 0, count - 1);
+    // A layer's steps share its selection, so they are passed over.
+    while (rows_[next].selection == document.selection && next > 0 && next < count - 1) next += distance > 0 ? 1 : -1;
+    go_to(rows_[next].selection);
+  }
+  const EntryId entry = document.selection.entry;
+  if (entry == kNoEntry || order_) return;
+  const bool block = document.outline().is_block(entry);
+  if (block && ui::shortcut(GLFW_KEY_RIGHT)) set_open(context, entry, true);
+  if (!ui::shortcut(GLFW_KEY_LEFT)) return;
+  const EntryId parent = document.outline().entries[entry].parent;
+  if (block && document.folding->open[entry]) {
+    set_open(context, entry, false);
+  } else if (parent != kNoEntry) {
+    go_to({.entry = parent});
+  }
+}
+
+void Table::draw(ui::Rect area, const Context& context) {
+  const Document& document = context.document;
+  refresh(context);
+  draw_tools(ui::cut(area, ui::Side::kTop, ui::toolbar_height()), context);
+
+  const ui::ProbeRegion region("Table");
+  const float pitch = ui::px(26);
+  const float head_height = ui::px(30);
+  const float height = head_height + pitch * static_cast<float>(rows_.size());
+  const float bar = ImGui::GetStyle().ScrollbarSize;
+  const std::vector<float> widths = widths_for(area.width() - (height > area.height() - bar ? bar : 0));
+  const float width = std::accumulate(widths.begin(), widths.end(), 0.0F);
+  ImGui::SetCursorScreenPos(area.min);
+  ImGui::SetNextWindowContentSize({width, height});
+  ImGui::BeginChild("Table", {std::max(area.width(), 4.0F), std::max(area.height(), 4.0F)}, {},
+                    ImGuiWindowFlags_HorizontalScrollbar);
+  const float left = area.min.x - ImGui::GetScrollX();
+  const float scrolled = ImGui::GetScrollY();
+  const ui::Rect body{{area.min.x, area.min.y + head_height}, area.max};
+
+  const bool revealed = std::exchange(reveals_, document.reveals) != document.reveals;
+  if (std::exchange(scroll_to_selection_, false) || revealed) {
+    const size_t row = selected_row(document);
+    const float top = pitch * static_cast<float>(row);
+    const float sight = body.height() - bar - pitch;
+    const bool far = top < scrolled - pitch || top > scrolled + sight + pitch;
+    if (row < rows_.size())
+      ImGui::SetScrollY(far ? top - sight / 2 : std::clamp(scrolled, std::min(top - sight, top), top));
+  }
+
+  bool menu_asked = false;
+  ImGui::PushClipRect(body.min, body.max, true);
+  const size_t end = std::min(rows_.size(), static_cast<size_t>(std::max(0.0F, scrolled + body.height()) / pitch) + 1);
+  for (auto index = static_cast<size_t>(scrolled / pitch); index < end; ++index) {
+    const Row& row = rows_[index];
+    const ui::Rect line =
+        ui::Rect::at({left, body.min.y + pitch * static_cast<float>(index) - scrolled}, {width, pitch});
+    const ui::ScopedId id(static_cast<int64_t>(index));
+    ImGui::SetCursorScreenPos(line.min);
+    ui::hit_area("", line.size());
+    const bool on_arrow = std::abs(ImGui::GetMousePos().x - (left + name_indent(row) - ui::px(2))) < ui::px(11);
+    if (folds(document, row) && ImGui::IsItemClicked() &&
+        (on_arrow || ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))) {
+      set_open(context, row.selection.entry, !document.folding->open[row.selection.entry]);
+    } else if (ImGui::IsItemClicked() || ImGui::IsItemClicked(ImGuiMouseButton_Right)) {
+      context.commands.emplace_back(Select{row.selection});
+    }
+    menu_asked = menu_asked || (ImGui::IsItemHovered() && ImGui::IsMouseReleased(ImGuiMouseButton_Right));
+    draw_row(line, index, widths, context);
+  }
+  ImGui::PopClipRect();
+  draw_head(ui::Rect::at({left, area.min.y}, {std::max(width, area.width()), head_height}), widths);
+  draw_row_menu(menu_asked, context);
+  ImGui::EndChild();
+  handle_keys(context, std::max(1, static_cast<int>(body.height() / pitch) - 1));
+}
+
+}  // namespace shapescope::gui::shapes

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "app/gui/shapes/panels/panels.h"
+#include "app/gui/shapes/table/columns.h"
+
+namespace shapescope::gui::shapes {
+
+// The Table view of one document. A frame's work follows the rows in sight.
+class Table {
+ public:
+  void draw(ui::Rect area, const Context& context);
+
+ private:
+  struct Cells {
+    std::vector<std::string> texts;
+    std::vector<double> amounts;
+    ValueIds outputs;
+  };
+
+  // In row.cpp.
+  static float name_indent(const Row& row);
+  void draw_row(const ui::Rect& line, size_t index, std::span<const float> widths, const Context& context);
+  void draw_name(ui::Rect cell, const Row& row, const std::string& name, const Document& document) const;
+
+  bool folds(const Document& document, const Row& row) const;
+  bool is_open_block(const Document& document, const Row& row) const;
+  void refresh(const Context& context);
+  void measure(const Document& document);
+  const Cells& cells_of(const Document& document, size_t row);
+  std::vector<float> widths_for(float room) const;
+  // rows_.size() if it is not among them.
+  size_t selected_row(const Document& document) const;
+
+  void draw_tools(const ui::Rect& place, const Context& context);
+  void draw_head(ui::Rect line, std::span<const float> widths);
+  void draw_row_menu(bool open_now, const Context& context);
+  void copy_selected_row(const Context& context) const;
+  void handle_keys(const Context& context, int page_rows);
+
+  std::optional<Order> order_;
+  int reveals_ = 0;
+  bool scroll_to_selection_ = true;
+
+  // What the rest was made from.
+  std::shared_ptr<const Snapshot> snapshot_;
+  std::shared_ptr<const drawing::Folding> folding_;
+  std::optional<Order> rows_order_;
+  const Layout* layout_ = nullptr;
+  float scale_ = 0;
+  std::vector<Column> chosen_;
+
+  std::vector<Column> columns_;  // those chosen that are not blank
+  std::vector<Row> rows_;
+  std::unordered_map<size_t, Cells> cells_;
+  std::vector<float> natural_widths_;
+  std::vector<double> greatest_amounts_;
+};
+
+}  // namespace shapescope::gui::shapes
