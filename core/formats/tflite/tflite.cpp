@@ -1,11 +1,208 @@
 #include "core/formats/tflite/tflite.h"
 
+#include "core/formats/tflite/node.h"
+#include "core/formats/tflite/slots.h"
+#include "core/formats/tflite/tensors.h"
+#include "core/ops/source.h"
+#include "core/support/text.h"
+
 namespace shapescope::tflite {
+namespace {
 
-bool recognizes(std::string_view /*bytes*/) { return false; }
+constexpr int kCustomCode = 32;
 
-std::shared_ptr<const Model> read(const ModelFile& /*file*/, const ReadOptions& /*options*/) {
-  fail("this format is not read yet");
+struct OperatorCode {
+  std::string name;
+  const OperatorRow* row;
+  int version;
+  bool custom;
+};
+
+OperatorCode operator_code(const Table& table) {
+  // Old files have only the byte; in new ones it stops at 127.
+  const int code =
+      std::max<int>(table.number<int32_t>(slot::code::kCode), table.number<uint8_t>(slot::code::kByteCode));
+  const int version = table.number<int32_t>(slot::code::kVersion, 1);
+  if (code == kCustomCode) {
+    constexpr size_t kLongestName = 200;
+    const std::string name = table.text(slot::code::kCustomName).substr(0, kLongestName);
+    return {name.empty() ? "CUSTOM" : name, find_custom(name), version, true};
+  }
+  const OperatorRow* row = find_builtin(code);
+  return {row != nullptr ? std::string(row->name) : fmt::format("BUILTIN_{}", code), row, version, false};
+}
+
+std::string unknown_operator_warning(const OperatorCode& code) {
+  if (!code.custom) return fmt::format("{} is a built-in operator newer than those we know", code.name);
+  if (code.name.starts_with("Flex"))
+    return fmt::format("{} runs in TensorFlow itself, and has no shape rule here", code.name);
+  return fmt::format("the custom operator {} has no shape rule here", code.name);
+}
+
+template <typename T>
+const T& item_of(const std::vector<T>& list, int64_t index, std::string_view what) {
+  if (index < 0 || index >= std::ssize(list)) {
+    fail("the TFLite file is damaged: it refers to {} {}, but has {}", what, index, list.size());
+  }
+  return list[index];
+}
+
+class Reader {
+ public:
+  Reader(std::string_view bytes, const ReadOptions& options)
+      : buffer_(bytes),
+        root_(Table::root(buffer_)),
+        options_(options),
+        builder_("tflite", options.stop),
+        subgraphs_(root_.tables(slot::model::kSubgraphs)),
+        buffers_(root_.tables(slot::model::kBuffers)) {
+    for (const Table& code : root_.tables(slot::model::kOperatorCodes)) codes_.push_back(operator_code(code));
+  }
+
+  std::shared_ptr<const Model> read() {
+    if (subgraphs_.empty()) fail("the TFLite file has no graph");
+    read_facts();
+    read_graph(subgraphs_[0], kMainGraph, "");
+    return builder_.finish();
+  }
+
+ private:
+  // One subgraph at one call.
+  struct Scope {
+    GraphId graph;
+    std::string prefix;
+    std::vector<Table> tensors;
+    std::vector<std::string> keys;
+    ValueIds values;
+    Variables variables;
+  };
+
+  std::string_view data_of(int64_t index) const {
+    if (index == 0) return {};
+    const Table& table = item_of(buffers_, index, "buffer");
+    return far_or_near(table, slot::buffer::kFarStart, slot::buffer::kFarSize, slot::buffer::kData);
+  }
+
+  std::string_view far_or_near(const Table& table, int start_slot, int size_slot, int near_slot) const {
+    const auto start = table.number<uint64_t>(start_slot);
+    return start > 1 ? buffer_.part(start, table.number<uint64_t>(size_slot)) : table.bytes(near_slot);
+  }
+
+  void read_facts() {
+    if (const std::string text = root_.text(slot::model::kDescription); !text.empty())
+      builder_.add_fact("producer", text);
+    builder_.add_fact("schema version", std::to_string(root_.number<uint32_t>(slot::model::kVersion)));
+    for (const Table& entry : root_.tables(slot::model::kMetadata)) {
+      if (entry.text(slot::metadata::kName) != "min_runtime_version") continue;
+      const std::string_view version = data_of(entry.number<uint32_t>(slot::metadata::kBuffer)).substr(0, 16);
+      builder_.add_fact("least runtime", std::string(version.substr(0, version.find('\0'))));
+    }
+    std::vector<std::string> others;
+    for (const Table& signature : root_.tables(slot::model::kSignatures)) {
+      const std::string key = signature.text(slot::signature::kKey);
+      if (signature.number<uint32_t>(slot::signature::kSubgraph) == 0) {
+        builder_.add_fact("signature", key);
+      } else {
+        others.push_back(key);
+      }
+    }
+    if (!others.empty())
+      builder_.warn(kNoLayer, fmt::format("only the first signature is read, not {}", join(others, ", ")));
+  }
+
+  enum class Use : uint8_t { kInput, kRead, kWritten };
+
+  // A tensor that is read before anything has made it is a constant or a state.
+  ValueId value_of(Scope& scope, int64_t index, Use use) {
+    const Table& tensor = item_of(scope.tensors, index, "tensor");
+    ValueId& id = scope.values[index];
+    if (id != kNoValue && use == Use::kRead) return id;
+    // The runtime lets an operator write to a tensor again; that is a new value here.
+    std::string key = scope.prefix + scope.keys[index];
+    if (id != kNoValue) key += fmt::format("#{}", builder_.model().values.size());
+    buffer_.count_as_read(key.size());
+    const Declared declared = declared_of(tensor, use == Use::kInput);
+    if (use == Use::kInput) {
+      id = builder_.add_input(key, declared, scope.graph);
+    } else if (use == Use::kRead) {
+      id = builder_.add_constant(key, stored_tensor(tensor, data_of(tensor.number<uint32_t>(slot::tensor::kBuffer))),
+                                 scope.graph);
+      if (const auto& elements = builder_.value(id).constant->elements) buffer_.count_as_read(4 * elements->size());
+    } else {
+      id = builder_.add_value(key, scope.graph);
+      builder_.declare(id, declared);
+      builder_.value(id).type = declared.type;
+    }
+    builder_.value(id).note = note_of(tensor);
+    return id;
+  }
+
+  ValueIds values_of(Scope& scope, const Integers& indices, Use use) {
+    ValueIds ids;
+    for (const int64_t index : indices) ids.push_back(index == -1 ? kNoValue : value_of(scope, index, use));
+    return ids;
+  }
+
+  void read_graph(const Table& subgraph, GraphId graph, std::string prefix) {
+    Scope scope{.graph = graph, .prefix = std::move(prefix), .tensors = subgraph.tables(slot::subgraph::kTensors)};
+    scope.keys = keys_of(scope.tensors);
+    scope.values.assign(scope.tensors.size(), kNoValue);
+    for (const int64_t index : subgraph.list<int32_t>(slot::subgraph::kInputs)) value_of(scope, index, Use::kInput);
+    const std::vector<Table> operators = subgraph.tables(slot::subgraph::kOperators);
+    for (size_t i = 0; i < operators.size(); ++i) read_operator(scope, operators[i], i);
+    for (const int64_t index : subgraph.list<int32_t>(slot::subgraph::kOutputs)) {
+      builder_.add_output(value_of(scope, index, Use::kRead), graph);
+    }
+  }
+
+  void read_operator(Scope& scope, const Table& op, size_t index) {
+    const OperatorCode& code = item_of(codes_, op.number<uint32_t>(slot::op::kCode), "operator code");
+    const std::string name = fmt::format("{}{}#{}", scope.prefix, code.name, index);
+    buffer_.count_as_read(name.size());
+    const ValueIds inputs = values_of(scope, op.list<int32_t>(slot::op::kInputs), Use::kRead);
+    const ValueIds outputs = values_of(scope, op.list<int32_t>(slot::op::kOutputs), Use::kWritten);
+    const LayerId layer = builder_.add_layer(name, code.name, inputs, outputs, scope.graph);
+    const Node node{.builder = builder_,
+                    .layer = layer,
+                    .inputs = inputs,
+                    .outputs = outputs,
+                    .options = Options(op),
+                    .custom_options = far_or_near(op, slot::op::kFarOptionsStart, slot::op::kFarOptionsSize,
+                                                  slot::op::kCustomOptions),
+                    .function = code.row != nullptr ? code.row->function : "",
+                    .variables = scope.variables,
+                    .subgraph = [&](int64_t called, std::string_view role) {
+                      const GraphId graph = builder_.add_subgraph(layer, std::string(role));
+                      read_graph(item_of(subgraphs_, called, "subgraph"), graph, fmt::format("{}/{}/", name, role));
+                      return graph;
+                    }};
+    buffer_.count_as_read(node.custom_options.size());
+    if (code.row != nullptr) {
+      code.row->translate(node);
+    } else {
+      node.emit(Unknown{unknown_operator_warning(code)});
+    }
+    if (!options_.keep_attributes) return;
+    std::vector<Attribute>& attributes = builder_.layer(layer).attributes;
+    attributes = code.custom ? custom_attributes(node.custom_options) : node.options.attributes();
+    attributes.push_back({"version", std::to_string(code.version)});
+  }
+
+  Buffer buffer_;
+  Table root_;
+  const ReadOptions& options_;
+  ModelBuilder builder_;
+  std::vector<Table> subgraphs_;
+  std::vector<Table> buffers_;
+  std::vector<OperatorCode> codes_;
+};
+
+}  // namespace
+
+bool recognizes(std::string_view bytes) { return bytes.size() >= 8 && bytes.substr(4, 4) == "TFL3"; }
+
+std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& options) {
+  return Reader(file.bytes, options).read();
 }
 
 }  // namespace shapescope::tflite

@@ -1,0 +1,216 @@
+// Operators that rearrange, pick or make cells.
+#include <array>
+
+#include "core/formats/tflite/node.h"
+#include "core/formats/tflite/rules.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/gather.h"
+#include "core/ops/join.h"
+#include "core/ops/pattern.h"
+#include "core/ops/reshape.h"
+#include "core/ops/slice.h"
+#include "core/ops/source.h"
+#include "core/support/text.h"
+
+namespace shapescope::tflite {
+
+void read_update_slice(const Node& node) { node.emit(UpdateSlice{}); }
+
+namespace {
+
+Argument second_input() { return Argument::operand(1); }
+
+// The second input counts only if it is a list; old converters wrote a scalar's shape as [0].
+void read_reshape(const Node& node) {
+  const std::optional<Integers> sizes = node.stored_sizes(node.input(1));
+  if (node.input(1) != kNoValue && (!sizes || sizes->size() == 1)) {
+    node.emit(Reshape{second_input()});
+    return;
+  }
+  const Integers target = node.options.integers("new_shape");
+  node.emit(Reshape{target == Integers{0} ? Integers{} : target}, node.pick({0}));
+}
+
+void read_squeeze(const Node& node) {
+  const Integers axes = node.options.integers("squeeze_dims");
+  node.emit(Squeeze{axes.empty() ? Argument() : Argument(axes)});
+}
+
+void read_expand_dims(const Node& node) { node.emit(Unsqueeze{second_input()}); }
+
+void read_transpose(const Node& node) { node.emit(Transpose{second_input()}); }
+
+template <bool kToSpace>
+void read_block_shuffle(const Node& node) {
+  node.emit(BlockShuffle{.to_space = kToSpace, .block = node.options.integer("block_size"), .channels_last = true});
+}
+
+template <bool kToSpace>
+void read_batch_shuffle(const Node& node) {
+  node.emit(BatchShuffle{.to_space = kToSpace, .blocks = second_input(), .margins = Argument::operand(2)});
+}
+
+void read_concatenation(const Node& node) { node.emit_activated(Concat{node.options.integer("axis")}, node.inputs); }
+
+void read_pack(const Node& node) { node.emit(Concat{.axis = node.options.integer("axis"), .new_axis = true}); }
+
+void read_unpack(const Node& node) { node.emit(Split{.axis = {node.options.integer("axis")}, .drops_axis = true}); }
+
+void read_split(const Node& node) { node.emit(Split{.axis = second_input()}, node.pick({1, 0})); }
+
+void read_split_v(const Node& node) {
+  node.emit(Split{.axis = Argument::operand(2), .sizes = second_input(), .allows_rest = true});
+}
+
+void read_tile(const Node& node) { node.emit(Tile{second_input()}); }
+
+void read_broadcast_to(const Node& node) { node.emit(Expand{.target = second_input(), .both_ways = false}); }
+
+void read_broadcast_args(const Node& node) { node.emit(BroadcastSizes{}); }
+
+void read_pad(const Node& node) {
+  const Scalars value = node.stored_elements(node.input(2));
+  node.emit(Pad{.amounts = second_input(), .value = value.empty() ? 0 : value[0].number().value_or(0)});
+}
+
+void read_mirror_pad(const Node& node) {
+  node.emit(Pad{.amounts = second_input(), .mode = node.options.flag("mode") ? "symmetric" : "reflect"});
+}
+
+void read_dilate(const Node& node) { node.emit(Dilate{second_input()}); }
+
+void read_slice(const Node& node) {
+  node.emit(Slice{.starts = second_input(), .ends = Argument::operand(2), .ends_are_sizes = true});
+}
+
+void read_strided_slice(const Node& node) {
+  ValueIds operands = node.pick({0, 1, 2, 3});
+  if (node.options.flag("offset")) operands[2] = node.inner(Elementwise{"add"}, node.pick({1, 2}));
+  node.emit(Slice{.starts = second_input(),
+                  .ends = Argument::operand(2),
+                  .steps = Argument::operand(3),
+                  .open_starts = node.options.integer("begin_mask"),
+                  .open_ends = node.options.integer("end_mask"),
+                  .single_cells = node.options.integer("shrink_axis_mask"),
+                  .new_axes = node.options.integer("new_axis_mask"),
+                  .ellipsis = node.options.integer("ellipsis_mask")},
+            operands);
+}
+
+void read_gather(const Node& node) {
+  node.emit(Gather{{node.options.integer("axis")}, node.options.integer("batch_dims")});
+}
+
+void read_gather_nd(const Node& node) { node.emit(GatherNd{}); }
+
+void read_embedding(const Node& node) { node.emit(Gather{}, node.pick({1, 0})); }
+
+void read_sparse_embedding(const Node& node) {
+  node.emit(ScatterInto{"sparse_embedding", true}, node.pick({4, 2, 0, 1, 3}));
+}
+
+void read_scatter_nd(const Node& node) { node.emit(ScatterInto{"scatter_nd"}, node.pick({1, 2, 0})); }
+
+void read_sparse_to_dense(const Node& node) { node.emit(ScatterInto{"sparse_to_dense"}, node.pick({2, 1, 0, 3})); }
+
+void read_one_hot(const Node& node) { node.emit(OneHot{second_input(), node.options.integer("axis")}); }
+
+void read_where(const Node& node) { node.emit(NonZero{.count_first = true}); }
+
+template <ShapeOf::Gives kGives>
+void read_shape(const Node& node) {
+  node.emit(ShapeOf{kGives});
+}
+
+void read_fill(const Node& node) { node.emit(Fill{Argument::operand(0), second_input()}); }
+
+void read_zeros_like(const Node& node) { node.emit(Fill{Argument::shape_of(0), {0}}); }
+
+void read_random(const Node& node) { node.emit(Fill{.shape = Argument::operand(0), .type = ElementType::kFloat32}); }
+
+void read_range(const Node& node) { node.emit(Arange{}); }
+
+void emit_pattern(const Node& node, std::string signature, std::vector<Pattern::Constant> constants = {}) {
+  const std::string function = lower_case(node.builder.layer(node.layer).op);
+  node.emit(Pattern{function, std::move(signature), std::move(constants), Family::kIndexing});
+}
+
+// The row gives the signature.
+void read_signature(const Node& node) { emit_pattern(node, std::string(node.function)); }
+
+// The result is padded to the most boxes that may be kept.
+void read_suppression(const Node& node) {
+  emit_pattern(node, std::string(node.function), {{"most", Argument::operand(2)}});
+}
+
+void read_multinomial(const Node& node) { emit_pattern(node, "[N, _] -> [N, samples]", {{"samples", second_input()}}); }
+
+void read_rfft(const Node& node) {
+  emit_pattern(node, "[..., _, _] -> [..., rows, columns // 2 + 1]",
+               {{"rows", second_input(), 0}, {"columns", second_input(), 1}});
+}
+
+void read_lsh_projection(const Node& node) {
+  constexpr int kSparse = 1;
+  emit_pattern(node, node.options.integer("type") == kSparse ? "[hashes, bits] -> [hashes]"
+                                                             : "[hashes, bits] -> [hashes * bits]");
+}
+
+constexpr auto kArrangingRows = std::to_array<OperatorRow>({
+    {2, "CONCATENATION", read_concatenation},
+    {5, "DEPTH_TO_SPACE", read_block_shuffle<true>},
+    {7, "EMBEDDING_LOOKUP", read_embedding},
+    {10, "HASHTABLE_LOOKUP", read_signature, "[n], [keys], [keys, ...] -> [n, ...], [n]"},
+    {15, "LSH_PROJECTION", read_lsh_projection},
+    {22, "RESHAPE", read_reshape},
+    {26, "SPACE_TO_DEPTH", read_block_shuffle<false>},
+    {30, "SKIP_GRAM", read_signature, "_ -> [?]"},
+    {33, "EMBEDDING_LOOKUP_SPARSE", read_sparse_embedding},
+    {34, "PAD", read_pad},
+    {36, "GATHER", read_gather},
+    {37, "BATCH_TO_SPACE_ND", read_batch_shuffle<true>},
+    {38, "SPACE_TO_BATCH_ND", read_batch_shuffle<false>},
+    {39, "TRANSPOSE", read_transpose},
+    {43, "SQUEEZE", read_squeeze},
+    {45, "STRIDED_SLICE", read_strided_slice},
+    {49, "SPLIT", read_split},
+    {60, "PADV2", read_pad},
+    {65, "SLICE", read_slice},
+    {68, "SPARSE_TO_DENSE", read_sparse_to_dense},
+    {69, "TILE", read_tile},
+    {70, "EXPAND_DIMS", read_expand_dims},
+    {77, "SHAPE", read_shape<ShapeOf::Gives::kSizes>},
+    {83, "PACK", read_pack},
+    {85, "ONE_HOT", read_one_hot},
+    {88, "UNPACK", read_unpack},
+    {93, "ZEROS_LIKE", read_zeros_like},
+    {94, "FILL", read_fill},
+    {96, "RANGE", read_range},
+    {100, "MIRROR_PAD", read_mirror_pad},
+    {102, "SPLIT_V", read_split_v},
+    {103, "UNIQUE", read_signature, "[n] -> [?distinct <= n], [n]"},
+    {107, "GATHER_ND", read_gather_nd},
+    {109, "WHERE", read_where},
+    {110, "RANK", read_shape<ShapeOf::Gives::kRank>},
+    {113, "MATRIX_DIAG", read_signature, "[..., n] -> [..., n, n]"},
+    {115, "MATRIX_SET_DIAG", read_signature, "[..., rows, columns] -> [..., rows, columns]"},
+    {120, "NON_MAX_SUPPRESSION_V4", read_suppression, "[boxes, 4], [boxes] -> [most], []"},
+    {121, "NON_MAX_SUPPRESSION_V5", read_suppression, "[boxes, 4], [boxes] -> [most], [most], []"},
+    {122, "SCATTER_ND", read_scatter_nd},
+    {130, "BROADCAST_TO", read_broadcast_to},
+    {131, "RFFT2D", read_rfft},
+    {137, "HASHTABLE_FIND", read_signature, "_, [...] -> [...]"},
+    {139, "HASHTABLE_SIZE", read_signature, "_ -> [1]"},
+    {145, "BROADCAST_ARGS", read_broadcast_args},
+    {146, "RANDOM_STANDARD_NORMAL", read_random},
+    {148, "RANDOM_UNIFORM", read_random},
+    {149, "MULTINOMIAL", read_multinomial},
+    {151, "DYNAMIC_UPDATE_SLICE", read_update_slice},
+    {203, "DILATE", read_dilate},
+});
+
+}  // namespace
+
+std::span<const OperatorRow> arranging_rows() { return kArrangingRows; }
+
+}  // namespace shapescope::tflite

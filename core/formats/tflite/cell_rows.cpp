@@ -1,0 +1,195 @@
+// Operators that work cell by cell, or along axes.
+#include <array>
+#include <set>
+
+#include "core/formats/tflite/node.h"
+#include "core/formats/tflite/rules.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/pattern.h"
+#include "core/ops/reduce.h"
+
+namespace shapescope::tflite {
+
+void read_map(const Node& node) { node.emit(Map{std::string(node.function)}); }
+
+void read_elementwise(const Node& node) { node.emit_activated(Elementwise{std::string(node.function)}, node.inputs); }
+
+void read_cast(const Node& node) {
+  const ValueId result = node.output(0);
+  node.emit(Cast{result == kNoValue ? ElementType::kUnknown : node.builder.value(result).type}, node.pick({0}));
+}
+
+namespace {
+
+template <int kLeast, int kGreatest>
+void read_clip(const Node& node) {
+  node.emit(Map{"clip", kLeast, kGreatest}, node.pick({0}));
+}
+
+void read_leaky_relu(const Node& node) { node.emit(Map{"leaky_relu", node.options.real("alpha")}); }
+
+void read_elu(const Node& node) { node.emit(Map{"elu", 1}); }
+
+void read_gelu(const Node& node) { node.emit(Map{node.options.flag("approximate") ? "gelu_tanh" : "gelu"}); }
+
+void read_add_n(const Node& node) { node.emit(Elementwise{"add", Elementwise::Broadcast::kNone}); }
+
+// A condition of one axis picks whole rows, where broadcasting would line it up with the last axis.
+void read_select(const Node& node) {
+  const auto rank_of = [&](size_t index) { return node.stored_sizes(node.input(index)).value_or(Integers{}).size(); };
+  if (rank_of(0) == 1 && rank_of(1) > 1) {
+    node.emit(Pattern{
+        .function = "select_rows", .signature = "[n], [n, ...], [n, ...] -> [n, ...]", .group = Family::kArithmetic});
+  } else {
+    node.emit(Elementwise{"where"});
+  }
+}
+
+void read_bitcast(const Node& node) {
+  const auto bits = [&](ValueId id) {
+    if (id == kNoValue) return 8;
+    const Value& value = node.builder.value(id);
+    return std::max(bits_of(value.constant   ? value.constant->type
+                            : value.declared ? value.declared->type
+                                             : value.type),
+                    1);
+  };
+  const int from = bits(node.input(0));
+  const int to = bits(node.output(0));
+  std::string signature = "[...] -> [...]";
+  if (from > to) signature = fmt::format("[...] -> [..., {}]", from / to);
+  if (from < to) signature = fmt::format("[..., {}] -> [...]", to / from);
+  node.emit(Pattern{.function = "bitcast", .signature = signature, .group = Family::kArithmetic});
+}
+
+void read_softmax(const Node& node) {
+  const double beta = node.options.real("beta");
+  node.emit(AlongAxis{"softmax"}, {beta == 1 ? node.input(0) : node.inner(Map{"affine", beta}, node.pick({0}))});
+}
+
+void read_log_softmax(const Node& node) { node.emit(AlongAxis{"log_softmax"}); }
+
+void read_along_axis(const Node& node) { node.emit(AlongAxis{std::string(node.function), Argument::operand(1)}); }
+
+void read_reverse_sequence(const Node& node) {
+  node.emit(AlongAxis{"reverse_sequence", {node.options.integer("seq_dim")}});
+}
+
+void read_l2_normalization(const Node& node) {
+  node.emit_activated(Normalize{.function = "l2", .axis = -1, .axes = {-1}}, node.inputs);
+}
+
+void read_response_normalization(const Node& node) { node.emit(Normalize{.function = "lrn", .axis = 3}); }
+
+// The runtime lets an axis be listed twice.
+Argument reduced_axes(const Node& node) {
+  const Scalars listed = node.stored_elements(node.input(1));
+  const int64_t rank = std::ssize(node.stored_sizes(node.input(0)).value_or(Integers{}));
+  std::set<int64_t> distinct;
+  for (const Scalar& element : listed) {
+    const int64_t axis = element.integer().value_or(0);
+    distinct.insert(axis < 0 ? axis + rank : axis);
+  }
+  return distinct.size() < listed.size() ? Argument(Integers(distinct.begin(), distinct.end())) : Argument::operand(1);
+}
+
+void read_reduce(const Node& node) {
+  node.emit(Reduce{.function = std::string(node.function),
+                   .axes = reduced_axes(node),
+                   .keep_axes = node.options.flag("keep_dims"),
+                   .over = Reduce::Over::kListed});
+}
+
+void read_top_k(const Node& node) { node.emit(TopK{Argument::operand(1)}); }
+
+void read_segments(const Node& node) { node.emit(Segments{std::string(node.function)}); }
+
+constexpr auto kCellRows = std::to_array<OperatorRow>({
+    {0, "ADD", read_elementwise, "add"},
+    {6, "DEQUANTIZE", read_map, "dequantize"},
+    {8, "FLOOR", read_map, "floor"},
+    {11, "L2_NORMALIZATION", read_l2_normalization},
+    {13, "LOCAL_RESPONSE_NORMALIZATION", read_response_normalization},
+    {14, "LOGISTIC", read_map, "sigmoid"},
+    {18, "MUL", read_elementwise, "mul"},
+    {19, "RELU", read_map, "relu"},
+    {20, "RELU_N1_TO_1", read_clip<-1, 1>},
+    {21, "RELU6", read_map, "relu6"},
+    {25, "SOFTMAX", read_softmax},
+    {28, "TANH", read_map, "tanh"},
+    {40, "MEAN", read_reduce, "mean"},
+    {41, "SUB", read_elementwise, "sub"},
+    {42, "DIV", read_elementwise, "div"},
+    {47, "EXP", read_map, "exp"},
+    {48, "TOPK_V2", read_top_k},
+    {50, "LOG_SOFTMAX", read_log_softmax},
+    {53, "CAST", read_cast},
+    {54, "PRELU", read_elementwise, "prelu"},
+    {55, "MAXIMUM", read_elementwise, "max"},
+    {56, "ARG_MAX", read_reduce, "arg_max"},
+    {57, "MINIMUM", read_elementwise, "min"},
+    {58, "LESS", read_elementwise, "less"},
+    {59, "NEG", read_map, "neg"},
+    {61, "GREATER", read_elementwise, "greater"},
+    {62, "GREATER_EQUAL", read_elementwise, "greater_or_equal"},
+    {63, "LESS_EQUAL", read_elementwise, "less_or_equal"},
+    {64, "SELECT", read_select},
+    {66, "SIN", read_map, "sin"},
+    {71, "EQUAL", read_elementwise, "equal"},
+    {72, "NOT_EQUAL", read_elementwise, "not_equal"},
+    {73, "LOG", read_map, "log"},
+    {74, "SUM", read_reduce, "sum"},
+    {75, "SQRT", read_map, "sqrt"},
+    {76, "RSQRT", read_map, "rsqrt"},
+    {78, "POW", read_elementwise, "pow"},
+    {79, "ARG_MIN", read_reduce, "arg_min"},
+    {80, "FAKE_QUANT", read_map, "quantize"},
+    {81, "REDUCE_PROD", read_reduce, "prod"},
+    {82, "REDUCE_MAX", read_reduce, "max"},
+    {84, "LOGICAL_OR", read_elementwise, "or"},
+    {86, "LOGICAL_AND", read_elementwise, "and"},
+    {87, "LOGICAL_NOT", read_map, "not"},
+    {89, "REDUCE_MIN", read_reduce, "min"},
+    {90, "FLOOR_DIV", read_elementwise, "floor_div"},
+    {91, "REDUCE_ANY", read_reduce, "any"},
+    {92, "SQUARE", read_map, "square"},
+    {95, "FLOOR_MOD", read_elementwise, "mod"},
+    {98, "LEAKY_RELU", read_leaky_relu},
+    {99, "SQUARED_DIFFERENCE", read_elementwise, "squared_difference"},
+    {101, "ABS", read_map, "abs"},
+    {104, "CEIL", read_map, "ceil"},
+    {105, "REVERSE_V2", read_along_axis, "reverse"},
+    {106, "ADD_N", read_add_n},
+    {108, "COS", read_map, "cos"},
+    {111, "ELU", read_elu},
+    {112, "REVERSE_SEQUENCE", read_reverse_sequence},
+    {114, "QUANTIZE", read_map, "quantize"},
+    {116, "ROUND", read_map, "round"},
+    {117, "HARD_SWISH", read_map, "hard_swish"},
+    {123, "SELECT_V2", read_elementwise, "where"},
+    {124, "DENSIFY", read_map, "identity"},
+    {125, "SEGMENT_SUM", read_segments, "sum"},
+    {128, "CUMSUM", read_along_axis, "cum_sum"},
+    {133, "IMAG", read_map, "imag"},
+    {134, "REAL", read_map, "real"},
+    {135, "COMPLEX_ABS", read_map, "abs"},
+    {140, "REDUCE_ALL", read_reduce, "all"},
+    {147, "BUCKETIZE", read_map, "bucketize"},
+    {150, "GELU", read_gelu},
+    {152, "RELU_0_TO_1", read_clip<0, 1>},
+    {153, "UNSORTED_SEGMENT_PROD", read_segments, "prod"},
+    {154, "UNSORTED_SEGMENT_MAX", read_segments, "max"},
+    {155, "UNSORTED_SEGMENT_SUM", read_segments, "sum"},
+    {156, "ATAN2", read_elementwise, "atan2"},
+    {157, "UNSORTED_SEGMENT_MIN", read_segments, "min"},
+    {158, "SIGN", read_map, "sign"},
+    {159, "BITCAST", read_bitcast},
+    {160, "BITWISE_XOR", read_elementwise, "bitwise_xor"},
+    {161, "RIGHT_SHIFT", read_elementwise, "right_shift"},
+});
+
+}  // namespace
+
+std::span<const OperatorRow> cell_rows() { return kCellRows; }
+
+}  // namespace shapescope::tflite

@@ -1,0 +1,219 @@
+// Convolutions, pools, resizes, matrix products and recurrent layers.
+#include <array>
+
+#include "core/formats/tflite/node.h"
+#include "core/ops/join.h"
+#include "core/ops/linear.h"
+#include "core/ops/pattern.h"
+#include "core/ops/reshape.h"
+#include "core/ops/resize.h"
+#include "core/ops/source.h"
+#include "core/ops/window.h"
+
+namespace shapescope::tflite {
+namespace {
+
+// The options PREFIXdSUFFIX, PREFIXhSUFFIX and PREFIXwSUFFIX, or the last two.
+Integers by_axis(const Node& node, std::string_view prefix, std::string_view suffix, size_t rank) {
+  Integers list;
+  for (const char axis : std::string_view("dhw").substr(3 - rank))
+    list.push_back(node.options.integer(fmt::format("{}{}{}", prefix, axis, suffix)));
+  return list;
+}
+
+Window strided_window(const Node& node, size_t rank) {
+  return {.strides = by_axis(node, "stride_", "", rank),
+          .padding = node.options.flag("padding") ? Padding::kExplicit : Padding::kSameUpper};
+}
+
+Convolution convolution_of(const Node& node, size_t rank) {
+  Convolution convolution{.window = strided_window(node, rank),
+                          .order = ImageOrder::kChannelsLast,
+                          .weights = Convolution::Weights::kOutKernelIn};
+  convolution.window.dilations = by_axis(node, "dilation_", "_factor", rank);
+  return convolution;
+}
+
+void read_conv_2d(const Node& node) { node.emit_activated(convolution_of(node, 2), node.inputs); }
+
+void read_depthwise(const Node& node) {
+  Convolution convolution = convolution_of(node, 2);
+  convolution.weights = Convolution::Weights::kOneKernelOut;
+  node.emit_activated(convolution, node.inputs);
+}
+
+void read_conv_3d(const Node& node) {
+  const ValueId weights = node.inner(Transpose{{4, 0, 1, 2, 3}}, node.pick({1}));
+  node.emit_activated(convolution_of(node, 3), {node.input(0), weights, node.input(2)});
+}
+
+// Inputs: the output's shape, the weights, the image and the bias.
+void emit_transposed(const Node& node, Convolution convolution, ValueId weights) {
+  convolution.transposed = true;
+  convolution.output_size = Argument::operand(3);
+  node.emit_activated(std::move(convolution), {node.input(2), weights, node.input(3), node.input(0)});
+}
+
+void read_transpose_conv(const Node& node) {
+  Convolution convolution = convolution_of(node, 2);
+  convolution.window.dilations.clear();
+  emit_transposed(node, convolution, node.input(1));
+}
+
+void read_conv_3d_transpose(const Node& node) {
+  emit_transposed(node, convolution_of(node, 3), node.inner(Transpose{{3, 0, 1, 2, 4}}, node.pick({1})));
+}
+
+void read_pool(const Node& node) {
+  Pool pool{
+      .function = std::string(node.function), .window = strided_window(node, 2), .order = ImageOrder::kChannelsLast};
+  pool.window.kernel = {node.options.integer("filter_height"), node.options.integer("filter_width")};
+  node.emit_activated(pool, node.inputs);
+}
+
+void read_resize(const Node& node) {
+  const bool corners = node.options.flag("align_corners");
+  const bool centres = node.options.flag("half_pixel_centers");
+  const bool nearest = node.function == "nearest";
+  if (corners && centres && !nearest) {
+    node.emit(Invalid{"align_corners and half_pixel_centers cannot both be set"});
+    return;
+  }
+  Resize resize{.sizes = Argument::operand(1), .axes = {1, 2}, .method = nearest ? "nearest" : "linear"};
+  resize.coordinates = corners && centres ? "half_pixel_align_corners"
+                       : corners          ? "align_corners"
+                       : centres          ? "half_pixel"
+                                          : "asymmetric";
+  resize.nearest_rounding = corners || centres ? "round_prefer_ceil" : "floor";
+  resize.preset =
+      fmt::format("tflite:{}{}{}", node.function, corners ? ":align-corners" : "", centres ? ":half-pixel" : "");
+  node.emit(resize);
+}
+
+// Unless told to keep the axes, the runtime cuts whatever comes into rows as long as those of the weights.
+void read_fully_connected(const Node& node) {
+  ValueIds operands = node.pick({0, 1, 2});
+  if (!node.options.flag("keep_num_dims")) {
+    const int64_t features = node.stored_size(node.input(1), 1);
+    operands[0] = features > 0 ? node.inner(Reshape{{-1, features}}, node.pick({0}))
+                               : node.inner(Flatten{-1, true}, node.pick({0}));
+    node.builder.layer(node.layer).steps.back().note = "the input is cut into rows as long as those of the weights";
+  }
+  node.emit_activated(Dense{}, operands);
+}
+
+void read_batch_matmul(const Node& node) { node.emit(MatMul{node.options.flag("adj_x"), node.options.flag("adj_y")}); }
+
+void emit_cell(const Node& node, std::string signature, std::string multiply_adds, ValueIds operands,
+               std::vector<Pattern::Constant> constants = {}) {
+  node.emit(Pattern{std::string(node.function), std::move(signature), std::move(constants), Family::kRecurrent,
+                    std::move(multiply_adds)},
+            std::move(operands));
+}
+
+void read_rnn_cell(const Node& node) {
+  emit_cell(node, "[N, inputs], [units, inputs], [units, units], [units], [N, units] -> [N, units]",
+            "N * units * (inputs + units)", node.inputs);
+}
+
+void read_svdf(const Node& node) {
+  emit_cell(node,
+            "[N, inputs], [filters, inputs], [filters, memory], [filters // rank], [N, filters * memory] -> [N, "
+            "filters // rank]; filters % rank == 0",
+            "N * filters * (inputs + memory)", node.inputs, {{"rank", {node.options.integer("rank")}}});
+}
+
+// Where one direction of a recurrent operator has its inputs.
+struct Direction {
+  size_t first_weight;
+  size_t weight_count;
+  size_t input_weights;      // units × inputs
+  size_t recurrent_weights;  // units × outputs
+  size_t state;
+};
+
+constexpr Direction lstm_direction(size_t first, size_t state) { return {first, 17, first + 3, first + 7, state}; }
+constexpr Direction rnn_direction(size_t first) { return {first, 3, first, first + 1, first + 3}; }
+
+ValueIds with_weights(const Node& node, ValueIds operands, const Direction& direction) {
+  for (size_t i = 0; i < direction.weight_count; ++i) operands.push_back(node.input(direction.first_weight + i));
+  return operands;
+}
+
+void read_lstm_cell(const Node& node) {
+  if (node.options.flag("kernel_type")) {
+    emit_cell(node,
+              "[N, inputs], [N, units], [4 * units, inputs + units], [4 * units], [N, units] -> [N, units], [N, "
+              "units], [N, inputs + units], [N, 4 * units]",
+              "4 * N * units * (inputs + units)", node.inputs);
+  } else {
+    emit_cell(node, "[N, inputs], [units, inputs], [units, outputs], [N, outputs] -> [N, outputs]",
+              "4 * N * units * (inputs + outputs)",
+              with_weights(node, node.pick({0, 4, 8, 18}), lstm_direction(1, 18)));
+  }
+}
+
+void add_direction(const Node& node, const Direction& direction, ValueId sequence, ValueId result) {
+  const std::string axes = node.options.flag("time_major") ? "TNC" : "NTC";
+  // With diagonal recurrence, the recurrent weights are a vector.
+  const int64_t outputs = node.stored_size(node.input(direction.recurrent_weights),
+                                           node.options.flag("diagonal_recurrent_tensors") ? 0 : 1);
+  const Recurrent recurrent{.cell = std::string(node.function),
+                            .hidden = outputs,
+                            .in_features = node.stored_size(node.input(direction.input_weights), 1),
+                            .input_axes = axes,
+                            .output_axes = axes,
+                            .state_count = 1};
+  // The runtime only counts a state's elements.
+  const ValueId state = node.input(direction.state) == kNoValue
+                            ? kNoValue
+                            : node.inner(Reshape{{-1, outputs}}, node.pick({direction.state}));
+  node.builder.add_step(node.layer, recurrent, with_weights(node, {sequence, state}, direction), {result});
+}
+
+// A second input without weights of its own is the backward direction's sequence.
+void emit_both_directions(const Node& node, const Direction& forward, const Direction& backward, size_t second_input) {
+  const bool merges = node.options.flag("merge_outputs");
+  const GraphId graph = node.builder.layer(node.layer).graph;
+  const ValueIds results = merges ? ValueIds{node.builder.add_value("", graph), node.builder.add_value("", graph)}
+                                  : ValueIds{node.output(0), node.output(1)};
+  const bool own_sequence = node.input(second_input) != kNoValue && node.input(second_input + 2) == kNoValue;
+  add_direction(node, forward, node.input(0), results[0]);
+  add_direction(node, backward, node.input(own_sequence ? second_input : 0), results[1]);
+  if (merges) node.emit(Concat{2}, results);
+}
+
+void read_sequence_rnn(const Node& node) { add_direction(node, rnn_direction(1), node.input(0), node.output(0)); }
+void read_sequence_lstm(const Node& node) { add_direction(node, lstm_direction(1, 18), node.input(0), node.output(0)); }
+void read_bidirectional_rnn(const Node& node) { emit_both_directions(node, rnn_direction(1), rnn_direction(5), 9); }
+void read_bidirectional_lstm(const Node& node) {
+  emit_both_directions(node, lstm_direction(1, 35), lstm_direction(18, 37), 39);
+}
+
+constexpr auto kLayerRows = std::to_array<OperatorRow>({
+    {1, "AVERAGE_POOL_2D", read_pool, "average"},
+    {3, "CONV_2D", read_conv_2d},
+    {4, "DEPTHWISE_CONV_2D", read_depthwise},
+    {9, "FULLY_CONNECTED", read_fully_connected},
+    {12, "L2_POOL_2D", read_pool, "l2"},
+    {16, "LSTM", read_lstm_cell, "lstm_cell"},
+    {17, "MAX_POOL_2D", read_pool, "max"},
+    {23, "RESIZE_BILINEAR", read_resize, "bilinear"},
+    {24, "RNN", read_rnn_cell, "rnn_cell"},
+    {27, "SVDF", read_svdf, "svdf"},
+    {35, "UNIDIRECTIONAL_SEQUENCE_RNN", read_sequence_rnn, "rnn"},
+    {44, "UNIDIRECTIONAL_SEQUENCE_LSTM", read_sequence_lstm, "lstm"},
+    {46, "BIDIRECTIONAL_SEQUENCE_RNN", read_bidirectional_rnn, "rnn"},
+    {52, "BIDIRECTIONAL_SEQUENCE_LSTM", read_bidirectional_lstm, "lstm"},
+    {67, "TRANSPOSE_CONV", read_transpose_conv},
+    {97, "RESIZE_NEAREST_NEIGHBOR", read_resize, "nearest"},
+    {126, "BATCH_MATMUL", read_batch_matmul},
+    {132, "CONV_3D", read_conv_3d},
+    {141, "CONV_3D_TRANSPOSE", read_conv_3d_transpose},
+});
+
+}  // namespace
+
+std::span<const OperatorRow> layer_rows() { return kLayerRows; }
+
+}  // namespace shapescope::tflite

@@ -1,0 +1,82 @@
+#include "core/formats/tflite/node.h"
+
+#include "core/ops/elementwise.h"
+
+namespace shapescope::tflite {
+namespace {
+
+std::optional<Map> fused_activation(int64_t code) {
+  switch (code) {
+    case 1:
+      return Map{"relu"};
+    case 2:
+      return Map{"clip", -1, 1};
+    case 3:
+      return Map{"relu6"};
+    case 4:
+      return Map{"tanh"};
+    case 5:
+      return Map{"sign_bit"};
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+ValueIds Node::pick(std::initializer_list<size_t> indices) const {
+  ValueIds picked;
+  for (const size_t index : indices) picked.push_back(input(index));
+  return picked;
+}
+
+std::optional<Integers> Node::stored_sizes(ValueId value) const {
+  if (value == kNoValue) return std::nullopt;
+  const Value& stored = builder.value(value);
+  if (stored.constant) return constant_sizes(*stored.constant->shape);
+  if (!stored.declared || !stored.declared->shape) return std::nullopt;
+  Integers sizes;
+  for (const DimSpec& size : *stored.declared->shape) sizes.push_back(size.is_fixed() ? size.range->least : -1);
+  return sizes;
+}
+
+int64_t Node::stored_size(ValueId value, size_t axis) const {
+  const Integers sizes = stored_sizes(value).value_or(Integers{});
+  return axis < sizes.size() ? std::max<int64_t>(sizes[axis], 0) : 0;
+}
+
+Scalars Node::stored_elements(ValueId value) const {
+  if (value == kNoValue) return {};
+  const auto& constant = builder.value(value).constant;
+  return constant && constant->elements ? *constant->elements : Scalars{};
+}
+
+void Node::emit(Operation operation, ValueIds operands) const {
+  builder.add_step(layer, std::move(operation), std::move(operands), outputs);
+}
+
+void Node::emit_activated(Operation operation, ValueIds operands) const {
+  if (const std::optional<Map> activation = fused_activation(options.integer("fused_activation_function"))) {
+    emit(*activation, {inner(std::move(operation), std::move(operands))});
+  } else {
+    emit(std::move(operation), std::move(operands));
+  }
+}
+
+ValueId Node::inner(Operation operation, ValueIds operands) const {
+  return builder.add_inner_step(layer, std::move(operation), std::move(operands));
+}
+
+const OperatorRow* find_builtin(int64_t code) {
+  static const std::map<int64_t, const OperatorRow*> rows = [] {
+    std::map<int64_t, const OperatorRow*> by_code;
+    for (const auto family : {cell_rows(), layer_rows(), arranging_rows(), flow_rows(), stablehlo_rows()}) {
+      for (const OperatorRow& row : family) by_code.emplace(row.code, &row);
+    }
+    return by_code;
+  }();
+  const auto found = rows.find(code);
+  return found == rows.end() ? nullptr : found->second;
+}
+
+}  // namespace shapescope::tflite

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "core/formats/tflite/options.h"
+#include "core/graph/builder.h"
+
+namespace shapescope::tflite {
+
+// The resource variables of one subgraph.
+struct Variables {
+  std::map<ValueId, std::string> names;     // by handle
+  std::map<std::string, ValueId> assigned;  // what each was last given
+};
+
+// One operator of the file, while it is turned into the steps of its layer.
+struct Node {
+  ModelBuilder& builder;
+  LayerId layer;
+  ValueIds inputs;
+  ValueIds outputs;
+  Options options;
+  std::string_view custom_options;
+  std::string_view function;  // from the operator's row
+  Variables& variables;
+  // Reads a subgraph of the file as a graph of this layer.
+  std::function<GraphId(int64_t index, std::string_view name)> subgraph;
+
+  // kNoValue where it is left out.
+  ValueId input(size_t index) const { return index < inputs.size() ? inputs[index] : kNoValue; }
+  ValueId output(size_t index) const { return index < outputs.size() ? outputs[index] : kNoValue; }
+  ValueIds pick(std::initializer_list<size_t> indices) const;
+
+  // As the file stores them, with -1 for an open size. Nothing if it does not even tell the rank.
+  std::optional<Integers> stored_sizes(ValueId value) const;
+  // 0 if it is open or not there.
+  int64_t stored_size(ValueId value, size_t axis) const;
+  // Empty unless the value is a small constant.
+  Scalars stored_elements(ValueId value) const;
+
+  // The layer's last step.
+  void emit(Operation operation) const { emit(std::move(operation), inputs); }
+  void emit(Operation operation, ValueIds operands) const;
+  // The same, followed by the activation that the options name.
+  void emit_activated(Operation operation, ValueIds operands) const;
+  ValueId inner(Operation operation, ValueIds operands) const;
+};
+
+using Translate = void (*)(const Node& node);
+
+struct OperatorRow {
+  int code;
+  std::string_view name;
+  Translate translate;
+  std::string_view function = {};
+};
+
+// Null if there is none.
+const OperatorRow* find_builtin(int64_t code);
+const OperatorRow* find_custom(std::string_view name);
+
+// The built-in operators, family by family.
+std::span<const OperatorRow> cell_rows();
+std::span<const OperatorRow> layer_rows();
+std::span<const OperatorRow> arranging_rows();
+std::span<const OperatorRow> flow_rows();
+std::span<const OperatorRow> stablehlo_rows();
+
+// Translations that several families use.
+void read_map(const Node& node);
+void read_elementwise(const Node& node);
+void read_cast(const Node& node);
+void read_update_slice(const Node& node);
+void read_while(const Node& node);
+
+}  // namespace shapescope::tflite

@@ -1,0 +1,194 @@
+#include "core/formats/tflite/rules.h"
+
+#include "core/graph/control.h"
+#include "core/ops/derivation.h"
+#include "core/support/limits.h"
+
+namespace shapescope::tflite {
+namespace {
+
+// TensorFlow's tensordot multiplies sizes this way.
+void fold_segments(Derivation& why, Output& out, std::string_view function) {
+  const auto& values = why.input(0).elements;
+  const std::optional<Integers> ids = why.try_integers(Argument::operand(1));
+  const std::optional<int64_t> count = out.shape()[0].constant();
+  const bool multiplies = function == "prod";
+  if (!values || !ids || values->size() != ids->size() || !count || *count > kMaxFoldedElements) return;
+  if (!is_integer(why.input(0).type) || (!multiplies && function != "sum")) return;
+  Scalars results(*count, Dim(multiplies ? 1 : 0));
+  for (size_t i = 0; i < ids->size(); ++i) {
+    if ((*ids)[i] < 0 || (*ids)[i] >= *count) continue;
+    Scalar& result = results[(*ids)[i]];
+    const std::optional<Dim> so_far = result.whole();
+    const std::optional<Dim> next = (*values)[i].whole();
+    result = so_far && next ? Scalar(multiplies ? *so_far * *next : *so_far + *next, (*values)[i].origin) : Scalar();
+  }
+  out.set_elements(std::move(results));
+}
+
+Integers one_for_each_axis(Derivation& why, const Argument& argument, std::string_view what) {
+  const Integers list = why.integers(argument, what);
+  const size_t rank = why.shape(0).size();
+  if (list.empty()) return Integers(rank, 1);
+  if (list.size() != rank) why.fail("there are {} {} for {} axes", list.size(), what, rank);
+  if (std::ranges::min(list) < 1) why.fail("the {} must be 1 or more, but are {}", what, to_string(list));
+  return list;
+}
+
+}  // namespace
+
+void Segments::infer(Derivation& why) const {
+  const size_t id_rank = why.shape(1).size();
+  const size_t rank = why.shape_of_at_least(0, id_rank).size();
+  for (size_t axis = 0; axis < id_rank; ++axis) why.same({0, axis}, {1, axis}, "cannot match up");
+  const std::optional<Extremes> ids = extremes_of(why.input(1));
+  Output out = why.output();
+  if (why.has(2)) {
+    out.add(why.scalar(Argument::operand(2), "number of segments"), "the number of segments");
+    if (ids)
+      why.require(at_least(out.shape()[0], ids->greatest + 1), "there is no segment {} among {}", ids->greatest,
+                  out.shape()[0]);
+  } else {
+    out.add(ids ? Scalar(ids->greatest + 1) : Scalar(), "the last segment plus 1");
+  }
+  out.keep(0, id_rank, rank);
+  fold_segments(why, out, function);
+}
+
+void Segments::fields(Fields& field) { field("function", function); }
+
+void ScatterInto::infer(Derivation& why) const {
+  Scalars sizes = why.scalars(Argument::operand(1), "shape");
+  if (looks_up_rows && !sizes.empty()) sizes.pop_back();
+  const size_t rank = looks_up_rows ? why.shape_of_at_least(0, 2).size() : 0;
+  Output out = why.output();
+  for (const Scalar& size : sizes) out.add(size, "the given size");
+  out.keep(0, 1, rank);
+}
+
+void ScatterInto::fields(Fields& field) { field("function", function); }
+
+void UpdateSlice::infer(Derivation& why) const {
+  const size_t rank = why.shape(0).size();
+  why.shape(1, rank);
+  why.output().keep_all(0);
+  for (size_t axis = 0; axis < rank; ++axis) {
+    const Dim& room = why.size({0, axis});
+    const Dim& update = why.size({1, axis});
+    why.require({1, axis}, at_least(room, update), "the update has {} cells on axis {}, but the data only {}", update,
+                axis, room);
+  }
+}
+
+void BroadcastSizes::infer(Derivation& why) const {
+  Scalars longer = why.scalars(Argument::operand(0), "first shape");
+  Scalars shorter = why.scalars(Argument::operand(1), "second shape");
+  if (longer.size() < shorter.size()) std::swap(longer, shorter);
+  for (size_t i = 0; i < shorter.size(); ++i) {
+    Scalar& size = longer[longer.size() - shorter.size() + i];
+    const std::optional<Dim> a = size.whole();
+    const std::optional<Dim> b = shorter[i].whole();
+    if (a && b)
+      why.require(either(either(equal(*a, *b), equal(*a, 1)), equal(*b, 1)), "cannot broadcast {} and {}", *a, *b);
+    size = a && b ? Scalar(broadcast(*a, *b), a->is(1) ? shorter[i].origin : size.origin) : Scalar();
+  }
+  why.output().add(longer.size()).because("the longer list").set_elements(longer);
+}
+
+void Dilate::infer(Derivation& why) const {
+  const Integers steps = one_for_each_axis(why, dilations, "dilations");
+  Output out = why.output();
+  for (size_t axis = 0; axis < steps.size(); ++axis) {
+    const Dim& size = why.size({0, axis});
+    if (steps[axis] == 1) {
+      out.keep(0, axis);
+      continue;
+    }
+    out.add(max((size - 1) * steps[axis] + 1, 0))
+        .through({0, axis}, {.stride = steps[axis]}, LinkKind::kSpread)
+        .formula("(n - 1) * d + 1", {{"n", size, "input size"}, {"d", steps[axis], "dilation"}});
+  }
+}
+
+void Dilate::fields(Fields& field) { field("dilations", dilations); }
+
+void ReduceWindow::infer(Derivation& why) const {
+  const Window window{.kernel = one_for_each_axis(why, kernel, "window sizes"),
+                      .strides = one_for_each_axis(why, strides, "strides"),
+                      .dilations = one_for_each_axis(why, dilations, "dilations")};
+  Output out = why.output();
+  for (size_t axis = 0; axis < window.kernel.size(); ++axis) {
+    if (window.kernel[axis] == 1 && window.strides[axis] == 1) {
+      out.keep(0, axis);
+    } else {
+      slide(why, out, {0, axis}, window, axis, window.kernel[axis]);
+    }
+  }
+}
+
+void ReduceWindow::fields(Fields& field) {
+  field("function", function);
+  field("kernel", kernel);
+  field("strides", strides);
+  field("dilations", dilations);
+}
+
+void GatherSlices::infer(Derivation& why) const {
+  const Shape& data = why.shape(0, slice_sizes.size());
+  const std::vector<size_t> collapsed = why.axes(collapsed_axes, data.size());
+  Integers offset_sizes;
+  for (size_t axis = 0; axis < data.size(); ++axis) {
+    why.require({0, axis}, at_least(data[axis], slice_sizes[axis]), "a slice takes {} cells of axis {}, which has {}",
+                slice_sizes[axis], axis, data[axis]);
+    if (std::ranges::count(collapsed, axis) == 0) offset_sizes.push_back(slice_sizes[axis]);
+  }
+  if (offset_sizes.size() != offset_axes.size())
+    why.fail("a slice has {} axes, but {} places are given for them", offset_sizes.size(), offset_axes.size());
+  std::vector<size_t> batch_axes;
+  for (size_t axis = 0; axis < why.shape(1).size(); ++axis) {
+    if (static_cast<int64_t>(axis) != index_axis) batch_axes.push_back(axis);
+  }
+  const size_t rank = batch_axes.size() + offset_sizes.size();
+  const std::vector<size_t> offsets = why.axes(offset_axes, rank);
+  Output out = why.output();
+  size_t placed = 0;
+  for (size_t axis = 0; axis < rank; ++axis) {
+    if (std::ranges::count(offsets, axis) != 0) {
+      out.add(Scalar(Dim(offset_sizes[placed++])), "the slice's size");
+    } else {
+      out.keep(1, batch_axes[axis - placed]);
+    }
+  }
+}
+
+void GatherSlices::fields(Fields& field) {
+  field("offset_axes", offset_axes);
+  field("collapsed_axes", collapsed_axes);
+  field("slice_sizes", slice_sizes);
+  field("index_axis", index_axis);
+}
+
+void Switch::infer(Derivation& why) const {
+  if (branches.empty()) why.fail("there is no branch to run");
+  std::vector<Tensor> inputs;
+  for (size_t i = 1; i < why.input_count(); ++i) inputs.push_back(why.input(i));
+  std::vector<GraphId> taken = branches;
+  // A number out of range picks the last branch.
+  if (const std::optional<int64_t> choice = why.scalar(Argument::operand(0), "branch number").integer()) {
+    taken = {*choice >= 0 && *choice < std::ssize(branches) ? branches[*choice] : branches.back()};
+  }
+  const auto visit = taken.size() == 1 ? SubgraphRunner::Visit::kCertain : SubgraphRunner::Visit::kPossible;
+  std::optional<std::vector<Tensor>> common;
+  for (const GraphId branch : taken) {
+    SubgraphRunner::Outcome outcome = why.subgraphs().run(branch, inputs, visit);
+    if (outcome.failed) continue;
+    outcome.outputs.resize(why.output_count());
+    if (!common) common = outcome.outputs;
+    for (size_t i = 0; i < common->size(); ++i) (*common)[i] = widen((*common)[i], outcome.outputs[i]);
+  }
+  if (!common && taken.size() > 1) why.fail("none of the {} branches can work", taken.size());
+  if (!common) throw TooLittleKnown{};
+  for (size_t i = 0; i < common->size(); ++i) why.set_output(i, (*common)[i]);
+}
+
+}  // namespace shapescope::tflite

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "core/graph/model.h"
+#include "core/ops/window.h"
+
+// The shape rules that no other format needs.
+namespace shapescope::tflite {
+
+// Operands: the data, the segment of each row, and optionally the number of segments.
+struct Segments {
+  static constexpr OperationKind kKind{
+      "Segments", Family::kReduction,
+      "Combines the rows that share a segment number, giving one row for each segment."};
+  std::string function;  // "sum", "prod", "max", "min"
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// Operand 0 is the values, and operand 1 lists the result's sizes.
+struct ScatterInto {
+  static constexpr OperationKind kKind{"ScatterInto", Family::kIndexing,
+                                       "Places values in a new tensor whose shape is given."};
+  std::string function;
+  bool looks_up_rows = false;  // the last listed size gives way to the shape of one row of the values
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// Operands: the data and the update.
+struct UpdateSlice {
+  static constexpr OperationKind kKind{"UpdateSlice", Family::kIndexing,
+                                       "Overwrites a block of the data, which keeps its shape."};
+
+  void infer(Derivation& why) const;
+};
+
+struct BroadcastSizes {
+  static constexpr OperationKind kKind{"BroadcastSizes", Family::kConstant,
+                                       "Takes two lists of sizes, and gives the shape that they broadcast to."};
+
+  void infer(Derivation& why) const;
+};
+
+struct Dilate {
+  static constexpr OperationKind kKind{"Dilate", Family::kReshaping,
+                                       "Moves the cells of each axis apart, and fills the gaps."};
+  Argument dilations;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// A pool that slides over every axis.
+struct ReduceWindow {
+  static constexpr OperationKind kKind{"ReduceWindow", Family::kPooling, "Slides a window over every axis."};
+  std::string function;
+  Argument kernel;
+  Argument strides;
+  Argument dilations;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// StableHLO's gather. Operands: the data and the indices.
+struct GatherSlices {
+  static constexpr OperationKind kKind{
+      "GatherSlices", Family::kIndexing,
+      "Takes a slice for each start index; the slices' axes stand among those of the indices."};
+  Integers offset_axes;
+  Integers collapsed_axes;
+  Integers slice_sizes;
+  int64_t index_axis = 0;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// Operands: the number of the branch, then the inputs of each.
+struct Switch {
+  static constexpr OperationKind kKind{
+      "Switch", Family::kControl, "Runs one of several branches. If the choice is open, gives what holds for all."};
+  std::vector<GraphId> branches;
+
+  void infer(Derivation& why) const;
+};
+
+}  // namespace shapescope::tflite

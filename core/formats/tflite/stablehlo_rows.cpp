@@ -1,0 +1,273 @@
+// StableHLO's operators, which converters from JAX and PyTorch leave in a model.
+#include <array>
+
+#include "core/formats/tflite/node.h"
+#include "core/formats/tflite/rules.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/join.h"
+#include "core/ops/linear.h"
+#include "core/ops/pattern.h"
+#include "core/ops/reduce.h"
+#include "core/ops/reshape.h"
+#include "core/ops/slice.h"
+#include "core/ops/source.h"
+
+namespace shapescope::tflite {
+namespace {
+
+// Some of these operators have no options: the shape stored for their result is what they are told to make.
+std::optional<Integers> stated_result(const Node& node, size_t index = 0) {
+  Integers sizes = node.stored_sizes(node.output(index)).value_or(Integers{});
+  if (std::ranges::count(sizes, -1) == 0) return sizes;
+  node.emit(Unknown{"the file leaves open the shape that this operator makes"});
+  return std::nullopt;
+}
+
+void read_hlo_reshape(const Node& node) {
+  if (const auto sizes = stated_result(node)) node.emit(Reshape{*sizes});
+}
+
+void read_iota(const Node& node) {
+  if (const auto sizes = stated_result(node)) node.emit(Fill{*sizes});
+}
+
+void read_random_bits(const Node& node) {
+  if (const auto sizes = stated_result(node, 1))
+    node.emit(Pattern{"random_bits", fmt::format("[n] -> [n], [{}]", to_string(*sizes))});
+}
+
+// Where each of 0, 1, ... stands in the list.
+Integers places_in(const Integers& list) {
+  Integers places(list.size());
+  for (size_t i = 0; i < places.size(); ++i) places[i] = static_cast<int64_t>(i);
+  std::ranges::sort(places, {}, [&](int64_t i) { return list[i]; });
+  return places;
+}
+
+void read_broadcast_in_dim(const Node& node) {
+  const auto sizes = stated_result(node);
+  if (!sizes) return;
+  const Integers placed = node.options.integers("broadcast_dimensions");
+  Integers added;
+  for (int64_t axis = 0; axis < std::ssize(*sizes); ++axis) {
+    if (std::ranges::count(placed, axis) == 0) added.push_back(axis);
+  }
+  const ValueId ordered =
+      std::ranges::is_sorted(placed) ? node.input(0) : node.inner(Transpose{places_in(placed)}, node.pick({0}));
+  node.emit(Expand{.target = *sizes, .both_ways = false},
+            {added.empty() ? ordered : node.inner(Unsqueeze{added}, {ordered})});
+}
+
+void read_clamp(const Node& node) { node.emit(Map{"clip"}, node.pick({1, 0, 2})); }
+
+void read_compare(const Node& node) {
+  constexpr std::array kFunctions = {"equal", "not_equal", "greater_or_equal", "greater", "less_or_equal", "less"};
+  node.emit(
+      Elementwise{kFunctions[static_cast<size_t>(node.options.integer("comparison_direction")) % kFunctions.size()]});
+}
+
+void read_hlo_concatenate(const Node& node) { node.emit(Concat{node.options.integer("dimension")}); }
+
+void read_hlo_transpose(const Node& node) { node.emit(Transpose{node.options.integers("permutation")}); }
+
+void read_hlo_slice(const Node& node) {
+  node.emit(Slice{.starts = node.options.integers("start_indices"),
+                  .ends = node.options.integers("limit_indices"),
+                  .steps = node.options.integers("strides")});
+}
+
+void read_dynamic_slice(const Node& node) {
+  node.emit(Pattern{"dynamic_slice",
+                    fmt::format("_ -> [{}]", to_string(node.options.integers("slice_sizes"))),
+                    {},
+                    Family::kIndexing});
+}
+
+void read_hlo_gather(const Node& node) {
+  node.emit(GatherSlices{node.options.integers("offset_dims"), node.options.integers("collapsed_slice_dims"),
+                         node.options.integers("slice_sizes"), node.options.integer("index_vector_dim")});
+}
+
+void read_hlo_scatter(const Node& node) { node.emit(Pattern{"scatter", "[...] -> [...]", {}, Family::kIndexing}); }
+
+ValueId dilated(const Node& node, ValueId value, const Integers& dilations) {
+  return std::ranges::count(dilations, 1) == std::ssize(dilations) ? value : node.inner(Dilate{dilations}, {value});
+}
+
+void read_hlo_pad(const Node& node) {
+  Integers dilations = node.options.integers("interior_padding");
+  for (int64_t& gap : dilations) gap = std::min(gap, kNoGreatest - 1) + 1;
+  Integers amounts = node.options.integers("edge_padding_low");
+  for (const int64_t after : node.options.integers("edge_padding_high")) amounts.push_back(after);
+  node.emit(Pad{.amounts = amounts, .in_pairs = false}, {dilated(node, node.input(0), dilations)});
+}
+
+// Each of these operators takes several tensors at once, and treats them alike.
+void emit_for_each(const Node& node, const Operation& operation,
+                   const std::function<ValueId(ValueId)>& prepare = std::identity()) {
+  for (size_t i = 0; i < node.outputs.size(); ++i)
+    node.builder.add_step(node.layer, operation, {prepare(node.input(i))}, {node.outputs[i]});
+}
+
+void read_hlo_sort(const Node& node) { emit_for_each(node, AlongAxis{"sort", {node.options.integer("dimension")}}); }
+
+// What a body of one operator computes, in a Reduce's words.
+std::string reducer_of(const Node& node) {
+  const std::vector<LayerId> layers =
+      node.builder.graph(node.subgraph(node.options.integer("body_subgraph_index"), "body")).layers;
+  const Elementwise* step =
+      layers.size() == 1 ? node.builder.layer(layers[0]).main_step().operation.as<Elementwise>() : nullptr;
+  if (step == nullptr) return "custom";
+  const std::map<std::string_view, std::string> renamed = {
+      {"add", "sum"}, {"mul", "prod"}, {"bitwise_and", "all"}, {"bitwise_or", "any"}};
+  return renamed.contains(step->function) ? renamed.at(step->function) : step->function;
+}
+
+void read_hlo_reduce(const Node& node) {
+  emit_for_each(node, Reduce{reducer_of(node), node.options.integers("dimensions"), false, Reduce::Over::kListed});
+}
+
+void read_hlo_reduce_window(const Node& node) {
+  const Options& options = node.options;
+  const ReduceWindow pool{reducer_of(node), options.integers("window_dimensions"), options.integers("window_strides"),
+                          options.integers("window_dilations")};
+  const Integers padding = options.integers("padding");
+  emit_for_each(node, pool, [&](ValueId value) {
+    value = dilated(node, value, options.integers("base_dilations"));
+    return padding.empty() ? value : node.inner(Pad{padding}, {value});
+  });
+}
+
+void read_reduce_window(const Node& node) {
+  constexpr std::array kFunctions = {"custom", "sum", "prod", "min", "max", "all", "any"};
+  node.emit(ReduceWindow{kFunctions[static_cast<size_t>(node.options.integer("reduce_function")) % kFunctions.size()],
+                         Argument::operand(2), Argument::operand(3), Argument::operand(4)});
+}
+
+// The axes that the options list for one tensor, as the order first, second, spatial...
+Integers convolution_axes(const Node& node, std::string_view tensor, std::string_view first, std::string_view second) {
+  Integers axes = node.options.integers(fmt::format("{}_spatial_dimensions", tensor));
+  const auto axis = [&](std::string_view which) {
+    return node.options.integer(fmt::format("{}_{}_dimension", tensor, which));
+  };
+  axes.insert(axes.begin(), {axis(first), axis(second)});
+  return axes;
+}
+
+void read_hlo_convolution(const Node& node) {
+  const Options& options = node.options;
+  if (options.integer("batch_group_count") > 1) {
+    node.emit(Unknown{"a convolution in groups of the batch has no shape rule here"});
+    return;
+  }
+  Convolution convolution{
+      .window = {.strides = options.integers("window_strides"), .dilations = options.integers("rhs_dilation")},
+      .groups = std::max<int64_t>(options.integer("feature_group_count"), 1)};
+  const Integers padding = options.integers("padding");
+  for (size_t i = 0; i < padding.size(); ++i)
+    (i % 2 == 0 ? convolution.window.pads_before : convolution.window.pads_after).push_back(padding[i]);
+  Integers spread = options.integers("lhs_dilation");
+  spread.insert(spread.begin(), {1, 1});
+  const ValueId image = node.inner(Transpose{convolution_axes(node, "input", "batch", "feature")}, node.pick({0}));
+  const ValueId weights =
+      node.inner(Transpose{convolution_axes(node, "kernel", "output_feature", "input_feature")}, node.pick({1}));
+  const ValueId result = node.inner(convolution, {dilated(node, image, spread), weights});
+  node.emit(Transpose{places_in(convolution_axes(node, "output", "batch", "feature"))}, {result});
+}
+
+// The result has the batch axes, then the free axes of the left operand, then those of the right.
+void read_dot_general(const Node& node) {
+  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyz";
+  std::array<std::string, 2> terms;
+  for (size_t side = 0; side < 2; ++side)
+    terms[side].assign(node.stored_sizes(node.input(side)).value_or(Integers{}).size(), ' ');
+  bool valid = terms[0].size() + terms[1].size() <= kLetters.size();
+  std::string result;
+  size_t used = 0;
+  for (const std::string_view kind : {"batching", "contracting"}) {
+    const Integers left = node.options.integers(fmt::format("lhs_{}_dimensions", kind));
+    const Integers right = node.options.integers(fmt::format("rhs_{}_dimensions", kind));
+    const auto is_free = [&](size_t side, int64_t axis) {
+      return axis >= 0 && axis < std::ssize(terms[side]) && terms[side][axis] == ' ';
+    };
+    valid = valid && left.size() == right.size();
+    for (size_t i = 0; valid && i < left.size(); ++i) {
+      valid = is_free(0, left[i]) && is_free(1, right[i]);
+      if (!valid) break;
+      if (kind == "batching") result += kLetters[used];
+      terms[0][left[i]] = terms[1][right[i]] = kLetters[used++];
+    }
+  }
+  if (!valid) {
+    node.emit(Unknown{"the axes of this product do not fit the ranks that the file stores"});
+    return;
+  }
+  for (std::string& term : terms) {
+    for (char& letter : term) {
+      if (letter == ' ') result += letter = kLetters[used++];
+    }
+  }
+  node.emit(Einsum{fmt::format("{},{}->{}", terms[0], terms[1], result)});
+}
+
+void read_case(const Node& node) {
+  Switch choice;
+  for (const int64_t index : node.options.integers("branch_subgraph_indices")) {
+    choice.branches.push_back(node.subgraph(index, fmt::format("branch{}", choice.branches.size())));
+  }
+  node.emit(choice);
+}
+
+constexpr auto kStablehloRows = std::to_array<OperatorRow>({
+    {162, "STABLEHLO_LOGISTIC", read_map, "sigmoid"},
+    {163, "STABLEHLO_ADD", read_elementwise, "add"},
+    {164, "STABLEHLO_DIVIDE", read_elementwise, "div"},
+    {165, "STABLEHLO_MULTIPLY", read_elementwise, "mul"},
+    {166, "STABLEHLO_MAXIMUM", read_elementwise, "max"},
+    {167, "STABLEHLO_RESHAPE", read_hlo_reshape},
+    {168, "STABLEHLO_CLAMP", read_clamp},
+    {169, "STABLEHLO_CONCATENATE", read_hlo_concatenate},
+    {170, "STABLEHLO_BROADCAST_IN_DIM", read_broadcast_in_dim},
+    {171, "STABLEHLO_CONVOLUTION", read_hlo_convolution},
+    {172, "STABLEHLO_SLICE", read_hlo_slice},
+    {174, "STABLEHLO_REDUCE", read_hlo_reduce},
+    {175, "STABLEHLO_ABS", read_map, "abs"},
+    {176, "STABLEHLO_AND", read_elementwise, "bitwise_and"},
+    {177, "STABLEHLO_COSINE", read_map, "cos"},
+    {178, "STABLEHLO_EXPONENTIAL", read_map, "exp"},
+    {179, "STABLEHLO_FLOOR", read_map, "floor"},
+    {180, "STABLEHLO_LOG", read_map, "log"},
+    {181, "STABLEHLO_MINIMUM", read_elementwise, "min"},
+    {182, "STABLEHLO_NEGATE", read_map, "neg"},
+    {183, "STABLEHLO_OR", read_elementwise, "bitwise_or"},
+    {184, "STABLEHLO_POWER", read_elementwise, "pow"},
+    {185, "STABLEHLO_REMAINDER", read_elementwise, "fmod"},
+    {186, "STABLEHLO_RSQRT", read_map, "rsqrt"},
+    {187, "STABLEHLO_SELECT", read_elementwise, "where"},
+    {188, "STABLEHLO_SUBTRACT", read_elementwise, "sub"},
+    {189, "STABLEHLO_TANH", read_map, "tanh"},
+    {190, "STABLEHLO_SCATTER", read_hlo_scatter},
+    {191, "STABLEHLO_COMPARE", read_compare},
+    {192, "STABLEHLO_CONVERT", read_cast},
+    {193, "STABLEHLO_DYNAMIC_SLICE", read_dynamic_slice},
+    {194, "STABLEHLO_DYNAMIC_UPDATE_SLICE", read_update_slice},
+    {195, "STABLEHLO_PAD", read_hlo_pad},
+    {196, "STABLEHLO_IOTA", read_iota},
+    {197, "STABLEHLO_DOT_GENERAL", read_dot_general},
+    {198, "STABLEHLO_REDUCE_WINDOW", read_hlo_reduce_window},
+    {199, "STABLEHLO_SORT", read_hlo_sort},
+    {200, "STABLEHLO_WHILE", read_while},
+    {201, "STABLEHLO_GATHER", read_hlo_gather},
+    {202, "STABLEHLO_TRANSPOSE", read_hlo_transpose},
+    {204, "STABLEHLO_RNG_BIT_GENERATOR", read_random_bits},
+    {205, "REDUCE_WINDOW", read_reduce_window},
+    {207, "STABLEHLO_SHIFT_LEFT", read_elementwise, "left_shift"},
+    {208, "STABLEHLO_CBRT", read_map, "cbrt"},
+    {209, "STABLEHLO_CASE", read_case},
+});
+
+}  // namespace
+
+std::span<const OperatorRow> stablehlo_rows() { return kStablehloRows; }
+
+}  // namespace shapescope::tflite
