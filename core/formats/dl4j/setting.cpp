@@ -44,6 +44,12 @@ int64_t Setting::integer(std::string_view name, int64_t fallback) const {
   return (*this)[name].is_null() ? fallback : integer(name);
 }
 
+int64_t Setting::size(std::string_view name) const {
+  const int64_t number = integer(name);
+  if (number < 1) fail("{} is {}, but must be at least 1", name, number);
+  return number;
+}
+
 std::vector<int64_t> Setting::integers(std::string_view name) const {
   std::vector<int64_t> numbers;
   if (const Setting& value = (*this)[name]; !value.is_null()) collect_whole_numbers(value, name, numbers);

@@ -33,6 +33,8 @@ struct Setting {
   // The readers throw Error for a value of another kind, and those with a fallback use it for null.
   int64_t integer(std::string_view name) const;
   int64_t integer(std::string_view name, int64_t fallback) const;
+  // An integer that must be at least 1.
+  int64_t size(std::string_view name) const;
   // One number counts as a list of one, and nested lists are flattened.
   std::vector<int64_t> integers(std::string_view name) const;
   bool flag(std::string_view name, bool fallback) const;

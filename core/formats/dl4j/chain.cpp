@@ -1,0 +1,52 @@
+#include "core/formats/dl4j/chain.h"
+
+#include <utility>
+
+#include "core/ops/elementwise.h"
+#include "core/ops/source.h"
+
+namespace shapescope::dl4j {
+
+ValueId Chain::result() {
+  if (std::exchange(last_lacks_output_, false)) {
+    result_ = builder_.add_value();
+    builder_.value(result_).note = short_text(type);
+    steps_.back().outputs = {result_};
+  }
+  return result_;
+}
+
+Step& Chain::then(Operation operation, const ValueIds& further_operands) {
+  ValueIds operands = {result()};
+  operands.insert(operands.end(), further_operands.begin(), further_operands.end());
+  last_lacks_output_ = true;
+  return steps_.emplace_back(Step{.operation = std::move(operation), .inputs = std::move(operands)});
+}
+
+void Chain::check(InputCheck check) {
+  then(std::move(check));
+  // After a layer that nothing is known of, the check is what tells the rank and the channels again.
+  last_lacks_output_ = type.kind == InputKind::kUnknown;
+}
+
+void Chain::add_weights(std::vector<ImpliedWeight> weights) {
+  then(FurtherWeights{std::move(weights)});
+  last_lacks_output_ = false;
+}
+
+void Chain::give_up(std::string warning) {
+  then(Unknown{std::move(warning)});
+  type = {};
+}
+
+void Chain::finish(ValueId output) {
+  if (!last_lacks_output_) then(Map{.function = "identity"});
+  steps_.back().outputs = {output};
+  for (Step& step : steps_) {
+    Step& added = builder_.add_step(layer_, step.operation, step.inputs, step.outputs);
+    added = std::move(step);
+  }
+  builder_.value(output).note = short_text(type);
+}
+
+}  // namespace shapescope::dl4j

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/ops/operation.h"
+#include "core/tensor/record.h"
+
+// The shape rules that only DL4J has.
+namespace shapescope::dl4j {
+
+// Holds an input to what the configuration says of it. It needs no output; one that it has is the input.
+struct InputCheck {
+  static constexpr OperationKind kKind{"InputCheck", Family::kOther,
+                                       "The input must have the rank and the sizes that the configuration states."};
+  struct StatedSize {
+    char axis;
+    std::string_view setting;  // a literal; empty for a size that no one setting gives
+    int64_t size;
+  };
+  struct Form {
+    std::string axes;  // "NCHW"
+    std::vector<StatedSize> sizes;
+  };
+
+  std::string reader;       // the class that takes the input
+  std::vector<Form> forms;  // each of another rank
+  std::string rank_advice;  // for an input that fits none
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// RnnToFeedForward and RnnToCnn.
+struct TimeIntoBatch {
+  static constexpr OperationKind kKind{"TimeIntoBatch", Family::kReshaping,
+                                       "Makes each time step an example of its own, so the batch grows T times."};
+  bool channels_last = false;
+  Integers image;  // what the features are regrouped into, if anything
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// FeedForwardToRnn and CnnToRnn. Operand 1 has the batch to go back to.
+struct TimeOutOfBatch {
+  static constexpr OperationKind kKind{"TimeOutOfBatch", Family::kReshaping,
+                                       "Deals the examples out to the network's batch; the rest become time steps."};
+  bool channels_last = false;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+struct StackSequences {
+  static constexpr OperationKind kKind{"StackSequences", Family::kReshaping,
+                                       "Joins batches of sequences, and pads each sequence to the longest."};
+  bool channels_last = false;
+
+  void infer(Derivation& why) const;
+};
+
+// It has no output.
+struct FurtherWeights {
+  static constexpr OperationKind kKind{"FurtherWeights", Family::kOther,
+                                       "The layer holds further weights, which change no shape."};
+  std::vector<ImpliedWeight> weights;
+
+  void infer(Derivation& why) const;
+};
+
+}  // namespace shapescope::dl4j
