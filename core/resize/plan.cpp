@@ -189,7 +189,10 @@ Plan make_plan(const Policy& requested, const Format& source, const Target& targ
   const bool not_four =
       plan.arithmetic == Arithmetic::kFourTerms && !(has_two_taps_each(plan.x) && has_two_taps_each(plan.y));
   if (converts || not_four) plan.arithmetic = Arithmetic::kFloat32;
-  if (plan.arithmetic == Arithmetic::kBlockMean) plan.block = {whole_step(x), whole_step(y)};
+  if (plan.arithmetic == Arithmetic::kBlockMean) {
+    plan.block = {whole_step(x), whole_step(y)};
+    for (Tap& tap : plan.x.taps) tap.fixed = 1;
+  }
   plan_border(policy, plan);
   plan_passes(policy, plan);
   return plan;

@@ -17,7 +17,7 @@ struct Tap {
   int index = 0;      // along the input axis; may lie outside it
   int source = 0;     // the pixel that is read after the border rule, or kBorderValue
   double weight = 0;  // as applied: in fixed point, `fixed` over 2^bits
-  int32_t fixed = 0;
+  int32_t fixed = 0;  // 1 for the columns of a block mean, which are summed as integers
   bool operator==(const Tap&) const = default;
 };
 

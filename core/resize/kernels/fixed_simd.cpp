@@ -1,9 +1,10 @@
-// The fixed-point arithmetics for uint8 pixels of up to four channels.
+// The fixed-point arithmetics and the mean of whole blocks, for uint8 pixels of up to four channels.
 #include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
 
+#include "core/resize/kernels/float_table.h"
 #include "core/resize/kernels/pair_table.h"
 #include "core/resize/kernels/passes.h"
 #include "core/resize/kernels/reference.h"
@@ -113,7 +114,7 @@ HWY_INLINE void store_bytes(Ints first, Ints second, std::byte* out) {
 #endif
 }
 
-// Lines hold int16 for kFixedPasses and kFixedTruncated, int32 for kFixed, and float for kFixedThenFloat.
+// Lines hold int16 for kFixedPasses and kFixedTruncated, int32 for kFixed, and float for the others.
 template <Arithmetic kArithmetic>
 class FixedPasses final : public Passes {
  public:
@@ -146,6 +147,8 @@ class FixedPasses final : public Passes {
       sum_truncated(lines, out);
     } else if constexpr (kArithmetic == Arithmetic::kFixed) {
       sum_integers(lines, out);
+    } else if constexpr (kArithmetic == Arithmetic::kBlockMean) {
+      average_blocks(lines, out);
     } else {
       sum_floats(lines, out);
     }
@@ -291,6 +294,22 @@ class FixedPasses final : public Passes {
     }
   }
 
+  void average_blocks(std::span<const WeightedLine> lines, std::byte* out) const {
+    const auto inverse = hn::Set(kFloats, 1 / static_cast<float>(plan_.block.width * plan_.block.height));
+    // Quarters are exact, so adding an eighth turns their ties upward and moves nothing else.
+    const auto nudge = hn::Set(kFloats, plan_.block_ties_up ? 0.125F : 0);
+    for (size_t i = 0, end = values_; i < end; i += kWordLanes) {
+      auto first = hn::Zero(kFloats);
+      auto second = first;
+      for (const WeightedLine& line : lines) {
+        first = hn::Add(first, hn::LoadU(kFloats, values_of<float>(line) + i));
+        second = hn::Add(second, hn::LoadU(kFloats, values_of<float>(line) + i + kIntLanes));
+      }
+      store_bytes(hn::NearestInt(hn::Add(hn::Mul(first, inverse), nudge)),
+                  hn::NearestInt(hn::Add(hn::Mul(second, inverse), nudge)), out + i);
+    }
+  }
+
   struct LinePair {
     const int16_t* first;
     const int16_t* second;
@@ -322,6 +341,9 @@ std::unique_ptr<Passes> fixed_passes(const Plan& plan) {
       return plan.y.most_taps() <= 2 ? passes_of<Arithmetic::kFixedTruncated>(plan) : nullptr;
     case Arithmetic::kFixedThenFloat:
       return passes_of<Arithmetic::kFixedThenFloat>(plan);
+    case Arithmetic::kBlockMean:
+      return plan.rounding == Rounding::kHalfEven && mean_is_separable(plan) ? passes_of<Arithmetic::kBlockMean>(plan)
+                                                                             : nullptr;
     default:
       return nullptr;
   }
