@@ -2,6 +2,7 @@
 
 #include <ostream>
 
+#include "core/image/image_file.h"
 #include "core/resize/describe.h"
 #include "core/resize/presets.h"
 #include "core/support/error.h"
@@ -92,12 +93,22 @@ resize::Policy read_resize_policy(const Arguments& arguments, const Console& con
   resize::Policy policy =
       arguments.has("preset") ? read_preset_policy(arguments, console) : read_plain_policy(arguments);
   policy.ceil = arguments.has("ceil");
-  if (const std::optional<std::string> text = arguments.value("border-value")) {
-    const std::optional<double> value = parse_real(*text);
-    if (!value) fail("--border-value takes a number, not '{}'", printable(*text));
-    policy.border_value = *value;
-  }
+  policy.border_value = read_border_value(arguments);
   return policy;
+}
+
+double read_border_value(const Arguments& arguments) {
+  const std::string text = arguments.value("border-value").value_or("0");
+  const std::optional<double> value = parse_real(text);
+  if (!value) fail("--border-value takes a number, not '{}'", printable(text));
+  return *value;
+}
+
+Image read_noted_image(const std::string& path, const Console& console) {
+  ImageDetails details;
+  Image image = read_image(path, &details);
+  if (!details.note.empty()) console.err << "note: " << details.note << '\n';
+  return image;
 }
 
 }  // namespace shapescope::cli

@@ -14,5 +14,9 @@ resize::Target read_resize_target(const Arguments& arguments);
 // --preset, or the plain flags. Notes on flags that have no effect go to the console.
 std::vector<Option> resize_policy_options();
 resize::Policy read_resize_policy(const Arguments& arguments, const Console& console);
+double read_border_value(const Arguments& arguments);
+
+// Tells the console what reading had to change.
+Image read_noted_image(const std::string& path, const Console& console);
 
 }  // namespace shapescope::cli

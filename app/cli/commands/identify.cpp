@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "app/cli/command.h"
-#include "core/image/image_file.h"
+#include "app/cli/resize_options.h"
 #include "core/resize/presets.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -72,14 +72,8 @@ void print_matches(const Matches& matches, resize::Size from, resize::Size to, s
 }
 
 int identify_images(const Arguments& arguments, const Console& console) {
-  const auto read = [&](const std::string& path) {
-    ImageDetails details;
-    Image image = read_image(path, &details);
-    if (!details.note.empty()) console.err << "note: " << details.note << '\n';
-    return image;
-  };
-  const Image source = read(arguments.operands[0]);
-  const Image resized = read(arguments.operands[1]);
+  const Image source = read_noted_image(arguments.operands[0], console);
+  const Image resized = read_noted_image(arguments.operands[1], console);
   const Matches matches = resize::identify(source, resized);
   const auto print = arguments.has("json") ? print_matches_as_json : print_matches;
   print(matches, resize::format_of(source).size, resize::format_of(resized).size, console.out);

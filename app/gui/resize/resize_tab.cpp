@@ -1,26 +1,221 @@
+#include <utility>
+
+#include "app/cli/compare_options.h"
+#include "app/cli/resize_options.h"
+#include "app/gui/resize/panels.h"
+#include "app/gui/resize/picture.h"
+#include "app/gui/samples.h"
 #include "app/gui/tab.h"
 #include "app/gui/ui/ui.h"
+#include "core/support/error.h"
+#include "core/support/text.h"
 
 namespace shapescope::gui {
+namespace resizing {
 namespace {
+
+constexpr std::string_view kFirstImage = "chelsea";
+
+bool gives_target(const cli::Arguments& arguments) { return arguments.has("size") || arguments.has("scale"); }
+
+Setup read_setup(const cli::Arguments& arguments) {
+  Setup setup{.view = static_cast<View>(cli::read_choice(arguments, "panes", {"side", "flip", "wipe"})),
+              .difference = arguments.has("difference")};
+  if (gives_target(arguments)) setup.target = cli::read_resize_target(arguments);
+  if (arguments.has("grid")) setup.view = View::kGrid;
+  Lineup& lineup = setup.shown();
+  lineup.panes = cli::read_candidates(arguments);
+  lineup.reference = cli::read_reference(arguments, lineup.panes.size());
+  lineup.selected = (lineup.reference + 1) % lineup.panes.size();
+  const resize::Policy shared = lineup.chosen().policy;
+  return edited(edited(setup, SetBorderValue{shared.border_value}), SetCeil{shared.ceil});
+}
+
+std::optional<drawing::Point> read_pixel(const cli::Arguments& arguments) {
+  const std::optional<std::string> text = arguments.value("pixel");
+  if (!text) return std::nullopt;
+  const std::vector<std::string_view> parts = split(*text, ',');
+  const int64_t x = parse_integer(parts.front()).value_or(-1);
+  const int64_t y = parse_integer(parts.back()).value_or(-1);
+  if (parts.size() != 2 || x < 0 || y < 0) fail("--pixel takes X,Y, such as 12,5, not '{}'", printable(*text));
+  return drawing::Point{static_cast<double>(x), static_cast<double>(y)};
+}
+
+double read_zoom(const cli::Arguments& arguments) {
+  const std::string text = arguments.value("zoom").value_or("1");
+  const double zoom = parse_real(text).value_or(0);
+  if (!(zoom >= 1 && zoom <= 1e6)) fail("--zoom takes a number from 1 to 1000000, not '{}'", printable(text));
+  return zoom;
+}
+
+void handle_pane_keys(Desk& desk) {
+  const Setup& setup = desk.bench.setup();
+  const Lineup& lineup = setup.shown();
+  const size_t count = lineup.panes.size();
+  for (int digit = 0; digit < 9; ++digit) {
+    if (ui::shortcut(GLFW_KEY_1 + digit) || ui::shortcut(GLFW_KEY_KP_1 + digit)) {
+      desk.edit(SelectPane{static_cast<size_t>(digit)});
+      desk.sight.pointed.reset();
+    }
+  }
+  if (ui::shortcut(GLFW_KEY_RIGHT)) desk.edit(SelectPane{(lineup.selected + 1) % count});
+  if (ui::shortcut(GLFW_KEY_LEFT)) desk.edit(SelectPane{(lineup.selected + count - 1) % count});
+  if (ui::shortcut(GLFW_KEY_S)) desk.edit(SetView{View::kSideBySide});
+  if (ui::shortcut(GLFW_KEY_L)) desk.edit(SetView{View::kFlip});
+  if (ui::shortcut(GLFW_KEY_W)) desk.edit(SetView{View::kWipe});
+  if (ui::shortcut(GLFW_KEY_G)) desk.edit(SetView{View::kGrid});
+  if (ui::shortcut(GLFW_KEY_D)) desk.edit(ShowDifference{!setup.difference});
+  if (ui::shortcut(GLFW_KEY_R)) desk.edit(SetReference{lineup.selected});
+  if (ui::shortcut(GLFW_KEY_A)) desk.edit(AddPane{next_candidate(setup.own)});
+  if (setup.view != View::kGrid && ui::shortcut(GLFW_KEY_DELETE)) desk.edit(RemovePane{lineup.selected});
+  if (ui::shortcut(GLFW_KEY_I)) choose_resized_image(desk);
+  if (ui::shortcut(GLFW_KEY_S, ui::kCtrl)) desk.ask(&Workbench::save_result);
+  if (ui::shortcut(GLFW_KEY_Z, ui::kCtrl)) desk.ask(&Workbench::undo);
+  if (ui::shortcut(GLFW_KEY_Z, ui::kCtrl | ui::kShift) || ui::shortcut(GLFW_KEY_Y, ui::kCtrl))
+    desk.ask(&Workbench::redo);
+}
+
+void handle_zoom_keys(Sight& sight) {
+  if (ui::shortcut(GLFW_KEY_EQUAL) || ui::shortcut(GLFW_KEY_EQUAL, ui::kShift) || ui::shortcut(GLFW_KEY_KP_ADD)) {
+    sight.zoom_to(sight.viewport.zoom * 2);
+  }
+  if (ui::shortcut(GLFW_KEY_MINUS) || ui::shortcut(GLFW_KEY_KP_SUBTRACT)) sight.zoom_to(sight.viewport.zoom / 2);
+  if (ui::shortcut(GLFW_KEY_F)) sight.zoom_to(1);
+  if (ui::shortcut(GLFW_KEY_V)) sight.zoom_to(sight.zoom_for_values);
+  if (ui::shortcut(GLFW_KEY_T)) sight.zoom_to(sight.zoom_for_taps);
+  if (ui::shortcut(GLFW_KEY_ESCAPE)) sight.pinned.reset();
+}
 
 class ResizeTab : public Tab {
  public:
-  void draw(ui::Rect area) override {
-    const ui::Panel panel("Resize", area, ui::PanelKind::kPage);
-    ui::empty_state(ui::Icon::kPhotoSizeSelectLarge, "Resize", "This tab is not built yet.");
+  ResizeTab(Host& host, const cli::Arguments& arguments)
+      : host_(host), bench_(host, read_setup(arguments), gives_target(arguments)), first_pixel_(read_pixel(arguments)) {
+    sight_.viewport.zoom = read_zoom(arguments);
+    if (const auto name = arguments.value("pattern")) bench_.open(find_pattern(*name), {}, gives_target(arguments));
+    for (const char* flag : {"pattern", "policy", "sweep", "grid"}) {
+      if (arguments.has(flag)) host.send(ShowTab{"Resize"});
+    }
   }
 
-  bool receive(const Request& request) override { return std::holds_alternative<OpenImage>(request); }
+  void draw(ui::Rect area) override {
+    opened_together_.clear();
+    if (bench_.source() == nullptr && !bench_.loading()) bench_.open(find_sample(kFirstImage).sources);
+    if (bench_.study() == nullptr) {
+      const ui::Panel panel("Resize", area, ui::PanelKind::kPage);
+      if (const std::string_view activity = bench_.activity(); !activity.empty()) {
+        ui::empty_state(ui::Icon::kImage, activity, "");
+      }
+      return;
+    }
+    pin_first_pixel();
+    with_desk([&](Desk& desk) {
+      handle_pane_keys(desk);
+      handle_zoom_keys(sight_);
+      draw_panels(desk, area);
+    });
+  }
+
+  bool receive(const Request& request) override {
+    if (const auto* image = std::get_if<OpenImage>(&request)) {
+      opened_together_.push_back(image->source);
+      bench_.open(opened_together_);
+    } else if (const auto* layers = std::get_if<OpenResizeLayers>(&request)) {
+      bench_.open(*layers);
+      drafts_.keep_aspect = false;
+    } else {
+      return false;
+    }
+    if (bench_.study() != nullptr) {
+      sight_.viewport = {};
+      sight_.pinned.reset();
+    }
+    return true;
+  }
+
+  void extend_menu(MenuName menu) override {
+    with_desk([&](Desk& desk) {
+      if (menu == MenuName::kSamples) draw_pattern_items(desk);
+      if (menu != MenuName::kFile) return;
+      ui::menu_separator();
+      if (ui::menu_item("Identify a resized image…", "Learn which library made an image from this source",
+                        {.icon = ui::Icon::kFingerprint, .note = "I"})) {
+        choose_resized_image(desk);
+      }
+      draw_file_items(desk);
+    });
+  }
+
+ private:
+  template <typename Draw>
+  void with_desk(const Draw& draw) {
+    Desk desk{host_, bench_, sight_};
+    draw(desk);
+    for (const Desk::Command& command : desk.commands) command(bench_);
+  }
+
+  void pin_first_pixel() {
+    const auto& image = bench_.study()->results[bench_.selected()].image;
+    if (!first_pixel_ || !image) return;
+    const drawing::Point pixel = *std::exchange(first_pixel_, std::nullopt);
+    sight_.pinned = {(pixel.x + 0.5) / image->width(), (pixel.y + 0.5) / image->height()};
+    sight_.viewport.move_to(*sight_.pinned);
+  }
+
+  void draw_panels(Desk& desk, ui::Rect area) {
+    const bool wide = area.width() >= ui::px(1000);
+    const bool details = sight_.details_shown.value_or(area.height() >= ui::px(520));
+    {
+      const ui::Panel panel("Controls", host_.split(area, ui::Side::kLeft, "resize.controls", 256));
+      draw_source_controls(desk);
+      draw_size_controls(desk, drafts_);
+      draw_policy_controls(desk, drafts_);
+      if (!wide) draw_findings(desk);
+    }
+    draw_toolbar(desk, cut(area, ui::Side::kTop, ui::toolbar_height()), details);
+    const ui::Rect strip = details ? host_.split(area, ui::Side::kBottom, "resize.details", 176) : ui::Rect{};
+    if (wide) {
+      const ui::Panel panel("Findings", host_.split(area, ui::Side::kRight, "resize.findings", 276));
+      draw_findings(desk);
+    }
+    draw_stage(desk, tiles_, area);
+    if (details) draw_details(desk, strip);
+  }
+
+  Host& host_;
+  Workbench bench_;
+  Sight sight_;
+  Drafts drafts_;
+  Tiles tiles_;
+  std::optional<drawing::Point> first_pixel_;
+  std::vector<Source> opened_together_;  // since the last frame
 };
 
 }  // namespace
+}  // namespace resizing
 
 TabDescription resize_tab() {
+  std::vector<cli::Option> options = cli::compare_options();
+  options.insert(options.end(), {{"panes", "HOW", "side, flip or wipe"},
+                                 {"pixel", "X,Y", "pin this pixel of the result"},
+                                 {"zoom", "FACTOR", "zoom the panes in; 1 fits them"}});
+  for (cli::Option& option : options) option.help.insert(0, "Resize: ");
   return {.name = "Resize",
           .tip = "How libraries resize an image",
           .icon = ui::Icon::kPhotoSizeSelectLarge,
-          .create = [](Host&, const cli::Arguments&) { return std::make_unique<ResizeTab>(); }};
+          .keys = {{"1 to 9, Left, Right", "Select a pane, or flip to it"},
+                   {"S, L, W, G", "Side by side, flip, wipe, grid of 18"},
+                   {"A, Delete", "Add a pane, close the selected one"},
+                   {"D, R", "Difference maps, make the pane the reference"},
+                   {"Wheel, plus, minus, drag", "Zoom and pan"},
+                   {"F, V, T", "Fit, zoom to values, zoom to the taps"},
+                   {"Click, Esc", "Pin a pixel, let it go"},
+                   {"I", "Identify a resized image"},
+                   {"Ctrl+C, Ctrl+S", "Copy the call, save the result"},
+                   {"Ctrl+Z, Ctrl+Y", "Undo, redo"}},
+          .options = std::move(options),
+          .create = [](Host& host, const cli::Arguments& arguments) {
+            return std::make_unique<resizing::ResizeTab>(host, arguments);
+          }};
 }
 
 }  // namespace shapescope::gui

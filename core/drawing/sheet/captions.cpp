@@ -29,6 +29,11 @@ std::string value_text(double value, int digits) {
   return fmt::format("{:.{}g}", value, digits);
 }
 
+std::string weight_text(double weight) {
+  if (std::abs(weight) < 1e-9) return "0";
+  return std::abs(weight) < 0.01 ? fmt::format("{:.2g}", weight) : value_text(std::round(weight * 1000) / 1000);
+}
+
 std::string size_text(const Image& image) { return fmt::format("{}×{}", image.width(), image.height()); }
 
 std::string format_text(const Image& image) {

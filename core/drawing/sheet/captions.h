@@ -12,6 +12,9 @@ namespace shapescope::lab {
 // Whole numbers in full, others to `digits` significant ones.
 std::string value_text(double value, int digits = 4);
 
+// To three places, or two digits if it is smaller: "0.25", "-0.074", "0.0012".
+std::string weight_text(double weight);
+
 // "451×300"
 std::string size_text(const Image& image);
 

@@ -1,0 +1,154 @@
+#include <algorithm>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "app/cli/command.h"
+#include "app/cli/compare_options.h"
+#include "app/cli/resize_options.h"
+#include "core/drawing/sheet/captions.h"
+#include "core/drawing/sheet/sheet.h"
+#include "core/image/image_file.h"
+#include "core/image/patterns.h"
+#include "core/support/error.h"
+#include "core/support/file.h"
+#include "core/support/text.h"
+
+namespace shapescope::cli {
+namespace {
+
+using LabResults = std::span<const lab::Result>;
+
+lab::Source read_compared_source(const Arguments& arguments, const Console& console) {
+  if (arguments.has("pattern") == !arguments.operands.empty()) fail("give either an image or --pattern NAME");
+  if (const auto name = arguments.value("pattern")) {
+    const Pattern& pattern = find_pattern(*name);
+    return lab::make_source(std::string(pattern.title),
+                            std::make_shared<Image>(draw_pattern(pattern, pattern.side, pattern.side)));
+  }
+  const std::string& path = arguments.operands[0];
+  return lab::make_source(file_name_of(path), std::make_shared<Image>(read_noted_image(path, console)));
+}
+
+resize::Target read_compared_target(const Arguments& arguments, const lab::Candidate& first) {
+  if (!arguments.has("size") && !arguments.has("scale")) {
+    if (first.given) return resize::format_of(*first.given).size;
+    if (const auto name = arguments.value("pattern")) {
+      return resize::Size{find_pattern(*name).resized_side, find_pattern(*name).resized_side};
+    }
+  }
+  return read_resize_target(arguments);
+}
+
+// As shares of the source's width and height.
+drawing::Rect read_crop(const Arguments& arguments, const Image& source) {
+  const std::optional<std::string> text = arguments.value("crop");
+  if (!text) return lab::SheetOptions{}.part;
+  std::vector<double> numbers;
+  for (const std::string_view piece : split(*text, ',')) numbers.push_back(parse_real(piece).value_or(-1));
+  if (numbers.size() != 4 ||
+      !(numbers[0] >= 0 && numbers[1] >= 0 && numbers[2] >= 1 && numbers[3] >= 1 &&
+        numbers[0] + numbers[2] <= source.width() && numbers[1] + numbers[3] <= source.height())) {
+    fail("--crop takes X,Y,W,H inside the source of {}, not '{}'", lab::size_text(source), printable(*text));
+  }
+  return {numbers[0] / source.width(), numbers[1] / source.height(), numbers[2] / source.width(),
+          numbers[3] / source.height()};
+}
+
+void print_comparisons_as_json(LabResults results, const lab::Comparisons& comparisons, std::ostream& out) {
+  using Json = nlohmann::ordered_json;
+  Json listed = Json::array();
+  for (size_t i = 0; i < results.size(); ++i) {
+    const lab::Result& result = results[i];
+    const lab::Comparison& comparison = comparisons.each[i];
+    Json& entry = listed.emplace_back(Json{{"policy", printable(lab::label_of(result.candidate))},
+                                           {"group", result.group ? Json(lab::group_name(*result.group)) : Json()}});
+    if (result.image) entry["size"] = {result.image->width(), result.image->height()};
+    if (comparison.obstacle.empty()) {
+      entry.update({{"max_error", comparison.error.greatest},
+                    {"differing", comparison.error.differing_share()},
+                    {"psnr", comparison.error.psnr ? Json(*comparison.error.psnr) : Json()},
+                    {"ssim", comparison.ssim ? Json(*comparison.ssim) : Json()},
+                    {"shift", comparison.shift ? Json{comparison.shift->x, comparison.shift->y} : Json()}});
+    } else {
+      entry["obstacle"] = result.image ? comparison.obstacle : result.error;
+    }
+    entry["fields"] = Json::object();
+    for (const resize::Difference& field : comparison.fields) entry["fields"][field.name] = {field.a, field.b};
+  }
+  out << Json{{"reference", comparisons.reference + 1}, {"results", listed}}.dump(2) << '\n';
+}
+
+void print_comparisons(LabResults results, const lab::Comparisons& comparisons, std::ostream& out) {
+  std::vector<std::string> labels;
+  size_t widest = 6;
+  for (const lab::Result& result : results) {
+    widest = std::max(widest, character_count(labels.emplace_back(printable(lab::label_of(result.candidate)))));
+  }
+  const auto metric_columns = [](const auto& texts) {
+    return fmt::format("{:>14}  {:>18}  {:>8}  {:>7}  {}", texts[0], texts[1], texts[2], texts[3], texts[4]);
+  };
+  out << fmt::format("    {:{}}  Equal  {}\n", "Policy", widest, metric_columns(lab::kMetricNames));
+  for (size_t i = 0; i < results.size(); ++i) {
+    const lab::Comparison& comparison = comparisons.each[i];
+    std::string measures = metric_columns(lab::metric_texts(comparison));
+    if (i == comparisons.reference) measures = fmt::format("{:>14}", "the reference");
+    if (!comparison.obstacle.empty()) measures = results[i].image ? comparison.obstacle : results[i].error;
+    out << fmt::format("{:>2}  {:{}}  {:5}  {}\n", i + 1, labels[i], widest,
+                       results[i].group ? lab::group_name(*results[i].group) : "", measures);
+  }
+  if (results.size() != 2) return;
+  const size_t other = 1 - comparisons.reference;
+  if (comparisons.each[other].fields.empty()) return;
+  out << fmt::format("\nWhere {} differs from {}:\n", labels[other], labels[comparisons.reference]);
+  for (const resize::Difference& field : comparisons.each[other].fields) {
+    out << fmt::format("  {}: {} (the reference: {})\n", field.name, field.a, field.b);
+  }
+}
+
+int compare_resizes(const Arguments& arguments, const Console& console) {
+  const std::optional<std::string> output = arguments.value("output");
+  if (output && extension_of(*output) != ".svg") check_image_extension(*output);
+  const bool dark = read_choice(arguments, "theme", {"light", "dark"}) == 1;
+  std::vector<lab::Candidate> candidates;
+  for (const std::string& path : arguments.values("with")) {
+    candidates.push_back(
+        {.origin = file_name_of(path), .given = std::make_shared<Image>(read_noted_image(path, console))});
+  }
+  const bool plain_grid = candidates.empty() && arguments.has("grid");
+  std::ranges::copy(read_candidates(arguments), std::back_inserter(candidates));
+  const size_t reference = read_reference(arguments, candidates.size());
+  const lab::Source source = read_compared_source(arguments, console);
+  const lab::SheetOptions options{.part = read_crop(arguments, *source.image),
+                                  .columns = plain_grid ? lab::kGridColumns : 0};
+
+  const auto results = lab::resize_all(source, read_compared_target(arguments, candidates.front()), candidates);
+  if (!results[reference].image) throw Error(results[reference].error);
+  const lab::Comparisons comparisons = lab::compare_all(source, results, reference, arguments.has("difference"));
+  if (output) {
+    const drawing::Palette& palette = dark ? drawing::dark_palette() : drawing::light_palette();
+    write_file(*output,
+               lab::encode_sheet(*output, lab::comparison_sheet(source, results, comparisons, palette, options)));
+  }
+  (arguments.has("json") ? print_comparisons_as_json : print_comparisons)(results, comparisons, console.out);
+  return kExitFine;
+}
+
+}  // namespace
+
+Command compare_command() {
+  std::vector<Option> options = {{"output", "SHEET", "the labelled sheet to write: an image or .svg", 'o'}};
+  std::ranges::copy(compare_options(), std::back_inserter(options));
+  options.insert(options.end(), {{"with", "IMAGE", "an image resized elsewhere, listed before the policies"},
+                                 {"crop", "X,Y,W,H", "show only this part of the source, and of each result"},
+                                 {"theme", "NAME", "light (default) or dark"},
+                                 {"json", "", "print the measures as JSON"}});
+  return {.name = "compare",
+          .usage = "(IN | --pattern NAME) (--size WxH | --scale SX[,SY]) [--policy POLICY]... [-o SHEET]",
+          .summary = "Measure resizes of one image against each other, and draw them on a labelled sheet",
+          .most_operands = 1,
+          .options = std::move(options),
+          .run = compare_resizes};
+}
+
+}  // namespace shapescope::cli

@@ -1,0 +1,67 @@
+#include "app/cli/compare_options.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "app/cli/resize_options.h"
+#include "core/support/error.h"
+#include "core/support/text.h"
+
+namespace shapescope::cli {
+
+std::vector<Option> compare_options() {
+  std::vector<Option> options = resize_target_options();
+  options.insert(
+      options.end(),
+      {{"pattern", "NAME", "resize a test pattern: checkerboard, impulse, ramp, ring, zone-plate or numbers"},
+       {"policy", "POLICY",
+        "a preset (pillow:bilinear) or plain words (cubic,top-left,antialias); one for each result"},
+       {"sweep", "FIELD", "each policy under all interpolations, samplings, borders or libraries"},
+       {"grid", "KIND", "the 18 combinations of interpolation, sampling and border: textbook or acl"},
+       {"border-value", "V", "the value of a constant border and of undefined pixels (default 0)"},
+       {"ceil", "", "round the size from --scale up"},
+       {"reference", "N", "the result that the others are measured against (default 1)"},
+       {"difference", "", "show amplified difference maps"}});
+  return options;
+}
+
+std::vector<lab::Candidate> read_candidates(const Arguments& arguments) {
+  std::vector<lab::Candidate> candidates;
+  for (const std::string& text : arguments.values("policy")) candidates.push_back(lab::parse_candidate(text));
+  if (arguments.has("grid")) {
+    if (!candidates.empty() || arguments.has("sweep")) fail("--grid does not go with --policy or --sweep");
+    candidates = lab::grid_of_18(read_choice(arguments, "grid", {"textbook", "acl"}) == 1);
+  }
+  if (candidates.empty()) candidates.emplace_back();
+  if (arguments.has("sweep")) {
+    const auto field = static_cast<lab::Sweep>(
+        read_choice(arguments, "sweep", {"interpolations", "samplings", "borders", "libraries"}));
+    for (const lab::Candidate& candidate : std::exchange(candidates, {})) {
+      std::ranges::copy(lab::sweep(candidate, field), std::back_inserter(candidates));
+    }
+  }
+  for (lab::Candidate& candidate : candidates) {
+    candidate.policy.ceil = arguments.has("ceil");
+    candidate.policy.border_value = read_border_value(arguments);
+  }
+  return candidates;
+}
+
+size_t read_reference(const Arguments& arguments, size_t count) {
+  const std::string text = arguments.value("reference").value_or("1");
+  const int64_t number = parse_integer(text).value_or(0);
+  if (number < 1 || static_cast<size_t>(number) > count) {
+    fail("--reference takes the number of a result, from 1 to {}, not '{}'", count, printable(text));
+  }
+  return number - 1;
+}
+
+size_t read_choice(const Arguments& arguments, std::string_view option, const std::vector<std::string>& words) {
+  const std::string word = arguments.value(option).value_or(words.front());
+  const auto found = std::ranges::find(words, lower_case(trimmed(word)));
+  if (found == words.end()) fail("--{} takes one of {}, not '{}'", option, join(words, ", "), printable(word));
+  return found - words.begin();
+}
+
+}  // namespace shapescope::cli

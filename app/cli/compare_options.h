@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "app/cli/command.h"
+#include "core/drawing/sheet/candidate.h"
+
+namespace shapescope::cli {
+
+// The flags that say what to compare, for the `compare` command and for the window.
+std::vector<Option> compare_options();
+
+// From --grid, or from --policy and --sweep. With none of them, the textbook's bilinear resize.
+std::vector<lab::Candidate> read_candidates(const Arguments& arguments);
+
+// Counted from 0, and below `count`.
+size_t read_reference(const Arguments& arguments, size_t count);
+
+// Where the option's word stands among `words`, in any letter case; 0 if it is absent.
+size_t read_choice(const Arguments& arguments, std::string_view option, const std::vector<std::string>& words);
+
+}  // namespace shapescope::cli

@@ -1,0 +1,191 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "app/gui/resize/panels.h"
+#include "app/gui/ui/ui.h"
+#include "core/drawing/sheet/captions.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::resizing {
+namespace {
+
+using ui::px;
+
+// A line that can be chosen. Returns whether it was; `row` is what is left to draw in.
+bool list_row(std::string_view name, std::string_view tip, bool current, ui::Rect& row) {
+  const bool pressed = ui::hit_area(name, {ui::resolved_width(ui::kFill), px(24)}, tip);
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() - ImGui::GetStyle().ItemSpacing.y);
+  row = ui::last_item();
+  if (current || ImGui::IsItemHovered()) {
+    ui::fill_rect(row, current ? ui::with_alpha(ui::colors().accent, ui::kTint) : ui::colors().hover, px(4));
+  }
+  row = row.inset(px(4), 0);
+  return pressed;
+}
+
+void draw_identification(Desk& desk, const Identification& found) {
+  constexpr ptrdiff_t kNearMisses = 5;
+  const ui::ProbeRegion region("Identify");
+  const auto exact = std::ranges::count_if(found.matches, &resize::Match::exact);
+  ui::heading("What made " + found.given.origin);
+  if (exact == 0) {
+    ui::notice(ui::Tone::kWarning, "No preset matches exactly. These come closest.");
+  } else {
+    ui::notice(ui::Tone::kGood,
+               exact == 1 ? found.matches.front().preset + " matches exactly."
+                          : fmt::format("{} presets match exactly; these images cannot tell them apart.", exact));
+  }
+  const lab::Candidate& chosen = desk.bench.setup().shown().chosen();
+  std::string note;
+  for (ptrdiff_t i = 0; i < std::min(exact + kNearMisses, std::ssize(found.matches)); ++i) {
+    const resize::Match& match = found.matches[i];
+    const ui::ScopedId id(i);
+    ui::Rect row;
+    if (list_row(match.preset, fmt::format("Show {} beside the image", match.preset), match.preset == chosen.preset,
+                 row)) {
+      desk.ask([i](Workbench& bench) { bench.show_match(i); });
+    }
+    const std::string verdict = match.exact ? "exact" : "up to " + lab::value_text(match.max_error, 3);
+    const ImU32 color = match.exact ? ui::colors().good : ui::colors().muted;
+    cut(row, ui::Side::kRight, ui::draw_text(row, verdict, {color, ui::Font::kSmall, ui::Align::kRight}) + px(8));
+    ui::draw_text(cut(row, ui::Side::kLeft, px(22)), std::to_string(match.rank), ui::muted(ui::Font::kSmall));
+    ui::draw_text(row, match.preset);
+    if (match.preset == chosen.preset) note = match.note;
+  }
+  ImGui::Dummy({0, px(2)});
+  if (!note.empty()) ui::paragraph(fmt::format("It was {}. The pane shows the preset alone.", note), ui::muted());
+}
+
+void draw_side(size_t pane, std::string_view text, bool selected) {
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  draw_pane_number(ui::Rect::at(corner, {px(16), px(16)}), pane, selected);
+  ImGui::Indent(px(23));
+  ui::paragraph(text);
+  ImGui::Unindent(px(23));
+}
+
+void draw_measures(Desk& desk, size_t index, const lab::Comparison& comparison) {
+  constexpr std::array<std::string_view, lab::kMetricNames.size()> kTips{
+      "The largest difference in any channel", "The share of pixels in which any channel differs",
+      "Peak signal-to-noise ratio; higher is closer", "Structural similarity; 1 is the same",
+      "How far the content lies right of and below the reference's, in pixels of the result"};
+  if (!comparison.obstacle.empty()) {
+    ui::notice(ui::Tone::kWarning, "The pixels cannot be compared: " + comparison.obstacle + ".");
+    return;
+  }
+  if (comparison.error.differing == 0) {
+    ui::notice(ui::Tone::kGood,
+               comparison.undefined.any() ? "Equal wherever both are defined." : "Every pixel is equal.");
+    return;
+  }
+  const auto texts = lab::metric_texts(comparison);
+  for (size_t i = 0; i < texts.size(); ++i) ui::fact(lab::kMetricNames.at(i), texts.at(i), kTips.at(i));
+  if (ui::link("Go to the greatest error", "Pin that pixel and zoom in on it")) {
+    const Image& image = *desk.study().results[index].image;
+    desk.sight.pinned = {(comparison.error.worst_x + 0.5) / image.width(),
+                         (comparison.error.worst_y + 0.5) / image.height()};
+    desk.sight.zoom_to(std::min(desk.sight.zoom_for_values, desk.sight.zoom_for_taps));
+    desk.edit(SelectPane{index});
+  }
+}
+
+void draw_comparison(Desk& desk) {
+  const Study& study = desk.study();
+  const ui::ProbeRegion region("Comparison");
+  const size_t selected = desk.bench.selected();
+  const size_t index = selected != study.reference ? selected : (selected + 1) % study.results.size();
+  ui::heading("Comparison");
+  draw_side(index, lab::label_of(study.results[index].candidate), index == selected);
+  draw_side(study.reference, "against " + lab::label_of(study.results[study.reference].candidate), index != selected);
+  if (index == selected && ui::link("Make it the reference", "Measure the others against the selected pane (R)")) {
+    desk.edit(SetReference{index});
+  }
+  const lab::Comparison* comparison = study.comparison(index);
+  if (comparison == nullptr) {
+    ui::text("Measuring…", ui::muted());
+    return;
+  }
+  draw_measures(desk, index, *comparison);
+  if (comparison->fields.empty()) return;
+  const size_t count = comparison->fields.size();
+  if (!ui::section("Where the policies differ")) return;
+  for (size_t i = 0; i < count; ++i) {
+    const resize::Difference& field = comparison->fields[i];
+    ui::text(field.name, ui::muted(ui::Font::kSmall));
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
+    draw_side(index, field.a, false);
+    ImGui::PopStyleVar();
+    draw_side(study.reference, field.b, false);
+  }
+}
+
+// The textbook's call is this program's.
+std::string call_text(const Study& study, const lab::Result& result) {
+  const lab::Candidate& candidate = result.candidate;
+  const resize::Policy& policy = candidate.policy;
+  const resize::Target target = candidate.target.value_or(study.target);
+  if (!candidate.preset.empty()) {
+    resize::Preset preset = resize::parse_preset(candidate.preset);
+    preset.policy = policy;
+    return resize::call_of(preset, result.plan->source.size, target);
+  }
+  const auto* scale = std::get_if<resize::Scale>(&target);
+  return fmt::format("shapescope resize IN -o OUT {} --interpolation {} --sampling {} --border {}{}{}",
+                     scale != nullptr ? fmt::format("--scale {},{}{}", scale->x, scale->y, policy.ceil ? " --ceil" : "")
+                                      : fmt::format("--size {}x{}", result.image->width(), result.image->height()),
+                     resize::flag_word(policy.kernel), resize::flag_word(policy.sampling),
+                     resize::flag_word(policy.border),
+                     lab::reads_border_value(candidate) ? fmt::format(" --border-value {}", policy.border_value) : "",
+                     policy.antialias ? " --antialias" : "");
+}
+
+void draw_call(Desk& desk, const lab::Result& result) {
+  const ui::ProbeRegion region("Call");
+  const std::string& preset = result.candidate.preset;
+  const std::string call = call_text(desk.study(), result);
+  ui::label(preset.empty() ? "The command" : "The call of " + preset.substr(0, preset.find(':')),
+            {.font = ui::Font::kBold});
+  ui::same_line_right(ImGui::GetFrameHeight());
+  if (ui::icon_button(ui::Icon::kContentCopy, "Copy the call", "Copy what makes the selected result (Ctrl+C)") ||
+      ui::shortcut(GLFW_KEY_C, ui::kCtrl)) {
+    ImGui::SetClipboardText(call.c_str());
+    desk.host.send(ShowMessage{"Copied " + call, ui::Tone::kGood});
+  }
+  ui::paragraph(call, ui::muted(ui::Font::kSmall));
+  if (!preset.empty() && resize::parse_preset(preset).unverified) {
+    ui::notice(ui::Tone::kWarning,
+               "Unverified: this preset follows the documentation, and was never run against the library.");
+  }
+}
+
+void draw_policy_fields(const resize::Policy& policy) {
+  for (const resize::Field& field : resize::fields_of(policy)) {
+    ui::text(field.quirk ? field.name + " (a quirk)" : field.name, ui::muted(ui::Font::kSmall));
+    ImGui::SetCursorPosY(ImGui::GetCursorPosY() - px(4));
+    ui::paragraph(field.value);
+  }
+}
+
+}  // namespace
+
+void draw_findings(Desk& desk) {
+  const Study& study = desk.study();
+  const lab::Result& result = study.results[desk.bench.selected()];
+  if (const Identification* found = desk.bench.identification()) draw_identification(desk, *found);
+  if (result.plan) draw_call(desk, result);
+  if (study.results.size() > 1) {
+    draw_comparison(desk);
+  } else {
+    ui::heading("Comparison");
+    ui::paragraph("With two panes or more, this shows how far apart they are, and why.", ui::muted());
+    if (ui::button("Compare the libraries", "A pane for each library, as it is called by default",
+                   {.emphasis = ui::Emphasis::kPrimary})) {
+      desk.edit(SweepPanes{lab::Sweep::kLibraries});
+    }
+  }
+  if (!result.candidate.given && ui::section("The whole policy", false)) draw_policy_fields(result.candidate.policy);
+}
+
+}  // namespace shapescope::gui::resizing

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/gui/resize/sight.h"
+#include "app/gui/resize/workbench.h"
+
+// The parts of the Resize tab. All but the toolbar need a study.
+namespace shapescope::gui::resizing {
+
+class Tiles;
+
+// What a panel reads, and where it leaves what is to be done once all are drawn.
+struct Desk {
+  using Command = std::function<void(Workbench&)>;
+
+  Host& host;
+  const Workbench& bench;
+  Sight& sight;
+  std::vector<Command> commands;
+
+  void ask(Command command) { commands.push_back(std::move(command)); }
+  void edit(Edit change) {
+    ask([change = std::move(change)](Workbench& workbench) { workbench.edit(change); });
+  }
+  const Study& study() const { return *bench.study(); }
+};
+
+// The output pixel that is pointed at, or else pinned.
+struct Focus {
+  size_t pane;
+  int x;
+  int y;
+};
+std::optional<Focus> focus_of(const Desk& desk);
+
+// What the controls remember between frames.
+struct Drafts {
+  bool keep_aspect = true;
+  std::optional<std::string> policy;  // while it is being typed
+};
+
+// These draw in the current panel.
+void draw_source_controls(Desk& desk);
+void draw_size_controls(Desk& desk, Drafts& drafts);
+void draw_policy_controls(Desk& desk, Drafts& drafts);
+void draw_findings(Desk& desk);
+// Items of a menu.
+void draw_pattern_items(Desk& desk);
+void draw_file_items(Desk& desk);
+
+void choose_resized_image(Desk& desk);
+
+// These make their own panels.
+void draw_toolbar(Desk& desk, const ui::Rect& place, bool details_shown);
+void draw_stage(Desk& desk, Tiles& tiles, const ui::Rect& place);
+void draw_details(Desk& desk, ui::Rect place);
+
+// A pane's number in a small square; filled if it is selected.
+void draw_pane_number(const ui::Rect& box, size_t index, bool selected);
+// Takes the room for the result's mark off the right of `line`, if it has one.
+void draw_group_mark(ui::Rect& line, const lab::Result& result);
+
+}  // namespace shapescope::gui::resizing

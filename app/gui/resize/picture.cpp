@@ -1,0 +1,238 @@
+#include "app/gui/resize/picture.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/gui/ui/paint.h"
+#include "app/gui/ui/ui.h"
+#include "core/drawing/sheet/captions.h"
+#include "core/drawing/sheet/marks.h"
+#include "core/resize/run.h"
+#include "core/resize/trace.h"
+
+namespace shapescope::gui::resizing {
+namespace {
+
+constexpr int kMostValueLines = 4;
+constexpr float kValueLine = 13;
+// Marks lie on the image, so they do not follow the theme.
+constexpr ImU32 kMarkBlue = IM_COL32(64, 150, 255, 255);
+constexpr ImU32 kMarkShadow = IM_COL32(0, 0, 0, 170);
+
+PixelRegion grown_within(const PixelRegion& region, int margin, int width, int height) {
+  const int x = std::max(region.x - margin, 0);
+  const int y = std::max(region.y - margin, 0);
+  return {x, y, std::min(region.x + region.width + margin, width) - x,
+          std::min(region.y + region.height + margin, height) - y};
+}
+
+Image enlarged_by(Image colors, int factor) {
+  if (factor == 1) return colors;
+  const resize::Size size{colors.width() * factor, colors.height() * factor};
+  return resize::run(resize::make_plan({.kernel = resize::Kernel::kNearest}, resize::format_of(colors), size), colors,
+                     {.threads = 1});
+}
+
+drawing::Text pixel_text(ImVec2 at, std::string text, ImU32 ink) {
+  const auto part = [&](int shift) { return static_cast<uint8_t>(ink >> shift); };
+  return {.at = {at.x, at.y},
+          .text = std::move(text),
+          .color = {part(IM_COL32_R_SHIFT), part(IM_COL32_G_SHIFT), part(IM_COL32_B_SHIFT), 255},
+          .size = ui::px(11),
+          .align = drawing::Align::kCenter};
+}
+
+int value_lines(const Image& image) { return std::min(image.channels(), kMostValueLines); }
+
+// The taps whose pixels lie from `from` to `to` on screen.
+std::span<const resize::Tap> taps_between(std::span<const resize::Tap> taps, double from, double to) {
+  const auto clamped = [&](double index) {
+    return static_cast<size_t>(std::clamp<double>(index - taps.front().index, 0, static_cast<double>(taps.size())));
+  };
+  return taps.subspan(clamped(from), clamped(to + 1) - clamped(from));
+}
+
+void draw_tap_cells(const resize::Plan& plan, const Image& source, int column, int row, const Placed& placed) {
+  const drawing::Point least = placed.share_at(placed.pane.min);
+  const drawing::Point greatest = placed.share_at(placed.pane.max);
+  const bool labelled = placed.pixel_size() >= ui::px(std::max(42.0F, value_lines(source) * kValueLine + 28));
+  const bool values = placed.pixel_size() >= pixel_size_for_values(source);
+  drawing::DisplayList texts;
+  for (const resize::Tap& y : taps_between(plan.y.taps_of(row), least.y * placed.height, greatest.y * placed.height)) {
+    for (const resize::Tap& x :
+         taps_between(plan.x.taps_of(column), least.x * placed.width, greatest.x * placed.width)) {
+      const ui::Rect cell = ui::Rect{placed.on_screen(x.index, y.index), placed.on_screen(x.index + 1, y.index + 1)};
+      if (plan.x.outside(x) || plan.y.outside(y)) {
+        ui::fill_rect(cell, ui::with_alpha(ui::colors().warning, 0.25F));
+        for (int c = 0; c < value_lines(source) && values; ++c) {
+          const float y_offset = (c - (value_lines(source) - 1) / 2.0F) * ui::px(kValueLine);
+          texts.add(pixel_text({cell.center().x, cell.center().y + y_offset},
+                               lab::value_text(resize::tap_value(plan, source, x, y, c), 3), ui::colors().text));
+        }
+      }
+      ui::outline_rect(cell, ui::with_alpha(kMarkBlue, 0.7F));
+      if (!labelled) continue;
+      const std::string weight = lab::weight_text(x.weight * y.weight);
+      const auto width = static_cast<float>(drawing::text_width(weight, ui::px(11))) + ui::px(6);
+      const ui::Rect tag = ui::Rect::at(cell.min, {std::min(width, cell.width()), ui::px(14)});
+      ui::fill_rect(tag, IM_COL32(24, 92, 200, 255));
+      texts.add(pixel_text(tag.center(), weight, IM_COL32_WHITE));
+    }
+  }
+  ui::paint(texts, {});
+}
+
+}  // namespace
+
+ImVec2 Placed::on_screen(double x, double y) const {
+  return {static_cast<float>(std::round(rect.x + x * rect.width / width)),
+          static_cast<float>(std::round(rect.y + y * rect.height / height))};
+}
+
+ui::Rect Placed::on_screen(const PixelRegion& region) const {
+  return ui::Rect{on_screen(region.x, region.y), on_screen(region.x + region.width, region.y + region.height)}.clipped(
+      pane.inset(-ui::px(16), -ui::px(16)));
+}
+
+drawing::Point Placed::share_at(ImVec2 point) const {
+  return {(point.x - rect.x) / rect.width, (point.y - rect.y) / rect.height};
+}
+
+PixelRegion Placed::visible_pixels(int across, int down) const {
+  const drawing::Point least = share_at(pane.min);
+  const drawing::Point greatest = share_at(pane.max);
+  const auto first = [](double share, int size) { return static_cast<int>(std::clamp(share, 0.0, 1.0) * size); };
+  const auto end = [](double share, int size) {
+    return static_cast<int>(std::ceil(std::clamp(share, 0.0, 1.0) * size));
+  };
+  const int x = first(least.x, across);
+  const int y = first(least.y, down);
+  return {x, y, end(greatest.x, across) - x, end(greatest.y, down) - y};
+}
+
+void Tiles::begin_frame() {
+  std::erase_if(tiles_, [](const Tile& tile) { return !tile.used; });
+  for (Tile& tile : tiles_) tile.used = false;
+}
+
+void Tiles::draw(const std::shared_ptr<const Preview>& preview, const Placed& placed) {
+  const double pixel = std::min(placed.pixel_size(), placed.rect.height / placed.height);
+  const int level = preview->level_for(pixel);
+  const int width = preview->width(level);
+  const int height = preview->height(level);
+  const PixelRegion needed = placed.visible_pixels(width, height);
+  if (needed.width <= 0 || needed.height <= 0) return;
+  // Small pixels of uneven sizes would look like aliasing. Enlarged further and then smoothly reduced, they are even.
+  const int enlarged = pixel > 1 && pixel < 6 ? static_cast<int>(std::ceil(pixel)) : 1;
+
+  auto tile = std::ranges::find_if(tiles_, [&](const Tile& known) {
+    return known.preview == preview && known.level == level && known.enlarged == enlarged &&
+           known.region.contains(needed);
+  });
+  if (tile == tiles_.end()) {
+    const PixelRegion region = grown_within(needed, 128 / enlarged, width, height);
+    const Image colors = enlarged_by(preview->colors(level, region), enlarged);
+    tile = tiles_.insert(tiles_.end(),
+                         {preview, level, enlarged, region, {colors.width(), colors.height(), colors.data()}});
+  }
+  tile->used = true;
+
+  const ui::Rect visible = placed.visible_rect();
+  const auto in_tile = [&](ImVec2 point) {
+    const drawing::Point share = placed.share_at(point);
+    return ImVec2(static_cast<float>((share.x * width - tile->region.x) / tile->region.width),
+                  static_cast<float>((share.y * height - tile->region.y) / tile->region.height));
+  };
+  tile->texture.draw(visible, {in_tile(visible.min), in_tile(visible.max)});
+}
+
+void draw_chequers(const Placed& placed) {
+  const ui::Rect visible = placed.visible_rect();
+  const float side = ui::px(12);
+  ui::fill_rect(visible, IM_COL32(190, 190, 190, 255));
+  for (int row = 0; static_cast<float>(row) * side < visible.height(); ++row) {
+    for (int column = row % 2; static_cast<float>(column) * side < visible.width(); column += 2) {
+      const ImVec2 corner(visible.min.x + static_cast<float>(column) * side,
+                          visible.min.y + static_cast<float>(row) * side);
+      ui::fill_rect(ui::Rect::at(corner, {side, side}).clipped(visible), IM_COL32(140, 140, 140, 255));
+    }
+  }
+}
+
+void draw_hatching(const lab::Undefined& undefined, const Placed& placed) {
+  if (!undefined.any()) return;
+  const ui::Projection projection{.zoom = ui::scale()};
+  const auto unscaled = [&](const drawing::Rect& rect) {
+    return drawing::Rect::between(rect.origin() * (1 / projection.zoom),
+                                  drawing::Point{rect.right(), rect.bottom()} * (1 / projection.zoom));
+  };
+  drawing::DisplayList list;
+  lab::add_hatching(list, undefined, unscaled(placed.rect),
+                    unscaled({placed.pane.min.x, placed.pane.min.y, placed.pane.width(), placed.pane.height()}));
+  ui::paint(list, projection);
+}
+
+float pixel_size_for_values(const Image& image) {
+  const float width = image.type() == ElementType::kUint8 ? 28 : 46;
+  return ui::px(std::max(width, static_cast<float>(value_lines(image)) * kValueLine + 6));
+}
+
+ImU32 ink_on(const uint8_t* rgba) {
+  const bool light = 299 * rgba[0] + 587 * rgba[1] + 114 * rgba[2] > 128'000 || rgba[3] < 128;
+  return light ? IM_COL32_BLACK : IM_COL32_WHITE;
+}
+
+void draw_values(const Image& image, const Image* minus, const Preview& preview, const Placed& placed) {
+  const float needed = std::max(pixel_size_for_values(image), minus != nullptr ? pixel_size_for_values(*minus) : 0);
+  const PixelRegion region = placed.visible_pixels(image.width(), image.height());
+  if (placed.pixel_size() < needed || region.width <= 0 || region.height <= 0) return;
+  const Image colors = preview.colors(0, region);
+  const int lines = value_lines(image);
+  drawing::DisplayList texts;
+  for (int y = region.y; y < region.y + region.height; ++y) {
+    for (int x = region.x; x < region.x + region.width; ++x) {
+      const ImU32 ink = ink_on(colors.row<uint8_t>(y - region.y) + size_t{4} * (x - region.x));
+      const ImVec2 middle = placed.on_screen(x + 0.5, y + 0.5);
+      for (int c = 0; c < lines; ++c) {
+        const double value = image.at(x, y, c) - (minus != nullptr ? minus->at(x, y, c) : 0);
+        const float y_offset = (static_cast<float>(c) - static_cast<float>(lines - 1) / 2) * ui::px(kValueLine);
+        texts.add(pixel_text({middle.x, middle.y + y_offset},
+                             (minus != nullptr && value > 0 ? "+" : "") + lab::value_text(value, 3), ink));
+      }
+    }
+  }
+  constexpr ImU32 kRule = IM_COL32(128, 128, 128, 70);
+  for (int x = region.x + 1; x < region.x + region.width; ++x) {
+    const ui::Rect line = placed.on_screen({x, region.y, 0, region.height});
+    ui::fill_rect({line.min, {line.min.x + 1, line.max.y}}, kRule);
+  }
+  for (int y = region.y + 1; y < region.y + region.height; ++y) {
+    const ui::Rect line = placed.on_screen({region.x, y, region.width, 0});
+    ui::fill_rect({line.min, {line.max.x, line.min.y + 1}}, kRule);
+  }
+  ui::paint(texts, {});
+}
+
+void draw_marker(const Placed& placed, const PixelRegion& region) {
+  ui::Rect box = placed.on_screen(region);
+  if (box.width() < 0 || box.height() < 0) return;
+  const auto growth = [](float side) { return -std::max(std::ceil((ui::px(7) - side) / 2), 1.0F); };
+  box = box.inset(growth(box.width()), growth(box.height()));
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRect(box.min, box.max, kMarkShadow, 0, 0, ui::px(4));
+  list.AddRect(box.min, box.max, kMarkBlue, 0, 0, ui::px(2));
+}
+
+void draw_taps(const resize::Plan& plan, const Image& source, int column, int row, const Placed& placed) {
+  const auto across = plan.x.taps_of(column);
+  const auto down = plan.y.taps_of(row);
+  draw_marker(placed, {across.front().index, down.front().index, static_cast<int>(across.size()),
+                       static_cast<int>(down.size())});
+  if (placed.pixel_size() >= ui::px(8)) draw_tap_cells(plan, source, column, row, placed);
+  if (placed.pixel_size() * static_cast<double>(across.size()) < ui::px(14)) return;
+  const ImVec2 sample = placed.on_screen(plan.x.positions[column] + 0.5, plan.y.positions[row] + 0.5);
+  ImGui::GetWindowDrawList()->AddCircleFilled(sample, ui::px(4), IM_COL32_WHITE, 16);
+  ImGui::GetWindowDrawList()->AddCircleFilled(sample, ui::px(3), kMarkBlue, 16);
+}
+
+}  // namespace shapescope::gui::resizing

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "app/gui/ui/texture.h"
+#include "core/drawing/geometry.h"
+#include "core/drawing/sheet/study.h"
+
+// Draws images and what lies over them, in the current window.
+namespace shapescope::gui::resizing {
+
+// Where an image lies, in pixels of the window. Zoomed in, it reaches far past what a float can place.
+struct Placed {
+  int width;
+  int height;
+  drawing::Rect rect;
+  ui::Rect pane;  // what is outside is not drawn
+
+  double pixel_size() const { return rect.width / width; }
+  // Pixel (x, y) covers x to x + 1.
+  ImVec2 on_screen(double x, double y) const;
+  // Cut off a little outside the pane.
+  ui::Rect on_screen(const PixelRegion& region) const;
+  // In shares of the image's sides.
+  drawing::Point share_at(ImVec2 point) const;
+  ui::Rect visible_rect() const { return on_screen({0, 0, width, height}).clipped(pane); }
+  // Of an image of this size in the same place.
+  PixelRegion visible_pixels(int across, int down) const;
+};
+
+// Keeps on the graphics card just the parts of previews that are on screen, so a frame costs the same for any image.
+class Tiles {
+ public:
+  // Frees what the last frame did not draw.
+  void begin_frame();
+  void draw(const std::shared_ptr<const Preview>& preview, const Placed& placed);
+
+ private:
+  struct Tile {
+    std::shared_ptr<const Preview> preview;
+    int level;
+    int enlarged;
+    PixelRegion region;
+    ui::Texture texture;
+    bool used = false;
+  };
+
+  std::vector<Tile> tiles_;
+};
+
+// To lie behind an image that has alpha.
+void draw_chequers(const Placed& placed);
+
+void draw_hatching(const lab::Undefined& undefined, const Placed& placed);
+
+// The size on screen from which a pixel shows its values.
+float pixel_size_for_values(const Image& image);
+
+// Each pixel's values, if there is room. With `minus`, their signed differences from it.
+void draw_values(const Image& image, const Image* minus, const Preview& preview, const Placed& placed);
+
+// Black or white, whichever can be read on this RGBA colour.
+ImU32 ink_on(const uint8_t* rgba);
+
+// An outline that shows on any image, around a region however small.
+void draw_marker(const Placed& placed, const PixelRegion& region);
+
+// Over the source: the taps of one output pixel with their weights, and the place that it samples.
+void draw_taps(const resize::Plan& plan, const Image& source, int column, int row, const Placed& placed);
+
+}  // namespace shapescope::gui::resizing

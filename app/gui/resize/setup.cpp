@@ -1,0 +1,95 @@
+#include "app/gui/resize/setup.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "app/gui/requests.h"
+
+namespace shapescope::gui::resizing {
+namespace {
+
+void remove_pane(Lineup& lineup, size_t index) {
+  if (lineup.panes.size() < 2 || index >= lineup.panes.size()) return;
+  lineup.panes.erase(lineup.panes.begin() + static_cast<ptrdiff_t>(index));
+  for (size_t* place : {&lineup.selected, &lineup.reference}) {
+    if (*place > index || *place == lineup.panes.size()) --*place;
+  }
+}
+
+// The pane that the sweep began from becomes the reference. Images from elsewhere stay, and are the reference instead.
+Lineup swept(const Lineup& own, const lab::Candidate& from, lab::Sweep field) {
+  Lineup lineup{own.panes};
+  std::erase_if(lineup.panes, [](const lab::Candidate& pane) { return !pane.given; });
+  const size_t given = lineup.panes.size();
+  std::ranges::copy(lab::sweep(from, field), std::back_inserter(lineup.panes));
+  const auto start = std::ranges::find(lineup.panes, lab::label_of(from), lab::label_of);
+  lineup.reference = given > 0 || start == lineup.panes.end() ? 0 : start - lineup.panes.begin();
+  lineup.selected = lineup.reference == 0 && lineup.panes.size() > 1 ? 1 : 0;
+  return lineup;
+}
+
+}  // namespace
+
+Setup edited(Setup setup, const Edit& edit) {
+  Lineup& shown = setup.shown();
+  const auto for_all_panes = [&](const auto& change) {
+    std::ranges::for_each(setup.own.panes, change);
+    std::ranges::for_each(setup.grid.panes, change);
+  };
+  const auto leave_grid = [&] {
+    if (setup.view == View::kGrid) setup.view = View::kSideBySide;
+  };
+  std::visit(Overloaded{
+                 [&](const SetTarget& set) {
+                   setup.target = set.target;
+                   for_all_panes([](lab::Candidate& pane) { pane.target.reset(); });
+                 },
+                 [&](const SetView& set) { setup.view = set.view; },
+                 [&](const ShowDifference& show) { setup.difference = show.on; },
+                 [&](const SelectPane& select) {
+                   if (select.index < shown.panes.size()) shown.selected = select.index;
+                 },
+                 [&](const SetReference& set) {
+                   if (set.index < shown.panes.size()) shown.reference = set.index;
+                 },
+                 [&](const SetCandidate& set) { setup.own.panes[setup.own.selected] = set.candidate; },
+                 [&](const AddPane& add) {
+                   setup.own.selected = setup.own.panes.size();
+                   setup.own.panes.push_back(add.candidate);
+                   leave_grid();
+                 },
+                 [&](const RemovePane& remove) { remove_pane(setup.own, remove.index); },
+                 [&](const SweepPanes& sweep) {
+                   setup.own = swept(setup.own, shown.chosen(), sweep.field);
+                   leave_grid();
+                 },
+                 [&](const SetGrid& set) { setup.grid.panes = lab::grid_of_18(set.acl, setup.grid.chosen()); },
+                 [&](const SetBorderValue& set) {
+                   for_all_panes([&](lab::Candidate& pane) { pane.policy.border_value = set.value; });
+                 },
+                 [&](const SetCeil& set) { for_all_panes([&](lab::Candidate& pane) { pane.policy.ceil = set.on; }); },
+             },
+             edit);
+  return setup;
+}
+
+lab::Candidate next_candidate(const Lineup& lineup) {
+  for (const char* library : {"pillow", "opencv", "torch", "tf", "onnx", "tflite", "tf1", "acl"}) {
+    const auto from_it = [&](const lab::Candidate& pane) {
+      return pane.preset.starts_with(std::string(library) + ':');
+    };
+    if (std::ranges::none_of(lineup.panes, from_it)) return lab::closest_preset(lineup.chosen(), library);
+  }
+  return lab::textbook_version(lineup.chosen());
+}
+
+resize::Size first_target(resize::Size source) {
+  constexpr double kUsualSide = 224;
+  const int longer = std::max(source.width, source.height);
+  const double scale = longer > 1.25 * kUsualSide ? kUsualSide / longer : longer > 32 ? 0.6 : 2.5;
+  const auto side = [&](int length) { return std::max(static_cast<int>(std::lround(length * scale)), 1); };
+  return {side(source.width), side(source.height)};
+}
+
+}  // namespace shapescope::gui::resizing

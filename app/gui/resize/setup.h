@@ -1,0 +1,88 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "core/drawing/sheet/candidate.h"
+#include "core/resize/geometry.h"
+
+// What the user has chosen to compare, and the edits that change it.
+namespace shapescope::gui::resizing {
+
+enum class View { kSideBySide, kFlip, kWipe, kGrid };
+
+// Never empty.
+struct Lineup {
+  std::vector<lab::Candidate> panes{1};
+  size_t selected = 0;
+  size_t reference = 0;
+
+  const lab::Candidate& chosen() const { return panes[selected]; }
+  bool operator==(const Lineup&) const = default;
+};
+
+struct Setup {
+  resize::Target target;
+  View view = View::kSideBySide;
+  bool difference = false;
+  Lineup own;
+  Lineup grid{lab::grid_of_18(false)};
+
+  const Lineup& shown() const { return view == View::kGrid ? grid : own; }
+  Lineup& shown() { return view == View::kGrid ? grid : own; }
+  bool operator==(const Setup&) const = default;
+};
+
+struct SetTarget {
+  resize::Target target;
+};
+struct SetView {
+  View view;
+};
+struct ShowDifference {
+  bool on;
+};
+struct SelectPane {
+  size_t index;
+};
+struct SetReference {
+  size_t index;
+};
+// Of the selected pane.
+struct SetCandidate {
+  lab::Candidate candidate;
+};
+// To the user's own panes, which are then shown.
+struct AddPane {
+  lab::Candidate candidate;
+};
+struct RemovePane {
+  size_t index;
+};
+// Replaces the user's own panes by variations of the selected one.
+struct SweepPanes {
+  lab::Sweep field;
+};
+struct SetGrid {
+  bool acl;
+};
+// These two are the same in every pane.
+struct SetBorderValue {
+  double value;
+};
+struct SetCeil {
+  bool on;
+};
+
+using Edit = std::variant<SetTarget, SetView, ShowDifference, SelectPane, SetReference, SetCandidate, AddPane,
+                          RemovePane, SweepPanes, SetGrid, SetBorderValue, SetCeil>;
+
+Setup edited(Setup setup, const Edit& edit);
+
+// What "Add a pane" offers: the first usual library that no pane shows yet, with the selected pane's method.
+lab::Candidate next_candidate(const Lineup& lineup);
+
+// A size at which resizing this image is worth a look.
+resize::Size first_target(resize::Size source);
+
+}  // namespace shapescope::gui::resizing

@@ -1,0 +1,166 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "app/gui/resize/panels.h"
+#include "app/gui/samples.h"
+#include "app/gui/ui/ui.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::resizing {
+namespace {
+
+using resize::Scale;
+using resize::Size;
+
+constexpr int64_t kLargestPattern = 8192;
+constexpr double kLeastFactor = 1e-6;
+constexpr double kGreatestFactor = 1e6;
+
+int whole_side(double length) { return static_cast<int>(std::clamp<double>(std::round(length), 1, kMaxImageSide)); }
+
+// Two fields with a sign between them, in the rest of the line less `spare`. `field(vertical, width)` draws one.
+template <typename Field>
+void draw_field_pair(float spare, const Field& field) {
+  const float width = std::floor((ui::resolved_width(ui::kFill) - spare - ui::px(20)) / 2);
+  field(false, width);
+  ImGui::SameLine(0, 0);
+  ImGui::Dummy({ui::px(20), ImGui::GetFrameHeight()});
+  ui::draw_text(ui::last_item(), "×", {.color = ui::colors().muted, .align = ui::Align::kCenter});
+  ImGui::SameLine(0, 0);
+  field(true, width);
+}
+
+void draw_source_menu(Desk& desk) {
+  if (ui::menu_item("Open an image…", "PNG, JPEG, BMP, GIF, WebP, TIFF or .npy", {.icon = ui::Icon::kFolderOpen})) {
+    desk.host.browse();
+  }
+  ui::menu_heading("Photographs");
+  for (const Sample& sample : all_samples()) {
+    if (sample.kind == Sample::Kind::kImage && ui::menu_item(sample.title, sample.advice, {.icon = ui::Icon::kImage})) {
+      desk.host.send(sample.request());
+    }
+  }
+  draw_pattern_items(desk);
+}
+
+Size size_of_target(const resize::Target& target, Size source) {
+  if (const auto* scale = std::get_if<Scale>(&target)) {
+    return {whole_side(source.width * scale->x), whole_side(source.height * scale->y)};
+  }
+  return std::get<Size>(target);
+}
+
+// To four digits, so that it can be read and typed over.
+double factor_between(int from, int to) { return *parse_real(fmt::format("{:.4g}", static_cast<double>(to) / from)); }
+
+Size with_side(Size size, bool vertical, int64_t length, Size source, bool keep_aspect) {
+  const double factor = static_cast<double>(length) / (vertical ? source.height : source.width);
+  if (keep_aspect) size = {whole_side(source.width * factor), whole_side(source.height * factor)};
+  (vertical ? size.height : size.width) = static_cast<int>(length);
+  return size;
+}
+
+void draw_size_slider(Desk& desk, Size source, bool keep_aspect) {
+  const resize::Target& target = desk.bench.setup().target;
+  const Size size = size_of_target(target, source);
+  const int64_t greatest = std::max({source.width, std::min(source.width * 8, 2048), 64});
+  const std::array<int64_t, 3> marks{std::max(source.width / 2, 1), source.width,
+                                     std::min<int64_t>(int64_t{2} * source.width, greatest)};
+  int64_t width = size.width;
+  if (!ui::slider("Drag the width", width, 1, greatest, "The result's width; the marks are half, the same and double",
+                  {.logarithmic = true, .marks = marks})) {
+    return;
+  }
+  if (const auto* scale = std::get_if<Scale>(&target)) {
+    const double factor = factor_between(source.width, static_cast<int>(width));
+    desk.edit(SetTarget{Scale{factor, keep_aspect ? factor : scale->y}});
+  } else {
+    desk.edit(SetTarget{with_side(size, false, width, source, keep_aspect)});
+  }
+}
+
+}  // namespace
+
+void draw_pattern_items(Desk& desk) {
+  ui::menu_heading("Patterns");
+  for (const Pattern& pattern : all_patterns()) {
+    if (!ui::menu_item(pattern.title, pattern.shows, {.icon = ui::Icon::kGridOn})) continue;
+    desk.ask([&pattern](Workbench& bench) { bench.open(pattern); });
+    desk.host.send(ShowTab{"Resize"});
+    desk.sight.viewport = {};
+  }
+}
+
+void draw_source_controls(Desk& desk) {
+  const lab::Source& source = *desk.bench.source();
+  ui::heading("Source");
+  const bool pressed = ui::button(source.name, "Choose a photograph, a test pattern or a file",
+                                  {.icon = ui::Icon::kImage, .width = ui::kFill});
+  ui::probe_control("Choose the source", ui::last_item());
+  if (const ui::Menu menu("Source", pressed, ui::last_item()); menu) draw_source_menu(desk);
+
+  const Pattern* pattern = desk.bench.pattern();
+  if (pattern == nullptr) return;
+  const Size size = resize::format_of(*source.image).size;
+  draw_field_pair(0, [&](bool vertical, float width) {
+    int64_t length = vertical ? size.height : size.width;
+    if (ui::integer_field(vertical ? "Pattern height" : "Pattern width", length, 1, kLargestPattern,
+                          vertical ? "The pattern's height" : "The pattern's width", width)) {
+      desk.ask([pattern, wanted = with_side(size, vertical, length, size, false)](Workbench& bench) {
+        bench.open(*pattern, wanted, true);
+      });
+    }
+  });
+  ui::paragraph(pattern->shows, ui::muted(ui::Font::kSmall));
+}
+
+void draw_size_controls(Desk& desk, Drafts& drafts) {
+  const Setup& setup = desk.bench.setup();
+  const Size source = resize::format_of(*desk.bench.source()->image).size;
+  const Size size = size_of_target(setup.target, source);
+  const auto* scale = std::get_if<Scale>(&setup.target);
+
+  ImGui::Dummy({0, ui::px(2)});
+  ui::label("Resize to", {.font = ui::Font::kBold});
+  const std::array<ui::Choice, 2> kinds{{{"Size", "Give the result's width and height"},
+                                         {"Scale", "Give factors; libraries round the size and place samples apart"}}};
+  ui::same_line_right(ui::segmented_width(kinds));
+  if (int kind = scale != nullptr ? 1 : 0; ui::segmented("Given as", kinds, kind)) {
+    const double across = factor_between(source.width, size.width);
+    const bool even = drafts.keep_aspect && with_side(size, false, size.width, source, true) == size;
+    desk.edit(SetTarget{kind == 0 ? resize::Target(size)
+                                  : Scale{across, even ? across : factor_between(source.height, size.height)}});
+  }
+
+  draw_field_pair(ImGui::GetFrameHeight() + ui::px(4), [&](bool vertical, float width) {
+    if (scale == nullptr) {
+      int64_t length = vertical ? size.height : size.width;
+      if (ui::integer_field(vertical ? "Height" : "Width", length, 1, kMaxImageSide,
+                            vertical ? "The result's height" : "The result's width", width)) {
+        desk.edit(SetTarget{with_side(size, vertical, length, source, drafts.keep_aspect)});
+      }
+      return;
+    }
+    Scale wanted = *scale;
+    double& factor = vertical ? wanted.y : wanted.x;
+    if (ui::real_field(vertical ? "Scale y" : "Scale x", factor, kLeastFactor, kGreatestFactor,
+                       vertical ? "The factor for the height" : "The factor for the width", width)) {
+      desk.edit(SetTarget{drafts.keep_aspect ? Scale{factor, factor} : wanted});
+    }
+  });
+  ImGui::SameLine(0, ui::px(4));
+  if (ui::icon_button(drafts.keep_aspect ? ui::Icon::kLink : ui::Icon::kLinkOff, "Keep the aspect",
+                      "Whether the width and the height change together", drafts.keep_aspect)) {
+    drafts.keep_aspect = !drafts.keep_aspect;
+  }
+  draw_size_slider(desk, source, drafts.keep_aspect);
+  if (bool ceil = setup.shown().chosen().policy.ceil;
+      scale != nullptr && ui::checkbox("Round the size up", ceil, "The ceil policy, in every pane that has one")) {
+    desk.edit(SetCeil{ceil});
+  }
+}
+
+}  // namespace shapescope::gui::resizing

@@ -1,0 +1,366 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/gui/resize/panels.h"
+#include "app/gui/resize/picture.h"
+#include "app/gui/ui/paint.h"
+#include "app/gui/ui/ui.h"
+#include "core/drawing/sheet/captions.h"
+#include "core/drawing/sheet/marks.h"
+#include "core/resize/describe.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::resizing {
+namespace {
+
+using ui::px;
+using ui::Side;
+
+constexpr float kPaneHead = 26;
+constexpr float kPaneFoot = 22;
+constexpr float kPaneGap = 10;
+
+class ScopedClip {
+ public:
+  explicit ScopedClip(const ui::Rect& rect) { ImGui::PushClipRect(rect.min, rect.max, true); }
+  ScopedClip(const ScopedClip&) = delete;
+  ScopedClip& operator=(const ScopedClip&) = delete;
+  ~ScopedClip() { ImGui::PopClipRect(); }
+};
+
+ui::Rect table_cell(const ui::Rect& area, int columns, int rows, int index, float gap) {
+  const ImVec2 size(std::floor((area.width() + gap) / static_cast<float>(columns)),
+                    std::floor((area.height() + gap) / static_cast<float>(rows)));
+  const int row = index / columns;
+  return ui::Rect::at(
+      {area.min.x + size.x * static_cast<float>(index % columns), area.min.y + size.y * static_cast<float>(row)},
+      {size.x - gap, size.y - gap});
+}
+
+// The arrangement that shows an image of this shape largest, with a liking for fewer rows.
+std::vector<ui::Rect> arrange_panes(const ui::Rect& area, int count, const Image& image) {
+  const auto rows_for = [&](int columns) { return (count + columns - 1) / columns; };
+  const auto merit = [&](int columns) {
+    const ui::Rect cell = table_cell(area, columns, rows_for(columns), 0, px(kPaneGap));
+    const float height = cell.height() - px(kPaneHead + kPaneFoot);
+    return std::min(cell.width() / static_cast<float>(image.width()), height / static_cast<float>(image.height())) *
+           (rows_for(columns) == 1 ? 1.25F : 1);
+  };
+  int best = 1;
+  for (int columns = 2; columns <= count; ++columns) best = merit(columns) > merit(best) ? columns : best;
+  std::vector<ui::Rect> cells(count);
+  for (int i = 0; i < count; ++i) cells[i] = table_cell(area, best, rows_for(best), i, px(kPaneGap));
+  return cells;
+}
+
+class Stage {
+ public:
+  Stage(Desk& desk, Tiles& tiles)
+      : desk_(desk),
+        sight_(desk.sight),
+        study_(desk.study()),
+        source_(*study_.source->image),
+        tiles_(tiles),
+        selected_(desk.bench.selected()),
+        focus_(focus_of(desk)) {}
+
+  void draw(ui::Rect area) {
+    sight_.pointed.reset();
+    draw_status(cut(area, Side::kBottom, px(26)).inset(px(12), 0));
+    area = area.inset(px(12), 0);
+    cut(area, Side::kTop, px(6));
+    if (area.empty()) return;
+    if (study_.is_grid) {
+      draw_grid(area);
+      return;
+    }
+    const View view = desk_.bench.setup().view;
+    const bool single = view == View::kFlip || view == View::kWipe;
+    const int results = single ? 1 : static_cast<int>(study_.results.size());
+    const int first = sight_.source_shown ? 1 : 0;
+    const std::vector<ui::Rect> cells = arrange_panes(area, first + results, source_);
+    if (sight_.source_shown) draw_source(cells[0]);
+    if (view == View::kWipe && study_.results.size() > 1) {
+      draw_wipe(cells[first]);
+    } else {
+      for (int i = 0; i < results; ++i) draw_pane(cells[first + i], single ? selected_ : i);
+    }
+  }
+
+ private:
+  Placed place(const Image& image, const ui::Rect& pane) const {
+    // A tiny source leaves room for taps beyond its border.
+    const int side = std::max(source_.width(), source_.height());
+    const double margin = side <= 16 && !study_.is_grid && sight_.source_shown ? 1.0 / side : 0;
+    const drawing::Rect room{pane.min.x, pane.min.y, std::max(pane.width(), 1.0F), std::max(pane.height(), 1.0F)};
+    return {image.width(), image.height(), sight_.viewport.place(image.width(), image.height(), room, margin), pane};
+  }
+
+  void take_input(const std::string& name, const Placed& placed, size_t pane) {
+    ImGui::SetCursorScreenPos(placed.pane.min);
+    const bool released = ui::hit_area(name + " pane", placed.pane.size());
+    ui::probe_control(name, placed.visible_rect());
+    const ImGuiIO& io = ImGui::GetIO();
+    const bool dragged = io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] > px(4) * px(4);
+    if (ImGui::IsItemActive() && dragged) {
+      sight_.viewport.move_to(sight_.viewport.center - drawing::Point{io.MouseDelta.x / placed.rect.width,
+                                                                      io.MouseDelta.y / placed.rect.height});
+      ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeAll);
+      return;
+    }
+    if (!ImGui::IsItemHovered()) return;
+    const drawing::Point share = placed.share_at({io.MousePos.x + 0.5F, io.MousePos.y + 0.5F});
+    const bool inside = drawing::Rect{0, 0, 1, 1}.contains(share);
+    if (inside) sight_.pointed = {pane, share};
+    if (io.MouseWheel != 0) sight_.zoom_to(sight_.viewport.zoom * std::pow(1.3, io.MouseWheel), share);
+    if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
+      sight_.zoom_to(sight_.viewport.zoom > 1 ? 1 : sight_.zoom_for_values, share);
+    }
+    if (released && !dragged) {
+      desk_.edit(SelectPane{pane});
+      sight_.pinned = inside ? std::optional(share) : std::nullopt;
+    }
+  }
+
+  void measure_zoom(const Image& image, const Placed& placed) {
+    const double zoom = sight_.viewport.zoom;
+    const double source_pixel = place(source_, placed.pane).pixel_size() / zoom;
+    const double pixel = placed.pixel_size() / zoom;
+    sight_.pixel_size = placed.pixel_size();
+    sight_.zoom_for_values = (pixel_size_for_values(image) + px(4)) / pixel;
+    sight_.greatest_zoom = px(150) / std::min(pixel, source_pixel);
+    if (const auto& plan = study_.results[selected_].plan) {
+      const double taps = std::max(plan->x.most_taps(), plan->y.most_taps()) + 1.5;
+      sight_.zoom_for_taps = std::min(placed.pane.width(), placed.pane.height()) / taps / source_pixel;
+    }
+    const ui::Rect visible = placed.visible_rect();
+    sight_.visible_part = zoom == 1
+                              ? drawing::Rect{0, 0, 1, 1}
+                              : drawing::Rect::between(placed.share_at(visible.min), placed.share_at(visible.max));
+  }
+
+  static void draw_well(const ui::Rect& pane, bool selected) {
+    ui::fill_rect(pane, ui::colors().sunken);
+    if (selected) {
+      const ui::Rect frame = pane.inset(-px(2), -px(2));
+      ImGui::GetWindowDrawList()->AddRect(frame.min, frame.max, ui::colors().accent, px(3), 0, px(2));
+    }
+  }
+
+  void draw_source(ui::Rect cell) {
+    const ui::ProbeRegion region("Source");
+    ui::Rect head = cut(cell, Side::kTop, px(kPaneHead));
+    cut(head, Side::kLeft, ui::draw_text(head, "Source", {.font = ui::Font::kBold}) + px(8));
+    ui::draw_text(head, study_.source->name, ui::muted());
+    ui::draw_text(cut(cell, Side::kBottom, px(kPaneFoot)), lab::format_text(source_), ui::muted(ui::Font::kSmall));
+    if (cell.empty()) return;
+    draw_well(cell, false);
+    const Placed placed = place(source_, cell);
+    take_input("Source image", placed, selected_);
+    const ScopedClip clip(cell);
+    if (source_.channels() == 2 || source_.channels() == 4) draw_chequers(placed);
+    tiles_.draw(study_.source->preview, placed);
+    draw_values(source_, nullptr, *study_.source->preview, placed);
+    if (focus_ && study_.results[focus_->pane].plan) {
+      draw_taps(*study_.results[focus_->pane].plan, source_, focus_->x, focus_->y, placed);
+    }
+  }
+
+  // Of the pane, only `part` is drawn and takes input.
+  void draw_result(size_t index, const ui::Rect& pane, const ui::Rect& part, bool as_difference) {
+    if (part.empty()) return;
+    const lab::Result& result = study_.results[index];
+    const ScopedClip clip(part);
+    if (!result.image) {
+      const ui::Panel panel(fmt::format("No result {}", index + 1), part, ui::PanelKind::kPage);
+      ui::paragraph(result.error, {.color = ui::colors().error});
+      return;
+    }
+    Placed placed = place(*result.image, pane);
+    if (index == selected_) measure_zoom(*result.image, placed);
+    placed.pane = part;
+    take_input(fmt::format("Image {}", index + 1), placed, index);
+
+    const lab::Comparison* comparison = study_.comparison(index);
+    const bool mapped = as_difference && comparison != nullptr && comparison->map;
+    const auto& preview = mapped ? comparison->map : result.preview;
+    if (!mapped && (result.image->channels() == 2 || result.image->channels() == 4)) draw_chequers(placed);
+    tiles_.draw(preview, placed);
+    draw_values(*result.image, mapped ? study_.results[study_.reference].image.get() : nullptr, *preview, placed);
+    draw_hatching(mapped ? comparison->undefined : result.undefined, placed);
+    if (!focus_) return;
+    const Image& focused = *study_.results[focus_->pane].image;
+    draw_marker(placed, {static_cast<int>((focus_->x + 0.5) / focused.width() * placed.width),
+                         static_cast<int>((focus_->y + 0.5) / focused.height() * placed.height), 1, 1});
+  }
+
+  void draw_head(ui::Rect head, size_t index) {
+    const lab::Result& result = study_.results[index];
+    const bool roomy = head.width() > px(230);
+    if (study_.results.size() > 1 &&
+        (roomy || (ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) &&
+                   head.contains(ImGui::GetMousePos())))) {
+      ImGui::SetCursorScreenPos(cut(head, Side::kRight, ImGui::GetFrameHeight()).min);
+      if (ui::icon_button(ui::Icon::kClose, "Close pane", "Close this pane (Delete)")) desk_.edit(RemovePane{index});
+      ImGui::SetCursorScreenPos(cut(head, Side::kRight, ImGui::GetFrameHeight()).min);
+      if (ui::icon_button(ui::Icon::kPushPin, "Make reference", "Measure the other panes against this one (R)",
+                          index == study_.reference)) {
+        desk_.edit(SetReference{index});
+      }
+    }
+    ImGui::SetCursorScreenPos(head.min);
+    const std::string label = lab::label_of(result.candidate);
+    if (ui::hit_area("Title", head.size(), label)) desk_.edit(SelectPane{index});
+    draw_pane_number(cut(head, Side::kLeft, px(18)), index, index == selected_);
+    cut(head, Side::kLeft, px(6));
+    draw_group_mark(head, result);
+    cut(head, Side::kLeft, ui::draw_text(head, label, {.font = ui::Font::kBold}) + px(8));
+    if (!result.candidate.given && head.width() > px(40)) ui::draw_text(head, result.candidate.origin, ui::muted());
+  }
+
+  void draw_foot(ui::Rect foot, size_t index) {
+    const lab::Result& result = study_.results[index];
+    if (!result.image) return;
+    std::string verdict = study_.results.size() > 1 && index == study_.reference ? "the reference" : "";
+    if (const lab::Comparison* comparison = study_.comparison(index)) verdict = lab::verdict_text(*comparison);
+    const float taken = ui::draw_text(foot, verdict, {.font = ui::Font::kSmall, .align = ui::Align::kRight});
+    cut(foot, Side::kRight, taken + px(8));
+    for (const std::string& text : {lab::format_text(*result.image), lab::size_text(*result.image)}) {
+      if (ui::text_width(text, ui::Font::kSmall) > foot.width()) continue;
+      ui::draw_text(foot, text, ui::muted(ui::Font::kSmall));
+      break;
+    }
+  }
+
+  void draw_pane(ui::Rect cell, size_t index) {
+    const ui::ScopedId id(static_cast<int64_t>(index));
+    const ui::ProbeRegion region(fmt::format("Pane {}", index + 1));
+    draw_head(cut(cell, Side::kTop, px(kPaneHead)), index);
+    draw_foot(cut(cell, Side::kBottom, px(kPaneFoot)), index);
+    if (cell.empty()) return;
+    draw_well(cell, index == selected_ && study_.results.size() > 1);
+    draw_result(index, cell, cell, true);
+  }
+
+  void draw_wipe(ui::Rect cell) {
+    const size_t left = study_.reference;
+    const size_t right = selected_ != left ? selected_ : (left + 1) % study_.results.size();
+    ui::Rect head = cut(cell, Side::kTop, px(kPaneHead));
+    for (const auto& [index, side] : {std::pair(left, Side::kLeft), std::pair(right, Side::kRight)}) {
+      const std::string label = lab::label_of(study_.results[index].candidate);
+      const float width = ui::text_width(label, ui::Font::kBold) + px(24);
+      ui::Rect own = cut(head, side, std::min(width, cell.width() / 2 - px(4)));
+      draw_pane_number(cut(own, Side::kLeft, px(18)), index, index == selected_);
+      cut(own, Side::kLeft, px(6));
+      ui::draw_text(own, label, {.font = ui::Font::kBold});
+    }
+    draw_foot(cut(cell, Side::kBottom, px(kPaneFoot)), right);
+    if (cell.empty()) return;
+
+    const float x = std::round(cell.min.x + cell.width() * static_cast<float>(sight_.wipe));
+    ImGui::SetCursorScreenPos({x - px(7), cell.min.y});
+    ui::hit_area("Wipe line", {px(14), cell.height()}, "Drag to wipe between the reference and the selected pane");
+    if (ImGui::IsItemHovered() || ImGui::IsItemActive()) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+    if (ImGui::IsItemActive() && ImGui::IsMousePosValid()) {
+      sight_.wipe = std::clamp((ImGui::GetMousePos().x - cell.min.x) / cell.width(), 0.01F, 0.99F);
+    }
+    draw_well(cell, false);
+    draw_result(left, cell, {cell.min, {x, cell.max.y}}, false);
+    draw_result(right, cell, {{x, cell.min.y}, cell.max}, true);
+    ui::fill_rect({{x - px(1), cell.min.y}, {x + px(1), cell.max.y}}, ui::colors().accent);
+    ImGui::GetWindowDrawList()->AddCircleFilled({x, cell.center().y}, px(13), ui::colors().accent, 32);
+    ui::draw_icon({x, cell.center().y}, ui::Icon::kSwapHoriz, ui::colors().on_accent);
+  }
+
+  void draw_grid(ui::Rect area) {
+    const auto policy_at = [&](int index) { return study_.results[index].candidate.policy; };
+    const float gap = px(6);
+    const ui::Rect names = cut(area, Side::kLeft, ui::text_width("bilinear", ui::Font::kBold) + px(10));
+    const ui::Rect samplings = cut(area, Side::kTop, px(22));
+    const ui::Rect borders = cut(area, Side::kTop, px(22));
+    for (int i = 0; i < 2; ++i) {
+      ui::Rect box = table_cell(samplings, 2, 1, i, gap);
+      ui::fill_rect(cut(box, Side::kBottom, 1), ui::colors().outline);
+      ui::draw_text(box, fmt::format("{} sampling", resize::flag_word(policy_at(i * 3).sampling)),
+                    {.font = ui::Font::kBold, .align = ui::Align::kCenter});
+    }
+    for (int i = 0; i < lab::kGridColumns; ++i) {
+      ui::draw_text(table_cell(borders, lab::kGridColumns, 1, i, gap), resize::flag_word(policy_at(i).border),
+                    {.color = ui::colors().muted, .font = ui::Font::kSmall, .align = ui::Align::kCenter});
+    }
+    for (int i = 0; i < std::ssize(study_.results); ++i) {
+      const auto index = static_cast<size_t>(i);
+      const ui::ScopedId id(i);
+      const ui::ProbeRegion region(fmt::format("Pane {}", i + 1));
+      ui::Rect cell = table_cell(area, lab::kGridColumns, lab::kGridRows, i, gap);
+      ui::Rect foot = cut(cell, Side::kBottom, px(kPaneFoot + 2));
+      if (i % lab::kGridColumns == 0) {
+        ui::draw_text({{names.min.x, cell.min.y}, {names.max.x, cell.max.y}}, resize::flag_word(policy_at(i).kernel),
+                      {.font = ui::Font::kBold});
+      }
+      cut(foot, Side::kTop, px(2));
+      draw_pane_number(cut(foot, Side::kLeft, px(18)), index, index == selected_);
+      draw_group_mark(foot, study_.results[index]);
+      if (index == study_.reference && foot.width() >= px(14)) {
+        ui::draw_icon(cut(foot, Side::kLeft, px(22)).center(), ui::Icon::kPushPin, ui::colors().accent, 14);
+      }
+      if (cell.empty()) continue;
+      draw_well(cell, index == selected_);
+      draw_result(index, cell, cell, true);
+    }
+  }
+
+  std::string hint() const {
+    const size_t count = study_.results.size();
+    const View view = desk_.bench.setup().view;
+    if (count == 1 && (view != View::kSideBySide || desk_.bench.setup().difference))
+      return "Add a pane to compare with.";
+    if (view == View::kFlip) return fmt::format("Keys 1 to {} flip between the panes.", std::min<size_t>(count, 9));
+    std::string words;
+    if (std::ranges::any_of(study_.results, [](const lab::Result& result) { return result.group.has_value(); })) {
+      words = fmt::format("{} of {}; equal ones share a letter. ",
+                          counted(static_cast<int64_t>(lab::count_distinct(study_.results)), "distinct result"), count);
+    }
+    if (std::ranges::any_of(study_.results, [](const lab::Result& result) { return result.undefined.any(); })) {
+      words += "Hatched pixels are undefined.";
+    }
+    return words.empty() ? "Scroll to zoom, drag to pan, click to pin a pixel." : words;
+  }
+
+  void draw_status(ui::Rect line) const {
+    if (desk_.bench.setup().difference && study_.comparisons && study_.results.size() > 1) {
+      const ui::Rect legend = cut(line, Side::kRight, px(160));
+      drawing::DisplayList list;
+      lab::add_heat_legend(list, {0, 0, 160, legend.height() / ui::scale()}, study_.comparisons->full_scale,
+                           ui::drawing_palette());
+      ui::paint(list, legend.min, ui::scale());
+      cut(line, Side::kRight, px(10));
+    }
+    const std::string_view activity = desk_.bench.activity();
+    if (!activity.empty()) {
+      ImGui::SetCursorScreenPos(cut(line, Side::kLeft, ImGui::GetFrameHeight()).min);
+      ui::spinner();
+    }
+    ui::draw_text(line, activity.empty() ? hint() : std::string(activity), ui::muted(ui::Font::kSmall));
+  }
+
+  Desk& desk_;
+  Sight& sight_;
+  const Study& study_;
+  const Image& source_;
+  Tiles& tiles_;
+  size_t selected_;
+  std::optional<Focus> focus_;
+};
+
+}  // namespace
+
+void draw_stage(Desk& desk, Tiles& tiles, const ui::Rect& place) {
+  const ui::Panel panel("Stage", place, ui::PanelKind::kCanvas);
+  tiles.begin_frame();
+  Stage(desk, tiles).draw(place);
+}
+
+}  // namespace shapescope::gui::resizing

@@ -1,0 +1,270 @@
+#include "app/gui/resize/workbench.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "app/gui/samples.h"
+#include "app/gui/ui/frame.h"
+#include "app/gui/ui/paint.h"
+#include "core/drawing/sheet/sheet.h"
+#include "core/image/image_file.h"
+#include "core/support/error.h"
+#include "core/support/file.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::resizing {
+namespace {
+
+// Results of up to this many pixels together are measured before they are shown, so that a drag does not flicker.
+constexpr double kQuickPixels = 2e6;
+
+std::shared_ptr<const Image> load_image(const Source& file, ImageDetails* details = nullptr) {
+  return std::make_shared<Image>(file.is_sample() ? decode_image(file.bytes, details) : read_image(file.path, details));
+}
+
+std::string title_of_image(const Source& file) {
+  for (const Sample& sample : all_samples()) {
+    if (file.is_sample() && sample.sources.front().path == file.path) return sample.title;
+  }
+  return printable(file_name_of(file.path));
+}
+
+double result_pixels(const Setup& setup, const Image& source) {
+  const double each =
+      std::visit(Overloaded{[](resize::Size size) { return static_cast<double>(size.width) * size.height; },
+                            [&](resize::Scale scale) { return source.width() * scale.x * source.height() * scale.y; }},
+                 setup.target);
+  return each * static_cast<double>(setup.shown().panes.size());
+}
+
+bool needs_new_study(const Setup& a, const Setup& b) {
+  return a.target != b.target || a.difference != b.difference || a.shown().panes != b.shown().panes ||
+         a.shown().reference != b.shown().reference || (a.view == View::kGrid) != (b.view == View::kGrid);
+}
+
+lab::Candidate candidate_of_match(const resize::Match& match) {
+  lab::Candidate candidate = lab::candidate_of(resize::parse_preset(match.preset));
+  if (match.scale) candidate.target = *match.scale;
+  return candidate;
+}
+
+// "cat-pillow-bilinear"
+std::string suggested_stem(const lab::Source& source, const std::string& detail) {
+  std::string stem;
+  for (const char letter : lower_case(std::filesystem::path(source.name).stem().string() + ' ' + detail)) {
+    if (std::string_view(" ,:/\\").find(letter) == std::string_view::npos) {
+      stem += letter;
+    } else if (!stem.ends_with('-')) {
+      stem += '-';
+    }
+  }
+  return stem;
+}
+
+}  // namespace
+
+Workbench::Workbench(Host& host, Setup setup, bool target_is_chosen)
+    : host_(host), setup_(std::move(setup)), target_is_chosen_(target_is_chosen) {}
+
+const Identification* Workbench::identification() const {
+  const auto& panes = setup_.shown().panes;
+  const bool shown =
+      identification_ && std::ranges::count(panes, identification_->given.given, &lab::Candidate::given) > 0;
+  return shown ? &*identification_ : nullptr;
+}
+
+size_t Workbench::selected() const {
+  return std::min((study_->is_grid ? setup_.grid : setup_.own).selected, study_->results.size() - 1);
+}
+
+std::string_view Workbench::activity() const {
+  if (loading_.slow()) return "Reading the image…";
+  if (identifying_.slow()) return "Trying every preset…";
+  if (resizing_.slow()) return "Resizing…";
+  return comparing_.slow() ? "Comparing…" : "";
+}
+
+void Workbench::edit(const Edit& edit) {
+  target_is_chosen_ = target_is_chosen_ || std::holds_alternative<SetTarget>(edit);
+  // A drag, or the digits of one number, undo in one step.
+  const bool gradual = std::holds_alternative<SetTarget>(edit) || std::holds_alternative<SetBorderValue>(edit);
+  commit(edited(setup_, edit), gradual ? std::optional(edit.index()) : std::nullopt);
+}
+
+void Workbench::commit(Setup setup, std::optional<size_t> edit_kind) {
+  if (setup == setup_) return;
+  const Setup before = std::exchange(setup_, std::move(setup));
+  ui::animate();
+  if (!needs_new_study(before, setup_)) return;
+  if (!edit_kind || edit_kind != last_edit_kind_) past_.push_back(before);
+  last_edit_kind_ = edit_kind;
+  future_.clear();
+  recompute();
+}
+
+void Workbench::travel(std::vector<Setup>& from, std::vector<Setup>& to) {
+  if (from.empty()) return;
+  to.push_back(std::exchange(setup_, std::move(from.back())));
+  from.pop_back();
+  last_edit_kind_.reset();
+  recompute();
+}
+
+void Workbench::recompute() {
+  if (!source_) return;
+  const bool quick = result_pixels(setup_, *source_->image) <= kQuickPixels;
+  if (std::exchange(heavy_work_, !quick)) resizing_.cancel();
+  comparing_.cancel();
+  const auto earlier = study_ && study_->source == source_ ? study_ : std::make_shared<Study>();
+  resizing_.run_next(
+      [source = source_, setup = setup_, earlier, quick](const std::stop_token& stop) {
+        Study study{source, setup.target, setup.view == View::kGrid, setup.shown().reference};
+        study.results = lab::resize_all(*source, setup.target, setup.shown().panes, earlier->results, stop);
+        if (quick)
+          study.comparisons = lab::compare_all(*source, study.results, study.reference, setup.difference, stop);
+        return study;
+      },
+      [this](Study study) {
+        study_ = std::make_shared<Study>(std::move(study));
+        if (!study_->comparisons && !resizing_.busy()) compare_later();
+      });
+}
+
+void Workbench::compare_later() {
+  comparing_.run(
+      [study = *study_, maps = setup_.difference](const std::stop_token& stop) mutable {
+        study.comparisons = lab::compare_all(*study.source, study.results, study.reference, maps, stop);
+        return std::move(study);
+      },
+      [this](Study study) { study_ = std::make_shared<Study>(std::move(study)); });
+}
+
+void Workbench::set_source(lab::Source source, const Pattern* pattern, std::optional<resize::Target> target) {
+  source_ = std::make_shared<lab::Source>(std::move(source));
+  pattern_ = pattern;
+  identifying_.cancel();
+  identification_.reset();
+  setup_ = edited(setup_, SetTarget{target.value_or(setup_.target)});
+  // An image from elsewhere was made from the old source.
+  for (size_t i = setup_.own.panes.size(); i-- > 0;) {
+    if (setup_.own.panes[i].given) setup_ = edited(setup_, RemovePane{i});
+  }
+  if (setup_.own.chosen().given) setup_.own = {};
+  past_.clear();
+  future_.clear();
+  last_edit_kind_.reset();
+  recompute();
+}
+
+void Workbench::open(const std::vector<Source>& files) {
+  loading_.run(
+      [file = files.front(), title = title_of_image(files.front())](const std::stop_token& stop) {
+        ImageDetails details;
+        const auto image = load_image(file, &details);
+        return std::pair(lab::make_source(title, image, stop), details.note);
+      },
+      [this, files](std::pair<lab::Source, std::string> loaded) {
+        const resize::Size size = resize::format_of(*loaded.first.image).size;
+        set_source(std::move(loaded.first), nullptr, target_is_chosen_ ? setup_.target : first_target(size));
+        host_.send(RememberFile{files.front()});
+        if (!loaded.second.empty()) host_.send(ShowMessage{loaded.second, ui::Tone::kInfo});
+        if (files.size() > 1) identify(files[1]);
+        if (files.size() > 2) {
+          host_.send(ShowMessage{"Only the first two images were opened: a source and its resize", ui::Tone::kWarning});
+        }
+      });
+}
+
+void Workbench::open(const Pattern& pattern, std::optional<resize::Size> size, bool keep_target) {
+  std::optional<resize::Target> target;
+  if (!keep_target) target = resize::Size{pattern.resized_side, pattern.resized_side};
+  loading_.run(
+      [&pattern, size = size.value_or(resize::Size{pattern.side, pattern.side})](const std::stop_token& stop) {
+        return lab::make_source(std::string(pattern.title),
+                                std::make_shared<Image>(draw_pattern(pattern, size.width, size.height)), stop);
+      },
+      [this, &pattern, target](lab::Source source) {
+        if (target) target_is_chosen_ = false;
+        set_source(std::move(source), &pattern, target);
+      });
+}
+
+void Workbench::open(const OpenResizeLayers& request) {
+  constexpr int64_t kAssumedSide = 16;
+  const auto side = [](int64_t stated, int64_t assumed) { return stated > 0 ? stated : assumed; };
+  const int64_t width = side(request.input_width, kAssumedSide);
+  const int64_t height = side(request.input_height, kAssumedSide);
+  const int64_t new_width = side(request.output_width, 2 * width);
+  const int64_t new_height = side(request.output_height, 2 * height);
+  check_image_size(width, height, 1, ElementType::kUint8);
+  check_image_size(new_width, new_height, 1, ElementType::kUint8);
+
+  Setup setup{.target = resize::Size{static_cast<int>(new_width), static_cast<int>(new_height)}, .own = {.panes = {}}};
+  for (const OpenResizeLayers::Layer& layer : request.layers) {
+    if (layer.preset.empty()) fail("no preset reproduces the resize of '{}'", printable(layer.label));
+    setup.own.panes.push_back(lab::parse_candidate(layer.preset));
+    setup.own.panes.back().origin = printable(layer.label);
+  }
+  if (setup.own.panes.empty()) return;
+  setup.own.selected = setup.own.panes.size() - 1;
+  if (std::min({request.input_width, request.input_height, request.output_width, request.output_height}) <= 0) {
+    host_.send(ShowMessage{
+        fmt::format("The model leaves a size open, so {}×{} to {}×{} is shown", width, height, new_width, new_height),
+        ui::Tone::kInfo});
+  }
+  setup_ = std::move(setup);
+  target_is_chosen_ = true;
+  const char* pattern = width * height <= 25 ? "numbers" : new_width < width ? "zone-plate" : "ring";
+  open(find_pattern(pattern), resize::Size{static_cast<int>(width), static_cast<int>(height)}, true);
+}
+
+void Workbench::identify(const Source& file) {
+  if (!source_) return;
+  identifying_.run(
+      [source = source_, file, title = title_of_image(file)](const std::stop_token& stop) {
+        const auto image = load_image(file);
+        return Identification{{.origin = title, .given = image}, resize::identify(*source->image, *image, stop)};
+      },
+      [this](Identification found) {
+        identification_ = std::move(found);
+        const lab::Candidate& given = identification_->given;
+        commit({.target = resize::format_of(*given.given).size,
+                .difference = setup_.difference,
+                .own = {.panes = {given, candidate_of_match(identification_->matches.front())}, .selected = 1}});
+      });
+}
+
+void Workbench::show_match(size_t index) {
+  const lab::Candidate match = candidate_of_match(identification_->matches[index]);
+  Setup setup = edited(setup_, SetTarget{resize::format_of(*identification_->given.given).size});
+  if (setup.own.chosen().given) setup.own.selected = setup.own.panes.size() - 1;
+  commit(edited(setup, setup.own.chosen().given ? Edit(AddPane{match}) : SetCandidate{match}));
+}
+
+void Workbench::save_result() const {
+  if (!study_ || !study_->results[selected()].image) return;
+  const lab::Result& result = study_->results[selected()];
+  const ElementType type = result.image->type();
+  const bool fits_png = result.image->channels() <= 4 && (type == ElementType::kUint8 || type == ElementType::kUint16);
+  host_.send(
+      SaveFile{fits_png ? "Save the result" : fmt::format("Save the result: .npy keeps its {} values", name_of(type)),
+               suggested_stem(*study_->source, lab::label_of(result.candidate)) + (fits_png ? ".png" : ".npy"),
+               [image = result.image](const std::string& path) { return encode_image(path, *image).bytes; }});
+}
+
+void Workbench::save_sheet(const drawing::Rect& part) const {
+  if (!study_) return;
+  host_.send(SaveFile{
+      "Save the comparison sheet, as .png or .svg", suggested_stem(*study_->source, "comparison") + ".png",
+      [study = study_, part, maps = setup_.difference, palette = ui::drawing_palette()](const std::string& path) {
+        const lab::Comparisons comparisons =
+            study->comparisons ? *study->comparisons
+                               : lab::compare_all(*study->source, study->results, study->reference, maps);
+        const lab::SheetOptions options{.part = part, .columns = study->is_grid ? lab::kGridColumns : 0};
+        return lab::encode_sheet(path,
+                                 lab::comparison_sheet(*study->source, study->results, comparisons, palette, options));
+      }});
+}
+
+}  // namespace shapescope::gui::resizing
