@@ -134,8 +134,9 @@ void add_arithmetic_fields(const Policy& policy, FieldList& list) {
                  {"float sums keep their precision", "stored in the element type"});
   list.add_quirk("Alpha", &Policy::premultiplies_alpha,
                  {"a channel like any other", "uint8 colours are premultiplied"});
-  list.add_quirk("First axis", &Policy::tall_images_vertical_first,
-                 {"horizontal", "vertical if over 100 times as tall as wide"});
+  list.add_quirk("First axis", &Policy::vertical_first,
+                 {"horizontal", "vertical if over 100 times as tall as wide",
+                  "vertical if over twice as many rows go as columns"});
 }
 
 void add_tap_fields(const Policy& policy, FieldList& list) {

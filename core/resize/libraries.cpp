@@ -127,7 +127,11 @@ Library opencv_library() {
                    Precision::kFloat64)});
   opencv.add({"nearest-exact", "INTER_NEAREST_EXACT",
               sets(&Policy::kernel, Kernel::kNearest, &Policy::nearest_step, NearestStep::kFixedPoint,
-                   &Policy::keeps_scale, false)});
+                   &Policy::keeps_scale, false)},
+             {{{},
+               {"v5", "",
+                sets(&Policy::nearest_step, NearestStep::kRunningSum, &Policy::step, Step::kInputOverOutput,
+                     &Policy::precision, Precision::kFloat64)}}});
   opencv.add({"linear", "INTER_LINEAR",
               sets(&Policy::edge_sample, EdgeSample::kClampedHorizontally, &Policy::halving_as_area,
                    HalvingAsArea::kAlways, &Policy::fixed_point, FixedPoint::k11BitsTruncated)});
@@ -157,16 +161,17 @@ Library pillow_library() {
                          .window = Window::kRoundedEnds,
                          .fixed_point = FixedPoint::kPasses22Bits,
                          .stores_between_passes = true,
-                         .tall_images_vertical_first = true,
+                         .vertical_first = VerticalFirst::kVeryTall,
                          .premultiplies_alpha = true},
                 .call_with_size = "image.resize(({w}, {h}), Image.Resampling.$)"};
   pillow.add(
       {"nearest", "NEAREST", sets(&Policy::kernel, Kernel::kNearest, &Policy::nearest_step, NearestStep::kRunningSum)});
-  pillow.add({"box", "BOX", kernel_is(Kernel::kBox)});
-  pillow.add({"bilinear", "BILINEAR"});
-  pillow.add({"hamming", "HAMMING", kernel_is(Kernel::kHamming)});
-  pillow.add({"bicubic", "BICUBIC", kernel_is(Kernel::kCubic)});
-  pillow.add({"lanczos", "LANCZOS", kernel_is(Kernel::kLanczos)});
+  const Choices versions = {{}, {"v13", "", sets(&Policy::vertical_first, VerticalFirst::kLosesMoreRows)}};
+  pillow.add({"box", "BOX", kernel_is(Kernel::kBox)}, {versions});
+  pillow.add({"bilinear", "BILINEAR"}, {versions});
+  pillow.add({"hamming", "HAMMING", kernel_is(Kernel::kHamming)}, {versions});
+  pillow.add({"bicubic", "BICUBIC", kernel_is(Kernel::kCubic)}, {versions});
+  pillow.add({"lanczos", "LANCZOS", kernel_is(Kernel::kLanczos)}, {versions});
   return pillow.library;
 }
 

@@ -138,17 +138,20 @@ void plan_border(const Policy& policy, Plan& plan) {
   plan.blanks_undefined = plan.has_undefined && policy.blanks_undefined;
 }
 
+bool starts_vertically(VerticalFirst rule, Size from, Size to) {
+  if (rule == VerticalFirst::kNever || to.height >= from.height) return false;
+  return rule == VerticalFirst::kVeryTall ? from.height > 100 * from.width
+                                          : from.height - to.height > 2 * (from.width - to.width);
+}
+
 // The quirks of summing, where they bear on the arithmetic that was chosen.
 void plan_passes(const Policy& policy, Plan& plan) {
-  constexpr int kTall = 100;
   if (plan.arithmetic == Arithmetic::kCopy) return;
-  const Size from = plan.source.size;
   const int channels = plan.source.channels;
   plan.rounding = policy.rounding;
   plan.stores_between_passes = policy.stores_between_passes &&
                                (plan.arithmetic == Arithmetic::kFloat64 || plan.arithmetic == Arithmetic::kFloat32);
-  plan.vertical_first =
-      policy.tall_images_vertical_first && from.height > kTall * from.width && plan.result.size.height < from.height;
+  plan.vertical_first = starts_vertically(policy.vertical_first, plan.source.size, plan.result.size);
   plan.premultiplies_alpha = policy.premultiplies_alpha && (channels == 2 || channels == 4);
   plan.block_ties_up = plan.block == Size{2, 2} && channels != 2 && channels <= 4;
 }

@@ -91,6 +91,13 @@ enum class FixedPoint : uint8_t {
 // How a floating-point sum becomes an integer.
 enum class Rounding : uint8_t { kHalfUp, kHalfEven, kTruncate };
 
+// When a resize that shrinks the height starts with that axis.
+enum class VerticalFirst : uint8_t {
+  kNever,
+  kVeryTall,       // the image is over 100 times as tall as wide
+  kLosesMoreRows,  // it loses over twice as many rows as columns
+};
+
 enum class ResultType : uint8_t { kKept, kFloat32, kFloat32ForIntegers };
 
 // How to resize. The defaults are the textbook's bilinear resize.
@@ -134,7 +141,7 @@ struct Policy {
   FixedPoint fixed_point = FixedPoint::kNone;
   Rounding rounding = Rounding::kHalfUp;
   bool stores_between_passes = false;  // in the result's type
-  bool tall_images_vertical_first = false;
+  VerticalFirst vertical_first = VerticalFirst::kNever;
   bool premultiplies_alpha = false;
   ResultType result_type = ResultType::kKept;
 

@@ -12,9 +12,10 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from resize_libraries import LIBRARIES, TAKES_SCALE, Array, Request, resize
+from resize_libraries import LIBRARIES, TAKES_SCALE, Array, Request, is_for_installed_version, resize
 
 ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "tests/data/resize/libraries.txt"
 
 
 def random_side(random: np.random.Generator, longest: int) -> int:
@@ -85,6 +86,8 @@ def fixture_cases(random: np.random.Generator, preset: str) -> list[tuple[Array,
     """One axis shrinks while the other grows; then both shrink."""
     wide = random.integers(0, 256, (3, 7, 1)).astype(np.uint8)
     cases = [(wide, Request(preset, size=(3, 4)))]
+    if preset.startswith("pillow"):
+        cases.append((random.integers(0, 256, (7, 3, 2)).astype(np.uint8), Request(preset, size=(4, 3))))
     if preset.count(":") == 1:
         block = random.integers(0, 256, (6, 6, 4)).astype(np.uint8)
         cases += [(block, Request(preset, size=(3, 3))), (block.astype(np.float32) / 256, Request(preset, size=(2, 1)))]
@@ -100,12 +103,14 @@ def main() -> int:
     parser.add_argument("--cases", type=int, default=20, help="for each preset")
     parser.add_argument("--longest", type=int, default=100, help="the longest random side")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--fixtures", action="store_true", help="write tests/data/resize/libraries.txt")
+    parser.add_argument("--fixtures", action="store_true", help="renew their lines in tests/data/resize/libraries.txt")
     arguments = parser.parse_args()
 
     listing = subprocess.check_output([arguments.program, "resize", "--list-presets", "--json"])
     presets = [row["preset"] for row in json.loads(listing)["presets"]]
-    presets = [preset for preset in presets if preset.split(":")[0] in arguments.libraries]
+    presets = [
+        preset for preset in presets if preset.split(":")[0] in arguments.libraries and is_for_installed_version(preset)
+    ]
     random = np.random.default_rng(arguments.seed)
     tried: Counter[str] = Counter()
     differing: Counter[str] = Counter()
@@ -124,7 +129,8 @@ def main() -> int:
         cases = [case for preset in presets for case in fixture_cases(random, preset)]
         results = [(image, agreed_result(image, request), request) for image, request in cases]
         lines = [fixture_line(image, result, request) for image, result, request in results if result is not None]
-        (ROOT / "tests/data/resize/libraries.txt").write_text("".join(lines))
+        others = [line for line in FIXTURES.read_text().splitlines(keepends=True) if line.split()[1] not in presets]
+        FIXTURES.write_text("".join(sorted(others + lines)))
     for preset in presets:
         for index in range(arguments.cases):
             image, request = random_case(random, preset, "float32" if index % 3 == 2 else "uint8", arguments.longest)

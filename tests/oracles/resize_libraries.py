@@ -200,5 +200,19 @@ LIBRARIES: dict[str, Callable[[Array, Request], Array]] = {
 TAKES_SCALE = ("opencv", "torch", "onnx")
 
 
+def is_for_installed_version(preset: str) -> bool:
+    """Where a release changed a method's result, an option names that release."""
+    request = Request(preset)
+    if request.library == "pillow" and request.method != "nearest":
+        import PIL
+
+        return ("v13" in request.options) == (int(PIL.__version__.split(".")[0]) >= 13)
+    if preset.startswith("opencv:nearest-exact"):
+        import cv2
+
+        return ("v5" in request.options) == (int(cv2.__version__.split(".")[0]) >= 5)
+    return True
+
+
 def resize(image: Array, request: Request) -> Array:
     return np.ascontiguousarray(LIBRARIES[request.library](image, request))

@@ -12,7 +12,6 @@ namespace shapescope::resize {
 namespace {
 
 std::unique_ptr<Passes> make_passes(const Plan& plan) {
-  if (plan.vertical_first) return nullptr;
   if (plan.arithmetic == Arithmetic::kCopy) return make_copy_passes(plan);
   std::unique_ptr<Passes> passes = make_fixed_passes(plan);
   return passes ? std::move(passes) : make_float_passes(plan);
@@ -58,13 +57,13 @@ class Schedule {
 // The lines that the vertical pass is working on, filtered when it first asks for them.
 class LineRing {
  public:
-  LineRing(const Band& band, const Schedule& schedule, Passes& passes)
+  LineRing(const Band& band, const Schedule& schedule, Passes& passes, bool premultiplies)
       : band_(band),
         schedule_(schedule),
         passes_(passes),
         stride_((passes.line_bytes() + kOverrun) / sizeof(Chunk) + 1),
         chunks_(stride_ * schedule.held()),
-        premultiplied_(band.plan.premultiplies_alpha ? kBatch * band.source.row_bytes() + kOverrun : 0) {}
+        premultiplied_(premultiplies ? kBatch * band.source.row_bytes() + kOverrun : 0) {}
 
   const std::byte* line_of(const Tap& tap) {
     const int place = schedule_.place_of(tap);
@@ -82,7 +81,7 @@ class LineRing {
   const std::byte* source_row(int y, int slot) {
     if (y == kBorderValue) return nullptr;
     const Image& source = band_.source;
-    if (!band_.plan.premultiplies_alpha) return source.row<std::byte>(y);
+    if (premultiplied_.empty()) return source.row<std::byte>(y);
     const int alpha = source.channels() - 1;
     uint8_t* row = &premultiplied_[slot * source.row_bytes()];
     std::memcpy(row, source.row<uint8_t>(y), source.row_bytes());
@@ -136,6 +135,67 @@ void blank_undefined(const Band& band) {
   }
 }
 
+struct AlphaSteps {
+  bool multiply = false;
+  bool divide = false;
+};
+
+bool run_passes(const Band& band, AlphaSteps alpha) {
+  constexpr size_t kMostLineBytes = size_t{256} << 20;
+  const std::unique_ptr<Passes> passes = make_passes(band.plan);
+  if (!passes) return false;
+  const Schedule schedule(band);
+  if (schedule.held() > 4 * kBatch && schedule.held() * passes->line_bytes() > kMostLineBytes) return false;
+
+  LineRing ring(band, schedule, *passes, alpha.multiply);
+  const size_t row_bytes = band.out.row_bytes();
+  std::vector<std::byte> spare_row(row_bytes + kOverrun);
+  std::vector<WeightedLine> lines;
+  for (int row = 0; row < band.count; ++row) {
+    if (band.stop.stop_requested()) throw Cancelled();
+    lines.clear();
+    for (const Tap& tap : band.plan.y.taps_of(band.first + row)) {
+      if (schedule.uses(tap)) lines.push_back({ring.line_of(tap), &tap});
+    }
+    // An overrun may spill into later rows of this band, but not into another thread's.
+    auto* out = band.out.row<std::byte>(band.out_row + row);
+    const bool has_room = (band.count - 1 - row) * row_bytes >= kOverrun;
+    passes->down(lines, has_room ? out : spare_row.data());
+    if (!has_room) std::memcpy(out, spare_row.data(), row_bytes);
+    if (alpha.divide) divide_by_alpha(band.out, band.out_row + row);
+  }
+  if (band.plan.blanks_undefined) blank_undefined(band);
+  return true;
+}
+
+AxisPlan unchanged_axis(int length) {
+  AxisPlan axis{.input = length};
+  for (int i = 0; i < length; ++i) {
+    axis.positions.push_back(i);
+    axis.taps.push_back({.index = i, .source = i, .weight = 1, .fixed = 1});
+    axis.starts.push_back(axis.taps.size());
+  }
+  return axis;
+}
+
+// Where the first pass is stored anyway, this is a resize of the height and then one of the width.
+bool run_vertical_first(const Band& band) {
+  const Plan& plan = band.plan;
+  const bool stores = plan.stores_between_passes || plan.arithmetic == Arithmetic::kFixedPasses;
+  if (!stores || plan.has_undefined || plan.border_value != 0) return false;
+  Plan down = plan;
+  down.x = unchanged_axis(plan.x.input);
+  down.result.size.width = plan.x.input;
+  Image between(plan.x.input, band.count, plan.result.channels, plan.result.type);
+  Plan across = plan;
+  across.y = unchanged_axis(band.count);
+  across.source = format_of(between);
+  return run_passes({down, band.source, band.first, band.count, between, 0, band.stop},
+                    {.multiply = plan.premultiplies_alpha}) &&
+         run_passes({across, between, 0, band.count, band.out, band.out_row, band.stop},
+                    {.divide = plan.premultiplies_alpha});
+}
+
 }  // namespace
 
 void run_reference(const Band& band) {
@@ -152,31 +212,8 @@ void run_reference(const Band& band) {
 }
 
 bool run_fast(const Band& band) {
-  constexpr size_t kMostLineBytes = size_t{256} << 20;
-  const std::unique_ptr<Passes> passes = make_passes(band.plan);
-  if (!passes) return false;
-  const Schedule schedule(band);
-  if (schedule.held() > 4 * kBatch && schedule.held() * passes->line_bytes() > kMostLineBytes) return false;
-
-  LineRing ring(band, schedule, *passes);
-  const size_t row_bytes = band.out.row_bytes();
-  std::vector<std::byte> spare_row(row_bytes + kOverrun);
-  std::vector<WeightedLine> lines;
-  for (int row = 0; row < band.count; ++row) {
-    if (band.stop.stop_requested()) throw Cancelled();
-    lines.clear();
-    for (const Tap& tap : band.plan.y.taps_of(band.first + row)) {
-      if (schedule.uses(tap)) lines.push_back({ring.line_of(tap), &tap});
-    }
-    // An overrun may spill into later rows of this band, but not into another thread's.
-    auto* out = band.out.row<std::byte>(band.out_row + row);
-    const bool has_room = (band.count - 1 - row) * row_bytes >= kOverrun;
-    passes->down(lines, has_room ? out : spare_row.data());
-    if (!has_room) std::memcpy(out, spare_row.data(), row_bytes);
-    if (band.plan.premultiplies_alpha) divide_by_alpha(band.out, band.out_row + row);
-  }
-  if (band.plan.blanks_undefined) blank_undefined(band);
-  return true;
+  const bool alpha = band.plan.premultiplies_alpha;
+  return band.plan.vertical_first ? run_vertical_first(band) : run_passes(band, {.multiply = alpha, .divide = alpha});
 }
 
 }  // namespace shapescope::resize

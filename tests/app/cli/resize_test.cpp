@@ -63,7 +63,9 @@ TEST_F(ResizeCommands, IdentifyNamesThePresetOrSaysThatNoneMatches) {
   resize("out.png", {"--size", "7x5", "--preset", "pillow:hamming"});
   const test::Outcome found = test::run_cli({"identify", source_, folder_.path("out.png")});
   EXPECT_EQ(found.status, 0);
-  EXPECT_TRUE(found.out.starts_with("One preset matches exactly:\n  pillow:hamming\n")) << found.out;
+  EXPECT_TRUE(
+      found.out.starts_with("2 presets match exactly; these images cannot tell them apart:\n  pillow:hamming\n"))
+      << found.out;
 
   resize("out.png", {"--size", "7x5", "--interpolation", "lanczos", "--border", "wrap", "--antialias"});
   const test::Outcome none = test::run_cli({"identify", source_, folder_.path("out.png"), "--json"});
