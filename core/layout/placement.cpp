@@ -1,6 +1,7 @@
 #include "core/layout/placement.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/support/error.h"
@@ -110,8 +111,7 @@ std::vector<int64_t> Placement::stored_index_at(int64_t offset) const {
   return index;
 }
 
-std::vector<int64_t> Placement::spelled_index_at(int64_t offset) const {
-  std::vector<int64_t> index(logical_shape_.size() + 1);
+bool Placement::spell(int64_t offset, std::span<int64_t> index) const {
   // A block's digit comes before the place within it, and of two such places the later one counts.
   for (const auto& [part, size, stride] : digits_) {
     const int64_t coordinate = offset / stride % size;
@@ -122,15 +122,27 @@ std::vector<int64_t> Placement::spelled_index_at(int64_t offset) const {
       position = part.cut == AxisPart::Cut::kBlock ? coordinate * part.block : coordinate;
     }
   }
+  const std::span<const int64_t> element = index.first(logical_shape_.size());
+  return std::ranges::equal(element, logical_shape_, std::less{}) && sum_of_digits(digits_, element) == offset;
+}
+
+std::vector<int64_t> Placement::spelled_index_at(int64_t offset) const {
+  std::vector<int64_t> index(logical_shape_.size() + 1);
+  spell(offset, index);
   return index;
 }
 
 std::optional<std::vector<int64_t>> Placement::element_at(int64_t offset) const {
-  std::vector<int64_t> element = spelled_index_at(offset);
+  std::vector<int64_t> element(logical_shape_.size() + 1);
+  if (!spell(offset, element)) return std::nullopt;
   element.pop_back();
-  const bool inside = std::ranges::equal(element, logical_shape_, std::less{});
-  if (!inside || sum_of_digits(digits_, element) != offset) return std::nullopt;
   return element;
+}
+
+std::optional<int64_t> Placement::coordinate_at(int64_t offset, size_t axis) const {
+  std::array<int64_t, kMostLayoutAxes + 1> index;
+  std::fill_n(index.begin(), logical_shape_.size() + 1, 0);
+  return spell(offset, index) ? std::optional(index[axis]) : std::nullopt;
 }
 
 }  // namespace shapescope

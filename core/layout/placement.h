@@ -57,11 +57,16 @@ class Placement {
   std::vector<int64_t> stored_index_at(int64_t offset) const;
   // The logical index of what lies there; nothing for padding.
   std::optional<std::vector<int64_t>> element_at(int64_t offset) const;
+  // One coordinate of that index, without allocating.
+  std::optional<int64_t> coordinate_at(int64_t offset, size_t axis) const;
   // The logical index that the offset's digits spell, which for padding is no element's. It has one more coordinate,
   // for the row axis that a vector lacks.
   std::vector<int64_t> spelled_index_at(int64_t offset) const;
 
  private:
+  // Writes spelled_index_at() over zeros, and returns whether an element lies there.
+  bool spell(int64_t offset, std::span<int64_t> index) const;
+
   const Layout* from_;
   const Layout* to_;
   ElementType type_;

@@ -23,12 +23,6 @@ Step& Chain::then(Operation operation, const ValueIds& further_operands) {
   return steps_.emplace_back(Step{.operation = std::move(operation), .inputs = std::move(operands)});
 }
 
-void Chain::check(InputCheck check) {
-  then(std::move(check));
-  // After a layer that nothing is known of, the check is what tells the rank and the channels again.
-  last_lacks_output_ = type.kind == InputKind::kUnknown;
-}
-
 void Chain::add_weights(std::vector<ImpliedWeight> weights) {
   then(FurtherWeights{std::move(weights)});
   last_lacks_output_ = false;

@@ -24,7 +24,7 @@ class Chain {
   InputType type;
 
   Step& then(Operation operation, const ValueIds& further_operands = {});
-  void check(InputCheck check);
+  void check(InputCheck check) { then(std::move(check)); }
   void add_weights(std::vector<ImpliedWeight> weights);
   void give_up(std::string warning);
   void warn(std::string message) { builder_.warn(layer_, std::move(message)); }

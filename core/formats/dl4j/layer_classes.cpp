@@ -58,6 +58,8 @@ void activate(Chain& chain, const Setting& settings, std::string_view key = "act
     chain.then(AlongAxis{.function = name, .axis = {chain.type.channel_axis()}});
   } else if (name == "lrelu" || name == "leakyrelu") {
     chain.then(Map{.function = "leaky_relu", .alpha = alpha(0.01)});
+  } else if (name == "thresholdedrelu") {
+    chain.then(Map{.function = "thresholded_relu", .alpha = stored ? stored->settings.real("theta", 1) : 1});
   } else if (name == "hardtanh") {
     chain.then(Map{.function = "clip", .alpha = -1, .beta = 1});
   } else if (name == "hardsigmoid") {
@@ -146,7 +148,7 @@ void look_up(const LayerSite& site, bool biased_at_first) {
 }
 
 void add_embedding(const LayerSite& site) {
-  site.chain.check({.reader = std::string(site.class_name), .forms = {{"NC", {{'C', "", 1}}}}});
+  site.chain.check({.forms = {{"NC", {{'C', "", 1}}}}});
   site.chain.then(Squeeze{.axes = {1}});
   look_up(site, true);
   add_activation(site);
@@ -158,7 +160,7 @@ void add_embedding_sequence(const LayerSite& site) {
     for (InputCheck::Form& form : forms)
       form.sizes.push_back({'T', "inputLength", site.settings.integer("inputLength", 1)});
   }
-  site.chain.check({.reader = std::string(site.class_name), .forms = std::move(forms)});
+  site.chain.check({.forms = std::move(forms)});
   site.chain.then(Flatten{});
   look_up(site, false);
   const bool channels_last = has_channels_last(site.settings);
@@ -198,9 +200,7 @@ void add_graves_lstm(const LayerSite& site) {
   add_lstm(site);
 }
 
-void add_graves_bidirectional(const LayerSite& site) {
-  add_graves_lstm({site.chain, site.settings, site.class_name, {.count = 2}});
-}
+void add_graves_bidirectional(const LayerSite& site) { add_graves_lstm({site.chain, site.settings, {.count = 2}}); }
 
 void attend(const LayerSite& site, std::string_view steps, std::vector<Pattern::Constant> constants, bool gives_nout) {
   const int64_t features = site.settings.integer("nIn", 0);
@@ -260,7 +260,7 @@ void add_windowed(const LayerSite& site, Windowed operation) {
   operation.order = image_order(site);
   const bool strict = operation.window.rounding == WindowRounding::kExact;
   Step& step = site.chain.then(std::move(operation));
-  if (strict) step.advice = "Strict mode allows no remainder; Truncate drops it, and Same pads";
+  if (strict) step.advice = "Strict mode allows no remainder; Truncate drops it, and Same pads.";
 }
 
 Convolution filters_over(const LayerSite& site, Window window) {
@@ -306,7 +306,7 @@ void add_locally_connected(const LayerSite& site) {
   for (size_t i = 0; i < letters.size(); ++i) {
     if (built_for[i] > 0) form.sizes.push_back({letters[i], "", built_for[i]});
   }
-  site.chain.check({.reader = std::string(site.class_name), .forms = {form}});
+  site.chain.check({.forms = {form}});
   Convolution convolution = filters_over(site, read_window(site, "kernel", "cm"));
   const Dim places = element_count(shape_from(leading_numbers(settings, "outputSize", letters.size(), 1)));
   const Dim inputs = element_count(shape_from(convolution.window.kernel)) * settings.integer("nIn", 0);
@@ -327,8 +327,7 @@ void add_subsampling(const LayerSite& site) {
 
 void add_global_pooling(const LayerSite& site) {
   Chain& chain = site.chain;
-  chain.check({.reader = std::string(site.class_name),
-               .forms = {{"NCT", {}}, {"NCHW", {}}, {"NCDHW", {}}},
+  chain.check({.forms = {{"NCT", {}}, {"NCHW", {}}, {"NCDHW", {}}},
                .rank_advice = "A vector has no time or space to pool over: remove the layer, or put it before the "
                               "first dense layer"});
   const std::string type = site.settings.word("poolingType");
@@ -386,7 +385,7 @@ void add_batch_normalization(const LayerSite& site) {
   const bool channels_last = has_channels_last(site.settings);
   // Its vectors are nOut long, and hand-built files may leave nIn at 0.
   const std::string_view key = site.settings.integer("nIn", 0) > 0 ? "nIn" : "nOut";
-  InputCheck check{.reader = std::string(site.class_name)};
+  InputCheck check{};
   for (size_t rank = 2; rank <= 5; ++rank) {
     InputCheck::Form& form =
         check.forms.emplace_back(InputCheck::Form{axis_letters(kind_of_rank(rank), channels_last), {}});

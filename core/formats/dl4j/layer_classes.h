@@ -14,7 +14,7 @@ struct Directions {
 struct LayerSite {
   Chain& chain;
   const Setting& settings;
-  std::string_view class_name;
+
   Directions directions;
 };
 

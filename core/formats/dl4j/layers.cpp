@@ -81,11 +81,10 @@ void add_plain_layer(Chain& chain, const Component& layer, bool has_preprocessor
     if (rule->channels == LayerClass::Channels::kFromNin && !layer.settings["nIn"].is_null()) {
       form.sizes.push_back({'C', "nIn", layer.settings.integer("nIn")});
     }
-    chain.check({std::string(layer.class_name), {form}, advice_for_other_kind(rule->takes)});
-    chain.result();
+    chain.check({{form}, advice_for_other_kind(rule->takes)});
     chain.type = {.kind = rule->takes, .channels_last = channels_last};
   }
-  rule->add_steps({chain, layer.settings, layer.class_name, directions});
+  rule->add_steps({chain, layer.settings, directions});
 }
 
 void add_wrapped_layer(Chain& chain, const Component& layer, bool has_preprocessor, Directions directions) {
@@ -102,9 +101,7 @@ void add_wrapped_layer(Chain& chain, const Component& layer, bool has_preprocess
     return;
   }
   const InputType sequence{.kind = InputKind::kRecurrent, .channels_last = has_channels_last(layer.settings)};
-  chain.check({std::string(layer.class_name),
-               {{axis_letters(sequence.kind, sequence.channels_last), {}}},
-               advice_for_other_kind(sequence.kind)});
+  chain.check({{{axis_letters(sequence.kind, sequence.channels_last), {}}}, advice_for_other_kind(sequence.kind)});
   const ValueId whole = chain.result();
   chain.then(TimeIntoBatch{sequence.channels_last, {}});
   chain.type = {.kind = InputKind::kFeedForward};

@@ -206,9 +206,9 @@ void add_stored_preprocessor(Chain& chain, const Component& preprocessor) {
   if (const Conversion* conversion = find_conversion(key)) {
     const InputType picture = stated_picture(*conversion, settings);
     const bool sequence_last = has_channels_last(settings);
-    chain.check({.reader = std::string(conversion->name),
-                 .forms = forms_taken(*conversion, picture, sequence_last),
-                 .rank_advice = "Remove this preprocessor, or let setInputType() choose the right one"});
+    chain.check({.forms = forms_taken(*conversion, picture, sequence_last),
+                 .rank_advice = "Remove this preprocessor, or let setInputType() choose the right one",
+                 .preprocessor = conversion->name});
     mark(convert(chain, *conversion, picture, sequence_last), conversion->name,
          fmt::format("stored: {}", conversion->reason));
   } else if (key == "composableinput") {
@@ -233,7 +233,7 @@ void insert_preprocessor(Chain& chain, LayerFamily family, bool channels_last) {
   if (to == InputKind::kImage) {
     picture.kind = to;
     picture.channels_last = false;
-    chain.check({.reader = std::string(conversion->name), .forms = forms_taken(*conversion, picture, false)});
+    chain.check({.forms = forms_taken(*conversion, picture, false), .preprocessor = conversion->name});
   }
   mark(convert(chain, *conversion, picture, sequence_last), conversion->name,
        fmt::format("inserted: {}", conversion->reason));

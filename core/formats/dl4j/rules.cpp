@@ -19,6 +19,10 @@ std::string form_text(const InputCheck::Form& form) {
   return join(sizes, "×");
 }
 
+std::string subject_of(const InputCheck& check) {
+  return check.preprocessor.empty() ? "it" : fmt::format("its preprocessor {}", check.preprocessor);
+}
+
 [[noreturn]] void refuse_rank(Derivation& why, const InputCheck& check) {
   std::vector<std::string> taken;
   for (const InputCheck::Form& form : check.forms) {
@@ -26,7 +30,7 @@ std::string form_text(const InputCheck::Form& form) {
   }
   const Shape& shape = why.shape(0);
   const std::string_view kind = label_of(kind_of_rank(shape.size()));
-  why.fail("{} takes {} input, but gets {} ({}){}", check.reader, join(taken, " or "),
+  why.fail("{} takes {} input, but gets {} ({}){}", subject_of(check), join(taken, " or "),
            kind.empty() ? fmt::format("rank {}", shape.size()) : std::string(kind), to_string(shape),
            check.rank_advice.empty() ? "" : ". " + check.rank_advice);
 }
@@ -35,6 +39,10 @@ void require_stated(Derivation& why, const InputCheck& check, const InputCheck::
                     const InputCheck::StatedSize& stated) {
   const At at{0, form.axes.find(stated.axis)};
   const Dim& size = why.size(at);
+  if (why.narrating()) {
+    why.step(stated.setting.empty() ? "required" : stated.setting, stated.size,
+             fmt::format("the size that axis {} must have", at.axis), {});
+  }
   if (size.is(stated.size)) return;
   const std::string mend = stated.setting.empty()
                                ? "Change the input, or the sizes in the configuration"
@@ -42,7 +50,7 @@ void require_stated(Derivation& why, const InputCheck& check, const InputCheck::
                                      "Change the input, or change {} from {} to {}, which setInputType() "
                                      "works out by itself",
                                      stated.setting, stated.size, size);
-  why.require(at, equal(size, stated.size), "{} expects {}, but gets {}: axis {} is {}, not {}. {}", check.reader,
+  why.require(at, equal(size, stated.size), "{} expects {}, but gets {}: axis {} is {}, not {}. {}", subject_of(check),
               form_text(form), to_string(why.shape(0)), at.axis, size, stated.size, mend);
 }
 
@@ -60,15 +68,12 @@ void InputCheck::infer(Derivation& why) const {
   if (form == forms.end()) refuse_rank(why, *this);
   why.shape(0, rank);
   for (const StatedSize& stated : form->sizes) require_stated(why, *this, *form, stated);
-  if (why.output_count() == 0) return;
+  // Built without Output::add(), since axes that only pass through are no part of the explanation.
   Output out = why.output();
   for (size_t axis = 0; axis < rank; ++axis) {
     const auto stated = std::ranges::find(form->sizes, form->axes[axis], &StatedSize::axis);
-    if (stated == form->sizes.end()) {
-      out.keep(0, axis);
-    } else {
-      out.add(stated->size).from({0, axis}, LinkKind::kKept).because("as the configuration states");
-    }
+    out.tensor().shape->push_back(stated == form->sizes.end() ? why.size({0, axis}) : stated->size);
+    out.from({0, axis}, LinkKind::kKept);
   }
 }
 

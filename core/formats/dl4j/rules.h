@@ -6,7 +6,7 @@
 // The shape rules that only DL4J has.
 namespace shapescope::dl4j {
 
-// Holds an input to what the configuration says of it. It needs no output; one that it has is the input.
+// Holds an input to what the configuration says of it. Its output is that input, with all that the check tells.
 struct InputCheck {
   static constexpr OperationKind kKind{"InputCheck", Family::kOther,
                                        "The input must have the rank and the sizes that the configuration states."};
@@ -20,9 +20,9 @@ struct InputCheck {
     std::vector<StatedSize> sizes;
   };
 
-  std::string reader;       // the class that takes the input
-  std::vector<Form> forms;  // each of another rank
-  std::string rank_advice;  // for an input that fits none
+  std::vector<Form> forms;        // each of another rank
+  std::string rank_advice;        // for an input that fits none
+  std::string_view preprocessor;  // a literal; empty if it is the layer itself that takes the input
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

@@ -16,7 +16,6 @@ namespace {
 
 struct VertexSite {
   Chain& chain;
-  const Component& vertex;
   const Setting& settings;
   std::span<const TypedValue> others;
 
@@ -30,8 +29,7 @@ struct VertexSite {
     if (chain.type.kind == InputKind::kFlatImage) chain.type = {.kind = InputKind::kFeedForward};
   }
   void require_kind(InputKind kind) const {
-    chain.check(
-        {.reader = std::string(vertex.class_name), .forms = {{axis_letters(kind, chain.type.channels_last), {}}}});
+    chain.check({.forms = {{axis_letters(kind, chain.type.channels_last), {}}}});
     chain.type = {.kind = kind, .channels_last = chain.type.channels_last};
   }
 };
@@ -58,7 +56,7 @@ void add_subset(const VertexSite& site) {
   const int64_t to = site.settings.integer("to");
   if (from < 0 || to < from) fail("the subset from {} to {} is empty", from, to);
   site.chain.then(Slice{.starts = {from}, .ends = {to - from + 1}, .axes = {1}, .ends_are_sizes = true}).advice =
-      "The subset includes `to`, which counts from 0";
+      "The subset includes `to`, which counts from 0.";
   site.forget_image();
 }
 
@@ -134,11 +132,11 @@ void add_attention(const VertexSite& site) {
 }
 
 void add_scale(const VertexSite& site) {
-  site.then(Map{.function = "scale", .alpha = site.settings.real("scaleFactor", 1)});
+  site.then(Map{.function = "affine", .alpha = site.settings.real("scaleFactor", 1)});
 }
 
 void add_shift(const VertexSite& site) {
-  site.then(Map{.function = "shift", .alpha = site.settings.real("shiftFactor", 0)});
+  site.then(Map{.function = "affine", .alpha = 1, .beta = site.settings.real("shiftFactor", 0)});
 }
 
 void add_l2_normalize(const VertexSite& site) {
@@ -217,9 +215,9 @@ void add_vertex_steps(Chain& chain, const Component& vertex, std::span<const Typ
   const bool copies_steps = rule->add_steps == add_duplicate;
   if (copies_steps && steps_source_of(vertex).empty()) fail("inputName is missing");
   if (const size_t given = others.size() + (copies_steps ? 0 : 1); rule->inputs != 0 && given != rule->inputs) {
-    fail("{} takes {}, but gets {}", vertex.class_name, counted(static_cast<int64_t>(rule->inputs), "input"), given);
+    fail("it takes {}, but gets {}", counted(static_cast<int64_t>(rule->inputs), "input"), given);
   }
-  rule->add_steps({chain, vertex, vertex.settings, others});
+  rule->add_steps({chain, vertex.settings, others});
 }
 
 }  // namespace shapescope::dl4j

@@ -1,0 +1,241 @@
+#include "app/gui/layouts/mosaic_pane.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+
+#include "app/gui/ui/ui.h"
+#include "core/layout/arithmetic.h"
+
+namespace shapescope::gui::layouts {
+namespace {
+
+// The side of a cell, at 100%.
+constexpr float kLargestFittedCell = 56;
+constexpr float kLargestCell = 120;
+constexpr float kReadableCell = 36;
+constexpr double kZoomStep = 1.5;
+
+drawing::Point point_of(ImVec2 vector) { return {vector.x, vector.y}; }
+
+drawing::Point size_of(const drawing::MosaicView& view) {
+  return {static_cast<double>(view.width), static_cast<double>(view.height)};
+}
+
+// Centres a picture that is smaller than the pane, and keeps a larger one from leaving it.
+double bounded_start(double start, double visible, double length) {
+  return visible >= length ? (length - visible) / 2 : std::clamp(start, 0.0, length - visible);
+}
+
+}  // namespace
+
+void MosaicPane::start_over() {
+  mosaic_.reset();
+  revealed_.reset();
+  fitted_ = true;
+}
+
+int64_t MosaicPane::memory_offset_of(const Scene& scene, int64_t own_offset) const {
+  return subject_ == Subject::kMemory ? own_offset : scene.memory_offset_of(own_offset);
+}
+
+std::optional<int64_t> MosaicPane::own_offset_of(const Scene& scene, std::optional<int64_t> memory_offset) const {
+  return subject_ == Subject::kMemory || !memory_offset ? memory_offset : scene.picture_offset_of(*memory_offset);
+}
+
+double MosaicPane::fitting_zoom() const {
+  const double zoom =
+      std::min({view_.width / mosaic_->size().x, view_.height / mosaic_->size().y, double{ui::px(kLargestFittedCell)}});
+  // Whole pixels make all cells the same size.
+  return zoom > 4 ? std::floor(zoom) : zoom;
+}
+
+ui::Rect MosaicPane::cell_box(drawing::Point corner) const {
+  const drawing::Point pixel = view_.to_pixel(corner);
+  const auto side = static_cast<float>(view_.zoom);
+  return ui::Rect::at(
+      {place_.min.x + static_cast<float>(std::round(pixel.x)), place_.min.y + static_cast<float>(std::round(pixel.y))},
+      {side, side});
+}
+
+void MosaicPane::arrange(const Scene& scene) {
+  const int width = std::max(static_cast<int>(place_.width()), 1);
+  const int height = std::max(static_cast<int>(place_.height()), 1);
+  const bool resized = width != view_.width || height != view_.height;
+  view_.width = width;
+  view_.height = height;
+  if (!mosaic_ || resized) {
+    mosaic_.emplace(placement(scene), static_cast<double>(width) / height);
+    painted_.reset();
+  }
+  if (fitted_) view_.zoom = fitting_zoom();
+  keep_in_bounds();
+}
+
+void MosaicPane::keep_in_bounds() {
+  view_.corner = {bounded_start(view_.corner.x, view_.width / view_.zoom, mosaic_->size().x),
+                  bounded_start(view_.corner.y, view_.height / view_.zoom, mosaic_->size().y)};
+}
+
+void MosaicPane::zoom_by(double factor, drawing::Point pixel) {
+  const drawing::Point held = view_.to_mosaic(pixel);
+  view_.zoom = std::clamp<double>(view_.zoom * factor, fitting_zoom(), ui::px(kLargestCell));
+  view_.corner = held - pixel * (1 / view_.zoom);
+  fitted_ = view_.zoom == fitting_zoom();
+  keep_in_bounds();
+}
+
+void MosaicPane::draw_header(const State& state, ui::Rect area) {
+  const bool is_memory = subject_ == Subject::kMemory;
+  const Placement& memory = state.scene.memory;
+  const ui::Panel panel(is_memory ? "Memory bar" : "Tensor bar", area, ui::PanelKind::kBar);
+  const float buttons = 3 * ImGui::GetFrameHeight();
+  ui::Rect words = ui::free_area();
+  words.max.x -= buttons;
+  words.min.x += ui::draw_text(words, is_memory ? memory.to().name : "Tensor", {.font = ui::Font::kBold}) + ui::px(8);
+  ui::draw_text(words, sizes_text(is_memory ? memory.stored_shape() : memory.logical_shape()), ui::muted());
+  ImGui::SetCursorScreenPos({words.max.x, words.min.y});
+  const drawing::Point middle = size_of(view_) * 0.5;
+  if (ui::icon_button(ui::Icon::kZoomOut, "Zoom out", "Zoom out (wheel)")) zoom_by(1 / (kZoomStep * kZoomStep), middle);
+  ImGui::SameLine(0, 0);
+  if (ui::icon_button(ui::Icon::kZoomIn, "Zoom in", "Zoom in (wheel); a double click goes straight to the cells")) {
+    zoom_by(kZoomStep * kZoomStep, middle);
+    revealed_.reset();
+  }
+  ImGui::SameLine(0, 0);
+  if (ui::icon_button(ui::Icon::kFitScreen, "Fit", "Show all of it (F)")) fit();
+}
+
+std::optional<int64_t> MosaicPane::take_pointer(const State& state, Commands& commands) {
+  const bool clicked = ui::hit_area("Cells", place_.size());
+  const ImGuiIO& input = ImGui::GetIO();
+  if (ImGui::IsItemActivated()) dragged_ = false;
+  if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left) && !fitted_) {
+    dragged_ = true;
+    view_.corner = view_.corner - point_of(ImGui::GetMouseDragDelta()) * (1 / view_.zoom);
+    ImGui::ResetMouseDragDelta();
+    keep_in_bounds();
+  }
+  if (!ImGui::IsItemHovered()) return std::nullopt;
+  const drawing::Point pixel = point_of(input.MousePos) - point_of(place_.min) + drawing::Point{0.5, 0.5};
+  if (input.MouseWheel != 0) zoom_by(std::pow(kZoomStep, input.MouseWheel), pixel);
+  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))
+    zoom_by(std::max(ui::px(kReadableCell) / view_.zoom, 1.0), pixel);
+  std::optional<int64_t> offset = mosaic_->offset_at(view_.to_mosaic(pixel));
+  if (offset) offset = memory_offset_of(state.scene, *offset);
+  if (clicked && !dragged_) commands.emplace_back(Pin{offset});
+  return offset;
+}
+
+void MosaicPane::reveal(int64_t own_offset) {
+  const drawing::Point center = mosaic_->corner_of(own_offset) + drawing::Point{0.5, 0.5};
+  const drawing::Point pixel = view_.to_pixel(center);
+  const double margin = view_.zoom / 2;
+  if (pixel.x < margin || pixel.x > view_.width - margin) view_.corner.x = center.x - view_.width / view_.zoom / 2;
+  if (pixel.y < margin || pixel.y > view_.height - margin) view_.corner.y = center.y - view_.height / view_.zoom / 2;
+  keep_in_bounds();
+}
+
+void MosaicPane::draw_cells(const State& state) {
+  const Painted wanted{view_,
+                       {.color_axis = state.color_axis,
+                        .dark = ui::is_dark(),
+                        .background = std::bit_cast<drawing::Color>(ui::colors().canvas),
+                        .pixel = std::max(static_cast<int>(ui::px(1)), 1)}};
+  if (painted_ != wanted) {
+    texture_ = ui::Texture(view_.width, view_.height,
+                           drawing::paint_mosaic(placement(state.scene), *mosaic_, view_, wanted.style).data());
+    painted_ = wanted;
+  }
+  texture_.draw(ui::Rect::at(place_.min, {static_cast<float>(view_.width), static_cast<float>(view_.height)}));
+}
+
+void MosaicPane::draw_captions() const {
+  const ui::SizedFont font = ui::font(ui::Font::kSmall);
+  const drawing::Mosaic::Ruler& across = mosaic_->across();
+  const drawing::Mosaic::Ruler& down = mosaic_->down();
+  const double room = across.pitch() * view_.zoom - ui::px(4);
+  if (down.gap * view_.zoom < font.pixels || room < ui::px(20)) return;
+  const drawing::Point end = view_.to_mosaic(size_of(view_));
+  const auto first_tile = [](double start, const drawing::Mosaic::Ruler& ruler) {
+    return static_cast<int64_t>(std::max(start, 0.0) / ruler.pitch());
+  };
+  for (int64_t row = first_tile(view_.corner.y, down); row < down.tiles && down.start_of({row, 0}) - down.gap < end.y;
+       ++row) {
+    for (int64_t column = first_tile(view_.corner.x, across);
+         column < across.tiles && across.start_of({column, 0}) < end.x; ++column) {
+      const std::optional<int64_t> offset = mosaic_->offset_at({column, 0}, {row, 0});
+      if (!offset) return;
+      const std::string caption = mosaic_->caption_at(*offset);
+      if (ui::text_width(caption, font) > room) continue;
+      const ImVec2 corner = cell_box(mosaic_->corner_of(*offset)).min;
+      ui::draw_text({corner.x, corner.y - font.pixels - ui::px(1)}, caption, ui::colors().muted, font);
+    }
+  }
+}
+
+// Both pictures number an element by its offset in memory, so the same number finds it on either side.
+void MosaicPane::draw_offsets(const Scene& scene) const {
+  const std::string longest(std::to_string(scene.memory.elements() - 1).size(), '0');
+  const auto fits = [&](ui::SizedFont font) {
+    return view_.zoom >= std::max(ui::text_width(longest, font), font.pixels) + ui::px(3);
+  };
+  const ui::SizedFont font = fits(ui::font(ui::Font::kSmall)) ? ui::font(ui::Font::kSmall) : ui::font_at(ui::px(11));
+  if (!fits(font)) return;
+  constexpr ImU32 kInk = IM_COL32(14, 21, 38, 225);
+  const drawing::Point end = view_.to_mosaic(size_of(view_));
+  const auto columns = mosaic_->across().hits_between(view_.corner.x, end.x);
+  for (const drawing::Mosaic::Ruler::Hit row : mosaic_->down().hits_between(view_.corner.y, end.y)) {
+    for (const drawing::Mosaic::Ruler::Hit column : columns) {
+      const std::optional<int64_t> offset = mosaic_->offset_at(column, row);
+      if (!offset || !placement(scene).coordinate_at(*offset, 0)) continue;
+      const std::string number = std::to_string(memory_offset_of(scene, *offset));
+      const ImVec2 center = cell_box(mosaic_->corner_of(*offset)).center();
+      ui::draw_text({center.x - (ui::text_width(number, font) + ui::px(1)) / 2, center.y - font.pixels / 2}, number,
+                    kInk, font);
+    }
+  }
+}
+
+void MosaicPane::draw_mark(int64_t own_offset, ImU32 color) const {
+  ui::Rect box = cell_box(mosaic_->corner_of(own_offset));
+  const float growth = std::max((ui::px(11) - box.width()) / 2, 0.0F);
+  box = box.inset(-growth - ui::px(1), -growth - ui::px(1));
+  box.max = {box.max.x - ui::px(1), box.max.y - ui::px(1)};
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const float rounding = growth > 0 ? box.width() / 2 : ui::px(2);
+  list.AddRect(box.min, box.max, ui::colors().canvas, rounding, 0, ui::px(5));
+  list.AddRect(box.min, box.max, color, rounding, 0, ui::px(2));
+}
+
+std::optional<int64_t> MosaicPane::draw(const State& state, ui::Rect area, Commands& commands) {
+  const ui::Rect header = ui::cut(area, ui::Side::kTop, ui::toolbar_height());
+  const ui::Rect guide = ui::cut(area, ui::Side::kTop, ui::px(26));
+  place_ = area;
+  arrange(state.scene);
+  draw_header(state, header);
+
+  const ui::Panel panel(subject_ == Subject::kMemory ? "Memory" : "Tensor", {guide.min, area.max},
+                        ui::PanelKind::kCanvas);
+  ui::draw_text(guide.inset(ui::px(10), 0), mosaic_->reading_guide(), ui::muted(ui::Font::kSmall));
+  ImGui::SetCursorScreenPos(place_.min);
+  const std::optional<int64_t> hovered = take_pointer(state, commands);
+  const std::optional<int64_t> shown = own_offset_of(state.scene, state.shown());
+  if (shown && shown != revealed_ && (!ImGui::IsItemHovered() || !state.hovered) && !ImGui::IsItemActive())
+    reveal(*shown);
+  revealed_ = shown;
+
+  ImGui::PushClipRect(place_.min, place_.max, true);
+  draw_cells(state);
+  draw_captions();
+  draw_offsets(state.scene);
+  if (const std::optional<int64_t> pinned = own_offset_of(state.scene, state.pinned))
+    draw_mark(*pinned, ui::colors().accent);
+  if (shown && state.hovered != state.pinned && state.hovered) draw_mark(*shown, ui::colors().text);
+  if (shown) ui::probe_control("Lit cell", cell_box(mosaic_->corner_of(*shown)));
+  ImGui::PopClipRect();
+  return hovered;
+}
+
+}  // namespace shapescope::gui::layouts

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "app/gui/layouts/scene.h"
+#include "app/gui/ui/texture.h"
+#include "core/drawing/mosaic/mosaic_painter.h"
+
+namespace shapescope::gui::layouts {
+
+// One of the two pictures, which can be zoomed and dragged.
+class MosaicPane {
+ public:
+  enum class Subject { kTensor, kMemory };
+
+  explicit MosaicPane(Subject subject) : subject_(subject) {}
+
+  // Returns the memory offset of the cell under the pointer.
+  std::optional<int64_t> draw(const State& state, ui::Rect area, Commands& commands);
+  // Call it when the scene changes.
+  void start_over();
+  void fit() { fitted_ = true; }
+  // How far a step down in this picture moves in its order.
+  int64_t row_length() const { return mosaic_ ? mosaic_->across().cells : 1; }
+
+ private:
+  struct Painted {
+    drawing::MosaicView view;
+    drawing::MosaicStyle style;
+    bool operator==(const Painted&) const = default;
+  };
+
+  const Placement& placement(const Scene& scene) const {
+    return subject_ == Subject::kMemory ? scene.memory : scene.picture;
+  }
+  int64_t memory_offset_of(const Scene& scene, int64_t own_offset) const;
+  std::optional<int64_t> own_offset_of(const Scene& scene, std::optional<int64_t> memory_offset) const;
+  double fitting_zoom() const;
+  ui::Rect cell_box(drawing::Point corner) const;
+
+  void draw_header(const State& state, ui::Rect area);
+  void arrange(const Scene& scene);
+  void zoom_by(double factor, drawing::Point pixel);
+  void keep_in_bounds();
+  std::optional<int64_t> take_pointer(const State& state, Commands& commands);
+  void reveal(int64_t own_offset);
+  void draw_cells(const State& state);
+  void draw_captions() const;
+  void draw_offsets(const Scene& scene) const;
+  void draw_mark(int64_t own_offset, ImU32 color) const;
+
+  Subject subject_;
+  ui::Rect place_;
+  std::optional<drawing::Mosaic> mosaic_;
+  drawing::MosaicView view_;
+  bool fitted_ = true;
+  bool dragged_ = false;
+  std::optional<int64_t> revealed_;
+  std::optional<Painted> painted_;
+  ui::Texture texture_;
+};
+
+}  // namespace shapescope::gui::layouts
