@@ -214,7 +214,7 @@ void draw_details(Desk& desk, ui::Rect place) {
     return;
   }
   const float width = place.width();
-  for (const auto& [name, share] : {std::pair("Kernel", 0.2F), std::pair("Sampling", 0.35F)}) {
+  for (const auto& [name, share] : {std::pair("Kernel", 0.2F), std::pair("Sampling diagram", 0.35F)}) {
     {
       const ui::Panel panel(name, cut(place, ui::Side::kRight, std::floor(width * share)));
       draw_plot(desk, focus, std::string_view(name) == "Kernel", height);

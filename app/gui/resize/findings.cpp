@@ -99,7 +99,7 @@ void draw_comparison(Desk& desk) {
   ui::heading("Comparison");
   draw_side(index, lab::label_of(study.results[index].candidate), index == selected);
   draw_side(study.reference, "against " + lab::label_of(study.results[study.reference].candidate), index != selected);
-  if (index == selected && ui::link("Make it the reference", "Measure the others against the selected pane (R)")) {
+  if (index == selected && study.is_grid && ui::link("Make it the reference", "Measure the others against the selected pane (R)")) {
     desk.edit(SetReference{index});
   }
   const lab::Comparison* comparison = study.comparison(index);
@@ -109,10 +109,8 @@ void draw_comparison(Desk& desk) {
   }
   draw_measures(desk, index, *comparison);
   if (comparison->fields.empty()) return;
-  const size_t count = comparison->fields.size();
   if (!ui::section("Where the policies differ")) return;
-  for (size_t i = 0; i < count; ++i) {
-    const resize::Difference& field = comparison->fields[i];
+  for (const resize::Difference& field : comparison->fields) {
     ui::text(field.name, ui::muted(ui::Font::kSmall));
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
     draw_side(index, field.a, false);

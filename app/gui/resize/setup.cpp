@@ -84,6 +84,16 @@ lab::Candidate next_candidate(const Lineup& lineup) {
   return lab::textbook_version(lineup.chosen());
 }
 
+resize::Target carried_over(const resize::Target& target, resize::Size old_source, resize::Size source) {
+  const auto* size = std::get_if<resize::Size>(&target);
+  if (size == nullptr || old_source.width == old_source.height) return target;
+  const auto height_for = [&](resize::Size from) {
+    return std::clamp<double>(std::round(1.0 * size->width * from.height / from.width), 1, kMaxImageSide);
+  };
+  if (std::abs(height_for(old_source) - size->height) > 1) return target;
+  return resize::Size{size->width, static_cast<int>(height_for(source))};
+}
+
 resize::Size first_target(resize::Size source) {
   constexpr double kUsualSide = 224;
   const int longer = std::max(source.width, source.height);

@@ -82,6 +82,9 @@ Setup edited(Setup setup, const Edit& edit);
 // What "Add a pane" offers: the first usual library that no pane shows yet, with the selected pane's method.
 lab::Candidate next_candidate(const Lineup& lineup);
 
+// The same target for another source. A size that kept the old aspect takes the new one.
+resize::Target carried_over(const resize::Target& target, resize::Size old_source, resize::Size source);
+
 // A size at which resizing this image is worth a look.
 resize::Size first_target(resize::Size source);
 

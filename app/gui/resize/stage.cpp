@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/gui/resize/image_views.h"
 #include "app/gui/resize/panels.h"
-#include "app/gui/resize/picture.h"
 #include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
 #include "core/drawing/sheet/captions.h"
@@ -21,14 +21,6 @@ using ui::Side;
 constexpr float kPaneHead = 26;
 constexpr float kPaneFoot = 22;
 constexpr float kPaneGap = 10;
-
-class ScopedClip {
- public:
-  explicit ScopedClip(const ui::Rect& rect) { ImGui::PushClipRect(rect.min, rect.max, true); }
-  ScopedClip(const ScopedClip&) = delete;
-  ScopedClip& operator=(const ScopedClip&) = delete;
-  ~ScopedClip() { ImGui::PopClipRect(); }
-};
 
 ui::Rect table_cell(const ui::Rect& area, int columns, int rows, int index, float gap) {
   const ImVec2 size(std::floor((area.width() + gap) / static_cast<float>(columns)),
@@ -62,9 +54,8 @@ class Stage {
         sight_(desk.sight),
         study_(desk.study()),
         source_(*study_.source->image),
-        tiles_(tiles),
-        selected_(desk.bench.selected()),
-        focus_(focus_of(desk)) {}
+        views_(desk, tiles),
+        selected_(desk.bench.selected()) {}
 
   void draw(ui::Rect area) {
     sight_.pointed.reset();
@@ -90,57 +81,6 @@ class Stage {
   }
 
  private:
-  Placed place(const Image& image, const ui::Rect& pane) const {
-    // A tiny source leaves room for taps beyond its border.
-    const int side = std::max(source_.width(), source_.height());
-    const double margin = side <= 16 && !study_.is_grid && sight_.source_shown ? 1.0 / side : 0;
-    const drawing::Rect room{pane.min.x, pane.min.y, std::max(pane.width(), 1.0F), std::max(pane.height(), 1.0F)};
-    return {image.width(), image.height(), sight_.viewport.place(image.width(), image.height(), room, margin), pane};
-  }
-
-  void take_input(const std::string& name, const Placed& placed, size_t pane) {
-    ImGui::SetCursorScreenPos(placed.pane.min);
-    const bool released = ui::hit_area(name + " pane", placed.pane.size());
-    ui::probe_control(name, placed.visible_rect());
-    const ImGuiIO& io = ImGui::GetIO();
-    const bool dragged = io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] > px(4) * px(4);
-    if (ImGui::IsItemActive() && dragged) {
-      sight_.viewport.move_to(sight_.viewport.center - drawing::Point{io.MouseDelta.x / placed.rect.width,
-                                                                      io.MouseDelta.y / placed.rect.height});
-      ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeAll);
-      return;
-    }
-    if (!ImGui::IsItemHovered()) return;
-    const drawing::Point share = placed.share_at({io.MousePos.x + 0.5F, io.MousePos.y + 0.5F});
-    const bool inside = drawing::Rect{0, 0, 1, 1}.contains(share);
-    if (inside) sight_.pointed = {pane, share};
-    if (io.MouseWheel != 0) sight_.zoom_to(sight_.viewport.zoom * std::pow(1.3, io.MouseWheel), share);
-    if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
-      sight_.zoom_to(sight_.viewport.zoom > 1 ? 1 : sight_.zoom_for_values, share);
-    }
-    if (released && !dragged) {
-      desk_.edit(SelectPane{pane});
-      sight_.pinned = inside ? std::optional(share) : std::nullopt;
-    }
-  }
-
-  void measure_zoom(const Image& image, const Placed& placed) {
-    const double zoom = sight_.viewport.zoom;
-    const double source_pixel = place(source_, placed.pane).pixel_size() / zoom;
-    const double pixel = placed.pixel_size() / zoom;
-    sight_.pixel_size = placed.pixel_size();
-    sight_.zoom_for_values = (pixel_size_for_values(image) + px(4)) / pixel;
-    sight_.greatest_zoom = px(150) / std::min(pixel, source_pixel);
-    if (const auto& plan = study_.results[selected_].plan) {
-      const double taps = std::max(plan->x.most_taps(), plan->y.most_taps()) + 1.5;
-      sight_.zoom_for_taps = std::min(placed.pane.width(), placed.pane.height()) / taps / source_pixel;
-    }
-    const ui::Rect visible = placed.visible_rect();
-    sight_.visible_part = zoom == 1
-                              ? drawing::Rect{0, 0, 1, 1}
-                              : drawing::Rect::between(placed.share_at(visible.min), placed.share_at(visible.max));
-  }
-
   static void draw_well(const ui::Rect& pane, bool selected) {
     ui::fill_rect(pane, ui::colors().sunken);
     if (selected) {
@@ -157,48 +97,14 @@ class Stage {
     ui::draw_text(cut(cell, Side::kBottom, px(kPaneFoot)), lab::format_text(source_), ui::muted(ui::Font::kSmall));
     if (cell.empty()) return;
     draw_well(cell, false);
-    const Placed placed = place(source_, cell);
-    take_input("Source image", placed, selected_);
-    const ScopedClip clip(cell);
-    if (source_.channels() == 2 || source_.channels() == 4) draw_chequers(placed);
-    tiles_.draw(study_.source->preview, placed);
-    draw_values(source_, nullptr, *study_.source->preview, placed);
-    if (focus_ && study_.results[focus_->pane].plan) {
-      draw_taps(*study_.results[focus_->pane].plan, source_, focus_->x, focus_->y, placed);
-    }
-  }
-
-  // Of the pane, only `part` is drawn and takes input.
-  void draw_result(size_t index, const ui::Rect& pane, const ui::Rect& part, bool as_difference) {
-    if (part.empty()) return;
-    const lab::Result& result = study_.results[index];
-    const ScopedClip clip(part);
-    if (!result.image) {
-      const ui::Panel panel(fmt::format("No result {}", index + 1), part, ui::PanelKind::kPage);
-      ui::paragraph(result.error, {.color = ui::colors().error});
-      return;
-    }
-    Placed placed = place(*result.image, pane);
-    if (index == selected_) measure_zoom(*result.image, placed);
-    placed.pane = part;
-    take_input(fmt::format("Image {}", index + 1), placed, index);
-
-    const lab::Comparison* comparison = study_.comparison(index);
-    const bool mapped = as_difference && comparison != nullptr && comparison->map;
-    const auto& preview = mapped ? comparison->map : result.preview;
-    if (!mapped && (result.image->channels() == 2 || result.image->channels() == 4)) draw_chequers(placed);
-    tiles_.draw(preview, placed);
-    draw_values(*result.image, mapped ? study_.results[study_.reference].image.get() : nullptr, *preview, placed);
-    draw_hatching(mapped ? comparison->undefined : result.undefined, placed);
-    if (!focus_) return;
-    const Image& focused = *study_.results[focus_->pane].image;
-    draw_marker(placed, {static_cast<int>((focus_->x + 0.5) / focused.width() * placed.width),
-                         static_cast<int>((focus_->y + 0.5) / focused.height() * placed.height), 1, 1});
+    views_.draw_source(cell);
   }
 
   void draw_head(ui::Rect head, size_t index) {
     const lab::Result& result = study_.results[index];
-    const bool roomy = head.width() > px(230);
+    const std::string label = lab::label_of(result.candidate);
+    const float spare = head.width() - ui::text_width(label, ui::Font::kBold) - px(result.group ? 64 : 24);
+    const bool roomy = spare >= 2 * ImGui::GetFrameHeight();
     if (study_.results.size() > 1 &&
         (roomy || (ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) &&
                    head.contains(ImGui::GetMousePos())))) {
@@ -211,12 +117,12 @@ class Stage {
       }
     }
     ImGui::SetCursorScreenPos(head.min);
-    const std::string label = lab::label_of(result.candidate);
     if (ui::hit_area("Title", head.size(), label)) desk_.edit(SelectPane{index});
     draw_pane_number(cut(head, Side::kLeft, px(18)), index, index == selected_);
     cut(head, Side::kLeft, px(6));
     draw_group_mark(head, result);
-    cut(head, Side::kLeft, ui::draw_text(head, label, {.font = ui::Font::kBold}) + px(8));
+    const std::string title = spare >= 0 ? label : lab::brief_label(study_.results, index);
+    cut(head, Side::kLeft, ui::draw_text(head, title, {.font = ui::Font::kBold}) + px(8));
     if (!result.candidate.given && head.width() > px(40)) ui::draw_text(head, result.candidate.origin, ui::muted());
   }
 
@@ -224,7 +130,12 @@ class Stage {
     const lab::Result& result = study_.results[index];
     if (!result.image) return;
     std::string verdict = study_.results.size() > 1 && index == study_.reference ? "the reference" : "";
-    if (const lab::Comparison* comparison = study_.comparison(index)) verdict = lab::verdict_text(*comparison);
+    if (const lab::Comparison* comparison = study_.comparison(index)) {
+      verdict = lab::verdict_text(*comparison);
+      if (comparison->error.differing > 0 && ui::text_width(verdict, ui::Font::kSmall) + px(50) > foot.width()) {
+        verdict = "up to " + lab::value_text(comparison->error.greatest, 3);
+      }
+    }
     const float taken = ui::draw_text(foot, verdict, {.font = ui::Font::kSmall, .align = ui::Align::kRight});
     cut(foot, Side::kRight, taken + px(8));
     for (const std::string& text : {lab::format_text(*result.image), lab::size_text(*result.image)}) {
@@ -241,7 +152,7 @@ class Stage {
     draw_foot(cut(cell, Side::kBottom, px(kPaneFoot)), index);
     if (cell.empty()) return;
     draw_well(cell, index == selected_ && study_.results.size() > 1);
-    draw_result(index, cell, cell, true);
+    views_.draw_result(index, cell, cell, true);
   }
 
   void draw_wipe(ui::Rect cell) {
@@ -267,15 +178,15 @@ class Stage {
       sight_.wipe = std::clamp((ImGui::GetMousePos().x - cell.min.x) / cell.width(), 0.01F, 0.99F);
     }
     draw_well(cell, false);
-    draw_result(left, cell, {cell.min, {x, cell.max.y}}, false);
-    draw_result(right, cell, {{x, cell.min.y}, cell.max}, true);
+    views_.draw_result(left, cell, {cell.min, {x, cell.max.y}}, false);
+    views_.draw_result(right, cell, {{x, cell.min.y}, cell.max}, true);
     ui::fill_rect({{x - px(1), cell.min.y}, {x + px(1), cell.max.y}}, ui::colors().accent);
     ImGui::GetWindowDrawList()->AddCircleFilled({x, cell.center().y}, px(13), ui::colors().accent, 32);
     ui::draw_icon({x, cell.center().y}, ui::Icon::kSwapHoriz, ui::colors().on_accent);
   }
 
   void draw_grid(ui::Rect area) {
-    const auto policy_at = [&](int index) { return study_.results[index].candidate.policy; };
+    
     const float gap = px(6);
     const ui::Rect names = cut(area, Side::kLeft, ui::text_width("bilinear", ui::Font::kBold) + px(10));
     const ui::Rect samplings = cut(area, Side::kTop, px(22));
@@ -283,11 +194,11 @@ class Stage {
     for (int i = 0; i < 2; ++i) {
       ui::Rect box = table_cell(samplings, 2, 1, i, gap);
       ui::fill_rect(cut(box, Side::kBottom, 1), ui::colors().outline);
-      ui::draw_text(box, fmt::format("{} sampling", resize::flag_word(policy_at(i * 3).sampling)),
+      ui::draw_text(box, fmt::format("{} sampling", resize::flag_word(lab::kSamplings.at(i))),
                     {.font = ui::Font::kBold, .align = ui::Align::kCenter});
     }
     for (int i = 0; i < lab::kGridColumns; ++i) {
-      ui::draw_text(table_cell(borders, lab::kGridColumns, 1, i, gap), resize::flag_word(policy_at(i).border),
+      ui::draw_text(table_cell(borders, lab::kGridColumns, 1, i, gap), resize::flag_word(lab::kBorders.at(i % 3)),
                     {.color = ui::colors().muted, .font = ui::Font::kSmall, .align = ui::Align::kCenter});
     }
     for (int i = 0; i < std::ssize(study_.results); ++i) {
@@ -297,7 +208,7 @@ class Stage {
       ui::Rect cell = table_cell(area, lab::kGridColumns, lab::kGridRows, i, gap);
       ui::Rect foot = cut(cell, Side::kBottom, px(kPaneFoot + 2));
       if (i % lab::kGridColumns == 0) {
-        ui::draw_text({{names.min.x, cell.min.y}, {names.max.x, cell.max.y}}, resize::flag_word(policy_at(i).kernel),
+        ui::draw_text({{names.min.x, cell.min.y}, {names.max.x, cell.max.y}}, resize::flag_word(lab::kInterpolations.at(i / lab::kGridColumns)),
                       {.font = ui::Font::kBold});
       }
       cut(foot, Side::kTop, px(2));
@@ -308,7 +219,7 @@ class Stage {
       }
       if (cell.empty()) continue;
       draw_well(cell, index == selected_);
-      draw_result(index, cell, cell, true);
+      views_.draw_result(index, cell, cell, true);
     }
   }
 
@@ -350,9 +261,8 @@ class Stage {
   Sight& sight_;
   const Study& study_;
   const Image& source_;
-  Tiles& tiles_;
+  ImageViews views_;
   size_t selected_;
-  std::optional<Focus> focus_;
 };
 
 }  // namespace

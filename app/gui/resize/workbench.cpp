@@ -166,7 +166,8 @@ void Workbench::open(const std::vector<Source>& files) {
       },
       [this, files](std::pair<lab::Source, std::string> loaded) {
         const resize::Size size = resize::format_of(*loaded.first.image).size;
-        set_source(std::move(loaded.first), nullptr, target_is_chosen_ ? setup_.target : first_target(size));
+        const resize::Target chosen = source_ && pattern_ == nullptr ? carried_over(setup_.target, resize::format_of(*source_->image).size, size) : setup_.target;
+        set_source(std::move(loaded.first), nullptr, target_is_chosen_ ? chosen : first_target(size));
         host_.send(RememberFile{files.front()});
         if (!loaded.second.empty()) host_.send(ShowMessage{loaded.second, ui::Tone::kInfo});
         if (files.size() > 1) identify(files[1]);

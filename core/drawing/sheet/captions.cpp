@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "core/support/text.h"
 
@@ -19,6 +21,13 @@ std::string share_text(double share) {
 std::string shift_text(Shift shift) {
   const auto part = [](double pixels) { return std::abs(pixels) < 0.005 ? "0" : fmt::format("{:+.2f}", pixels); };
   return fmt::format("{}, {} px", part(shift.x), part(shift.y));
+}
+
+std::vector<std::string> label_words(const Result& result) {
+  const std::string label = label_of(result.candidate);
+  std::vector<std::string> words;
+  for (const std::string_view word : split(label, result.candidate.preset.empty() ? ',' : ':')) words.emplace_back(trimmed(word));
+  return words;
 }
 
 }  // namespace
@@ -41,6 +50,15 @@ std::string format_text(const Image& image) {
   const std::string channels =
       image.channels() <= 4 ? kLayouts[image.channels() - 1] : counted(image.channels(), "channel");
   return fmt::format("{}, {}, {}", size_text(image), channels, name_of(image.type()));
+}
+
+std::string brief_label(std::span<const Result> results, size_t index) {
+  std::vector<std::string> words = label_words(results[index]);
+  std::erase_if(words, [&](const std::string& word) {
+    return std::ranges::all_of(results, [&](const Result& other) { return std::ranges::count(label_words(other), word) > 0; });
+  });
+  const Candidate& candidate = results[index].candidate;
+  return words.empty() ? label_of(candidate) : join(words, candidate.preset.empty() ? ", " : ":");
 }
 
 std::array<std::string, kMetricNames.size()> metric_texts(const Comparison& comparison) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,7 +22,10 @@ std::string size_text(const Image& image);
 // "451×300, RGB, uint8"
 std::string format_text(const Image& image);
 
-inline constexpr std::array<std::string_view, 5> kMetricNames{"Greatest error", "Pixels that differ", "PSNR", "SSIM",
+// The result's label without the words that all the others have too, for where there is little room.
+std::string brief_label(std::span<const Result> results, size_t index);
+
+inline constexpr std::array<std::string_view, 5> kMetricNames{"Greatest error", "Differing pixels", "PSNR", "SSIM",
                                                               "Shift"};
 
 // In the order of kMetricNames, with a dash for what could not be measured.

@@ -46,7 +46,7 @@ class SamplingDiagram {
     const double first = std::min(axis.taps_of(0).front().index, 0);
     const double last = std::max(axis.taps_of(axis.output() - 1).back().index + 1, axis.input);
     const double ratio = inputs_per_output(axis);
-    const double wanted = std::max({area_.width / 60 * ratio, std::min(area_.width / 40, area_.width / 12 * ratio),
+    const double wanted = std::max({area_.width / 72 * ratio, std::min(area_.width / 40, area_.width / 12 * ratio),
                                     static_cast<double>(axis.taps_of(pixel).size()) + 2});
     span_ = last - first <= wanted * 1.5 ? last - first : wanted;
     start_ = std::clamp(axis.positions[pixel] + 0.5 - span_ / 2, first, std::max(last - span_, first));
@@ -76,7 +76,7 @@ class SamplingDiagram {
       const double top = inputs_top_ - 3 - height;
       list_.add(drawing::Box{.rect = {x - width / 2, top, width, height},
                              .fill = taps[i].weight < 0 ? palette_.warning : palette_.accent});
-      if (unit() >= 30) list_.add(plot_text({x, top - 8}, weight_text(taps[i].weight), palette_.text));
+      if (unit() >= 33) list_.add(plot_text({x, top - 8}, weight_text(taps[i].weight), palette_.text));
     }
   }
 
@@ -118,9 +118,10 @@ class SamplingDiagram {
     list_.add(drawing::Box{.rect = cell,
                            .fill = outside ? drawing::Color{} : fill,
                            .stroke = {.color = outside ? palette_.warning : palette_.edge, .dashed = outside}});
-    std::string text = std::to_string(number);
-    if (drawing::text_width(text, kPlotText) + 4 > cell.width) return;
-    list_.add(plot_text(cell.center(), std::move(text), lit ? palette_.text : palette_.muted));
+    // Either the whole row has numbers or none of it.
+    const auto highest = static_cast<int>((start_ + span_) / (top == inputs_top_ ? 1 : inputs_per_output(axis_)));
+    if (drawing::text_width(std::string(std::to_string(highest).size(), '0'), kPlotText) + 3 > cell.width) return;
+    list_.add(plot_text(cell.center(), std::to_string(number), lit ? palette_.text : palette_.muted));
   }
 
   const resize::AxisPlan& axis_;

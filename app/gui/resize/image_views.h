@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "app/gui/resize/panels.h"
+#include "app/gui/resize/picture.h"
+
+namespace shapescope::gui::resizing {
+
+// For one frame: draws the study's images at the shared zoom, and takes the pointer's input over them.
+class ImageViews {
+ public:
+  ImageViews(Desk& desk, Tiles& tiles);
+
+  void draw_source(const ui::Rect& cell);
+  // Of the pane, only `part` is drawn and takes input.
+  void draw_result(size_t index, const ui::Rect& pane, const ui::Rect& part, bool as_difference);
+
+ private:
+  Placed place(const Image& image, const ui::Rect& pane) const;
+  void take_input(const std::string& name, const Placed& placed, size_t pane);
+  void measure_zoom(const Image& image, const Placed& placed);
+
+  Desk& desk_;
+  Sight& sight_;
+  const Study& study_;
+  const Image& source_;
+  Tiles& tiles_;
+  size_t selected_;
+  std::optional<Focus> focus_;
+};
+
+}  // namespace shapescope::gui::resizing

@@ -1,0 +1,48 @@
+#include "app/gui/resize/setup.h"
+
+#include <gtest/gtest.h>
+
+#include <memory>
+
+#include "app/gui/resize/sight.h"
+
+namespace shapescope::gui::resizing {
+namespace {
+
+TEST(ResizeSetup, ClosingAPaneKeepsTheSelectionAndTheReferenceOnTheirPanes) {
+  resizing::Setup setup = edited({}, SweepPanes{lab::Sweep::kBorders});
+  EXPECT_EQ(lab::label_of(setup.own.panes[setup.own.reference]), "bilinear, center, replicate");
+  setup = edited(edited(setup, SelectPane{4}), RemovePane{0});
+  EXPECT_EQ(lab::label_of(setup.own.chosen()), "bilinear, center, wrap");
+  EXPECT_EQ(lab::label_of(setup.own.panes[setup.own.reference]), "bilinear, center, replicate");
+  for (int i = 0; i < 9; ++i) setup = edited(setup, RemovePane{setup.own.selected});
+  EXPECT_EQ(setup.own.panes.size(), 1U);
+  EXPECT_EQ(setup.own.reference, 0U);
+}
+
+TEST(ResizeSetup, ASweepIsMeasuredAgainstAnImageFromElsewhere) {
+  const lab::Candidate given{.origin = "theirs.png", .given = std::make_shared<Image>()};
+  const resizing::Setup setup = edited(edited({}, AddPane{given}), SweepPanes{lab::Sweep::kLibraries});
+  EXPECT_EQ(setup.own.panes[setup.own.reference], given);
+  EXPECT_EQ(setup.own.panes.size(), lab::libraries().size() + 1);
+}
+
+TEST(ResizeSetup, ASizeFollowsTheAspectOfANewSourceOnlyIfItHadTheOldOnes) {
+  using resize::Size;
+  EXPECT_EQ(std::get<Size>(carried_over(Size{100, 50}, {400, 200}, {300, 600})), (Size{100, 200}));
+  EXPECT_EQ(std::get<Size>(carried_over(Size{224, 224}, {400, 200}, {300, 600})), (Size{224, 224}));
+}
+
+TEST(ResizeViewport, ZoomsAroundThePointerAndReturnsToTheMiddle) {
+  const drawing::Rect pane{0, 0, 400, 400};
+  Viewport viewport;
+  viewport.zoom_to(8, {0.25, 0.75});
+  const drawing::Rect image = viewport.place(50, 50, pane, 0);
+  EXPECT_EQ(image.x + 0.25 * image.width, 100);
+  EXPECT_EQ(image.y + 0.75 * image.height, 300);
+  viewport.zoom_to(1, {0.9, 0.1});
+  EXPECT_EQ(viewport.place(50, 25, pane, 0), (drawing::Rect{0, 100, 400, 200}));
+}
+
+}  // namespace
+}  // namespace shapescope::gui::resizing

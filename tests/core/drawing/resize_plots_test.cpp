@@ -1,0 +1,60 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/drawing/sheet/plots.h"
+
+namespace shapescope::lab {
+namespace {
+
+constexpr drawing::Rect kPlotRect{0, 0, 330, 130};
+
+resize::Plan plan_of_row(const resize::Policy& policy, int input, int output) {
+  return resize::make_plan(policy, {.size = {input, 1}, .type = ElementType::kFloat32}, resize::Size{output, 1});
+}
+
+bool plot_says(const drawing::DisplayList& list, std::string_view words) {
+  return std::ranges::any_of(list.items, [&](const drawing::Item& item) {
+    const auto* text = std::get_if<drawing::Text>(&item);
+    return text != nullptr && text->text == words;
+  });
+}
+
+TEST(SamplingDiagram, ShowsWeightsAndPixelsBeyondTheBorder) {
+  const resize::Policy policy{};
+  const resize::Plan plan = plan_of_row(policy, 4, 8);
+  const auto list = sampling_diagram({&policy, &plan.x}, 0, {}, kPlotRect, drawing::light_palette());
+  for (const char* words : {"0.25", "0.75", "-1", "7"}) EXPECT_TRUE(plot_says(list, words)) << words;
+}
+
+TEST(SamplingDiagram, StaysSmallAtAnyRatio) {
+  const resize::Policy policy{.kernel = resize::Kernel::kLanczos, .antialias = true};
+  for (const auto& [input, output] : {std::pair(20000, 2), std::pair(2, 20000), std::pair(1, 1)}) {
+    const resize::Plan plan = plan_of_row(policy, input, output);
+    for (const auto plot : {sampling_diagram, kernel_plot}) {
+      EXPECT_LT(plot({&policy, &plan.x}, output - 1, {}, kPlotRect, drawing::light_palette()).items.size(), 600U);
+    }
+  }
+}
+
+TEST(KernelPlot, PutsTheWeightsOnTheWidenedCurve) {
+  const resize::Policy policy{.kernel = resize::Kernel::kCubic, .antialias = true};
+  const resize::Plan plan = plan_of_row(policy, 30, 10);
+  const auto list = kernel_plot({&policy, &plan.x}, 5, {}, kPlotRect, drawing::light_palette());
+  std::vector<drawing::Point> curve;
+  int dots = 0;
+  for (const drawing::Item& item : list.items) {
+    if (const auto* line = std::get_if<drawing::Line>(&item); line != nullptr && line->points.size() > 2) curve = line->points;
+    const auto* dot = std::get_if<drawing::Box>(&item);
+    if (dot == nullptr) continue;
+    ++dots;
+    EXPECT_TRUE(std::ranges::any_of(curve, [&](drawing::Point point) {
+      return std::hypot(point.x - dot->rect.center().x, point.y - dot->rect.center().y) < 2;
+    }));
+  }
+  EXPECT_GE(dots, 11);
+}
+
+}  // namespace
+}  // namespace shapescope::lab
