@@ -66,9 +66,9 @@ void draw_tap_matrix(const lab::Source& source, const resize::Plan& plan, Taps a
       ui::fill_rect(cell, IM_COL32(color[0], color[1], color[2], 255));
       ui::outline_rect(cell, outside ? ui::colors().warning : IM_COL32(128, 128, 128, 60));
       if (outside) ui::outline_rect(cell.inset(1, 1), ui::colors().warning);
-      if (side >= px(34)) {
+      if (side >= px(33)) {
         const ui::SizedFont font = side >= px(48) ? ui::font(ui::Font::kSmall) : ui::font_at(px(11));
-        const std::string text = lab::weight_text(weight);
+        const std::string text = lab::short_weight_text(weight);
         ui::draw_text({std::round(cell.center().x - ui::text_width(text, font) / 2),
                        std::round(cell.center().y - font.pixels / 2)},
                       text, ink_on(color.data()), font);
@@ -107,8 +107,18 @@ void detail_line(std::string_view name, const std::string& value) {
   ui::paragraph(value, {.font = ui::Font::kSmall});
 }
 
-void draw_arithmetic(const lab::Result& result, const Image& source, const Focus& focus) {
-  const resize::Plan& plan = *result.plan;
+void draw_stored_values(const Study& study, const Focus& focus, const std::string& remark = "") {
+  const Image& image = *study.results[focus.pane].image;
+  detail_line("Result", stored_text(image, focus.x, focus.y) + remark);
+  const auto& reference = study.results[study.reference].image;
+  if (focus.pane != study.reference && reference && comparable(*reference, image)) {
+    detail_line("Reference", stored_text(*reference, focus.x, focus.y));
+  }
+}
+
+void draw_arithmetic(const Study& study, const Focus& focus) {
+  const Image& source = *study.source->image;
+  const resize::Plan& plan = *study.results[focus.pane].plan;
   const Taps across = plan.x.taps_of(focus.x);
   const Taps down = plan.y.taps_of(focus.y);
   const auto inside = [](const resize::AxisPlan& axis, Taps taps) {
@@ -121,14 +131,15 @@ void draw_arithmetic(const lab::Result& result, const Image& source, const Focus
                                   down.front().index, beyond > 0 ? fmt::format("; {} beyond the border", beyond) : ""));
   const size_t count = across.size() * down.size();
   if (count > kMostTapsSummed) {
-    detail_line("Result", stored_text(*result.image, focus.x, focus.y));
+    draw_stored_values(study, focus);
     return;
   }
   const resize::PixelTrace trace = resize::trace_pixel(plan, source, focus.x, focus.y);
   if (count > 1 && count <= 4) detail_line("Terms", terms_text(plan, source, across, down));
   detail_line("Sum", channels_text(source, 6, [&](int c) { return trace.sums[c]; }));
-  detail_line("Result", fmt::format("{} ({}){}", stored_text(*result.image, focus.x, focus.y), trace.rounding,
-                                    trace.undefined && !plan.blanks_undefined ? "; undefined" : ""));
+  draw_stored_values(
+      study, focus,
+      fmt::format(" ({}){}", trace.rounding, trace.undefined && !plan.blanks_undefined ? "; undefined" : ""));
   detail_line("Arithmetic", trace.arithmetic);
 }
 
@@ -158,14 +169,11 @@ void draw_pixel(Desk& desk, const std::optional<Focus>& focus, float height) {
     }
   }
   if (result.plan) {
-    draw_arithmetic(result, *study.source->image, *focus);
+    draw_arithmetic(study, *focus);
   } else {
-    detail_line("Value", stored_text(*result.image, focus->x, focus->y));
+    draw_stored_values(study, *focus);
   }
-  const auto& reference = study.results[study.reference].image;
-  if (focus->pane != study.reference && reference && comparable(*reference, *result.image)) {
-    detail_line("Reference", stored_text(*reference, focus->x, focus->y));
-  }
+
   ImGui::PopStyleVar();
   ImGui::EndGroup();
 }

@@ -55,8 +55,9 @@ std::span<const resize::Tap> taps_between(std::span<const resize::Tap> taps, dou
 void draw_tap_cells(const resize::Plan& plan, const Image& source, int column, int row, const Placed& placed) {
   const drawing::Point least = placed.share_at(placed.pane.min);
   const drawing::Point greatest = placed.share_at(placed.pane.max);
-  const bool labelled = placed.pixel_size() >= ui::px(std::max(42.0F, value_lines(source) * kValueLine + 28));
   const bool values = placed.pixel_size() >= pixel_size_for_values(source);
+  const bool labelled =
+      placed.pixel_size() >= ui::px(values ? static_cast<float>(value_lines(source)) * kValueLine + 26 : 38);
   drawing::DisplayList texts;
   for (const resize::Tap& y : taps_between(plan.y.taps_of(row), least.y * placed.height, greatest.y * placed.height)) {
     for (const resize::Tap& x :
@@ -72,7 +73,7 @@ void draw_tap_cells(const resize::Plan& plan, const Image& source, int column, i
       }
       ui::outline_rect(cell, ui::with_alpha(kMarkBlue, 0.7F));
       if (!labelled) continue;
-      const std::string weight = lab::weight_text(x.weight * y.weight);
+      const std::string weight = lab::short_weight_text(x.weight * y.weight);
       const auto width = static_cast<float>(drawing::text_width(weight, ui::px(11))) + ui::px(6);
       const ui::Rect tag = ui::Rect::at(cell.min, {std::min(width, cell.width()), ui::px(14)});
       ui::fill_rect(tag, IM_COL32(24, 92, 200, 255));
@@ -150,6 +151,8 @@ void draw_chequers(const Placed& placed) {
   const ui::Rect visible = placed.visible_rect();
   const float side = ui::px(12);
   ui::fill_rect(visible, IM_COL32(190, 190, 190, 255));
+  // Large pixels could not be told from the squares.
+  if (placed.pixel_size() >= side / 3) return;
   for (int row = 0; static_cast<float>(row) * side < visible.height(); ++row) {
     for (int column = row % 2; static_cast<float>(column) * side < visible.width(); column += 2) {
       const ImVec2 corner(visible.min.x + static_cast<float>(column) * side,
@@ -173,7 +176,7 @@ void draw_hatching(const lab::Undefined& undefined, const Placed& placed) {
 }
 
 float pixel_size_for_values(const Image& image) {
-  const float width = image.type() == ElementType::kUint8 ? 28 : 46;
+  const float width = image.type() == ElementType::kUint8 ? 25 : 46;
   return ui::px(std::max(width, static_cast<float>(value_lines(image)) * kValueLine + 6));
 }
 

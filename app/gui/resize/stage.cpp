@@ -38,7 +38,7 @@ std::vector<ui::Rect> arrange_panes(const ui::Rect& area, int count, const Image
     const ui::Rect cell = table_cell(area, columns, rows_for(columns), 0, px(kPaneGap));
     const float height = cell.height() - px(kPaneHead + kPaneFoot);
     return std::min(cell.width() / static_cast<float>(image.width()), height / static_cast<float>(image.height())) *
-           (rows_for(columns) == 1 ? 1.25F : 1);
+           (rows_for(columns) == 1 ? 1.4F : 1);
   };
   int best = 1;
   for (int columns = 2; columns <= count; ++columns) best = merit(columns) > merit(best) ? columns : best;
@@ -70,8 +70,9 @@ class Stage {
     const View view = desk_.bench.setup().view;
     const bool single = view == View::kFlip || view == View::kWipe;
     const int results = single ? 1 : static_cast<int>(study_.results.size());
+    const auto& shape = study_.results[study_.reference].image;
     const int first = sight_.source_shown ? 1 : 0;
-    const std::vector<ui::Rect> cells = arrange_panes(area, first + results, source_);
+    const std::vector<ui::Rect> cells = arrange_panes(area, first + results, shape ? *shape : source_);
     if (sight_.source_shown) draw_source(cells[0]);
     if (view == View::kWipe && study_.results.size() > 1) {
       draw_wipe(cells[first]);
@@ -160,7 +161,8 @@ class Stage {
     const size_t right = selected_ != left ? selected_ : (left + 1) % study_.results.size();
     ui::Rect head = cut(cell, Side::kTop, px(kPaneHead));
     for (const auto& [index, side] : {std::pair(left, Side::kLeft), std::pair(right, Side::kRight)}) {
-      const std::string label = lab::label_of(study_.results[index].candidate);
+      const std::string label = cell.width() > px(440) ? lab::label_of(study_.results[index].candidate)
+                                                       : lab::brief_label(study_.results, index);
       const float width = ui::text_width(label, ui::Font::kBold) + px(24);
       ui::Rect own = cut(head, side, std::min(width, cell.width() / 2 - px(4)));
       draw_pane_number(cut(own, Side::kLeft, px(18)), index, index == selected_);
@@ -181,12 +183,12 @@ class Stage {
     views_.draw_result(left, cell, {cell.min, {x, cell.max.y}}, false);
     views_.draw_result(right, cell, {{x, cell.min.y}, cell.max}, true);
     ui::fill_rect({{x - px(1), cell.min.y}, {x + px(1), cell.max.y}}, ui::colors().accent);
-    ImGui::GetWindowDrawList()->AddCircleFilled({x, cell.center().y}, px(13), ui::colors().accent, 32);
-    ui::draw_icon({x, cell.center().y}, ui::Icon::kSwapHoriz, ui::colors().on_accent);
+    const ImVec2 knob(x, cell.max.y - px(22));
+    ImGui::GetWindowDrawList()->AddCircleFilled(knob, px(13), ui::colors().accent, 32);
+    ui::draw_icon(knob, ui::Icon::kSwapHoriz, ui::colors().on_accent);
   }
 
   void draw_grid(ui::Rect area) {
-    
     const float gap = px(6);
     const ui::Rect names = cut(area, Side::kLeft, ui::text_width("bilinear", ui::Font::kBold) + px(10));
     const ui::Rect samplings = cut(area, Side::kTop, px(22));
@@ -208,8 +210,8 @@ class Stage {
       ui::Rect cell = table_cell(area, lab::kGridColumns, lab::kGridRows, i, gap);
       ui::Rect foot = cut(cell, Side::kBottom, px(kPaneFoot + 2));
       if (i % lab::kGridColumns == 0) {
-        ui::draw_text({{names.min.x, cell.min.y}, {names.max.x, cell.max.y}}, resize::flag_word(lab::kInterpolations.at(i / lab::kGridColumns)),
-                      {.font = ui::Font::kBold});
+        ui::draw_text({{names.min.x, cell.min.y}, {names.max.x, cell.max.y}},
+                      resize::flag_word(lab::kInterpolations.at(i / lab::kGridColumns)), {.font = ui::Font::kBold});
       }
       cut(foot, Side::kTop, px(2));
       draw_pane_number(cut(foot, Side::kLeft, px(18)), index, index == selected_);

@@ -26,7 +26,8 @@ std::string shift_text(Shift shift) {
 std::vector<std::string> label_words(const Result& result) {
   const std::string label = label_of(result.candidate);
   std::vector<std::string> words;
-  for (const std::string_view word : split(label, result.candidate.preset.empty() ? ',' : ':')) words.emplace_back(trimmed(word));
+  for (const std::string_view word : split(label, result.candidate.preset.empty() ? ',' : ':'))
+    words.emplace_back(trimmed(word));
   return words;
 }
 
@@ -40,8 +41,10 @@ std::string value_text(double value, int digits) {
 
 std::string weight_text(double weight) {
   if (std::abs(weight) < 1e-9) return "0";
-  return std::abs(weight) < 0.01 ? fmt::format("{:.2g}", weight) : value_text(std::round(weight * 1000) / 1000);
+  return std::abs(weight) < 0.01 ? fmt::format("{:.2g}", weight) : short_weight_text(weight);
 }
+
+std::string short_weight_text(double weight) { return value_text(std::round(weight * 1000) / 1000); }
 
 std::string size_text(const Image& image) { return fmt::format("{}×{}", image.width(), image.height()); }
 
@@ -55,7 +58,8 @@ std::string format_text(const Image& image) {
 std::string brief_label(std::span<const Result> results, size_t index) {
   std::vector<std::string> words = label_words(results[index]);
   std::erase_if(words, [&](const std::string& word) {
-    return std::ranges::all_of(results, [&](const Result& other) { return std::ranges::count(label_words(other), word) > 0; });
+    return std::ranges::all_of(results,
+                               [&](const Result& other) { return std::ranges::count(label_words(other), word) > 0; });
   });
   const Candidate& candidate = results[index].candidate;
   return words.empty() ? label_of(candidate) : join(words, candidate.preset.empty() ? ", " : ":");

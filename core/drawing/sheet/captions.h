@@ -15,6 +15,8 @@ std::string value_text(double value, int digits = 4);
 
 // To three places, or two digits if it is smaller: "0.25", "-0.074", "0.0012".
 std::string weight_text(double weight);
+// To three places however small it is.
+std::string short_weight_text(double weight);
 
 // "451×300"
 std::string size_text(const Image& image);

@@ -76,7 +76,7 @@ class SamplingDiagram {
       const double top = inputs_top_ - 3 - height;
       list_.add(drawing::Box{.rect = {x - width / 2, top, width, height},
                              .fill = taps[i].weight < 0 ? palette_.warning : palette_.accent});
-      if (unit() >= 33) list_.add(plot_text({x, top - 8}, weight_text(taps[i].weight), palette_.text));
+      if (unit() >= 33) list_.add(plot_text({x, top - 8}, short_weight_text(taps[i].weight), palette_.text));
     }
   }
 

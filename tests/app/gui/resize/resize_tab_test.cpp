@@ -132,7 +132,9 @@ TEST(ResizeTab, SweepsFlipsWipesAndUndoes) {
 TEST(ResizeTab, SavesAResultAndASheetAndIdentifiesWhatItSaved) {
   const ScratchFolder folder;
   const std::string photo = small_photograph(folder);
-  ASSERT_EQ(run_cli({"resize", photo, "-o", folder.path("wanted.png"), "--size", "20x20", "--preset", "pillow:hamming"}).status, 0);
+  ASSERT_EQ(run_cli({"resize", photo, "-o", folder.path("wanted.png"), "--size", "20x20", "--preset", "pillow:hamming"})
+                .status,
+            0);
   App app({photo, "--size", "20x20"});
   app.fill("Policy", "Pillow:Hamming");
   app.press("ctrl+s");
@@ -143,7 +145,8 @@ TEST(ResizeTab, SavesAResultAndASheetAndIdentifiesWhatItSaved) {
   app.fill("Policy", "nearest");
   app.click("Identify…");
   app.answer_dialog(folder.path("saved.png"));
-  EXPECT_TRUE(app.shows("pillow:hamming matches exactly", "Identify"));
+  EXPECT_TRUE(app.shows("exactly", "Identify"));
+  EXPECT_TRUE(app.shows("pillow:hamming", "Pane 2"));
   EXPECT_TRUE(app.shows("no difference", "Pane 2"));
 
   app.choose("Save", "Save a comparison sheet…");
