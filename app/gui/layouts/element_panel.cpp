@@ -54,6 +54,21 @@ void draw_element_bar(const State& state, const ui::Rect& area, Commands& comman
     commands.emplace_back(CopyCommand{});
 }
 
+// On one line if it fits, and else on one for the formula and one for its numbers.
+void draw_working(const IndexStep& step) {
+  const std::string formula = "= " + step.formula;
+  const std::string numbers = step.worked.empty() ? "=" : "= " + step.worked + " =";
+  const float value_width = ui::text_width(step.value, ui::Font::kBold) + ui::px(5);
+  ImGui::BeginGroup();
+  const bool one_line = ui::text_width(formula + "  " + numbers) + value_width <= ui::free_area().width();
+  if (!one_line) ui::paragraph(formula, ui::muted());
+  const bool value_follows = ui::text_width(numbers) + value_width <= ui::free_area().width();
+  ui::paragraph(one_line ? formula + " " + numbers : numbers, ui::muted());
+  if (value_follows) ImGui::SameLine(0, ui::px(5));
+  ui::text(step.value, {.color = ui::colors().accent, .font = ui::Font::kBold});
+  ImGui::EndGroup();
+}
+
 void draw_index_steps(std::span<const IndexStep> steps) {
   ImGui::BeginGroup();
   float name_width = 0;
@@ -62,12 +77,7 @@ void draw_index_steps(std::span<const IndexStep> steps) {
     const float start = ui::free_area().min.x;
     ui::text(step.name, {.font = ui::Font::kBold});
     ImGui::SameLine(0, start + name_width + ui::px(6) - ui::last_item().max.x);
-    const std::string working =
-        fmt::format("= {} ={}", step.formula, step.worked.empty() ? "" : " " + step.worked + " =");
-    ui::paragraph(working, ui::muted());
-    ImGui::SameLine(0, ui::px(5));
-    if (ui::text_width(step.value, ui::Font::kBold) > ui::free_area().width()) ImGui::NewLine();
-    ui::text(step.value, {.color = ui::colors().accent, .font = ui::Font::kBold});
+    draw_working(step);
   }
   ImGui::EndGroup();
 }

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "app/gui/ui/ui.h"
 #include "core/layout/arithmetic.h"
@@ -33,7 +34,8 @@ double bounded_start(double start, double visible, double length) {
 void MosaicPane::start_over() {
   mosaic_.reset();
   revealed_.reset();
-  fitted_ = true;
+  framing_ = Framing::kLegible;
+  view_.corner = {};
 }
 
 int64_t MosaicPane::memory_offset_of(const Scene& scene, int64_t own_offset) const {
@@ -45,8 +47,9 @@ std::optional<int64_t> MosaicPane::own_offset_of(const Scene& scene, std::option
 }
 
 double MosaicPane::fitting_zoom() const {
+  const drawing::Point room = size_of(view_) * 0.98;
   const double zoom =
-      std::min({view_.width / mosaic_->size().x, view_.height / mosaic_->size().y, double{ui::px(kLargestFittedCell)}});
+      std::min({room.x / mosaic_->size().x, room.y / mosaic_->size().y, double{ui::px(kLargestFittedCell)}});
   // Whole pixels make all cells the same size.
   return zoom > 4 ? std::floor(zoom) : zoom;
 }
@@ -66,10 +69,11 @@ void MosaicPane::arrange(const Scene& scene) {
   view_.width = width;
   view_.height = height;
   if (!mosaic_ || resized) {
-    mosaic_.emplace(placement(scene), static_cast<double>(width) / height);
+    mosaic_.emplace(placement(scene), static_cast<double>(width) / height, scene.memory.logical_names());
     painted_.reset();
   }
-  if (fitted_) view_.zoom = fitting_zoom();
+  if (framing_ == Framing::kWhole) view_.zoom = fitting_zoom();
+  if (framing_ == Framing::kLegible) view_.zoom = std::max(fitting_zoom(), mosaic_->legible_zoom() * ui::px(1));
   keep_in_bounds();
 }
 
@@ -82,7 +86,7 @@ void MosaicPane::zoom_by(double factor, drawing::Point pixel) {
   const drawing::Point held = view_.to_mosaic(pixel);
   view_.zoom = std::clamp<double>(view_.zoom * factor, fitting_zoom(), ui::px(kLargestCell));
   view_.corner = held - pixel * (1 / view_.zoom);
-  fitted_ = view_.zoom == fitting_zoom();
+  framing_ = view_.zoom == fitting_zoom() ? Framing::kWhole : Framing::kByHand;
   keep_in_bounds();
 }
 
@@ -111,7 +115,7 @@ std::optional<int64_t> MosaicPane::take_pointer(const State& state, Commands& co
   const bool clicked = ui::hit_area("Cells", place_.size());
   const ImGuiIO& input = ImGui::GetIO();
   if (ImGui::IsItemActivated()) dragged_ = false;
-  if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left) && !fitted_) {
+  if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left) && view_.zoom > fitting_zoom()) {
     dragged_ = true;
     view_.corner = view_.corner - point_of(ImGui::GetMouseDragDelta()) * (1 / view_.zoom);
     ImGui::ResetMouseDragDelta();
@@ -131,7 +135,7 @@ std::optional<int64_t> MosaicPane::take_pointer(const State& state, Commands& co
 void MosaicPane::reveal(int64_t own_offset) {
   const drawing::Point center = mosaic_->corner_of(own_offset) + drawing::Point{0.5, 0.5};
   const drawing::Point pixel = view_.to_pixel(center);
-  const double margin = view_.zoom / 2;
+  const double margin = std::max<double>(view_.zoom / 2, ui::px(8));
   if (pixel.x < margin || pixel.x > view_.width - margin) view_.corner.x = center.x - view_.width / view_.zoom / 2;
   if (pixel.y < margin || pixel.y > view_.height - margin) view_.corner.y = center.y - view_.height / view_.zoom / 2;
   keep_in_bounds();
@@ -198,15 +202,32 @@ void MosaicPane::draw_offsets(const Scene& scene) const {
   }
 }
 
+// Where the view lies in a picture that is larger than the pane.
+void MosaicPane::draw_scroll_marks() const {
+  const auto thumb = [&](double start, float pixels, double length) {
+    const double hidden = length - pixels / view_.zoom;
+    const float size = std::max(static_cast<float>(pixels * pixels / view_.zoom / length), ui::px(24));
+    return hidden > 0 ? std::pair(static_cast<float>(start / hidden) * (pixels - size), size) : std::pair(0.0F, 0.0F);
+  };
+  const auto [x, width] = thumb(view_.corner.x, place_.width(), mosaic_->size().x);
+  const auto [y, height] = thumb(view_.corner.y, place_.height(), mosaic_->size().y);
+  for (const ui::Rect& mark : {ui::Rect::at({place_.min.x + x, place_.max.y - ui::px(7)}, {width, ui::px(5)}),
+                               ui::Rect::at({place_.max.x - ui::px(7), place_.min.y + y}, {ui::px(5), height})}) {
+    if (mark.empty()) continue;
+    ui::fill_rect(mark.inset(-ui::px(2), -ui::px(2)), ui::colors().canvas, ui::px(4));
+    ui::fill_rect(mark, ui::colors().muted, ui::px(3));
+  }
+}
+
 void MosaicPane::draw_mark(int64_t own_offset, ImU32 color) const {
   ui::Rect box = cell_box(mosaic_->corner_of(own_offset));
-  const float growth = std::max((ui::px(11) - box.width()) / 2, 0.0F);
+  const float growth = std::max((ui::px(14) - box.width()) / 2, 0.0F);
   box = box.inset(-growth - ui::px(1), -growth - ui::px(1));
   box.max = {box.max.x - ui::px(1), box.max.y - ui::px(1)};
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const float rounding = growth > 0 ? box.width() / 2 : ui::px(2);
-  list.AddRect(box.min, box.max, ui::colors().canvas, rounding, 0, ui::px(5));
-  list.AddRect(box.min, box.max, color, rounding, 0, ui::px(2));
+  list.AddRect(box.min, box.max, ui::colors().canvas, rounding, 0, ui::px(6));
+  list.AddRect(box.min, box.max, color, rounding, 0, ui::px(3));
 }
 
 std::optional<int64_t> MosaicPane::draw(const State& state, ui::Rect area, Commands& commands) {
@@ -230,6 +251,7 @@ std::optional<int64_t> MosaicPane::draw(const State& state, ui::Rect area, Comma
   draw_cells(state);
   draw_captions();
   draw_offsets(state.scene);
+  draw_scroll_marks();
   if (const std::optional<int64_t> pinned = own_offset_of(state.scene, state.pinned))
     draw_mark(*pinned, ui::colors().accent);
   if (shown && state.hovered != state.pinned && state.hovered) draw_mark(*shown, ui::colors().text);

@@ -20,11 +20,14 @@ class MosaicPane {
   std::optional<int64_t> draw(const State& state, ui::Rect area, Commands& commands);
   // Call it when the scene changes.
   void start_over();
-  void fit() { fitted_ = true; }
+  void fit() { framing_ = Framing::kWhole; }
   // How far a step down in this picture moves in its order.
   int64_t row_length() const { return mosaic_ ? mosaic_->across().cells : 1; }
 
  private:
+  // kLegible is the whole too, unless that would make its cells too small to tell apart.
+  enum class Framing { kLegible, kWhole, kByHand };
+
   struct Painted {
     drawing::MosaicView view;
     drawing::MosaicStyle style;
@@ -48,13 +51,14 @@ class MosaicPane {
   void draw_cells(const State& state);
   void draw_captions() const;
   void draw_offsets(const Scene& scene) const;
+  void draw_scroll_marks() const;
   void draw_mark(int64_t own_offset, ImU32 color) const;
 
   Subject subject_;
   ui::Rect place_;
   std::optional<drawing::Mosaic> mosaic_;
   drawing::MosaicView view_;
-  bool fitted_ = true;
+  Framing framing_ = Framing::kLegible;
   bool dragged_ = false;
   std::optional<int64_t> revealed_;
   std::optional<Painted> painted_;

@@ -37,8 +37,10 @@ std::vector<Mosaic::Ruler::Hit> Mosaic::Ruler::hits_between(double from, double 
   return hits;
 }
 
-Mosaic::Mosaic(const Placement& placement, double aspect) : elements_(placement.elements()) {
-  for (const Placement::Digit& digit : placement.digits()) {
+Mosaic::Mosaic(const Placement& placement, double aspect, std::span<const std::string> axis_names)
+    : elements_(placement.elements()) {
+  for (Placement::Digit digit : placement.digits()) {
+    if (digit.part.cut == AxisPart::Cut::kWhole && !axis_names.empty()) digit.part.name = axis_names[digit.part.axis];
     if (digit.size > 1) tile_digits_.push_back(digit);
   }
   while (!tile_digits_.empty() && cell_digits_.size() < 2) {
@@ -52,7 +54,7 @@ Mosaic::Mosaic(const Placement& placement, double aspect) : elements_(placement.
   down_.cells = rows_needed(tile_size_, across_.cells);
   across_.gap = std::max(0.8, 0.07 * static_cast<double>(across_.cells));
   // A caption goes above each tile.
-  down_.gap = std::max(1.2, 0.1 * static_cast<double>(down_.cells));
+  down_.gap = std::max(1.2, 0.1 * static_cast<double>(std::min(down_.cells, 5 * across_.cells)));
   wrap_tiles(aspect);
 }
 
@@ -75,6 +77,12 @@ void Mosaic::wrap_tiles(double aspect) {
   }
   across_.tiles = best;
   down_.tiles = rows_needed(count, best);
+}
+
+double Mosaic::legible_zoom() const {
+  // A short side is a block or a few channels, whose cells each matter; a long one is a smooth plane.
+  constexpr double kLongestDetailedSide = 32;
+  return 3 * std::min(1.0, kLongestDetailedSide / static_cast<double>(std::min(across_.cells, down_.cells)));
 }
 
 std::optional<int64_t> Mosaic::offset_at(Ruler::Hit column, Ruler::Hit row) const {

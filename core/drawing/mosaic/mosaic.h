@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,12 +37,15 @@ class Mosaic {
     std::vector<Hit> hits_between(double from, double to) const;
   };
 
-  // Wraps the tiles to fill a pane of this width over height.
-  Mosaic(const Placement& placement, double aspect);
+  // Wraps the tiles to fill a pane of this width over height. `axis_names` may replace those of the logical axes.
+  Mosaic(const Placement& placement, double aspect, std::span<const std::string> axis_names = {});
 
   const Ruler& across() const { return across_; }
   const Ruler& down() const { return down_; }
   Point size() const { return {across_.length(), down_.length()}; }
+
+  // The fewest pixels for each cell at which the inside of a tile can still be made out.
+  double legible_zoom() const;
 
   // Nothing past the end of memory.
   std::optional<int64_t> offset_at(Ruler::Hit column, Ruler::Hit row) const;

@@ -35,7 +35,7 @@ Color coordinate_color(int64_t coordinate, int64_t size, bool dark) {
   const size_t stop = std::min(static_cast<size_t>(place), kStops.size() - 2);
   const Color hue = mixed(kStops[stop], kStops[stop + 1], place - static_cast<double>(stop));
   const double shade = coordinate % 2 == 0 ? 0 : 0.14;
-  return dark ? mixed(hue, rgb(0x15171c), 0.08 + shade) : mixed(hue, rgb(0xffffff), 0.32 - shade);
+  return mixed(hue, rgb(0xffffff), (dark ? 0.16 : 0.32) - shade);
 }
 
 Color hatch_color(int x, int y, const MosaicStyle& style) {

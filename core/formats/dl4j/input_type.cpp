@@ -11,11 +11,11 @@ namespace shapescope::dl4j {
 namespace {
 
 constexpr auto kInputKinds = std::to_array<InputKindNames>({
-    {InputKind::kFeedForward, "ff", "FF", "size"},
-    {InputKind::kRecurrent, "rnn", "RNN", "size, steps"},
-    {InputKind::kImage, "cnn", "CNN", "height, width, channels"},
-    {InputKind::kFlatImage, "cnnflat", "CNNFlat", "height, width, depth"},
-    {InputKind::kVolume, "cnn3d", "CNN3D", "depth, height, width, channels"},
+    {InputKind::kFeedForward, "ff", "FF", "size", "784"},
+    {InputKind::kRecurrent, "rnn", "RNN", "size and, if they are fixed, steps", "64"},
+    {InputKind::kImage, "cnn", "CNN", "height, width, channels", "28, 28, 1"},
+    {InputKind::kFlatImage, "cnnflat", "CNNFlat", "height, width, depth", "28, 28, 1"},
+    {InputKind::kVolume, "cnn3d", "CNN3D", "depth, height, width, channels", "16, 28, 28, 1"},
 });
 
 // A sequence lists its features before its steps; the other kinds end with their channels.
@@ -93,7 +93,8 @@ std::string full_text(const InputType& type) {
   const auto shown = [](int64_t size, char letter) { return size > 0 ? std::to_string(size) : std::string(1, letter); };
   std::vector<std::string> sizes;
   for (const char letter : extent_letters(type.kind)) sizes.push_back(shown(type.extent(sizes.size()), letter));
-  sizes.insert(sizes.begin() + static_cast<ptrdiff_t>(place_of_channels(type.kind)), shown(type.channels, 'C'));
+  sizes.insert(sizes.begin() + static_cast<ptrdiff_t>(place_of_channels(type.kind)),
+               shown(type.channels, type.holds_tokens ? 'T' : 'C'));
   return fmt::format("{}({})", label_of(type.kind), join(sizes, ", "));
 }
 

@@ -15,6 +15,7 @@ struct InputKindNames {
   std::string_view name;        // for --input-type: "cnnflat"
   std::string_view label;       // "CNNFlat"
   std::string_view size_names;  // "height, width, depth"
+  std::string_view example;     // "28, 28, 1"
 };
 
 std::span<const InputKindNames> input_kinds();
@@ -31,12 +32,15 @@ struct InputType {
   InputKind kind = InputKind::kUnknown;
   bool channels_last = false;
   int64_t channels = 0;
-  Integers extents;  // one for each of extent_letters(), or none
+  Integers extents;           // one for each of extent_letters(), or none
+  bool holds_tokens = false;  // a matrix with one index for each time step
 
   int64_t extent(size_t index) const { return index < extents.size() ? extents[index] : 0; }
   int64_t channel_axis() const { return channels_last ? -1 : 1; }
   int64_t first_extent_axis() const { return channels_last ? 1 : 2; }
-  // The array's sizes, in the order of axis_letters().
+  // As axis_letters() spells them.
+  std::string axes() const { return holds_tokens ? "NT" : axis_letters(kind, channels_last); }
+  // The array's sizes, in the order of axes().
   Integers sizes() const;
 };
 

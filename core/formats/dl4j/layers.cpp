@@ -142,6 +142,7 @@ InputType input_of_layer(const Component& layer, const InputType& next) {
     type.channels = settings.integer("nIn", 0);
   } else if (rule->channels == LayerClass::Channels::kOther) {
     type.channels = other_input_channels(key, settings, next);
+    type.holds_tokens = key == "embeddingsequence";
   } else if (next.kind == type.kind || next.kind == InputKind::kUnknown || key == "repeatvector") {
     type.channels = next.channels;
   }

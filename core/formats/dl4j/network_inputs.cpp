@@ -74,7 +74,7 @@ AxisRole role_of_letter(char letter) {
 Declared declare_input(const InputType& type, std::map<char, int>& symbols_used) {
   Declared declared;
   if (type.kind == InputKind::kUnknown) return declared;
-  const std::string letters = axis_letters(type.kind, type.channels_last);
+  const std::string letters = type.axes();
   const Integers sizes = type.sizes();
   ShapeSpec& shape = declared.shape.emplace();
   for (const char letter : letters) {

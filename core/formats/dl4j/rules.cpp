@@ -4,6 +4,7 @@
 
 #include "core/formats/dl4j/input_type.h"
 #include "core/ops/derivation.h"
+#include "core/ops/join.h"
 #include "core/support/text.h"
 
 namespace shapescope::dl4j {
@@ -128,13 +129,14 @@ void TimeOutOfBatch::infer(Derivation& why) const {
 
 void TimeOutOfBatch::fields(Fields& field) { field("channels_last", channels_last); }
 
-void StackSequences::infer(Derivation& why) const {
+void StackBatches::infer(Derivation& why) const {
+  if (why.shape(0).size() != 3) return Concat{.axis = 0}.infer(why);
   const SequenceAxes axes(channels_last);
   Shape stacked = why.shape(0, 3);
   for (size_t operand = 1; operand < why.input_count(); ++operand) {
     const Shape& shape = why.shape(operand, 3);
     stacked[0] = stacked[0] + shape[0];
-    stacked[axes.features] = why.same({0, axes.features}, {operand, axes.features}, "cannot stack");
+    stacked[axes.features] = why.same({0, axes.features}, {operand, axes.features}, "stacks");
     stacked[axes.time] = max(stacked[axes.time], shape[axes.time]);
   }
   Output out = why.output();

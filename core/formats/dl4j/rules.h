@@ -49,9 +49,11 @@ struct TimeOutOfBatch {
   void fields(Fields& field);
 };
 
-struct StackSequences {
-  static constexpr OperationKind kKind{"StackSequences", Family::kReshaping,
-                                       "Joins batches of sequences, and pads each sequence to the longest."};
+// StackVertex.
+struct StackBatches {
+  static constexpr OperationKind kKind{
+      "StackBatches", Family::kReshaping,
+      "Joins the batches of its inputs. Other axes must agree, but sequences are padded to the longest."};
   bool channels_last = false;
 
   void infer(Derivation& why) const;

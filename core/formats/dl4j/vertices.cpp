@@ -60,10 +60,7 @@ void add_subset(const VertexSite& site) {
   site.forget_image();
 }
 
-void add_stack(const VertexSite& site) {
-  const InputType& type = site.chain.type;
-  site.then(type.kind == InputKind::kRecurrent ? Operation(StackSequences{type.channels_last}) : Concat{.axis = 0});
-}
+void add_stack(const VertexSite& site) { site.then(StackBatches{site.chain.type.channels_last}); }
 
 void add_unstack(const VertexSite& site) {
   const int64_t parts = site.settings.size("stackSize");

@@ -1,26 +1,12 @@
 #include <algorithm>
-#include <array>
 
 #include "app/gui/shapes/panels/parts.h"
 #include "app/gui/shapes/sizes.h"
+#include "core/formats/dl4j/input_type.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
 namespace {
-
-struct InputKind {
-  const char* name;
-  const char* sizes;
-  const char* example;
-};
-
-constexpr std::array kInputKinds{
-    InputKind{"FF", "features", "784"},
-    InputKind{"RNN", "features, and time steps if they are fixed", "64"},
-    InputKind{"CNN", "height, width, channels", "28, 28, 1"},
-    InputKind{"CNNFlat", "height, width, channels of the image in each row", "28, 28, 1"},
-    InputKind{"CNN3D", "depth, height, width, channels", "16, 28, 28, 1"},
-};
 
 // An empty `type` leaves it to the file.
 void state_input_type(const Context& context, ValueId input, std::string type) {
@@ -43,32 +29,33 @@ void draw_input_type(const Context& context, ValueId input) {
   const std::string& note = context.document.model().values[input].note;
   const size_t open = note.find('(');
   const std::string sizes = open == std::string::npos ? "" : note.substr(open + 1, note.find(')') - open - 1);
+  const std::span<const dl4j::InputKindNames> kinds = dl4j::input_kinds();
   std::vector<ui::Choice> choices;
   int current = -1;
-  for (const InputKind& kind : kInputKinds) {
-    if (note.substr(0, open) == kind.name) current = static_cast<int>(choices.size());
-    choices.push_back({kind.name, fmt::format("Its sizes: {}", kind.sizes)});
+  for (const dl4j::InputKindNames& kind : kinds) {
+    if (note.substr(0, open) == kind.label) current = static_cast<int>(choices.size());
+    choices.push_back({std::string(kind.label), fmt::format("Its sizes: {}", kind.size_names)});
   }
   choices.push_back({"As the file suggests", "The type that the first layers imply"});
 
   if (int chosen = current;
       ui::dropdown("Input type", choices, chosen,
                    "DL4J does not store the input type. State another, and the preprocessors follow.", ui::px(104))) {
-    if (chosen == std::ssize(kInputKinds)) return state_input_type(context, input, "");
-    const InputKind& kind = kInputKinds.at(chosen);
+    if (chosen == std::ssize(kinds)) return state_input_type(context, input, "");
+    const dl4j::InputKindNames& kind = kinds[chosen];
     const std::vector<std::string_view> numbers = split(sizes, ',');
     const bool fits =
         numbers.size() == split(kind.example, ',').size() &&
         std::ranges::all_of(numbers, [](std::string_view text) { return parse_integer(text).has_value(); });
-    state_input_type(context, input, fmt::format("{}:{}", lower_case(kind.name), fits ? sizes : kind.example));
+    state_input_type(context, input, fmt::format("{}:{}", kind.name, fits ? sizes : std::string(kind.example)));
   }
   if (current < 0) return;
-  const InputKind& kind = kInputKinds.at(current);
+  const dl4j::InputKindNames& kind = kinds[current];
   ImGui::SameLine();
-  ui::checked_field("Type sizes", printable(sizes), fmt::format("Type the {}, then press Enter", kind.sizes), {},
+  ui::checked_field("Type sizes", printable(sizes), fmt::format("Type the {}, then press Enter", kind.size_names), {},
                     [&](const std::string& text, bool entered) {
                       if (entered && text != sizes)
-                        state_input_type(context, input, fmt::format("{}:{}", lower_case(kind.name), text));
+                        state_input_type(context, input, fmt::format("{}:{}", kind.name, text));
                     });
 }
 
