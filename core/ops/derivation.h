@@ -135,6 +135,8 @@ class Derivation {
   [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) const {
     fail_with(fmt::format(message, std::forward<Args>(args)...), {});
   }
+  // As require(), but leaves the failure to the caller.
+  bool accepts(const Condition& condition) { return (condition.always && !narrating()) || weigh(condition); }
   // Requires a condition on two axes. The message is "VERB 30 and 31", with both shapes.
   void require_pair(At a, At b, const Condition& condition, std::string_view verb);
   // Requires two axes to be equal, and returns the plainer of the two expressions.
@@ -159,7 +161,6 @@ class Derivation {
 
  private:
   friend class Output;
-  bool accepts(const Condition& condition) { return (condition.always && !narrating()) || weigh(condition); }
   bool weigh(const Condition& condition);
   [[noreturn]] static void fail_with(std::string message, std::vector<AxisRef> axes);
   std::string operand_name(size_t operand) const;

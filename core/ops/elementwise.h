@@ -86,4 +86,7 @@ struct BroadcastPart {
 // Adds to `out` the axes that the parts broadcast to.
 void broadcast_axes(Derivation& why, Output& out, std::span<const BroadcastPart> parts, std::string_view verb);
 
+// Requires that an operand, if it is given, stretches to the shape of another.
+void require_broadcasts_onto(Derivation& why, size_t operand, size_t target, std::string_view verb);
+
 }  // namespace shapescope

@@ -22,6 +22,7 @@ struct Resize {
   bool antialias = false;
   // The resize preset that reproduces it, such as "tf:bilinear"; empty if none does.
   std::string preset;
+  Argument region;  // of "tf_crop_and_resize": all starts, then all ends, as shares of the axes
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

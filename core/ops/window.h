@@ -74,6 +74,8 @@ struct Pool {
   Window window;
   ImageOrder order = ImageOrder::kChannelsFirst;
   bool counts_padding = false;  // whether an average divides by padded cells too
+  // What the format's specification says, where its runtime rounds otherwise. Another size is a warning.
+  std::optional<WindowRounding> specified_rounding;
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

@@ -71,3 +71,6 @@ std::string elements_text(const Tensor& tensor, size_t most = 16);
 std::string to_string(const Integers& list);
 
 }  // namespace shapescope
+
+template <>
+struct fmt::formatter<shapescope::Shape> : shapescope::ToStringFormatter<shapescope::Shape> {};

@@ -1,0 +1,168 @@
+#include "core/ops/sliding.h"
+
+namespace shapescope {
+namespace {
+
+using Weights = Convolution::Weights;
+
+// What a convolution's attributes and weights say of its filters.
+struct Filters {
+  Shape kernel;
+  std::optional<Dim> in;  // nothing: whatever comes
+  std::optional<Dim> out;
+  Dim groups = 1;
+  bool overridden = false;  // an attribute differs from the weights, as after an edit
+};
+
+Filters filters_in_weights(const Convolution& op, const Shape& weights) {
+  const bool kernel_last = op.weights == Weights::kOutIn || op.weights == Weights::kInOut;
+  Filters filters{kernel_last ? Shape(weights.begin() + 2, weights.end()) : Shape(weights.begin() + 1, weights.end() - 1)};
+  if (op.weights == Weights::kOutIn) filters.in = weights[1] * op.groups;
+  if (op.weights == Weights::kInOut) filters.in = weights[0];
+  filters.out = op.weights == Weights::kInOut ? weights[1] * op.groups : op.weights == Weights::kOneKernelOut ? weights.back() : weights[0];
+  return filters;
+}
+
+const Shape* weights_shape(Operands operands) {
+  return operands.size() > 1 && operands[1] && operands[1]->shape && operands[1]->shape->size() > 2 ? &*operands[1]->shape : nullptr;
+}
+
+Filters filters_of(const Convolution& op, Operands operands) {
+  const Shape* weights = weights_shape(operands);
+  Filters filters = weights ? filters_in_weights(op, *weights) : Filters{};
+  filters.groups = op.groups;
+  const auto state = [&](auto& field, const auto& stated) {
+    filters.overridden = filters.overridden || field != stated;
+    field = stated;
+  };
+  const auto is_stated = [](const Dim& size, int64_t stated) { return size.is(stated); };
+  if (!op.window.kernel.empty() && !std::ranges::equal(filters.kernel, op.window.kernel, is_stated)) state(filters.kernel, shape_from(op.window.kernel));
+  if (op.out_channels > 0) state(filters.out, Dim(op.out_channels));
+  if (op.in_channels > 0 && filters.in) state(filters.in, Dim(op.in_channels));
+  if (op.in_channels > 0) filters.in = op.in_channels;
+  return filters;
+}
+
+void settle_channels(Derivation& why, const Convolution& op, At channel, Filters& filters) {
+  const Dim& came = why.size(channel);
+  const Shape* weights = weights_shape(why.operands());
+  if (filters.in) {
+    why.require(channel, equal(came, *filters.in), "the filters take {} channels, but axis {} of {} has {}", *filters.in,
+                channel.axis, why.shape(0), came);
+  }
+  const Dim in = filters.in.value_or(came);
+  if (op.depth_multiplier > 0 || op.weights == Weights::kOneKernelOut) {
+    filters.groups = in;
+    if (!filters.out) filters.out = op.depth_multiplier > 0 ? in * op.depth_multiplier : Dim::unknown();
+  } else if (weights && op.weights == Weights::kOutKernelIn) {
+    why.require(channel, either(equal(in, weights->back()), multiple_of(in, weights->back())),
+                "the filters take {} channels, but axis {} of {} has {}", weights->back(), channel.axis, why.shape(0), in);
+    filters.groups = floor_div(in, weights->back());
+  }
+  if (!filters.out) filters.out = Dim::unknown();
+  filters.in = in;
+  if (filters.groups.is(1)) return;
+  why.require(channel, at_least(filters.groups, 1), "the number of groups is {}", filters.groups);
+  why.require(channel, multiple_of(in, filters.groups), "{} input channels do not divide into {} groups", in, filters.groups);
+  why.require(channel, multiple_of(*filters.out, filters.groups), "{} filters do not divide into {} groups", *filters.out, filters.groups);
+}
+
+void spread(Derivation& why, Output& out, At source, const Convolution& op, size_t i, const Dim& kernel, const Scalar* wanted) {
+  const Dim& size = why.size(source);
+  WindowSpan span = span_of(why, op.window, i, kernel);
+  const Dim extra = i < op.output_padding.size() ? op.output_padding[i] : 0;
+  const Dim full = (size - 1) * span.stride + (kernel - 1) * span.dilation + 1 + extra;
+  const Dim padding = Dim(span.pad_before) + span.pad_after;
+  const bool same = op.window.padding != Padding::kExplicit;
+  if (wanted) {
+    out.add(*wanted, "the stated output size");
+  } else if (same) {
+    out.add(size * span.stride).formula("n * s", {{"n", size, "input size"}, {"s", span.stride, "stride"}});
+  } else {
+    why.require(source, at_least(full - padding, 1), "axis {} of {} would come out as {}", source.axis, why.shape(0), full - padding);
+    out.add(full - padding).formula("(n - 1) * s + d * (k - 1) + 1 - p + e",
+                 {{"n", size, "input size"}, {"s", span.stride, "stride"}, {"d", span.dilation, "dilation"}, {"k", kernel, "kernel"},
+                  {"p", padding, "padding on both sides together"}, {"e", extra, "output padding"}});
+  }
+  if (wanted || same) share_padding(span, std::max<int64_t>((full - out.shape().back()).constant().value_or(0), 0), op.window.padding);
+  out.through(source, span, LinkKind::kSpread);
+}
+
+void count_filters(Derivation& why, const Convolution& op, const Filters& filters) {
+  const Dim taps = element_count(filters.kernel);
+  if (op.transposed) {
+    why.multiply_adds(element_count(why.shape(0)) * floor_div(*filters.out, filters.groups) * taps);
+  } else {
+    why.multiply_adds_per_output(floor_div(*filters.in, filters.groups) * taps);
+  }
+  if (why.has(1) && !filters.overridden) {
+    if (why.has(2) && why.input(2).shape && why.shape(2).size() == 1) {
+      why.require(equal(why.size({2, 0}), *filters.out), "there are {} filters, but the bias has {} values", *filters.out, why.size({2, 0}));
+    }
+    return;
+  }
+  Shape weights{*filters.out, floor_div(*filters.in, filters.groups)};
+  weights.insert(weights.end(), filters.kernel.begin(), filters.kernel.end());
+  why.implied_weight("weights", std::move(weights));
+  if (op.bias || why.has(2)) why.implied_weight("bias", {*filters.out});
+  why.not_a_weight(1);
+  why.not_a_weight(2);
+}
+
+}  // namespace
+
+void Convolution::infer(Derivation& why) const {
+  if (why.has(1) && why.input(1).shape) why.shape_of_at_least(1, 3);
+  if (groups < 1) why.fail("the number of groups is {}", groups);
+  Filters filters = filters_of(*this, why.operands());
+  if (filters.kernel.empty()) {
+    if (!why.has(1)) why.fail("the layer gives no kernel");
+    for (size_t axis = why.shape_of_at_least(0, 3).size(); axis > 2; --axis) filters.kernel.push_back(Dim::unknown({1, kNoGreatest}));
+  }
+  const size_t spatial = filters.kernel.size();
+  const ImageAxes axes = image_axes(why, order, spatial);
+  const At channel{0, axes.channel};
+  settle_channels(why, *this, channel, filters);
+  why.role(channel, AxisRole::kChannel);
+
+  Scalars wanted = why.given(output_size) ? why.try_scalars(output_size).value_or(Scalars(spatial)) : Scalars();
+  if (wanted.size() == axes.rank) wanted.erase(wanted.begin(), wanted.begin() + static_cast<ptrdiff_t>(axes.first_spatial));
+  if (!wanted.empty() && wanted.size() < spatial) why.fail("the output size lists {} axes, not {}", wanted.size(), spatial);
+
+  Output out = why.output();
+  for (size_t axis = 0; axis < axes.rank; ++axis) {
+    const size_t i = axis - axes.first_spatial;
+    if (axis == axes.channel) {
+      out.add(*filters.out).from(channel, LinkKind::kReduced).because("one channel for each filter").role(AxisRole::kChannel);
+    } else if (axis < axes.first_spatial) {
+      axes.mark(out.keep(0, axis), axis);
+    } else {
+      transposed ? spread(why, out, {0, axis}, *this, i, filters.kernel[i], wanted.empty() ? nullptr : &wanted[i])
+                 : slide(why, out, {0, axis}, window, i, filters.kernel[i]);
+      out.role(AxisRole::kSpace);
+    }
+  }
+  count_filters(why, *this, filters);
+}
+
+void Convolution::fields(Fields& field) {
+  field("out_channels", out_channels);
+  field("in_channels", in_channels);
+  window.fields(field);
+  field("groups", groups);
+  if (depth_multiplier > 0) field("depth_multiplier", depth_multiplier);
+  if (!transposed) return;
+  if (output_padding.empty()) output_padding.assign(window.kernel.size(), 0);
+  field("output_padding", output_padding);
+  if (output_size.source != Argument::Source::kAbsent) field("output_size", output_size);
+}
+
+void Convolution::complete(Operands operands) {
+  const Filters filters = filters_of(*this, operands);
+  window.kernel = constant_sizes(filters.kernel).value_or(Integers{});
+  if (filters.out) out_channels = filters.out->constant().value_or(0);
+  if (filters.in) in_channels = filters.in->constant().value_or(0);
+  bias = bias || (operands.size() > 2 && operands[2]);
+}
+
+}  // namespace shapescope

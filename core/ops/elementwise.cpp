@@ -1,0 +1,210 @@
+#include "core/ops/elementwise.h"
+
+#include "core/ops/cells.h"
+#include "core/ops/fold.h"
+
+namespace shapescope {
+namespace {
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+void add_broadcast_axis(Derivation& why, Output& out, std::span<const At> sources, std::string_view verb) {
+  At widest = sources[0];
+  Dim size = why.size(widest);
+  for (const At source : sources.subspan(1)) {
+    const Dim& next = why.size(source);
+    if (next == size || next.is(1)) continue;
+    if (!size.is(1)) {
+      why.require_pair(widest, source, either(either(equal(size, next), equal(size, 1)), equal(next, 1)), verb);
+    }
+    if (size.is(1) || next.is_constant()) {
+      std::tie(widest, size) = std::pair(source, next);
+    } else if (!size.is_constant()) {
+      size = broadcast(size, next);
+    }
+  }
+  out.add(size);
+  for (const At source : sources) out.from(source, why.size(source).is(1) && !size.is(1) ? LinkKind::kStretched : LinkKind::kKept);
+  if (!why.narrating()) return;
+  std::string met;
+  for (const At source : sources) met += fmt::format("{}{}", met.empty() ? "" : " with ", why.size(source));
+  out.because(sources.size() == 1 ? fmt::format("only input {} has this axis", widest.operand + 1) : met);
+}
+
+void require_same_shapes(Derivation& why, Output& out) {
+  const size_t rank = why.shape(0).size();
+  for (size_t axis = 0; axis < rank; ++axis) {
+    out.keep(0, axis);
+    for (size_t operand = 1; operand < why.input_count(); ++operand) {
+      why.shape(operand, rank);
+      why.same({0, axis}, {operand, axis}, "combines");
+      out.from({operand, axis}, LinkKind::kKept);
+    }
+  }
+}
+
+Scalar combined_cell(Derivation& why, const std::string& function, const Integers& index) {
+  const auto cell = [&](size_t operand) { return cell_of(why.input(operand), index); };
+  if (function == "where") return fold_choice(cell(0), cell(1), cell(2), why.input(1).type);
+  const ElementType type = why.input(0).type;
+  const bool averages = function == "mean";
+  Scalar result = cell(0);
+  for (size_t operand = 1; operand < why.input_count(); ++operand) {
+    result = fold_binary(averages || function == "sum" ? "add" : std::string_view(function), result, cell(operand), type);
+  }
+  return averages ? fold_binary("div", result, Dim(why.input_count()), type) : result;
+}
+
+// Positions such as Range(S) + past are too many to list, but their ends are still known.
+void shift_extremes(Derivation& why, Output& out, bool subtracts) {
+  for (const size_t moved : {0, 1}) {
+    const Tensor& offset = why.input(1 - moved);
+    const auto& extremes = why.input(moved).extremes;
+    if (!extremes || !offset.elements || offset.elements->size() != 1 || (subtracts && moved == 1)) continue;
+    if (const std::optional<Dim> by = offset.elements->front().whole()) {
+      const Dim shift = subtracts ? -*by : *by;
+      out.tensor().extremes = std::make_shared<const Extremes>(Extremes{extremes->least + shift, extremes->greatest + shift});
+    }
+  }
+}
+
+Scalar clipped_cell(Derivation& why, const Map& clip, Scalar value) {
+  const ElementType type = why.input(0).type;
+  const bool stated = clip.alpha != 0 || clip.beta != 0;
+  for (const size_t end : {1, 2}) {
+    const double number = end == 1 ? clip.alpha : clip.beta;
+    if (!why.has(end) && (!stated || std::abs(number) > 0x1p60)) continue;
+    const Scalar bound = why.has(end) ? why.scalar(Argument::operand(end), "bound") : Scalar::real(number);
+    value = fold_binary(end == 1 ? "max" : "min", value, bound, type);
+  }
+  return value;
+}
+
+}  // namespace
+
+void broadcast_axes(Derivation& why, Output& out, std::span<const BroadcastPart> parts, std::string_view verb) {
+  size_t rank = 0;
+  for (const BroadcastPart& part : parts) rank = std::max(rank, part.rank);
+  std::vector<At> sources;
+  sources.reserve(parts.size());
+  for (size_t left = rank; left > 0; --left) {
+    sources.clear();
+    for (const BroadcastPart& part : parts) {
+      if (part.rank >= left) sources.push_back({part.operand, part.rank - left});
+    }
+    add_broadcast_axis(why, out, sources, verb);
+  }
+}
+
+void require_broadcasts_onto(Derivation& why, size_t operand, size_t target, std::string_view verb) {
+  if (!why.has(operand) || !why.input(operand).shape) return;
+  const size_t rank = why.shape(operand).size();
+  const size_t target_rank = why.shape(target).size();
+  if (rank > target_rank) {
+    why.fail("{} has more axes than {}, which it must be stretched to", to_string(why.shape(operand)), to_string(why.shape(target)));
+  }
+  for (size_t axis = 0; axis < rank; ++axis) {
+    const At from{operand, axis};
+    const At onto{target, axis + target_rank - rank};
+    why.require_pair(onto, from, either(equal(why.size(from), 1), equal(why.size(onto), why.size(from))), verb);
+  }
+}
+
+void Map::infer(Derivation& why) const {
+  const Tensor& input = why.input(0);
+  if (input.collection && function == "identity") return why.set_output(0, input);
+  if (function == "clip" || family() == Family::kQuantization || function == "dropout") {
+    for (size_t operand = 1; operand < why.input_count(); ++operand) why.not_a_weight(operand);
+  }
+  Output out = why.output();
+  out.keep_all(0);
+  for (size_t index = 1; index < why.output_count(); ++index) why.output(index).keep_all(0);
+  if (function == "identity") return out.pass_values(0);
+  if (!input.elements || family() == Family::kQuantization || function == "dropout") return;
+  fold_cells(out, [&](const Integers& index) {
+    const Scalar cell = cell_of(input, index);
+    return function == "clip" ? clipped_cell(why, *this, cell) : fold_unary(function, cell, input.type);
+  });
+}
+
+void Map::fields(Fields& field) {
+  field("function", function);
+  if (alpha != 0 || function == "clip") field("alpha", alpha);
+  if (beta != 0 || function == "clip") field("beta", beta);
+}
+
+Family Map::family() const {
+  if (function.ends_with("quantize")) return Family::kQuantization;
+  if (is_one_of(function, {"identity", "dropout"})) return Family::kOther;
+  const bool computes = is_one_of(function, {"abs", "neg", "not", "floor", "ceil", "round", "sign", "sqrt", "rsqrt", "square",
+                                             "reciprocal", "exp", "log", "sin", "cos", "tan", "erf", "is_nan", "is_inf"});
+  return computes ? Family::kArithmetic : Family::kActivation;
+}
+
+void Elementwise::infer(Derivation& why) const {
+  if (function == "where") why.set_type(0, why.input(1).type);
+  if (gives_bool(function)) why.set_type(0, ElementType::kBool);
+  Output out = why.output();
+  if (broadcast == Broadcast::kNone) {
+    require_same_shapes(why, out);
+  } else if (broadcast == Broadcast::kOntoFirst) {
+    out.keep_all(0);
+    for (size_t operand = 1; operand < why.input_count(); ++operand) require_broadcasts_onto(why, operand, 0, "combines");
+  } else {
+    std::vector<BroadcastPart> parts;
+    parts.reserve(why.input_count());
+    for (size_t operand = 0; operand < std::max<size_t>(why.input_count(), 1); ++operand) parts.push_back({operand, why.shape(operand).size()});
+    broadcast_axes(why, out, parts, "combines");
+  }
+  if (!any_has_elements(why.operands())) return;
+  const auto has_elements = [](const Tensor* operand) { return operand && operand->elements; };
+  if (function == "where" || std::ranges::all_of(why.operands(), has_elements)) {
+    fold_cells(out, [&](const Integers& index) { return combined_cell(why, function, index); });
+  } else if (why.input_count() == 2 && (function == "add" || function == "sub")) {
+    shift_extremes(why, out, function == "sub");
+  }
+}
+
+void Elementwise::fields(Fields& field) { field("function", function); }
+
+void Cast::infer(Derivation& why) const {
+  const ElementType type = to == ElementType::kUnknown && why.has(1) ? why.input(1).type : to;
+  why.set_type(0, type);
+  why.not_a_weight(1);
+  Output out = why.output();
+  out.keep_all(0);
+  const Tensor& input = why.input(0);
+  if (input.extremes && (bits_of(type) >= 32 || type == ElementType::kBool)) {
+    const Scalar least = fold_cast(input.extremes->least, type);
+    const Scalar greatest = fold_cast(input.extremes->greatest, type);
+    if (least.whole() && greatest.whole() && (type != ElementType::kBool || surely(at_least(input.extremes->least, 0)))) {
+      out.tensor().extremes = std::make_shared<const Extremes>(Extremes{*least.whole(), *greatest.whole()});
+    }
+  }
+  if (input.elements) fold_cells(out, [&](const Integers& index) { return fold_cast(cell_of(input, index), type); });
+}
+
+void Cast::fields(Fields& field) { field("to", std::string(name_of(to))); }
+
+void AlongAxis::infer(Derivation& why) const {
+  Output out = why.output();
+  out.keep_all(0);
+  const std::optional<Integers> listed = why.try_integers(axis);
+  if (!listed) return;
+  const std::vector<size_t> along = why.axes(*listed, out.shape().size());
+  const Tensor& input = why.input(0);
+  if (function != "reverse" || !input.elements) return;
+  fold_cells(out, [&](Integers index) {
+    for (const size_t flipped : along) index[flipped] = out.shape()[flipped].value() - 1 - index[flipped];
+    return cell_of(input, index);
+  });
+}
+
+void AlongAxis::fields(Fields& field) {
+  field("function", function);
+  field("axis", axis);
+}
+
+}  // namespace shapescope

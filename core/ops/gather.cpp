@@ -1,0 +1,158 @@
+#include "core/ops/gather.h"
+
+#include <utility>
+
+#include "core/ops/cells.h"
+#include "core/ops/fold.h"
+
+namespace shapescope {
+namespace {
+
+// Indices that follow from the sizes alone, such as positions, can be checked without any data.
+void require_indices_inside(Derivation& why, size_t indices, At along, const Dim& rows) {
+  const std::optional<Extremes> extremes = extremes_of(why.input(indices));
+  if (!extremes) return;
+  const std::vector<Dim> involved = symbols_in(extremes->greatest);
+  Condition empty;
+  for (const Dim& size : why.shape(indices)) {
+    const std::vector<Dim> symbols = symbols_in(size);
+    if (size.is_constant() || std::ranges::find_first_of(symbols, involved) != symbols.end()) empty = either(empty, equal(size, 0));
+  }
+  why.require(along, either(at_most(extremes->greatest, rows - 1), empty), "it looks up index {} in a table of {} entries", extremes->greatest, rows);
+  why.require(along, either(at_least(extremes->least, -rows), empty), "it looks up index {} in a table of {} entries", extremes->least, rows);
+}
+
+size_t pair_batch_axes(Derivation& why, int64_t count, size_t most) {
+  if (count < 0 || std::cmp_greater(count, most)) why.fail("{} batch axes do not fit {} and {}", count, why.shape(0), why.shape(1));
+  for (size_t axis = 0; axis < static_cast<size_t>(count); ++axis) why.same({0, axis}, {1, axis}, "pairs batches of");
+  return count;
+}
+
+}  // namespace
+
+void Gather::infer(Derivation& why) const {
+  why.not_a_weight(1);
+  const Shape& data = why.shape_of_at_least(0, 1);
+  const Shape& indices = why.shape(1);
+  const std::optional<int64_t> stated = why.scalar(axis, "axis").integer();
+  if (!stated) throw TooLittleKnown{};
+  const size_t along = why.axis(*stated, data.size());
+  const size_t batch = pair_batch_axes(why, batch_axes < 0 ? batch_axes + std::ssize(indices) : batch_axes, std::min(along, indices.size()));
+  require_indices_inside(why, 1, {0, along}, data[along]);
+  Output out = why.output();
+  out.keep(0, 0, along).keep(1, batch, indices.size()).keep(0, along + 1, data.size());
+  if (!why.input(0).elements || !why.input(1).elements || batch > 0) return;
+  fold_cells(out, [&](const Integers& index) -> Scalar {
+    const Scalar chosen = cell_of(why.input(1), std::span(index).subspan(along, indices.size()));
+    if (!chosen.integer()) return {};
+    Integers source = index;
+    const auto place = source.erase(source.begin() + static_cast<ptrdiff_t>(along), source.begin() + static_cast<ptrdiff_t>(along + indices.size()));
+    source.insert(place, *chosen.integer() + (*chosen.integer() < 0 ? data[along].value() : 0));
+    return cell_of(why.input(0), source);
+  });
+}
+
+void Gather::fields(Fields& field) {
+  field("axis", axis);
+  if (batch_axes != 0) field("batch_axes", batch_axes);
+}
+
+void GatherElements::infer(Derivation& why) const {
+  why.not_a_weight(1);
+  const size_t rank = why.shape(why.input(0).shape ? 0 : 1).size();
+  const Shape& data = why.shape(0, rank);
+  const Shape& indices = why.shape(1, rank);
+  const size_t along = why.axis(axis, rank);
+  for (size_t i = 0; i < rank; ++i) {
+    if (i != along) why.require(At{1, i}, at_most(indices[i], data[i]), "axis {} of the indices {} is longer than that of the data {}", i, indices, data);
+  }
+  require_indices_inside(why, 1, {0, along}, data[along]);
+  why.output().keep_all(1);
+}
+
+void GatherElements::fields(Fields& field) { field("axis", axis); }
+
+void GatherNd::infer(Derivation& why) const {
+  why.not_a_weight(1);
+  const Shape& data = why.shape_of_at_least(0, 1);
+  const Shape& indices = why.shape_of_at_least(1, 1);
+  if (batch_axes < 0 || std::cmp_greater_equal(batch_axes, std::min(data.size(), indices.size()))) why.fail("{} batch axes do not fit {} and {}", batch_axes, data, indices);
+  if (!indices.back().is_constant()) throw TooLittleKnown{};
+  const Dim addressed = indices.back() + batch_axes;
+  why.require(At{1, indices.size() - 1}, at_most(addressed, data.size()), "the indices have {} coordinates, too many for {}", indices.back(), data);
+  why.output().keep(1, 0, indices.size() - 1).keep(0, addressed.value(), data.size());
+}
+
+void GatherNd::fields(Fields& field) { field("batch_axes", batch_axes); }
+
+void ScatterNd::infer(Derivation& why) const {
+  why.not_a_weight(1);
+  Output out = why.output();
+  out.keep_all(0);
+  if (!why.input(1).shape || !why.input(2).shape) return;
+  const Shape& data = why.shape(0);
+  const Shape& indices = why.shape_of_at_least(1, 1);
+  if (!indices.back().is_constant()) return;
+  why.require(at_most(indices.back(), data.size()), "the indices have {} coordinates, too many for {}", indices.back(), data);
+  const size_t addressed = indices.back().value();
+  const size_t leading = indices.size() - 1;
+  why.shape(2, leading + data.size() - addressed);
+  for (size_t axis = 0; axis < leading; ++axis) why.same({1, axis}, {2, axis}, "pairs indices and updates of");
+  for (size_t axis = addressed; axis < data.size(); ++axis) why.same({0, axis}, {2, leading + axis - addressed}, "writes slices of");
+
+  // Exporters write `sizes[i] = n` this way.
+  if (data.size() != 1 || addressed != 1 || reduction != "none" || !why.input(0).elements || !why.input(1).elements || !why.input(2).elements) return;
+  Scalars elements = *why.input(0).elements;
+  for (size_t i = 0; i < std::min(why.input(1).elements->size(), why.input(2).elements->size()); ++i) {
+    const std::optional<int64_t> index = (*why.input(1).elements)[i].integer();
+    if (!index || *index < -std::ssize(elements) || *index >= std::ssize(elements)) return;
+    elements[*index < 0 ? *index + elements.size() : *index] = (*why.input(2).elements)[i];
+  }
+  out.set_elements(std::move(elements));
+}
+
+void ScatterNd::fields(Fields& field) { field("reduction", reduction); }
+
+void Embedding::infer(Derivation& why) const {
+  why.set_type(0, ElementType::kFloat32);
+  if (rows < 0 || width < 0) why.fail("the table has {} rows of {}", rows, width);
+  why.implied_weight("table", {rows, width});
+  why.output().keep_all(0).add(width).role(AxisRole::kChannel).because("the width of the table");
+}
+
+void Embedding::fields(Fields& field) {
+  field("rows", rows);
+  field("width", width);
+}
+
+void OneHot::infer(Derivation& why) const {
+  for (size_t operand = 1; operand < why.input_count(); ++operand) why.not_a_weight(operand);
+  const size_t rank = why.shape(0).size();
+  const size_t along = why.axis(axis, rank + 1);
+  why.output().keep(0, 0, along).add(fold_cast(why.scalar(depth, "depth"), ElementType::kInt64), "the number of classes").keep(0, along, rank);
+}
+
+void OneHot::fields(Fields& field) {
+  field("depth", depth);
+  field("axis", axis);
+}
+
+void NonZero::infer(Derivation& why) const {
+  why.set_type(0, ElementType::kInt64);
+  const Tensor& input = why.input(0);
+  const Dim cells = input.shape ? element_count(*input.shape) : Dim::unknown();
+  const Dim rank = !input.shape ? Dim::unknown() : count_first ? input.shape->size() : std::max<size_t>(input.shape->size(), 1);
+  Dim count;
+  if (input.elements && std::ranges::all_of(*input.elements, [](const Scalar& cell) { return cell.number().has_value(); })) {
+    count = std::ranges::count_if(*input.elements, [](const Scalar& cell) { return cell.number() != 0; });
+  } else {
+    count = input.extremes && surely(at_least(input.extremes->least, 1)) ? cells : why.data_size({0, range_of(cells).greatest});
+  }
+  Output out = why.output();
+  for (const bool is_count : {count_first, !count_first}) out.add(is_count ? count : rank).because(is_count ? "the cells that are not zero" : "one coordinate for each axis");
+  if (!rank.is(1) || count != cells) return;
+  out.tensor().extremes = std::make_shared<const Extremes>(Extremes{0, count - 1});
+  fold_cells(out, [](const Integers& index) { return Dim(index[0] + index[1]); });
+}
+
+}  // namespace shapescope

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/ops/derivation.h"
+#include "core/ops/window.h"
+
+// What convolution and pooling share.
+namespace shapescope {
+
+struct ImageAxes {
+  size_t rank;
+  size_t channel;
+  size_t first_spatial;
+
+  // Gives the role of an axis that is not spatial to the one just added.
+  void mark(Output& out, size_t axis) const {
+    if (axis == channel || axis + 1 == std::min(channel, first_spatial)) out.role(axis == channel ? AxisRole::kChannel : AxisRole::kBatch);
+  }
+};
+
+// Fails if operand 0 has the wrong rank.
+ImageAxes image_axes(Derivation& why, ImageOrder order, size_t spatial);
+
+// Spatial axis `i` of a window, checked.
+WindowSpan span_of(Derivation& why, const Window& window, size_t i, const Dim& kernel);
+
+void share_padding(WindowSpan& span, int64_t total, Padding padding);
+
+}  // namespace shapescope
