@@ -15,5 +15,6 @@ struct ReportOptions {
 void print_shapes(std::ostream& out, const Inference& inference, const ReportOptions& options = {});
 void print_shapes_csv(std::ostream& out, const Inference& inference, const ReportOptions& options);
 void print_shapes_markdown(std::ostream& out, const Inference& inference, const ReportOptions& options);
+void print_shapes_json(std::ostream& out, const Inference& inference, const ReportOptions& options);
 
 }  // namespace shapescope::cli

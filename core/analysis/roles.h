@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/inference.h"
+#include "core/analysis/axis_index.h"
 
 namespace shapescope {
 
@@ -13,7 +13,7 @@ class AxisRoles {
   std::span<const AxisRole> of(ValueId value) const;
 
  private:
-  std::vector<uint32_t> first_;
+  AxisIndex index_;
   std::vector<AxisRole> roles_;
 };
 

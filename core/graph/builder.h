@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stop_token>
+#include <unordered_set>
 
 #include "core/graph/model.h"
 
@@ -44,6 +45,7 @@ class ModelBuilder {
  private:
   Model model_;
   std::stop_token stop_;
+  std::unordered_set<std::string> symbol_names_;
 };
 
 }  // namespace shapescope

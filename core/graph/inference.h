@@ -32,6 +32,7 @@ struct LayerResult {
   RecordSpan links;
   RecordSpan work;
   RecordSpan weights;
+  RecordSpan settings;
 };
 
 // A symbol that the inputs bring in, bound or not.

@@ -76,6 +76,7 @@ struct Layer {
   std::vector<Attribute> attributes;  // as the file has them
   std::vector<GraphId> subgraphs;
   GraphId graph = kMainGraph;
+  bool shares_weights = false;  // its weights are an earlier layer's, so totals skip them
 
   // The step that the layer is named for: its convolution, not the preprocessor or the fused activation.
   const Step& main_step() const;

@@ -145,6 +145,7 @@ class Derivation {
 
   // Shows an intermediate result, and returns it.
   Dim step(std::string_view label, Dim value, std::string_view formula, std::initializer_list<Letter> letters);
+  void step(std::string_view label, std::string_view result);
   Dim data_size(Range range = {}) { return context_.constraints.add_data_symbol(range); }
   void role(At at, AxisRole role) { context_.record.roles.push_back({ref(at), role}); }
 

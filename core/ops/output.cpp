@@ -9,6 +9,10 @@
 namespace shapescope {
 namespace {
 
+bool holds_exactly(const Shape& shape, size_t count) {
+  return std::ranges::all_of(shape, &Dim::is_constant) && element_count(shape) == count;
+}
+
 bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
 std::string filled_in(std::string_view formula, std::span<const Letter> letters) {
@@ -44,6 +48,10 @@ Dim Derivation::step(std::string_view label, Dim value, std::string_view formula
     write_formula(line, formula, {letters.begin(), letters.size()});
   }
   return value;
+}
+
+void Derivation::step(std::string_view label, std::string_view result) {
+  if (narrating()) context_.narration->calculations.push_back({.label = std::string(label), .result = std::string(result)});
 }
 
 Calculation* Output::line() {
@@ -122,7 +130,7 @@ Output& Output::formula(std::string_view formula, std::span<const Letter> letter
 }
 
 void Output::set_elements(Scalars elements) {
-  if (std::cmp_less_equal(elements.size(), kMaxFoldedElements) && element_count(shape()) == elements.size()) {
+  if (std::cmp_less_equal(elements.size(), kMaxFoldedElements) && holds_exactly(shape(), elements.size())) {
     tensor_->elements = std::make_shared<const Scalars>(std::move(elements));
   }
 }
@@ -130,7 +138,7 @@ void Output::set_elements(Scalars elements) {
 void Output::pass_values(size_t operand) {
   const Tensor& source = why_->input(operand);
   tensor_->extremes = source.extremes;
-  if (source.elements && element_count(shape()) == source.elements->size()) tensor_->elements = source.elements;
+  if (source.elements && holds_exactly(shape(), source.elements->size())) tensor_->elements = source.elements;
 }
 
 }  // namespace shapescope

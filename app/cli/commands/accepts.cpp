@@ -1,0 +1,76 @@
+#include <ostream>
+
+#include "app/cli/findings.h"
+#include "app/cli/json.h"
+#include "app/cli/model_arguments.h"
+#include "core/support/text.h"
+
+namespace shapescope::cli {
+namespace {
+
+Json accepted_json(const AcceptedSymbol& symbol) {
+  constexpr size_t kMostListed = 4096;
+  auto [pattern, also, complete] = symbol.values.empty() ? ValueSet::Description{{{1, 0}}} : symbol.values.describe();
+  // A finite set without a pattern is its own list of residues.
+  if (const Range range = symbol.values.range(); (!also.empty() || !complete) && range.bounded()) {
+    Integers members;
+    for (std::optional<int64_t> next = range.least; next && members.size() <= kMostListed; next = symbol.values.at_or_above(*next + 1)) members.push_back(*next);
+    if (members.size() <= kMostListed) std::tie(pattern, also, complete) = std::tuple(PeriodicPattern{range, range.greatest + 1, members}, Integers(), true);
+  }
+  Json entry{{"min", pattern.range.least}, {"max", pattern.range.bounded() ? Json(pattern.range.greatest) : Json()}, {"period", pattern.period},
+             {"residues", pattern.residues}, {"exact", symbol.exact && complete && also.empty()}, {"words", symbol.words}};
+  if (!also.empty()) entry["also"] = also;
+  return entry;
+}
+
+void print_accepted_json(std::ostream& out, const AcceptedSizes& accepted, const Findings& findings) {
+  Json report{{"symbols", Json::object()}, {"relations", accepted.relations}, {"any", accepted.any}, {"diagnostics", Json::array()}};
+  for (const AcceptedSymbol& symbol : accepted.symbols) report["symbols"][symbol.name] = accepted_json(symbol);
+  for (const Findings::Entry& entry : findings.entries) {
+    report["diagnostics"].push_back({{"severity", entry.severity}, {"layer", entry.layer.empty() ? Json() : Json(entry.layer)}, {"message", entry.message}});
+  }
+  out << json_text(report, 2) << '\n';
+}
+
+void print_accepted(std::ostream& out, const Inference& inference, const AcceptedSizes& accepted) {
+  constexpr size_t kMostReasons = 4;
+  const Model& model = *inference.model;
+  for (const ValueId input : model.main().inputs) {
+    const std::optional<ShapeSpec> spec = input_spec(model, inference.bindings, input);
+    out << printable(model.values[input].name) << ": " << (spec ? to_string(*spec) : "any rank") << '\n';
+  }
+  out << '\n';
+  if (!accepted.any) {
+    out << (accepted.symbols.empty() ? "The model does not take these sizes.\n" : "No choice of the open sizes works.\n");
+    return;
+  }
+  if (accepted.symbols.empty()) out << "The model takes these sizes. To ask about others, name them: --input N,3,H,W\n";
+  for (const AcceptedSymbol& symbol : accepted.symbols) {
+    out << symbol.words << (symbol.exact ? "" : " (a bound: not all of these need work)") << '\n';
+    for (const Constraint& reason : std::span(symbol.reasons).last(std::min(symbol.reasons.size(), kMostReasons))) {
+      out << "    " << printable(model.layers[reason.owner].name) << " needs " << to_string(reason.condition) << '\n';
+    }
+  }
+  for (const std::string& relation : accepted.relations) out << "and " << relation << '\n';
+}
+
+int run_accepts(const Arguments& arguments, const Console& console) {
+  const Inference inference = infer_from(arguments, arguments.operands[0]);
+  const AcceptedSizes accepted = accepted_sizes(inference);
+  const Findings findings(inference);
+  if (arguments.has("json")) {
+    print_accepted_json(console.out, accepted, findings);
+  } else {
+    print_accepted(console.out, inference, accepted);
+    findings.print(console.out);
+  }
+  return exit_status_of(inference);
+}
+
+}  // namespace
+
+Command accepts_command() {
+  return {"accepts", "MODEL [BINDINGS] [--json]", "Says which input sizes the model takes", 1, 1, with_binding_options({{"json", "", "Prints JSON"}}), run_accepts};
+}
+
+}  // namespace shapescope::cli

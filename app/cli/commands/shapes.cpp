@@ -1,0 +1,35 @@
+#include "app/cli/findings.h"
+#include "app/cli/model_arguments.h"
+#include "app/cli/shape_table.h"
+#include "core/layout/layout.h"
+
+namespace shapescope::cli {
+namespace {
+
+int run_shapes(const Arguments& arguments, const Console& console) {
+  const bool json = arguments.has("json");
+  const bool csv = arguments.has("csv");
+  const bool markdown = arguments.has("markdown");
+  if (json + csv + markdown > 1) fail("give only one of --json, --csv and --markdown");
+  ReportOptions options{arguments.has("summary")};
+  if (const std::optional<std::string> layout = arguments.value("layout")) options.layout = find_layout(*layout).name;
+  const Inference inference = infer_from(arguments, arguments.operands[0]);
+  (json ? print_shapes_json : csv ? print_shapes_csv : markdown ? print_shapes_markdown : print_shapes)(console.out, inference, options);
+  if (csv) Findings(inference).print(console.err);
+  return exit_status_of(inference);
+}
+
+}  // namespace
+
+Command shapes_command() {
+  return {"shapes", "MODEL [BINDINGS] [--layout FORMAT] [--summary] [--json | --csv | --markdown]",
+          "Infers every tensor's shape, with costs, and says why a layer fails", 1, 1,
+          with_binding_options({{"layout", "FORMAT", "Adds each tensor's stored shape and padding in a layout such as NC1HWC0"},
+                                {"summary", "", "Prints only the inputs, outputs, totals and diagnostics"},
+                                {"json", "", "Prints JSON"},
+                                {"csv", "", "Prints CSV; diagnostics go to standard error"},
+                                {"markdown", "", "Prints Markdown tables"}}),
+          run_shapes};
+}
+
+}  // namespace shapescope::cli

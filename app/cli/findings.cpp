@@ -1,0 +1,37 @@
+#include "app/cli/findings.h"
+
+#include <ostream>
+
+#include "app/cli/command.h"
+#include "core/analysis/blame.h"
+#include "core/support/text.h"
+
+namespace shapescope::cli {
+
+Findings::Findings(const Inference& inference) : suggestions(nearest_working_sizes(inference)) {
+  // Each blame walks the whole model.
+  constexpr int kMostBlamed = 20;
+  const auto name = [&](LayerId layer) { return layer == kNoLayer ? "" : inference.model->layers[layer].name; };
+  int errors = 0;
+  for (const Diagnostic& diagnostic : inference.diagnostics) {
+    const bool is_error = diagnostic.severity == Severity::kError;
+    const Blame found = is_error && errors++ < kMostBlamed ? blame(inference, diagnostic) : Blame{};
+    entries.push_back({is_error ? "error" : "warning", name(diagnostic.layer), diagnostic.message + (found.text.empty() ? "" : " " + found.text), name(found.cause)});
+  }
+}
+
+std::vector<std::string> Findings::lines() const {
+  std::vector<std::string> lines;
+  for (const Entry& entry : entries) lines.push_back(fmt::format("{}{}: {}", entry.severity, entry.layer.empty() ? "" : " at " + entry.layer, entry.message));
+  for (const Suggestion& suggestion : suggestions) lines.push_back(fmt::format("It works with {}: {}", suggestion.text, as_flags(suggestion.bindings)));
+  return lines;
+}
+
+void Findings::print(std::ostream& out) const {
+  if (!entries.empty()) out << '\n';
+  for (const std::string& line : lines()) out << printable(line) << '\n';
+}
+
+int exit_status_of(const Inference& inference) { return inference.has_error() ? kExitFinding : kExitFine; }
+
+}  // namespace shapescope::cli

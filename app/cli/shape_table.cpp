@@ -1,0 +1,152 @@
+#include "app/cli/shape_table.h"
+
+#include <ostream>
+
+#include "app/cli/findings.h"
+#include "app/cli/layer_figures.h"
+#include "app/cli/text_table.h"
+#include "core/support/text.h"
+
+namespace shapescope::cli {
+namespace {
+
+// Spreadsheets get whole numbers and every column; a terminal gets what fits a line.
+enum class Detail : uint8_t { kBrief, kExact };
+
+template <typename Describe>
+std::string each_value(const ValueIds& values, const Describe& describe) {
+  std::vector<std::string> pieces;
+  for (const ValueId value : values) {
+    if (std::string piece = value == kNoValue ? "" : describe(value); !piece.empty()) pieces.push_back(std::move(piece));
+  }
+  return join(pieces, ", ");
+}
+
+std::string value_text(const Inference& inference, ValueId value) {
+  const std::string& note = inference.model->values[value].note;
+  return shape_text(inference.tensor(value)) + (note.empty() ? "" : " " + note);
+}
+
+class LayerRows {
+ public:
+  LayerRows(const Inference& inference, const Costs& costs, const ReportOptions& options, Detail detail)
+      : inference_(inference), model_(*inference.model), costs_(costs), figures_(inference, options), exact_(detail == Detail::kExact) {
+    TextRow& heading = rows.emplace_back(TextRow{"Layer", "Operator", "Input", "Output", "Type"});
+    if (figures_.layout) heading.insert(heading.end(), {options.layout, "Padding"});
+    heading.insert(heading.end(), {"Parameters", "Multiply-adds", "Activation bytes"});
+    if (exact_) heading.emplace_back("Live bytes");
+    heading.insert(heading.end(), {"Receptive field", "Note"});
+    add_graph(model_.main(), "");
+  }
+
+  std::vector<TextRow> rows;
+
+ private:
+  void add_graph(const Graph& graph, const std::string& indent) {
+    for (const LayerId id : graph.layers) {
+      const Layer& layer = model_.layers[id];
+      if (inference_.layers[id].state == LayerState::kNotRun) continue;
+      ValueIds inputs = layer.inputs;
+      for (const Step& step : layer.steps) {
+        if (step.label.empty()) continue;
+        TextRow& row = start_row(indent + layer.name, step.label, step.inputs, step.outputs);
+        row.resize(rows[0].size() - 1);
+        row.push_back(step.note);
+        if (!step.inputs.empty() && !step.outputs.empty()) std::ranges::replace(inputs, step.inputs[0], step.outputs[0]);
+      }
+      finish_row(start_row(indent + layer.name, layer.op, inputs, layer.outputs), id);
+      for (const GraphId inner : layer.subgraphs) add_graph(model_.graphs[inner], exact_ ? "" : indent + "  ");
+    }
+  }
+
+  TextRow& start_row(std::string name, const std::string& op, const ValueIds& inputs, const ValueIds& outputs) {
+    TextRow& row = rows.emplace_back(TextRow{
+        std::move(name), op,
+        each_value(inputs, [&](ValueId value) { return model_.values[value].constant ? "" : shape_text(inference_.tensor(value)); }),
+        each_value(outputs, [&](ValueId value) { return value_text(inference_, value); }),
+        each_value(outputs, [&](ValueId value) { return std::string(name_of(inference_.tensor(value).type)); })});
+    if (!figures_.layout) return row;
+    row.push_back(each_value(outputs, [&](ValueId value) { return figures_.stored(value) ? to_string(figures_.stored(value)->shape) : ""; }));
+    row.push_back(each_value(outputs, [&](ValueId value) { return figures_.stored(value) ? padding_text(figures_.stored(value)->padding_share) : ""; }));
+    return row;
+  }
+
+  void finish_row(TextRow& row, LayerId id) const {
+    const Cost& cost = costs_.layers[id];
+    const auto add = [&](const Dim& figure, std::string (*brief)(const Dim&)) { row.push_back(exact_ ? to_string(figure) : figure.is(0) ? "" : brief(figure)); };
+    add(cost.parameters, count_text);
+    add(cost.multiply_adds, count_text);
+    add(cost.activation_bytes, bytes_text);
+    if (exact_) add(cost.live_bytes, bytes_text);
+    const ValueIds& outputs = model_.layers[id].outputs;
+    const ValueId first = outputs.empty() ? kNoValue : outputs[0];
+    row.push_back(first == kNoValue ? "" : receptive_text(inference_, figures_.fields.of(first)));
+    const LayerState state = inference_.layers[id].state;
+    const std::string folded = first == kNoValue ? "" : elements_text(inference_.tensor(first), 8);
+    row.push_back(state == LayerState::kFailed ? "error" : state == LayerState::kWarned ? "warning" : folded.empty() ? "" : "holds " + folded);
+  }
+
+  const Inference& inference_;
+  const Model& model_;
+  const Costs& costs_;
+  LayerFigures figures_;
+  bool exact_;
+};
+
+std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs, Detail detail) {
+  const Model& model = *inference.model;
+  std::vector<TextRow> rows;
+  for (const auto& [title, values] : {std::pair("Input", &model.main().inputs), std::pair("Output", &model.main().outputs)}) {
+    for (const ValueId value : *values) {
+      if (value != kNoValue) rows.push_back({title, model.values[value].name, value_text(inference, value), std::string(name_of(inference.tensor(value).type))});
+    }
+  }
+  const auto total = [&](const char* name, const Dim& figure, std::string (*brief)(const Dim&), const std::string& remark = "") {
+    const bool exact = detail == Detail::kExact;
+    const bool shortened = !exact && figure.is_constant() && figure.value() > 999;
+    rows.push_back({"Total", name, exact ? to_string(figure) : brief(figure) + (shortened ? fmt::format(" ({})", figure) : ""), remark});
+  };
+  total("layers", model.main().layers.size(), count_text);
+  total("parameters", costs.total.parameters, count_text);
+  total("multiply-adds", costs.total.multiply_adds, count_text);
+  total("activation bytes", costs.total.activation_bytes, bytes_text);
+  total("peak live bytes", costs.total.live_bytes, bytes_text,
+        costs.peak_layer == kNoLayer ? "" : fmt::format("at {}{}", model.layers[costs.peak_layer].name, costs.peak_is_exact ? "" : "; more at some sizes"));
+  return rows;
+}
+
+std::vector<TextRow> with_summary_heading(std::vector<TextRow> rows) {
+  rows.insert(rows.begin(), {"Kind", "Name", "Value", "Note"});
+  return rows;
+}
+
+}  // namespace
+
+void print_shapes(std::ostream& out, const Inference& inference, const ReportOptions& options) {
+  const Costs costs = costs_of(inference);
+  if (!options.summary) {
+    write_aligned(out, LayerRows(inference, costs, options, Detail::kBrief).rows);
+    out << '\n';
+  }
+  write_aligned(out, summary_rows(inference, costs, Detail::kBrief));
+  Findings(inference).print(out);
+}
+
+void print_shapes_csv(std::ostream& out, const Inference& inference, const ReportOptions& options) {
+  const Costs costs = costs_of(inference);
+  write_csv(out, options.summary ? with_summary_heading(summary_rows(inference, costs, Detail::kExact)) : LayerRows(inference, costs, options, Detail::kExact).rows);
+}
+
+void print_shapes_markdown(std::ostream& out, const Inference& inference, const ReportOptions& options) {
+  const Costs costs = costs_of(inference);
+  if (!options.summary) {
+    write_markdown(out, LayerRows(inference, costs, options, Detail::kBrief).rows);
+    out << '\n';
+  }
+  write_markdown(out, with_summary_heading(summary_rows(inference, costs, Detail::kBrief)));
+  const std::vector<std::string> lines = Findings(inference).lines();
+  if (!lines.empty()) out << '\n';
+  for (const std::string& line : lines) out << "- " << markdown_text(line) << '\n';
+}
+
+}  // namespace shapescope::cli

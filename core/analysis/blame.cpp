@@ -1,0 +1,157 @@
+#include "core/analysis/blame.h"
+
+#include <ranges>
+
+#include "core/analysis/kinship.h"
+#include "core/analysis/roles.h"
+#include "core/support/text.h"
+
+namespace shapescope {
+namespace {
+
+class Inquiry {
+ public:
+  explicit Inquiry(const Inference& inference) : inference_(inference), model_(*inference.model), kinship_(inference) {}
+
+  Blame of_pair(AxisRef a, AxisRef b) {
+    const Kinship::Axes left = kinship_.ancestors({&a, 1});
+    const Kinship::Axes right = kinship_.ancestors({&b, 1});
+    const std::optional<AxisRef> fork = latest([&](size_t place) { return left[place] && right[place]; });
+    if (!fork) return of_strangers(a, b);
+    const Kinship::Axes below = kinship_.descendants({&*fork, 1});
+    const auto on_path = [&](size_t place) { return below[place] && (left[place] || right[place]); };
+    const std::vector<Link> changes = changes_along(on_path);
+    if (changes.empty()) return {};
+    const auto lossy = std::ranges::find_if(changes, [&](const Link& link) { return !rounding_at(link).empty(); });
+    // A stride that a later layer undoes is innocent while some layer trims or pads.
+    const auto trimming = std::ranges::find_if(changes, [&](const Link& link) { return shifts_size(link); });
+    const Link& cause = lossy != changes.end() ? *lossy : trimming != changes.end() ? *trimming : changes[0];
+    return {fmt::format("They parted at {}, where {}.", name_at(cause.to), change_at(cause)), maker_of(cause.to), trace_of(inference_, kinship_.listed(on_path))};
+  }
+
+  Blame of_axes(std::span<const AxisRef> axes) {
+    const Kinship::Axes above = kinship_.ancestors(axes);
+    const auto on_path = [&](size_t place) { return above[place]; };
+    const std::vector<Link> changes = changes_along(on_path);
+    std::vector<std::string> inputs;
+    for (const ValueId input : model_.main().inputs) {
+      for (AxisRef axis{input, 0}; kinship_.index.has(axis); ++axis.axis) {
+        if (above[kinship_.index[axis]] && inputs.size() < kMostNamed) inputs.push_back(fmt::format("the {} on {}", inference_.size(axis), place_of(axis)));
+      }
+    }
+    Blame found{.path = trace_of(inference_, kinship_.listed(on_path))};
+    if (inputs.empty()) {
+      const AxisRef root = root_of(axes[0]);
+      found.cause = maker_of(root);
+      if (found.cause != kNoLayer) found.text = fmt::format("The {} comes from {}.", inference_.size(root), name_at(root));
+      return found;
+    }
+    found.text = fmt::format("That follows from {}", join(inputs, " and "));
+    const auto last = std::ranges::find_if(changes | std::views::reverse, [](const Link& link) { return link.kind < LinkKind::kRegrouped; });
+    if (last != changes.rend()) {
+      found.cause = maker_of(last->to);
+      found.text += fmt::format(", last changed at {}, where {}", name_at(last->to), change_at(*last));
+    }
+    found.text += ".";
+    return found;
+  }
+
+ private:
+  static constexpr size_t kMostNamed = 3;
+
+  Blame of_strangers(AxisRef a, AxisRef b) {
+    const auto is_stored = [&](AxisRef axis) { return model_.values[root_of(axis).value].constant != nullptr && maker_of(axis) == kNoLayer; };
+    if (is_stored(a) != is_stored(b)) return of_axes({is_stored(a) ? &b : &a, 1});
+    const AxisRef both[] = {a, b};
+    const Kinship::Axes above = kinship_.ancestors(both);
+    return {fmt::format("The {} comes from {}, and the {} from {}.", inference_.size(a), place_of(root_of(a)), inference_.size(b), place_of(root_of(b))),
+            maker_of(root_of(b)) != kNoLayer ? maker_of(root_of(b)) : maker_of(root_of(a)),
+            trace_of(inference_, kinship_.listed([&](size_t place) { return above[place]; }))};
+  }
+
+  // The farthest axis upstream that already has this size.
+  AxisRef root_of(AxisRef axis) const {
+    for (const Link& link : inference_.record.links | std::views::reverse) {
+      if (link.to == axis && kinship_.follows(link) && !model_.values[link.from.value].constant && inference_.size(link.from) == inference_.size(axis)) axis = link.from;
+    }
+    return axis;
+  }
+
+  std::optional<AxisRef> latest(const std::function<bool(size_t)>& chosen) const {
+    for (const Link& link : inference_.record.links | std::views::reverse) {
+      if (kinship_.follows(link) && chosen(kinship_.index[link.to])) return link.to;
+    }
+    const std::vector<AxisRef> roots = kinship_.listed(chosen);
+    return roots.empty() ? std::nullopt : std::optional(roots.back());
+  }
+
+  std::vector<Link> changes_along(const std::function<bool(size_t)>& on_path) const {
+    std::vector<Link> changes;
+    for (const Link& link : inference_.record.links) {
+      if (kinship_.follows(link) && on_path(kinship_.index[link.from]) && on_path(kinship_.index[link.to]) && inference_.size(link.from) != inference_.size(link.to)) {
+        changes.push_back(link);
+      }
+    }
+    return changes;
+  }
+
+  bool shifts_size(const Link& link) const {
+    if (link.window < 0) return false;
+    const WindowSpan& window = inference_.window_of(link);
+    return link.kind == LinkKind::kSpread ? inference_.size(link.to) != inference_.size(link.from) * window.stride
+                                          : inference_.size(link.from) != inference_.size(link.to) * window.stride;
+  }
+
+  // "31 // 2 drops a row"; empty where the layer's division comes out even.
+  std::string rounding_at(const Link& link) const {
+    const std::optional<int64_t> from = inference_.size(link.from).constant();
+    const std::optional<int64_t> to = inference_.size(link.to).constant();
+    if (!from || !to || *from < 1 || *to < 1) return "";
+    if (link.kind == LinkKind::kScaled && std::max(*from, *to) % std::min(*from, *to) != 0) return fmt::format("{} is scaled to {}, which takes rounding", *from, *to);
+    const int64_t stride = link.kind == LinkKind::kWindow ? inference_.window_of(link).stride : 1;
+    if (*from % stride == 0) return "";
+    if (*to == *from / stride + 1) return fmt::format("{} / {} is rounded up to {}", *from, stride, *to);
+    if (*to != *from / stride) return "";
+    const std::string_view cell = cell_name(link.from);
+    return fmt::format("{} // {} drops {}", *from, stride, *from % stride == 1 ? fmt::format("a {}", cell) : counted(*from % stride, cell));
+  }
+
+  std::string change_at(const Link& link) const {
+    const std::string rounding = rounding_at(link);
+    return rounding.empty() ? fmt::format("{} becomes {}", inference_.size(link.from), inference_.size(link.to)) : rounding;
+  }
+
+  std::string_view cell_name(AxisRef axis) const {
+    if (!roles_) roles_.emplace(inference_);
+    const std::span<const AxisRole> roles = roles_->of(axis.value);
+    if (roles[axis.axis] != AxisRole::kSpace || std::ranges::count(roles, AxisRole::kSpace) < 2) return "cell";
+    const auto after = std::ranges::count(roles.subspan(axis.axis + 1), AxisRole::kSpace);
+    return after == 0 ? "column" : after == 1 ? "row" : "slice";
+  }
+
+  LayerId maker_of(AxisRef axis) const { return model_.values[axis.value].producer; }
+  const std::string& name_at(AxisRef axis) const { return maker_of(axis) == kNoLayer ? model_.values[axis.value].name : model_.layers[maker_of(axis)].name; }
+  std::string place_of(AxisRef axis) const { return maker_of(axis) == kNoLayer ? fmt::format("axis {} of {}", axis.axis, name_at(axis)) : name_at(axis); }
+
+  const Inference& inference_;
+  const Model& model_;
+  Kinship kinship_;
+  mutable std::optional<AxisRoles> roles_;
+};
+
+}  // namespace
+
+Blame blame(const Inference& inference, const Diagnostic& error) {
+  std::vector<AxisRef> axes = error.axes;
+  std::erase_if(axes, [&](AxisRef axis) { return !inference.has_axis(axis); });
+  if (axes.empty()) return {};
+  Inquiry inquiry(inference);
+  const bool is_pair = axes.size() == 2 && axes[0].value != axes[1].value;
+  Blame found = is_pair ? inquiry.of_pair(axes[0], axes[1]) : inquiry.of_axes(axes);
+  if (error.layer != kNoLayer && !std::ranges::binary_search(found.path.layers, error.layer)) {
+    found.path.layers.insert(std::ranges::upper_bound(found.path.layers, error.layer), error.layer);
+  }
+  return found;
+}
+
+}  // namespace shapescope

@@ -1,0 +1,129 @@
+#include "core/graph/bindings.h"
+
+#include "core/support/limits.h"
+#include "core/support/text.h"
+
+namespace shapescope {
+namespace {
+
+int64_t parse_size(std::string_view text, std::string_view whole) {
+  const std::optional<int64_t> size = parse_integer(text);
+  if (!size) fail("'{}' is no size: give a whole number, a range such as 32..512, or a name such as H", whole);
+  if (*size < 0) fail("'{}' is no size, since it is negative; give a name such as N to leave it open", whole);
+  return *size;
+}
+
+// An x separates sizes only beside a digit or a capital, so that a name such as "max_len" stays whole.
+std::string with_commas(std::string_view text) {
+  std::string result(text);
+  for (size_t at = 0; (at = result.find("×", at)) != std::string::npos;) result.replace(at, std::string_view("×").size(), ",");
+  if (result.find(',') != std::string::npos) return result;
+  const auto ends_a_size = [](char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0 || (letter >= 'A' && letter <= 'Z') || letter == ' ' || letter == '?'; };
+  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  for (size_t at = 1; at + 1 < text.size(); ++at) {
+    if (text[at] == 'x' && ends_a_size(text[at - 1]) && ends_a_size(text[at + 1])) result[at] = ',';
+    if (text[at] == 'X' && is_digit(text[at - 1]) && is_digit(text[at + 1])) result[at] = ',';
+  }
+  return result;
+}
+
+std::string names_text(const std::vector<std::string>& names) {
+  constexpr size_t kMostNamed = 12;
+  if (names.empty()) return "it has none";
+  return "it has " + join(std::span(names).first(std::min(names.size(), kMostNamed)), ", ") + (names.size() > kMostNamed ? " and more" : "");
+}
+
+std::string shell_word(const std::string& word) {
+  const auto is_safe = [](char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || std::string_view("_=,.:/-").find(letter) != std::string_view::npos; };
+  if (std::ranges::all_of(word, is_safe)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+}  // namespace
+
+DimSpec parse_dim_spec(std::string_view text) {
+  text = trimmed(text);
+  if (text.empty()) fail("a size is missing");
+  if (text == "?" || text == "None") return {};
+  if (as_identifier(text) == text) return DimSpec::named(std::string(text));
+  const size_t dots = text.find("..");
+  if (dots == std::string_view::npos) return DimSpec::fixed(parse_size(text, text));
+  const std::string_view high = trimmed(text.substr(dots + 2));
+  const Range range{parse_size(text.substr(0, dots), text), high.empty() ? kNoGreatest : parse_size(high, text)};
+  if (range.empty()) fail("the range '{}' is empty: it must run from the least size to the greatest", text);
+  return {"", range};
+}
+
+ShapeSpec parse_shape_spec(std::string_view text) {
+  text = trimmed(text);
+  if ((text.starts_with('[') && text.ends_with(']')) || (text.starts_with('(') && text.ends_with(')'))) {
+    text = trimmed(text.substr(1, text.size() - 2));
+    if (text.size() > 1 && text.ends_with(',')) text.remove_suffix(1);
+  }
+  ShapeSpec spec;
+  if (text.empty()) return spec;
+  const std::string listed = with_commas(text);
+  for (const std::string_view piece : split(listed, ',')) {
+    if (trimmed(piece).empty()) fail("a size is missing in '{}'", text);
+    if (spec.size() == kMaxRank) fail("the shape has more than the limit of {} axes", kMaxRank);
+    spec.push_back(parse_dim_spec(piece));
+  }
+  return spec;
+}
+
+void bind_input(Bindings& bindings, const Model& model, std::string_view text) {
+  std::vector<std::string> names;
+  for (const ValueId input : model.main().inputs) names.push_back(model.values[input].name);
+  const size_t sign = text.rfind('=');
+  if (sign == std::string_view::npos && names.size() != 1) fail("say which input '{}' is for, as NAME=DIMS; {}", text, names_text(names));
+  std::string name = sign == std::string_view::npos ? names[0] : std::string(text.substr(0, sign));
+  if (std::ranges::count(names, name) == 0) name = std::string(trimmed(name));
+  if (std::ranges::count(names, name) == 0) fail("the model has no input '{}'; {}", name, names_text(names));
+  bindings.inputs[name] = parse_shape_spec(text.substr(sign + 1));
+}
+
+void bind_symbol(Bindings& bindings, const Model& model, std::string_view text) {
+  const size_t sign = text.rfind('=');
+  if (sign == std::string_view::npos) fail("'{}' binds nothing: write SYMBOL=N or SYMBOL=LO..HI", text);
+  const DimSpec value = parse_dim_spec(text.substr(sign + 1));
+  if (!value.range) fail("'{}' must give a number or a range such as 32..512", text);
+  std::vector<std::string> names;
+  for (const ValueId input : model.main().inputs) {
+    for (const DimSpec& size : input_spec(model, bindings, input).value_or(ShapeSpec())) {
+      if (!size.is_fixed() && std::ranges::count(names, size.symbol) == 0) names.push_back(size.symbol);
+    }
+  }
+  const std::string name = as_identifier(trimmed(text.substr(0, sign)));
+  if (std::ranges::count(names, name) == 0) fail("the model has no symbol '{}'; {}", text.substr(0, sign), names_text(names));
+  bindings.symbols[name] = *value.range;
+}
+
+std::optional<ShapeSpec> input_spec(const Model& model, const Bindings& bindings, ValueId input) {
+  const Value& value = model.values[input];
+  const std::optional<ShapeSpec> declared = value.declared ? value.declared->shape : std::nullopt;
+  const auto bound = bindings.inputs.find(value.name);
+  if (bound == bindings.inputs.end()) return declared;
+  ShapeSpec spec = bound->second;
+  for (size_t axis = 0; axis < spec.size(); ++axis) {
+    if (spec[axis].is_fixed() || !spec[axis].symbol.empty()) continue;
+    if (declared && declared->size() == spec.size()) spec[axis].symbol = (*declared)[axis].symbol;
+    if (spec[axis].symbol.empty()) spec[axis].symbol = fmt::format("{}_{}", as_identifier(value.name), axis);
+  }
+  return spec;
+}
+
+std::string as_flags(const Bindings& bindings) {
+  std::vector<std::string> flags;
+  for (const auto& [name, spec] : bindings.inputs) {
+    std::vector<std::string> sizes;
+    for (const DimSpec& size : spec) sizes.push_back(to_string(size));
+    flags.push_back("--input " + shell_word(name + "=" + join(sizes, ",")));
+  }
+  for (const auto& [name, range] : bindings.symbols) flags.push_back("--dim " + shell_word(name + "=" + to_string(DimSpec{"", range})));
+  if (bindings.ignore_declared) flags.emplace_back("--ignore-declared");
+  return join(flags, " ");
+}
+
+}  // namespace shapescope

@@ -1,0 +1,168 @@
+#include "core/graph/builder.h"
+
+#include <ranges>
+#include <utility>
+
+#include "core/ops/source.h"
+#include "core/support/limits.h"
+
+namespace shapescope {
+namespace {
+
+void set_producers(Model& model, LayerId id) {
+  Layer& layer = model.layers[id];
+  const auto claim = [&](const ValueIds& outputs) {
+    for (const ValueId output : outputs) {
+      if (output == kNoValue) continue;
+      Value& value = model.values[output];
+      if (value.producer != kNoLayer && value.producer != id) {
+        fail("the layers '{}' and '{}' both make '{}'", model.layers[value.producer].name, layer.name, value.name);
+      }
+      value.producer = id;
+    }
+  };
+  claim(layer.outputs);
+  for (const Step& step : layer.steps) claim(step.outputs);
+  for (const ValueId input : layer.inputs) {
+    if (input != kNoValue && std::ranges::count(layer.outputs | std::views::take(16), input) > 0) {
+      fail("the model has a cycle: layer '{}' reads its own output", layer.name);
+    }
+  }
+}
+
+bool reads_only_earlier_layers(const Model& model, LayerId id) {
+  const Layer& layer = model.layers[id];
+  const auto earlier = [&](ValueId value) { return value == kNoValue || model.values[value].producer <= id; };
+  return layer.subgraphs.empty() && std::ranges::all_of(layer.inputs, earlier) &&
+         std::ranges::all_of(layer.steps, [&](const Step& step) { return std::ranges::all_of(step.inputs, earlier); });
+}
+
+enum class SortMark : uint8_t { kNew, kOpen, kPlaced };
+
+// Depth first from each layer in turn, so that a sorted file keeps its order.
+void sort_layers(Model& model, GraphId graph, std::vector<SortMark>& marks) {
+  std::vector<LayerId>& layers = model.graphs[graph].layers;
+  if (std::ranges::all_of(layers, [&](LayerId id) { return reads_only_earlier_layers(model, id); })) return;
+  std::vector<LayerId> sorted;
+  std::vector<LayerId> pending(layers.rbegin(), layers.rend());
+  while (!pending.empty()) {
+    const LayerId id = pending.back();
+    if (marks[id] != SortMark::kNew) {
+      if (std::exchange(marks[id], SortMark::kPlaced) == SortMark::kOpen) sorted.push_back(id);
+      pending.pop_back();
+      continue;
+    }
+    marks[id] = SortMark::kOpen;
+    const ValueIds read = model.values_read_by(id);
+    for (const ValueId value : read | std::views::reverse) {
+      const LayerId producer = model.values[value].producer;
+      if (producer == kNoLayer || model.layers[producer].graph != graph) continue;
+      if (marks[producer] == SortMark::kOpen) fail("the model has a cycle through layer '{}'", model.layers[producer].name);
+      if (marks[producer] == SortMark::kNew) pending.push_back(producer);
+    }
+  }
+  layers = std::move(sorted);
+}
+
+}  // namespace
+
+ModelBuilder::ModelBuilder(std::string format, std::stop_token stop) : stop_(std::move(stop)) {
+  model_.format = std::move(format);
+  model_.graphs.emplace_back();
+}
+
+ValueId ModelBuilder::add_value(std::string name, GraphId graph) {
+  if (model_.values.size() == kMaxValues) fail("the model has more than the limit of {} tensors", kMaxValues);
+  Value& value = model_.values.emplace_back();
+  value.name = std::move(name);
+  value.graph = graph;
+  return static_cast<ValueId>(model_.values.size()) - 1;
+}
+
+ValueId ModelBuilder::add_constant(std::string name, Tensor tensor, GraphId graph) {
+  const ValueId id = add_value(std::move(name), graph);
+  value(id).constant = std::make_shared<const Tensor>(std::move(tensor));
+  return id;
+}
+
+ValueId ModelBuilder::add_input(std::string name, Declared declared, GraphId graph) {
+  for (size_t axis = 0; graph == kMainGraph && declared.shape && axis < declared.shape->size(); ++axis) {
+    DimSpec& size = (*declared.shape)[axis];
+    if (size.range && (size.range->empty() || size.range->least < 0)) {
+      fail("axis {} of the input '{}' allows no size: {} to {}", axis, name, size.range->least, size.range->greatest);
+    }
+    if (size.is_fixed()) continue;
+    if (size.symbol.empty()) {
+      size.symbol = fmt::format("{}_{}", as_identifier(name), axis);
+      if (symbol_names_.contains(size.symbol)) size.symbol += fmt::format("_{}", model_.values.size());
+    }
+    size.symbol = as_identifier(size.symbol);
+    symbol_names_.insert(size.symbol);
+  }
+  const ValueId id = add_value(std::move(name), graph);
+  declare(id, std::move(declared));
+  model_.graphs[graph].inputs.push_back(id);
+  return id;
+}
+
+void ModelBuilder::declare(ValueId id, Declared declared) {
+  if (declared.shape && declared.shape->size() > kMaxRank) {
+    fail("'{}' has {} axes, past the limit of {}", value(id).name, declared.shape->size(), kMaxRank);
+  }
+  value(id).declared = std::make_shared<const Declared>(std::move(declared));
+}
+
+LayerId ModelBuilder::add_layer(std::string name, std::string op, ValueIds inputs, ValueIds outputs, GraphId graph) {
+  if (model_.layers.size() == kMaxLayers) fail("the model has more than the limit of {} layers", kMaxLayers);
+  if (stop_.stop_requested()) throw Cancelled();
+  const auto id = static_cast<LayerId>(model_.layers.size());
+  model_.layers.push_back({.name = std::move(name), .op = std::move(op), .inputs = std::move(inputs), .outputs = std::move(outputs), .graph = graph});
+  model_.graphs[graph].layers.push_back(id);
+  return id;
+}
+
+Step& ModelBuilder::add_step(LayerId id, Operation operation) { return add_step(id, std::move(operation), layer(id).inputs, layer(id).outputs); }
+
+Step& ModelBuilder::add_step(LayerId id, Operation operation, ValueIds inputs, ValueIds outputs) {
+  return layer(id).steps.emplace_back(Step{std::move(operation), std::move(inputs), std::move(outputs)});
+}
+
+ValueId ModelBuilder::add_inner_step(LayerId id, Operation operation, ValueIds inputs) {
+  const ValueId result = add_value("", layer(id).graph);
+  add_step(id, std::move(operation), std::move(inputs), {result});
+  return result;
+}
+
+GraphId ModelBuilder::add_subgraph(LayerId owner, std::string name) {
+  int depth = 0;
+  for (LayerId outer = owner; outer != kNoLayer; outer = graph(layer(outer).graph).owner) ++depth;
+  if (depth > kMaxNesting) fail("subgraphs are nested deeper than the limit of {}", kMaxNesting);
+  if (model_.graphs.size() == kMaxLayers) fail("the model has more than the limit of {} subgraphs", kMaxLayers);
+  const auto id = static_cast<GraphId>(model_.graphs.size());
+  model_.graphs.push_back({.name = std::move(name), .owner = owner});
+  layer(owner).subgraphs.push_back(id);
+  return id;
+}
+
+void ModelBuilder::add_fact(std::string name, std::string value) { model_.facts.push_back({std::move(name), std::move(value)}); }
+
+void ModelBuilder::warn(LayerId id, std::string message) {
+  Diagnostic warning{Severity::kWarning, id, std::move(message)};
+  while (warning.layer != kNoLayer && layer(warning.layer).graph != kMainGraph) {
+    warning.inner_layer = id;
+    warning.layer = graph(layer(warning.layer).graph).owner;
+  }
+  model_.diagnostics.push_back(std::move(warning));
+}
+
+std::shared_ptr<const Model> ModelBuilder::finish() {
+  for (LayerId id = 0; id < std::ssize(model_.layers); ++id) {
+    if (layer(id).steps.empty()) add_step(id, Unknown{"no rule is known for this operator, so its outputs are unknown"});
+    set_producers(model_, id);
+  }
+  std::vector<SortMark> marks(model_.layers.size());
+  for (GraphId id = 0; id < std::ssize(model_.graphs); ++id) sort_layers(model_, id, marks);
+  return std::make_shared<const Model>(std::move(model_));
+}
+
+}  // namespace shapescope

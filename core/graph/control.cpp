@@ -1,0 +1,161 @@
+#include "core/graph/control.h"
+
+#include "core/graph/repetition.h"
+#include "core/ops/derivation.h"
+
+namespace shapescope {
+namespace {
+
+using Tensors = std::vector<Tensor>;
+using BodyVisit = SubgraphRunner::Visit;
+
+Tensors operands_between(Derivation& why, size_t first, size_t end) {
+  Tensors tensors;
+  for (size_t operand = first; operand < end; ++operand) tensors.push_back(why.has(operand) ? why.input(operand) : Tensor{});
+  return tensors;
+}
+
+SubgraphRunner::Outcome run_on_operands(Derivation& why, GraphId graph, size_t first, BodyVisit visit) {
+  std::vector<AxisRef> sources;
+  for (size_t operand = first; operand < why.input_count(); ++operand) sources.push_back(why.ref({operand, 0}));
+  SubgraphRunner::Outcome outcome = why.subgraphs().run(graph, operands_between(why, first, why.input_count()), visit, sources);
+  why.subgraphs().link_outputs(graph);
+  return outcome;
+}
+
+void give(Derivation& why, Tensors tensors) {
+  tensors.resize(why.output_count());
+  for (size_t index = 0; index < tensors.size(); ++index) {
+    if (why.narrating()) why.step(fmt::format("output {}", index + 1), shape_text(tensors[index]));
+    why.set_output(index, std::move(tensors[index]));
+  }
+}
+
+std::optional<Dim> only_element(const Tensor& tensor) {
+  return tensor.elements && tensor.elements->size() == 1 ? tensor.elements->front().whole() : std::nullopt;
+}
+
+Truth truth_in(const Tensor& tensor) {
+  const std::optional<Dim> flag = only_element(tensor);
+  return flag ? prove(not_equal(*flag, 0)) : Truth::kUnknown;
+}
+
+Tensor scalar_of(ElementType type, const Dim& value) { return constant_tensor(type, {}, Scalars{value}); }
+
+Round round_from(SubgraphRunner::Outcome outcome, size_t first, size_t carried) {
+  Tensors& outputs = outcome.outputs;
+  outputs.resize(std::max(outputs.size(), first + carried));
+  const auto slices = outputs.begin() + static_cast<ptrdiff_t>(first + carried);
+  return {{outputs.begin() + static_cast<ptrdiff_t>(first), slices}, {slices, outputs.end()}, Truth::kYes, outcome.failed};
+}
+
+Tensor with_axis(Derivation& why, const Tensor& tensor, int64_t axis, const Dim& size) {
+  Tensor result{.type = tensor.type, .shape = tensor.shape};
+  if (result.shape) result.shape->insert(result.shape->begin() + static_cast<ptrdiff_t>(why.axis(axis, result.shape->size() + 1)), size);
+  return result;
+}
+
+// Takes an axis off, and requires it to be as long as `size` if that is set.
+void take_axis(Derivation& why, Tensor& tensor, int64_t axis, std::optional<Dim>& size) {
+  tensor = {.type = tensor.type, .shape = tensor.shape};
+  if (!tensor.shape) return;
+  const auto place = tensor.shape->begin() + static_cast<ptrdiff_t>(why.axis(axis, tensor.shape->size()));
+  if (size) why.require(equal(*size, *place), "it scans inputs of lengths {} and {} together", *size, *place);
+  size = *place;
+  tensor.shape->erase(place);
+}
+
+int64_t listed_or_zero(const Integers& list, size_t i) { return i < list.size() ? list[i] : 0; }
+
+}  // namespace
+
+void Call::infer(Derivation& why) const { give(why, run_on_operands(why, body, 0, BodyVisit::kCertain).outputs); }
+
+void Branch::infer(Derivation& why) const {
+  why.not_a_weight(0);
+  Truth taken = truth_in(why.input(0));
+  if (taken == Truth::kUnknown) {
+    SubgraphRunner::Outcome yes = run_on_operands(why, then_graph, 1, BodyVisit::kPossible);
+    SubgraphRunner::Outcome no = run_on_operands(why, else_graph, 1, BodyVisit::kPossible);
+    if (!yes.failed && !no.failed) {
+      why.step("branch", "either, so only what both give is known");
+      no.outputs.resize(yes.outputs.size());
+      std::ranges::transform(yes.outputs, no.outputs, yes.outputs.begin(), widen);
+      return give(why, std::move(yes.outputs));
+    }
+    // The model can only work by way of the other branch.
+    taken = yes.failed && !no.failed ? Truth::kNo : Truth::kYes;
+    if (const std::optional<Dim> flag = only_element(why.input(0)); flag && yes.failed != no.failed) {
+      why.require(equal(*flag, taken == Truth::kYes ? 1 : 0), "the branch that it takes cannot work");
+    }
+  }
+  why.step("branch", taken == Truth::kYes ? "then" : "else");
+  give(why, run_on_operands(why, taken == Truth::kYes ? then_graph : else_graph, 1, BodyVisit::kCertain).outputs);
+}
+
+void Loop::infer(Derivation& why) const {
+  Repetition loop{operands_between(why, 2, why.input_count()), why.has(1) ? truth_in(why.input(1)) : Truth::kYes};
+  if (why.has(0)) loop.most_steps = only_element(why.input(0)) ? *only_element(why.input(0)) : why.data_size();
+  loop.body = [&](const Tensors& carried, const Dim& step, BodyVisit visit) {
+    Tensors inputs{scalar_of(ElementType::kInt64, step), scalar_of(ElementType::kBool, 1)};
+    inputs.insert(inputs.end(), carried.begin(), carried.end());
+    SubgraphRunner::Outcome outcome = why.subgraphs().run(body, std::move(inputs), visit);
+    const Truth goes_on = outcome.outputs.empty() ? Truth::kUnknown : truth_in(outcome.outputs[0]);
+    Round round = round_from(std::move(outcome), 1, carried.size());
+    round.goes_on = goes_on;
+    return round;
+  };
+  Repeated result = repeat(why, loop);
+  why.step("steps", to_string(result.steps));
+  for (const Tensor& slice : result.slices) result.carried.push_back(with_axis(why, slice, 0, result.steps));
+  give(why, std::move(result.carried));
+}
+
+void While::infer(Derivation& why) const {
+  const auto holds_for = [&](const Tensors& carried, BodyVisit visit) {
+    const Tensors flags = why.subgraphs().run(condition, carried, visit).outputs;
+    return flags.empty() ? Truth::kUnknown : truth_in(flags[0]);
+  };
+  Repetition loop{operands_between(why, 0, why.input_count())};
+  loop.starts = holds_for(loop.carried, BodyVisit::kCertain);
+  loop.body = [&](const Tensors& carried, const Dim&, BodyVisit visit) {
+    Round round = round_from(why.subgraphs().run(body, carried, visit), 0, carried.size());
+    if (!round.failed) round.goes_on = holds_for(round.carried, visit);
+    return round;
+  };
+  give(why, repeat(why, loop).carried);
+}
+
+void Scan::infer(Derivation& why) const {
+  if (scanned_count == 0 || scanned_count > why.input_count()) why.fail("it scans {} of its {} inputs", scanned_count, why.input_count());
+  const size_t carried_count = why.input_count() - scanned_count;
+  Repetition loop{.carried = operands_between(why, 0, carried_count), .unrolls = false};
+  Tensors slices = operands_between(why, carried_count, why.input_count());
+  std::optional<Dim> batch;
+  for (size_t i = 0; batched && i < why.input_count(); ++i) take_axis(why, i < carried_count ? loop.carried[i] : slices[i - carried_count], 0, batch);
+  for (size_t i = 0; i < slices.size(); ++i) take_axis(why, slices[i], listed_or_zero(input_axes, i), loop.most_steps);
+  if (!loop.most_steps) loop.most_steps = Dim::unknown();
+  loop.body = [&](Tensors carried, const Dim&, BodyVisit visit) {
+    carried.insert(carried.end(), slices.begin(), slices.end());
+    return round_from(why.subgraphs().run(body, std::move(carried), visit), 0, carried_count);
+  };
+  Repeated result = repeat(why, loop);
+  why.step("steps", to_string(result.steps));
+  for (size_t i = 0; i < result.slices.size(); ++i) result.carried.push_back(with_axis(why, result.slices[i], listed_or_zero(output_axes, i), result.steps));
+  for (size_t i = 0; batched && i < result.carried.size(); ++i) result.carried[i] = with_axis(why, result.carried[i], 0, batch.value_or(Dim::unknown()));
+  give(why, std::move(result.carried));
+}
+
+void MapSequence::infer(Derivation& why) const {
+  Tensors items = operands_between(why, 0, why.input_count());
+  const Dim length = why.input(0).collection ? why.input(0).collection->length : Dim::unknown();
+  for (Tensor& item : items) {
+    if (item.collection) item = Tensor(item.collection->common);
+  }
+  Tensors results = why.subgraphs().run(body, std::move(items), BodyVisit::kPossible).outputs;
+  const auto of_any_item = [](const Dim& size) { return size.is_constant() ? size : Dim::unknown(range_of(size)); };
+  for (Tensor& result : results) result = make_collection({Collection::Kind::kSequence, length, map_dims(result, of_any_item)});
+  give(why, std::move(results));
+}
+
+}  // namespace shapescope

@@ -1,0 +1,267 @@
+#include "core/graph/walker.h"
+
+#include <utility>
+
+#include "core/support/limits.h"
+
+namespace shapescope {
+namespace {
+
+// Past this many nodes an expression helps nobody, and only its range is kept.
+constexpr int kMaxSizeComplexity = 150;
+
+Inference& sized_for_model(Inference& inference) {
+  const Model& model = *inference.model;
+  inference.tensors.resize(model.values.size());
+  inference.layers.resize(model.layers.size());
+  inference.diagnostics = model.diagnostics;
+  inference.record.links.reserve(model.layers.size() * 6);
+  inference.record.roles.reserve(model.layers.size() * 3);
+  return inference;
+}
+
+bool has_symbols(const Tensor& tensor) {
+  return tensor.elements || tensor.extremes || tensor.collection || (tensor.shape && !std::ranges::all_of(*tensor.shape, &Dim::is_constant));
+}
+
+template <typename T>
+uint32_t end_of(const std::vector<T>& list) {
+  return static_cast<uint32_t>(list.size());
+}
+
+}  // namespace
+
+Operation edited_operation(const Inference& inference, LayerId layer, size_t step, Operands operands) {
+  Operation operation = inference.model->layers[layer].steps[step].operation.completed(operands);
+  for (const Edit& edit : inference.edits) {
+    if (edit.layer == layer && edit.step == step) operation = operation.with(edit.parameter, edit.value);
+  }
+  return operation;
+}
+
+Walker::Walker(Inference& inference, std::stop_token stop)
+    : inference_(sized_for_model(inference)),
+      model_(*inference.model),
+      stop_(std::move(stop)),
+      declarations_(inference),
+      resolved_at_(model_.values.size()),
+      blocked_(model_.values.size()) {}
+
+void Walker::walk() {
+  run_layers(kMainGraph, true);
+  finish();
+}
+
+std::vector<StepExplanation> Walker::walk_to(LayerId layer) {
+  explained_ = layer;
+  run_layers(kMainGraph, true);
+  return std::move(explanations_);
+}
+
+bool Walker::run_layers(GraphId graph, bool certain) {
+  Scratch scratch;
+  bool failed = false;
+  for (const LayerId id : model_.graphs[graph].layers) {
+    if (stop_.stop_requested()) throw Cancelled();
+    if (graph == kMainGraph && !explanations_.empty()) break;
+    if (graph == kMainGraph) main_layer_ = id;
+    failed = run_layer(id, certain, scratch) == LayerState::kFailed || failed;
+  }
+  return failed;
+}
+
+LayerState Walker::run_layer(LayerId id, bool certain, Scratch& scratch) {
+  LayerResult& result = inference_.layers[id];
+  const bool first_visit = result.state == LayerState::kNotRun;
+  Record& record = inference_.record;
+  if (!first_visit) {
+    ++repeated_layers_;
+    if (repeated_.links.size() > kMaxFoldedElements) repeated_ = {};
+  }
+  const LayerResult before{.links = {end_of(record.links)}, .work = {end_of(record.work)}, .weights = {end_of(record.weights)}, .settings = {end_of(record.settings)}};
+  LayerState state = LayerState::kFine;
+  for (size_t index = 0; index < model_.layers[id].steps.size(); ++index) {
+    const LayerState of_step = run_step(id, index, {&model_.layers[id].steps[index], first_visit ? &record : &repeated_, certain}, scratch);
+    if (state != LayerState::kFailed) state = of_step == LayerState::kFailed ? of_step : std::max(state, of_step);
+  }
+  if (first_visit) {
+    result.links = {before.links.first, end_of(record.links)};
+    result.work = {before.work.first, end_of(record.work)};
+    result.weights = {before.weights.first, end_of(record.weights)};
+    result.settings = {before.settings.first, end_of(record.settings)};
+  }
+  if (result.state != LayerState::kFailed) result.state = std::max(result.state, state == LayerState::kFailed && !certain ? LayerState::kBlocked : state);
+  if (state == LayerState::kFailed && certain) result.state = state;
+  return state;
+}
+
+LayerState Walker::run_step(LayerId id, size_t index, Frame frame, Scratch& scratch) {
+  const Step& step = *frame.step;
+  scratch.operands.clear();
+  for (const ValueId input : step.inputs) {
+    scratch.operands.push_back(input == kNoValue ? nullptr : &current(input));
+    frame.blocked = frame.blocked || (input != kNoValue && blocked_[input] != 0);
+  }
+  const bool was_blocked = frame.blocked;
+  frame.certain = frame.certain && !frame.blocked;
+  scratch.outputs.clear();
+  scratch.outputs.resize(step.outputs.size());
+  scratch.warnings.clear();
+
+  Frame* const outer = std::exchange(frame_, &frame);
+  std::optional<ShapeFailure> failure = derive(id, index, frame, scratch);
+  frame_ = outer;
+  const bool failed = (failure || frame.failed) && !was_blocked;
+  if (failure && frame.certain && !frame.failed) report(Severity::kError, id, step, *std::move(failure));
+
+  const bool first_visit = frame.record != &repeated_;
+  for (size_t i = 0; i < step.outputs.size(); ++i) {
+    const ValueId output = step.outputs[i];
+    if (output == kNoValue) continue;
+    const Value& value = model_.values[output];
+    Tensor& tensor = scratch.outputs[i];
+    if (value.type_source != kNoValue) tensor.type = current(value.type_source).type;
+    if (value.type != ElementType::kUnknown) tensor.type = value.type;
+    if (value.declared && !failed && !frame.blocked && (first_visit || !tensor.shape)) {
+      if (std::optional<std::string> stale = declarations_.reconcile(output, tensor)) scratch.warnings.push_back(*std::move(stale));
+    }
+    store(output, tensor, failed || frame.blocked);
+  }
+  for (size_t i = 0; first_visit && i < scratch.warnings.size(); ++i) report(Severity::kWarning, id, step, {std::move(scratch.warnings[i])});
+  return failed ? LayerState::kFailed : frame.blocked ? LayerState::kBlocked : scratch.warnings.empty() ? LayerState::kFine : LayerState::kWarned;
+}
+
+std::optional<ShapeFailure> Walker::derive(LayerId id, size_t index, const Frame& frame, Scratch& scratch) {
+  const Step& step = *frame.step;
+  std::optional<Operation> edited;
+  if (std::ranges::count(inference_.edits, id, &Edit::layer) > 0) edited = edited_operation(inference_, id, index, scratch.operands);
+  const Operation& operation = edited ? *edited : step.operation;
+  Narration* narration = nullptr;
+  if (id == explained_ && frame.record != &repeated_) {
+    const OperationKind& kind = operation.kind();
+    explanations_.push_back({step.label.empty() ? std::string(kind.name) : step.label, std::string(kind.summary)});
+    narration = &explanations_.back().narration;
+  }
+  Derivation why({inference_.constraints, *frame.record, scratch.warnings, this, narration, main_layer_, frame.certain},
+                 scratch.operands, step.inputs, scratch.outputs, step.outputs);
+  std::optional<ShapeFailure> failure;
+  try {
+    operation.infer(why);
+    for (Tensor& output : scratch.outputs) check_output(why, output);
+    return std::nullopt;
+  } catch (ShapeFailure& thrown) {
+    failure = std::move(thrown);
+  } catch (const ArithmeticError& error) {
+    failure = ShapeFailure{error.what()};
+  } catch (const TooLittleKnown&) {
+    failure.reset();
+  }
+  for (Tensor& output : scratch.outputs) output = {.type = output.type};
+  return failure;
+}
+
+void Walker::check_output(Derivation& why, Tensor& tensor) const {
+  if (!tensor.shape) return;
+  int64_t count = 1;
+  for (Dim& size : *tensor.shape) {
+    if (model_.forbids_empty) why.require(at_least(size, 1), "the result would be {}, which is empty", *tensor.shape);
+    if (!size.is_constant()) {
+      if (complexity(size) > kMaxSizeComplexity) size = Dim::unknown(intersection(range_of(size), {}));
+    } else if (size.value() < 0) {
+      why.fail("the result would be {}, but a size cannot be negative", *tensor.shape);
+    } else if (__builtin_mul_overflow(count, size.value(), &count)) {
+      why.fail("the result would be {}, and its number of elements overflows 64 bits", *tensor.shape);
+    }
+  }
+}
+
+void Walker::store(ValueId value, Tensor& tensor, bool blocked) {
+  if (model_.values[value].graph != kMainGraph) {
+    const auto [seen, is_new] = over_all_visits_.try_emplace(value, tensor);
+    if (!is_new) seen->second = widen(seen->second, tensor);
+  }
+  inference_.tensors[value] = std::move(tensor);
+  resolved_at_[value] = 0;
+  blocked_[value] = blocked ? 1 : 0;
+}
+
+const Tensor& Walker::current(ValueId value) {
+  if (const auto& constant = model_.values[value].constant) return *constant;
+  Tensor& tensor = inference_.tensors[value];
+  Constraints& constraints = inference_.constraints;
+  if (std::exchange(resolved_at_[value], constraints.revision()) == constraints.revision() || !has_symbols(tensor)) return tensor;
+  if (tensor.elements || tensor.extremes || tensor.collection) return tensor = map_dims(tensor, [&](const Dim& size) { return constraints.resolve(size); });
+  for (Dim& size : *tensor.shape) size = constraints.resolve(size);
+  return tensor;
+}
+
+void Walker::link_axes(ValueId from, ValueId to, size_t rank) {
+  for (int32_t axis = 0; from != kNoValue && to != kNoValue && std::cmp_less(axis, rank); ++axis) {
+    frame_->record->links.push_back({{from, axis}, {to, axis}});
+  }
+}
+
+SubgraphRunner::Outcome Walker::run(GraphId id, std::vector<Tensor> inputs, Visit visit, std::span<const AxisRef> sources) {
+  const Graph& graph = model_.graphs[id];
+  inputs.resize(graph.inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (i < sources.size() && inputs[i].shape) link_axes(sources[i].value, graph.inputs[i], inputs[i].shape->size());
+    store(graph.inputs[i], inputs[i], frame_->blocked);
+  }
+  // Loops inside loops multiply; past twice the budget a body is no longer entered at all.
+  if (++repeated_layers_ > 2 * kMaxRepeatedLayers + std::ssize(model_.graphs)) return {std::vector<Tensor>(graph.outputs.size())};
+  Outcome outcome{.failed = run_layers(id, frame_->certain && visit == Visit::kCertain)};
+  for (const ValueId output : graph.outputs) {
+    outcome.outputs.push_back(output == kNoValue ? Tensor{} : current(output));
+    if (output != kNoValue && blocked_[output] != 0 && !outcome.failed) frame_->blocked = true;
+  }
+  if (outcome.failed && visit == Visit::kCertain) frame_->failed = true;
+  return outcome;
+}
+
+void Walker::link_outputs(GraphId graph) {
+  const ValueIds& inner = model_.graphs[graph].outputs;
+  const ValueIds& outer = frame_->step->outputs;
+  for (size_t i = 0; i < std::min(inner.size(), outer.size()); ++i) {
+    if (inner[i] != kNoValue && current(inner[i]).shape) link_axes(inner[i], outer[i], current(inner[i]).shape->size());
+  }
+}
+
+bool Walker::may_unroll() const { return repeated_layers_ < kMaxRepeatedLayers; }
+
+void Walker::report(Severity severity, LayerId id, const Step& step, ShapeFailure finding) {
+  const Layer& layer = model_.layers[id];
+  // A finding about two axes goes on from the subject: "Concat joins 30 and 31".
+  const bool continues = finding.axes.size() == 2 && finding.message.ends_with("must agree");
+  std::string message = fmt::format("{}{}{} {}{}", id == main_layer_ ? "" : fmt::format("In {}, ", layer.name), step.label.empty() ? layer.op : step.label,
+                                    continues ? "" : ":", finding.message, finding.message.ends_with('.') ? "" : ".");
+  if (severity == Severity::kError && !step.advice.empty()) message += " " + step.advice;
+  inference_.diagnostics.push_back({severity, main_layer_, std::move(message), id == main_layer_ ? kNoLayer : id, std::move(finding.axes)});
+}
+
+void Walker::finish() {
+  Constraints& constraints = inference_.constraints;
+  for (const Constraint& impossible : constraints.settle()) {
+    if (impossible.owner == kNoLayer || inference_.has_error()) continue;
+    main_layer_ = impossible.owner;
+    inference_.layers[main_layer_].state = LayerState::kFailed;
+    report(Severity::kError, main_layer_, model_.layers[main_layer_].main_step(), {"no sizes suit both this layer and the others"});
+  }
+  for (auto& [value, tensor] : over_all_visits_) {
+    inference_.tensors[value] = std::move(tensor);
+    resolved_at_[value] = 0;
+  }
+  if (constraints.revision() > 0) {
+    for (ValueId value = 0; value < std::ssize(model_.values); ++value) current(value);
+    for (Work& work : inference_.record.work) work.factor = constraints.resolve(work.factor);
+    for (ImpliedWeight& weight : inference_.record.weights) {
+      for (Dim& size : weight.shape) size = constraints.resolve(size);
+    }
+  }
+  constraints.finish();
+  for (const Diagnostic& warning : model_.diagnostics) {
+    if (warning.layer != kNoLayer) inference_.layers[warning.layer].state = std::max(inference_.layers[warning.layer].state, LayerState::kWarned);
+  }
+}
+
+}  // namespace shapescope

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/graph/control.h"
+#include "core/graph/declarations.h"
+#include "core/ops/derivation.h"
+
+namespace shapescope {
+
+// Runs each layer's rules in execution order, and fills an Inference whose model, bindings and edits are set.
+class Walker final : public SubgraphRunner {
+ public:
+  Walker(Inference& inference, std::stop_token stop);
+
+  void walk();
+  // Walks only as far as the layer.
+  std::vector<StepExplanation> walk_to(LayerId layer);
+
+  Outcome run(GraphId graph, std::vector<Tensor> inputs, Visit visit, std::span<const AxisRef> sources) override;
+  void link_outputs(GraphId graph) override;
+  bool may_unroll() const override;
+
+ private:
+  // The step that is running. Subgraphs nest these.
+  struct Frame {
+    const Step* step = nullptr;
+    Record* record = nullptr;
+    bool certain = true;  // its failures are errors, and its demands are the model's
+    bool failed = false;
+    bool blocked = false;
+  };
+  // A step's operands and results, kept to spare the allocations.
+  struct Scratch {
+    std::vector<const Tensor*> operands;
+    std::vector<Tensor> outputs;
+    std::vector<std::string> warnings;
+  };
+
+  // Whether any layer failed.
+  bool run_layers(GraphId graph, bool certain);
+  LayerState run_layer(LayerId id, bool certain, Scratch& scratch);
+  LayerState run_step(LayerId id, size_t index, Frame frame, Scratch& scratch);
+  std::optional<ShapeFailure> derive(LayerId id, size_t index, const Frame& frame, Scratch& scratch);
+  void check_output(Derivation& why, Tensor& tensor) const;
+  void store(ValueId value, Tensor& tensor, bool blocked);
+  const Tensor& current(ValueId value);
+  void link_axes(ValueId from, ValueId to, size_t rank);
+  void report(Severity severity, LayerId id, const Step& step, ShapeFailure finding);
+  void finish();
+
+  Inference& inference_;
+  const Model& model_;
+  std::stop_token stop_;
+  Declarations declarations_;
+  std::vector<int> resolved_at_;  // by ValueId: the constraints' revision when it was last brought up to date
+  std::vector<uint8_t> blocked_;  // by ValueId: downstream of a failure
+  std::unordered_map<ValueId, Tensor> over_all_visits_;  // of values inside subgraphs
+  Record repeated_;                                      // takes what layers record on later visits
+  Frame* frame_ = nullptr;
+  LayerId main_layer_ = kNoLayer;
+  int64_t repeated_layers_ = 0;
+  LayerId explained_ = kNoLayer;
+  std::vector<StepExplanation> explanations_;
+};
+
+// The step's operation with the edits that concern it.
+Operation edited_operation(const Inference& inference, LayerId layer, size_t step, Operands operands);
+
+}  // namespace shapescope
