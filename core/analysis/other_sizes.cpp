@@ -33,7 +33,8 @@ Knobs knobs_of(const Inference& inference) {
       knob.by_user = !stored.is_fixed() || stored.range != spec[axis].range;
       if (!stored.is_fixed()) knob.allowed = stored.range;
       const auto bound = inference.bindings.symbols.find(knob.name);
-      const std::optional<Range> range = knob.is_symbol && bound != inference.bindings.symbols.end() ? bound->second : spec[axis].range;
+      const std::optional<Range> range =
+          knob.is_symbol && bound != inference.bindings.symbols.end() ? bound->second : spec[axis].range;
       if (range && range->single()) knob.value = range->least;
       const auto twin = std::ranges::find_if(knobs, [&](const Knob& other) {
         return other.name == knob.name && (other.value == knob.value || (!replaced && !knob.value));
@@ -60,7 +61,8 @@ void set_axes(const Inference& inference, Bindings& bindings, const Knob& knob, 
 AcceptedSizes accepted_with(const Inference& inference, const Knobs& knobs, const std::stop_token& stop) {
   Bindings bindings = inference.bindings;
   bindings.symbols.clear();
-  for (const Knob& knob : knobs) set_axes(inference, bindings, knob, knob.value ? DimSpec::fixed(*knob.value) : DimSpec{knob.name, knob.allowed});
+  for (const Knob& knob : knobs)
+    set_axes(inference, bindings, knob, knob.value ? DimSpec::fixed(*knob.value) : DimSpec{knob.name, knob.allowed});
   return accepted_sizes(infer(inference.model, std::move(bindings), inference.edits, stop));
 }
 
@@ -81,14 +83,17 @@ Knobs opened(Knobs knobs, Search search) {
   size_t count = 0;
   for (size_t i = 0; i < knobs.size(); ++i) {
     if (!knobs[i].value || (!knobs[i].by_user && !search.declared_too) || ++count > kMostOpenedSizes) continue;
-    if (search.ties_equal_sizes && i > 0 && before[i - 1].value == before[i].value && *before[i].value > kLargestChannelCount) knobs[i].name = knobs[i - 1].name;
+    if (search.ties_equal_sizes && i > 0 && before[i - 1].value == before[i].value &&
+        *before[i].value > kLargestChannelCount)
+      knobs[i].name = knobs[i - 1].name;
     knobs[i].value.reset();
   }
   return knobs;
 }
 
 // Fixes the open knobs one by one, each as near its old value as the earlier ones allow.
-std::optional<Knobs> nearest_choice(const Inference& inference, const Knobs& old, Knobs knobs, AcceptedSizes accepted, bool upward, const std::stop_token& stop) {
+std::optional<Knobs> nearest_choice(const Inference& inference, const Knobs& old, Knobs knobs, AcceptedSizes accepted,
+                                    bool upward, const std::stop_token& stop) {
   for (size_t i = 0; i < knobs.size() && accepted.any; ++i) {
     const AcceptedSymbol* symbol = symbol_named(accepted, knobs[i].name);
     if (knobs[i].value || !old[i].value || !symbol) continue;
@@ -124,13 +129,14 @@ Suggestion suggestion_for(const Inference& inference, const Knobs& old, const Kn
 
 AcceptedSymbol accepted_values(const Inference& inference, AxisRef input_axis, const std::stop_token& stop) {
   Knobs knobs = knobs_of(inference);
-  const auto knob = std::ranges::find_if(knobs, [&](const Knob& candidate) { return std::ranges::count(candidate.axes, input_axis) > 0; });
-  if (knob == knobs.end()) return {.exact = false};
+  const auto knob = std::ranges::find_if(
+      knobs, [&](const Knob& candidate) { return std::ranges::count(candidate.axes, input_axis) > 0; });
+  if (knob == knobs.end()) return {"", ValueSet(), false};
   knob->value.reset();
   AcceptedSizes accepted = accepted_with(inference, knobs, stop);
   if (!accepted.any) accepted = accepted_with(inference, opened(knobs, {}), stop);
   const AcceptedSymbol* symbol = symbol_named(accepted, knob->name);
-  return symbol ? *symbol : AcceptedSymbol{.name = knob->name, .exact = false};
+  return symbol ? *symbol : AcceptedSymbol{knob->name, ValueSet(), false};
 }
 
 std::vector<Suggestion> nearest_working_sizes(const Inference& inference, const std::stop_token& stop) {
@@ -145,7 +151,8 @@ std::vector<Suggestion> nearest_working_sizes(const Inference& inference, const 
       if (!chosen) continue;
       Suggestion suggestion = suggestion_for(inference, old, *chosen);
       if (suggestion.text.empty() || std::ranges::count(suggestions, suggestion.text, &Suggestion::text) > 0) continue;
-      if (!infer(inference.model, suggestion.bindings, inference.edits, stop).has_error()) suggestions.push_back(std::move(suggestion));
+      if (!infer(inference.model, suggestion.bindings, inference.edits, stop).has_error())
+        suggestions.push_back(std::move(suggestion));
     }
     if (!suggestions.empty()) break;
   }
