@@ -1,0 +1,413 @@
+// The 119 layer kinds of any rank. Their values are all floats, and a scalar is [1].
+#include <array>
+
+#include "core/formats/coreml/idioms.h"
+#include "core/formats/coreml/network_layer.h"
+#include "core/formats/coreml/rules.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/gather.h"
+#include "core/ops/join.h"
+#include "core/ops/linear.h"
+#include "core/ops/reduce.h"
+#include "core/ops/reshape.h"
+#include "core/ops/source.h"
+#include "core/support/text.h"
+
+namespace shapescope::coreml {
+namespace {
+
+// An optional input overrides the parameter.
+Argument blob_or(const NetworkLayer& layer, size_t index, Argument stated) {
+  return index < layer.blobs().size() ? Argument::operand(index) : std::move(stated);
+}
+
+Argument stated_real(const NetworkLayer& layer, std::string_view name) {
+  return Argument::reals(std::array{layer.real(name)});
+}
+
+void finish_with_an_axis(NetworkLayer& layer, Operation operation) {
+  layer.finish(TrailingOnes{}, {layer.step(std::move(operation), layer.blobs())});
+}
+
+void map_layer(NetworkLayer& layer) { layer.finish(Map{layer.function()}); }
+
+void clip_layer(NetworkLayer& layer) { layer.finish(Map{"clip", layer.real("minVal"), layer.real("maxVal")}); }
+
+void gelu_layer(NetworkLayer& layer) { finish_gelu(layer, layer.blob(), layer.choice("mode")); }
+
+void clamped_relu_layer(NetworkLayer& layer) {
+  finish_clamped_relu(layer, layer.blob(), layer.real("alpha"), layer.real("beta"));
+}
+
+void broadcast_layer(NetworkLayer& layer) { layer.finish(Elementwise{layer.function()}); }
+
+void comparison_layer(NetworkLayer& layer) {
+  if (layer.blobs().size() > 1) return broadcast_layer(layer);
+  layer.finish(Elementwise{layer.function()}, {layer.blob(), layer.hold_number("alpha", layer.real("alpha"))});
+}
+
+void along_axis_layer(NetworkLayer& layer) {
+  layer.finish(AlongAxis{layer.function(), blob_or(layer, 1, {layer.integer("axis")})});
+}
+
+void reverse_layer(NetworkLayer& layer) {
+  const Integers flags = layer.integers("reverseDim");
+  Integers axes;
+  for (size_t axis = 0; axis < flags.size(); ++axis) {
+    if (flags[axis] != 0) axes.push_back(static_cast<int64_t>(axis));
+  }
+  layer.finish(AlongAxis{"reverse", axes});
+}
+
+void rewriting_layer(NetworkLayer& layer) { layer.finish(shape_keeper(layer.function(), Family::kIndexing)); }
+
+void layer_normalization_layer(NetworkLayer& layer) {
+  const Integers shape = layer.sizes("normalizedShape");
+  layer.finish(Normalize{.function = "layer", .axis = -std::ssize(shape), .epsilon = layer.real("eps")},
+               {layer.blob(), layer.hold_weights("gamma", shape), layer.hold_weights("beta", shape)});
+}
+
+void reduction_layer(NetworkLayer& layer) {
+  Reduce reduce{.function = layer.function(), .keep_axes = layer.flag("keepDims")};
+  if (!layer.flag("reduceAll")) reduce.axes = layer.integers("axes");
+  if (reduce.keep_axes) return layer.finish(reduce);
+  finish_with_an_axis(layer, reduce);
+}
+
+void arg_reduction_layer(NetworkLayer& layer) {
+  const Reduce reduce{layer.function(), {layer.integer("axis")}, !layer.flag("removeDim")};
+  if (reduce.keep_axes) return layer.finish(reduce);
+  finish_with_an_axis(layer, reduce);
+}
+
+void top_k_layer(NetworkLayer& layer) {
+  layer.finish(TopK{blob_or(layer, 1, {layer.size("K")}), layer.integer("axis")});
+}
+
+// Kinds come in three forms, which take a shape from an input's shape, a parameter or an input's values.
+Argument target_shape(NetworkLayer& layer, size_t operand) {
+  if (layer.layer().op.ends_with("Like")) return Argument::shape_of(operand);
+  return layer.layer().op.ends_with("Static") ? Argument(layer.integers("targetShape")) : Argument::operand(operand);
+}
+
+void fill_layer(NetworkLayer& layer) {
+  layer.finish(Fill{target_shape(layer, 0), stated_real(layer, "value"), ElementType::kFloat32});
+}
+
+void random_layer(NetworkLayer& layer) { layer.finish(Fill{target_shape(layer, 0), {}, ElementType::kFloat32}); }
+
+void broadcast_to_layer(NetworkLayer& layer) { layer.finish(Expand{.target = target_shape(layer, 1)}); }
+
+void reshape_to_layer(NetworkLayer& layer) { layer.finish(Reshape{target_shape(layer, 1)}); }
+
+void rank_preserving_reshape_layer(NetworkLayer& layer) {
+  layer.finish(Reshape{layer.integers("targetShape"), Reshape::Zero::kCopies});
+}
+
+void transpose_layer(NetworkLayer& layer) { layer.finish(Transpose{layer.integers("axes")}); }
+
+void concat_nd_layer(NetworkLayer& layer) {
+  finish_concat(layer, layer.blobs(), layer.integer("axis"), layer.flag("interleave"));
+}
+
+void stack_layer(NetworkLayer& layer) { layer.finish(Concat{layer.integer("axis"), true}); }
+
+void split_nd_layer(NetworkLayer& layer) {
+  const Integers sizes = layer.sizes("splitSizes");
+  layer.finish(Split{{layer.integer("axis")}, sizes.empty() ? Argument() : Argument(sizes)});
+}
+
+void tile_layer(NetworkLayer& layer) {
+  if (layer.blobs().size() > 1) return layer.finish(Tile{Argument::operand(1)});
+  const Integers repeats = layer.sizes("reps");
+  layer.finish(Tile{repeats, last_axes(repeats.size())});
+}
+
+void squeeze_layer(NetworkLayer& layer) {
+  finish_with_an_axis(layer, layer.flag("squeezeAll") ? Squeeze{} : Squeeze{layer.integers("axes")});
+}
+
+void expand_dims_layer(NetworkLayer& layer) { layer.finish(Unsqueeze{layer.integers("axes")}); }
+
+void flatten_to_2d_layer(NetworkLayer& layer) { layer.finish(Flatten{layer.integer("axis"), true}); }
+
+void constant_pad_layer(NetworkLayer& layer) {
+  const Argument amounts = blob_or(layer, 1, layer.sizes("padAmounts"));
+  if (layer.flag("padToGivenOutputSizeMode")) return layer.finish(PadToSize{amounts});
+  layer.finish(Pad{.amounts = amounts, .value = layer.real("value")});
+}
+
+int64_t slice_mask(const NetworkLayer& layer, size_t index, std::string_view name) {
+  if (index >= layer.blobs().size()) return as_mask(layer.integers(name));
+  const std::optional<Integers> flags = layer.constant_blob(index);
+  if (!flags)
+    give_up_on_layer(fmt::format("{} is computed while the model runs, so the slice's shape is unknown", name));
+  return as_mask(*flags);
+}
+
+void slice_nd_layer(NetworkLayer& layer) {
+  const Slice slice{.starts = blob_or(layer, 1, layer.integers("beginIds")),
+                    .ends = blob_or(layer, 2, layer.integers("endIds")),
+                    .steps = blob_or(layer, 3, layer.integers("strides")),
+                    .open_starts = slice_mask(layer, 4, "beginMasks"),
+                    .open_ends = slice_mask(layer, 5, "endMasks"),
+                    .single_cells = slice_mask(layer, 6, "squeezeMasks")};
+  if (slice.single_cells == 0) return layer.finish(slice);
+  finish_with_an_axis(layer, slice);
+}
+
+void slice_by_size_layer(NetworkLayer& layer) {
+  layer.finish(Slice{.starts = Argument::operand(1),
+                     .ends = {layer.integer("size")},
+                     .axes = {layer.integer("axis")},
+                     .ends_are_sizes = true});
+}
+
+void sliding_windows_layer(NetworkLayer& layer) {
+  layer.finish(SlidingWindows{layer.integer("axis"), layer.size("windowSize"), layer.size("step")});
+}
+
+void gather_layer(NetworkLayer& layer) { layer.finish(Gather{{layer.integer("axis")}}); }
+
+void gather_nd_layer(NetworkLayer& layer) { finish_with_an_axis(layer, GatherNd{}); }
+
+void gather_along_axis_layer(NetworkLayer& layer) { layer.finish(GatherElements{layer.integer("axis")}); }
+
+void embedding_nd_layer(NetworkLayer& layer) {
+  const Embedding embedding{layer.size("vocabSize"), layer.size("embeddingSize")};
+  const ValueId indices = layer.step(Squeeze{{-1}}, {layer.blob()});
+  if (!layer.flag("hasBias")) return layer.finish(embedding, {indices});
+  layer.finish(Elementwise{"add"}, {layer.step(embedding, {indices}), layer.hold_weights("bias", {embedding.width})});
+}
+
+void one_hot_layer(NetworkLayer& layer) {
+  layer.finish(OneHot{blob_or(layer, 1, {layer.size("oneHotVectorSize")}), layer.integer("axis")});
+}
+
+void load_constant_nd_layer(NetworkLayer& layer) {
+  layer.finish(Constant{}, {layer.hold_weights("data", layer.sizes("shape"))});
+}
+
+void get_shape_layer(NetworkLayer& layer) { layer.finish(ShapeOf{}); }
+
+void range_layer(NetworkLayer& layer) {
+  layer.finish(Arange{.start = blob_or(layer, 1, stated_real(layer, "startValue")),
+                      .limit = blob_or(layer, 0, stated_real(layer, "endValue")),
+                      .step = blob_or(layer, 2, stated_real(layer, "stepSizeValue"))});
+}
+
+void categorical_layer(NetworkLayer& layer) { layer.finish(categorical_samples(layer.size("numSamples"))); }
+
+void batched_matmul_layer(NetworkLayer& layer) {
+  if (layer.blobs().size() > 1) {
+    const ValueId product =
+        layer.step(MatMul{layer.flag("transposeA"), layer.flag("transposeB")}, {layer.blob(0), layer.blob(1)});
+    return layer.finish(VectorsAsMatrices{}, {product, layer.blob(0), layer.blob(1)});
+  }
+  layer.finish(Dense{.out_features = layer.size("weightMatrixSecondDimension"),
+                     .in_features = layer.size("weightMatrixFirstDimension"),
+                     .bias = layer.flag("hasBias")});
+}
+
+Integers volume_sizes(const NetworkLayer& layer, std::string_view what, int64_t unset) {
+  Integers sizes;
+  for (const std::string_view axis : {"Depth", "Height", "Width"})
+    sizes.push_back(layer.size(fmt::format("{}{}", what, axis), unset));
+  return sizes;
+}
+
+Window volume_window(const NetworkLayer& layer) {
+  Window window{.kernel = volume_sizes(layer, "kernel", 0), .strides = volume_sizes(layer, "stride", 1)};
+  const std::string_view padding = layer.choice("paddingType");
+  if (padding == "SAME") window.padding = Padding::kSameUpper;
+  if (padding != "CUSTOM") return window;
+  Integers pairs;
+  for (const std::string_view side : {"Front", "Back", "Top", "Bottom", "Left", "Right"})
+    pairs.push_back(layer.size(fmt::format("customPadding{}", side)));
+  set_paddings(window, pairs);
+  return window;
+}
+
+void convolution_3d_layer(NetworkLayer& layer) {
+  Convolution convolution{.window = volume_window(layer),
+                          .out_channels = layer.size("outputChannels"),
+                          .in_channels = layer.size("inputChannels"),
+                          .groups = layer.size("nGroups", 1),
+                          .bias = layer.flag("hasBias"),
+                          .transposed = layer.flag("isDeconvolution")};
+  convolution.window.dilations = volume_sizes(layer, "dilation", 1);
+  if (convolution.transposed) {
+    convolution.weights = Convolution::Weights::kInOut;
+    if (!layer.integers("outputShape").empty()) convolution.output_size = layer.sizes("outputShape");
+  }
+  layer.finish(convolution);
+}
+
+void pooling_3d_layer(NetworkLayer& layer) {
+  const std::string function = lower_case(layer.choice("type"));
+  layer.finish(Pool{.function = function,
+                    .window = volume_window(layer),
+                    .counts_padding = function == "average" && !layer.flag("countExcludePadding")});
+}
+
+void global_pooling_3d_layer(NetworkLayer& layer) {
+  layer.finish(
+      Reduce{.function = layer.choice("type") == "MAX" ? "max" : "mean", .over = Reduce::Over::kSpaceChannelsFirst});
+}
+
+void non_zero_layer(NetworkLayer& layer) { layer.finish(NonZero{.count_first = true}); }
+
+void suppression_layer(NetworkLayer& layer) {
+  layer.finish(box_suppression(blob_or(layer, 4, {layer.size("maxBoxes")}), false));
+}
+
+constexpr std::string_view kReductionFields = "axes:1:ints keepDims:2:bool reduceAll:3:bool";
+constexpr std::string_view kScatterFields = "axis:1 mode:2:UPDATE|ADD|SUB|MUL|DIV|MAX|MIN";
+constexpr std::string_view kSliceFields =
+    "beginIds:1:ints beginMasks:2:bools endIds:3:ints endMasks:4:bools strides:5:ints squeezeMasks:6:bools";
+constexpr std::string_view kRangeFields = "endValue:1:float startValue:2:float stepSizeValue:3:float";
+constexpr std::string_view kNormalFields = "seed:1 mean:2:float stdDev:3:float targetShape:4:ints";
+constexpr std::string_view kUniformFields = "seed:1 minVal:2:float maxVal:3:float targetShape:4:ints";
+constexpr std::string_view kBernoulliFields = "seed:1 prob:2:float targetShape:3:ints";
+
+constexpr auto kGeneralLayerKinds = std::to_array<LayerKind>({
+    {600, "copy", map_layer, "", "identity"},
+    {605, "branch", nullptr},
+    {615, "loop", nullptr, "maxLoopIterations:1 conditionVar:2:text"},
+    {620, "loopBreak", nullptr},
+    {625, "loopContinue", nullptr},
+    {635, "rangeStatic", range_layer, kRangeFields},
+    {640, "rangeDynamic", range_layer, kRangeFields},
+    {660, "clip", clip_layer, "minVal:1:float maxVal:2:float"},
+    {665, "ceil", map_layer, "", "ceil"},
+    {670, "floor", map_layer, "", "floor"},
+    {680, "sign", map_layer, "", "sign"},
+    {685, "round", map_layer, "", "round"},
+    {700, "exp2", map_layer, "", "exp2"},
+    {710, "sin", map_layer, "", "sin"},
+    {715, "cos", map_layer, "", "cos"},
+    {720, "tan", map_layer, "", "tan"},
+    {730, "asin", map_layer, "", "asin"},
+    {735, "acos", map_layer, "", "acos"},
+    {740, "atan", map_layer, "", "atan"},
+    {750, "sinh", map_layer, "", "sinh"},
+    {755, "cosh", map_layer, "", "cosh"},
+    {760, "tanh", map_layer, "", "tanh"},
+    {770, "asinh", map_layer, "", "asinh"},
+    {775, "acosh", map_layer, "", "acosh"},
+    {780, "atanh", map_layer, "", "atanh"},
+    {790, "erf", map_layer, "", "erf"},
+    {795, "gelu", gelu_layer, "mode:1:EXACT|TANH_APPROXIMATION|SIGMOID_APPROXIMATION"},
+    {815, "equal", comparison_layer, "alpha:1:float", "equal"},
+    {820, "notEqual", comparison_layer, "alpha:1:float", "not_equal"},
+    {825, "lessThan", comparison_layer, "alpha:2:float", "less"},
+    {827, "lessEqual", comparison_layer, "alpha:2:float", "less_or_equal"},
+    {830, "greaterThan", comparison_layer, "alpha:2:float", "greater"},
+    {832, "greaterEqual", comparison_layer, "alpha:2:float", "greater_or_equal"},
+    {840, "logicalOr", broadcast_layer, "", "or"},
+    {845, "logicalXor", broadcast_layer, "", "xor"},
+    {850, "logicalNot", map_layer, "", "not"},
+    {855, "logicalAnd", broadcast_layer, "", "and"},
+    {865, "modBroadcastable", broadcast_layer, "", "mod"},
+    {870, "minBroadcastable", broadcast_layer, "", "min"},
+    {875, "maxBroadcastable", broadcast_layer, "", "max"},
+    {880, "addBroadcastable", broadcast_layer, "", "add"},
+    {885, "powBroadcastable", broadcast_layer, "", "pow"},
+    {890, "divideBroadcastable", broadcast_layer, "", "div"},
+    {895, "floorDivBroadcastable", broadcast_layer, "", "floor_div"},
+    {900, "multiplyBroadcastable", broadcast_layer, "", "mul"},
+    {905, "subtractBroadcastable", broadcast_layer, "", "sub"},
+    {920, "tile", tile_layer, "reps:1:ints"},
+    {925, "stack", stack_layer, "axis:1"},
+    {930, "gather", gather_layer, "axis:1"},
+    {935, "scatter", rewriting_layer, kScatterFields, "scatter"},
+    {940, "gatherND", gather_nd_layer},
+    {945, "scatterND", rewriting_layer, "mode:1:UPDATE|ADD|SUB|MUL|DIV|MAX|MIN", "scatter_nd"},
+    {950, "softmaxND", along_axis_layer, "axis:1", "softmax"},
+    {952, "gatherAlongAxis", gather_along_axis_layer, "axis:1"},
+    {954, "scatterAlongAxis", rewriting_layer, kScatterFields, "scatter_elements"},
+    {960, "reverse", reverse_layer, "reverseDim:1:bools"},
+    {965, "reverseSeq", rewriting_layer, "batchAxis:1 sequenceAxis:2", "reverse_sequence"},
+    {975, "splitND", split_nd_layer, "axis:1 numSplits:2 splitSizes:3:ints"},
+    {980, "concatND", concat_nd_layer, "axis:1 interleave:2:bool"},
+    {985, "transpose", transpose_layer, "axes:1:ints"},
+    {995, "sliceStatic", slice_nd_layer, kSliceFields},
+    {1000, "sliceDynamic", slice_nd_layer, kSliceFields},
+    {1005, "slidingWindows", sliding_windows_layer, "axis:1 windowSize:2 step:3"},
+    {1015, "topK", top_k_layer, "axis:1 K:2 useBottomK:3:bool"},
+    {1020, "argMin", arg_reduction_layer, "axis:1 removeDim:2:bool", "arg_min"},
+    {1025, "argMax", arg_reduction_layer, "axis:1 removeDim:2:bool", "arg_max"},
+    {1040, "embeddingND", embedding_nd_layer,
+     "vocabSize:1 embeddingSize:2 hasBias:3:bool weights:20:weights bias:21:weights"},
+    {1045, "batchedMatmul", batched_matmul_layer,
+     "transposeA:1:bool transposeB:2:bool weightMatrixFirstDimension:5 weightMatrixSecondDimension:6 hasBias:7:bool "
+     "weights:8:weights bias:9:weights"},
+    {1065, "getShape", get_shape_layer},
+    {1070, "loadConstantND", load_constant_nd_layer, "shape:1:ints data:2:weights"},
+    {1080, "fillLike", fill_layer, "value:1:float"},
+    {1085, "fillStatic", fill_layer, "value:1:float targetShape:2:ints"},
+    {1090, "fillDynamic", fill_layer, "value:1:float"},
+    {1100, "broadcastToLike", broadcast_to_layer},
+    {1105, "broadcastToStatic", broadcast_to_layer, "targetShape:1:ints"},
+    {1110, "broadcastToDynamic", broadcast_to_layer},
+    {1120, "squeeze", squeeze_layer, "axes:1:ints squeezeAll:2:bool"},
+    {1125, "expandDims", expand_dims_layer, "axes:1:ints"},
+    {1130, "flattenTo2D", flatten_to_2d_layer, "axis:1"},
+    {1135, "reshapeLike", reshape_to_layer},
+    {1140, "reshapeStatic", reshape_to_layer, "targetShape:1:ints"},
+    {1145, "reshapeDynamic", reshape_to_layer},
+    {1150, "rankPreservingReshape", rank_preserving_reshape_layer, "targetShape:1:ints"},
+    {1155, "constantPad", constant_pad_layer, "value:1:float padAmounts:2:ints padToGivenOutputSizeMode:3:bool"},
+    {1170, "randomNormalLike", random_layer, kNormalFields},
+    {1175, "randomNormalStatic", random_layer, kNormalFields},
+    {1180, "randomNormalDynamic", random_layer, kNormalFields},
+    {1190, "randomUniformLike", random_layer, kUniformFields},
+    {1195, "randomUniformStatic", random_layer, kUniformFields},
+    {1200, "randomUniformDynamic", random_layer, kUniformFields},
+    {1210, "randomBernoulliLike", random_layer, kBernoulliFields},
+    {1215, "randomBernoulliStatic", random_layer, kBernoulliFields},
+    {1220, "randomBernoulliDynamic", random_layer, kBernoulliFields},
+    {1230, "categoricalDistribution", categorical_layer,
+     "seed:1 numSamples:2 isLogits:3:bool eps:4:float temperature:5:float"},
+    {1250, "reduceL1", reduction_layer, kReductionFields, "l1"},
+    {1255, "reduceL2", reduction_layer, kReductionFields, "l2"},
+    {1260, "reduceMax", reduction_layer, kReductionFields, "max"},
+    {1265, "reduceMin", reduction_layer, kReductionFields, "min"},
+    {1270, "reduceSum", reduction_layer, kReductionFields, "sum"},
+    {1275, "reduceProd", reduction_layer, kReductionFields, "prod"},
+    {1280, "reduceMean", reduction_layer, kReductionFields, "mean"},
+    {1285, "reduceLogSum", reduction_layer, kReductionFields, "log_sum"},
+    {1290, "reduceSumSquare", reduction_layer, kReductionFields, "sum_square"},
+    {1295, "reduceLogSumExp", reduction_layer, kReductionFields, "log_sum_exp"},
+    {1313, "whereNonZero", non_zero_layer},
+    {1315, "matrixBandPart", rewriting_layer, "numLower:1 numUpper:2", "band_part"},
+    {1320, "lowerTriangular", rewriting_layer, "k:1", "lower_triangle"},
+    {1325, "upperTriangular", rewriting_layer, "k:1", "upper_triangle"},
+    {1330, "whereBroadcastable", broadcast_layer, "", "where"},
+    {1350, "layerNormalization", layer_normalization_layer,
+     "normalizedShape:1:ints eps:2:float gamma:3:weights beta:4:weights"},
+    {1400, "NonMaximumSuppression", suppression_layer,
+     "iouThreshold:1:float scoreThreshold:2:float maxBoxes:3 perClassSuppression:4:bool"},
+    {1450, "oneHot", one_hot_layer, "oneHotVectorSize:1 axis:2 onValue:3:float offValue:4:float"},
+    {1455, "cumSum", along_axis_layer, "axis:1 excludeFinalSum:2:bool reverse:3:bool", "cum_sum"},
+    {1460, "clampedReLU", clamped_relu_layer, "alpha:1:float beta:2:float"},
+    {1461, "argSort", along_axis_layer, "axis:1 descending:2:bool", "arg_sort"},
+    {1465, "pooling3d", pooling_3d_layer,
+     "type:1:MAX|AVERAGE kernelDepth:2 kernelHeight:3 kernelWidth:4 strideDepth:5 strideHeight:6 strideWidth:7 "
+     "paddingType:15:CUSTOM|VALID|SAME customPaddingFront:8 customPaddingBack:9 customPaddingTop:10 "
+     "customPaddingBottom:11 customPaddingLeft:12 customPaddingRight:13 countExcludePadding:14:bool"},
+    {1466, "globalPooling3d", global_pooling_3d_layer, "type:1:MAX|AVERAGE"},
+    {1470, "sliceBySize", slice_by_size_layer, "size:2 axis:3"},
+    {1471, "convolution3d", convolution_3d_layer,
+     "outputChannels:1 inputChannels:2 nGroups:10 kernelDepth:20 kernelHeight:21 kernelWidth:22 strideDepth:31 "
+     "strideHeight:32 strideWidth:33 dilationDepth:40 dilationHeight:41 dilationWidth:42 hasBias:50:bool "
+     "weights:60:weights bias:61:weights paddingType:70:CUSTOM|VALID|SAME customPaddingFront:80 customPaddingBack:81 "
+     "customPaddingTop:82 customPaddingBottom:83 customPaddingLeft:84 customPaddingRight:85 isDeconvolution:86:bool "
+     "outputShape:87:ints"},
+});
+
+}  // namespace
+
+std::span<const LayerKind> general_layer_kinds() { return kGeneralLayerKinds; }
+
+}  // namespace shapescope::coreml

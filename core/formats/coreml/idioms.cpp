@@ -1,0 +1,125 @@
+#include "core/formats/coreml/idioms.h"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "core/ops/join.h"
+#include "core/support/limits.h"
+
+namespace shapescope::coreml {
+namespace {
+
+struct SamplingNames {
+  std::string_view coordinates;
+  std::string_view preset;
+};
+
+constexpr auto kSamplingNames = std::to_array<SamplingNames>({
+    {"align_corners", "coreml:bilinear:strict-align-corners"},
+    {"align_corners", "coreml:bilinear:align-corners"},
+    {"asymmetric", "coreml:bilinear"},
+    {"offset_corners", "coreml:bilinear:offset-corners"},
+    {"half_pixel", "coreml:bilinear:unalign-corners"},
+});
+
+}  // namespace
+
+std::string coordinates_of(Sampling sampling) {
+  return std::string(kSamplingNames[static_cast<size_t>(sampling)].coordinates);
+}
+
+Resize bilinear_resize(Sampling sampling) {
+  return {.axes = kPlaneAxes,
+          .method = "linear",
+          .coordinates = coordinates_of(sampling),
+          .preset = std::string(kSamplingNames[static_cast<size_t>(sampling)].preset)};
+}
+
+Resize nearest_resize() { return {.axes = kPlaneAxes, .coordinates = "asymmetric", .nearest_rounding = "floor"}; }
+
+Resize with_scales(Resize resize, const std::vector<double>& scales) {
+  resize.scales = Argument::reals(scales);
+  // Apple documents no rule for the nearest pixel, but whole factors can only repeat each one.
+  const bool whole = std::ranges::all_of(scales, [](double scale) { return scale == std::floor(scale); });
+  if (resize.method == "nearest" && whole) resize.preset = "torch:nearest";
+  return resize;
+}
+
+void set_paddings(Window& window, const Integers& pairs) {
+  if (pairs.size() % 2 != 0) reject_layer(fmt::format("the padding {} is not in pairs", to_string(pairs)));
+  for (size_t i = 0; i < pairs.size(); i += 2) {
+    window.pads_before.push_back(pairs[i]);
+    window.pads_after.push_back(pairs[i + 1]);
+  }
+}
+
+bool windows_touch(const Window& window) {
+  return window.strides.empty() || std::ranges::equal(window.strides, window.kernel, std::less_equal());
+}
+
+Pad plane_crop(Integers amounts) {
+  for (int64_t& amount : amounts) {
+    if (amount < 0) reject_layer(fmt::format("the layer crops a negative amount, {}", amount));
+    amount = -amount;
+  }
+  return {.amounts = amounts, .axes = kPlaneAxes};
+}
+
+Integers last_axes(size_t count) {
+  if (count > kMaxRank) reject_layer(fmt::format("{} axes are past the limit of {}", count, kMaxRank));
+  Integers axes(count);
+  std::iota(axes.begin(), axes.end(), -static_cast<int64_t>(count));
+  return axes;
+}
+
+int64_t as_mask(const Integers& flags) {
+  uint64_t mask = 0;
+  for (size_t i = 0; i < std::min(flags.size(), kMaxRank); ++i) mask |= uint64_t{flags[i] != 0} << i;
+  return static_cast<int64_t>(mask);
+}
+
+Pattern shape_keeper(std::string_view function, Family family) {
+  return {.function = std::string(function), .signature = "[...] -> [...]", .group = family};
+}
+
+Pattern categorical_samples(int64_t count) {
+  return {.function = "multinomial", .signature = "[..., _] -> [..., samples]", .constants = {{"samples", {count}}}};
+}
+
+Pattern box_suppression(Argument most_boxes, bool boxes_last) {
+  return {.function = "non_max_suppression",
+          .signature = boxes_last ? "[N, 4, R], [N, K, R] -> [N, 4, most], [N, K, most], [N, most]"
+                                  : "[N, R, 4], [N, R, K] -> [N, most, 4], [N, most, K], [N, most], [N]",
+          .constants = {{"most", std::move(most_boxes)}},
+          .group = Family::kIndexing};
+}
+
+Map affine(double scale, double shift) {
+  return scale == 1 && shift == 0 ? Map{"identity"} : Map{"affine", scale, shift};
+}
+
+void finish_gelu(LayerDraft& layer, ValueId x, std::string_view mode) {
+  layer.finish(Map{mode == "TANH_APPROXIMATION"      ? "gelu_tanh"
+                   : mode == "SIGMOID_APPROXIMATION" ? "gelu_sigmoid"
+                                                     : "gelu"},
+               {x});
+}
+
+void finish_clamped_relu(LayerDraft& layer, ValueId x, double slope, double greatest) {
+  if (slope == 0) return layer.finish(Map{"clip", 0, greatest}, {x});
+  layer.finish(Map{"clip", -std::numeric_limits<double>::infinity(), greatest},
+               {layer.step(Map{"leaky_relu", slope}, {x})});
+}
+
+void finish_concat(LayerDraft& layer, ValueIds parts, int64_t axis, bool interleaves) {
+  if (!interleaves) return layer.finish(Concat{axis}, std::move(parts));
+  layer.finish(shape_keeper("interleave", Family::kReshaping), {layer.step(Concat{axis}, std::move(parts))});
+}
+
+void finish_recurrent(LayerDraft& layer, const Recurrent& recurrent, ValueIds operands, bool backward) {
+  if (backward && !operands.empty()) operands[0] = layer.step(AlongAxis{"reverse", {0}}, {operands[0]});
+  layer.finish(recurrent, std::move(operands));
+}
+
+}  // namespace shapescope::coreml

@@ -1,0 +1,435 @@
+// The 39 layer kinds of the first Core ML. They also run at other ranks, so axes count from the right.
+#include <array>
+
+#include "core/formats/coreml/idioms.h"
+#include "core/formats/coreml/network_layer.h"
+#include "core/formats/coreml/rules.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/gather.h"
+#include "core/ops/join.h"
+#include "core/ops/linear.h"
+#include "core/ops/reduce.h"
+#include "core/ops/reshape.h"
+#include "core/ops/slice.h"
+#include "core/ops/source.h"
+#include "core/support/text.h"
+
+namespace shapescope::coreml {
+namespace {
+
+constexpr int64_t kSequenceAxis = -5;
+constexpr int64_t kChannelAxis = -3;
+
+Integers zeros_as_ones(Integers numbers) {
+  std::ranges::replace(numbers, 0, 1);
+  return numbers;
+}
+
+Window plane_window(const NetworkLayer& layer) {
+  Window window{.kernel = layer.plane("kernelSize", 3), .strides = layer.plane("stride", 1)};
+  const std::string_view padding = layer.choice("padding");
+  if (padding.empty()) reject_layer("the layer sets no kind of padding: it needs valid or same");
+  if (padding == "valid") {
+    set_paddings(window, layer.borders("paddingAmounts"));
+  } else if (padding == "same") {
+    window.padding = layer.choice("asymmetryMode") == "TOP_LEFT_HEAVY" ? Padding::kSameLower : Padding::kSameUpper;
+  } else {
+    window.pads_before = window.pads_after = layer.plane("paddingOnEachSide", 0);
+    // Without padding, a last window that starts beyond the input stays.
+    const bool padded = window.pads_before != Integers{0, 0};
+    window.rounding = padded || windows_touch(window) ? WindowRounding::kCeilInside : WindowRounding::kCeil;
+  }
+  return window;
+}
+
+void convolution_layer(NetworkLayer& layer) {
+  Convolution convolution{.window = plane_window(layer),
+                          .order = ImageOrder::kChannelsFirstAnyRank,
+                          .out_channels = layer.size("outputChannels"),
+                          .groups = layer.size("nGroups", 1),
+                          .bias = layer.flag("hasBias"),
+                          .transposed = layer.flag("isDeconvolution")};
+  convolution.window.dilations = layer.plane("dilationFactor", 1);
+  convolution.in_channels = layer.size("kernelChannels") * (convolution.transposed ? 1 : convolution.groups);
+  if (convolution.transposed) {
+    convolution.weights = Convolution::Weights::kInOut;
+    if (!layer.integers("outputShape").empty()) convolution.output_size = layer.plane("outputShape", 0);
+  }
+  layer.finish(convolution);
+}
+
+void pooling_layer(NetworkLayer& layer) {
+  const std::string function = lower_case(layer.choice("type"));
+  if (layer.flag("globalPooling")) return layer.finish(Reduce{function == "average" ? "mean" : function, kPlaneAxes});
+  layer.finish(Pool{function, plane_window(layer), ImageOrder::kChannelsFirstAnyRank,
+                    function == "average" && !layer.flag("avgPoolExcludePadding")});
+}
+
+void inner_product_layer(NetworkLayer& layer) {
+  const Dense dense{.out_features = layer.size("outputChannels"),
+                    .in_features = layer.size("inputChannels"),
+                    .bias = layer.flag("hasBias")};
+  const ValueId features = layer.step(MergeFeatures{}, {layer.blob()});
+  layer.finish(TrailingOnes{}, {layer.step(dense, {features}), layer.blob()});
+}
+
+void embedding_layer(NetworkLayer& layer) {
+  const int64_t width = layer.size("outputChannels");
+  const ValueId indices =
+      layer.step(Pattern{"squeeze", "[..., 1, 1, 1] -> [...]", {}, Family::kReshaping}, {layer.blob()});
+  ValueId rows = layer.step(Embedding{layer.size("inputDim"), width}, {indices});
+  if (layer.flag("hasBias")) rows = layer.step(Elementwise{"add"}, {rows, layer.hold_weights("bias", {width})});
+  layer.finish(Unsqueeze{kPlaneAxes}, {rows});
+}
+
+// One value, or one for each channel.
+ValueId hold_per_channel(NetworkLayer& layer, std::string_view name) {
+  const int64_t count = layer.weight_count(name);
+  return layer.hold_weights(name, count > 1 ? Integers{count, 1, 1} : Integers{1});
+}
+
+void plain_activation(NetworkLayer& layer) { layer.finish(Map{layer.function()}); }
+
+void activation_with_alpha(NetworkLayer& layer) { layer.finish(Map{layer.function(), layer.real("alpha")}); }
+
+void activation_with_two(NetworkLayer& layer) {
+  layer.finish(Map{layer.function(), layer.real("alpha"), layer.real("beta")});
+}
+
+void linear_activation(NetworkLayer& layer) { layer.finish(affine(layer.real("alpha"), layer.real("beta"))); }
+
+void prelu_activation(NetworkLayer& layer) {
+  layer.finish(Elementwise{"prelu", Elementwise::Broadcast::kOntoFirst},
+               {layer.blob(), hold_per_channel(layer, "alpha")});
+}
+
+void parametric_softplus_activation(NetworkLayer& layer) {
+  const Elementwise times{"mul", Elementwise::Broadcast::kOntoFirst};
+  const ValueId inner = layer.step(times, {layer.blob(), hold_per_channel(layer, "beta")});
+  layer.finish(times, {layer.step(Map{"softplus"}, {inner}), hold_per_channel(layer, "alpha")});
+}
+
+constexpr auto kActivationKinds = std::to_array<LayerKind>({
+    {5, "linear", linear_activation, "alpha:1:float beta:2:float"},
+    {10, "ReLU", plain_activation, "", "relu"},
+    {15, "leakyReLU", activation_with_alpha, "alpha:1:float", "leaky_relu"},
+    {20, "thresholdedReLU", activation_with_alpha, "alpha:1:float", "thresholded_relu"},
+    {25, "PReLU", prelu_activation, "alpha:1:weights"},
+    {30, "tanh", plain_activation, "", "tanh"},
+    {31, "scaledTanh", activation_with_two, "alpha:1:float beta:2:float", "scaled_tanh"},
+    {40, "sigmoid", plain_activation, "", "sigmoid"},
+    {41, "sigmoidHard", activation_with_two, "alpha:1:float beta:2:float", "hard_sigmoid"},
+    {50, "ELU", activation_with_alpha, "alpha:1:float", "elu"},
+    {60, "softsign", plain_activation, "", "softsign"},
+    {70, "softplus", plain_activation, "", "softplus"},
+    {71, "parametricSoftplus", parametric_softplus_activation, "alpha:1:weights beta:2:weights"},
+});
+
+void activation_layer(NetworkLayer& layer) {
+  const auto kind = std::ranges::find(kActivationKinds, layer.parameters().choice(), &LayerKind::tag);
+  if (kind == kActivationKinds.end()) reject_layer("the layer sets no activation function");
+  layer.layer().attributes.push_back({"function", std::string(kind->name)});
+  NetworkLayer activation = layer.nested(*kind, layer.parameters().message(kind->tag));
+  activation.add_attributes();
+  kind->translate(activation);
+}
+
+void batchnorm_layer(NetworkLayer& layer) {
+  const bool measures = layer.flag("computeMeanVar");
+  layer.finish(Normalize{.function = measures && layer.flag("instanceNormalization") ? "instance" : "batch",
+                         .axis = kChannelAxis,
+                         .epsilon = layer.real("epsilon", 1e-5),
+                         .channels = layer.size("channels"),
+                         .implied_vectors = measures ? 2 : 4});
+}
+
+void mvn_layer(NetworkLayer& layer) {
+  layer.finish(Normalize{.function = "mvn",
+                         .axis = kChannelAxis,
+                         .axes = last_axes(layer.flag("acrossChannels") ? 3 : 2),
+                         .epsilon = layer.real("epsilon", 1e-6)});
+}
+
+void l2_normalize_layer(NetworkLayer& layer) {
+  layer.finish(
+      Normalize{.function = "l2", .axis = kChannelAxis, .axes = last_axes(3), .epsilon = layer.real("epsilon", 1e-6)});
+}
+
+void lrn_layer(NetworkLayer& layer) { layer.finish(Normalize{.function = "lrn", .axis = kChannelAxis}); }
+
+void softmax_layer(NetworkLayer& layer) { layer.finish(AlongAxis{"softmax", {kChannelAxis}}); }
+
+void unary_layer(NetworkLayer& layer) {
+  const std::string type = lower_case(layer.choice("type"));
+  const Map rescale = affine(layer.real("scale", 1), layer.real("shift"));
+  const ValueId x = rescale.function == "identity" ? layer.blob() : layer.step(rescale, {layer.blob()});
+  if (type != "power" && type != "threshold") return layer.finish(Map{type == "inverse" ? "reciprocal" : type}, {x});
+  layer.finish(Elementwise{type == "power" ? "pow" : "max"}, {x, layer.hold_number("alpha", layer.real("alpha"))});
+}
+
+// [1], [C], [1, H, W] or [C, H, W].
+ValueId hold_image_weights(NetworkLayer& layer, std::string_view name, std::string_view shape_field) {
+  Integers shape = layer.sizes(shape_field);
+  if (shape.size() != 1 && shape.size() != 3)
+    reject_layer(fmt::format("{} must have 1 or 3 numbers, not {}", shape_field, shape.size()));
+  shape.resize(3, 1);
+  return layer.hold_weights(name, shape);
+}
+
+void scale_layer(NetworkLayer& layer) {
+  const Elementwise times{"mul", Elementwise::Broadcast::kOntoFirst};
+  const ValueIds factors{layer.blob(), hold_image_weights(layer, "scale", "shapeScale")};
+  if (!layer.flag("hasBias")) return layer.finish(times, factors);
+  layer.finish(Elementwise{"add", times.broadcast},
+               {layer.step(times, factors), hold_image_weights(layer, "bias", "shapeBias")});
+}
+
+void bias_layer(NetworkLayer& layer) {
+  layer.finish(Elementwise{"add", Elementwise::Broadcast::kOntoFirst},
+               {layer.blob(), hold_image_weights(layer, "bias", "shape")});
+}
+
+void combining_layer(NetworkLayer& layer) {
+  layer.finish(Elementwise{layer.function()});
+  if (!layer.is_rank5()) return;
+  ValueIds planes{layer.layer().outputs.front()};
+  planes.insert(planes.end(), layer.blobs().begin(), layer.blobs().end());
+  layer.step_into(WholePlanes{}, planes, {});
+}
+
+void combining_layer_with_alpha(NetworkLayer& layer) {
+  if (layer.blobs().size() > 1) return combining_layer(layer);
+  layer.finish(Elementwise{layer.function()}, {layer.blob(), layer.hold_number("alpha", layer.real("alpha"))});
+}
+
+void dot_layer(NetworkLayer& layer) {
+  layer.finish(Pattern{layer.flag("cosineSimilarity") ? "cosine_similarity" : "dot",
+                       "[..., C, 1, 1], [..., C, 1, 1] -> [..., 1, 1, 1]",
+                       {},
+                       Family::kLinear},
+               {layer.blob(0), layer.blob(1)});
+}
+
+void reduce_layer(NetworkLayer& layer) {
+  constexpr auto kFunctions =
+      std::to_array({"sum", "mean", "prod", "log_sum", "sum_square", "l1", "l2", "max", "min", "arg_max"});
+  Integers axes;
+  for (const char letter : layer.choice("axis")) axes.push_back(letter == 'C' ? -3 : letter == 'H' ? -2 : -1);
+  layer.finish(Reduce{kFunctions[layer.choice_index("mode")], axes});
+}
+
+void crop_layer(NetworkLayer& layer) {
+  if (layer.blobs().size() > 1) {
+    return layer.finish(Slice{.starts = layer.plane("offset", 0),
+                              .ends = Argument::shape_of(1, -2),
+                              .axes = kPlaneAxes,
+                              .ends_are_sizes = true});
+  }
+  layer.finish(plane_crop(layer.borders("cropAmounts")));
+}
+
+void padding_layer(NetworkLayer& layer) {
+  const std::string_view type = layer.choice("type");
+  if (type.empty()) reject_layer("the layer sets no kind of padding: it needs constant, reflection or replication");
+  layer.finish(Pad{.amounts = layer.borders("paddingAmounts"),
+                   .axes = kPlaneAxes,
+                   .mode = type == "constant"     ? "constant"
+                           : type == "reflection" ? "reflect"
+                                                  : "edge",
+                   .value = layer.real("value")});
+}
+
+void upsample_layer(NetworkLayer& layer) {
+  constexpr auto kSamplings = std::to_array({Sampling::kTopLeft, Sampling::kStrictAlignCorners, Sampling::kCenter});
+  std::vector<double> scales = layer.reals("fractionalScalingFactor");
+  if (scales.empty()) {
+    const Integers whole = zeros_as_ones(layer.plane("scalingFactor", 1));
+    scales.assign(whole.begin(), whole.end());
+  }
+  const bool nearest = layer.choice("mode") == "NN";
+  layer.finish(with_scales(
+      nearest ? nearest_resize() : bilinear_resize(kSamplings[layer.choice_index("linearUpsampleMode")]), scales));
+}
+
+void resize_bilinear_layer(NetworkLayer& layer) {
+  Resize resize = bilinear_resize(static_cast<Sampling>(layer.choice_index("samplingMethod")));
+  resize.sizes = zeros_as_ones(layer.plane("targetSize", 1));
+  layer.finish(resize);
+}
+
+void crop_resize_layer(NetworkLayer& layer) {
+  layer.finish(CropResize{zeros_as_ones(layer.plane("targetSize", 1)),
+                          coordinates_of(static_cast<Sampling>(layer.choice_index("samplingMethod")))});
+}
+
+void load_constant_layer(NetworkLayer& layer) {
+  Integers shape = layer.sizes("shape");
+  if (shape.size() != 3) reject_layer(fmt::format("shape must be C, H and W, not {}", to_string(shape)));
+  shape.insert(shape.begin(), {1, 1});
+  layer.finish(Constant{}, {layer.hold_weights("data", shape)});
+}
+
+void reshape_layer(NetworkLayer& layer) {
+  Integers target = layer.integers("targetShape");
+  if (target.size() != 3 && target.size() != 4)
+    reject_layer(fmt::format("targetShape must have 3 or 4 numbers, not {}", target.size()));
+  const bool channels_last = layer.choice("mode") == "CHANNEL_LAST";
+  if (channels_last) std::rotate(target.end() - 3, target.end() - 2, target.end());
+  // With four numbers the first is S, and a 0 copies B.
+  const bool sets_sequence = target.size() == 4;
+  if (sets_sequence) target.insert(target.begin() + 1, 0);
+  const Reshape reshape =
+      sets_sequence ? Reshape{target, Reshape::Zero::kCopies} : Reshape{.target = target, .kept_axes = 2};
+  if (!channels_last) return layer.finish(reshape);
+  layer.finish(Transpose{{0, 1, 4, 2, 3}}, {layer.step(reshape, {layer.step(ChannelsLast{}, {layer.blob()})})});
+}
+
+void flatten_layer(NetworkLayer& layer) {
+  const ValueId ordered =
+      layer.choice("mode") == "CHANNEL_LAST" ? layer.step(ChannelsLast{}, {layer.blob()}) : layer.blob();
+  layer.finish(Unsqueeze{kPlaneAxes}, {layer.step(Flatten{.axis = kChannelAxis}, {ordered})});
+}
+
+void permute_layer(NetworkLayer& layer) {
+  Integers order = layer.sizes("axis");
+  if (order.empty()) order = {0, 1, 2, 3};
+  if (!std::ranges::is_permutation(order, Integers{0, 1, 2, 3})) {
+    reject_layer(fmt::format("axis must put 0, 1, 2 and 3 (S, C, H and W) in some order, but is {}", to_string(order)));
+  }
+  for (int64_t& axis : order) axis += axis > 0 ? 1 : 0;
+  order.insert(order.begin() + 1, 1);
+  layer.finish(Transpose{order});
+}
+
+void concat_layer(NetworkLayer& layer) {
+  layer.finish(Concat{layer.flag("sequenceConcat") ? kSequenceAxis : kChannelAxis});
+}
+
+void split_layer(NetworkLayer& layer) {
+  const int64_t outputs = std::ssize(layer.layer().outputs);
+  if (layer.size("nOutputs", outputs) != outputs) {
+    reject_layer(
+        fmt::format("nOutputs is {}, but the layer has {}", layer.size("nOutputs"), counted(outputs, "output")));
+  }
+  layer.finish(Split{.axis = {kChannelAxis}});
+}
+
+void sequence_repeat_layer(NetworkLayer& layer) {
+  layer.finish(Tile{{layer.size("nRepetitions", 1)}, {kSequenceAxis}});
+}
+
+void reorganize_layer(NetworkLayer& layer) {
+  const std::string_view mode = layer.choice("mode");
+  layer.finish(BlockShuffle{.to_space = mode != "SPACE_TO_DEPTH",
+                            .block = layer.size("blockSize"),
+                            .channel_major = mode == "PIXEL_SHUFFLE"});
+}
+
+void slice_layer(NetworkLayer& layer) {
+  const int64_t axis = kChannelAxis + static_cast<int64_t>(layer.choice_index("axis"));
+  const int64_t end = layer.integer("endIndex");
+  layer.finish(Slice{{layer.integer("startIndex")}, {end == 0 ? kNoGreatest : end}, {axis}, {layer.size("stride", 1)}});
+  if (end > 0) layer.step_into(EndWithin{axis, end}, {layer.blob()}, {});
+}
+
+void recurrent_layer(NetworkLayer& layer) {
+  const std::string cell = layer.function();
+  const int64_t directions = layer.layer().op == "biDirectionalLSTM" ? 2 : 1;
+  const Recurrent recurrent{.cell = cell,
+                            .hidden = layer.size("outputVectorSize"),
+                            .in_features = layer.size("inputVectorSize"),
+                            .directions = directions,
+                            .input_axes = "TNC11",
+                            .output_axes = layer.flag("sequenceOutput") ? "TNC11" : "1NC11",
+                            .state_axes = "1NC11",
+                            .state_count = static_cast<size_t>(cell == "lstm" ? 2 * directions : 1),
+                            .implied_biases = layer.flag("hasBiasVectors") ? 1 : 0};
+  finish_recurrent(layer, recurrent, layer.blobs(), layer.flag("reverseInput"));
+}
+
+void custom_layer(NetworkLayer& layer) {
+  const Unknown unknown{
+      fmt::format("the app supplies the custom layer '{}', so its shapes are unknown", layer.text("className"))};
+  if (!layer.is_rank5()) return layer.finish(unknown);
+  const ValueIds outputs = layer.layer().outputs;
+  const ValueIds results = layer.step_with_results(unknown, layer.blobs(), outputs.size());
+  for (size_t i = 0; i < outputs.size(); ++i) layer.step_into(AssumeRank5{}, {results[i]}, {outputs[i]});
+}
+
+constexpr std::string_view kGatedFields =
+    "inputVectorSize:1 outputVectorSize:2 activations:10:activations sequenceOutput:15:bool hasBiasVectors:20:bool "
+    "reverseInput:100:bool";
+constexpr std::string_view kLstmFields =
+    "inputVectorSize:1 outputVectorSize:2 activations:10:activations sequenceOutput:15.10:bool "
+    "hasBiasVectors:15.20:bool forgetBias:15.30:bool hasPeepholeVectors:15.40:bool "
+    "coupledInputAndForgetGate:15.50:bool cellClipThreshold:15.60:float reverseInput:100:bool";
+
+constexpr auto kImageLayerKinds = std::to_array<LayerKind>({
+    {100, "convolution", convolution_layer,
+     "outputChannels:1 kernelChannels:2 nGroups:10 kernelSize:20:ints stride:30:ints dilationFactor:40:ints "
+     "padding::50=valid|51=same paddingAmounts:50.1:borders asymmetryMode:51.1:BOTTOM_RIGHT_HEAVY|TOP_LEFT_HEAVY "
+     "isDeconvolution:60:bool hasBias:70:bool weights:90:weights bias:91:weights outputShape:100:ints"},
+    {120, "pooling", pooling_layer,
+     "type:1:MAX|AVERAGE|L2 kernelSize:10:ints stride:20:ints padding::30=valid|31=same|32=includeLastPixel "
+     "paddingAmounts:30.1:borders asymmetryMode:31.1:BOTTOM_RIGHT_HEAVY|TOP_LEFT_HEAVY paddingOnEachSide:32.10:ints "
+     "avgPoolExcludePadding:50:bool globalPooling:60:bool"},
+    {130, "activation", activation_layer},
+    {140, "innerProduct", inner_product_layer,
+     "inputChannels:1 outputChannels:2 hasBias:10:bool weights:20:weights bias:21:weights"},
+    {150, "embedding", embedding_layer,
+     "inputDim:1 outputChannels:2 hasBias:10:bool weights:20:weights bias:21:weights"},
+    {160, "batchnorm", batchnorm_layer,
+     "channels:1 computeMeanVar:5:bool instanceNormalization:6:bool epsilon:10:float"},
+    {165, "mvn", mvn_layer, "acrossChannels:1:bool normalizeVariance:2:bool epsilon:3:float"},
+    {170, "l2normalize", l2_normalize_layer, "epsilon:1:float"},
+    {175, "softmax", softmax_layer},
+    {180, "lrn", lrn_layer, "alpha:1:float beta:2:float localSize:3 k:4:float"},
+    {190, "crop", crop_layer, "cropAmounts:1:borders offset:5:ints"},
+    {200, "padding", padding_layer,
+     "type::1=constant|2=reflection|3=replication value:1.1:float paddingAmounts:10:borders"},
+    {210, "upsample", upsample_layer,
+     "scalingFactor:1:ints fractionalScalingFactor:7:floats mode:5:NN|BILINEAR "
+     "linearUpsampleMode:6:DEFAULT|ALIGN_CORNERS_TRUE|ALIGN_CORNERS_FALSE"},
+    {211, "resizeBilinear", resize_bilinear_layer,
+     "targetSize:1:ints "
+     "samplingMethod:2.1:STRICT_ALIGN_ENDPOINTS_MODE|ALIGN_ENDPOINTS_MODE|UPSAMPLE_MODE|ROI_ALIGN_MODE"},
+    {212, "cropResize", crop_resize_layer,
+     "targetSize:1:ints normalizedCoordinates:2:bool spatialScale:5:float "
+     "samplingMethod:3.1:STRICT_ALIGN_ENDPOINTS_MODE|ALIGN_ENDPOINTS_MODE|UPSAMPLE_MODE|ROI_ALIGN_MODE "
+     "boxMode:4.1:CORNERS_HEIGHT_FIRST|CORNERS_WIDTH_FIRST|CENTER_SIZE_HEIGHT_FIRST|CENTER_SIZE_WIDTH_FIRST"},
+    {220, "unary", unary_layer,
+     "type:1:SQRT|RSQRT|INVERSE|POWER|EXP|LOG|ABS|THRESHOLD alpha:2:float epsilon:3:float shift:4:float "
+     "scale:5:float"},
+    {230, "add", combining_layer_with_alpha, "alpha:1:float", "add"},
+    {231, "multiply", combining_layer_with_alpha, "alpha:1:float", "mul"},
+    {240, "average", combining_layer, "", "mean"},
+    {245, "scale", scale_layer, "shapeScale:1:ints scale:2:weights hasBias:3:bool shapeBias:4:ints bias:5:weights"},
+    {250, "bias", bias_layer, "shape:1:ints bias:2:weights"},
+    {260, "max", combining_layer, "", "max"},
+    {261, "min", combining_layer, "", "min"},
+    {270, "dot", dot_layer, "cosineSimilarity:1:bool"},
+    {280, "reduce", reduce_layer,
+     "mode:1:SUM|AVG|PROD|LOGSUM|SUMSQUARE|L1|L2|MAX|MIN|ARGMAX epsilon:2:float axis:3:CHW|HW|C|H|W"},
+    {290, "loadConstant", load_constant_layer, "shape:1:ints data:2:weights"},
+    {300, "reshape", reshape_layer, "targetShape:1:ints mode:2:CHANNEL_FIRST|CHANNEL_LAST"},
+    {301, "flatten", flatten_layer, "mode:1:CHANNEL_FIRST|CHANNEL_LAST"},
+    {310, "permute", permute_layer, "axis:1:ints"},
+    {320, "concat", concat_layer, "sequenceConcat:100:bool"},
+    {330, "split", split_layer, "nOutputs:1"},
+    {340, "sequenceRepeat", sequence_repeat_layer, "nRepetitions:1"},
+    {345, "reorganizeData", reorganize_layer, "mode:1:SPACE_TO_DEPTH|DEPTH_TO_SPACE|PIXEL_SHUFFLE blockSize:2"},
+    {350, "slice", slice_layer, "startIndex:1 endIndex:2 stride:3 axis:4:CHANNEL_AXIS|HEIGHT_AXIS|WIDTH_AXIS"},
+    {400, "simpleRecurrent", recurrent_layer, kGatedFields, "rnn"},
+    {410, "gru", recurrent_layer, kGatedFields, "gru"},
+    {420, "uniDirectionalLSTM", recurrent_layer, kLstmFields, "lstm"},
+    {430, "biDirectionalLSTM", recurrent_layer, kLstmFields, "lstm"},
+    {500, "custom", custom_layer, "className:10:text description:40:text"},
+});
+
+}  // namespace
+
+std::span<const LayerKind> image_layer_kinds() { return kImageLayerKinds; }
+
+std::span<const LayerKind> activation_kinds() { return kActivationKinds; }
+
+}  // namespace shapescope::coreml

@@ -1,0 +1,119 @@
+#include "core/formats/coreml/program_value.h"
+
+#include <array>
+#include <cstring>
+
+#include "core/support/file.h"
+#include "core/support/limits.h"
+
+namespace shapescope::coreml {
+namespace {
+
+enum TypeTag : Message::Tag { kTensorType = 1, kListType = 2, kDictionaryType = 4, kStateType = 5 };
+enum ValueTag : Message::Tag { kTypeOfValue = 2, kImmediateValue = 3, kValueInFile = 5 };
+enum ElementsTag : Message::Tag { kFloatList = 1, kIntList, kBoolList, kStringList, kLongList, kDoubleList, kByteList };
+
+ElementType program_element_type(int64_t code) {
+  using enum ElementType;
+  constexpr auto kCodes = std::to_array<std::pair<int64_t, ElementType>>({
+      {1, kBool},    {2, kString},  {10, kFloat16},      {11, kFloat32},    {12, kFloat64}, {13, kBfloat16},
+      {21, kInt8},   {22, kInt16},  {23, kInt32},        {24, kInt64},      {25, kInt4},    {31, kUint8},
+      {32, kUint16}, {33, kUint32}, {34, kUint64},       {35, kUint4},      {36, kUint2},   {37, kUint1},
+      {38, kUint6},  {39, kUint3},  {40, kFloat8E4M3FN}, {41, kFloat8E5M2},
+  });
+  const auto found = std::ranges::find(kCodes, code, &std::pair<int64_t, ElementType>::first);
+  return found == kCodes.end() ? kUnknown : found->second;
+}
+
+Declared read_tensor_type(Message type) {
+  Declared declared{.type = program_element_type(type.integer(1))};
+  const std::vector<Message> dimensions = type.messages(3);
+  if (dimensions.size() > kMaxRank) fail("a tensor has {} axes, past the limit of {}", dimensions.size(), kMaxRank);
+  if (type.integer(2) != std::ssize(dimensions)) return declared;
+  ShapeSpec shape;
+  for (const Message dimension : dimensions) {
+    if (dimension.message(2).integer(1) != 0) return declared;  // stands for any number of axes
+    const int64_t size = dimension.has(1) ? dimension.message(1).integer(1) : -1;
+    shape.push_back(size < 0 ? DimSpec{} : DimSpec::fixed(size));
+  }
+  declared.shape = std::move(shape);
+  return declared;
+}
+
+// A record of the weight file starts with a marker, a type, the size of its data and where that is.
+std::optional<std::string> small_weight_record(Message reference, const std::string& model_path) {
+  constexpr std::string_view kBesideModel = "@model_path/";
+  constexpr uint32_t kMarker = 0xDEADBEEF;
+  struct Header {
+    uint32_t marker;
+    uint32_t type;
+    uint64_t size;
+    uint64_t offset;
+  } header{};
+  const std::string_view name = reference.text(1);
+  if (model_path.empty() || !name.starts_with(kBesideModel)) return std::nullopt;
+  const std::optional<std::string> path =
+      path_inside(folder_of(model_path), std::string(name.substr(kBesideModel.size())));
+  const std::optional<std::string> bytes =
+      path ? read_file_part(*path, reference.integer(2), sizeof header) : std::nullopt;
+  if (!bytes) return std::nullopt;
+  std::memcpy(&header, bytes->data(), sizeof header);
+  if (header.marker != kMarker || header.size > kMaxFoldedElements * sizeof(int64_t)) return std::nullopt;
+  return read_file_part(*path, header.offset, header.size);
+}
+
+}  // namespace
+
+Declared read_value_type(Message type) {
+  const Message::Tag kind = type.choice();
+  if (kind == kTensorType) return read_tensor_type(type.message(kind));
+  const std::optional<Message> inner = type.message(kind).message(kind == kDictionaryType ? 2 : 1).find(kTensorType);
+  if (!inner) return {};
+  Declared declared = read_tensor_type(*inner);
+  if (kind == kStateType) return declared;
+  if (kind != kListType && kind != kDictionaryType) return {};
+  declared.wrappers = {kind == kListType ? Collection::Kind::kSequence : Collection::Kind::kMap};
+  return declared;
+}
+
+Integers sizes_of(const Declared& type) {
+  Integers sizes;
+  if (!type.shape) return sizes;
+  for (const DimSpec& size : *type.shape) sizes.push_back(size.is_fixed() ? size.range->least : -1);
+  return sizes;
+}
+
+Tensor read_constant(Message value, const std::string& model_path) {
+  const Declared declared = read_value_type(value.message(kTypeOfValue));
+  const ElementType type = declared.type;
+  const Integers sizes = sizes_of(declared);
+  if (!declared.shape || !declared.wrappers.empty() || std::ranges::count(sizes, -1) > 0) return {.type = type};
+  if (!worth_folding(type, sizes)) return weight_tensor(type, sizes);
+  if (const std::optional<Message> reference = value.find(kValueInFile)) {
+    // Floats in the weight file are weights; integers there may be sizes.
+    const std::optional<std::string> bytes =
+        is_integer(type) ? small_weight_record(*reference, model_path) : std::nullopt;
+    return bytes ? constant_tensor(type, sizes, *bytes) : weight_tensor(type, sizes);
+  }
+  const Message stored = value.message(kImmediateValue).message(1);
+  const Message::Tag form = stored.choice();
+  const Message list = stored.message(form);
+  if (form == kByteList || form == kDoubleList) return constant_tensor(type, sizes, list.text(1));
+  Scalars elements;
+  if (form == kFloatList) {
+    for (const double number : list.reals(1)) elements.push_back(Scalar::real(number));
+  } else if (form != kStringList) {
+    for (const int64_t number : list.integers(1)) elements.emplace_back(Dim(number));
+  }
+  return constant_tensor(type, sizes, std::move(elements));
+}
+
+std::string_view constant_text(Message value) {
+  return value.message(kImmediateValue).message(1).message(kStringList).text(1);
+}
+
+int64_t constant_list_length(Message value) {
+  return std::ssize(value.message(kImmediateValue).message(3).messages(1));
+}
+
+}  // namespace shapescope::coreml
