@@ -299,15 +299,9 @@ std::optional<CellMap> concat_map(std::vector<Sizes> inputs, size_t axis) {
   });
 }
 
-std::optional<CellMap> broadcast_map(std::vector<Sizes> inputs) {
-  Sizes real;
-  for (const Sizes& sizes : inputs) {
-    if (sizes.size() > real.size()) real.insert(real.begin(), sizes.size() - real.size(), 1);
-    std::transform(sizes.rbegin(), sizes.rend(), real.rbegin(), real.rbegin(),
-                   [](int64_t a, int64_t b) { return std::max(a, b); });
-  }
-  const Sizes drawn = shrunk(real, kMostCopiedCells);
-  CellMap map{.output = CellGrid::unpadded(drawn), .copies = inputs.size() == 1, .note = miniature_note(drawn, real)};
+std::optional<CellMap> broadcast_map(std::vector<Sizes> inputs, const Sizes& output) {
+  const Sizes drawn = shrunk(output, kMostCopiedCells);
+  CellMap map{.output = CellGrid::unpadded(drawn), .copies = inputs.size() == 1, .note = miniature_note(drawn, output)};
   for (Sizes& sizes : inputs) {
     std::transform(sizes.rbegin(), sizes.rend(), drawn.rbegin(), sizes.rbegin(),
                    [](int64_t a, int64_t b) { return std::min(a, b); });

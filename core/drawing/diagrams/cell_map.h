@@ -63,7 +63,7 @@ std::optional<CellMap> reshape_map(const Sizes& input, const Sizes& output);
 // Output axis i is input axis order[i].
 std::optional<CellMap> transpose_map(const Sizes& input, const Sizes& order);
 std::optional<CellMap> concat_map(std::vector<Sizes> inputs, size_t axis);
-std::optional<CellMap> broadcast_map(std::vector<Sizes> inputs);
+std::optional<CellMap> broadcast_map(std::vector<Sizes> inputs, const Sizes& output);
 std::optional<CellMap> matrix_product_map(int64_t rows, int64_t inner, int64_t columns, bool left_transposed,
                                           bool right_transposed);
 

@@ -112,7 +112,7 @@ TEST(CellMap, TransposesConcatenatesAndBroadcasts) {
   const CellMap joined = *concat_map({{2, 3}, {2, 2}}, 1);
   EXPECT_EQ(read_by(joined, {1, 2}, 0), (Indices{{1, 2}}));
   EXPECT_EQ(read_by(joined, {1, 3}, 1), (Indices{{1, 0}}));
-  const CellMap spread = *broadcast_map({{64, 1, 1}, {1, 64, 56, 56}});
+  const CellMap spread = *broadcast_map({{64, 1, 1}, {1, 64, 56, 56}}, {1, 64, 56, 56});
   EXPECT_EQ(read_by(spread, {0, 1, 2, 3}, 0), (Indices{{1, 0, 0}}));
   EXPECT_EQ(read_by(spread, {0, 1, 2, 3}, 1), (Indices{{0, 1, 2, 3}}));
 }
@@ -123,7 +123,7 @@ TEST(CellMap, AProductReadsARowAndAColumn) {
   EXPECT_EQ(read_by(map, {1, 2}, 1), (Indices{{2, 0}, {2, 1}}));
 }
 
-TEST(CellMap, GivesUpOnTooManyAxes) { EXPECT_FALSE(broadcast_map({Sizes(30, 2)})); }
+TEST(CellMap, GivesUpOnTooManyAxes) { EXPECT_FALSE(broadcast_map({Sizes(30, 2)}, Sizes(30, 2))); }
 
 }  // namespace
 }  // namespace shapescope::drawing

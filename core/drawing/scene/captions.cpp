@@ -1,0 +1,183 @@
+#include "core/drawing/scene/captions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/analysis/cost.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/join.h"
+#include "core/ops/reshape.h"
+#include "core/support/text.h"
+
+namespace shapescope::drawing {
+namespace {
+
+constexpr size_t kListedElements = 6;
+constexpr size_t kListedWeights = 3;
+constexpr EntryId kEntriesForHue = 200;  // a block's colour goes by its first layers
+
+std::string letters_of(std::string_view text) {
+  std::string letters = lower_case(text);
+  std::erase_if(letters, [](unsigned char c) { return c < 0x80 && std::isalpha(c) == 0; });
+  return letters;
+}
+
+// Exporters name most layers after their operator: "conv1/Conv" says no more than "conv1", and "node_Conv_12" nothing.
+std::string telling_name(std::string name, const std::string& op) {
+  const size_t slash = name.rfind('/');
+  const std::string last = letters_of(std::string_view(name).substr(slash + 1));
+  const bool generated = last.empty() || last.starts_with("node") ||
+                         (last == letters_of(op) && name.compare(slash + 1, op.size(), op) == 0);
+  if (generated) name.resize(slash == std::string::npos ? 0 : slash);
+  return name.substr(name.rfind('/') + 1);
+}
+
+// "2" if all are equal, else "2×1"; empty if all are 1.
+std::string steps_text(const Integers& steps) {
+  if (std::all_of(steps.begin(), steps.end(), [](int64_t step) { return step == 1; })) return "";
+  if (std::equal(steps.begin() + 1, steps.end(), steps.begin())) return std::to_string(steps.front());
+  return fmt::format("{}", fmt::join(steps, "×"));
+}
+
+std::string detail_of(const Inference& inference, const Outline& outline, LayerId id) {
+  const Layer& layer = inference.model->layers[id];
+  const size_t main = main_step_index(layer);
+  const Step& step = layer.steps[main];
+  std::vector<std::string> parts;
+  if (const std::optional<Window> window = window_of(inference, id)) {
+    if (!window->kernel.empty()) {
+      parts.push_back(fmt::format("{}{}", window->kernel.size() == 1 ? "kernel " : "", fmt::join(window->kernel, "×")));
+    }
+    if (const std::string text = steps_text(window->strides); !text.empty()) parts.push_back("stride " + text);
+    if (const std::string text = steps_text(window->dilations); !text.empty()) parts.push_back("dilation " + text);
+  } else if (step.operation.as<Concat>()) {
+    parts.push_back(fmt::format("axis {}", inference.operation_of(id, main).as<Concat>()->axis));
+  } else if (step.operation.as<Transpose>() && step.inputs.size() == 1) {
+    const std::vector<Parameter> parameters = inference.parameters_of(id, main);
+    if (!parameters.empty() && !parameters.front().value.empty()) parts.push_back("order " + parameters.front().value);
+  } else if (const Map* map = step.operation.as<Map>(); map && letters_of(layer.op).starts_with("activation")) {
+    parts.push_back(map->function);
+  } else if (const Elementwise* elementwise = step.operation.as<Elementwise>();
+             elementwise && letters_of(layer.op).starts_with("elementwise")) {
+    parts.push_back(elementwise->function);
+  }
+  // Small settings that come in as operands: a Reshape's target, a factor.
+  const Family family = step.operation.family();
+  const bool weighted = family == Family::kConvolution || family == Family::kLinear || family == Family::kNormalization;
+  for (const ValueId input : step.inputs) {
+    if (weighted || input == kNoValue || !outline.is_static[input] || parts.size() == kListedWeights) continue;
+    const Tensor& tensor = inference.tensor(input);
+    if (tensor.elements && tensor.elements->size() <= kListedElements) parts.push_back(elements_text(tensor));
+  }
+  for (size_t later = main + 1; later < layer.steps.size(); ++later) {
+    const Operation& operation = layer.steps[later].operation;
+    if (const Map* map = operation.as<Map>(); map && map->function != "identity") parts.push_back(map->function);
+    if (const AlongAxis* along = operation.as<AlongAxis>()) parts.push_back(along->function);
+  }
+  return join(parts, ", ");
+}
+
+std::string weights_text(const Inference& inference, LayerId id) {
+  std::vector<WeightInfo> weights = weights_of(inference, id);
+  std::erase_if(weights, [](const WeightInfo& weight) { return weight.shape.empty(); });
+  if (weights.empty()) return "";
+  const auto like_first = [&](const WeightInfo& weight) { return weight.shape == weights.front().shape; };
+  if (weights.size() > 1 && std::all_of(weights.begin(), weights.end(), like_first)) {
+    return fmt::format("{} weights of {}", weights.size(), to_string(weights.front().shape));
+  }
+  std::vector<std::string> parts;
+  for (size_t i = 0; i < std::min(weights.size(), kListedWeights); ++i) {
+    const bool bias = i > 0 && weights[i].shape.size() == 1;
+    parts.push_back((bias ? "B " : "W ") + to_string(weights[i].shape));
+  }
+  if (weights.size() > kListedWeights) parts.push_back(fmt::format("+{}", weights.size() - kListedWeights));
+  return join(parts, "  ");
+}
+
+Caption raw_caption(const Inference& inference, const Outline& outline, const FlowNode& node) {
+  const Model& model = *inference.model;
+  if (node.subject.entry == kNoEntry) return {.title = model.values[node.subject.value].name};
+  const OutlineEntry& entry = outline.entries[node.subject.entry];
+  const std::string name = short_name(model, outline, node.subject.entry);
+  if (node.kind == FlowNode::Kind::kStep) return {.title = model.layers[entry.layer].steps[node.step].label};
+  if (node.kind == FlowNode::Kind::kLayer) {
+    const std::string& op = model.layers[entry.layer].op;
+    if (outline.is_block(node.subject.entry)) return {.title = op};
+    return {op, telling_name(name, op), detail_of(inference, outline, entry.layer), weights_text(inference, entry.layer)};
+  }
+  const bool owns_graphs = entry.layer != kNoLayer;
+  return {.title = owns_graphs ? model.layers[entry.layer].op : name,
+          .name = entry.repeat_count > 1 ? fmt::format("{} of {}", entry.repeat, entry.repeat_count) : "",
+          .detail = entry.tucked ? "" : counted(entry.layer_count - (owns_graphs ? 1 : 0), "layer")};
+}
+
+}  // namespace
+
+Hue hue_of(const Step& step) {
+  if (step.operation.as<Concat>() || step.operation.as<Split>()) return Hue::kJoin;
+  switch (step.operation.family()) {
+    case Family::kConvolution:
+      return Hue::kConvolution;
+    case Family::kPooling:
+    case Family::kReduction:
+      return Hue::kPooling;
+    case Family::kLinear:
+      return Hue::kDense;
+    case Family::kRecurrent:
+    case Family::kAttention:
+      return Hue::kSequence;
+    case Family::kNormalization:
+      return Hue::kNormalization;
+    case Family::kActivation:
+      return Hue::kActivation;
+    case Family::kArithmetic:
+      return Hue::kArithmetic;
+    case Family::kReshaping:
+    case Family::kIndexing:
+      return Hue::kReshape;
+    case Family::kResize:
+      return Hue::kResize;
+    case Family::kControl:
+      return Hue::kControl;
+    default:
+      return Hue::kPlain;
+  }
+}
+
+Hue hue_of(const Layer& layer) { return hue_of(layer.main_step()); }
+
+Hue hue_of(const Model& model, const Outline& outline, const FlowNode& node) {
+  const EntryId id = node.subject.entry;
+  if (id == kNoEntry || outline.entries[id].tucked) return Hue::kPlain;
+  const OutlineEntry& entry = outline.entries[id];
+  if (node.kind == FlowNode::Kind::kStep) return hue_of(model.layers[entry.layer].steps[node.step]);
+  if (entry.layer != kNoLayer) return hue_of(model.layers[entry.layer]);
+  std::array<int, kHueCount> votes{};
+  for (EntryId inner = id + 1; inner < std::min(entry.end, id + kEntriesForHue); ++inner) {
+    if (outline.entries[inner].layer == kNoLayer || outline.entries[inner].tucked) continue;
+    const Hue hue = hue_of(model.layers[outline.entries[inner].layer]);
+    const bool weighty = hue == Hue::kConvolution || hue == Hue::kDense || hue == Hue::kSequence;
+    votes[static_cast<size_t>(hue)] += weighty ? kEntriesForHue : 1;
+  }
+  return static_cast<Hue>(std::max_element(votes.begin(), votes.end()) - votes.begin());
+}
+
+Caption caption_of(const Inference& inference, const Outline& outline, const FlowNode& node) {
+  Caption caption = raw_caption(inference, outline, node);
+  for (std::string* text : {&caption.title, &caption.name, &caption.detail, &caption.weights}) *text = printable(*text);
+  return caption;
+}
+
+std::optional<Window> window_of(const Inference& inference, LayerId id) {
+  const Layer& layer = inference.model->layers[id];
+  const Operation& stated = layer.main_step().operation;
+  if (!stated.as<Convolution>() && !stated.as<Pool>()) return std::nullopt;
+  const Operation operation = inference.operation_of(id, main_step_index(layer));
+  return operation.as<Pool>() ? operation.as<Pool>()->window : operation.as<Convolution>()->window;
+}
+
+size_t main_step_index(const Layer& layer) { return &layer.main_step() - layer.steps.data(); }
+
+}  // namespace shapescope::drawing

@@ -1,0 +1,40 @@
+#include "core/drawing/scene/marks.h"
+
+#include <algorithm>
+
+namespace shapescope::drawing {
+
+Marks::Marks(const Inference& inference, const Outline& outline)
+    : entries_(outline.entries.size()), values_(inference.model->values.size()) {
+  for (const Diagnostic& diagnostic : inference.diagnostics) {
+    const bool error = diagnostic.severity == Severity::kError;
+    const LayerId layer = diagnostic.inner_layer != kNoLayer ? diagnostic.inner_layer : diagnostic.layer;
+    if (layer != kNoLayer) mark_layer(outline, layer, error ? kFailed : kWarned);
+    if (error) faulty_axes_.insert(faulty_axes_.end(), diagnostic.axes.begin(), diagnostic.axes.end());
+  }
+  std::sort(faulty_axes_.begin(), faulty_axes_.end());
+}
+
+void Marks::mark_layer(const Outline& outline, LayerId layer, Flag flag) {
+  for (EntryId id = outline.entry_of[layer]; id != kNoEntry && (entries_[id] & flag) == 0; id = outline.entries[id].parent) {
+    entries_[id] |= flag;
+  }
+}
+
+void Marks::light(const Outline& outline, const Trace& trace, bool leads_to_error) {
+  for (const LayerId layer : trace.layers) mark_layer(outline, layer, kTraced);
+  for (const AxisRef axis : trace.axes) mark_value(axis.value, kTraced);
+  traced_axes_ = trace.axes;
+  tracing_error_ = leads_to_error;
+}
+
+bool Marks::has(Subject subject, Flag flag) const {
+  if (subject.entry != kNoEntry) return (entries_[subject.entry] & flag) != 0;
+  return subject.value != kNoValue && (values_[subject.value] & flag) != 0;
+}
+
+bool Marks::is_traced(AxisRef axis) const { return std::binary_search(traced_axes_.begin(), traced_axes_.end(), axis); }
+
+bool Marks::is_at_fault(AxisRef axis) const { return std::binary_search(faulty_axes_.begin(), faulty_axes_.end(), axis); }
+
+}  // namespace shapescope::drawing
