@@ -32,6 +32,8 @@ class GlyphAtlas {
   // For a pen that stands `fraction` of a pixel to the right of a whole one. Empty if there is no room for it.
   Glyph find(char32_t character, double size, Weight weight, double fraction);
   bool overflowed() const { return overflowed_; }
+  // Those that found no room included.
+  size_t glyph_count() const { return glyphs_.size(); }
   void clear();
 
   // White, with the letters in the alpha channel.

@@ -67,6 +67,10 @@ class OutlineBuilder {
     outline_.entries.reserve(model_.layers.size());
     add_graph(kMainGraph, kNoEntry, false);
     mark_repeats();
+    for (const OutlineEntry& entry : outline_.entries) {
+      outline_.tucked_count += entry.tucked && entry.layer != kNoLayer ? 1 : 0;
+      outline_.has_blocks = outline_.has_blocks || entry.parent != kNoEntry;
+    }
     return std::move(outline_);
   }
 

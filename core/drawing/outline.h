@@ -33,6 +33,8 @@ struct Outline {
   std::vector<OutlineEntry> entries;  // each before its descendants, and in execution order
   std::vector<EntryId> entry_of;      // by LayerId
   std::vector<bool> is_static;        // by ValueId: it follows from constants and sizes alone
+  int tucked_count = 0;
+  bool has_blocks = false;
 
   // Whether it has descendants, and so can be opened.
   bool is_block(EntryId entry) const { return entries[entry].end > entry + 1; }

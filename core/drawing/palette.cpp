@@ -5,7 +5,7 @@ namespace shapescope::drawing {
 const Palette& light_palette() {
   static constexpr Palette kLight{
       .dark = false,
-      .canvas = rgb(0xF7F8FA),
+      .canvas = rgb(0xFFFFFF),
       .surface = rgb(0xFFFFFF),
       .border = rgb(0xD3D8E0),
       .text = rgb(0x1C2330),

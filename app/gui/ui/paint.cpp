@@ -1,6 +1,7 @@
 #include "app/gui/ui/paint.h"
 
 #include <cmath>
+#include <utility>
 
 #include "app/gui/ui/probe.h"
 #include "app/gui/ui/texture.h"
@@ -59,14 +60,14 @@ class Lettering {
 
   void end() {
     const auto [first, count] = atlas_.take_changed_rows();
-    if (count == 0) return;
-    texture_.replace_rows(first, count, atlas_.rgba_row(first));
-    filled_in_ = last_frame_;
+    if (count > 0) texture_.replace_rows(first, count, atlas_.rgba_row(first));
+    if (std::exchange(glyph_count_, atlas_.glyph_count()) != atlas_.glyph_count()) filled_in_ = last_frame_;
   }
 
  private:
   GlyphAtlas atlas_;
   Texture texture_{GlyphAtlas::kSide, GlyphAtlas::kSide, nullptr};
+  size_t glyph_count_ = 0;
   int last_frame_ = 0;
   int cleared_in_ = 0;
   int filled_in_ = 0;

@@ -9,20 +9,20 @@ Marks::Marks(const Inference& inference, const Outline& outline)
   for (const Diagnostic& diagnostic : inference.diagnostics) {
     const bool error = diagnostic.severity == Severity::kError;
     const LayerId layer = diagnostic.inner_layer != kNoLayer ? diagnostic.inner_layer : diagnostic.layer;
-    if (layer != kNoLayer) mark_layer(outline, layer, error ? kFailed : kWarned);
+    if (layer != kNoLayer) mark_entry(outline, outline.entry_of[layer], error ? kFailed : kWarned);
     if (error) faulty_axes_.insert(faulty_axes_.end(), diagnostic.axes.begin(), diagnostic.axes.end());
   }
   std::sort(faulty_axes_.begin(), faulty_axes_.end());
 }
 
-void Marks::mark_layer(const Outline& outline, LayerId layer, Flag flag) {
-  for (EntryId id = outline.entry_of[layer]; id != kNoEntry && (entries_[id] & flag) == 0; id = outline.entries[id].parent) {
+void Marks::mark_entry(const Outline& outline, EntryId entry, Flag flag) {
+  for (EntryId id = entry; id != kNoEntry && (entries_[id] & flag) == 0; id = outline.entries[id].parent) {
     entries_[id] |= flag;
   }
 }
 
 void Marks::light(const Outline& outline, const Trace& trace, bool leads_to_error) {
-  for (const LayerId layer : trace.layers) mark_layer(outline, layer, kTraced);
+  for (const LayerId layer : trace.layers) mark_entry(outline, outline.entry_of[layer], kTraced);
   for (const AxisRef axis : trace.axes) mark_value(axis.value, kTraced);
   traced_axes_ = trace.axes;
   tracing_error_ = leads_to_error;

@@ -20,7 +20,7 @@ class Marks {
   // Starts with the inference's errors and warnings.
   Marks(const Inference& inference, const Outline& outline);
 
-  void mark_layer(const Outline& outline, LayerId layer, Flag flag);
+  void mark_entry(const Outline& outline, EntryId entry, Flag flag);
   void mark_value(ValueId value, Flag flag) { values_[value] |= flag; }
   // Dims all the rest.
   void light(const Outline& outline, const Trace& trace, bool leads_to_error);

@@ -25,6 +25,11 @@ Scene::Scene(const Inference& inference, SceneRequest wanted)
   for (const FlowNode& node : flow.nodes) hues.push_back(hue_of(*model, outline(), node));
 }
 
+Point Scene::start() const {
+  const auto highest = std::ranges::min_element(places, {}, &Rect::y);
+  return {highest == places.end() ? 0 : highest->center().x, bounds.y};
+}
+
 std::shared_ptr<const Scene> make_scene(const Inference& inference, SceneRequest request, const std::stop_token& stop) {
   if (request.view == View::kBlocks) return std::make_shared<BlocksScene>(inference, std::move(request), stop);
   return std::make_shared<GraphScene>(inference, std::move(request), stop);

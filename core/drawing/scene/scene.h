@@ -43,6 +43,8 @@ struct SceneRequest {
   std::shared_ptr<const Outline> outline;
   Folding folding;
   double row_width = 0;  // where Blocks wraps; 0 for the proportions of a slide
+
+  bool operator==(const SceneRequest&) const = default;
 };
 
 class Scene {
@@ -55,6 +57,8 @@ class Scene {
   virtual bool suits(const Inference& inference) const = 0;
 
   const Outline& outline() const { return *request.outline; }
+  // Where reading begins: the top of the drawing, over its highest node.
+  Point start() const;
 
   SceneRequest request;
   std::shared_ptr<const Model> model;

@@ -1,23 +1,90 @@
 #include "app/gui/shapes/canvas/canvas.h"
 
+#include <filesystem>
+
+#include "app/gui/shapes/canvas/keys.h"
+#include "app/gui/shapes/canvas/minimap.h"
+#include "app/gui/shapes/canvas/pointer.h"
+#include "app/gui/shapes/canvas/spots.h"
+#include "app/gui/shapes/canvas/tools.h"
 #include "app/gui/ui/ui.h"
 
 namespace shapescope::gui::shapes {
 namespace {
 
-class EmptyCanvas : public Canvas {
+// Of the whole model as it is folded and lit, whatever part of it is in sight.
+SaveFile picture_request(const Document& document, drawing::View view, const std::string& extension) {
+  const bool blocks = view == drawing::View::kBlocks;
+  const std::string stem = std::filesystem::path(document.source.path).stem().string();
+  return {.title = blocks ? "Export the blocks" : "Export the graph",
+          .suggested_name = stem + (blocks ? "-blocks" : "-graph") + extension,
+          .make_bytes = [snapshot = document.snapshot, folding = document.folding, marks = marks_of(document),
+                         palette = ui::drawing_palette(), view](const std::string& path) {
+            const auto scene = drawing::make_scene(snapshot->inference, {view, snapshot->outline, *folding});
+            return picture_file(whole_picture(*scene, snapshot->inference, marks, palette), path);
+          }};
+}
+
+class ModelCanvas : public Canvas {
  public:
-  void draw(View /*view*/, const ui::Rect& area, const Document& /*document*/, Commands& /*commands*/) override {
-    const ui::Panel panel("Canvas", area, ui::PanelKind::kPage);
-    ui::empty_state(ui::Icon::kAccountTree, "Canvas", "This view is not built yet.");
+  explicit ModelCanvas(Host& host) : host_(host) {}
+
+  void draw(View view, const ui::Rect& area, const Document& document, Commands& commands) override {
+    const ui::Panel panel("Canvas", area, ui::PanelKind::kCanvas);
+    view_ = view == View::kBlocks ? drawing::View::kBlocks : drawing::View::kGraph;
+    Stage& stage = view == View::kBlocks ? blocks_ : graph_;
+    history_.follow(document);
+    stage.follow(document, area);
+    if (stage.ready()) draw_stage({stage, history_, document, commands}, area);
+    if (stage.lane.slow()) {
+      ImGui::SetCursorScreenPos({area.max.x - ui::px(40), area.min.y + ui::px(12)});
+      ui::spinner();
+    }
   }
-  void draw_export_items(const Document& /*document*/) override {}
+
+  void draw_export_items(const Document& document) override {
+    for (const drawing::View view : {drawing::View::kGraph, drawing::View::kBlocks}) draw_export_items(document, view);
+  }
+
+ private:
+  void draw_stage(const Controller& control, const ui::Rect& area) {
+    Stage& stage = control.stage;
+    pointer_.move_camera(stage, area);
+    const std::vector<drawing::Spot> spots = stage.paint(pointer_.hovered(stage));
+    probe_spots(stage, spots);
+    if (!stage.current(control.document)) return;
+    pointer_.use_spots(control, spots);
+    handle_canvas_keys(control);
+
+    float& kept = host_.kept("shapes.minimap", 1);
+    bool show_minimap = kept != 0;
+    draw_breadcrumbs(control, area);
+    if (show_minimap) minimap_.draw(stage, area);
+    draw_canvas_tools(control, area, show_minimap, [&] { draw_export_items(control.document, view_); });
+    kept = show_minimap ? 1 : 0;
+  }
+
+  void draw_export_items(const Document& document, drawing::View view) {
+    const std::string name = view == drawing::View::kBlocks ? "Export blocks as " : "Export graph as ";
+    if (ui::menu_item(name + "SVG…", "The whole model as it is folded, sharp at any size", {.icon = ui::Icon::kFileDownload})) {
+      host_.send(picture_request(document, view, ".svg"));
+    }
+    if (ui::menu_item(name + "PNG…", "The whole model as it is folded, at twice the size", {.icon = ui::Icon::kImage})) {
+      host_.send(picture_request(document, view, ".png"));
+    }
+  }
+
+  Host& host_;
+  drawing::View view_ = drawing::View::kGraph;
+  Stage graph_{drawing::View::kGraph};
+  Stage blocks_{drawing::View::kBlocks};
+  SelectionHistory history_;
+  Pointer pointer_;
+  Minimap minimap_;
 };
 
 }  // namespace
 
-std::unique_ptr<Canvas> make_canvas(Host& /*host*/) { return std::make_unique<EmptyCanvas>(); }
-
-std::vector<KeyHelp> canvas_keys() { return {}; }
+std::unique_ptr<Canvas> make_canvas(Host& host) { return std::make_unique<ModelCanvas>(host); }
 
 }  // namespace shapescope::gui::shapes

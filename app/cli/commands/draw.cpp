@@ -1,0 +1,72 @@
+#include <ostream>
+
+#include "app/cli/model_arguments.h"
+#include "core/drawing/scene/scene.h"
+#include "core/drawing/svg.h"
+#include "core/support/error.h"
+#include "core/support/file.h"
+#include "core/support/text.h"
+
+namespace shapescope::cli {
+namespace {
+
+// The index of the option's value among `names`; the first is the default.
+size_t drawing_choice(const Arguments& arguments, std::string_view option, const std::vector<std::string>& names) {
+  const std::string given = arguments.value(option).value_or(names.front());
+  const auto found = std::ranges::find(names, lower_case(given));
+  if (found == names.end()) fail("--{} is one of {}, not '{}'", option, join(names, ", "), printable(given));
+  return found - names.begin();
+}
+
+double drawing_row_width(const Arguments& arguments) {
+  constexpr int64_t kNarrowest = 200;
+  const std::optional<std::string> text = arguments.value("width");
+  if (!text) return 0;
+  const int64_t width = parse_integer(*text).value_or(0);
+  if (width < kNarrowest) fail("--width is a number of pixels, {} or more, not '{}'", kNarrowest, printable(*text));
+  return static_cast<double>(width);
+}
+
+int run_draw(const Arguments& arguments, const Console& console) {
+  const std::optional<std::string> path = arguments.value("output");
+  const auto view = static_cast<drawing::View>(drawing_choice(arguments, "view", {"graph", "blocks"}));
+  const bool dark = drawing_choice(arguments, "theme", {"light", "dark"}) == 1;
+  const size_t opening = drawing_choice(arguments, "open", {"auto", "all", "none"});
+  const double row_width = drawing_row_width(arguments);
+
+  const Inference inference = infer_from(arguments, arguments.operands.front());
+  const auto outline = std::make_shared<const drawing::Outline>(drawing::outline_of(*inference.model));
+  drawing::Folding folding = opening == 0 ? first_folding(*outline) : uniform_folding(*outline, opening == 1);
+  folding.show_tucked = arguments.has("shape-arithmetic");
+  const auto scene = drawing::make_scene(inference, {view, outline, std::move(folding), row_width});
+  const drawing::DisplayList picture = whole_picture(*scene, inference, drawing::Marks(inference, *outline),
+                                                     dark ? drawing::dark_palette() : drawing::light_palette());
+  if (path) {
+    write_file(*path, picture_file(picture, *path));
+  } else {
+    console.out << to_svg(picture);
+  }
+  if (!inference.has_error()) return kExitFine;
+  console.err << "the model has a shape error, which the picture marks; `shapescope shapes` explains it\n";
+  return kExitFinding;
+}
+
+}  // namespace
+
+Command draw_command() {
+  return {.name = "draw",
+          .usage = "MODEL [-o OUT.svg | -o OUT.png] [--view graph|blocks] [BINDINGS]",
+          .summary = "Draw a model with its shapes, as SVG or PNG",
+          .least_operands = 1,
+          .most_operands = 1,
+          .options = with_binding_options(
+              {{"output", "OUT", "The file to write; without it, SVG goes to standard output", 'o'},
+               {"view", "NAME", "graph (the default), or blocks: each tensor as a box"},
+               {"open", "WHICH", "The blocks to open: auto (as the window does), all or none"},
+               {"shape-arithmetic", "", "Also draw the layers that only compute shapes and constants"},
+               {"width", "PIXELS", "Where the rows of --view blocks wrap; by default they suit a slide"},
+               {"theme", "NAME", "light (the default) or dark"}}),
+          .run = run_draw};
+}
+
+}  // namespace shapescope::cli

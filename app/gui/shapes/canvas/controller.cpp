@@ -1,0 +1,67 @@
+#include "app/gui/shapes/canvas/controller.h"
+
+namespace shapescope::gui::shapes {
+
+void Controller::select(drawing::Subject subject, bool reveal) const {
+  commands.emplace_back(Select{selection_of(subject), reveal});
+}
+
+void Controller::walk(drawing::Heading heading) const {
+  const drawing::Scene& scene = stage.scene();
+  const drawing::Rect visible = stage.camera.visible();
+  const bool jumps = heading == drawing::Heading::kFirst || heading == drawing::Heading::kLast;
+  // With nothing selected, the walk starts from what is in sight.
+  const bool at_start = visible.y <= scene.bounds.y;
+  const int start = document.selection.empty() && !jumps
+                        ? nearest_node(scene, visible, at_start ? scene.start() : visible.center())
+                        : drawing::kNoNode;
+  const drawing::Subject next = start != drawing::kNoNode ? scene.flow.nodes[start].subject
+                                                          : walked(scene, subject_of(document.selection), heading);
+  if (!next.empty()) select(next, true);
+}
+
+void Controller::go(int step) const {
+  if (history.can_go(step)) commands.emplace_back(Select{history.go(step), true});
+}
+
+void Controller::trace(AxisRef axis) const {
+  commands.emplace_back(TraceAxis{document.traced == axis ? std::nullopt : std::optional(axis)});
+}
+
+EntryId Controller::block_at(drawing::Subject subject) const {
+  const int node = stage.scene().flow.node_of(subject);
+  if (node == drawing::kNoNode) return kNoEntry;
+  const std::vector<drawing::FlowNode>& nodes = stage.scene().flow.nodes;
+  const EntryId own = nodes[node].subject.entry;
+  if (own != kNoEntry && document.outline().is_block(own)) return own;
+  return nodes[node].frame == drawing::kNoFrame ? kNoEntry : nodes[nodes[node].frame].subject.entry;
+}
+
+void Controller::toggle(EntryId block) const {
+  if (block == kNoEntry) return;
+  drawing::Folding folding = *document.folding;
+  folding.open[block] = !folding.open[block];
+  stage.hold({block});
+  commands.emplace_back(SetFolding{std::move(folding)});
+}
+
+void Controller::open_all(bool open) const {
+  drawing::Folding folding = uniform_folding(document.outline(), open);
+  folding.show_tucked = document.folding->show_tucked;
+  commands.emplace_back(SetFolding{std::move(folding)});
+}
+
+void Controller::toggle_tucked() const {
+  drawing::Folding folding = *document.folding;
+  folding.show_tucked = !folding.show_tucked;
+  commands.emplace_back(SetFolding{std::move(folding)});
+}
+
+void Controller::zoom_to(double zoom) const {
+  const drawing::Rect visible = stage.camera.visible();
+  const int node = stage.scene().flow.node_of(stage.marks().selected);
+  const bool on_selection = node != drawing::kNoNode && visible.contains(stage.scene().places[node].center());
+  stage.camera.zoom_to(zoom, stage.camera.in_viewport((on_selection ? stage.scene().places[node] : visible).center()));
+}
+
+}  // namespace shapescope::gui::shapes

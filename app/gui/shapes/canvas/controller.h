@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/gui/shapes/canvas/history.h"
+#include "app/gui/shapes/canvas/stage.h"
+#include "app/gui/shapes/commands.h"
+#include "core/drawing/scene/walk.h"
+
+namespace shapescope::gui::shapes {
+
+// What the pointer, the keys and the tools can do to a stage during one frame.
+struct Controller {
+  static constexpr double kZoomStep = 1.25;
+
+  Stage& stage;
+  SelectionHistory& history;
+  const Document& document;
+  Commands& commands;
+
+  void select(drawing::Subject subject, bool reveal = false) const;
+  void walk(drawing::Heading heading) const;
+  // Through the history: -1 is back, 1 is forward.
+  void go(int step) const;
+  // A second time ends the trace.
+  void trace(AxisRef axis) const;
+
+  // The subject if it is a block, else the block around it; kNoEntry if there is none.
+  EntryId block_at(drawing::Subject subject) const;
+  void toggle(EntryId block) const;
+  void open_all(bool open) const;
+  void toggle_tucked() const;
+
+  // About the middle of the view.
+  void zoom_to(double zoom) const;
+  void zoom_by(double factor) const { zoom_to(stage.camera.goal_zoom() * factor); }
+};
+
+}  // namespace shapescope::gui::shapes

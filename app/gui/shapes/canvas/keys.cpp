@@ -1,0 +1,48 @@
+#include "app/gui/shapes/canvas/keys.h"
+
+#include "app/gui/shapes/canvas/canvas.h"
+#include "app/gui/ui/frame.h"
+
+namespace shapescope::gui::shapes {
+
+std::vector<KeyHelp> canvas_keys() {
+  return {{"Arrow keys", "Walk along the edges, and across to other branches"},
+          {"Home, End", "Go to the first or the last node"},
+          {"Alt+Left, Alt+Right", "Go back or forward through the selections"},
+          {"Enter", "Open or fold the block at the selection"},
+          {"O, Shift+O", "Open or fold every block"},
+          {"A", "Show or tuck away shape arithmetic and constants"},
+          {"Drag, wheel, Page Up, Page Down", "Move the graph; with Shift the wheel goes sideways"},
+          {"Ctrl+wheel, +, -", "Zoom the graph"},
+          {"F, 0", "Fit the whole graph; zoom to 100%"}};
+}
+
+void handle_canvas_keys(const Controller& control) {
+  using drawing::Heading;
+  using ui::shortcut;
+  const bool rows = control.stage.scene().request.view == drawing::View::kBlocks;
+  if (shortcut(GLFW_KEY_DOWN)) control.walk(Heading::kOnward);
+  if (shortcut(GLFW_KEY_UP)) control.walk(Heading::kBack);
+  if (shortcut(GLFW_KEY_LEFT)) control.walk(rows ? Heading::kBack : Heading::kLeft);
+  if (shortcut(GLFW_KEY_RIGHT)) control.walk(rows ? Heading::kOnward : Heading::kRight);
+  if (shortcut(GLFW_KEY_HOME)) control.walk(Heading::kFirst);
+  if (shortcut(GLFW_KEY_END)) control.walk(Heading::kLast);
+  if (shortcut(GLFW_KEY_LEFT, ui::kAlt)) control.go(-1);
+  if (shortcut(GLFW_KEY_RIGHT, ui::kAlt)) control.go(1);
+
+  if (shortcut(GLFW_KEY_ENTER)) control.toggle(control.block_at(subject_of(control.document.selection)));
+  if (shortcut(GLFW_KEY_O)) control.open_all(true);
+  if (shortcut(GLFW_KEY_O, ui::kShift)) control.open_all(false);
+  if (shortcut(GLFW_KEY_A)) control.toggle_tucked();
+
+  drawing::Camera& camera = control.stage.camera;
+  const double page = camera.visible().height * camera.zoom() * 0.85;
+  if (shortcut(GLFW_KEY_PAGE_DOWN)) camera.scroll({0, page});
+  if (shortcut(GLFW_KEY_PAGE_UP)) camera.scroll({0, -page});
+  if (shortcut(GLFW_KEY_EQUAL) || shortcut(GLFW_KEY_EQUAL, ui::kShift)) control.zoom_by(Controller::kZoomStep);
+  if (shortcut(GLFW_KEY_MINUS)) control.zoom_by(1 / Controller::kZoomStep);
+  if (shortcut(GLFW_KEY_0)) control.zoom_to(1);
+  if (shortcut(GLFW_KEY_F)) camera.fit();
+}
+
+}  // namespace shapescope::gui::shapes

@@ -1,0 +1,106 @@
+#include "app/gui/shapes/canvas/pointer.h"
+
+#include <cmath>
+
+#include "app/gui/shapes/canvas/spots.h"
+#include "app/gui/ui/ui.h"
+
+namespace shapescope::gui::shapes {
+
+void Pointer::move_camera(Stage& stage, const ui::Rect& area) {
+  constexpr double kWheelPixels = 90;
+  const ImGuiIO& io = ImGui::GetIO();
+  const bool released = ImGui::InvisibleButton("drawing", {std::max(area.width(), 1.0F), std::max(area.height(), 1.0F)},
+                                               ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle);
+  if (ImGui::IsItemActivated()) dragged_ = false;
+  if (ImGui::IsItemActive() && !ImGui::IsItemActivated() && ImGui::IsMousePosValid()) {
+    const ImGuiMouseButton button = ImGui::IsMouseDown(ImGuiMouseButton_Left) ? ImGuiMouseButton_Left : ImGuiMouseButton_Middle;
+    if (dragged_ || ImGui::IsMouseDragging(button, ui::px(4))) {
+      const ImVec2 moved = dragged_ ? io.MouseDelta : ImGui::GetMouseDragDelta(button, 0);
+      dragged_ = true;
+      stage.camera.scroll(drawing::Point{moved.x, moved.y} * (-1 / ui::scale()));
+      stage.camera.skip_to_goal();
+      ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeAll);
+    }
+  }
+  clicked_ = released && !dragged_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left);
+  over_canvas_ = ImGui::IsItemHovered() && !(ImGui::IsItemActive() && dragged_);
+  if (!ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows)) return;
+  if (io.KeyCtrl && io.MouseWheel != 0) {
+    const drawing::Point at{io.MousePos.x - area.min.x, io.MousePos.y - area.min.y};
+    stage.camera.zoom_to(stage.camera.goal_zoom() * std::pow(Controller::kZoomStep, io.MouseWheel), at * (1 / ui::scale()));
+  } else if (io.MouseWheel != 0 || io.MouseWheelH != 0) {
+    const drawing::Point notches = io.KeyShift ? drawing::Point{io.MouseWheel + io.MouseWheelH, 0}
+                                               : drawing::Point{io.MouseWheelH, io.MouseWheel};
+    stage.camera.scroll(notches * -kWheelPixels);
+  }
+}
+
+drawing::Subject Pointer::hovered(const Stage& stage) const {
+  return outline_ == stage.scene().request.outline ? hovered_ : drawing::Subject{};
+}
+
+void Pointer::use_spots(const Controller& control, std::span<const drawing::Spot> spots) {
+  if (outline_ != control.document.snapshot->outline) menu_subject_ = {};
+  outline_ = control.document.snapshot->outline;
+  const ui::Projection projection = control.stage.projection();
+  const drawing::Spot* under = nullptr;
+  for (const drawing::Spot& spot : spots) {
+    if (over_canvas_ && spot.rect.contains(projection.in_drawing(ImGui::GetMousePos()))) under = &spot;
+  }
+  hovered_ = under != nullptr ? under->subject : drawing::Subject{};
+  if (under != nullptr) {
+    if (under->kind != drawing::Spot::Kind::kNode) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+    ui::tooltip_at(projection.on_screen(under->rect), tip_of(control.stage, *under));
+    const bool block = under->subject.entry != kNoEntry && control.document.outline().is_block(under->subject.entry);
+    if (block && under->kind == drawing::Spot::Kind::kNode && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
+      control.toggle(under->subject.entry);
+      // The release lands on another layout, and must select nothing there.
+      dragged_ = true;
+    }
+  }
+  if (clicked_) click(control, under);
+  const bool asks_menu = under != nullptr && ImGui::IsMouseReleased(ImGuiMouseButton_Right);
+  if (asks_menu) control.select(menu_subject_ = under->subject);
+  if (!menu_subject_.empty()) draw_menu(control, asks_menu);
+}
+
+void Pointer::click(const Controller& control, const drawing::Spot* spot) const {
+  using Kind = drawing::Spot::Kind;
+  if (spot == nullptr) {
+    control.select({});
+    control.commands.emplace_back(TraceAxis{});
+  } else if (spot->kind == Kind::kFold) {
+    control.toggle(spot->subject.entry);
+  } else if (spot->kind == Kind::kAxis) {
+    control.trace({spot->subject.value, spot->axis});
+  } else {
+    control.select(spot->subject, spot->kind == Kind::kStub);
+  }
+}
+
+void Pointer::draw_menu(const Controller& control, bool open_now) const {
+  const ui::Menu menu("Node", open_now);
+  if (!menu) return;
+  const Document& document = control.document;
+  if (ui::menu_item("Copy name", "Put the full name on the clipboard", {.icon = ui::Icon::kContentCopy})) {
+    ImGui::SetClipboardText(name_of(control.stage, menu_subject_).c_str());
+  }
+  ValueId value = menu_subject_.value;
+  if (const int node = control.stage.scene().flow.node_of(menu_subject_); value == kNoValue && node != drawing::kNoNode) {
+    const std::span<const drawing::FlowLink> links = control.stage.scene().flow.links_from(node);
+    if (!links.empty()) value = links.front().value;
+  }
+  if (value != kNoValue && ui::menu_item("Copy shape", "Put the shape that comes out on the clipboard")) {
+    ImGui::SetClipboardText(shape_text(document.inference().tensor(value)).c_str());
+  }
+  const EntryId block = control.block_at(menu_subject_);
+  if (block == kNoEntry) return;
+  const bool open = document.folding->open[block];
+  if (ui::menu_item((open ? "Fold " : "Open ") + name_of(control.stage, {block}), "Show the block as one node, or layer by layer",
+                    {.icon = open ? ui::Icon::kUnfoldLess : ui::Icon::kUnfoldMore, .note = "Enter"})) {
+    control.toggle(block);
+  }
+}
+
+}  // namespace shapescope::gui::shapes

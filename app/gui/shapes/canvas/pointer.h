@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/gui/shapes/canvas/controller.h"
+
+namespace shapescope::gui::shapes {
+
+// The mouse on a canvas: it drags, scrolls, zooms, clicks and asks for a menu.
+class Pointer {
+ public:
+  // Before painting. It adds the item that covers the canvas.
+  void move_camera(Stage& stage, const ui::Rect& area);
+  // After painting, with the spots that it gave.
+  void use_spots(const Controller& control, std::span<const drawing::Spot> spots);
+
+  drawing::Subject hovered(const Stage& stage) const;
+
+ private:
+  void click(const Controller& control, const drawing::Spot* spot) const;
+  void draw_menu(const Controller& control, bool open_now) const;
+
+  bool over_canvas_ = false;
+  bool clicked_ = false;
+  bool dragged_ = false;
+  drawing::Subject hovered_;
+  drawing::Subject menu_subject_;
+  std::shared_ptr<const drawing::Outline> outline_;  // that the subjects refer to
+};
+
+}  // namespace shapescope::gui::shapes

@@ -1,0 +1,80 @@
+#include "app/gui/shapes/canvas/spots.h"
+
+#include <fmt/core.h>
+
+#include "app/gui/ui/probe.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::shapes {
+namespace {
+
+using drawing::Spot;
+
+std::string value_line(const Inference& inference, ValueId value) {
+  const Tensor& tensor = inference.tensor(value);
+  const std::string elements = elements_text(tensor);
+  const std::string& note = inference.model->values[value].note;
+  return printable(fmt::format("{}  {}{}{}", shape_text(tensor), name_of(tensor.type),
+                               elements.empty() ? "" : " = " + elements, note.empty() ? "" : ", " + note));
+}
+
+std::string node_tip(const Stage& stage, drawing::Subject subject) {
+  const Inference& inference = stage.inference();
+  std::string tip = name_of(stage, subject);
+  if (subject.entry == kNoEntry) return tip + "\n" + value_line(inference, subject.value);
+  const drawing::Outline& outline = stage.scene().outline();
+  const drawing::OutlineEntry& entry = outline.entries[subject.entry];
+  if (entry.repeat_count > 1) tip += fmt::format("\nNumber {} of {} blocks with the same layers", entry.repeat, entry.repeat_count);
+  if (entry.layer != kNoLayer) {
+    for (const Step& step : inference.model->layers[entry.layer].steps) {
+      if (!step.label.empty() && !step.note.empty()) tip += "\n" + printable(step.label + ": " + step.note);
+    }
+    const auto problem = std::ranges::find_if(inference.diagnostics, [&](const Diagnostic& diagnostic) {
+      return diagnostic.layer == entry.layer || diagnostic.inner_layer == entry.layer;
+    });
+    if (problem != inference.diagnostics.end()) tip += "\n" + printable(problem->message);
+  }
+  if (outline.is_block(subject.entry)) tip += "\nDouble-click to open or fold it";
+  return tip;
+}
+
+}  // namespace
+
+std::string name_of(const Stage& stage, drawing::Subject subject) {
+  const Model& model = *stage.scene().model;
+  if (subject.entry == kNoEntry) return printable(model.values[subject.value].name);
+  const drawing::OutlineEntry& entry = stage.scene().outline().entries[subject.entry];
+  return printable(entry.layer == kNoLayer ? entry.name : model.layers[entry.layer].name);
+}
+
+std::string tip_of(const Stage& stage, const Spot& spot) {
+  const std::string name = name_of(stage, spot.subject);
+  switch (spot.kind) {
+    case Spot::Kind::kFold:
+      return (stage.scene().request.folding.open[spot.subject.entry] ? "Fold " : "Open ") + name;
+    case Spot::Kind::kStub:
+      return "Go to " + name;
+    case Spot::Kind::kAxis:
+      return fmt::format("{}\nClick to see where axis {} comes from and goes",
+                         trimmed(node_tip(stage, spot.subject)), spot.axis);
+    default:
+      return std::string(trimmed(node_tip(stage, spot.subject)));
+  }
+}
+
+void probe_spots(const Stage& stage, std::span<const Spot> spots) {
+  if (!ui::probing()) return;
+  for (const Spot& spot : spots) {
+    const ui::Rect place = stage.projection().on_screen(spot.rect);
+    const std::string name = name_of(stage, spot.subject);
+    if (spot.kind == Spot::Kind::kShape) {
+      ui::probe_text(name + ": " + printable(shape_text(stage.inference().tensor(spot.subject.value))), place);
+    } else if (spot.kind == Spot::Kind::kAxis) {
+      ui::probe_control(fmt::format("{} axis {}", name, spot.axis), place);
+    } else {
+      ui::probe_control(spot.kind == Spot::Kind::kNode ? name : tip_of(stage, spot), place);
+    }
+  }
+}
+
+}  // namespace shapescope::gui::shapes

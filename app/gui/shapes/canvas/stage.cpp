@@ -1,0 +1,141 @@
+#include "app/gui/shapes/canvas/stage.h"
+
+#include <cmath>
+#include <utility>
+
+#include "app/gui/ui/frame.h"
+#include "app/gui/ui/theme.h"
+#include "core/drawing/scene/walk.h"
+
+namespace shapescope::gui::shapes {
+namespace {
+
+using drawing::Marks;
+
+drawing::Point viewport_of(const ui::Rect& area) { return {area.width() / ui::scale(), area.height() / ui::scale()}; }
+
+// In steps, so that dragging a panel's edge does not lay the rows out on every pixel.
+double row_width_for(const ui::Rect& area) {
+  constexpr double kStep = 40;
+  constexpr double kMargins = 56;
+  return std::max(12.0, std::floor((viewport_of(area).x - kMargins) / kStep)) * kStep;
+}
+
+}  // namespace
+
+Marks marks_of(const Document& document) {
+  const drawing::Outline& outline = document.outline();
+  Marks marks(document.inference(), outline);
+  const auto mark_values = [&](const std::vector<bool>& values, Marks::Flag flag) {
+    for (ValueId value = 0; value < std::ssize(values); ++value) {
+      if (values[value]) marks.mark_value(value, flag);
+    }
+  };
+  mark_values(document.snapshot->changed, Marks::kChanged);
+  if (document.hits) {
+    mark_values(document.hits->values, Marks::kFound);
+    for (EntryId entry = 0; entry < std::ssize(document.hits->entries); ++entry) {
+      if (document.hits->entries[entry]) marks.mark_entry(outline, entry, Marks::kFound);
+    }
+  }
+  if (document.lit) marks.light(outline, document.lit->trace, document.lit->is_error);
+  return marks;
+}
+
+void Stage::follow(const Document& document, const ui::Rect& area) {
+  area_ = area;
+  request_scene(document);
+  if (!ready()) return;
+  camera.set_stage(scene_->bounds, viewport_of(area));
+  if (current(document)) {
+    snapshot_ = document.snapshot;
+    update_marks(document);
+    marks_.selected = subject_of(document.selection);
+    if (reveals_ != document.reveals && !lane.busy()) {
+      reveals_ = document.reveals;
+      const int node = scene_->flow.node_of(marks_.selected);
+      if (node != drawing::kNoNode) camera.bring_into_sight(scene_->places[node]);
+    }
+  }
+  // After a sleep the last frame is long ago.
+  if (camera.advance(std::min(ImGui::GetIO().DeltaTime, 0.04F))) ui::animate();
+}
+
+void Stage::request_scene(const Document& document) {
+  const Asked wanted{document.snapshot, document.folding, view_ == drawing::View::kBlocks ? row_width_for(area_) : 0};
+  if (wanted == asked_) return;
+  asked_ = wanted;
+  lane.run(
+      [wanted, view = view_, old = scene_](const std::stop_token& stop) {
+        const drawing::SceneRequest request{view, wanted.snapshot->outline, *wanted.folding, wanted.row_width};
+        const Inference& inference = wanted.snapshot->inference;
+        return old && old->request == request && old->suits(inference) ? old : make_scene(inference, request, stop);
+      },
+      [this, snapshot = wanted.snapshot](auto scene) { adopt(std::move(scene), snapshot); });
+}
+
+void Stage::adopt(std::shared_ptr<const drawing::Scene> scene, std::shared_ptr<const Snapshot> snapshot) {
+  if (scene == scene_) return;
+  camera.set_stage(scene->bounds, viewport_of(area_));
+  if (scene_) {
+    keep_view_on(*scene);
+  } else {
+    camera.start_at(scene->start());
+  }
+  if (!scene_ || scene_->request.outline != scene->request.outline) {
+    marks_ = Marks(snapshot->inference, *snapshot->outline);
+    marked_ = {};
+  }
+  scene_ = std::move(scene);
+  snapshot_ = std::move(snapshot);
+  ++version_;
+}
+
+// Something that was in sight stays where it was: what was folded, else the selection, else what is in the middle.
+void Stage::keep_view_on(const drawing::Scene& next) {
+  const drawing::Rect visible = camera.visible();
+  const drawing::Subject held = std::exchange(held_, {});
+  const bool at_start = visible.y <= scene_->bounds.y;
+  const int middle = nearest_node(*scene_, visible, at_start ? scene_->start() : visible.center());
+  for (const drawing::Subject subject :
+       {held, marks_.selected, middle == drawing::kNoNode ? drawing::Subject{} : scene_->flow.nodes[middle].subject}) {
+    const int before = scene_->flow.node_of(subject);
+    if (before == drawing::kNoNode || !scene_->places[before].touches(visible)) continue;
+    const int after = next.flow.node_of(counterpart(*scene_, subject, next));
+    if (after == drawing::kNoNode) continue;
+    const drawing::Rect& from = scene_->places[before];
+    const drawing::Rect& to = next.places[after];
+    // Rows of blocks keep their margins, and their top while it shows.
+    if (view_ == drawing::View::kBlocks) {
+      if (!at_start) camera.shift({0, to.center().y - from.center().y});
+    } else {
+      camera.shift({to.center().x - from.center().x, to.y - from.y});
+    }
+    if (!to.touches(camera.visible())) camera.bring_into_sight(to);
+    return;
+  }
+  camera.start_at(next.start());
+}
+
+void Stage::update_marks(const Document& document) {
+  const Marked wanted{document.snapshot, document.hits, document.lit};
+  if (wanted == marked_) return;
+  marked_ = wanted;
+  marks_ = marks_of(document);
+  ++version_;
+}
+
+ui::Projection Stage::projection() const {
+  const drawing::Point origin = drawing::Point{area_.min.x, area_.min.y} + camera.in_viewport({}) * ui::scale();
+  return {{std::round(origin.x), std::round(origin.y)}, camera.zoom() * ui::scale()};
+}
+
+std::vector<drawing::Spot> Stage::paint(drawing::Subject hovered) {
+  marks_.hovered = hovered;
+  drawing::Painting painting{inference(), marks_, ui::drawing_palette(), camera.visible(), camera.zoom()};
+  scene_->paint(painting);
+  ui::paint(painting.list, projection());
+  return std::move(painting.spots);
+}
+
+}  // namespace shapescope::gui::shapes
