@@ -9,7 +9,7 @@ std::vector<KeyHelp> canvas_keys() {
   return {{"Arrow keys", "Walk along the edges, and across to other branches"},
           {"Home, End", "Go to the first or the last node"},
           {"Alt+Left, Alt+Right", "Go back or forward through the selections"},
-          {"Enter", "Open or fold the block at the selection"},
+          {"Space", "Open or fold the block at the selection"},
           {"O, Shift+O", "Open or fold every block"},
           {"A", "Show or tuck away shape arithmetic and constants"},
           {"Drag, wheel, Page Up, Page Down", "Move the graph; with Shift the wheel goes sideways"},
@@ -30,7 +30,7 @@ void handle_canvas_keys(const Controller& control) {
   if (shortcut(GLFW_KEY_LEFT, ui::kAlt)) control.go(-1);
   if (shortcut(GLFW_KEY_RIGHT, ui::kAlt)) control.go(1);
 
-  if (shortcut(GLFW_KEY_ENTER)) control.toggle(control.block_at(subject_of(control.document.selection)));
+  if (shortcut(GLFW_KEY_SPACE)) control.toggle(control.block_at(subject_of(control.document.selection)));
   if (shortcut(GLFW_KEY_O)) control.open_all(true);
   if (shortcut(GLFW_KEY_O, ui::kShift)) control.open_all(false);
   if (shortcut(GLFW_KEY_A)) control.toggle_tucked();

@@ -98,7 +98,7 @@ void Pointer::draw_menu(const Controller& control, bool open_now) const {
   if (block == kNoEntry) return;
   const bool open = document.folding->open[block];
   if (ui::menu_item((open ? "Fold " : "Open ") + name_of(control.stage, {block}), "Show the block as one node, or layer by layer",
-                    {.icon = open ? ui::Icon::kUnfoldLess : ui::Icon::kUnfoldMore, .note = "Enter"})) {
+                    {.icon = open ? ui::Icon::kUnfoldLess : ui::Icon::kUnfoldMore, .note = "Space"})) {
     control.toggle(block);
   }
 }
