@@ -7,10 +7,16 @@
 
 namespace shapescope::dl4j {
 
+void Chain::describe(ValueId value) {
+  builder_.value(value).note = short_text(type);
+  // The root's dataType holds for every activation.
+  builder_.value(value).type_source = batch_source_;
+}
+
 ValueId Chain::result() {
   if (std::exchange(last_lacks_output_, false)) {
     result_ = builder_.add_value();
-    builder_.value(result_).note = short_text(type);
+    describe(result_);
     steps_.back().outputs = {result_};
   }
   return result_;
@@ -40,7 +46,7 @@ void Chain::finish(ValueId output) {
     Step& added = builder_.add_step(layer_, step.operation, step.inputs, step.outputs);
     added = std::move(step);
   }
-  builder_.value(output).note = short_text(type);
+  describe(output);
 }
 
 }  // namespace shapescope::dl4j

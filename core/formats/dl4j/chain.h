@@ -35,6 +35,8 @@ class Chain {
   void finish(ValueId output);
 
  private:
+  void describe(ValueId value);
+
   ModelBuilder& builder_;
   LayerId layer_;
   ValueId result_;

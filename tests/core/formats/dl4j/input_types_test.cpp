@@ -26,7 +26,7 @@ TEST(Dl4jInputTypes, EachMeetsEachFamilyOfLayers) {
   const std::vector<FamilyRow> rows = {
       {part("DenseLayer", R"("nout": 7)"),
        {{{"N×7"},
-         {"(5 * N)×7", "RnnToFeedForward"},
+         {"(5*N)×7", "RnnToFeedForward"},
          {"N×7", "CnnToFeedForward"},
          {"N×7"},
          {"N×7", "Cnn3DToFeedForward"}}}},

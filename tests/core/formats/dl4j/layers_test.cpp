@@ -207,7 +207,7 @@ TEST(Dl4jPreprocessors, TimeGoesIntoTheBatchAndComesBack) {
   const Dl4jRun run(
       list_network({part("DenseLayer", R"("nin": 3, "nout": 5)"), part("RnnOutputLayer", R"("nin": 5, "nout": 2)")},
                    R"("0": {"rnnToFeedForward": {}}, "1": {"feedForwardToRnn": {}})"));
-  EXPECT_EQ(run.shape("layer0"), "(N * T)×5");
+  EXPECT_EQ(run.shape("layer0"), "(N*T)×5");
   EXPECT_EQ(run.shape(), "N×2×T");
   EXPECT_TRUE(contains(run.preprocessors(), "RnnToFeedForward (stored: a sequence goes into a layer for vectors)"));
   EXPECT_TRUE(run.inference.diagnostics.empty());
