@@ -1,8 +1,6 @@
 include("${PROJECT_SOURCE_DIR}/third_party/gui.cmake")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-# These do not link without the inference engine.
-list(FILTER sources EXCLUDE REGEX "shapes/(panels/|table/|sizes|session|search|snapshot|blocks|model_view)")
 add_library(shapescope_gui STATIC)
 shapescope_sources(shapescope_gui ${sources})
 shapescope_embed(shapescope_gui embedded_icon_font icons "${SHAPESCOPE_ICON_FONT}")

@@ -6,10 +6,12 @@
 #include <ostream>
 #include <utility>
 
+#include "app/cli/shape_table.h"
 #include "app/gui/samples.h"
 #include "app/gui/shell.h"
 #include "app/gui/ui/probe.h"
 #include "app/gui/window.h"
+#include "core/formats/read_model.h"
 #include "core/support/error.h"
 #include "core/support/file.h"
 #include "core/support/text.h"
@@ -157,10 +159,25 @@ std::vector<std::string> names_of(const std::vector<Named>& list) {
   return names;
 }
 
-int run_window(const cli::Arguments& arguments, const cli::Console& /*console*/) {
+// A first run over SSH should still show something.
+int print_first_sample(const cli::Console& console, const std::string& reason) {
+  const Sample& sample = find_sample(kFirstSample);
+  cli::print_shapes(console.out, infer(read_model_bytes(sample.sources.front().bytes)));
+  console.out.flush();
+  console.err << fmt::format(
+      "shapescope: cannot open a window: {}.\nThat was the {} sample as a table. `shapescope --help` lists the "
+      "commands, which need no display.\n",
+      reason, sample.title);
+  return cli::kExitFine;
+}
+
+int run_window(const cli::Arguments& arguments, const cli::Console& console) {
   Host host;
   request_first_files(arguments, host);
-  if (const auto reason = connect_to_display()) fail("cannot open a window: {}", *reason);
+  if (const auto reason = connect_to_display()) {
+    if (arguments.operands.empty() && arguments.options.empty()) return print_first_sample(console, *reason);
+    fail("cannot open a window: {}", *reason);
+  }
 
   // A screenshot depends on its command line alone.
   const std::optional<std::string> screenshot = arguments.value("screenshot");

@@ -47,10 +47,11 @@ Cost cost_of(const Snapshot& snapshot, EntryId entry) {
   try {
     for (const LayerId layer : outermost_layers(*snapshot.outline, entry)) {
       const Cost& cost = snapshot.costs.layers[layer];
-      sum.parameters = sum.parameters + cost.parameters;
+
       sum.multiply_adds = sum.multiply_adds + cost.multiply_adds;
       sum.activation_bytes = sum.activation_bytes + cost.activation_bytes;
-      if (cost.parameters.is(0)) continue;
+      if (cost.parameters.is(0) || snapshot.model().layers[layer].shares_weights) continue;
+      sum.parameters = sum.parameters + cost.parameters;
       for (const WeightInfo& weight : weights_of(snapshot.inference, layer)) {
         const bool shared = weight.value != kNoValue && !counted_weights.insert(weight.value).second;
         if (shared) sum.parameters = sum.parameters - element_count(weight.shape);

@@ -1,26 +1,196 @@
-#include "app/gui/tab.h"
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "app/cli/model_arguments.h"
+#include "app/gui/samples.h"
+#include "app/gui/shapes/model_view.h"
 #include "app/gui/ui/ui.h"
+#include "core/support/text.h"
 
 namespace shapescope::gui {
 namespace {
 
+constexpr std::array<std::string_view, 3> kViewNames{"graph", "table", "blocks"};
+
+bool same_source(const Source& a, const Source& b) {
+  if (a.is_sample() || b.is_sample()) return a.bytes.data() == b.bytes.data();
+  std::error_code missing;
+  return std::filesystem::equivalent(a.path, b.path, missing);
+}
+
 class ShapesTab : public Tab {
  public:
-  void draw(ui::Rect area) override {
-    const ui::Panel panel("Shapes", area, ui::PanelKind::kPage);
-    ui::empty_state(ui::Icon::kAccountTree, "Shapes", "This tab is not built yet.");
+  ShapesTab(Host& host, const cli::Arguments& arguments) : host_(host), flags_(arguments) {
+    if (const auto layout = arguments.value("layout")) find_layout(*layout);
+    if (const auto name = arguments.value("view")) {
+      const auto* named = std::ranges::find(kViewNames, lower_case(*name));
+      if (named == kViewNames.end()) fail("--view is graph, table or blocks, not '{}'", *name);
+      kept_view() = static_cast<float>(named - kViewNames.begin());
+    }
+    if (arguments.operands.empty() && !arguments.has("sample") &&
+        std::ranges::count(all_samples(), kFirstSample, &Sample::name) > 0) {
+      open(find_sample(kFirstSample).sources.front());
+      welcome_ = front_;
+    }
   }
 
-  bool receive(const Request& request) override { return std::holds_alternative<OpenModel>(request); }
+  bool receive(const Request& request) override {
+    const auto* model = std::get_if<OpenModel>(&request);
+    if (model != nullptr) open(model->source);
+    return model != nullptr;
+  }
+
+  void draw(ui::Rect area) override {
+    close_finished();
+    if (models_.size() > 1) draw_model_strip(ui::cut(area, ui::Side::kTop, ui::toolbar_height()));
+    if (front_ == nullptr) return draw_start_page(area);
+    const ui::ScopedId id(front_->session().document().source.path);
+    if (front_->session().ready()) {
+      auto view = static_cast<shapes::View>(std::clamp(static_cast<int>(kept_view()), 0, 2));
+      front_->draw(area, view);
+      kept_view() = static_cast<float>(view);
+    } else {
+      draw_loading(area);
+    }
+    if (ui::shortcut(GLFW_KEY_W, ui::kCtrl)) close(front_);
+    if (ui::shortcut(GLFW_KEY_TAB, ui::kCtrl)) front_ = models_[(place_of(front_) + 1) % models_.size()].get();
+  }
+
+  void extend_menu(MenuName menu) override {
+    if (menu != MenuName::kFile || front_ == nullptr || !front_->session().ready()) return;
+    front_->draw_file_items();
+    if (ui::menu_item("Close model", "Other open models stay open", {.icon = ui::Icon::kClose, .note = "Ctrl+W"}))
+      close(front_);
+  }
+
+ private:
+  float& kept_view() { return host_.kept("shapes.view", 0); }
+
+  size_t place_of(const shapes::ModelView* model) const {
+    return std::ranges::find(models_, model, &std::unique_ptr<shapes::ModelView>::get) - models_.begin();
+  }
+
+  void open(const Source& source) {
+    if (front_ != nullptr && front_->session().ready()) last_front_ = front_;
+    for (const auto& model : models_) {
+      if (model->session().failed() || !same_source(model->session().document().source, source)) continue;
+      front_ = model.get();
+      if (front_ == welcome_) welcome_ = nullptr;
+      return;
+    }
+    // What is opened before the first frame was named on the command line.
+    const bool named = ImGui::GetFrameCount() == 0;
+    front_ = models_.emplace_back(std::make_unique<shapes::ModelView>(host_, source, named ? flags_ : cli::Arguments{}))
+                 .get();
+  }
+
+  void close(shapes::ModelView* model) {
+    closing_ = model;
+    ui::animate();
+  }
+
+  // Between drawings, since closing destroys what the panels read.
+  void close_finished() {
+    if (welcome_ != nullptr && welcome_->session().document().can_undo) welcome_ = nullptr;
+    // The sample that nobody asked for or touched makes way for the first model that was asked for.
+    const bool replaced = welcome_ != nullptr && front_ != welcome_ && front_ != nullptr && front_->session().ready();
+    for (size_t place = models_.size(); place-- > 0;) {
+      shapes::ModelView* model = models_[place].get();
+      if (model != closing_ && !model->session().failed() && !(replaced && model == welcome_)) continue;
+      models_.erase(models_.begin() + static_cast<ptrdiff_t>(place));
+      for (shapes::ModelView** known : {&welcome_, &last_front_, &front_, &closing_}) {
+        if (*known == model) *known = nullptr;
+      }
+    }
+    if (front_ == nullptr && !models_.empty()) front_ = last_front_ != nullptr ? last_front_ : models_.back().get();
+  }
+
+  void draw_model_strip(const ui::Rect& place) {
+    const ui::Panel panel("Models", place, ui::PanelKind::kBar);
+    const float close_width = ImGui::GetFrameHeight();
+    const float widest =
+        std::min(ui::px(260), ui::resolved_width(ui::kFill) / static_cast<float>(models_.size()) - ui::px(6));
+    for (const auto& model : models_) {
+      const shapes::Document& document = model->session().document();
+      const ui::ScopedId id(static_cast<int64_t>(place_of(model.get())));
+      const ImVec2 size(std::min(ui::text_width(document.title) + ui::px(12) + close_width, widest), close_width);
+      const bool in_front = model.get() == front_;
+      const ui::Rect box = ui::Rect::at(ImGui::GetCursorScreenPos(), size);
+      ui::fill_rect(box, in_front ? ui::colors().raised : ui::colors().sunken, ui::px(6));
+      if (in_front) ui::outline_rect(box, ui::colors().outline, ui::px(6));
+      if (ui::hit_area(document.title, {size.x - close_width, size.y},
+                       printable(document.source.path) + "\nCtrl+Tab goes to the next model")) {
+        front_ = model.get();
+      }
+      ui::Rect caption = ui::last_item();
+      ui::cut(caption, ui::Side::kLeft, ui::px(10));
+      ui::draw_text(caption, document.title, {.color = in_front ? ui::colors().accent : ui::colors().muted});
+      ImGui::SameLine(0, 0);
+      if (ui::icon_button(ui::Icon::kClose, "Close " + document.title, "Close this model (Ctrl+W)")) close(model.get());
+      ImGui::SameLine(0, ui::px(6));
+    }
+  }
+
+  static void center_next(float width) {
+    ImGui::SetCursorPosX(std::max(0.0F, std::floor((ImGui::GetWindowWidth() - width) / 2)));
+  }
+
+  void draw_loading(const ui::Rect& area) {
+    const std::string progress = front_->session().progress();
+    if (progress.empty()) return;
+    const ui::Panel panel("Progress", area, ui::PanelKind::kPage);
+    ui::empty_state(ui::Icon::kAccountTree, front_->session().document().title, progress);
+    center_next(ImGui::GetFrameHeight() + ui::px(8) + ui::button_width("Cancel"));
+    ui::spinner();
+    ImGui::SameLine();
+    if (ui::button("Cancel", "Stop reading (Esc)") || ui::shortcut(GLFW_KEY_ESCAPE)) close(front_);
+  }
+
+  void draw_start_page(const ui::Rect& area) {
+    const ui::Panel panel("Start", area, ui::PanelKind::kPage);
+    ui::empty_state(ui::Icon::kAccountTree, "No model is open",
+                    "Drop an ONNX, Core ML, DL4J, Keras or TFLite file here, or take one from the Samples menu.");
+    center_next(ui::button_width("Open a model…", ui::Icon::kFolderOpen));
+    if (ui::button("Open a model…", "Choose a file (Ctrl+O)", {ui::Icon::kFolderOpen, ui::Emphasis::kPrimary}))
+      host_.browse();
+  }
+
+  Host& host_;
+  cli::Arguments flags_;
+  std::vector<std::unique_ptr<shapes::ModelView>> models_;
+  // Each is one of models_, or null.
+  shapes::ModelView* front_ = nullptr;
+  shapes::ModelView* last_front_ = nullptr;
+  shapes::ModelView* welcome_ = nullptr;
+  shapes::ModelView* closing_ = nullptr;
 };
 
 }  // namespace
 
 TabDescription shapes_tab() {
+  std::vector<KeyHelp> keys{{"G, T, B", "Show the graph, the table or the blocks"},
+                            {"Ctrl+F", "Search by name, operator or shape"},
+                            {"F3, Shift+F3", "Go to the next hit, or the one before"},
+                            {"Up, Down in a field", "Step to the next size that works, or to the next value"},
+                            {"Ctrl+Z, Ctrl+Y", "Undo or redo a change of a size or a parameter"},
+                            {"Esc", "End the trace, then the search, then the selection"},
+                            {"Ctrl+Tab, Ctrl+W", "Go to the next open model; close this one"},
+                            {"Ctrl+R", "Read the file again"},
+                            {"Arrows in the table", "Move; fold and unfold"},
+                            {"Ctrl+C in the table", "Copy the selected row"}};
+  std::ranges::move(shapes::canvas_keys(), std::back_inserter(keys));
   return {.name = "Shapes",
           .tip = "How a model changes the shapes of its tensors",
           .icon = ui::Icon::kAccountTree,
-          .create = [](Host&, const cli::Arguments&) { return std::make_unique<ShapesTab>(); }};
+          .keys = std::move(keys),
+          .options = cli::with_binding_options({{"layout", "FORMAT", "Show stored shapes in this layout"},
+                                                {"view", "NAME", "graph, table or blocks"},
+                                                {"select", "LAYER", "Start with this layer selected"},
+                                                {"search", "TEXT", "Start with the hits of this search lit"}}),
+          .create = [](Host& host, const cli::Arguments& arguments) {
+            return std::make_unique<ShapesTab>(host, arguments);
+          }};
 }
 
 }  // namespace shapescope::gui

@@ -127,8 +127,8 @@ size_t Table::selected_row(const Document& document) const {
 void Table::draw_tools(const ui::Rect& place, const Context& context) {
   const Document& document = context.document;
   const ui::Panel panel("Table tools", place, ui::PanelKind::kBar);
-  const ui::ButtonStyle quiet{.emphasis = ui::Emphasis::kQuiet};
-  const bool pressed = ui::button("Columns", "Choose the columns", {ui::Icon::kViewColumn, quiet.emphasis});
+
+  const bool pressed = ui::button("Columns", "Choose the columns", {ui::Icon::kViewColumn, ui::Emphasis::kQuiet});
   if (const ui::Menu menu("Columns", pressed, ui::last_item()); menu) {
     for (const ColumnInfo& info : std::span(kColumns).subspan(1)) {
       float& shown = column_setting(context.host, info);
@@ -138,12 +138,12 @@ void Table::draw_tools(const ui::Rect& place, const Context& context) {
   }
   ImGui::SameLine(0, 0);
   if (ui::button("Copy", "Copy these rows and columns, for a spreadsheet. Ctrl+C copies the selected row.",
-                 {ui::Icon::kContentCopy, quiet.emphasis})) {
+                 {ui::Icon::kContentCopy, ui::Emphasis::kQuiet})) {
     copy_text(context.host, rows_as_text(document, rows_, columns_), counted(std::ssize(rows_), "row"));
   }
   if (order_) {
     ImGui::SameLine(0, 0);
-    if (ui::button("Unsort", "Back to the nested order of execution", {ui::Icon::kAccountTree, quiet.emphasis}))
+    if (ui::button("Unsort", "Back to the nested order of execution", {ui::Icon::kAccountTree, ui::Emphasis::kQuiet}))
       order_.reset();
   }
 
@@ -199,8 +199,8 @@ void Table::copy_selected_row(const Context& context) const {
 
 void Table::draw_row_menu(bool open_now, const Context& context) {
   const ui::Menu menu("Row", open_now);
-  const size_t row = selected_row(context.document);
-  if (!menu || row == rows_.size()) return;
+  const size_t row = menu ? selected_row(context.document) : rows_.size();
+  if (row == rows_.size()) return;
   const auto copy_cell = [&](Column column, std::string_view what) {
     copy_text(context.host, cell_texts(context.document, rows_[row], {&column, 1}, true).front(), what);
   };
