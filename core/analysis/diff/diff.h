@@ -38,6 +38,7 @@ struct Row {
   Verdict verdict = Verdict::kSame;
   std::vector<Difference> differences;  // the cause first
   std::string note;                     // "folded into the weights of conv1"; may be empty
+  LayerId near = kNoLayer;              // of an unpaired layer: where the other model goes on without it
 };
 
 struct Comparison {

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/graph/model.h"
+
+// Where the cells of a tensor lie, in terms that both models share. Two paired layers give their new axes the same
+// names; transposes and reshapes then only move and regroup those, so it does not matter how they are spelled.
+namespace shapescope::diff {
+
+// `size` cells of the named axis, `stride` apart.
+struct Strand {
+  uint64_t axis = 0;
+  int64_t stride = 1;
+  int64_t size = 1;
+  std::string_view noun;  // "rows"; may be empty
+
+  friend bool operator==(const Strand& a, const Strand& b) {
+    return a.axis == b.axis && a.stride == b.stride && a.size == b.size;
+  }
+};
+
+// The outermost first. An axis of size 1 has none.
+using Strands = std::vector<Strand>;
+
+struct ArrangedAxis {
+  Strands strands;
+  LayerId regrouped_by = kNoLayer;  // the last reshape that split or merged it
+};
+
+struct Arrangement {
+  std::vector<ArrangedAxis> axes;
+  LayerId moved_by = kNoLayer;  // the last transpose since the layer that made the tensor
+};
+
+uint64_t mix(uint64_t seed, uint64_t value);
+
+// 0, 1, ... count - 1.
+Integers all_axes(size_t count);
+
+Strands whole_axis(uint64_t name, int64_t size, std::string_view noun = "");
+
+// With neighbours that continue each other merged.
+Strands merged(const Strands& strands);
+// The same cells, whatever their order.
+Strands as_set(Strands strands);
+Strands strands_of(const Arrangement& arrangement, const Integers& axes);
+Strands strands_of(const Arrangement& arrangement);
+
+// Removes the outermost `size` cells from `rest`. Nothing if that cuts a strand unevenly.
+std::optional<Strands> take_outer(Strands& rest, int64_t size);
+
+Arrangement permuted(const Arrangement& arrangement, const Integers& order, LayerId layer);
+Arrangement regrouped(const Arrangement& arrangement, const Integers& sizes, LayerId layer);
+
+// Which cells of one tensor meet which of another along the given pairs of axes, in a form that can be compared.
+Strands meeting(const std::vector<std::pair<Strands, Strands>>& axes);
+
+// "8 channels × 4 rows × 4 columns".
+std::string in_words(const Strands& strands);
+
+// The orders that an input's axes are commonly given in, the plain one first.
+std::vector<Integers> usual_orders(size_t rank);
+
+}  // namespace shapescope::diff

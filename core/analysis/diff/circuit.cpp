@@ -1,0 +1,55 @@
+#include "core/analysis/diff/circuit.h"
+
+namespace shapescope::diff {
+
+WireId Circuit::add_wire(WireId parent, Wire wire) {
+  const Wire& before = wires[parent];
+  if (wire.kind != Wire::Kind::kPermuted && wire.kind != Wire::Kind::kRegrouped) wire.sizes = before.sizes;
+  wire.parent = parent;
+  wire.origin = before.origin;
+  wire.node = before.node;
+  wire.output = before.output;
+  wire.weighted = before.weighted || wire.kind == Wire::Kind::kWeighted;
+  wires.push_back(std::move(wire));
+  return static_cast<WireId>(wires.size()) - 1;
+}
+
+NodeId Circuit::add_node(Node node, const std::vector<Sizes>& outputs) {
+  const auto id = static_cast<NodeId>(nodes.size());
+  node.outputs.clear();
+  for (const Sizes& sizes : outputs) {
+    const auto wire = static_cast<WireId>(wires.size());
+    wires.push_back({.layer = node.layer, .sizes = sizes, .origin = wire, .node = id, .output = node.outputs.size()});
+    node.outputs.push_back(wire);
+  }
+  nodes.push_back(std::move(node));
+  return id;
+}
+
+std::vector<const Wire*> Circuit::path_to(WireId wire) const {
+  std::vector<const Wire*> path;
+  for (; wires[wire].parent != kNoWire; wire = wires[wire].parent) path.push_back(&wires[wire]);
+  std::ranges::reverse(path);
+  return path;
+}
+
+Sizes sizes_of(const Tensor& tensor) {
+  if (!tensor.shape) return std::nullopt;
+  // Both models get the same stand-in for a size that depends on the data.
+  constexpr int64_t kStandIn = 97;
+  constexpr int64_t kMostCells = int64_t{1} << 56;
+  Integers sizes;
+  int64_t cells = 1;
+  for (const Dim& dim : *tensor.shape) {
+    const int64_t size = dim.is_constant() ? dim.value()
+                         : dim.is_known()
+                             ? evaluate(dim, [&](const std::string&) { return std::optional(kStandIn); }).value_or(0)
+                             : 0;
+    if (size < 1 || size > kMostCells / cells) return std::nullopt;
+    cells *= size;
+    sizes.push_back(size);
+  }
+  return sizes;
+}
+
+}  // namespace shapescope::diff

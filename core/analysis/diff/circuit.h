@@ -1,0 +1,152 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/analysis/diff/arrangement.h"
+#include "core/analysis/diff/curve.h"
+#include "core/graph/inference.h"
+
+// What a model computes, with its spelling taken out. Nodes do the work that no converter can remove. What converters
+// add, move and fold (transposes, reshapes, scalings, batch normalizations) lies on the wires between them.
+namespace shapescope::diff {
+
+using WireId = int32_t;
+using NodeId = int32_t;
+inline constexpr WireId kNoWire = -1;
+inline constexpr NodeId kNoNode = -1;
+
+// Nothing unless all are known and none is 0.
+using Sizes = std::optional<Integers>;
+
+// A node's output, or another wire with one small thing done to it.
+struct Wire {
+  enum class Kind : uint8_t { kOutput, kPermuted, kRegrouped, kAffine, kWeighted };
+  Kind kind = Kind::kOutput;
+  LayerId layer = kNoLayer;
+  Sizes sizes;
+  Integers axes;  // the new order, or the axes that the weights vary along
+  Affine affine;
+  bool scales = false;            // whether the weights multiply, or only add
+  std::optional<double> epsilon;  // of a batch normalization; 0 if it is not stated
+
+  // The circuit sets these.
+  WireId parent = kNoWire;
+  WireId origin = kNoWire;  // the output that it comes from
+  NodeId node = kNoNode;    // the origin's
+  size_t output = 0;
+  bool weighted = false;  // anywhere since the origin
+};
+
+// A cell of an output axis comes from the same cell of an operand's axis.
+struct Kept {
+  size_t output;
+  int64_t output_axis;
+  size_t operand;
+  int64_t axis;
+};
+
+// Axes of an operand that the node works along.
+struct Along {
+  size_t operand = 0;
+  Integers axes;
+  bool ordered = true;
+};
+
+// An axis of the first operand that is slid over, cut, padded or resampled into the same axis of the output.
+struct Span {
+  int64_t axis = 0;
+  WindowSpan window;
+  int64_t from = 1;
+  int64_t to = 1;
+  double scale = 0;  // of a resize, if it is stated
+
+  bool idle() const {
+    return window.kernel == 1 && window.pad_before == 0 && from == to && (window.stride == 1 || to == 1);
+  }
+  bool reads_padding() const {
+    return window.pad_before > 0 || (window.pad_after > 0 && (to - 1) * window.stride + window.reach() > from);
+  }
+};
+
+struct Property {
+  std::string name;
+  std::string value;
+  bool follows_input = false;  // differs whenever the input's shape does
+};
+
+struct Node {
+  enum class Kind : uint8_t {
+    kInput,
+    kOutput,
+    kLinear,  // a convolution or a dense layer
+    kPool,
+    kCrop,  // or pad
+    kResize,
+    kCurve,
+    kCombine,  // several tensors, cell by cell
+    kProduct,  // a matrix product of two tensors
+    kReduce,
+    kStandardize,
+    kRecurrent,
+    kConcat,
+    kOther,    // compared by its parameters
+    kUnknown,  // cannot be compared
+  };
+  Kind kind = Kind::kOther;
+  std::string function;
+  LayerId layer = kNoLayer;
+  ValueId value = kNoValue;  // of an input or output
+  std::vector<WireId> operands;
+  std::vector<WireId> outputs;
+  bool commutes = false;
+
+  std::vector<Kept> kept;
+  std::vector<Along> along;
+  std::vector<Span> spans;
+  std::vector<Property> properties;
+
+  std::string fill;  // what the padding holds: "zeros", "reflect"; empty if it is left out of the result
+  LayerId padded_by = kNoLayer;
+  bool transposed = false;
+  enum class Bias : uint8_t { kNone, kPresent, kNotZero } bias = Bias::kNone;
+  double epsilon = 0;
+  std::optional<Curve> curve;
+  bool joins_two = false;  // curves
+  LayerId scaled_before_by = kNoLayer;
+  LayerId scaled_after_by = kNoLayer;
+  std::optional<Operation> resize;
+  bool never_negative = false;
+  std::optional<std::pair<double, double>> clipped_to;  // by the quantization of its result
+  bool ends_in_state = false;                           // the last step of its sequence is its final state
+  std::string error;                                    // why its layer cannot work
+};
+
+struct Circuit {
+  const Model* model = nullptr;
+  std::vector<Wire> wires;
+  std::vector<Node> nodes;                   // in execution order
+  std::vector<NodeId> live;                  // the inputs, and the nodes that reach an output
+  std::vector<std::vector<NodeId>> readers;  // the live ones, by output wire
+  // By layer. One that carries data and ends up in no pair is seen through, for this reason.
+  std::vector<std::optional<std::string>> asides;
+  bool coarse = false;  // some constants were rounded to 16 bits or fewer
+
+  WireId add_wire(WireId parent, Wire wire);
+  NodeId add_node(Node node, const std::vector<Sizes>& outputs);
+
+  const Node& source_of(WireId wire) const { return nodes[wires[wire].node]; }
+  // The wires after the origin, in order.
+  std::vector<const Wire*> path_to(WireId wire) const;
+  // Converters fold constants into weights and drop zero biases. People who write layers do not.
+  bool is_converted() const { return model->format != "keras" && model->format != "dl4j"; }
+  bool adds_zero_biases() const { return model->format == "tflite" || model->format == "coreml"; }
+  // Into the layer after the constant, not only the one before.
+  bool folds_forward() const { return model->format == "tflite"; }
+};
+
+// With `opens_bodies`, the layers inside loops and branches are included; without, such a layer is unknown.
+Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop);
+
+Sizes sizes_of(const Tensor& tensor);
+
+}  // namespace shapescope::diff

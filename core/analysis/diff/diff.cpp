@@ -1,0 +1,109 @@
+#include "core/analysis/diff/diff.h"
+
+#include "core/analysis/diff/matcher.h"
+#include "core/analysis/diff/rows.h"
+#include "core/analysis/diff/sizing.h"
+#include "core/graph/control.h"
+#include "core/support/text.h"
+
+namespace shapescope::diff {
+namespace {
+
+// Bodies can only be held against each other where both models have the same kinds of loops and branches.
+std::vector<std::string_view> control_flow_of(const Model& model) {
+  std::vector<std::string_view> kinds;
+  for (const Layer& layer : model.layers) {
+    for (const Step& step : layer.steps) {
+      if (step.operation.family() == Family::kControl && step.operation.as<Call>() == nullptr)
+        kinds.push_back(step.operation.kind().name);
+    }
+  }
+  std::ranges::sort(kinds);
+  return kinds;
+}
+
+bool holds_finding(const Row& row) { return is_finding(row.verdict); }
+
+// Of the ways to read the inputs' axes, the one under which the models agree longest.
+std::vector<Row> best_matching(const Circuit& a, const Circuit& b, const std::stop_token& stop) {
+  const auto merit = [](const std::vector<Row>& rows) {
+    return std::pair(std::ranges::find_if(rows, holds_finding) - rows.begin(),
+                     -std::ranges::count_if(rows, holds_finding));
+  };
+  std::vector<Row> best;
+  for (size_t reading = 0;; ++reading) {
+    Matcher matcher(a, b, reading, stop);
+    std::vector<Row> rows = matcher.run();
+    if (std::ranges::none_of(rows, holds_finding)) return rows;
+    if (reading == 0 || merit(rows) > merit(best)) best = std::move(rows);
+    if (!matcher.has_further_reading()) return best;
+  }
+}
+
+std::string titled(const Model& model, LayerId id) {
+  if (id == kNoLayer) return "the input";
+  const Layer& layer = model.layers[id];
+  return layer.name.starts_with(layer.op + "#") ? layer.name : fmt::format("{} ({})", layer.name, layer.op);
+}
+
+std::string agreement(const std::vector<Row>& rows) {
+  const auto count = [&](Verdict verdict) { return std::ranges::count(rows, verdict, &Row::verdict); };
+  const int64_t pairs = count(Verdict::kSame) + count(Verdict::kLayout);
+  std::string sentence =
+      fmt::format("No divergence: {} of layers {} the same", counted(pairs, "pair"), pairs == 1 ? "does" : "do");
+  if (count(Verdict::kLayout) > 0)
+    sentence += fmt::format(", {} with the axes in another order", count(Verdict::kLayout));
+  return sentence + ".";
+}
+
+}  // namespace
+
+std::string_view name_of(Verdict verdict) {
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"same", "layout", "differs", "unpaired", "unchecked", "seen through"});
+  return kNames[static_cast<size_t>(verdict)];
+}
+
+Comparison compare(const Inference& a, const Inference& b, const std::stop_token& stop) {
+  const Sizing sizing = settle_sizes(a, b, stop);
+  const bool opens_bodies = control_flow_of(*a.model) == control_flow_of(*b.model);
+  const Circuit first = circuit_of(sizing.inferences[0] ? *sizing.inferences[0] : a, opens_bodies, stop);
+  const Circuit second = circuit_of(sizing.inferences[1] ? *sizing.inferences[1] : b, opens_bodies, stop);
+
+  Comparison comparison{.rows = tidy_rows(best_matching(first, second, stop), first, second), .notes = sizing.notes};
+  const std::vector<Row>& rows = comparison.rows;
+  if (const auto finding = std::ranges::find_if(rows, holds_finding); finding != rows.end())
+    comparison.first_divergence = finding - rows.begin();
+  comparison.summary =
+      comparison.same() ? agreement(rows) : describe(rows[*comparison.first_divergence], *a.model, *b.model);
+  const auto assumed =
+      std::ranges::count_if(rows, [](const Row& row) { return row.note.find("taken to be") != std::string::npos; });
+  if (assumed > 0)
+    comparison.notes.push_back(
+        fmt::format("For {}, a scaling or a bias that only one model shows is taken to be in the other's weights.",
+                    counted(assumed, "layer")));
+  comparison.notes.emplace_back("The weights' values were not compared.");
+  return comparison;
+}
+
+std::string describe(const Row& row, const Model& a, const Model& b) {
+  const std::string remark = row.note.empty() ? "" : ": " + row.note;
+  if (row.verdict == Verdict::kUnpaired || row.verdict == Verdict::kSeenThrough) {
+    const bool in_first = row.a != kNoLayer;
+    const std::string layer = fmt::format("{} of the {} model", titled(in_first ? a : b, in_first ? row.a : row.b),
+                                          in_first ? "first" : "second");
+    if (row.verdict == Verdict::kSeenThrough) return fmt::format("{} makes no difference{}.", layer, remark);
+    const std::string place = row.near == kNoLayer ? "" : " at " + titled(in_first ? b : a, row.near);
+    return fmt::format("{} has no counterpart{}{}.", layer, place, remark);
+  }
+  const std::string both = fmt::format("{} and {}", titled(a, row.a), titled(b, row.b));
+  if (row.verdict == Verdict::kUnchecked) return fmt::format("{} could not be compared{}.", both, remark);
+  if (row.differences.empty())
+    return fmt::format("{} do the same{}{}.", both,
+                       row.verdict == Verdict::kLayout ? ", with the axes in another order" : "", remark);
+  const Difference& cause = row.differences[0];
+  return fmt::format("{} differ in {}: {} against {}{}.", both, cause.attribute, cause.a, cause.b,
+                     row.note.empty() ? "" : "; " + row.note);
+}
+
+}  // namespace shapescope::diff

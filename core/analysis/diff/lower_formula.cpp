@@ -1,0 +1,205 @@
+// Recognises an activation or a normalization that is written out in small steps, by running those on a few numbers.
+#include <cmath>
+#include <numeric>
+
+#include "core/analysis/diff/lowering.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/join.h"
+#include "core/ops/reduce.h"
+
+namespace shapescope::diff {
+namespace {
+
+using Samples = std::vector<double>;
+
+constexpr size_t kMostFormulaSteps = 20;
+
+double mean_of(const Samples& samples, const Function& each = std::identity()) {
+  return std::transform_reduce(samples.begin(), samples.end(), 0.0, std::plus(), each) /
+         static_cast<double>(samples.size());
+}
+
+double squared(double x) { return x * x; }
+
+Samples mapped(Samples samples, const Function& each) {
+  std::ranges::transform(samples, samples.begin(), each);
+  return samples;
+}
+
+// As if the samples were repeated until there are `count`.
+std::optional<double> reduced(std::string_view function, const Samples& samples, double count) {
+  if (function == "mean") return mean_of(samples);
+  if (function == "sum") return mean_of(samples) * count;
+  if (function == "sum_square") return mean_of(samples, squared) * count;
+  if (function == "l2") return std::sqrt(mean_of(samples, squared) * count);
+  if (function == "max") return std::ranges::max(samples);
+  return std::nullopt;
+}
+
+bool same_samples(const Samples& a, const Samples& b) {
+  return std::ranges::equal(a, b, [](double left, double right) { return same_number(left, right, true); });
+}
+
+}  // namespace
+
+// Steps that all start from one tensor.
+struct Lowering::Formula {
+  // Term 0 is that tensor. A term with none of the functions is a constant.
+  struct Term {
+    Function unary;
+    BinaryFunction binary = nullptr;
+    std::string reduction;
+    size_t left = 0;
+    size_t right = 0;
+    double constant = 0;
+  };
+  ValueId root = kNoValue;
+  ValueIds steps;  // by what they make
+  std::vector<Term> terms{1};
+  std::optional<Integers> axes;  // of its reductions
+  double count = 1;              // of the cells along them
+  bool weighted = false;         // weights count as 1 where they multiply, and 0 where they add
+
+  Samples run(const Samples& input) const {
+    std::vector<Samples> values{input};
+    for (const Term& term : std::span(terms).subspan(1)) {
+      Samples next = values[term.left];
+      for (size_t i = 0; i < next.size(); ++i) {
+        next[i] = term.unary               ? term.unary(next[i])
+                  : term.binary != nullptr ? term.binary(next[i], values[term.right][i])
+                                           : term.constant;
+      }
+      if (!term.reduction.empty()) next.assign(next.size(), *reduced(term.reduction, values[term.left], count));
+      values.push_back(std::move(next));
+    }
+    return values.back();
+  }
+
+  // The normalization or softmax that the steps amount to.
+  std::optional<Node> as_node() const {
+    const Samples plain = {0.9, -1.4, 2.3, 0.1, 1.6};
+    const Samples result = run(plain);
+    const double total = mean_of(plain, [](double x) { return std::exp(x); }) * count;
+    if (same_samples(result, mapped(plain, [&](double x) { return std::exp(x) / total; })))
+      return Node{.function = "softmax"};
+    if (same_samples(result, mapped(plain, [&](double x) { return x - std::log(total); })))
+      return Node{.function = "log_softmax"};
+    const double length = *reduced("l2", plain, count);
+    if (same_samples(result, mapped(plain, [&](double x) { return x / length; })))
+      return Node{.kind = Node::Kind::kStandardize, .function = "l2 normalization"};
+    for (const bool centres : {true, false}) {
+      // Small numbers show the epsilon.
+      const Samples centred = mapped(plain, Affine{1, centres ? -mean_of(plain) : 0});
+      const double variance = mean_of(centred, squared);
+      constexpr double kSmall = 1e-4;
+      const double epsilon =
+          squared(centred[0] * kSmall / run(mapped(plain, Affine{kSmall}))[0]) - variance * squared(kSmall);
+      if (epsilon > -1e-10 && same_samples(result, mapped(centred, Affine{1 / std::sqrt(variance + epsilon)}))) {
+        return Node{.kind = Node::Kind::kStandardize,
+                    .function = centres ? "standardization" : "rms normalization",
+                    .epsilon = std::max(epsilon, 0.0)};
+      }
+    }
+    return std::nullopt;
+  }
+};
+
+// Walks back from the step at hand until all its paths meet.
+std::optional<Lowering::Formula> Lowering::formula_ending_here() {
+  ValueIds steps;
+  ValueIds open{step_->outputs[0]};
+  do {
+    const auto latest = std::ranges::max_element(open, {}, [&](ValueId value) { return made_[value].order; });
+    const Step* maker = made_[*latest].step;
+    if (maker == nullptr || steps.size() == kMostFormulaSteps) return std::nullopt;
+    const Operation& operation = maker->operation;
+    if (!operation.as<Map>() && !operation.as<Elementwise>() && !operation.as<Reduce>() && !operation.as<Cast>() &&
+        !operation.as<Expand>())
+      return std::nullopt;
+    steps.push_back(*latest);
+    open.erase(latest);
+    for (const ValueId value : maker->inputs) {
+      if (wire_of(value) != kNoWire && std::ranges::count(open, value) == 0) open.push_back(value);
+    }
+  } while (open.size() > 1);
+  if (open.empty() || sizes_on(wires_[open[0]]) != output_sizes()) return std::nullopt;
+  Formula formula{.root = open[0]};
+  std::unordered_map<ValueId, size_t> terms{{formula.root, 0}};
+  for (auto value = steps.rbegin(); value != steps.rend(); ++value) {
+    if (!add_term(formula, *value, terms)) return std::nullopt;
+    terms[*value] = formula.terms.size() - 1;
+  }
+  formula.steps = std::move(steps);
+  return formula;
+}
+
+bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_map<ValueId, size_t>& terms) {
+  const Step& step = *made_[value].step;
+  const Operation operation = inference_.operation_of(made_[value].layer, made_[value].index);
+  Formula::Term term;
+  if (const auto* elementwise = operation.as<Elementwise>()) {
+    term.binary = binary_function(elementwise->function);
+    if (term.binary == nullptr || step.inputs.size() != 2) return false;
+    for (const auto& [operand, place] : {std::pair(step.inputs[0], &term.left), {step.inputs[1], &term.right}}) {
+      if (!terms.contains(operand)) {
+        const std::optional<double> lone = number(operand);
+        formula.weighted = formula.weighted || !lone;
+        formula.terms.push_back(
+            {.constant = lone.value_or(elementwise->function == "add" || elementwise->function == "sub" ? 0 : 1)});
+      }
+      *place = terms.contains(operand) ? terms.at(operand) : formula.terms.size() - 1;
+    }
+    formula.terms.push_back(term);
+    return true;
+  }
+  if (!terms.contains(step.inputs[0]) || !sizes_on(wires_[step.inputs[0]])) return false;
+  term.left = terms.at(step.inputs[0]);
+  if (const auto* reduction = operation.as<Reduce>()) {
+    const std::optional<Integers> axes = reduced_axes(*reduction, step);
+    const Integers& sizes = *sizes_on(wires_[formula.root]);
+    if (!axes || !reduction->keep_axes || sizes_on(wires_[step.inputs[0]]) != sizes ||
+        (formula.axes && formula.axes != axes) || !reduced(reduction->function, {1}, 1))
+      return false;
+    formula.axes = axes;
+    formula.count = 1;
+    for (const int64_t axis : *axes) formula.count *= static_cast<double>(sizes[axis]);
+    term.reduction = reduction->function;
+  } else if (operation.as<Expand>() != nullptr ||
+             passes_values(operation, inference_.tensor(step.inputs[0]), inference_.tensor(value))) {
+    term.unary = Affine{};
+  } else if (const auto* map = operation.as<Map>()) {
+    if (const std::optional<Affine> affine = affine_of(*map)) term.unary = *affine;
+    if (const std::optional<Curve> curve = curve_of(*map, step)) term.unary = *curve;
+  }
+  formula.terms.push_back(term);
+  return term.unary || !term.reduction.empty();
+}
+
+bool Lowering::lower_formula() {
+  const std::optional<Formula> formula = formula_ending_here();
+  if (!formula) return false;
+  WireId wire = wires_[formula->root];
+  if (formula->axes) {
+    const std::optional<Node> node = formula->as_node();
+    if (!node || (formula->weighted && node->kind != Node::Kind::kStandardize)) return false;
+    wire = along_axes(wire, *node, *formula->axes, false);
+  } else {
+    if (formula->weighted) return false;
+    const Function core = [held = std::make_shared<const Formula>(*formula)](double x) { return held->run({x})[0]; };
+    const Affine line{core(1) - core(0), core(0)};
+    wire =
+        same_function(core, line, false)
+            ? apply(wire, line)
+            : bend(wire, {.core = core,
+                          .name = name_of_function(core, fmt::format("a formula of {} steps", formula->steps.size()))});
+  }
+  for (const ValueId value : formula->steps) {
+    const LayerId layer = made_[value].layer;
+    if (model_.layers[layer].graph == kMainGraph && layer != layer_)
+      set_aside(layer, fmt::format("a step of what {} completes", model_.layers[layer_].name));
+  }
+  give(wire);
+  return true;
+}
+
+}  // namespace shapescope::diff

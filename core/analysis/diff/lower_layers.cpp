@@ -1,0 +1,328 @@
+// Layers with weights or windows, reductions and normalizations.
+#include "core/analysis/diff/lowering.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/gather.h"
+#include "core/ops/linear.h"
+#include "core/ops/reduce.h"
+#include "core/ops/window.h"
+
+namespace shapescope::diff {
+namespace {
+
+int64_t counted_from_front(int64_t axis, size_t rank) { return axis < 0 ? axis + static_cast<int64_t>(rank) : axis; }
+
+// An axis that a window of one cell walks is as good as kept, so a 1×1 convolution is a dense layer.
+void keep_idle_axes(Node& node) {
+  for (const Span& span : node.spans) {
+    if (span.idle()) node.kept.push_back({0, span.axis, 0, span.axis});
+    std::erase(node.along[0].axes, span.axis);
+  }
+}
+
+// The cells of the output that no operand's axis gives.
+int64_t new_cells(const Node& node, Integers sizes) {
+  for (const Kept& kept : node.kept) sizes[kept.output_axis] = 1;
+  for (const Span& span : node.spans) sizes[span.axis] = 1;
+  int64_t count = 1;
+  for (const int64_t size : sizes) count *= size;
+  return count;
+}
+
+}  // namespace
+
+bool Lowering::is_never_negative(WireId wire) const {
+  const auto shifts = [](const Wire* next) {
+    return next->kind == Wire::Kind::kAffine || next->kind == Wire::Kind::kWeighted;
+  };
+  return circuit_.source_of(wire).never_negative && std::ranges::none_of(circuit_.path_to(wire), shifts);
+}
+
+Node::Bias Lowering::bias_of(ValueId value, bool stated) const {
+  if (value == kNoValue) return stated ? Node::Bias::kPresent : Node::Bias::kNone;
+  const auto& elements = inference_.tensor(value).elements;
+  if (!elements) return Node::Bias::kPresent;
+  return std::ranges::all_of(*elements, [](const Scalar& element) { return element.number() == 0; })
+             ? Node::Bias::kNone
+             : Node::Bias::kNotZero;
+}
+
+// Makes a padding layer in front of a window part of that window.
+void Lowering::take_in_padding(Node& node) {
+  const WireId wire = node.operands[0];
+  const Node pad = circuit_.source_of(wire);
+  const bool has_own = std::ranges::any_of(node.spans, &Span::reads_padding);
+  if (pad.kind != Node::Kind::kCrop || pad.fill.empty() || (has_own && pad.fill != node.fill)) return;
+  const std::optional<Integers> axes = axes_at_origin(wire);
+  if (!axes) return;
+  std::vector<Span> spans = node.spans;
+  Integers sizes = *sizes_on(wire);
+  for (const Span& padding : pad.spans) {
+    const auto span = std::ranges::find_if(spans, [&](const Span& own) { return (*axes)[own.axis] == padding.axis; });
+    if (span == spans.end() || padding.window.pad_before < 0 || padding.window.pad_after < 0) return;
+    span->window.pad_before += padding.window.pad_before;
+    span->window.pad_after += padding.window.pad_after;
+    span->from = sizes[span->axis] = padding.from;
+  }
+  node.spans = std::move(spans);
+  node.fill = pad.fill;
+  if (!has_own) node.padded_by = pad.layer;
+  node.operands[0] = as_seen_from(pad.operands[0], *axes, sizes);
+  set_aside(pad.layer, fmt::format("the padding of {}", model_.layers[layer_].name));
+}
+
+bool Lowering::lower_convolution(const Convolution& convolution) {
+  const std::optional<std::vector<Span>> spans = recorded_spans();
+  if (!spans || is_data(1) || is_data(2)) return false;
+  Node node = node_of_step(Node::Kind::kLinear, "linear");
+  node.operands.resize(1);
+  node.along.resize(1);
+  node.spans = *spans;
+  node.fill = "zeros";
+  node.bias = bias_of(input(2), convolution.bias);
+  if (!convolution.transposed) take_in_padding(node);
+  keep_idle_axes(node);
+  node.transposed = convolution.transposed && !std::ranges::all_of(node.spans, &Span::idle);
+  if (node.along[0].axes.size() != 1) return false;
+
+  const int64_t channels = input_sizes()[node.along[0].axes[0]];
+  const int64_t filters = new_cells(node, *output_sizes());
+  const Sizes weights = input(1) == kNoValue ? std::nullopt : sizes_of(inference_.tensor(input(1)));
+  int64_t groups = convolution.groups;
+  if (convolution.weights == Convolution::Weights::kOutKernelIn && weights) groups = channels / weights->back();
+  if (convolution.weights == Convolution::Weights::kOneKernelOut || convolution.depth_multiplier > 0) groups = channels;
+  const bool depthwise = groups > 1 && groups == channels;
+  if (depthwise && filters == channels && std::ranges::all_of(node.spans, &Span::idle)) {
+    give(weigh(node.operands[0], node.along[0].axes, true));
+    return true;
+  }
+  node.properties = {{"groups", depthwise ? "one for each channel" : std::to_string(groups)},
+                     {"output channels", std::to_string(filters), depthwise}};
+  add_for_step(std::move(node));
+  return true;
+}
+
+void Lowering::lower_dense(Node::Bias bias) {
+  Node node = node_of_step(Node::Kind::kLinear, "linear");
+  node.bias = bias;
+  node.properties = {{"groups", "1"}, {"output channels", std::to_string(new_cells(node, *output_sizes()))}};
+  add_for_step(std::move(node));
+}
+
+// Exporters scale either operand or the result, so all of it goes to the result.
+void Lowering::lower_product() {
+  Node node = node_of_step(Node::Kind::kProduct, "matrix product");
+  node.commutes = node.operands.size() == 2;
+  Wire scaling{.kind = Wire::Kind::kAffine};
+  for (WireId& operand : node.operands) {
+    const auto [bare, taken] = without_last_affine(operand);
+    if (taken.affine.is_identity() || taken.affine.shift != 0) continue;
+    operand = bare;
+    scaling.affine = scaling.affine.then(taken.affine);
+    scaling.layer = taken.layer;
+  }
+  const WireId product = add(std::move(node), output_sizes());
+  give(scaling.affine.is_identity() ? product : circuit_.add_wire(product, scaling));
+}
+
+bool Lowering::lower_pool(const Pool& pool) {
+  const std::optional<std::vector<Span>> spans = recorded_spans();
+  if (!spans) return false;
+  Node node = node_of_step(Node::Kind::kPool, pool.function + " pool");
+  node.spans = *spans;
+  if (pool.function != "max" && (pool.function != "average" || pool.counts_padding) &&
+      std::ranges::any_of(node.spans, &Span::reads_padding))
+    node.fill = "zeros";
+  take_in_padding(node);
+  node.never_negative = is_never_negative(node.operands[0]);
+  // Padding that never wins a maximum is as good as left out.
+  if (pool.function == "max" && (node.fill == "-inf" || (node.fill == "zeros" && node.never_negative)))
+    node.fill.clear();
+  keep_idle_axes(node);
+  std::erase_if(node.spans, [](const Span& span) { return span.idle(); });
+  const auto covers_all = [&](const Span& span) {
+    return span.to == 1 && span.window.dilation == 1 && span.window.kernel - span.window.pad_before >= span.from &&
+           (node.fill.empty() || !span.reads_padding());
+  };
+  if (step_->outputs.size() == 1 && std::ranges::all_of(node.spans, covers_all)) {
+    Integers axes;
+    for (const Span& span : node.spans) axes.push_back(span.axis);
+    give(reduce(node.operands[0], pool.function == "average" ? "mean" : pool.function, axes));
+  } else {
+    add_for_step(std::move(node));
+  }
+  return true;
+}
+
+std::optional<Integers> Lowering::reduced_axes(const Reduce& reduction, const Step& step) const {
+  const size_t rank = sizes_on(wire_of(step.inputs[0]))->size();
+  Integers axes = all_axes(rank);
+  if (reduction.family() == Family::kPooling) {
+    std::erase(axes, reduction.over == Reduce::Over::kSpaceChannelsFirst ? 1 : axes.back());
+    std::erase(axes, 0);
+    return axes;
+  }
+  const std::vector<const Tensor*> operands = inference_.operands_of(step);
+  const std::optional<Scalars> listed = reduction.axes.given(operands) ? reduction.axes.read(operands) : Scalars{};
+  if (!listed || !std::ranges::all_of(*listed, [](const Scalar& axis) { return axis.integer().has_value(); }))
+    return std::nullopt;
+  if (listed->empty() && reduction.over == Reduce::Over::kListedOrAll) return axes;
+  std::erase_if(axes, [&](int64_t axis) {
+    return std::ranges::none_of(
+        *listed, [&](const Scalar& entry) { return counted_from_front(*entry.integer(), rank) == axis; });
+  });
+  return axes;
+}
+
+WireId Lowering::reduce(WireId wire, const std::string& function, Integers axes) {
+  Integers sizes = *sizes_on(wire);
+  const bool in_stages =
+      function == "mean" || function == "sum" || function == "max" || function == "min" || function == "prod";
+  if (in_stages) std::erase_if(axes, [&](int64_t axis) { return sizes[axis] == 1; });
+  if (in_stages && axes.empty()) return wire;
+  for (const int64_t axis : axes) sizes[axis] = 1;
+  const Node earlier = circuit_.source_of(wire);
+  const bool goes_on = in_stages && earlier.kind == Node::Kind::kReduce && earlier.function == function;
+  if (const std::optional<Integers> origin_axes = goes_on ? axes_at_origin(wire) : std::nullopt) {
+    Integers both = earlier.along[0].axes;
+    for (const int64_t axis : axes) both.push_back((*origin_axes)[axis]);
+    set_aside(earlier.layer, fmt::format("completed by {}", model_.layers[layer_].name));
+    return as_seen_from(reduce(earlier.operands[0], function, both), *origin_axes, sizes);
+  }
+  Node node{.kind = Node::Kind::kReduce,
+            .function = function,
+            .layer = layer_,
+            .operands = {wire},
+            .along = {{0, axes, function.starts_with("arg_")}}};
+  for (const int64_t axis : all_axes(sizes.size())) {
+    if (std::ranges::count(axes, axis) == 0) node.kept.push_back({0, axis, 0, axis});
+  }
+  return add(std::move(node), sizes);
+}
+
+// Adds a node that keeps the shape.
+WireId Lowering::along_axes(WireId wire, Node node, Integers axes, bool ordered) {
+  const Integers sizes = *sizes_on(wire);
+  for (int64_t& axis : axes) axis = counted_from_front(axis, sizes.size());
+  node.layer = layer_;
+  node.operands = {wire};
+  node.along = {{0, std::move(axes), ordered}};
+  for (const int64_t axis : all_axes(sizes.size())) node.kept.push_back({0, axis, 0, axis});
+  return add(std::move(node), sizes);
+}
+
+bool Lowering::lower_normalize(const Normalize& normalize) {
+  WireId wire = wire_of(input(0));
+  Integers sizes = input_sizes();
+  const std::string& function = normalize.function;
+  const int64_t channel = counted_from_front(normalize.axis, sizes.size());
+  if (channel < 0 || channel >= std::ssize(sizes)) return false;
+  if (function == "batch") {
+    give(weigh(wire, {channel}, true, normalize.epsilon));
+    return true;
+  }
+  if (function == "lrn") {
+    give(along_axes(wire, {.function = "response normalization"}, {channel}, true));
+    return true;
+  }
+  Integers axes = normalize.axes;
+  const bool by_channel = function == "instance" || function == "group";
+  if (function == "group" && normalize.groups > 0) {
+    sizes[channel] /= normalize.groups;
+    sizes.insert(sizes.begin() + channel, normalize.groups);
+    wire = regroup(wire, sizes);
+  }
+  if (by_channel || axes.empty()) {
+    axes = all_axes(sizes.size());
+    const bool trailing = function == "layer" || function == "rms";
+    std::erase_if(axes, [&](int64_t axis) {
+      return by_channel ? axis == 0 || axis == channel : trailing ? axis < channel : axis != channel;
+    });
+  }
+  const std::string name = function == "rms" || function == "l2" ? function + " normalization" : "standardization";
+  wire = along_axes(
+      wire, {.kind = Node::Kind::kStandardize, .function = name, .epsilon = function == "l2" ? 0 : normalize.epsilon},
+      axes, false);
+  give(wire);
+  return true;
+}
+
+// Whatever the format's axes, the node takes N×T×C and gives the sequence as N×T×C and each state as N×1×C.
+bool Lowering::lower_recurrent(const Recurrent& recurrent) {
+  const auto order_of = [](std::string_view wanted, std::string_view letters) {
+    Integers order = all_axes(letters.size());
+    std::ranges::sort(order, {}, [&](int64_t axis) { return std::pair(wanted.find(letters[axis]), axis); });
+    return order;
+  };
+  const auto size_of = [&](char letter) {
+    const size_t axis = recurrent.input_axes.find(letter);
+    return axis == std::string::npos ? 1 : input_sizes()[axis];
+  };
+  const int64_t batch = size_of('N');
+  const int64_t steps = size_of('T');
+  const int64_t width = recurrent.directions * recurrent.hidden;
+  if (recurrent.directions > 1 && !recurrent.concatenates) return false;
+  Node node{.kind = Node::Kind::kRecurrent, .function = recurrent.cell, .layer = layer_};
+  node.operands = {
+      regroup(permute(wire_of(input(0)), order_of("NTC", recurrent.input_axes)), Integers{batch, steps, size_of('C')})};
+  node.along = {{0, {1}}, {0, {2}}};
+  node.kept = {{0, 0, 0, 0}, {0, 1, 0, 1}, {1, 0, 0, 0}, {2, 0, 0, 0}};
+  node.properties = {{"units", std::to_string(recurrent.hidden)}, {"directions", std::to_string(recurrent.directions)}};
+  node.ends_in_state = recurrent.directions == 1;
+  for (size_t i = 1; i <= recurrent.state_count; ++i) {
+    if (is_data(i)) node.operands.push_back(wire_of(input(i)));
+  }
+  const Integers state{batch, 1, width};
+  const std::vector<WireId> results =
+      circuit_.nodes[circuit_.add_node(std::move(node), {Integers{batch, steps, width}, state, state})].outputs;
+  for (size_t i = 0; i < std::min<size_t>(step_->outputs.size(), 3); ++i) {
+    const std::string& letters = i == 0 ? recurrent.output_axes : recurrent.state_axes;
+    const Sizes sizes = output_sizes(i);
+    if (!sizes || sizes->size() != letters.size()) continue;
+    const Integers order = order_of("NTDC", letters);
+    Integers sorted;
+    for (const int64_t axis : order) sorted.push_back((*sizes)[axis]);
+    Integers back = all_axes(order.size());
+    std::ranges::sort(back, {}, [&](int64_t axis) { return order[axis]; });
+    give(permute(regroup(results[i == 0 && letters.find('T') == std::string::npos ? 1 : i], sorted), back), i);
+  }
+  return true;
+}
+
+bool Lowering::lower_layer(const Operation& operation) {
+  const auto data_count =
+      std::ranges::count_if(step_->inputs, [&](ValueId value) { return wire_of(value) != kNoWire; });
+  const auto* dense = operation.as<Dense>();
+  if (dense != nullptr || operation.as<MatMul>() != nullptr || operation.as<Einsum>() != nullptr) {
+    if (is_data(2) || step_->inputs.size() < (dense != nullptr ? 1U : 2U)) return false;
+    data_count > 1 ? lower_product() : lower_dense(bias_of(input(2), dense != nullptr && dense->bias));
+    return true;
+  }
+  const auto* embedding = operation.as<Embedding>();
+  if (embedding != nullptr || (operation.as<Gather>() != nullptr && !is_data(0))) {
+    const Integers table = embedding != nullptr ? Integers{embedding->rows, embedding->width}
+                                                : sizes_of(inference_.tensor(input(0))).value_or(Integers{});
+    Node node = node_of_step(Node::Kind::kOther, "embedding");
+    node.properties.push_back({"table", to_string(shape_from(table))});
+    add_for_step(std::move(node));
+    return true;
+  }
+  if (!is_data(0)) return false;
+  if (const auto* convolution = operation.as<Convolution>()) return lower_convolution(*convolution);
+  if (const auto* pool = operation.as<Pool>()) return lower_pool(*pool);
+  if (const auto* recurrent = operation.as<Recurrent>()) return lower_recurrent(*recurrent);
+  if (const auto* normalize = operation.as<Normalize>()) return data_count == 1 && lower_normalize(*normalize);
+  if (const auto* reduction = operation.as<Reduce>()) {
+    const std::optional<Integers> axes = reduced_axes(*reduction, *step_);
+    if (axes) give(reduce(wire_of(input(0)), reduction->function, *axes));
+    return axes.has_value();
+  }
+  if (const auto* along = operation.as<AlongAxis>()) {
+    const std::optional<Integers> axes = integers(along->axis);
+    if (axes)
+      give(along_axes(wire_of(input(0)), {.function = along->function}, *axes, !along->function.ends_with("softmax")));
+    return axes.has_value();
+  }
+  return false;
+}
+
+}  // namespace shapescope::diff

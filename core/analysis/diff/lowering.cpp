@@ -1,0 +1,314 @@
+#include "core/analysis/diff/lowering.h"
+
+#include <array>
+
+#include "core/graph/control.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/pattern.h"
+#include "core/ops/source.h"
+#include "core/support/text.h"
+
+namespace shapescope::diff {
+
+Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop) {
+  return Lowering(inference, opens_bodies, stop).run();
+}
+
+Lowering::Lowering(const Inference& inference, bool opens_bodies, std::stop_token stop)
+    : inference_(inference),
+      model_(*inference.model),
+      opens_bodies_(opens_bodies),
+      stop_(std::move(stop)),
+      circuit_{.model = &model_},
+      wires_(model_.values.size(), kNoWire),
+      made_(model_.values.size()),
+      opened_(model_.graphs.size()) {
+  circuit_.asides.resize(model_.layers.size());
+}
+
+Circuit Lowering::run() {
+  for (const ValueId value : model_.main().inputs) {
+    wires_[value] =
+        add({.kind = Node::Kind::kInput, .function = "input", .value = value}, sizes_of(inference_.tensor(value)));
+  }
+  lower_graph(kMainGraph, kNoLayer);
+  for (const ValueId value : model_.main().outputs) {
+    if (wire_of(value) == kNoWire) continue;
+    circuit_.add_node({.kind = Node::Kind::kOutput,
+                       .function = "output",
+                       .layer = model_.values[value].producer,
+                       .value = value,
+                       .operands = {wires_[value]}},
+                      {});
+  }
+  finish();
+  return std::move(circuit_);
+}
+
+void Lowering::lower_graph(GraphId graph, LayerId owner) {
+  opened_[graph] = true;
+  for (const LayerId layer : model_.graphs[graph].layers) {
+    if (stop_.stop_requested()) throw Cancelled();
+    if (inference_.layers[layer].state == LayerState::kNotRun) continue;
+    for (size_t index = 0; index < model_.layers[layer].steps.size(); ++index)
+      lower_step(layer, index, owner == kNoLayer ? layer : owner);
+  }
+}
+
+void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
+  step_ = &model_.layers[layer].steps[index];
+  step_layer_ = layer;
+  layer_ = shown;
+  for (const ValueId value : step_->outputs) {
+    if (value != kNoValue) made_[value] = {step_, layer, index, ++step_count_};
+  }
+  const Family family = step_->operation.family();
+  const bool reads_data = std::ranges::any_of(step_->inputs, [&](ValueId value) { return wire_of(value) != kNoWire; });
+  if (family == Family::kConstant || (!reads_data && family != Family::kControl)) return;
+  if (!step_->outputs.empty() && step_->outputs[0] != kNoValue && inference_.tensor(step_->outputs[0]).elements &&
+      family != Family::kControl)
+    return;
+  if (!circuit_.asides[layer_]) circuit_.asides[layer_] = "";
+
+  const Operation operation = inference_.operation_of(layer, index);
+  if (family == Family::kControl) return lower_control(operation);
+  const bool sized = output_sizes() && std::ranges::all_of(step_->inputs, [&](ValueId value) {
+                       return wire_of(value) == kNoWire || sizes_on(wires_[value]);
+                     });
+  if (is_data(0) && !step_->outputs.empty() && step_->outputs[0] != kNoValue &&
+      passes_values(operation, inference_.tensor(input(0)), inference_.tensor(step_->outputs[0]))) {
+    set_aside(layer_, family == Family::kQuantization ? "only rounds the values" : "leaves the values as they are");
+    return family == Family::kQuantization ? lower_quantize() : give(wire_of(input(0)));
+  }
+  if (inference_.layers[layer].state == LayerState::kFailed || !sized || !lower_known(operation))
+    lower_other(operation);
+}
+
+// Converters compute once what a model computes twice.
+bool Lowering::lower_known(const Operation& operation) {
+  const auto lower = [&] {
+    if (const auto* map = operation.as<Map>()) return lower_map(*map);
+    if (const auto* elementwise = operation.as<Elementwise>()) return lower_elementwise(*elementwise);
+    return lower_arrangement(operation) || lower_layer(operation);
+  };
+  const std::string key = key_of_step(operation);
+  if (const auto earlier = earlier_steps_.find(key); earlier != earlier_steps_.end()) {
+    set_aside(layer_, "computes again what an earlier layer gives");
+    give(earlier->second);
+    return true;
+  }
+  if (!lower()) return false;
+  if (!key.empty() && wire_of(step_->outputs[0]) != kNoWire) earlier_steps_.emplace(key, wires_[step_->outputs[0]]);
+  return true;
+}
+
+std::string Lowering::key_of_step(const Operation& operation) {
+  const auto* map = operation.as<Map>();
+  const Family family = operation.family();
+  const bool weightless = map != nullptr ? named_curve(map->function, 1, 1).has_value()
+                                         : family == Family::kPooling || family == Family::kResize ||
+                                               family == Family::kReshaping || family == Family::kArithmetic;
+  if (!weightless || step_->outputs.size() != 1) return "";
+  std::string key = fmt::format("{} {}", operation.kind().name, to_string(*output_sizes()));
+  for (const ValueId value : step_->inputs) {
+    if (value == kNoValue) continue;
+    const Tensor& tensor = inference_.tensor(value);
+    key += wires_[value] != kNoWire                           ? fmt::format(" w{}", wires_[value])
+           : tensor.elements && tensor.elements->size() <= 16 ? elements_text(tensor)
+                                                              : fmt::format(" v{}", value);
+  }
+  for (const Parameter& parameter : operation.parameters(inference_.operands_of(*step_))) key += ";" + parameter.value;
+  return key;
+}
+
+// A function's body takes the place of its call. Other bodies lie between a node that starts them and one that ends
+// them.
+void Lowering::lower_control(const Operation& operation) {
+  const Step& step = *step_;
+  const LayerId layer = step_layer_;
+  const LayerId shown = layer_;
+  const auto open = [&](GraphId graph) {
+    lower_graph(graph, shown);
+    std::tie(step_, step_layer_, layer_) = std::tuple(&step, layer, shown);
+  };
+  if (const auto* call = operation.as<Call>(); call != nullptr && !opened_[call->body]) {
+    const Graph& body = model_.graphs[call->body];
+    for (size_t i = 0; i < body.inputs.size(); ++i) {
+      if (body.inputs[i] != kNoValue) wires_[body.inputs[i]] = wire_of(input(i));
+    }
+    open(call->body);
+    for (size_t i = 0; i < body.outputs.size(); ++i) give(wire_of(body.outputs[i]), i);
+    return;
+  }
+  Node end{.kind = opens_bodies_ ? Node::Kind::kOther : Node::Kind::kUnknown,
+           .function = lower_case(operation.kind().name),
+           .layer = shown};
+  for (const ValueId value : opens_bodies_ ? step.inputs : model_.values_read_by(layer)) {
+    if (wire_of(value) != kNoWire) end.operands.push_back(wires_[value]);
+  }
+  const Node start = end;
+  for (const GraphId graph : model_.layers[layer].subgraphs) {
+    if (!opens_bodies_ || opened_[graph]) continue;
+    for (const ValueId value : model_.graphs[graph].inputs) {
+      if (start.operands.empty() || inference_.tensor(value).elements) continue;
+      Node entry = start;
+      entry.function += fmt::format(
+          " input {}", std::ranges::find(model_.graphs[graph].inputs, value) - model_.graphs[graph].inputs.begin());
+      entry.operands.resize(1);
+      wires_[value] = add(std::move(entry), sizes_of(inference_.tensor(value)));
+    }
+    open(graph);
+    for (const ValueId value : model_.graphs[graph].outputs) {
+      if (wire_of(value) != kNoWire) end.operands.push_back(wires_[value]);
+    }
+  }
+  if (!end.operands.empty()) add_for_step(std::move(end));
+}
+
+void Lowering::lower_other(const Operation& operation) {
+  const auto* pattern = operation.as<Pattern>();
+  const bool unknown = operation.as<Unknown>() != nullptr || operation.as<Invalid>() != nullptr;
+  Node node = node_of_step(unknown ? Node::Kind::kUnknown : Node::Kind::kOther,
+                           unknown              ? model_.layers[step_layer_].op
+                           : pattern != nullptr ? pattern->function
+                                                : lower_case(operation.kind().name));
+  for (const Parameter& parameter : operation.parameters(inference_.operands_of(*step_))) {
+    // Axes are compared by what lies on them, not by their numbers.
+    if (parameter.name == "function") {
+      node.function = parameter.value;
+    } else if (parameter.name != "axis" && parameter.name != "axes" && parameter.name != "signature") {
+      node.properties.push_back({parameter.name, parameter.value});
+    }
+  }
+  if (inference_.layers[step_layer_].state == LayerState::kFailed) {
+    const auto failure = std::ranges::find_if(inference_.diagnostics, [&](const Diagnostic& said) {
+      return said.layer == layer_ && said.severity == Severity::kError;
+    });
+    node.error = failure == inference_.diagnostics.end() ? "its shapes do not fit" : failure->message;
+  }
+  add_for_step(std::move(node));
+}
+
+void Lowering::finish() {
+  std::vector<int> uses(circuit_.wires.size());
+  std::vector<bool> live(circuit_.nodes.size());
+  const bool has_outputs = !circuit_.nodes.empty() && circuit_.nodes.back().kind == Node::Kind::kOutput;
+  for (auto id = static_cast<NodeId>(live.size()) - 1; id >= 0; --id) {
+    const Node& node = circuit_.nodes[id];
+    // A node without outputs is a result, or changes a state.
+    if (!live[id] && !node.outputs.empty() && node.kind != Node::Kind::kInput && has_outputs) continue;
+    circuit_.live.push_back(id);
+    for (WireId wire : node.operands) {
+      live[circuit_.wires[wire].node] = true;
+      while (wire != kNoWire && uses[wire]++ == 0) wire = circuit_.wires[wire].parent;
+    }
+  }
+  std::ranges::reverse(circuit_.live);
+  circuit_.readers.resize(circuit_.wires.size());
+  for (const NodeId id : circuit_.live) {
+    for (const WireId wire : circuit_.nodes[id].operands) {
+      std::vector<NodeId>& readers = circuit_.readers[circuit_.wires[wire].origin];
+      if (readers.empty() || readers.back() != id) readers.push_back(id);
+    }
+  }
+  move_scalings_into_curves(uses);
+}
+
+Sizes Lowering::output_sizes(size_t index) const {
+  if (index >= step_->outputs.size() || step_->outputs[index] == kNoValue) return std::nullopt;
+  return sizes_of(inference_.tensor(step_->outputs[index]));
+}
+
+std::vector<Link> Lowering::links_into(size_t output) const {
+  std::vector<Link> links;
+  for (const Link& link : inference_.links_of(step_layer_)) {
+    if (link.to.value == step_->outputs[output]) links.push_back(link);
+  }
+  return links;
+}
+
+std::optional<Integers> Lowering::integers(const Argument& argument) const {
+  const std::optional<Scalars> elements = argument.read(inference_.operands_of(*step_));
+  if (!elements) return std::nullopt;
+  Integers numbers;
+  for (const Scalar& element : *elements) {
+    if (!element.integer()) return std::nullopt;
+    numbers.push_back(*element.integer());
+  }
+  return numbers;
+}
+
+std::optional<double> Lowering::number(ValueId value) {
+  if (value == kNoValue || wires_[value] != kNoWire) return std::nullopt;
+  const auto stored = [&](ValueId id) -> std::optional<double> {
+    const Tensor& tensor = inference_.tensor(id);
+    if (!tensor.elements || tensor.elements->size() != 1) return std::nullopt;
+    circuit_.coarse = circuit_.coarse || bits_of(tensor.type) <= 16;
+    return tensor.elements->front().number();
+  };
+  const Step* maker = made_[value].step;
+  if (maker == nullptr || maker->operation.family() != Family::kQuantization) return stored(value);
+  // The stored number, a scale and a zero point.
+  std::array<double, 3> parts = {0, 1, 0};
+  for (size_t i = 0; i < std::min(maker->inputs.size(), parts.size()); ++i) {
+    const std::optional<double> part = maker->inputs[i] == kNoValue ? parts[i] : stored(maker->inputs[i]);
+    if (!part) return std::nullopt;
+    parts[i] = *part;
+  }
+  return (parts[0] - parts[2]) * parts[1];
+}
+
+Node Lowering::node_of_step(Node::Kind kind, std::string function) const {
+  Node node{.kind = kind, .function = std::move(function), .layer = layer_};
+  std::unordered_map<ValueId, size_t> operands;
+  for (const ValueId value : step_->inputs) {
+    if (wire_of(value) == kNoWire) continue;
+    operands.emplace(value, node.operands.size());
+    node.operands.push_back(wires_[value]);
+  }
+  std::vector<std::vector<bool>> kept;
+  for (const WireId wire : node.operands) kept.emplace_back(sizes_on(wire) ? sizes_on(wire)->size() : 0);
+  for (size_t output = 0; output < step_->outputs.size(); ++output) {
+    const Sizes sizes = output_sizes(output);
+    if (!sizes) continue;
+    for (const Link& link : links_into(output)) {
+      const auto operand = operands.find(link.from.value);
+      if (link.kind != LinkKind::kKept || operand == operands.end()) continue;
+      if (link.from.axis >= std::ssize(kept[operand->second]) || link.to.axis >= std::ssize(*sizes)) continue;
+      if ((*sizes_on(node.operands[operand->second]))[link.from.axis] != (*sizes)[link.to.axis]) continue;
+      node.kept.push_back({output, link.to.axis, operand->second, link.from.axis});
+      kept[operand->second][link.from.axis] = true;
+    }
+  }
+  for (size_t operand = 0; operand < kept.size(); ++operand) {
+    Along& along = node.along.emplace_back(Along{operand});
+    for (const int64_t axis : all_axes(kept[operand].size())) {
+      if (!kept[operand][axis]) along.axes.push_back(axis);
+    }
+  }
+  return node;
+}
+
+WireId Lowering::add(Node node, const Sizes& sizes) {
+  return circuit_.nodes[circuit_.add_node(std::move(node), {sizes})].outputs[0];
+}
+
+void Lowering::add_for_step(Node node) {
+  std::vector<Sizes> sizes;
+  for (size_t i = 0; i < step_->outputs.size(); ++i) sizes.push_back(output_sizes(i));
+  const NodeId id = circuit_.add_node(std::move(node), sizes);
+  for (size_t i = 0; i < sizes.size(); ++i) give(circuit_.nodes[id].outputs[i], i);
+}
+
+void Lowering::give(WireId wire, size_t output) {
+  if (output >= step_->outputs.size() || step_->outputs[output] == kNoValue) return;
+  // A stored shape may tell more than the wire knew.
+  wires_[step_->outputs[output]] = wire == kNoWire ? kNoWire : regroup(wire, output_sizes(output));
+  circuit_.coarse = circuit_.coarse || inference_.tensor(step_->outputs[output]).type == ElementType::kFloat16;
+}
+
+void Lowering::set_aside(LayerId layer, std::string reason) {
+  if (layer != kNoLayer) circuit_.asides[layer] = std::move(reason);
+}
+
+}  // namespace shapescope::diff

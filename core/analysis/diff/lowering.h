@@ -1,0 +1,136 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/analysis/diff/circuit.h"
+
+namespace shapescope {
+struct Convolution;
+struct Elementwise;
+struct Map;
+struct Normalize;
+struct Pad;
+struct Pool;
+struct Recurrent;
+struct Reduce;
+struct Slice;
+struct Split;
+}  // namespace shapescope
+
+namespace shapescope::diff {
+
+// Turns the steps of an inference into a Circuit, one after the other.
+class Lowering {
+ public:
+  Lowering(const Inference& inference, bool opens_bodies, std::stop_token stop);
+  Circuit run();
+
+ private:
+  struct Made {
+    const Step* step = nullptr;
+    LayerId layer = kNoLayer;
+    size_t index = 0;
+    size_t order = 0;
+  };
+
+  // lowering.cpp: the walk, and what every kind of step needs.
+  void lower_graph(GraphId graph, LayerId owner);
+  void lower_step(LayerId layer, size_t index, LayerId shown);
+  // Empty if the step may have weights of its own.
+  std::string key_of_step(const Operation& operation);
+  bool lower_known(const Operation& operation);
+  void lower_control(const Operation& operation);
+  void lower_other(const Operation& operation);
+  void finish();
+
+  ValueId input(size_t index) const { return index < step_->inputs.size() ? step_->inputs[index] : kNoValue; }
+  WireId wire_of(ValueId value) const { return value == kNoValue ? kNoWire : wires_[value]; }
+  bool is_data(size_t index) const { return wire_of(input(index)) != kNoWire; }
+  const Sizes& sizes_on(WireId wire) const { return circuit_.wires[wire].sizes; }
+  const Integers& input_sizes(size_t index = 0) const { return *sizes_on(wire_of(input(index))); }
+  Sizes output_sizes(size_t index = 0) const;
+  std::vector<Link> links_into(size_t output) const;
+  std::optional<Integers> integers(const Argument& argument) const;
+  // The value of a constant with one element.
+  std::optional<double> number(ValueId value);
+  // With the step's data as its operands, and the axes that the record says it keeps.
+  Node node_of_step(Node::Kind kind, std::string function) const;
+  WireId add(Node node, const Sizes& sizes);
+  void add_for_step(Node node);
+  void give(WireId wire, size_t output = 0);
+  void set_aside(LayerId layer, std::string reason);
+
+  // lower_arrangement.cpp: reshapes, cuts and resizes.
+  WireId regroup(WireId wire, const Sizes& sizes);
+  WireId permute(WireId wire, const Integers& order);
+  std::optional<Integers> axes_at_origin(WireId wire) const;
+  WireId as_seen_from(WireId wire, const Integers& origin_axes, const Integers& sizes);
+  WireId add_spanning(Node node);
+  WireId crop(WireId wire, std::vector<Span> spans, std::string fill = "");
+  std::optional<std::vector<Span>> recorded_spans() const;
+  bool lower_arrangement(const Operation& operation);
+  void lower_reshape();
+  bool lower_slice(const Slice& slice);
+  bool lower_split(const Split& split);
+  bool lower_pad(const Pad& pad);
+  void lower_resize(const Operation& operation);
+  bool lower_concat(int64_t axis, bool new_axis);
+  bool lower_picking(int64_t axis, Integers cells);
+
+  // lower_layers.cpp: layers with weights or windows.
+  bool lower_layer(const Operation& operation);
+  bool is_never_negative(WireId wire) const;
+  Node::Bias bias_of(ValueId value, bool stated) const;
+  void take_in_padding(Node& node);
+  bool lower_convolution(const Convolution& convolution);
+  void lower_dense(Node::Bias bias);
+  void lower_product();
+  bool lower_pool(const Pool& pool);
+  std::optional<Integers> reduced_axes(const Reduce& reduction, const Step& step) const;
+  WireId reduce(WireId wire, const std::string& function, Integers axes);
+  WireId along_axes(WireId wire, Node node, Integers axes, bool ordered);
+  bool lower_normalize(const Normalize& normalize);
+  bool lower_recurrent(const Recurrent& recurrent);
+
+  // lower_cells.cpp: steps that work cell by cell.
+  WireId apply(WireId wire, const Affine& affine);
+  WireId weigh(WireId wire, Integers axes, bool scales, std::optional<double> epsilon = std::nullopt);
+  std::pair<WireId, Wire> without_last_affine(WireId wire);
+  WireId bend(WireId wire, Curve curve);
+  std::optional<Curve> curve_of(const Map& map, const Step& step);
+  bool lower_map(const Map& map);
+  void lower_quantize();
+  bool lower_elementwise(const Elementwise& elementwise);
+  WireId with_constant(const std::string& function, WireId wire, ValueId constant, bool constant_first);
+  WireId combine(const std::string& function, WireId left, WireId right);
+  void move_scalings_into_curves(const std::vector<int>& uses);
+
+  // lower_formula.cpp: activations and normalizations that are written out in small steps.
+  struct Formula;
+  std::optional<Formula> formula_ending_here();
+  bool add_term(Formula& formula, ValueId value, const std::unordered_map<ValueId, size_t>& terms);
+  bool lower_formula();
+
+  const Inference& inference_;
+  const Model& model_;
+  bool opens_bodies_;
+  std::stop_token stop_;
+  Circuit circuit_;
+  std::vector<WireId> wires_;  // by value; kNoWire for constants and sizes
+  std::vector<Made> made_;     // by value
+  std::vector<bool> opened_;   // by graph
+  std::unordered_map<std::string, WireId> earlier_steps_;
+  size_t step_count_ = 0;
+
+  // The step at hand.
+  const Step* step_ = nullptr;
+  LayerId step_layer_ = kNoLayer;
+  LayerId layer_ = kNoLayer;  // in the main graph
+};
+
+// The affine map that a Map is, if it is one.
+std::optional<Affine> affine_of(const Map& map);
+// Whether a step hands on its first operand's values, but for rounding.
+bool passes_values(const Operation& operation, const Tensor& input, const Tensor& output);
+
+}  // namespace shapescope::diff

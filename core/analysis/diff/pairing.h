@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+
+#include "core/analysis/diff/circuit.h"
+#include "core/analysis/diff/diff.h"
+
+// Compares two nodes that have been paired, and the wires that lead to them.
+namespace shapescope::diff {
+
+struct Weights {
+  LayerId layer;
+  bool scales;
+  std::optional<double> epsilon;
+  std::optional<Strands> along;
+};
+
+// What reaches a node along one wire.
+struct Arrival {
+  const Node* source = nullptr;
+  std::optional<Arrangement> arrangement;  // nothing once the two models' shapes have parted
+  bool after_gap = false;                  // its source has no partner, so what lies on the wire is not compared
+  Affine affine;
+  LayerId affine_layer = kNoLayer;
+  std::vector<Weights> weights;
+  LayerId last_reshape = kNoLayer;
+};
+
+// `at_origin` is the arrangement of the output that the wire comes from.
+Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> at_origin);
+
+// One half of a pair.
+struct Half {
+  const Circuit& circuit;
+  const Node& node;
+  bool keeps_batch_norms;  // somewhere, this model has one after a plain convolution
+  bool swapped = false;    // its two operands are paired crosswise
+  std::vector<Arrival> arrivals;
+
+  // Operands and places map onto each other; the two halves' operands in the same place are paired.
+  size_t place(size_t operand) const { return swapped ? 1 - operand : operand; }
+};
+
+using Halves = std::array<Half, 2>;
+using Arrangements = std::vector<std::optional<Arrangement>>;
+
+struct PairOutcome {
+  std::vector<Row> rows;
+  std::array<Arrangements, 2> outputs;
+  bool loose = false;  // the axes could not be compared
+};
+
+// `name` tells this pair's new axes from all others.
+PairOutcome compare_nodes(const Halves& halves, uint64_t name);
+
+void compare_wires(const Halves& halves, size_t place, std::vector<Row>& rows);
+void compare_epsilons(double a, double b, bool coarse, std::vector<Difference>& differences);
+std::vector<Row> compare_curves(const Halves& halves);
+std::vector<Difference> compare_resizes(const Node& a, const Node& b, const std::vector<std::pair<Span, Span>>& spans);
+
+// Names the axes of two tensors that nothing else relates, by their sizes. Nothing if those differ.
+std::optional<std::array<Arrangement, 2>> arrange_by_size(const Sizes& a, const Sizes& b, uint64_t name);
+
+// "convolution", "max pool", "relu".
+std::string what_it_does(const Node& node);
+
+// Whether a converter would have folded a batch normalization that follows this node.
+bool is_plain_convolution(const Node& node);
+
+}  // namespace shapescope::diff

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <array>
+
+#include "core/graph/inference.h"
+
+namespace shapescope::diff {
+
+// Padding and reshapes can only be compared at definite sizes.
+struct Sizing {
+  // Each model inferred again with every input size a number; nothing where that was already so.
+  std::array<std::optional<Inference>, 2> inferences;
+  std::vector<std::string> notes;
+};
+
+// A size that one model leaves open comes from the other. One that both leave open is a usual one at which both work.
+Sizing settle_sizes(const Inference& a, const Inference& b, const std::stop_token& stop);
+
+}  // namespace shapescope::diff
