@@ -26,7 +26,8 @@ void add_broadcast_axis(Derivation& why, Output& out, std::span<const At> source
     }
   }
   out.add(size);
-  for (const At source : sources) out.from(source, why.size(source).is(1) && !size.is(1) ? LinkKind::kStretched : LinkKind::kKept);
+  for (const At source : sources)
+    out.from(source, why.size(source).is(1) && !size.is(1) ? LinkKind::kStretched : LinkKind::kKept);
   if (!why.narrating()) return;
   std::string met;
   for (const At source : sources) met += fmt::format("{}{}", met.empty() ? "" : " with ", why.size(source));
@@ -52,7 +53,8 @@ Scalar combined_cell(Derivation& why, const std::string& function, const Integer
   const bool averages = function == "mean";
   Scalar result = cell(0);
   for (size_t operand = 1; operand < why.input_count(); ++operand) {
-    result = fold_binary(averages || function == "sum" ? "add" : std::string_view(function), result, cell(operand), type);
+    result =
+        fold_binary(averages || function == "sum" ? "add" : std::string_view(function), result, cell(operand), type);
   }
   return averages ? fold_binary("div", result, Dim(why.input_count()), type) : result;
 }
@@ -65,7 +67,8 @@ void shift_extremes(Derivation& why, Output& out, bool subtracts) {
     if (!extremes || !offset.elements || offset.elements->size() != 1 || (subtracts && moved == 1)) continue;
     if (const std::optional<Dim> by = offset.elements->front().whole()) {
       const Dim shift = subtracts ? -*by : *by;
-      out.tensor().extremes = std::make_shared<const Extremes>(Extremes{extremes->least + shift, extremes->greatest + shift});
+      out.tensor().extremes =
+          std::make_shared<const Extremes>(Extremes{extremes->least + shift, extremes->greatest + shift});
     }
   }
 }
@@ -103,7 +106,8 @@ void require_broadcasts_onto(Derivation& why, size_t operand, size_t target, std
   const size_t rank = why.shape(operand).size();
   const size_t target_rank = why.shape(target).size();
   if (rank > target_rank) {
-    why.fail("{} has more axes than {}, which it must be stretched to", to_string(why.shape(operand)), to_string(why.shape(target)));
+    why.fail("{} has more axes than {}, which it must be stretched to", to_string(why.shape(operand)),
+             to_string(why.shape(target)));
   }
   for (size_t axis = 0; axis < rank; ++axis) {
     const At from{operand, axis};
@@ -125,6 +129,9 @@ void Map::infer(Derivation& why) const {
   if (!input.elements || family() == Family::kQuantization || function == "dropout") return;
   fold_cells(out, [&](const Integers& index) {
     const Scalar cell = cell_of(input, index);
+    if (function == "affine")
+      return fold_binary("add", fold_binary("mul", cell, Scalar::real(alpha), input.type), Scalar::real(beta),
+                         input.type);
     return function == "clip" ? clipped_cell(why, *this, cell) : fold_unary(function, cell, input.type);
   });
 }
@@ -138,8 +145,9 @@ void Map::fields(Fields& field) {
 Family Map::family() const {
   if (function.ends_with("quantize")) return Family::kQuantization;
   if (is_one_of(function, {"identity", "dropout"})) return Family::kOther;
-  const bool computes = is_one_of(function, {"abs", "neg", "not", "floor", "ceil", "round", "sign", "sqrt", "rsqrt", "square",
-                                             "reciprocal", "exp", "log", "sin", "cos", "tan", "erf", "is_nan", "is_inf"});
+  const bool computes =
+      is_one_of(function, {"abs", "neg", "not", "floor", "ceil", "round", "sign", "sqrt", "rsqrt", "square",
+                           "reciprocal", "exp", "log", "sin", "cos", "tan", "erf", "is_nan", "is_inf"});
   return computes ? Family::kArithmetic : Family::kActivation;
 }
 
@@ -151,11 +159,13 @@ void Elementwise::infer(Derivation& why) const {
     require_same_shapes(why, out);
   } else if (broadcast == Broadcast::kOntoFirst) {
     out.keep_all(0);
-    for (size_t operand = 1; operand < why.input_count(); ++operand) require_broadcasts_onto(why, operand, 0, "combines");
+    for (size_t operand = 1; operand < why.input_count(); ++operand)
+      require_broadcasts_onto(why, operand, 0, "combines");
   } else {
     std::vector<BroadcastPart> parts;
     parts.reserve(why.input_count());
-    for (size_t operand = 0; operand < std::max<size_t>(why.input_count(), 1); ++operand) parts.push_back({operand, why.shape(operand).size()});
+    for (size_t operand = 0; operand < std::max<size_t>(why.input_count(), 1); ++operand)
+      parts.push_back({operand, why.shape(operand).size()});
     broadcast_axes(why, out, parts, "combines");
   }
   if (!any_has_elements(why.operands())) return;
@@ -179,7 +189,8 @@ void Cast::infer(Derivation& why) const {
   if (input.extremes && (bits_of(type) >= 32 || type == ElementType::kBool)) {
     const Scalar least = fold_cast(input.extremes->least, type);
     const Scalar greatest = fold_cast(input.extremes->greatest, type);
-    if (least.whole() && greatest.whole() && (type != ElementType::kBool || surely(at_least(input.extremes->least, 0)))) {
+    if (least.whole() && greatest.whole() &&
+        (type != ElementType::kBool || surely(at_least(input.extremes->least, 0)))) {
       out.tensor().extremes = std::make_shared<const Extremes>(Extremes{*least.whole(), *greatest.whole()});
     }
   }

@@ -111,7 +111,7 @@ def with_weights(x: Any) -> list[Any]:
         mb.conv(x=steps(mb.sin), weight=floats(5, 2, 3), strides=[4], pad_type="same"),
         mb.conv_transpose(x=x, weight=floats(4, 3, 3, 3), strides=[2, 3], groups=2),
         *apply("avg_pool l2_pool max_pool", x=x, **window),
-        mb.max_pool(x=x, ceil_mode=True, **window),
+        mb.max_pool(x=x, kernel_sizes=[3, 3], strides=[2, 2], pad_type="custom", pad=[1] * 4, ceil_mode=True),
         mb.linear(x=steps(mb.sin), weight=floats(5, 6), bias=floats(5)),
         mb.matmul(x=x, y=x, transpose_x=True),
         mb.einsum(values=(x, mb.transpose(x=x, perm=[0, 3, 2, 1])), equation="nchw,nwhu->nchu"),
@@ -157,6 +157,7 @@ def ios15(x: Any) -> list[Any]:
     return [
         *convertible(x),
         mb.non_zero(x=x),
+        mb.max_pool(x=x, kernel_sizes=[2, 2], strides=[11, 3], pad_type="custom", pad=[1, 1, 0, 0], ceil_mode=True),
         mb.resize_nearest_neighbor(x=x, target_size_height=5, target_size_width=7),
         mb.affine(x=x, transform_matrix=floats(1, 6), output_height=5, output_width=7, **sampling),
         mb.resample(x=x, coordinates=floats(1, 2, 3, 2), **sampling),

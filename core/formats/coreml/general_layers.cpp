@@ -145,15 +145,24 @@ int64_t slice_mask(const NetworkLayer& layer, size_t index, std::string_view nam
   return as_mask(*flags);
 }
 
+// For a parameter that it is not given, coremltools writes five ones, whatever the rank.
 void slice_nd_layer(NetworkLayer& layer) {
-  const Slice slice{.starts = blob_or(layer, 1, layer.integers("beginIds")),
-                    .ends = blob_or(layer, 2, layer.integers("endIds")),
-                    .steps = blob_or(layer, 3, layer.integers("strides")),
-                    .open_starts = slice_mask(layer, 4, "beginMasks"),
-                    .open_ends = slice_mask(layer, 5, "endMasks"),
-                    .single_cells = slice_mask(layer, 6, "squeezeMasks")};
-  if (slice.single_cells == 0) return layer.finish(slice);
-  finish_with_an_axis(layer, slice);
+  const Integers ends = layer.integers("endIds");
+  const Integers steps = layer.integers("strides");
+  const bool unit_steps = std::ranges::all_of(steps, [](int64_t step) { return step == 1; });
+  Slice slice{.starts = blob_or(layer, 1, layer.integers("beginIds")),
+              .ends = blob_or(layer, 2, ends),
+              .steps = blob_or(layer, 3, unit_steps ? Argument() : Argument(steps)),
+              .open_starts = slice_mask(layer, 4, "beginMasks"),
+              .open_ends = slice_mask(layer, 5, "endMasks"),
+              .single_cells = slice_mask(layer, 6, "squeezeMasks")};
+  ValueIds operands = layer.blobs();
+  if (operands.size() == 2 && ends == Integers(5, 1)) {
+    operands.push_back(layer.step(Fill{Argument::shape_of(0), {1}, ElementType::kInt64}, {layer.blob(1)}));
+    slice.ends = Argument::operand(2);
+  }
+  if (slice.single_cells == 0) return layer.finish(slice, operands);
+  layer.finish(TrailingOnes{}, {layer.step(slice, operands)});
 }
 
 void slice_by_size_layer(NetworkLayer& layer) {

@@ -344,7 +344,12 @@ void recurrent_layer(NetworkLayer& layer) {
                             .state_axes = "1NC11",
                             .state_count = static_cast<size_t>(cell == "lstm" ? 2 * directions : 1),
                             .implied_biases = layer.flag("hasBiasVectors") ? 1 : 0};
-  finish_recurrent(layer, recurrent, layer.blobs(), layer.flag("reverseInput"));
+  ValueIds operands = layer.blobs();
+  // The converter gives a simple cell its state as B×C×1×1×1.
+  if (cell == "rnn" && !layer.is_rank5() && operands.size() > 1) {
+    operands[1] = layer.step(Reshape{{1, -1, recurrent.hidden, 1, 1}}, {operands[1]});
+  }
+  finish_recurrent(layer, recurrent, operands, layer.flag("reverseInput"));
 }
 
 void custom_layer(NetworkLayer& layer) {

@@ -36,30 +36,30 @@ void ProgramOperation::take_all_operands() {
   }
 }
 
-std::optional<Scalars> ProgramOperation::elements(std::string_view name) const {
+bool ProgramOperation::is_computed(std::string_view name) const {
+  return has(name) && !model_.builder.value(find(name)->value).constant;
+}
+
+Scalars ProgramOperation::known_elements(std::string_view name) const {
   Scalars all;
   for (const Bound& bound : bound_) {
     if (bound.parameter != name) continue;
     const std::shared_ptr<const Tensor>& constant = model_.builder.value(bound.value).constant;
-    if (!constant || !constant->elements) return std::nullopt;
+    if (!constant || !constant->elements) {
+      give_up_on_layer(
+          fmt::format("the value of '{}' is {}, so the shapes are unknown", name,
+                      constant ? "in a weight file that cannot be read" : "computed while the model runs"));
+    }
     all.insert(all.end(), constant->elements->begin(), constant->elements->end());
   }
   return all;
 }
 
-Scalars ProgramOperation::known_elements(std::string_view name) const {
-  std::optional<Scalars> known = elements(name);
-  if (!known || !std::ranges::all_of(*known, &Scalar::has_value)) {
-    give_up_on_layer(fmt::format("the value of '{}' is not in the file, so the shapes are unknown", name));
-  }
-  return *std::move(known);
-}
-
 Argument ProgramOperation::argument(std::string_view name, ValueIds& operands, Argument unset) {
   if (!has(name)) return unset;
-  if (std::optional<Scalars> known = elements(name)) {
+  if (!is_computed(name)) {
     Argument stated(Integers{});
-    stated.stated = *std::move(known);
+    stated.stated = known_elements(name);
     return stated;
   }
   operands.push_back(operand(name));

@@ -33,7 +33,7 @@ class ProgramOperation : public LayerDraft {
 
   std::string function() const { return std::string(function_); }
   bool has(std::string_view name) const { return find(name) != nullptr; }
-  bool is_computed(std::string_view name) const { return !elements(name); }
+  bool is_computed(std::string_view name) const;
 
   // Rejects the layer if there is none.
   ValueId operand(std::string_view name);
@@ -69,7 +69,6 @@ class ProgramOperation : public LayerDraft {
   const Bound& require(std::string_view name) const;
   ValueId use(ValueId value);
   // Of all the values that the parameter is bound to.
-  std::optional<Scalars> elements(std::string_view name) const;
   Scalars known_elements(std::string_view name) const;
 
   std::vector<Bound> bound_;

@@ -93,11 +93,13 @@ void rewriting_op(ProgramOperation& op) {
   op.finish(shape_keeper(op.function(), Family::kIndexing), operands);
 }
 
+void stack_op(ProgramOperation& op) { op.finish(Concat{op.integer("axis"), true}, op.operands("values")); }
+
+// Scalars are joined into a vector.
 void concat_op(ProgramOperation& op) {
+  if (op.stored_sizes("values").empty()) return op.finish(Concat{0, true}, op.operands("values"));
   finish_concat(op, op.operands("values"), op.integer("axis"), op.flag("interleave"));
 }
-
-void stack_op(ProgramOperation& op) { op.finish(Concat{op.integer("axis"), true}, op.operands("values")); }
 
 void split_op(ProgramOperation& op) {
   ValueIds operands{op.operand("x")};
