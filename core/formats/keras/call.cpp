@@ -1,0 +1,248 @@
+#include "core/formats/keras/call.h"
+
+#include <algorithm>
+
+#include "core/ops/elementwise.h"
+#include "core/ops/join.h"
+#include "core/support/limits.h"
+#include "core/support/text.h"
+
+namespace shapescope::keras {
+namespace {
+
+// No size, stride or axis comes near this, and sums and products of two such numbers cannot overflow.
+constexpr int64_t kLargestSetting = (int64_t{1} << 31) - 1;
+
+void gather_leaves(Json value, std::vector<Json>& leaves) {
+  if (!value.is_list()) leaves.push_back(value);
+  for (const Json item : value.is_list() ? value.items() : std::vector<Json>()) gather_leaves(item, leaves);
+}
+
+// A TensorFlow attribute is a map with one member, named for its type.
+Json attribute_value(Json attribute) {
+  while (attribute.is_map() && attribute.keys().size() == 1) attribute = attribute.items()[0];
+  return attribute.is_map() ? Json() : attribute;
+}
+
+}  // namespace
+
+Json Setting::required() const {
+  if (!given()) throw Untranslatable{fmt::format("it has no {}, which Keras's own layer of that name has", name_)};
+  return value_;
+}
+
+void Setting::refuse(std::string_view expected) const {
+  fail("{} is {}, but must be {}", name_, value_.summary(), expected);
+}
+
+int64_t Setting::integer() const {
+  if (!tensors_in(required()).empty()) throw Untranslatable{fmt::format("its {} is a tensor", name_)};
+  const std::optional<int64_t> number = value_.integer();
+  if (!number || *number > kLargestSetting || *number < -kLargestSetting) refuse("a 32-bit integer");
+  return *number;
+}
+
+int64_t Setting::count() const {
+  if (integer() < 1) refuse("at least 1");
+  return integer();
+}
+
+Integers Setting::integers() const {
+  if (!given()) return {};
+  if (!value_.is_list() || value_.reference()) return {integer()};
+  Integers numbers;
+  for (const Json item : value_.items()) {
+    if (item.is_null()) refuse("a list of integers");
+    numbers.push_back(Setting(name_, item).integer());
+  }
+  return numbers;
+}
+
+Integers Setting::each(size_t length, int64_t least) const {
+  Integers numbers = required().is_list() ? integers() : Integers(length, integer());
+  if (numbers.size() != length || std::ranges::any_of(numbers, [&](int64_t number) { return number < least; })) {
+    refuse(fmt::format("{} of at least {}", counted(static_cast<int64_t>(length), "number"), least));
+  }
+  return numbers;
+}
+
+double Setting::real(double fallback) const {
+  if (!tensors_in(value_).empty()) throw Untranslatable{fmt::format("its {} is a tensor", name_)};
+  if (given() && !value_.number()) refuse("a number");
+  return value_.number().value_or(fallback);
+}
+
+bool Setting::flag(bool fallback) const {
+  if (given() && !value_.flag()) refuse("true or false");
+  return value_.flag().value_or(fallback);
+}
+
+std::string Setting::word(std::string_view fallback) const {
+  if (given() && !value_.is_text()) refuse("a word");
+  return lower_case(given() ? value_.text() : fallback);
+}
+
+Call::Call(Draft& draft, Node node, ValueIds inputs, Resolver resolve)
+    : draft_(&draft), node_(std::move(node)), inputs_(std::move(inputs)), resolve_(std::move(resolve)) {}
+
+Call Call::wrapped(Json entry, ValueIds inputs) const {
+  return {*draft_, {.entry = entry, .keywords = node_.keywords}, std::move(inputs), resolve_};
+}
+
+std::string_view Call::class_name() const { return node_.entry["class_name"].text(); }
+
+size_t Call::dimensions() const {
+  const std::string_view name = class_name();
+  const size_t digit = name.find_first_of("123");
+  return digit != name.npos && name.substr(digit + 1).starts_with('D') ? name[digit] - '0' : 0;
+}
+
+Setting Call::operator()(std::string_view names, size_t position) const {
+  const std::vector<std::string_view> alternatives = split(names, '|');
+  if (position < node_.arguments.size()) return {alternatives[0], node_.arguments[position]};
+  const Json config = node_.entry["config"];
+  for (const std::string_view name : alternatives) {
+    for (const Json value : {node_.keywords[name], config[name], attribute_value(config["node_def"]["attr"][name])}) {
+      if (!value.is_null()) return {name, value};
+    }
+  }
+  return {alternatives[0], {}};
+}
+
+bool Call::channels_first() const {
+  const Setting format = (*this)("data_format");
+  const std::string word = format.word("channels_last");
+  if (word == "channels_first" || word.starts_with("nc")) return true;
+  if (word != "channels_last" && !word.starts_with('n')) {
+    format.refuse("channels_last or channels_first");
+  }
+  return false;
+}
+
+Integers Call::spatial_axes(size_t count) const {
+  Integers axes;
+  for (int64_t axis = channels_first() ? 2 : 1; axes.size() < count; ++axis) axes.push_back(axis);
+  return axes;
+}
+
+ValueId Call::input(size_t index) const {
+  if (index < inputs_.size()) return inputs_[index];
+  const ValueIds all = model_inputs();
+  if (index >= all.size())
+    fail("it needs {} but has {}", counted(static_cast<int64_t>(index) + 1, "input"), all.size());
+  return all[index];
+}
+
+ValueIds Call::all_tensors() const {
+  ValueIds values = inputs_;
+  for (const Json tensor : node_.keyword_tensors) values.push_back(resolve_(tensor));
+  return values;
+}
+
+ValueIds Call::model_inputs() const { return inputs_.empty() ? tensors((*this)("inputs|x|sequences|data")) : inputs_; }
+
+ValueIds Call::tensors(const Setting& setting) const {
+  ValueIds values;
+  for (const Json tensor : tensors_in(setting.json())) values.push_back(value_of(tensor));
+  return values;
+}
+
+ValueId Call::value_of(Json tensor) const {
+  if (!resolve_) throw Untranslatable{"its configuration holds a tensor"};
+  return resolve_(tensor);
+}
+
+ValueId Call::operand(Json value) {
+  if (value.reference()) return value_of(value);
+  if (!tensors_in(value).empty()) return stacked(value.items(), -1);
+  if (!inputs_.empty()) return literal(value, draft_->built(inputs_[0]).type);
+  if (node_.keyword_tensors.empty()) return literal(value, ElementType::kUnknown);
+  return literal(value, draft_->built(value_of(node_.keyword_tensors[0])).type);
+}
+
+ValueId Call::literal(Json value, ElementType like) {
+  Integers sizes;
+  for (Json level = value; level.is_list() && sizes.size() < kMaxRank; level = level.at(0)) {
+    sizes.push_back(std::ssize(level.items()));
+  }
+  std::vector<Json> leaves;
+  gather_leaves(value, leaves);
+  ElementType type = is_integer(like) || is_float(like) ? like : ElementType::kInt32;
+  for (const Json leaf : leaves) {
+    if (!leaf.number() && !leaf.flag())
+      throw Untranslatable{fmt::format("its operand {} is no number", leaf.summary())};
+    if (leaf.is_real() && !is_float(type)) type = ElementType::kFloat32;
+    if (!leaf.number()) type = ElementType::kBool;
+  }
+  if (std::ssize(leaves) > kMaxFoldedElements) return draft_->add_literal(weight_tensor(type, sizes));
+  Scalars elements;
+  for (const Json leaf : leaves) {
+    elements.push_back(is_float(type) ? Scalar::real(leaf.number().value_or(0))
+                                      : Scalar(Dim(leaf.integer().value_or(leaf.flag().value_or(false)))));
+  }
+  return draft_->add_literal(constant_tensor(type, sizes, std::move(elements)));
+}
+
+ValueId Call::stacked(const std::vector<Json>& items, int64_t for_null) {
+  ValueIds parts;
+  for (const Json item : items) {
+    parts.push_back(item.is_null()
+                        ? draft_->add_literal(constant_tensor(ElementType::kInt32, {}, Scalars{Dim(for_null)}))
+                    : tensors_in(item).empty() ? literal(item, ElementType::kInt32)
+                                               : operand(item));
+  }
+  return step(Concat{.axis = 0, .new_axis = true}, std::move(parts));
+}
+
+Argument Call::argument(Json value, ValueIds& operands) {
+  if (value.is_null()) return {};
+  if (value.reference()) {
+    operands.push_back(value_of(value));
+    return Argument::operand(operands.size() - 1);
+  }
+  return argument(value.is_list() ? value.items() : std::vector{value}, -1, operands);
+}
+
+Argument Call::argument(const std::vector<Json>& items, int64_t for_null, ValueIds& operands) {
+  if (std::ranges::any_of(items, [](Json item) { return !tensors_in(item).empty(); })) {
+    operands.push_back(stacked(items, for_null));
+    return Argument::operand(operands.size() - 1);
+  }
+  std::vector<Json> leaves;
+  for (const Json item : items) gather_leaves(item, leaves);
+  Integers numbers;
+  for (const Json leaf : leaves) {
+    if (!leaf.is_null() && !leaf.integer()) throw Untranslatable{fmt::format("{} is no integer", leaf.summary())};
+    numbers.push_back(leaf.integer().value_or(for_null));
+  }
+  return numbers;
+}
+
+Shape Call::built_shape(ValueId value) const {
+  const std::optional<Shape>& shape = draft_->built(value).shape;
+  if (!shape) throw Untranslatable{};
+  return *shape;
+}
+
+int64_t Call::width(ValueId value, int64_t axis) const {
+  const std::optional<Shape>& shape = draft_->built(value).shape;
+  if (!shape || axis >= std::ssize(*shape) || axis < -std::ssize(*shape)) return 0;
+  return (*shape)[axis < 0 ? axis + std::ssize(*shape) : axis].constant().value_or(0);
+}
+
+int64_t Call::axis_of(ValueId value, int64_t axis) const {
+  const int64_t count = rank(value);
+  if (axis >= count || axis < -count) fail("axis {} does not exist in an input of rank {}", axis, count);
+  return axis < 0 ? axis + count : axis;
+}
+
+ValueId Call::holding(ValueId value, std::string_view name, Shape shape) {
+  return step(Map{"identity"}, {value, weight(name, std::move(shape))});
+}
+
+ValueId Call::as_float(ValueId value) {
+  const ElementType type = draft_->built(value).type;
+  return is_integer(type) || type == ElementType::kBool ? step(Cast{ElementType::kFloat32}, {value}) : value;
+}
+
+}  // namespace shapescope::keras

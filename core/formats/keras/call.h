@@ -1,0 +1,115 @@
+#pragma once
+
+#include <functional>
+
+#include "core/formats/keras/draft.h"
+#include "core/formats/keras/wiring.h"
+
+namespace shapescope::keras {
+
+// Ends a translation that cannot tell what the layer does. Its outputs are unknown; `warning` may be empty.
+struct Untranslatable {
+  std::string warning;
+};
+
+// A setting of a layer, or an argument of its call. The readers throw Error for a value of the wrong kind, and those
+// without a fallback throw Untranslatable if it is missing: a custom layer may have a built-in one's name.
+class Setting {
+ public:
+  Setting(std::string_view name, Json value) : name_(name), value_(value) {}
+
+  Json json() const { return value_; }
+  bool given() const { return !value_.is_null(); }
+  Json required() const;
+
+  int64_t integer() const;
+  int64_t integer(int64_t fallback) const { return given() ? integer() : fallback; }
+  // At least 1.
+  int64_t count() const;
+  int64_t count(int64_t fallback) const { return given() ? count() : fallback; }
+  // One number is a list of one, and a missing setting an empty list.
+  Integers integers() const;
+  // Exactly `length` numbers of at least `least`. One number stands for all.
+  Integers each(size_t length, int64_t least = 1) const;
+  Integers each_or(size_t length, int64_t fallback) const {
+    return given() ? each(length) : Integers(length, fallback);
+  }
+  double real(double fallback) const;
+  bool flag(bool fallback) const;
+  // In lower case.
+  std::string word(std::string_view fallback) const;
+
+  [[noreturn]] void refuse(std::string_view expected) const;
+
+ private:
+  std::string_view name_;
+  Json value_;
+};
+
+// One call of a layer or an operator, as a translation sees it.
+class Call {
+ public:
+  using Resolver = std::function<ValueId(Json tensor)>;
+  static constexpr size_t kByNameOnly = SIZE_MAX;
+
+  Call(Draft& draft, Node node, ValueIds inputs, Resolver resolve);
+  // The same call, made on the layer that this one wraps.
+  Call wrapped(Json entry, ValueIds inputs) const;
+  Call with_node(Node node) const { return {*draft_, std::move(node), inputs_, resolve_}; }
+
+  const Node& node() const { return node_; }
+  Draft& draft() const { return *draft_; }
+  std::string_view class_name() const;
+  // 2 for Conv2DTranspose; 0 if the name has no such number.
+  size_t dimensions() const;
+
+  // `names` are alternatives: "axis|dim". An argument at `position` wins, then keywords, then the configuration.
+  Setting operator()(std::string_view names, size_t position = kByNameOnly) const;
+  bool channels_first() const;
+  // The positions of the spatial axes in a batch.
+  Integers spatial_axes(size_t count) const;
+
+  // The tensors among the positional arguments.
+  const ValueIds& inputs() const { return inputs_; }
+  ValueId input(size_t index = 0) const;
+  ValueIds all_tensors() const;
+  // As inputs(), or those passed as `inputs=`.
+  ValueIds model_inputs() const;
+  ValueIds tensors(const Setting& setting) const;
+  // A tensor, or a number or nested list that becomes one. Numbers take the type of the call's first tensor.
+  ValueId operand(Json value);
+  ValueId operand(std::string_view names, size_t position) { return operand((*this)(names, position).required()); }
+  // Numbers are stated, flattened; anything with a tensor in it is appended to `operands`.
+  Argument argument(Json value, ValueIds& operands);
+  Argument argument(const std::vector<Json>& items, int64_t for_null, ValueIds& operands);
+
+  // At the declared input. The first throws Untranslatable where the rank is unknown.
+  Shape built_shape(ValueId value) const;
+  int64_t rank(ValueId value) const { return std::ssize(built_shape(value)); }
+  // The size that weights were made for, or 0 if it is not known.
+  int64_t width(ValueId value, int64_t axis) const;
+  // Counted from the front. Throws Error outside the rank.
+  int64_t axis_of(ValueId value, int64_t axis) const;
+
+  ValueId step(Operation operation, ValueIds inputs) { return steps(std::move(operation), std::move(inputs), 1)[0]; }
+  ValueIds steps(Operation operation, ValueIds inputs, size_t output_count) {
+    return draft_->add_step(std::move(operation), std::move(inputs), output_count);
+  }
+  ValueId weight(std::string_view name, Shape shape) { return draft_->add_weight(name, std::move(shape)); }
+  // Passes the value on, with a weight that changes no shape but counts among the parameters.
+  ValueId holding(ValueId value, std::string_view name, Shape shape);
+  // Integers become floating-point numbers.
+  ValueId as_float(ValueId value);
+
+ private:
+  ValueId value_of(Json tensor) const;
+  ValueId literal(Json value, ElementType like);
+  ValueId stacked(const std::vector<Json>& items, int64_t for_null);
+
+  Draft* draft_;
+  Node node_;
+  ValueIds inputs_;
+  Resolver resolve_;
+};
+
+}  // namespace shapescope::keras

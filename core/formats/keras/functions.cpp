@@ -1,0 +1,161 @@
+#include "core/formats/keras/functions.h"
+
+#include <cmath>
+
+#include "core/ops/elementwise.h"
+#include "core/ops/join.h"
+#include "core/support/text.h"
+
+namespace shapescope::keras {
+namespace {
+
+// Each word is a shared function's name, after the spellings that differ from it in more than underscores.
+constexpr std::string_view kUnaryFunctions =
+    "relu6 sigmoid tanh softplus softsign selu mish swish=silu hardsilu=hard_swish exponential=exp "
+    "linear=copy=stopgradient=converttotensor=array=checknumerics=identity dropout absolute=fabs=abs negative=neg sqrt "
+    "rsqrt square log log1p log2 log10 exp2 expm1 cbrt reciprocal sign floor ceil rint=round trunc sin cos tan sinh "
+    "cosh "
+    "sinc arcsin=asin arccos=acos arctan=atan arcsinh=asinh arccosh=acosh arctanh=atanh erf erfc erfinv lgamma digamma "
+    "i0 deg2rad rad2deg nan_to_num log_sigmoid sparse_sigmoid sparse_plus squareplus soft_shrink hard_shrink "
+    "tanh_shrink threshold logicalnot=not invert=bitwiseinvert=bitwise_not conj=conjugate roll tril triu band_part "
+    "clip_by_norm rgb_to_hsv hsv_to_rgb rgb_to_yuv yuv_to_rgb flip_left_right flip_up_down fliplr flipud gaussian_blur "
+    "per_image_standardization adjust_brightness adjust_contrast adjust_gamma adjust_hue adjust_saturation "
+    "affine_transform perspective_transform elastic_transform cholesky inv matrix_power";
+constexpr std::string_view kPredicates = "isnan=is_na_n is_inf is_finite is_neg_inf is_pos_inf is_real signbit";
+constexpr std::string_view kBinaryFunctions =
+    "biasadd=add subtract=sub multiply=scalarmul=mul divide=truediv=truedivide=realdiv=div floordivide=floor_div "
+    "floormod=mod fmod floatpower=power=pow maximum=fmax=max minimum=fmin=min squared_difference divide_no_nan "
+    "multiply_no_nan eq=equal ne=not_equal less lessequal=less_or_equal greater greaterequal=greater_or_equal "
+    "logicaland=and logicalor=or logicalxor=xor bitwise_and bitwise_or bitwise_xor bitwiseleftshift=left_shift "
+    "bitwiserightshift=right_shift arctan2=atan2 hypot heaviside logaddexp logaddexp2 copysign nextafter ldexp gcd lcm "
+    "xlogy xdivy gammainc";
+
+using Names = std::unordered_map<std::string, std::string>;
+
+std::string without_underscores(std::string_view name) {
+  std::string key = lower_case(name);
+  std::erase(key, '_');
+  return key;
+}
+
+Names names_in(std::string_view words) {
+  Names names;
+  for (const std::string_view word : split(words, ' ')) {
+    const std::vector<std::string_view> spellings = split(word, '=');
+    for (const std::string_view spelling : spellings) names[without_underscores(spelling)] = spellings.back();
+  }
+  return names;
+}
+
+template <const std::string_view& Words>
+const std::string* shared_name(const std::string& key) {
+  static const Names kNames = names_in(Words);
+  const auto found = kNames.find(key);
+  return found == kNames.end() ? nullptr : &found->second;
+}
+
+using Function = ValueId (*)(Call& call, ValueId value);
+
+template <const std::string_view& Name>
+ValueId along_axis(Call& call, ValueId value) {
+  const Integers axes = call("axis|dim").integers();
+  return call.step(AlongAxis{std::string(Name), axes.size() == 1 ? axes : Integers{-1}}, {value});
+}
+
+constexpr std::string_view kSoftmax = "softmax";
+constexpr std::string_view kLogSoftmax = "log_softmax";
+constexpr std::string_view kSparsemax = "sparsemax";
+
+ValueId gated_linear_unit(Call& call, ValueId value) {
+  const ValueIds halves = call.steps(Split{.axis = {call("axis").integer(-1)}}, {value}, 2);
+  return call.step(Elementwise{"mul"}, {halves[0], call.step(Map{"sigmoid"}, {halves[1]})});
+}
+
+ValueId hard_sigmoid(Call& call, ValueId value) {
+  return call.step(Map{"hard_sigmoid", call.draft().dialect() == Dialect::kKeras3 ? 1.0 / 6 : 0.2, 0.5}, {value});
+}
+
+// The functions with settings. As an activation, a function gets its defaults.
+Function function_with_settings(std::string_view key) {
+  static const std::unordered_map<std::string_view, Function> kFunctions{
+      {"relu", rectified},
+      {"leakyrelu",
+       [](Call& call, ValueId x) { return call.step(Map{"leaky_relu", call("negative_slope|alpha").real(0.2)}, {x}); }},
+      {"elu", [](Call& call, ValueId x) { return call.step(Map{"elu", call("alpha").real(1)}, {x}); }},
+      {"celu", [](Call& call, ValueId x) { return call.step(Map{"celu", call("alpha").real(1)}, {x}); }},
+      {"gelu", [](Call& call,
+                  ValueId x) { return call.step(Map{call("approximate").flag(false) ? "gelu_tanh" : "gelu"}, {x}); }},
+      {"hardtanh", [](Call& call, ValueId x) { return call.step(Map{"clip", -1, 1}, {x}); }},
+      {"hardsigmoid", hard_sigmoid},
+      {"glu", gated_linear_unit},
+      {"softmax", along_axis<kSoftmax>},
+      {"logsoftmax", along_axis<kLogSoftmax>},
+      {"sparsemax", along_axis<kSparsemax>},
+  };
+  const auto found = kFunctions.find(key);
+  return found == kFunctions.end() ? nullptr : found->second;
+}
+
+ValueIds unary_operator(Call& call) {
+  const std::string key = operator_key(call);
+  const ValueId value = call.operand("x|features|logits|images|input|variable", 0);
+  if (const Function function = function_with_settings(key)) return {function(call, value)};
+  if (const std::string* predicate = shared_name<kPredicates>(key)) {
+    return {call.step(Cast{ElementType::kBool}, {call.step(Map{*predicate}, {value})})};
+  }
+  return {call.step(Map{*shared_name<kUnaryFunctions>(key)}, {value})};
+}
+
+ValueIds binary_operator(Call& call) {
+  const std::string& function = *shared_name<kBinaryFunctions>(operator_key(call));
+  ValueIds operands{call.operand("x|x1", 0), call.operand("y|x2|other|bias|x", 1)};
+  // Python's / never truncates, and an integer that meets a real number becomes one.
+  const bool has_real = is_float(call.draft().built(operands[1]).type);
+  const ElementType type = call.draft().built(operands[0]).type;
+  if (function == "div" && is_tensorflow_operator(call) && is_integer(type) && bits_of(type) >= 32) {
+    operands[0] = call.step(Cast{ElementType::kFloat64}, {operands[0]});
+  }
+  if (function == "div" || has_real) operands[0] = call.as_float(operands[0]);
+  if (operator_key(call) == "biasadd" && call.channels_first()) throw Untranslatable{"its bias has channels first"};
+  return {call.step(Elementwise{function}, std::move(operands))};
+}
+
+}  // namespace
+
+ValueId activated(Call& call, ValueId value) {
+  Json activation = call("activation").json();
+  if (activation.is_null() || activation.text() == "linear") return value;
+  if (activation["config"].is_map()) return translate_wrapped(call, activation, {value})[0];
+  if (activation.is_map()) activation = activation["config"];
+  std::string key = without_underscores(activation.text());
+  if (key.ends_with("v2")) key.resize(key.size() - 2);
+  Call with_defaults = call.with_node({});
+  if (const Function function = function_with_settings(key)) return function(with_defaults, value);
+  const std::string* name = shared_name<kUnaryFunctions>(key);
+  // A function of the user's own is taken to keep the shape, as Keras takes it to.
+  return call.step(Map{name ? *name : activation.summary()}, {value});
+}
+
+ValueId rectified(Call& call, ValueId value) {
+  const double slope = call("negative_slope|alpha").real(0);
+  const double threshold = call("threshold|theta").real(0);
+  const double most = call("max_value").real(INFINITY);
+  if (slope == 0 && threshold == 0) {
+    return call.step(most == INFINITY ? Map{"relu"} : most == 6 ? Map{"relu6"} : Map{"clip", 0, most}, {value});
+  }
+  value = call.step(threshold == 0 ? Map{"leaky_relu", slope}
+                    : slope == 0   ? Map{"thresholded_relu", threshold}
+                                   : Map{"thresholded_leaky_relu", slope, threshold},
+                    {value});
+  return most == INFINITY ? value : call.step(Map{"clip", -INFINITY, most}, {value});
+}
+
+Translation find_function_translation(std::string_view key) {
+  const std::string name(key);
+  if (function_with_settings(key) || shared_name<kUnaryFunctions>(name) || shared_name<kPredicates>(name)) {
+    return unary_operator;
+  }
+  return shared_name<kBinaryFunctions>(name) ? binary_operator : nullptr;
+}
+
+}  // namespace shapescope::keras

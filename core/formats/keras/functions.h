@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/formats/keras/translate.h"
+
+// Functions that work cell by cell, as activations and as operators.
+namespace shapescope::keras {
+
+// Applies the layer's `activation` setting.
+ValueId activated(Call& call, ValueId value);
+
+// Keras's general rectifier, which the ReLU layer and the relu function share.
+ValueId rectified(Call& call, ValueId value);
+
+// Null unless the operator is a function of one cell, or of two that broadcast.
+Translation find_function_translation(std::string_view key);
+
+}  // namespace shapescope::keras

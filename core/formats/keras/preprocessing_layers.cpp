@@ -1,0 +1,150 @@
+// Layers that prepare images, categories, text and sound.
+#include <bit>
+
+#include "core/formats/keras/translate.h"
+#include "core/formats/keras/windows.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/pattern.h"
+
+namespace shapescope::keras {
+namespace {
+
+ValueIds rescaling_layer(Call& call) {
+  ValueId result = call.as_float(call.input());
+  const std::optional<double> scale = call("scale").json().number();
+  const std::optional<double> offset = call("offset").json().number();
+  if (scale && offset) return {call.step(Map{"affine", *scale, *offset}, {result})};
+  for (const auto& [name, function, neutral] : {std::tuple("scale", "mul", 1.0), std::tuple("offset", "add", 0.0)}) {
+    const Json amount = call(name).json();
+    if (amount.is_null() || amount.number() == neutral) continue;
+    result = call.step(Elementwise{function}, {result, call.operand(amount)});
+  }
+  return {result};
+}
+
+Integers image_size(const Call& call) { return {call("height").count(), call("width").count()}; }
+
+ValueIds resizing_layer(Call& call) {
+  const ValueId image = call.as_float(call.input());
+  if (call("crop_to_aspect_ratio").flag(false)) return {fitted(call, image, "crop_and_resize", image_size(call))};
+  if (call("pad_to_aspect_ratio").flag(false)) return {fitted(call, image, "pad_and_resize", image_size(call))};
+  Resize resize = resize_of(call, "bilinear");
+  resize.sizes = image_size(call);
+  resize.axes = call.channels_first() ? Integers{-2, -1} : Integers{-3, -2};
+  return {call.step(resize, {image})};
+}
+
+// An image that is too small is enlarged first, so any size works.
+ValueIds crop_layer(Call& call) { return {fitted(call, call.as_float(call.input()), "center_crop", image_size(call))}; }
+
+ValueId typed(Call& call, ValueId value, ElementType type) {
+  call.draft().set_type(value, type);
+  return value;
+}
+
+ValueId indices_of(Call& call, std::string function) {
+  return typed(call, call.step(Map{std::move(function)}, call.model_inputs()), ElementType::kInt64);
+}
+
+// By `output_mode`. A depth of 0 is a vocabulary that the configuration does not hold.
+ValueIds encoded(Call& call, ValueId indices, int64_t depth) {
+  const std::string mode = call("output_mode").word("int");
+  if (mode == "int") return {indices};
+  const bool keeps_last = mode == "one_hot" && (call.rank(indices) < 2 || call.width(indices, -1) != 1);
+  const Pattern encoding{.function = mode,
+                         .signature = fmt::format("[...{}] -> [..., {}]", keeps_last ? "" : ", _",
+                                                  depth > 0 ? std::to_string(depth) : "?"),
+                         .group = Family::kIndexing};
+  const bool counts =
+      call.draft().dialect() == Dialect::kKeras3 && call.class_name().ends_with("Lookup") && mode != "tf_idf";
+  return {typed(call, call.step(encoding, {indices}), counts ? ElementType::kInt64 : ElementType::kFloat32)};
+}
+
+int64_t vocabulary_size(const Call& call) {
+  return call(call("pad_to_max_tokens").flag(false) ? "max_tokens" : "vocabulary_size").integer(0);
+}
+
+ValueIds lookup_layer(Call& call) {
+  const ValueId found = indices_of(call, "lookup");
+  if (call("invert").flag(false) && call.class_name() == "StringLookup")
+    return {typed(call, found, ElementType::kString)};
+  return encoded(call, found, vocabulary_size(call));
+}
+
+ValueIds discretization_layer(Call& call) {
+  const Setting bounds = call("bin_boundaries");
+  const int64_t bins = bounds.given() ? std::ssize(bounds.json().items()) + 1 : call("num_bins").integer(0);
+  return encoded(call, indices_of(call, "bucketize"), bins);
+}
+
+ValueIds text_vectorization_layer(Call& call) {
+  const int64_t length = call("output_sequence_length").integer(0);
+  const bool splits = call("split").given() || length > 0;
+  const std::string tokens = length > 0 ? std::to_string(length) : "?";
+  const Pattern tokenize{.function = "tokenize",
+                         .signature = splits ? "[N, ...] -> [N, " + tokens + "]" : "[...] -> [...]",
+                         .group = Family::kIndexing};
+  return encoded(call, typed(call, call.step(tokenize, {call.input()}), ElementType::kInt64), vocabulary_size(call));
+}
+
+// The signal is padded by half a transform at each end.
+ValueIds mel_spectrogram_layer(Call& call) {
+  const Pattern frames{.function = "mel_spectrogram",
+                       .signature = "[..., T] -> [..., bins, (T - fft_length % 2) // stride + 1]",
+                       .constants = {{"bins", {call("num_mel_bins").count()}},
+                                     {"fft_length", {call("fft_length").count()}},
+                                     {"stride", {call("sequence_stride").count()}}}};
+  return {call.step(frames, {call.as_float(call.input())})};
+}
+
+ValueIds stft_spectrogram_layer(Call& call) {
+  const int64_t length = call("frame_length").count();
+  const int64_t transform =
+      call("fft_length").count(static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(length))));
+  const int64_t bins = transform / 2 + 1;
+  const std::string mode = call("mode").word("log");
+  const Window window = window_of(call, {length}, {call("frame_step").count(std::max<int64_t>(length / 2, 1))});
+  ValueIds operands{call.step(Patches{window, order_of(call)}, {call.input()}), call.input()};
+  if (mode != "imag") operands.push_back(call.weight("real_kernel", {length, 1, bins}));
+  if (mode != "real") operands.push_back(call.weight("imag_kernel", {length, 1, bins}));
+  const bool expands = call("expand_dims").flag(false);
+  const std::string signature =
+      call.channels_first() ? fmt::format("[N, _, T], [N, C, _] -> [N, {}]", expands ? "C, T, bins" : "C * bins, T")
+                            : fmt::format("[N, T, _], [N, _, C] -> [N, {}]", expands ? "T, bins, C" : "T, C * bins");
+  return {call.step(Pattern{"stft_" + mode, signature, {{"bins", {mode == "stft" ? 2 * bins : bins}}}}, operands)};
+}
+
+ValueIds augmentation_layer(Call& call) {
+  call.input();
+  ValueIds outputs = call.model_inputs();
+  if (outputs.size() == 1) outputs[0] = call.as_float(outputs[0]);
+  return outputs;
+}
+
+constexpr auto kPreprocessingLayers = std::to_array<Row>({
+    {"Rescaling", rescaling_layer},
+    {"Resizing", resizing_layer},
+    {"CenterCrop RandomCrop", crop_layer},
+    // These act only in training.
+    {"AugMix CutMix MixUp Mosaic RandAugment RandomBrightness RandomColorDegeneration RandomColorJitter RandomContrast "
+     "RandomElasticTransform RandomErasing RandomFlip RandomGaussianBlur RandomGrayscale RandomHeight RandomHue "
+     "RandomInvert RandomPerspective RandomPosterization RandomRotation RandomSaturation RandomSharpness RandomShear "
+     "RandomTranslation RandomWidth RandomZoom Solarization",
+     augmentation_layer},
+    {"AutoContrast Equalization ContrastLimitedAdaptiveHistogramEqualization",
+     [](Call& call) { return call.steps(Map{std::string(call.class_name())}, {call.as_float(call.input())}, 1); }},
+    {"CategoryEncoding", [](Call& call) { return encoded(call, call.input(), call("num_tokens|max_tokens").count()); }},
+    {"Hashing HashedCrossing",
+     [](Call& call) { return encoded(call, indices_of(call, "hash"), call("num_bins").count()); }},
+    {"IntegerLookup StringLookup", lookup_layer},
+    {"Discretization", discretization_layer},
+    {"TextVectorization", text_vectorization_layer},
+    {"MelSpectrogram", mel_spectrogram_layer},
+    {"STFTSpectrogram", stft_spectrogram_layer},
+});
+
+}  // namespace
+
+std::span<const Row> preprocessing_layers() { return kPreprocessingLayers; }
+
+}  // namespace shapescope::keras

@@ -1,0 +1,183 @@
+#include "core/formats/keras/translate.h"
+#include "core/formats/keras/windows.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/join.h"
+#include "core/ops/linear.h"
+#include "core/ops/pattern.h"
+#include "core/ops/reshape.h"
+
+namespace shapescope::keras {
+namespace {
+
+size_t states_per_direction(const Recurrent& recurrent) { return recurrent.cell == "lstm" ? 2 : 1; }
+
+// Keras 2 passes initial states as further inputs, Keras 3 by keyword.
+ValueIds initial_states(const Call& call) {
+  if (call.inputs().size() > 1) return {call.inputs().begin() + 1, call.inputs().end()};
+  return call.tensors(call("initial_state|states"));
+}
+
+// Of a layer or of its cell, which have the same settings.
+Recurrent recurrent_of(const Call& cell, ValueId sequence) {
+  const std::string_view name = cell.class_name();
+  const auto is = [&](std::string_view kind) { return name.find(kind) != name.npos; };
+  const bool known = is("LSTM") || is("GRU") || is("SimpleRNN");
+  if (!known || is("Conv") || is("Peephole")) throw Untranslatable{fmt::format("{} is a custom cell", name)};
+  const bool two_biases = is("CuDNN") || (is("GRU") && cell("reset_after").flag(false));
+  return {.cell = is("LSTM")  ? "lstm"
+                  : is("GRU") ? "gru"
+                              : "rnn",
+          .hidden = cell("units").count(),
+          .in_features = cell.width(sequence, -1),
+          .implied_biases = !cell("use_bias").flag(true) ? 0
+                            : two_biases                 ? 2
+                                                         : 1};
+}
+
+void set_axes(const Call& layer, Recurrent& recurrent, bool gives_sequence) {
+  recurrent.input_axes = layer("time_major").flag(false) ? "TNC" : "NTC";
+  recurrent.output_axes = gives_sequence ? recurrent.input_axes : "NC";
+}
+
+ValueIds run_recurrent(Call& call, Recurrent recurrent, ValueId sequence, std::span<const ValueId> states,
+                       bool gives_states) {
+  const size_t count = states_per_direction(recurrent) * recurrent.directions;
+  if (!states.empty() && states.size() != count) fail("it has {} states but is given {}", count, states.size());
+  recurrent.state_count = states.size();
+  ValueIds operands{sequence};
+  operands.insert(operands.end(), states.begin(), states.end());
+  return call.steps(std::move(recurrent), std::move(operands), gives_states ? 1 + count : 1);
+}
+
+ValueId reversed_in_time(Call& layer, ValueId sequence) {
+  return layer.step(AlongAxis{"reverse", {layer("time_major").flag(false) ? 0 : 1}}, {sequence});
+}
+
+ValueId sequence_of(Call& layer) {
+  const ValueId sequence = layer.as_float(layer.input());
+  return layer("go_backwards").flag(false) ? reversed_in_time(layer, sequence) : sequence;
+}
+
+std::vector<Json> cells_of(Json cell) {
+  return cell["class_name"].text() == "StackedRNNCells" ? cell["config"]["cells"].items() : std::vector{cell};
+}
+
+ValueIds run_cells(Call& call, const std::vector<Json>& cells, ValueId sequence, bool gives_sequence,
+                   bool gives_states) {
+  const ValueIds states = initial_states(call);
+  std::span<const ValueId> unused = states;
+  ValueIds outputs{sequence};
+  for (size_t i = 0; i < cells.size(); ++i) {
+    Recurrent recurrent = recurrent_of(call.wrapped(cells[i], {}), outputs[0]);
+    const bool last = i + 1 == cells.size();
+    set_axes(call, recurrent, gives_sequence || !last);
+    const size_t taken = last ? unused.size() : std::min(unused.size(), states_per_direction(recurrent));
+    const ValueIds made = run_recurrent(call, std::move(recurrent), outputs[0], unused.first(taken), gives_states);
+    unused = unused.subspan(taken);
+    outputs[0] = made[0];
+    outputs.insert(outputs.end(), made.begin() + 1, made.end());
+  }
+  return outputs;
+}
+
+ValueIds recurrent_layer(Call& call) {
+  const Json cell = call.class_name() == "RNN" ? call("cell").required() : call.node().entry;
+  return run_cells(call, cells_of(cell), sequence_of(call), call("return_sequences").flag(false),
+                   call("return_state").flag(false));
+}
+
+// A cell called on its own takes one step.
+ValueIds cell_layer(Call& call) {
+  return run_cells(call, cells_of(call.node().entry), call.step(Unsqueeze{{1}}, {call.input()}), false, true);
+}
+
+ValueIds convolutional_lstm_layer(Call& call) {
+  const int64_t filters = call("filters").count();
+  const ValueId sequence = sequence_of(call);
+  const ValueId frames = fold_time(call, sequence);
+  const Convolution gates = convolution_of(call, frames, 4 * filters);
+  Shape kernel = shape_from(gates.window.kernel);
+  kernel.insert(kernel.end(), {filters, 4 * filters});
+
+  const std::string space = std::string("D, H, W").substr(3 * (3 - call.dimensions()));
+  const auto image = [&](std::string_view channels) {
+    return call.channels_first() ? fmt::format("{}, {}", channels, space) : fmt::format("{}, {}", space, channels);
+  };
+  std::string positions = space;
+  for (size_t comma = positions.find(','); comma != positions.npos; comma = positions.find(',')) {
+    positions.replace(comma, 1, " *");
+  }
+  const Pattern steps{
+      .function = "convolutional_lstm",
+      .signature = fmt::format("[N, T, {0}], _, [N, {1}], [N, {1}] -> [N, {2}{1}], [N, {1}], [N, {1}]", image("_"),
+                               image("filters"), call("return_sequences").flag(false) ? "T, " : ""),
+      .constants = {{"filters", {filters}}},
+      .group = Family::kRecurrent,
+      .multiply_adds = fmt::format("N * T * {} * {}", positions, element_count(kernel))};
+  ValueIds operands{unfold_time(call, call.step(gates, {frames}), sequence), call.weight("recurrent_kernel", kernel)};
+  for (const ValueId state : initial_states(call)) operands.push_back(state);
+  return call.steps(steps, std::move(operands), call("return_state").flag(false) ? 3 : 1);
+}
+
+// The usual case is one operation, as in the other formats.
+std::optional<ValueIds> both_directions_at_once(Call& call, const Call& forward, const Call& backward) {
+  const std::string_view name = forward.class_name();
+  if (name == "RNN" || name.starts_with("Conv") || name != backward.class_name()) return std::nullopt;
+  if (forward("units").count() != backward("units").count() || forward("go_backwards").flag(false)) return std::nullopt;
+  const ValueId sequence = call.as_float(call.input());
+  Recurrent recurrent = recurrent_of(forward, sequence);
+  recurrent.directions = 2;
+  set_axes(forward, recurrent, forward("return_sequences").flag(false));
+  return run_recurrent(call, std::move(recurrent), sequence, initial_states(call), forward("return_state").flag(false));
+}
+
+ValueIds bidirectional_layer(Call& call) {
+  const Json forward = call("layer").required();
+  const Json backward = call("backward_layer").given() ? call("backward_layer").json() : forward;
+  const bool apart = call.node().entry["config"].has("merge_mode") && !call("merge_mode").given();
+  const std::string mode = apart ? "" : call("merge_mode").word("concat");
+  if (mode == "concat") {
+    if (auto outputs = both_directions_at_once(call, call.wrapped(forward, {}), call.wrapped(backward, {}))) {
+      return *outputs;
+    }
+  }
+
+  const ValueIds states = initial_states(call);
+  const auto middle = states.begin() + std::ssize(states) / 2;
+  const auto run = [&](Json entry, ValueId sequence, ValueIds inputs) {
+    inputs.insert(inputs.begin(), sequence);
+    return translate_wrapped(call, entry, std::move(inputs));
+  };
+  Call behind = call.wrapped(backward, {});
+  const ValueIds ahead = run(forward, call.input(), {states.begin(), middle});
+  // A stored backward layer reverses its input itself.
+  const bool reverses = call("backward_layer").given();
+  ValueIds back =
+      run(backward, reverses ? call.input() : reversed_in_time(behind, call.input()), {middle, states.end()});
+  if (behind("return_sequences").flag(false)) back[0] = reversed_in_time(behind, back[0]);
+
+  ValueIds outputs{ahead[0], back[0]};
+  if (mode == "concat") {
+    outputs = {call.step(Concat{-1}, outputs)};
+  } else if (mode == "sum" || mode == "mul" || mode == "ave") {
+    outputs = {call.step(Elementwise{mode == "sum" ? "add" : mode == "ave" ? "mean" : "mul"}, outputs)};
+  } else if (!apart) {
+    call("merge_mode").refuse("concat, sum, mul, ave or None");
+  }
+  outputs.insert(outputs.end(), ahead.begin() + 1, ahead.end());
+  outputs.insert(outputs.end(), back.begin() + 1, back.end());
+  return outputs;
+}
+
+constexpr auto kRecurrentLayers = std::to_array<Row>({
+    {"LSTM GRU SimpleRNN CuDNNLSTM CuDNNGRU RNN", recurrent_layer},
+    {"LSTMCell GRUCell SimpleRNNCell StackedRNNCells", cell_layer},
+    {"ConvLSTM#D", convolutional_lstm_layer},
+    {"Bidirectional", bidirectional_layer},
+});
+
+}  // namespace
+
+std::span<const Row> recurrent_layers() { return kRecurrentLayers; }
+
+}  // namespace shapescope::keras

@@ -1,0 +1,155 @@
+#include "core/formats/keras/translate.h"
+
+#include <algorithm>
+
+#include "core/formats/keras/functions.h"
+#include "core/ops/pattern.h"
+#include "core/ops/source.h"
+#include "core/support/text.h"
+
+namespace shapescope::keras {
+namespace {
+
+using Table = std::unordered_map<std::string_view, Translation>;
+
+Table table_of(std::initializer_list<std::span<const Row>> groups) {
+  Table table;
+  for (const std::span<const Row> rows : groups) {
+    for (const Row& row : rows) {
+      for (const std::string_view name : split(row.names, ' ')) table.emplace(name, row.translate);
+    }
+  }
+  return table;
+}
+
+Translation find_layer_translation(const Call& call) {
+  static const Table kLayers = table_of({core_layers(), window_layers(), normalization_layers(), recurrent_layers(),
+                                         attention_layers(), preprocessing_layers()});
+  // A class of another package may share its name with one of Keras's.
+  const std::string_view module = call.node().entry["module"].text();
+  const std::string_view package = module.substr(0, module.find('.'));
+  const bool is_keras = package == "keras" || package == "tf_keras" || package == "tensorflow";
+  if (call.node().entry.has("module") && !is_keras) return nullptr;
+  std::string name(call.class_name());
+  if (call.dimensions() > 0) name[name.find_first_of("123")] = '#';
+  const auto row = kLayers.find(name);
+  return row == kLayers.end() || call.class_name().find('#') != std::string_view::npos ? nullptr : row->second;
+}
+
+Translation find_operator_translation(const Call& call) {
+  static const Table kOperators = table_of({math_operators(), shape_operators(), network_operators()});
+  const std::string key = operator_key(call);
+  const auto row = kOperators.find(key);
+  return row != kOperators.end() ? row->second : find_function_translation(key);
+}
+
+// Keras 3's operators share class names with layers. An HDF5 file has no modules, but only layers can be trainable.
+bool is_keras3_operator(const Node& node) {
+  if (node.entry.has("module")) return node.entry["module"].text().starts_with("keras.src.ops");
+  return node.entry["inbound_nodes"].at(0).has("args") && !node.entry["config"].has("trainable");
+}
+
+// A TensorFlowOpLayer lists its constant operands apart from the tensors, by position.
+Call with_constants_in_place(const Call& call) {
+  Node node = call.node();
+  const Json constants = node.entry["config"]["constants"];
+  const size_t count = node.positional_tensors.size() + constants.keys().size();
+  node.arguments.clear();
+  for (size_t position = 0, next = 0; position < count; ++position) {
+    const std::string key = std::to_string(position);
+    if (constants.has(key)) {
+      node.arguments.push_back(constants[key]);
+    } else if (next < node.positional_tensors.size()) {
+      node.arguments.push_back(node.positional_tensors[next++]);
+    }
+  }
+  return call.with_node(std::move(node));
+}
+
+// Layers give floating-point results in the type of their precision policy.
+void apply_policy(const Call& call, const ValueIds& outputs) {
+  const ElementType type = element_type_of(call.node().entry["config"]["dtype"]);
+  for (const ValueId output : outputs) {
+    const ElementType made = call.draft().built(output).type;
+    if (is_float(type) && (is_float(made) || made == ElementType::kUnknown) && made != type &&
+        call.draft().is_own(output)) {
+      call.draft().set_type(output, type);
+    }
+  }
+}
+
+ValueIds translate_known(Call& call) {
+  if (is_tensorflow_operator(call) || is_keras3_operator(call.node())) {
+    if (const Translation translation = find_operator_translation(call)) {
+      Call arranged = call.class_name() == "TensorFlowOpLayer" ? with_constants_in_place(call) : call;
+      return translation(arranged);
+    }
+    if (is_tensorflow_operator(call) || call.node().entry.has("module")) {
+      throw Untranslatable{"no rule is known for this operator"};
+    }
+  }
+  const Translation translation = find_layer_translation(call);
+  if (!translation)
+    throw Untranslatable{fmt::format("{} is a custom layer, whose code is never run", call.class_name())};
+  const ValueIds outputs = translation(call);
+  apply_policy(call, outputs);
+  return outputs;
+}
+
+}  // namespace
+
+ValueIds translate(Call& call) {
+  const auto instead = [&](Operation operation) {
+    call.draft().discard_steps();
+    return call.steps(std::move(operation), call.all_tensors(), call.node().outputs_used);
+  };
+  try {
+    return translate_known(call);
+  } catch (const Untranslatable& cause) {
+    return instead(Unknown{cause.warning.empty() ? "" : cause.warning + ", so its output is unknown"});
+  } catch (const Error& error) {
+    return instead(Invalid{error.what()});
+  }
+}
+
+ValueIds translate_wrapped(Call& call, Json entry, ValueIds inputs) {
+  Call inner = call.wrapped(entry, std::move(inputs));
+  return translate_known(inner);
+}
+
+bool is_tensorflow_operator(const Call& call) {
+  constexpr auto kWrappers = std::to_array<std::string_view>(
+      {"TFOpLambda", "SlicingOpLambda", "TensorFlowOpLayer", "InstanceMethod", "InstanceProperty"});
+  return std::ranges::find(kWrappers, call.class_name()) != kWrappers.end();
+}
+
+std::string op_of(const Call& call) {
+  if (!is_tensorflow_operator(call)) return std::string(call.class_name());
+  const Json config = call.node().entry["config"];
+  if (config["function"].is_text()) return "tf." + config["function"].summary();
+  return (config.has("node_def") ? config["node_def"]["op"] : config["attr_name"]).summary();
+}
+
+std::string operator_key(const Call& call) {
+  const std::string op = op_of(call);
+  std::string key = lower_case(op.substr(op.rfind('.') + 1));
+  std::erase(key, '_');
+  if (key.starts_with("reduce")) key.erase(0, std::string_view("reduce").size());
+  if (key.ends_with("v2")) key.resize(key.size() - 2);
+  return key;
+}
+
+ValueId fold_time(Call& call, ValueId sequence) {
+  return call.step(
+      Pattern{.function = "fold_time", .signature = "[N, T, ...] -> [N * T, ...]", .group = Family::kReshaping},
+      {sequence});
+}
+
+ValueId unfold_time(Call& call, ValueId steps, ValueId sequence) {
+  return call.step(Pattern{.function = "unfold_time",
+                           .signature = "[_, ...a], [N, T, ...b] -> [N, T, ...a]",
+                           .group = Family::kReshaping},
+                   {steps, sequence});
+}
+
+}  // namespace shapescope::keras

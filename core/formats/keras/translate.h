@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+
+#include "core/formats/keras/call.h"
+
+namespace shapescope::keras {
+
+// Adds the steps of a call to the draft's open layer, and returns its outputs.
+using Translation = ValueIds (*)(Call& call);
+
+// `names` are alternatives with spaces between them. In a layer's name, # stands for 1, 2 or 3. An operator's is in
+// lower case and without underscores, which makes most of TensorFlow's and Keras 3's the same.
+struct Row {
+  std::string_view names;
+  Translation translate;
+};
+
+std::span<const Row> core_layers();
+std::span<const Row> window_layers();
+std::span<const Row> normalization_layers();
+std::span<const Row> recurrent_layers();
+std::span<const Row> attention_layers();
+std::span<const Row> preprocessing_layers();
+std::span<const Row> math_operators();
+std::span<const Row> shape_operators();
+std::span<const Row> network_operators();
+
+// A layer that is not known, or that cannot work, gets a step that says so.
+ValueIds translate(Call& call);
+// The layer that a wrapper holds. Throws Untranslatable and Error.
+ValueIds translate_wrapped(Call& call, Json entry, ValueIds inputs);
+
+// The class, or the function of a layer that wraps one: "Conv2D", "tf.reshape".
+std::string op_of(const Call& call);
+// An operator's name as the tables spell it.
+std::string operator_key(const Call& call);
+bool is_tensorflow_operator(const Call& call);
+
+// N×T×... becomes (N * T)×..., and back to the N×T of `sequence`.
+ValueId fold_time(Call& call, ValueId sequence);
+ValueId unfold_time(Call& call, ValueId steps, ValueId sequence);
+
+}  // namespace shapescope::keras

@@ -1,0 +1,159 @@
+#include "core/formats/keras/windows.h"
+
+#include <algorithm>
+
+#include "core/ops/derivation.h"
+#include "core/ops/pattern.h"
+#include "core/ops/reduce.h"
+
+namespace shapescope::keras {
+namespace {
+
+// TensorFlow's operators may list the batch and the channels too, or give a list of one for all.
+Integers spatial_setting(const Call& call, const Setting& setting, size_t count) {
+  const Integers listed = setting.integers();
+  if (listed.size() == 1 && listed[0] >= 1) return Integers(count, listed[0]);
+  if (listed.size() != count + 2) return setting.each(count);
+  const Integers all = setting.each(count + 2);
+  const auto first = all.begin() + (call.channels_first() ? 2 : 1);
+  return {first, first + static_cast<std::ptrdiff_t>(count)};
+}
+
+std::string shared_method_name(const std::string& method) {
+  return method == "bilinear" ? "linear" : method == "bicubic" ? "cubic" : method;
+}
+
+}  // namespace
+
+void Patches::infer(Derivation& why) const {
+  const size_t count = window.kernel.size();
+  const bool last = order == ImageOrder::kChannelsLast;
+  const At channels{0, last ? count + 1 : 1};
+  Dim cells = why.shape(0, count + 2)[channels.axis];
+  for (const int64_t size : window.kernel) cells = cells * size;
+  Output out = why.output();
+  const auto add_cells = [&] { out.add(cells).because("the channels times the cells of the window"); };
+  out.keep(0, 0);
+  if (!last) add_cells();
+  for (size_t i = 0; i < count; ++i) slide(why, out, {0, i + (last ? 1 : 2)}, window, i, window.kernel[i]);
+  if (last) add_cells();
+}
+
+ImageOrder order_of(const Call& call) {
+  return call.channels_first() ? ImageOrder::kChannelsFirst : ImageOrder::kChannelsLast;
+}
+
+Window window_of(const Call& call, Integers kernel, const Integers& default_strides) {
+  const size_t count = kernel.size();
+  const Setting strides = call("strides|stride");
+  const Setting dilations = call("dilation_rate|dilations|rates");
+  Window window{.kernel = std::move(kernel),
+                .strides = strides.given() ? spatial_setting(call, strides, count) : default_strides,
+                .dilations = dilations.given() ? spatial_setting(call, dilations, count) : Integers(count, 1)};
+  if (call("padding").json().is_list()) throw Untranslatable{"its padding is a list"};
+  const std::string padding = call("padding").word("valid");
+  if (padding == "same") {
+    window.padding = Padding::kSameUpper;
+  } else if (padding == "causal" && count == 1) {
+    window.pads_before = {window.dilations[0] * (window.kernel[0] - 1)};
+    window.pads_after = {0};
+  } else if (padding != "valid") {
+    call("padding").refuse("valid or same");
+  }
+  return window;
+}
+
+Convolution convolution_of(const Call& call, ValueId input, int64_t filters) {
+  const size_t count = call.dimensions();
+  return {.window = window_of(call, call("kernel_size").each(count), Integers(count, 1)),
+          .order = order_of(call),
+          .out_channels = filters,
+          .in_channels = call.width(input, call.channels_first() ? 1 : -1),
+          .groups = call("groups").count(1),
+          .bias = call("use_bias").flag(true)};
+}
+
+void make_transposed(const Call& call, Convolution& convolution) {
+  Window& window = convolution.window;
+  const size_t count = window.kernel.size();
+  const bool same = window.padding == Padding::kSameUpper;
+  const Setting stated = call("output_padding");
+  convolution.transposed = true;
+  if (same && !stated.given()) return;
+  window.padding = Padding::kExplicit;
+  for (size_t i = 0; i < count; ++i) {
+    const int64_t reach = window.dilations[i] * (window.kernel[i] - 1) + 1;
+    const int64_t extra = stated.given() ? stated.each(count, 0)[i] : std::max<int64_t>(window.strides[i] - reach, 0);
+    // What is cut from the full result; as in any "same" padding, an odd cell goes from the end.
+    const int64_t cut = (same ? reach - reach % 2 : 0) - extra;
+    window.pads_before.push_back(std::max<int64_t>(cut, 0) / 2);
+    window.pads_after.push_back(std::max<int64_t>(cut, 0) - window.pads_before.back());
+    convolution.output_padding.push_back(std::max<int64_t>(-cut, 0));
+  }
+}
+
+ValueId pooled(Call& call, ValueId input, std::string function, size_t dimensions) {
+  const Setting size = call("pool_size|ksize|sizes|size");
+  size.required();
+  const Integers kernel = spatial_setting(call, size, dimensions);
+  const Window window = window_of(call, kernel, kernel);
+  if (function == "patches") return call.step(Patches{window, order_of(call)}, {input});
+  return call.step(Pool{std::move(function), window, order_of(call)}, {input});
+}
+
+ValueId adaptively_pooled(Call& call, ValueId input, const std::string& function, size_t dimensions) {
+  const Integers sizes = call("output_size").each(dimensions);
+  const bool first = call.channels_first();
+  if (sizes == Integers(dimensions, 1)) {
+    return call.step(Reduce{.function = function == "max" ? "max" : "mean",
+                            .over = first ? Reduce::Over::kSpaceChannelsFirst : Reduce::Over::kSpaceChannelsLast},
+                     {input});
+  }
+  std::string from;
+  std::string to;
+  for (const int64_t size : sizes) {
+    from += ", _";
+    to += fmt::format(", {}", size);
+  }
+  return call.step(Pattern{.function = fmt::format("adaptive_{}_pool", function),
+                           .signature = first ? fmt::format("[N, C{}] -> [N, C{}]", from, to)
+                                              : fmt::format("[N{}, C] -> [N{}, C]", from, to),
+                           .group = Family::kPooling},
+                   {input});
+}
+
+Resize resize_of(const Call& call, std::string_view default_method) {
+  constexpr auto kMethods = std::to_array<std::string_view>(
+      {"nearest", "bilinear", "bicubic", "area", "lanczos3", "lanczos5", "gaussian", "mitchellcubic"});
+  const Setting setting = call("interpolation|method");
+  const std::string method = setting.word(default_method);
+  if (std::ranges::find(kMethods, method) == kMethods.end()) setting.refuse("a method of tf.image.resize");
+  const bool antialias = call("antialias").flag(false) && method != "nearest" && method != "area";
+  return {.method = shared_method_name(method),
+          .nearest_rounding = "round_prefer_ceil",
+          .antialias = antialias,
+          .preset = "tf:" + method + (antialias ? ":antialias" : "")};
+}
+
+Resize legacy_resize_of(const std::string& method, bool align_corners, bool half_pixel) {
+  return {.method = shared_method_name(method),
+          .coordinates = align_corners ? "align_corners"
+                         : half_pixel  ? "half_pixel"
+                                       : "asymmetric",
+          .nearest_rounding = align_corners || half_pixel ? "round_prefer_ceil" : "floor",
+          .preset = "tf1:" + method +
+                    (align_corners ? ":align-corners"
+                     : half_pixel  ? ":half-pixel"
+                                   : "")};
+}
+
+ValueId fitted(Call& call, ValueId image, std::string function, const Integers& size) {
+  return call.step(Pattern{.function = std::move(function),
+                           .signature = call.channels_first() ? "[..., C, H, W] -> [..., C, height, width]"
+                                                              : "[..., H, W, C] -> [..., height, width, C]",
+                           .constants = {{"height", {size[0]}}, {"width", {size[1]}}},
+                           .group = Family::kResize},
+                   {image});
+}
+
+}  // namespace shapescope::keras

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "core/formats/read_model.h"
+#include "core/graph/inference.h"
+#include "tests/support/testing.h"
+
+namespace shapescope::test {
+
+inline std::string keras_fixture(std::string_view name) {
+  return source_path(fmt::format("tests/data/keras/{}", name));
+}
+
+// An entry of a list of layers. `config` is what stands between the braces, and `inbound` the list of its calls.
+inline std::string layer_entry(std::string_view class_name, std::string_view name, std::string_view config = "",
+                               std::string_view inbound = "[]") {
+  return fmt::format(R"({{"class_name": "{}", "config": {{"name": "{}"{}{}}}, "inbound_nodes": {}}})", class_name, name,
+                     config.empty() ? "" : ", ", config, inbound);
+}
+
+inline std::string input_entry(std::string_view shape) {
+  return layer_entry("InputLayer", "x", fmt::format(R"("batch_input_shape": {})", shape));
+}
+
+inline std::string sequential_json(std::string_view shape, std::string_view layers,
+                                   std::string_view version = "2.15.0") {
+  return fmt::format(R"({{"class_name": "Sequential", "keras_version": "{}", "config": {{"layers": [{}, {}]}}}})",
+                     version, input_entry(shape), layers);
+}
+
+// Its output is the layer y.
+inline std::string functional_json(std::string_view shape, std::string_view layers) {
+  return fmt::format(R"({{"class_name": "Model", "config": {{"layers": [{}, {}], "input_layers": [["x", 0, 0]],
+                          "output_layers": [["y", 0, 0]]}}}})",
+                     input_entry(shape), layers);
+}
+
+inline Inference infer_json(const std::string& json, const Bindings& bindings = {}) {
+  return infer(read_model_bytes(json), bindings);
+}
+
+inline std::string shape_named(const Inference& inference, std::string_view name) {
+  const ValueId value = inference.model->find_value(name);
+  return value == kNoValue ? "no such value" : shape_text(inference.tensor(value));
+}
+
+inline std::string messages_of(const Inference& inference) {
+  std::string messages;
+  for (const Diagnostic& diagnostic : inference.diagnostics) messages += diagnostic.message + "\n";
+  return messages;
+}
+
+}  // namespace shapescope::test

@@ -1,0 +1,124 @@
+#include <algorithm>
+
+#include "core/analysis/cost.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/reshape.h"
+#include "core/ops/resize.h"
+#include "core/ops/window.h"
+#include "tests/core/formats/keras/keras_testing.h"
+
+namespace shapescope::test {
+namespace {
+
+// The first step of a model's only layer.
+template <typename Op>
+Op translated(std::string_view class_name, std::string_view config, std::string_view version = "2.15.0") {
+  const auto model =
+      read_model_bytes(sequential_json("[null, 8, 8, 3]", layer_entry(class_name, "y", config), version));
+  const Op* op = model->layers.at(0).steps.at(0).operation.as<Op>();
+  if (op == nullptr) throw std::logic_error("the layer became another operation");
+  return *op;
+}
+
+TEST(KerasTranslation, UpsamplingSamplesAsItsWriterDid) {
+  constexpr std::string_view kBilinear = R"("size": [2, 2], "interpolation": "bilinear")";
+  EXPECT_EQ(translated<Resize>("UpSampling2D", kBilinear, "2.2.4").preset, "tf1:bilinear");
+  EXPECT_EQ(translated<Resize>("UpSampling2D", kBilinear, "2.2.4").coordinates, "asymmetric");
+  EXPECT_EQ(translated<Resize>("UpSampling2D", kBilinear, "3.3.0").preset, "tf:bilinear");
+  EXPECT_EQ(translated<Resize>("UpSampling2D", kBilinear, "3.3.0").coordinates, "half_pixel");
+  EXPECT_EQ(translated<Resize>("Resizing", R"("height": 4, "width": 4, "antialias": true)").preset,
+            "tf:bilinear:antialias");
+}
+
+TEST(KerasTranslation, SlopesAndEpsilonsAreKept) {
+  EXPECT_DOUBLE_EQ(translated<Map>("LeakyReLU", R"("alpha": 0.1)").alpha, 0.1);
+  EXPECT_DOUBLE_EQ(translated<Map>("Activation", R"("activation": "leaky_relu")").alpha, 0.2);
+  EXPECT_DOUBLE_EQ(translated<Map>("Activation", R"("activation": "hard_sigmoid")").alpha, 0.2);
+  EXPECT_DOUBLE_EQ(translated<Map>("Activation", R"("activation": "hard_sigmoid")", "3.3.0").alpha, 1.0 / 6);
+  EXPECT_EQ(translated<Map>("ReLU", R"("max_value": 6.0)").function, "relu6");
+  EXPECT_DOUBLE_EQ(translated<Normalize>("BatchNormalization", R"("epsilon": 1e-5)").epsilon, 1e-5);
+}
+
+TEST(KerasTranslation, AChannelsFirstFlattenMovesTheChannelsLast) {
+  EXPECT_EQ(translated<Transpose>("Flatten", R"("data_format": "channels_first")").permutation.stated,
+            Argument({0, 2, 3, 1}).stated);
+}
+
+TEST(KerasTranslation, ATransposedConvolutionCutsItsOddCellFromTheEnd) {
+  const Window window =
+      translated<Convolution>("Conv2DTranspose",
+                              R"("filters": 1, "kernel_size": 3, "strides": 2, "padding": "same", "output_padding": 1)")
+          .window;
+  EXPECT_EQ(window.pads_before, Integers({0, 0}));
+  EXPECT_EQ(window.pads_after, Integers({1, 1}));
+}
+
+TEST(KerasTranslation, WeightsKeepTheWidthThatTheyWereBuiltFor) {
+  const Inference inference =
+      infer_json(sequential_json("[null, 4, 4]",
+                                 layer_entry("Flatten", "flat") + "," + layer_entry("Dense", "y", R"("units": 2)")),
+                 {.inputs = {{"x", parse_shape_spec("1,5,4")}}});
+  EXPECT_EQ(inference.layers[inference.model->find_layer("y")].state, LayerState::kFailed);
+  EXPECT_TRUE(contains(messages_of(inference), "16")) << messages_of(inference);
+}
+
+TEST(KerasTranslation, EachCallOfASharedLayerIsALayer) {
+  const Inference inference = infer(read_model(keras_fixture("keras3_nesting.keras")));
+  EXPECT_EQ(shape_named(inference, "tower/conv"), "N×(image_H - 2)×(image_W - 2)×4");
+  EXPECT_EQ(shape_named(inference, "tower#2/conv"), "N×(image_H - 4)×(image_W - 4)×4");
+  EXPECT_EQ(shape_named(inference, "head:1"), "N×2");
+}
+
+TEST(KerasTranslation, CodeIsUnknownUnlessTheFileStatesItsShape) {
+  const Inference lambda = infer_json(sequential_json("[null, 4]", layer_entry("Lambda", "y")));
+  EXPECT_EQ(shape_named(lambda, "y"), "?");
+  EXPECT_TRUE(contains(messages_of(lambda), "never run"));
+  EXPECT_FALSE(lambda.has_error());
+
+  const std::string stored = sequential_json(
+      "[null, 4]", layer_entry("Mine", "mine") + R"(, {"class_name": "Dense", "config": {"name": "y", "units": 2},
+                                                       "build_config": {"input_shape": [null, 7]}})");
+  EXPECT_TRUE(contains(shape_named(infer_json(stored), "mine"), "×7"));
+  EXPECT_EQ(costs_of(infer_json(stored)).layers[1].parameters, Dim(16));
+  EXPECT_EQ(shape_named(infer_json(stored, {.ignore_declared = true}), "mine"), "?");
+}
+
+TEST(KerasTranslation, ACustomLayerIsNotTakenForKerasOwnOfThatName) {
+  for (const std::string& entry :
+       {layer_entry("Attention", "y", R"("step_dim": 5)"),
+        std::string(R"({"class_name": "Flatten", "module": null, "config": {"name": "y"}})")}) {
+    const Inference inference = infer_json(sequential_json("[null, 5, 4]", entry));
+    EXPECT_EQ(shape_named(inference, "y"), "?");
+    EXPECT_FALSE(inference.has_error());
+  }
+}
+
+TEST(KerasTranslation, ABadSettingIsAnErrorOfItsLayer) {
+  const Inference inference =
+      infer_json(sequential_json("[null, 8, 3]", layer_entry("Conv1D", "y", R"("filters": 2, "kernel_size": [0])")));
+  EXPECT_EQ(inference.layers[0].state, LayerState::kFailed);
+  EXPECT_TRUE(contains(messages_of(inference), "kernel_size is [0]"));
+}
+
+TEST(KerasTranslation, ARawTensorFlowOperationHasItsConstantsApart) {
+  const std::string mean =
+      layer_entry("TensorFlowOpLayer", "y",
+                  R"("node_def": {"op": "Mean", "attr": {"keep_dims": {"b": true}}}, "constants": {"1": [1, 2]})",
+                  R"([[["x", 0, 0, {}]]])");
+  EXPECT_EQ(shape_named(infer_json(functional_json("[null, 8, 8, 3]", mean)), "y"), "N×1×1×3");
+}
+
+TEST(KerasTranslation, AttributesAreListedAsPythonPrintsThem) {
+  const auto model = read_model(keras_fixture("keras3_small.json"));
+  const std::vector<Attribute>& attributes = model->layers[model->find_layer("conv")].attributes;
+  const auto value_of = [&](std::string_view name) {
+    const auto found = std::ranges::find(attributes, name, &Attribute::name);
+    return found == attributes.end() ? "" : found->value;
+  };
+  EXPECT_EQ(value_of("kernel_size"), "[3, 3]");
+  EXPECT_EQ(value_of("dtype"), "float32");
+  EXPECT_EQ(value_of("kernel_initializer"), "GlorotUniform");
+}
+
+}  // namespace
+}  // namespace shapescope::test
