@@ -17,7 +17,8 @@ template <typename Describe>
 std::string each_value(const ValueIds& values, const Describe& describe) {
   std::vector<std::string> pieces;
   for (const ValueId value : values) {
-    if (std::string piece = value == kNoValue ? "" : describe(value); !piece.empty()) pieces.push_back(std::move(piece));
+    if (std::string piece = value == kNoValue ? "" : describe(value); !piece.empty())
+      pieces.push_back(std::move(piece));
   }
   return join(pieces, ", ");
 }
@@ -30,7 +31,11 @@ std::string value_text(const Inference& inference, ValueId value) {
 class LayerRows {
  public:
   LayerRows(const Inference& inference, const Costs& costs, const ReportOptions& options, Detail detail)
-      : inference_(inference), model_(*inference.model), costs_(costs), figures_(inference, options), exact_(detail == Detail::kExact) {
+      : inference_(inference),
+        model_(*inference.model),
+        costs_(costs),
+        figures_(inference, options),
+        exact_(detail == Detail::kExact) {
     TextRow& heading = rows.emplace_back(TextRow{"Layer", "Operator", "Input", "Output", "Type"});
     if (figures_.layout) heading.insert(heading.end(), {options.layout, "Padding"});
     heading.insert(heading.end(), {"Parameters", "Multiply-adds", "Activation bytes"});
@@ -52,7 +57,10 @@ class LayerRows {
         TextRow& row = start_row(indent + layer.name, step.label, step.inputs, step.outputs);
         row.resize(rows[0].size() - 1);
         row.push_back(step.note);
-        if (!step.inputs.empty() && !step.outputs.empty()) std::ranges::replace(inputs, step.inputs[0], step.outputs[0]);
+        if (step.inputs.empty() || step.outputs.empty() || step.outputs == layer.outputs) continue;
+        // A step that reads an inner value stands in the chain from the layer's first input.
+        const auto read = std::ranges::find(inputs, step.inputs[0]);
+        if (!inputs.empty()) *(read == inputs.end() ? inputs.begin() : read) = step.outputs[0];
       }
       finish_row(start_row(indent + layer.name, layer.op, inputs, layer.outputs), id);
       for (const GraphId inner : layer.subgraphs) add_graph(model_.graphs[inner], exact_ ? "" : indent + "  ");
@@ -62,18 +70,26 @@ class LayerRows {
   TextRow& start_row(std::string name, const std::string& op, const ValueIds& inputs, const ValueIds& outputs) {
     TextRow& row = rows.emplace_back(TextRow{
         std::move(name), op,
-        each_value(inputs, [&](ValueId value) { return model_.values[value].constant ? "" : shape_text(inference_.tensor(value)); }),
+        each_value(
+            inputs,
+            [&](ValueId value) { return model_.values[value].constant ? "" : shape_text(inference_.tensor(value)); }),
         each_value(outputs, [&](ValueId value) { return value_text(inference_, value); }),
         each_value(outputs, [&](ValueId value) { return std::string(name_of(inference_.tensor(value).type)); })});
     if (!figures_.layout) return row;
-    row.push_back(each_value(outputs, [&](ValueId value) { return figures_.stored(value) ? to_string(figures_.stored(value)->shape) : ""; }));
-    row.push_back(each_value(outputs, [&](ValueId value) { return figures_.stored(value) ? padding_text(figures_.stored(value)->padding_share) : ""; }));
+    row.push_back(each_value(outputs, [&](ValueId value) {
+      return figures_.stored(value) ? to_string(figures_.stored(value)->shape) : "";
+    }));
+    row.push_back(each_value(outputs, [&](ValueId value) {
+      return figures_.stored(value) ? padding_text(figures_.stored(value)->padding_share) : "";
+    }));
     return row;
   }
 
   void finish_row(TextRow& row, LayerId id) const {
     const Cost& cost = costs_.layers[id];
-    const auto add = [&](const Dim& figure, std::string (*brief)(const Dim&)) { row.push_back(exact_ ? to_string(figure) : figure.is(0) ? "" : brief(figure)); };
+    const auto add = [&](const Dim& figure, std::string (*brief)(const Dim&)) {
+      row.push_back(exact_ ? to_string(figure) : figure.is(0) ? "" : brief(figure));
+    };
     add(cost.parameters, count_text);
     add(cost.multiply_adds, count_text);
     add(cost.activation_bytes, bytes_text);
@@ -83,7 +99,10 @@ class LayerRows {
     row.push_back(first == kNoValue ? "" : receptive_text(inference_, figures_.fields.of(first)));
     const LayerState state = inference_.layers[id].state;
     const std::string folded = first == kNoValue ? "" : elements_text(inference_.tensor(first), 8);
-    row.push_back(state == LayerState::kFailed ? "error" : state == LayerState::kWarned ? "warning" : folded.empty() ? "" : "holds " + folded);
+    row.push_back(state == LayerState::kFailed   ? "error"
+                  : state == LayerState::kWarned ? "warning"
+                  : folded.empty()               ? ""
+                                                 : "holds " + folded);
   }
 
   const Inference& inference_;
@@ -96,22 +115,30 @@ class LayerRows {
 std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs, Detail detail) {
   const Model& model = *inference.model;
   std::vector<TextRow> rows;
-  for (const auto& [title, values] : {std::pair("Input", &model.main().inputs), std::pair("Output", &model.main().outputs)}) {
+  for (const auto& [title, values] :
+       {std::pair("Input", &model.main().inputs), std::pair("Output", &model.main().outputs)}) {
     for (const ValueId value : *values) {
-      if (value != kNoValue) rows.push_back({title, model.values[value].name, value_text(inference, value), std::string(name_of(inference.tensor(value).type))});
+      if (value != kNoValue)
+        rows.push_back({title, model.values[value].name, value_text(inference, value),
+                        std::string(name_of(inference.tensor(value).type))});
     }
   }
-  const auto total = [&](const char* name, const Dim& figure, std::string (*brief)(const Dim&), const std::string& remark = "") {
+  const auto total = [&](const char* name, const Dim& figure, std::string (*brief)(const Dim&),
+                         const std::string& remark = "") {
     const bool exact = detail == Detail::kExact;
     const bool shortened = !exact && figure.is_constant() && figure.value() > 999;
-    rows.push_back({"Total", name, exact ? to_string(figure) : brief(figure) + (shortened ? fmt::format(" ({})", figure) : ""), remark});
+    rows.push_back({"Total", name,
+                    exact ? to_string(figure) : brief(figure) + (shortened ? fmt::format(" ({})", figure) : ""),
+                    remark});
   };
   total("layers", model.main().layers.size(), count_text);
   total("parameters", costs.total.parameters, count_text);
   total("multiply-adds", costs.total.multiply_adds, count_text);
   total("activation bytes", costs.total.activation_bytes, bytes_text);
   total("peak live bytes", costs.total.live_bytes, bytes_text,
-        costs.peak_layer == kNoLayer ? "" : fmt::format("at {}{}", model.layers[costs.peak_layer].name, costs.peak_is_exact ? "" : "; more at some sizes"));
+        costs.peak_layer == kNoLayer ? ""
+                                     : fmt::format("at {}{}", model.layers[costs.peak_layer].name,
+                                                   costs.peak_is_exact ? "" : "; more at some sizes"));
   return rows;
 }
 
@@ -134,7 +161,8 @@ void print_shapes(std::ostream& out, const Inference& inference, const ReportOpt
 
 void print_shapes_csv(std::ostream& out, const Inference& inference, const ReportOptions& options) {
   const Costs costs = costs_of(inference);
-  write_csv(out, options.summary ? with_summary_heading(summary_rows(inference, costs, Detail::kExact)) : LayerRows(inference, costs, options, Detail::kExact).rows);
+  write_csv(out, options.summary ? with_summary_heading(summary_rows(inference, costs, Detail::kExact))
+                                 : LayerRows(inference, costs, options, Detail::kExact).rows);
 }
 
 void print_shapes_markdown(std::ostream& out, const Inference& inference, const ReportOptions& options) {

@@ -21,7 +21,8 @@ Inference& sized_for_model(Inference& inference) {
 }
 
 bool has_symbols(const Tensor& tensor) {
-  return tensor.elements || tensor.extremes || tensor.collection || (tensor.shape && !std::ranges::all_of(*tensor.shape, &Dim::is_constant));
+  return tensor.elements || tensor.extremes || tensor.collection ||
+         (tensor.shape && !std::ranges::all_of(*tensor.shape, &Dim::is_constant));
 }
 
 template <typename T>
@@ -78,10 +79,14 @@ LayerState Walker::run_layer(LayerId id, bool certain, Scratch& scratch) {
     ++repeated_layers_;
     if (repeated_.links.size() > kMaxFoldedElements) repeated_ = {};
   }
-  const LayerResult before{.links = {end_of(record.links)}, .work = {end_of(record.work)}, .weights = {end_of(record.weights)}, .settings = {end_of(record.settings)}};
+  const LayerResult before{.links = {end_of(record.links)},
+                           .work = {end_of(record.work)},
+                           .weights = {end_of(record.weights)},
+                           .settings = {end_of(record.settings)}};
   LayerState state = LayerState::kFine;
   for (size_t index = 0; index < model_.layers[id].steps.size(); ++index) {
-    const LayerState of_step = run_step(id, index, {&model_.layers[id].steps[index], first_visit ? &record : &repeated_, certain}, scratch);
+    const LayerState of_step =
+        run_step(id, index, {&model_.layers[id].steps[index], first_visit ? &record : &repeated_, certain}, scratch);
     if (state != LayerState::kFailed) state = of_step == LayerState::kFailed ? of_step : std::max(state, of_step);
   }
   if (first_visit) {
@@ -90,7 +95,8 @@ LayerState Walker::run_layer(LayerId id, bool certain, Scratch& scratch) {
     result.weights = {before.weights.first, end_of(record.weights)};
     result.settings = {before.settings.first, end_of(record.settings)};
   }
-  if (result.state != LayerState::kFailed) result.state = std::max(result.state, state == LayerState::kFailed && !certain ? LayerState::kBlocked : state);
+  if (result.state != LayerState::kFailed)
+    result.state = std::max(result.state, state == LayerState::kFailed && !certain ? LayerState::kBlocked : state);
   if (state == LayerState::kFailed && certain) result.state = state;
   return state;
 }
@@ -123,18 +129,24 @@ LayerState Walker::run_step(LayerId id, size_t index, Frame frame, Scratch& scra
     if (value.type_source != kNoValue) tensor.type = current(value.type_source).type;
     if (value.type != ElementType::kUnknown) tensor.type = value.type;
     if (value.declared && !failed && !frame.blocked && (first_visit || !tensor.shape)) {
-      if (std::optional<std::string> stale = declarations_.reconcile(output, tensor)) scratch.warnings.push_back(*std::move(stale));
+      if (std::optional<std::string> stale = declarations_.reconcile(output, tensor))
+        scratch.warnings.push_back(*std::move(stale));
     }
     store(output, tensor, failed || frame.blocked);
   }
-  for (size_t i = 0; first_visit && i < scratch.warnings.size(); ++i) report(Severity::kWarning, id, step, {std::move(scratch.warnings[i])});
-  return failed ? LayerState::kFailed : frame.blocked ? LayerState::kBlocked : scratch.warnings.empty() ? LayerState::kFine : LayerState::kWarned;
+  for (size_t i = 0; first_visit && i < scratch.warnings.size(); ++i)
+    report(Severity::kWarning, id, step, {std::move(scratch.warnings[i])});
+  return failed                     ? LayerState::kFailed
+         : frame.blocked            ? LayerState::kBlocked
+         : scratch.warnings.empty() ? LayerState::kFine
+                                    : LayerState::kWarned;
 }
 
 std::optional<ShapeFailure> Walker::derive(LayerId id, size_t index, const Frame& frame, Scratch& scratch) {
   const Step& step = *frame.step;
   std::optional<Operation> edited;
-  if (std::ranges::count(inference_.edits, id, &Edit::layer) > 0) edited = edited_operation(inference_, id, index, scratch.operands);
+  if (std::ranges::count(inference_.edits, id, &Edit::layer) > 0)
+    edited = edited_operation(inference_, id, index, scratch.operands);
   const Operation& operation = edited ? *edited : step.operation;
   Narration* narration = nullptr;
   if (id == explained_ && frame.record != &repeated_) {
@@ -164,7 +176,8 @@ void Walker::check_output(Derivation& why, Tensor& tensor) const {
   if (!tensor.shape) return;
   int64_t count = 1;
   for (Dim& size : *tensor.shape) {
-    if (model_.forbids_empty) why.require(at_least(size, 1), "the result would be {}, which is empty", *tensor.shape);
+    if (model_.forbids_empty && !(why.narrating() && surely(at_least(size, 1))))
+      why.require(at_least(size, 1), "the result would be {}, which is empty", *tensor.shape);
     if (!size.is_constant()) {
       if (complexity(size) > kMaxSizeComplexity) size = Dim::unknown(intersection(range_of(size), {}));
     } else if (size.value() < 0) {
@@ -189,8 +202,10 @@ const Tensor& Walker::current(ValueId value) {
   if (const auto& constant = model_.values[value].constant) return *constant;
   Tensor& tensor = inference_.tensors[value];
   Constraints& constraints = inference_.constraints;
-  if (std::exchange(resolved_at_[value], constraints.revision()) == constraints.revision() || !has_symbols(tensor)) return tensor;
-  if (tensor.elements || tensor.extremes || tensor.collection) return tensor = map_dims(tensor, [&](const Dim& size) { return constraints.resolve(size); });
+  if (std::exchange(resolved_at_[value], constraints.revision()) == constraints.revision() || !has_symbols(tensor))
+    return tensor;
+  if (tensor.elements || tensor.extremes || tensor.collection)
+    return tensor = map_dims(tensor, [&](const Dim& size) { return constraints.resolve(size); });
   for (Dim& size : *tensor.shape) size = constraints.resolve(size);
   return tensor;
 }
@@ -201,7 +216,8 @@ void Walker::link_axes(ValueId from, ValueId to, size_t rank) {
   }
 }
 
-SubgraphRunner::Outcome Walker::run(GraphId id, std::vector<Tensor> inputs, Visit visit, std::span<const AxisRef> sources) {
+SubgraphRunner::Outcome Walker::run(GraphId id, std::vector<Tensor> inputs, Visit visit,
+                                    std::span<const AxisRef> sources) {
   const Graph& graph = model_.graphs[id];
   inputs.resize(graph.inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -209,7 +225,8 @@ SubgraphRunner::Outcome Walker::run(GraphId id, std::vector<Tensor> inputs, Visi
     store(graph.inputs[i], inputs[i], frame_->blocked);
   }
   // Loops inside loops multiply; past twice the budget a body is no longer entered at all.
-  if (++repeated_layers_ > 2 * kMaxRepeatedLayers + std::ssize(model_.graphs)) return {std::vector<Tensor>(graph.outputs.size())};
+  if (++repeated_layers_ > 2 * kMaxRepeatedLayers + std::ssize(model_.graphs))
+    return {std::vector<Tensor>(graph.outputs.size())};
   Outcome outcome{.failed = run_layers(id, frame_->certain && visit == Visit::kCertain)};
   for (const ValueId output : graph.outputs) {
     outcome.outputs.push_back(output == kNoValue ? Tensor{} : current(output));
@@ -233,10 +250,12 @@ void Walker::report(Severity severity, LayerId id, const Step& step, ShapeFailur
   const Layer& layer = model_.layers[id];
   // A finding about two axes goes on from the subject: "Concat joins 30 and 31".
   const bool continues = finding.axes.size() == 2 && finding.message.ends_with("must agree");
-  std::string message = fmt::format("{}{}{} {}{}", id == main_layer_ ? "" : fmt::format("In {}, ", layer.name), step.label.empty() ? layer.op : step.label,
-                                    continues ? "" : ":", finding.message, finding.message.ends_with('.') ? "" : ".");
+  std::string message = fmt::format("{}{}{} {}{}", id == main_layer_ ? "" : fmt::format("In {}, ", layer.name),
+                                    step.label.empty() ? layer.op : step.label, continues ? "" : ":", finding.message,
+                                    finding.message.ends_with('.') ? "" : ".");
   if (severity == Severity::kError && !step.advice.empty()) message += " " + step.advice;
-  inference_.diagnostics.push_back({severity, main_layer_, std::move(message), id == main_layer_ ? kNoLayer : id, std::move(finding.axes)});
+  inference_.diagnostics.push_back(
+      {severity, main_layer_, std::move(message), id == main_layer_ ? kNoLayer : id, std::move(finding.axes)});
 }
 
 void Walker::finish() {
@@ -245,7 +264,8 @@ void Walker::finish() {
     if (impossible.owner == kNoLayer || inference_.has_error()) continue;
     main_layer_ = impossible.owner;
     inference_.layers[main_layer_].state = LayerState::kFailed;
-    report(Severity::kError, main_layer_, model_.layers[main_layer_].main_step(), {"no sizes suit both this layer and the others"});
+    report(Severity::kError, main_layer_, model_.layers[main_layer_].main_step(),
+           {"no sizes suit both this layer and the others"});
   }
   for (auto& [value, tensor] : over_all_visits_) {
     inference_.tensors[value] = std::move(tensor);
@@ -260,7 +280,8 @@ void Walker::finish() {
   }
   constraints.finish();
   for (const Diagnostic& warning : model_.diagnostics) {
-    if (warning.layer != kNoLayer) inference_.layers[warning.layer].state = std::max(inference_.layers[warning.layer].state, LayerState::kWarned);
+    if (warning.layer != kNoLayer)
+      inference_.layers[warning.layer].state = std::max(inference_.layers[warning.layer].state, LayerState::kWarned);
   }
 }
 

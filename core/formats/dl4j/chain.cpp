@@ -23,6 +23,8 @@ ValueId Chain::result() {
 }
 
 Step& Chain::then(Operation operation, const ValueIds& further_operands) {
+  constexpr size_t kMostSteps = 1000;
+  if (steps_.size() == kMostSteps) fail("a layer has more than the limit of {} steps", kMostSteps);
   ValueIds operands = {result()};
   operands.insert(operands.end(), further_operands.begin(), further_operands.end());
   last_lacks_output_ = true;

@@ -260,7 +260,7 @@ void add_windowed(const LayerSite& site, Windowed operation) {
   operation.order = image_order(site);
   const bool strict = operation.window.rounding == WindowRounding::kExact;
   Step& step = site.chain.then(std::move(operation));
-  if (strict) step.advice = "Strict mode allows no remainder; Truncate drops it, and Same pads.";
+  if (strict) step.advice = "Strict mode allows no remainder; Truncate would drop it, and Same would pad.";
 }
 
 Convolution filters_over(const LayerSite& site, Window window) {

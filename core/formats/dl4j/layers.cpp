@@ -70,8 +70,7 @@ void add_plain_layer(Chain& chain, const Component& layer, bool has_preprocessor
   const std::string key = class_key(layer.class_name);
   const LayerClass* const rule = find_layer_class(key);
   if (rule == nullptr || (directions.count > 1 && key != "lstm" && key != "graveslstm" && key != "simplernn")) {
-    chain.give_up(
-        fmt::format("no rule is known for {}{}", directions.count > 1 ? "a bidirectional " : "", layer.class_name));
+    chain.give_up("no rule is known for this layer, so its shape is unknown");
     return;
   }
   const bool channels_last = rule->takes != InputKind::kFeedForward && has_channels_last(layer.settings);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/formats/dl4j/setting.h"
+#include "core/formats/dl4j/strict_text.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -172,7 +173,7 @@ void check_text_size(std::string_view text, size_t most, std::string_view syntax
 }
 
 void parse_yaml_into(SettingTree& tree, std::string_view text) {
-  std::istringstream stream{std::string(text)};
+  std::istringstream stream{strict_yaml(text)};
   YamlEvents events(tree);
   try {
     YAML::Parser(stream).HandleNextDocument(events);
@@ -185,11 +186,12 @@ void parse_yaml_into(SettingTree& tree, std::string_view text) {
 
 Setting parse_settings(std::string_view text) {
   SettingTree tree;
-  const size_t start = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  text = without_wrapping(text);
+  const size_t start = text.find_first_not_of(" \t\r\n");
   if (start != std::string_view::npos && (text[start] == '{' || text[start] == '/')) {
     check_text_size(text, kMostJsonBytes, "JSON");
     JsonEvents events(tree);
-    nlohmann::json::sax_parse(text, &events, nlohmann::json::input_format_t::json, /*strict=*/true,
+    nlohmann::json::sax_parse(strict_json(text), &events, nlohmann::json::input_format_t::json, /*strict=*/true,
                               /*ignore_comments=*/true);
   } else {
     check_text_size(text, kMostYamlBytes, "YAML");

@@ -239,7 +239,7 @@ void insert_preprocessor(Chain& chain, LayerFamily family, bool channels_last) {
        fmt::format("inserted: {}", conversion->reason));
   chain.warn(
       fmt::format("{}, but no preprocessor is stored, so {} was inserted. DL4J adds it only if setInputType() "
-                  "is called, and would not run this file",
+                  "is called, and would not run this file.",
                   conversion->reason, conversion->name));
 }
 

@@ -41,7 +41,7 @@ void require_stated(Derivation& why, const InputCheck& check, const InputCheck::
   const At at{0, form.axes.find(stated.axis)};
   const Dim& size = why.size(at);
   if (why.narrating()) {
-    why.step(stated.setting.empty() ? "required" : stated.setting, stated.size,
+    why.step(stated.setting.empty() ? "size" : stated.setting, stated.size,
              fmt::format("the size that axis {} must have", at.axis), {});
   }
   if (size.is(stated.size)) return;

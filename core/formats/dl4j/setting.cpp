@@ -63,7 +63,7 @@ bool Setting::flag(std::string_view name, bool fallback) const {
   return value == "true";
 }
 
-std::string Setting::word(std::string_view name) const { return lower_case((*this)[name].text); }
+std::string Setting::word(std::string_view name) const { return lower_case(trimmed((*this)[name].text)); }
 
 double Setting::real(std::string_view name, double fallback) const {
   const std::optional<double> number = parse_real((*this)[name].text);

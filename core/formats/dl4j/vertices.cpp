@@ -208,7 +208,7 @@ std::string_view steps_source_of(const Component& vertex) {
 
 void add_vertex_steps(Chain& chain, const Component& vertex, std::span<const TypedValue> others) {
   const VertexClass* const rule = find_vertex_class(vertex);
-  if (rule == nullptr) return chain.give_up(fmt::format("no rule is known for {}", vertex.class_name));
+  if (rule == nullptr) return chain.give_up("no rule is known for this vertex, so its shape is unknown");
   const bool copies_steps = rule->add_steps == add_duplicate;
   if (copies_steps && steps_source_of(vertex).empty()) fail("inputName is missing");
   if (const size_t given = others.size() + (copies_steps ? 0 : 1); rule->inputs != 0 && given != rule->inputs) {

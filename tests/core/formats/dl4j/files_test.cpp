@@ -22,6 +22,16 @@ TEST(Dl4jFiles, BothDialectsReadAlikeAsJsonAndYaml) {
   for (const std::string& file : files) EXPECT_EQ(Dl4jRun(file).shape("layer0"), "N×3") << file;
 }
 
+TEST(Dl4jFiles, EditedAndPastedTextReadsAsCleanTextDoes) {
+  const std::vector<std::string> files = {
+      R"({"confs": [{"layer": {"dense": {"layerName": "a,] \"NaN", "nin": 4, /* " */ "nout": 3, "l2": NaN, "l1": -Infinity,},},},],})",
+      "```yaml\nconfs:\n- layer: !<dense>\n    layerName: 'a,] \"NaN'\n    nin: 4\n\t\n    nout: 3\n```\n",
+      "confs:\r- layer: !<dense>\r\xC2\xA0   layerName: 'a,] \"NaN'\r    nin:\xC2\xA0"
+      "4\r    nout: 3\r"};
+  for (const std::string& file : files) EXPECT_EQ(Dl4jRun(file).shape("a,] \"NaN"), "N×3") << file;
+  EXPECT_TRUE(contains(refusal_of("confs:\n- layer: !<dense>\n\tnin: 4\n"), "line 3 is indented with a tab"));
+}
+
 TEST(Dl4jFiles, AZipNeedsOnlyItsConfiguration) {
   const std::string zip = file_contents(source_path("tests/data/dl4j/in_folder.zip"));
   EXPECT_EQ(Dl4jRun(zip).shape(), "N×3");
@@ -73,6 +83,18 @@ TEST(Dl4jFiles, ABadSettingFailsOnlyItsLayer) {
       list_network({part("DenseLayer", R"("nin": 2, "nout": 3)"), part("DenseLayer", R"("nout": "many")")}));
   EXPECT_EQ(run.shape("layer0"), "N×3");
   EXPECT_TRUE(contains(run.errors(), "nOut is 'many'"));
+}
+
+TEST(Dl4jFiles, ParametersAreCountedFromTheConfiguration) {
+  const auto counts = [](const std::string& layer, int parameters) {
+    const ScratchFolder folder;
+    const Outcome outcome = run_cli({"shapes", folder.write("net.json", list_network({layer})), "--json"});
+    EXPECT_TRUE(contains(outcome.out, fmt::format("\"parameters\":{},", parameters))) << layer << outcome.out;
+  };
+  counts(part("DenseLayer", R"("nin": 4, "nout": 3, "hasBias": false)"), 4 * 3);
+  counts(part("GravesLSTM", R"("nin": 4, "nout": 3)"), 4 * 3 * (4 + 3 + 1) + 3 * 3);
+  counts(part("SeparableConvolution2D", R"("nin": 4, "nout": 5, "kernelSize": [3, 3], "depthMultiplier": 2)"),
+         9 * 8 + 8 * 5 + 5);
 }
 
 TEST(Dl4jFiles, TheTableShowsInputTypesAndPreprocessors) {
