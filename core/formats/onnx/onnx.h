@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/formats/read_model.h"
 
 namespace shapescope::onnx {
@@ -8,5 +10,8 @@ namespace shapescope::onnx {
 bool recognizes(std::string_view bytes);
 
 std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& options);
+
+// The operators that have a rule, sorted, by domain.
+std::map<std::string_view, std::vector<std::string_view>> known_operators();
 
 }  // namespace shapescope::onnx

@@ -1,0 +1,105 @@
+#include "core/formats/onnx/node.h"
+
+#include <utility>
+
+namespace shapescope::onnx {
+
+std::string Node::function() const {
+  const auto is_capital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
+  std::string name;
+  for (size_t at = 0; at < op().size(); ++at) {
+    const bool starts_word = at > 0 && is_capital(op()[at]) && !is_capital(op()[at - 1]) && (at + 1 < op().size() || op().starts_with("Reduce"));
+    if (starts_word) name += '_';
+    name += is_capital(op()[at]) ? static_cast<char>(op()[at] - 'A' + 'a') : op()[at];
+  }
+  return name;
+}
+
+std::optional<Integers> Node::stored_sizes(size_t index) const {
+  const Tensor* stored = has_input(index) ? context_.builder.value(input(index)).constant.get() : nullptr;
+  return stored ? constant_sizes(*stored->shape) : std::nullopt;
+}
+
+const RawAttribute* Node::attribute(std::string_view name) const {
+  const auto found = std::ranges::find(raw_.attributes, name, &RawAttribute::name);
+  return found == raw_.attributes.end() ? nullptr : &*found;
+}
+
+const RawAttribute& Node::needed(std::string_view name) const {
+  if (!has(name)) throw BadNode(fmt::format("the attribute {} is missing", name));
+  return *attribute(name);
+}
+
+int64_t Node::integer(std::string_view name, int64_t otherwise) const {
+  const RawAttribute* found = attribute(name);
+  return found ? found->integer : otherwise;
+}
+
+double Node::real(std::string_view name, double otherwise) const { return has(name) ? attribute(name)->real : otherwise; }
+
+std::string Node::text(std::string_view name, std::string_view otherwise) const { return std::string(has(name) ? attribute(name)->payload : otherwise); }
+
+Integers Node::integers(std::string_view name) const {
+  const RawAttribute* found = attribute(name);
+  return found ? found->integers() : Integers();
+}
+
+int64_t Node::length(std::string_view name) const {
+  const RawAttribute* found = attribute(name);
+  return found ? std::ssize(found->integers()) + std::ssize(found->reals()) + std::ssize(found->texts()) : 0;
+}
+
+ElementType Node::type(std::string_view name, ElementType otherwise) const { return integer(name, 0) != 0 ? element_type_of(integer(name)) : otherwise; }
+
+Tensor Node::tensor(std::string_view name) const {
+  const RawAttribute& found = needed(name);
+  return stored_tensor(found.field == RawAttribute::kSparseTensor ? parse_sparse_tensor(found.payload) : parse_tensor(found.payload), context_.folder);
+}
+
+Argument Node::argument(std::string_view name, size_t index) const {
+  const RawAttribute* found = attribute(name);
+  if (!found) return Argument::operand(index);
+  if (found->field == RawAttribute::kReals) return Argument::reals(found->reals());
+  return found->field == RawAttribute::kInteger ? Argument{found->integer} : Argument(found->integers());
+}
+
+ValueIds& Node::operands() { return operands_ ? *operands_ : operands_.emplace(layer().inputs); }
+
+void Node::use(std::initializer_list<size_t> indices) {
+  operands_.emplace();
+  for (const size_t index : indices) operands_->push_back(input(index));
+}
+
+void Node::use_every(size_t first, size_t stride) {
+  operands_.emplace();
+  for (size_t index = first; index < input_count(); index += stride) operands_->push_back(input(index));
+}
+
+void Node::use_constant(Tensor tensor) { operands().push_back(context_.builder.add_constant("", std::move(tensor), layer().graph)); }
+
+void Node::prepare(size_t operand, Operation operation) {
+  if (operand < operands().size()) operands()[operand] = context_.builder.add_inner_step(layer_, std::move(operation), {operands()[operand]});
+}
+
+void Node::then(Operation operation, std::optional<size_t> with_input) {
+  following_.emplace_back(std::move(operation), with_input ? input(*with_input) : kNoValue);
+}
+
+void Node::set_type(size_t output, ElementType type) {
+  if (output < layer().outputs.size() && layer().outputs[output] != kNoValue) context_.builder.value(layer().outputs[output]).type = type;
+}
+
+void Node::type_like(size_t output, size_t index) {
+  if (output < layer().outputs.size() && layer().outputs[output] != kNoValue) context_.builder.value(layer().outputs[output]).type_source = input(index);
+}
+
+void Node::finish(Operation main) {
+  ValueIds inputs = std::move(operands());
+  for (auto& [next, extra] : following_) {
+    inputs = {context_.builder.add_inner_step(layer_, std::exchange(main, std::move(next)), std::move(inputs))};
+    if (extra != kNoValue) inputs.push_back(extra);
+  }
+  context_.builder.add_step(layer_, std::move(main), std::move(inputs), layer().outputs);
+}
+
+}  // namespace shapescope::onnx

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/formats/onnx/node.h"
+#include "core/ops/pattern.h"
+#include "core/ops/window.h"
+
+namespace shapescope::onnx {
+
+// Gives the node's main operation. May throw BadNode.
+using Translation = Operation (*)(Node& node);
+
+struct OperatorRow {
+  std::string_view names;  // separated by spaces
+  Translation translate;
+};
+using OperatorTable = std::span<const OperatorRow>;
+
+// Null if there is no rule.
+Translation find_operator(std::string_view domain, std::string_view name);
+
+// The tables, one a file.
+OperatorTable cell_operators();
+OperatorTable layer_operators();
+OperatorTable shaping_operators();
+OperatorTable control_operators();
+OperatorTable special_operators();
+OperatorTable ml_operators();
+OperatorTable preview_operators();
+OperatorTable training_operators();
+OperatorTable microsoft_operators();
+OperatorTable blocked_operators();
+
+// What several tables share.
+Convolution convolution_of(Node& node);
+Pool pool_of(Node& node, std::string function);
+Operation recurrent_of(Node& node);
+Operation quantize(Node& node);
+Operation dequantize(Node& node);
+
+// A rule by signature; see Pattern.
+Pattern signature(const Node& node, Family family, std::string text, std::vector<Pattern::Constant> constants = {}, std::string multiply_adds = "");
+
+// A rule that only this format has, and that no signature can say.
+struct OwnRule {
+  static constexpr OperationKind kKind{"Operator", Family::kOther, "Follows the rule that ONNX gives this operator."};
+  std::string function;
+  Family group;
+  std::function<void(Derivation& why)> rule;
+
+  void infer(Derivation& why) const { rule(why); }
+  void fields(Fields& field) { field("function", function); }
+  Family family() const { return group; }
+};
+
+// Goes by the first signature where operand 0 has this rank, else by the second.
+OwnRule by_rank(size_t rank, Pattern of_rank, Pattern otherwise);
+
+}  // namespace shapescope::onnx

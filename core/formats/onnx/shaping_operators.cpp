@@ -1,0 +1,93 @@
+// The operators of ai.onnx that make tensors, rearrange them or pick from them.
+#include "core/formats/onnx/operators.h"
+#include "core/ops/gather.h"
+#include "core/ops/join.h"
+#include "core/ops/reshape.h"
+#include "core/ops/slice.h"
+#include "core/ops/source.h"
+
+namespace shapescope::onnx {
+namespace {
+
+Tensor constant_of(const Node& node) {
+  if (node.has("value") || node.has("sparse_value")) return node.tensor(node.has("value") ? "value" : "sparse_value");
+  if (node.has("value_int")) return constant_tensor(ElementType::kInt64, {}, Scalars{Dim(node.integer("value_int"))});
+  if (node.has("value_ints")) return integer_vector(node.integers("value_ints"));
+  if (node.has("value_float")) return constant_tensor(ElementType::kFloat32, {}, Scalars{Scalar::real(node.real("value_float", 0))});
+  if (node.has("value_floats")) {
+    return constant_tensor(ElementType::kFloat32, Integers{node.length("value_floats")}, Argument::reals(node.attribute("value_floats")->reals()).stated);
+  }
+  if (node.has("value_string")) return weight_tensor(ElementType::kString, {});
+  if (node.has("value_strings")) return weight_tensor(ElementType::kString, Integers{node.length("value_strings")});
+  throw BadNode("it has no value");
+}
+
+Operation read_constant_of_shape(Node& node) {
+  if (!node.has("value")) return Fill{Argument::operand(0), {0}, ElementType::kFloat32};
+  node.use({0});
+  node.use_constant(node.tensor("value"));
+  return Fill{Argument::operand(0), Argument::operand(1)};
+}
+
+Operation read_random(Node& node) {
+  if (node.has_input(0)) return Fill{.shape = Argument::shape_of(0), .type = node.type("dtype", ElementType::kUnknown)};
+  return Fill{.shape = node.integers("shape"), .type = node.type("dtype", ElementType::kFloat32)};
+}
+
+Operation read_block_shuffle(Node& node) {
+  return BlockShuffle{.to_space = node.op() == "DepthToSpace", .block = node.integer("blocksize"), .channel_major = node.text("mode") == "CRD"};
+}
+
+Operation read_slice(Node& node) {
+  return Slice{.starts = node.argument("starts", 1), .ends = node.argument("ends", 2), .axes = node.argument("axes", 3), .steps = Argument::operand(4), .as_onnx_runtime = true};
+}
+
+Operation read_pad(Node& node) {
+  return Pad{node.argument(node.has("paddings") ? "paddings" : "pads", 1), Argument::operand(3), false, node.text("mode", "constant"), node.real("value", 0)};
+}
+
+Operation read_split(Node& node) {
+  return Split{{node.integer("axis", 0)}, node.argument("split", 1), node.has("num_outputs")};
+}
+
+Operation read_one_hot(Node& node) {
+  node.type_like(0, 2);
+  return OneHot{Argument::operand(1), node.integer("axis", -1)};
+}
+
+constexpr OperatorRow kShapingOperators[] = {
+    {"Constant", [](Node& node) -> Operation { node.use_constant(constant_of(node)); return Constant{}; }},
+    {"ConstantOfShape", read_constant_of_shape},
+    {"Bernoulli EyeLike RandomNormal RandomNormalLike RandomUniform RandomUniformLike", read_random},
+    {"Range", [](Node&) -> Operation { return Arange{}; }},
+    {"Shape", [](Node& node) -> Operation { return ShapeOf{.start = node.integer("start", 0), .end = node.integer("end", kNoGreatest)}; }},
+    {"Size", [](Node&) -> Operation { return ShapeOf{ShapeOf::Gives::kElementCount}; }},
+    {"Reshape", [](Node& node) -> Operation { return Reshape{node.argument("shape", 1), node.flag("allowzero") ? Reshape::Zero::kIsZero : Reshape::Zero::kCopies}; }},
+    {"Flatten", [](Node& node) -> Operation { return Flatten{node.integer("axis", 1), true}; }},
+    {"Squeeze", [](Node& node) -> Operation { return Squeeze{node.argument("axes", 1)}; }},
+    {"Unsqueeze", [](Node& node) -> Operation { return Unsqueeze{node.argument("axes", 1)}; }},
+    {"Transpose", [](Node& node) -> Operation { return Transpose{node.integers("perm")}; }},
+    {"DepthToSpace SpaceToDepth", read_block_shuffle},
+    {"Concat", [](Node& node) -> Operation { return Concat{node.opset() < 4 ? node.integer("axis", 1) : node.integer("axis")}; }},
+    {"Split", read_split},
+    {"Tile", [](Node&) -> Operation { return Tile{Argument::operand(1), Argument::operand(2)}; }},
+    {"Expand", [](Node&) -> Operation { return Expand{Argument::operand(1)}; }},
+    {"DynamicSlice Slice", read_slice},
+    {"Pad", read_pad},
+    {"Gather", [](Node& node) -> Operation { return Gather{{node.integer("axis", 0)}}; }},
+    {"GatherElements", [](Node& node) -> Operation { return GatherElements{node.integer("axis", 0)}; }},
+    {"GatherND", [](Node& node) -> Operation { return GatherNd{node.integer("batch_dims", 0)}; }},
+    {"ScatterND", [](Node& node) -> Operation { return ScatterNd{node.text("reduction", "none")}; }},
+    {"Scatter ScatterElements", [](Node& node) -> Operation { return signature(node, Family::kIndexing, "[...], [...i], [...i] -> [...]"); }},
+    {"TensorScatter", [](Node& node) -> Operation { return signature(node, Family::kIndexing, "[N, ...], [N, ...u], [N] -> [N, ...]"); }},
+    {"ReverseSequence", [](Node& node) -> Operation { return signature(node, Family::kIndexing, "[...] -> [...]"); }},
+    {"Trilu", [](Node& node) -> Operation { return signature(node, Family::kIndexing, "[..., rows, columns] -> [..., rows, columns]"); }},
+    {"OneHot", read_one_hot},
+    {"NonZero", [](Node&) -> Operation { return NonZero{}; }},
+};
+
+}  // namespace
+
+OperatorTable shaping_operators() { return kShapingOperators; }
+
+}  // namespace shapescope::onnx
