@@ -14,6 +14,7 @@ using ScopePath = std::vector<std::string_view>;
 constexpr size_t kDeepestScope = 10;
 constexpr int kLeastLayersInScope = 3;
 constexpr int kLayersAllOpen = 48;  // a model this small starts with every block open
+constexpr int kLayersInOpenBody = 16;  // of a loop, a branch or a function in a larger model
 constexpr int kNodesAtFirst = 110;
 
 bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
@@ -59,6 +60,12 @@ class OutlineBuilder {
     for (const Graph& graph : model.graphs) {
       for (const ValueId output : graph.outputs) {
         if (output != kNoValue) is_result_[output] = true;
+      }
+    }
+    outline_.is_read = is_result_;
+    for (const Layer& layer : model.layers) {
+      for (const ValueId input : layer.inputs) {
+        if (input != kNoValue) outline_.is_read[input] = true;
       }
     }
   }
@@ -305,7 +312,8 @@ Folding first_folding(const Outline& outline) {
     const OutlineEntry& block = entries[id];
     if (block.repeat > 1 || (depth > 0 && !folding.open[block.parent])) continue;
     const bool most_of_model = 2 * block.layer_count > layers;
-    if (nodes + children[id + 1] > kNodesAtFirst && !most_of_model) continue;
+    const bool long_body = block.layer != kNoLayer && block.layer_count > kLayersInOpenBody;
+    if ((nodes + children[id + 1] > kNodesAtFirst || long_body) && !most_of_model) continue;
     folding.open[id] = true;
     nodes += children[id + 1] - 1;
   }

@@ -33,6 +33,7 @@ struct Outline {
   std::vector<OutlineEntry> entries;  // each before its descendants, and in execution order
   std::vector<EntryId> entry_of;      // by LayerId
   std::vector<bool> is_static;        // by ValueId: it follows from constants and sizes alone
+  std::vector<bool> is_read;  // by ValueId: by some layer, or as a result
   int tucked_count = 0;
   bool has_blocks = false;
 

@@ -123,8 +123,10 @@ class BlocksPainter {
     const size_t count = arriving + (block.tag.empty() ? 0 : 1);
     for (size_t i = 0; i < count; ++i) {
       const Block& source = i < arriving ? scene_.blocks[block.tagged_sources[i]] : block;
-      const Point center{solid.top().x + (i - (count - 1) / 2.0) * (2 * kTagRadius + 3), solid.hull().y - BlocksScene::kTagHeight + kTagRadius};
-      const Point foot{center.x, solid.hull().y - 1};
+      // Skips keep the middle.
+      const double place = !block.has_skips ? i - (count - 1) / 2.0 : i < arriving ? -1.0 - i : 1;
+      const Point center{solid.top().x + place * (2 * kTagRadius + 1), solid.hull().y - BlocksScene::kTagHeight + kTagRadius};
+      const Point foot{std::lerp(solid.top().x, center.x, 0.6), solid.hull().y - 1};
       const Stroke stroke = line_from(source);
       const bool more = i + 1 == arriving && block.tagged_sources.size() > kShownTags;
       const std::string text = more ? "…" : source.tag;

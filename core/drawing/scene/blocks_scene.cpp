@@ -1,19 +1,21 @@
 #include "core/drawing/scene/blocks_scene.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "core/analysis/roles.h"
 #include "core/drawing/example_size.h"
 #include "core/drawing/scene/captions.h"
 #include "core/drawing/scene/parts.h"
+#include "core/ops/elementwise.h"
 #include "core/support/text.h"
 
 namespace shapescope::drawing {
 namespace {
 
 constexpr double kShortestSide = 7;
-constexpr double kLongestSide = 116;
-constexpr double kThickest = 54;
+constexpr double kLongestSide = 124;
+constexpr double kThickest = 60;
 constexpr double kBlockGap = 18;
 constexpr double kRowGap = 26;
 constexpr double kRowEnds = 16;  // for the arrows that lead from one row to the next
@@ -22,7 +24,10 @@ constexpr int kSkipLevels = 6;
 constexpr double kBracketHeight = 20;
 constexpr size_t kBracketLevels = 3;
 constexpr double kWidestCaption = 132;
-constexpr double kWidestRow = 1700;
+constexpr double kSlideWidth = 1400;
+constexpr double kWidestRow = 1900;
+constexpr double kTypicalRowHeight = 210;
+constexpr double kCutCost = 0.8;  // of a skip that leaves its row, in rows
 
 std::optional<double> nominal_size(const Inference& inference, ValueId value, int axis) {
   if (axis == BlocksScene::kNoAxis) return 1;
@@ -40,7 +45,19 @@ std::array<double, 3> extents_of(const Inference& inference, const BlocksScene::
 
 bool only_rescales(const Layer& layer) {
   const Family family = layer.family();
-  return family == Family::kActivation || family == Family::kNormalization || family == Family::kQuantization;
+  return family == Family::kActivation || family == Family::kNormalization || family == Family::kQuantization ||
+         layer.main_step().operation.as<Cast>() != nullptr;
+}
+
+// "Convolution" for "ConvolutionLayer" and for "FrozenLayer(Convolution)"; "BatchNorm".
+std::string brief_operator(std::string op) {
+  if (const size_t open = op.find("Layer("); open != std::string::npos && op.ends_with(')')) {
+    op = op.substr(open + 6, op.size() - open - 7);
+  }
+  for (const std::string_view ending : {"Layer", "Vertex", "alization"}) {
+    if (op.size() > ending.size() + 3 && op.ends_with(ending)) op.resize(op.size() - ending.size());
+  }
+  return op;
 }
 
 // "A" to "Z", then "A2" and so on.
@@ -54,7 +71,8 @@ BlocksScene::BlocksScene(const Inference& inference, SceneRequest wanted, const 
     : Scene(inference, std::move(wanted)) {
   const Sources sources = gather_blocks();
   choose_axes(inference);
-  fill_rows(inference, stop);
+  size_blocks(inference, stop);
+  fill_rows(sources);
   connect(sources);
   places.resize(flow.nodes.size());
   double top = 0;
@@ -162,8 +180,8 @@ BlocksScene::Sides BlocksScene::sides_of(const Inference& inference, const Block
     sides.thickness = sides.depth = sides.known ? kShortestSide + 2 : 4 * kShortestSide;
     return sides;
   }
-  sides.height = side(block.height_axis, scale.space, kLongestSide, 0.58);
-  sides.depth = block.width_axis == kNoAxis ? kShortestSide + 2 : side(block.width_axis, scale.space, kLongestSide, 0.58);
+  sides.height = side(block.height_axis, scale.space, kLongestSide, 0.52);
+  sides.depth = block.width_axis == kNoAxis ? kShortestSide + 2 : side(block.width_axis, scale.space, kLongestSide, 0.52);
   sides.thickness = side(block.channel_axis, scale.channels, kThickest, 0.55);
   return sides;
 }
@@ -172,21 +190,21 @@ std::array<std::string, 3> BlocksScene::words_of(const Inference& inference, con
   const FlowNode& node = flow.nodes[block.node];
   Caption caption = caption_of(inference, outline(), node);
   if (caption.detail.starts_with('[')) caption.detail.clear();
+  if (node.kind == FlowNode::Kind::kLayer) caption.title = brief_operator(caption.title);
   std::vector<std::string> fused;
   for (const int follower : block.fused) {
-    std::string title = printable(model->layers[outline().entries[flow.nodes[follower].subject.entry].layer].op);
-    if (const size_t at = title.find("Normalization"); at != std::string::npos) title.replace(at, std::string::npos, "Norm");
-    fused.push_back(std::move(title));
+    const Layer& layer = model->layers[outline().entries[flow.nodes[follower].subject.entry].layer];
+    const std::string op = brief_operator(printable(layer.op));
+    const Map* map = layer.main_step().operation.as<Map>();
+    fused.push_back(map != nullptr && lower_case(op).starts_with("activation") ? printable(map->function) : op);
   }
   std::string last = node.kind == FlowNode::Kind::kFolded ? caption.name : fused.empty() ? "" : "+ " + join(fused, ", ");
   if (caption.detail.empty()) std::swap(caption.detail, last);
   return {caption.title, caption.detail, last};
 }
 
-// Sets each block's row and its place across. Rows are about equally full.
-void BlocksScene::fill_rows(const Inference& inference, const std::stop_token& stop) {
+void BlocksScene::size_blocks(const Inference& inference, const std::stop_token& stop) {
   const Scale scale = scale_in(inference);
-  double total = 0;
   for (Block& block : blocks) {
     if (stop.stop_requested()) throw Cancelled();
     Sides sides = sides_of(inference, block, scale);
@@ -202,22 +220,44 @@ void BlocksScene::fill_rows(const Inference& inference, const std::stop_token& s
     const auto lines = std::count_if(words.begin() + 1, words.end(), [](const std::string& line) { return !line.empty(); });
     block.room = {0, 0, std::ceil(width), std::ceil(sides.height - sides.slant().y)};
     block.caption = {0, 0, block.room.width, kLabelHeight + 2 + (1 + lines) * kCaptionLine};
-    total += block.room.width + kBlockGap;
   }
-  constexpr double kTypicalRowHeight = 210;
-  const double slide_width = std::clamp(std::sqrt(total * kTypicalRowHeight * 16 / 9), kWidestRow * 0.7, kWidestRow);
-  const double limit = (request.row_width > 0 ? request.row_width : slide_width) - 2 * kRowEnds;
-  const double even = total / std::ceil(total / limit);
-  double x = 0;
-  int row = 0;
-  for (Block& block : blocks) {
-    if (x > 0 && (x + block.room.width > limit || x >= even)) {
-      x = 0;
-      ++row;
+}
+
+// Sets each block's row and its place across. The best rows are few, about equally full, and cut few skips.
+void BlocksScene::fill_rows(const Sources& sources) {
+  const size_t count = blocks.size();
+  std::vector<double> start(count + 1);
+  std::vector<int> cut(count + 1);  // the skips that a break before each block would cut
+  for (size_t index = 0; index < count; ++index) {
+    start[index + 1] = start[index] + blocks[index].room.width + kBlockGap;
+    for (const int from : sources[index]) {
+      if (static_cast<size_t>(from) + 1 == index) continue;
+      ++cut[from + 1];
+      --cut[index + 1];
     }
-    block.row = row;
-    block.room.x = block.caption.x = kRowEnds + x;
-    x += block.room.width + kBlockGap;
+  }
+  std::partial_sum(cut.begin(), cut.end(), cut.begin());
+  const double slide = std::max(kSlideWidth, std::sqrt(start[count] * kTypicalRowHeight * 16 / 9));
+  const double limit = (request.row_width > 0 ? request.row_width : std::min(slide, kWidestRow)) - 2 * kRowEnds + kBlockGap;
+
+  std::vector<double> cost(count + 1, HUGE_VAL);  // of the best rows from each block on
+  std::vector<size_t> next(count + 1);
+  cost[count] = 0;
+  for (size_t first = count; first-- > 0;) {
+    for (size_t end = first + 1; end <= count && (end == first + 1 || start[end] - start[first] <= limit); ++end) {
+      const double empty = 1 - (start[end] - start[first]) / limit;
+      const double total = cost[end] + 1 + (end == count ? 1 : 3) * empty * empty + kCutCost * cut[end];
+      if (total > cost[first]) continue;
+      cost[first] = total;
+      next[first] = end;
+    }
+  }
+  int row = 0;
+  for (size_t first = 0; first < count; first = next[first], ++row) {
+    for (size_t index = first; index < next[first]; ++index) {
+      blocks[index].row = row;
+      blocks[index].room.x = blocks[index].caption.x = kRowEnds + start[index] - start[first];
+    }
   }
 }
 
@@ -228,6 +268,7 @@ void BlocksScene::connect(const Sources& sources) {
         blocks[to].follows = true;
       } else if (blocks[from].row == blocks[to].row) {
         skips.push_back({from, to});
+        blocks[from].has_skips = blocks[to].has_skips = true;
       } else {
         blocks[to].tagged_sources.push_back(from);
         blocks[from].tag = "?";

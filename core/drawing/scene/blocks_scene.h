@@ -20,6 +20,7 @@ class BlocksScene final : public Scene {
     int channel_axis = kNoAxis;
     int row = 0;
     bool follows = false;  // it is made from the block before it
+    bool has_skips = false;
     std::string tag;       // a letter, if blocks in other rows are made from it
     std::vector<int> tagged_sources;
     Rect room;     // for the box
@@ -81,7 +82,8 @@ class BlocksScene final : public Scene {
 
   Sources gather_blocks();
   void choose_axes(const Inference& inference);
-  void fill_rows(const Inference& inference, const std::stop_token& stop);
+  void size_blocks(const Inference& inference, const std::stop_token& stop);
+  void fill_rows(const Sources& sources);
   void connect(const Sources& sources);
   double place_row(size_t first, size_t end, double top, std::span<Skip> row_skips);
   double add_brackets(size_t first, size_t end, double top);

@@ -57,7 +57,7 @@ std::string detail_of(const Inference& inference, const Outline& outline, LayerI
   } else if (step.operation.as<Transpose>() && step.inputs.size() == 1) {
     const std::vector<Parameter> parameters = inference.parameters_of(id, main);
     if (!parameters.empty() && !parameters.front().value.empty()) parts.push_back("order " + parameters.front().value);
-  } else if (const Map* map = step.operation.as<Map>(); map && letters_of(layer.op).starts_with("activation")) {
+  } else if (const Map* map = step.operation.as<Map>(); map && letters_of(layer.op).find("activation") != std::string::npos) {
     parts.push_back(map->function);
   } else if (const Elementwise* elementwise = step.operation.as<Elementwise>();
              elementwise && letters_of(layer.op).starts_with("elementwise")) {
@@ -98,14 +98,19 @@ std::string weights_text(const Inference& inference, LayerId id) {
 
 Caption raw_caption(const Inference& inference, const Outline& outline, const FlowNode& node) {
   const Model& model = *inference.model;
-  if (node.subject.entry == kNoEntry) return {.title = model.values[node.subject.value].name};
+  if (node.subject.entry == kNoEntry) {
+    const std::string& whole = model.values[node.subject.value].name;
+    return {.title = node.frame == kNoFrame ? whole : whole.substr(whole.rfind('/') + 1)};
+  }
   const OutlineEntry& entry = outline.entries[node.subject.entry];
   const std::string name = short_name(model, outline, node.subject.entry);
   if (node.kind == FlowNode::Kind::kStep) return {.title = model.layers[entry.layer].steps[node.step].label};
   if (node.kind == FlowNode::Kind::kLayer) {
     const std::string& op = model.layers[entry.layer].op;
     if (outline.is_block(node.subject.entry)) return {.title = op};
-    return {op, telling_name(name, op), detail_of(inference, outline, entry.layer), weights_text(inference, entry.layer)};
+    std::string told = telling_name(name, op);
+    if (entry.parent != kNoEntry && told == outline.entries[entry.parent].name) told.clear();
+    return {op, told, detail_of(inference, outline, entry.layer), weights_text(inference, entry.layer)};
   }
   const bool owns_graphs = entry.layer != kNoLayer;
   return {.title = owns_graphs ? model.layers[entry.layer].op : name,

@@ -48,7 +48,7 @@ class FlowBuilder {
   void add_inputs(GraphId id) {
     const Graph& graph = model_.graphs[id];
     for (size_t i = 0; i < graph.inputs.size(); ++i) {
-      if (model_.values[graph.inputs[i]].constant) continue;
+      if (model_.values[graph.inputs[i]].constant || (id != kMainGraph && !outline_.is_read[graph.inputs[i]])) continue;
       const int node = add_node(Kind::kInput, {.value = graph.inputs[i]});
       write(graph.inputs[i], node);
       if (graph.owner == kNoLayer) continue;
@@ -76,22 +76,28 @@ class FlowBuilder {
     return id + 1;
   }
 
+  // A step with no label goes with the next one that is shown, or else with the last.
   void add_layer(EntryId id) {
     const Layer& layer = model_.layers[outline_.entries[id].layer];
-    int& own = flow_.node_of_entry[id];
-    bool has_steps_shown = false;
+    const Step* main = &layer.main_step();
+    const int first = static_cast<int>(flow_.nodes.size());
     for (size_t index = 0; index < layer.steps.size(); ++index) {
-      const Step& step = layer.steps[index];
-      const bool apart = !step.label.empty() && &step != &layer.main_step();
-      has_steps_shown = has_steps_shown || apart;
-      if (!apart && own == kNoNode) own = add_node(Kind::kLayer, {id});
-      const int node = apart ? add_node(Kind::kStep, {id}, static_cast<int>(index)) : own;
+      if (&layer.steps[index] == main) {
+        flow_.node_of_entry[id] = add_node(Kind::kLayer, {id});
+      } else if (!layer.steps[index].label.empty()) {
+        add_node(Kind::kStep, {id}, static_cast<int>(index));
+      }
+    }
+    const int last = static_cast<int>(flow_.nodes.size()) - 1;
+    int node = first;
+    for (const Step& step : layer.steps) {
       for (const ValueId input : step.inputs) read(input, node);
       for (const ValueId output : step.outputs) write(output, node);
+      if (node < last && (&step == main || !step.label.empty())) ++node;
     }
-    if (has_steps_shown) return;
-    for (const ValueId input : layer.inputs) read(input, own);
-    for (const ValueId output : layer.outputs) write(output, own);
+    if (first < last) return;
+    for (const ValueId input : layer.inputs) read(input, first);
+    for (const ValueId output : layer.outputs) write(output, first);
   }
 
   void add_folded(EntryId block) {
@@ -125,7 +131,7 @@ class FlowBuilder {
 
   bool shows_inputs(GraphId graph) const {
     const ValueIds& inputs = model_.graphs[graph].inputs;
-    return !inputs.empty() && flow_.source_of_value[inputs.front()] != kNoNode;
+    return std::ranges::any_of(inputs, [&](ValueId input) { return flow_.source_of_value[input] != kNoNode; });
   }
 
   void link() {

@@ -10,7 +10,8 @@
 namespace shapescope::drawing {
 namespace {
 
-constexpr double kWidestNode = 228;
+constexpr double kWidestNode = 264;
+constexpr double kWidestName = 120;
 constexpr double kWidestFrameTitle = 190;
 constexpr double kWidestStubName = 110;
 constexpr double kWidthStep = 12;  // so that neighbours often come out equally wide
@@ -18,7 +19,7 @@ constexpr double kWidthStep = 12;  // so that neighbours often come out equally 
 LayoutNode sized_node(const FlowNode& node, const Caption& caption) {
   using Kind = FlowNode::Kind;
   double width = text_width(caption.title, kTitleText, Weight::kBold);
-  if (!caption.name.empty()) width += GraphScene::kInset + std::min(text_width(caption.name, kSmallText), kWidestNode / 2);
+  if (!caption.name.empty()) width += GraphScene::kInset + std::min(text_width(caption.name, kSmallText), kWidestName);
   double height = GraphScene::kHeaderHeight;
   if (node.kind == Kind::kFrame) {
     return {std::min(width + GraphScene::kChevronWidth + 2 * GraphScene::kInset, kWidestFrameTitle), height, node.frame};

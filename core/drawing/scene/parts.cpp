@@ -111,7 +111,9 @@ Color trace_color(const Painting& painting) {
 
 Color dimmed(const Painting& painting, Subject subject, Color color) {
   const Marks& marks = painting.marks;
-  if (!marks.tracing() || marks.has(subject, Marks::kTraced) || marks.has(subject, Marks::kFailed)) return color;
+  // An error's path is lit unasked, so it leaves the rest readable.
+  if (!marks.tracing() || marks.tracing_error()) return color;
+  if (marks.has(subject, Marks::kTraced) || marks.has(subject, Marks::kFailed)) return color;
   return subject == marks.selected ? color : mixed(color, painting.palette.canvas, 0.5);
 }
 
