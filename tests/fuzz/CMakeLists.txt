@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzz)
 shapescope_sources(fuzz ${sources})
+target_compile_definitions(fuzz PRIVATE SHAPESCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(fuzz PRIVATE shapescope_core)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 

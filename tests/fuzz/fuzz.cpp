@@ -3,14 +3,48 @@
 #include <cstdlib>
 #include <span>
 
+#include "core/analysis/accepts.h"
+#include "core/analysis/blame.h"
+#include "core/analysis/cost.h"
+#include "core/formats/coreml/coreml.h"
+#include "core/formats/dl4j/dl4j.h"
+#include "core/formats/keras/keras.h"
+#include "core/formats/onnx/onnx.h"
+#include "core/formats/tflite/tflite.h"
 #include "core/image/image_file.h"
 #include "core/image/pixels.h"
 #include "core/resize/presets.h"
 #include "core/resize/run.h"
 #include "core/support/error.h"
+#include "core/support/text.h"
 
 namespace shapescope {
 namespace {
+
+// What the commands and the window do with any model.
+void analyse(const std::shared_ptr<const Model>& model, const Bindings& bindings) {
+  const Inference inference = infer(model, bindings);
+  for (const Tensor& tensor : inference.tensors) shape_text(tensor);
+  for (const Diagnostic& diagnostic : inference.diagnostics) {
+    if (diagnostic.severity == Severity::kError) blame(inference, diagnostic);
+  }
+  costs_of(inference);
+  accepted_sizes(inference);
+  if (!model->main().layers.empty()) explain(inference, model->main().layers.back());
+}
+
+void fuzz_model(std::string_view bytes) { analyse(read_model_bytes(bytes), {}); }
+
+// The first line is an --input, and each further one a --dim.
+void fuzz_bindings(std::string_view bytes) {
+  static const std::shared_ptr<const Model> model = read_model(SHAPESCOPE_SOURCE_DIR "/assets/models/unet.onnx");
+  const std::vector<std::string_view> lines = split(bytes, '\n');
+  Bindings bindings;
+  bind_input(bindings, *model, lines[0]);
+  for (const std::string_view line : std::span(lines).subspan(1)) bind_symbol(bindings, *model, line);
+  as_flags(bindings);
+  analyse(model, bindings);
+}
 
 void fuzz_image(std::string_view bytes) {
   const Image image = decode_image(bytes);
@@ -41,6 +75,12 @@ struct FuzzTarget {
 bool is_npy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); }
 
 const FuzzTarget kTargets[] = {
+    {"onnx", fuzz_model, onnx::recognizes},
+    {"coreml", fuzz_model, coreml::recognizes},
+    {"dl4j", fuzz_model, dl4j::recognizes},
+    {"keras", fuzz_model, keras::recognizes},
+    {"tflite", fuzz_model, tflite::recognizes},
+    {"bindings", fuzz_bindings},
     {"npy", fuzz_image, is_npy},
     {"image", fuzz_image, [](std::string_view bytes) { return !is_npy(bytes); }},
     {"preset", fuzz_preset},
