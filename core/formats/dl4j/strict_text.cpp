@@ -76,7 +76,7 @@ std::string strict_yaml(std::string_view text) {
     }
     after_tab = letter == '\t' || (after_tab && letter != '\n');
     indenting = letter == '\n' || (indenting && blank);
-    strict += letter;
+    strict += indenting && letter == '\t' ? ' ' : letter;
   }
   return strict;
 }
