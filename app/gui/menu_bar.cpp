@@ -140,7 +140,8 @@ void Shell::draw_menu_bar(const ui::Rect& place) {
 
   std::vector<ui::Choice> tabs;
   for (const TabDescription& tab : descriptions_) {
-    tabs.push_back({tab.name, fmt::format("{} (Ctrl+{})", tab.tip, tabs.size() + 1), tab.icon});
+    tabs.push_back({tab.name, fmt::format("{} (Ctrl+{})", tab.tip, tabs.size() + 1),
+                    place.width() > ui::px(760) ? tab.icon : ui::Icon::kNone});
   }
   ImGui::SameLine();
   ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), std::floor((place.width() - ui::segmented_width(tabs)) / 2)));

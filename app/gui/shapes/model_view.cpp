@@ -22,7 +22,44 @@ SaveFile table_file(const Document& document, std::string_view extension, ShapeP
           }};
 }
 
+struct SidePanel {
+  const char* title;
+  const char* setting;
+  ui::Side side;
+  float width;
+  const char* key_name;
+  int key;
+};
+
+constexpr SidePanel kSidePanels[] = {
+    {"Inputs panel", "shapes.inputs", ui::Side::kLeft, 262, "[", GLFW_KEY_LEFT_BRACKET},
+    {"Inspector", "shapes.inspector", ui::Side::kRight, 340, "]", GLFW_KEY_RIGHT_BRACKET}};
+
+float& shown_setting(Host& host, const SidePanel& panel) {
+  return host.kept(fmt::format("{}.shown", panel.setting), 1);
+}
+
+// In a narrow window the view must keep some room, whatever widths were chosen in a wide one.
+std::optional<ui::Rect> cut_side_panel(Host& host, ui::Rect& area, const SidePanel& panel, bool narrow) {
+  float& shown = shown_setting(host, panel);
+  if (ui::shortcut(panel.key)) shown = shown != 0 ? 0 : 1;
+  if (shown == 0) return std::nullopt;
+  float least = panel.width * 0.62F;
+  return narrow ? ui::split(area, panel.side, panel.setting, least)
+                : host.split(area, panel.side, panel.setting, panel.width);
+}
+
 }  // namespace
+
+void draw_view_items(Host& host) {
+  ui::menu_separator();
+  for (const SidePanel& panel : kSidePanels) {
+    float& shown = shown_setting(host, panel);
+    if (ui::menu_item(panel.title, "Hide it to give the view more room",
+                      {.note = panel.key_name, .checked = shown != 0}))
+      shown = shown != 0 ? 0 : 1;
+  }
+}
 
 ModelView::ModelView(Host& host, Source source, cli::Arguments flags)
     : host_(host), session_(host, std::move(source), std::move(flags)), canvas_(make_canvas(host)) {}
@@ -45,17 +82,16 @@ void ModelView::draw(ui::Rect area, View& view) {
   session_.reload_if_changed();
   const Document& document = session_.document();
   const Context context{document, commands_, host_};
-  // A narrow window takes its room from the side panels first.
-  const float squeeze = std::min(1.0F, area.width() / ui::px(1180));
-  const ui::Rect sidebar = host_.split(area, ui::Side::kLeft, "shapes.inputs", 262 * squeeze);
-  const ui::Rect inspector = host_.split(area, ui::Side::kRight, "shapes.inspector", 330 * squeeze);
-  draw_sidebar(sidebar, context);
+  const bool narrow = area.width() < ui::px(1000);
+  const std::optional<ui::Rect> sidebar = cut_side_panel(host_, area, kSidePanels[0], narrow);
+  const std::optional<ui::Rect> inspector = cut_side_panel(host_, area, kSidePanels[1], narrow);
+  if (sidebar) draw_sidebar(*sidebar, context);
   draw_toolbar(ui::cut(area, ui::Side::kTop, ui::toolbar_height()), context, view);
   draw_advice(area, context);
   problems_.draw(area, context);
   draw_trace_bar(area, context);
   view == View::kTable ? table_.draw(area, context) : canvas_->draw(view, area, document, commands_);
-  draw_inspector(inspector, context, *diagrams_);
+  if (inspector) draw_inspector(*inspector, context, *diagrams_);
   handle_keys(view);
 
   const int gesture = ui::gesture();

@@ -28,4 +28,7 @@ class ModelView {
   ProblemsPanel problems_;
 };
 
+// Adds to the View menu.
+void draw_view_items(Host& host);
+
 }  // namespace shapescope::gui::shapes

@@ -58,6 +58,7 @@ class ShapesTab : public Tab {
   }
 
   void extend_menu(MenuName menu) override {
+    if (menu == MenuName::kView) shapes::draw_view_items(host_);
     if (menu != MenuName::kFile || front_ == nullptr || !front_->session().ready()) return;
     front_->draw_file_items();
     if (ui::menu_item("Close model", "Other open models stay open", {.icon = ui::Icon::kClose, .note = "Ctrl+W"}))
@@ -170,6 +171,7 @@ class ShapesTab : public Tab {
 
 TabDescription shapes_tab() {
   std::vector<KeyHelp> keys{{"G, T, B", "Show the graph, the table or the blocks"},
+                            {"[ and ]", "Hide or show the left panel, and the right one"},
                             {"Ctrl+F", "Search by name, operator or shape"},
                             {"F3, Shift+F3", "Go to the next hit, or the one before"},
                             {"Up, Down in a field", "Step to the next size that works, or to the next value"},

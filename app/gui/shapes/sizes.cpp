@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/support/text.h"
+
 namespace shapescope::gui::shapes {
 namespace {
 
@@ -142,6 +144,19 @@ const AcceptedSymbol* accepted_for(const Document& document, const SizeControl& 
   if (!document.sizes) return nullptr;
   const auto found = std::ranges::find(document.sizes->axes, control.axis, &AxisValues::axis);
   return found == document.sizes->axes.end() ? nullptr : &found->accepted;
+}
+
+std::string suggestion_text(const Document& document, const Suggestion& suggestion) {
+  const std::vector<SizeControl> now = size_controls(*document.snapshot, document.inference().bindings);
+  std::vector<std::string> changes;
+  for (const SizeControl& control : size_controls(*document.snapshot, suggestion.bindings)) {
+    const auto before = std::ranges::find(now, control.axis, &SizeControl::axis);
+    if (before != now.end() && before->bound == control.bound) continue;
+    // With several inputs, a letter alone would not say which is meant.
+    if (!control.bound || (control.symbol.empty() && document.model().main().inputs.size() > 1)) return suggestion.text;
+    changes.push_back(fmt::format("{} = {}", control.label, to_string(DimSpec{"", control.bound})));
+  }
+  return changes.empty() ? suggestion.text : join(changes, ", ");
 }
 
 Scenario carried_scenario(Scenario scenario, const Model& old_model, const Model& model) {

@@ -90,7 +90,7 @@ void draw_toolbar(const ui::Rect& place, const Context& context, View& view) {
       {"Table", "A row for each layer, to sort and to copy (T)", icon(ui::Icon::kTableRows)},
       {"Blocks", "Each tensor as a box of its height, width and channels (B)", icon(ui::Icon::kViewInAr)}};
   if (int chosen = static_cast<int>(view); ui::segmented("View", views, chosen)) view = static_cast<View>(chosen);
-  draw_history_buttons(context);
+  if (place.width() > ui::px(400)) draw_history_buttons(context);
   draw_search(context);
 }
 

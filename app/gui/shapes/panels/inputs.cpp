@@ -60,6 +60,14 @@ std::vector<int64_t> slider_marks(const AcceptedSymbol* accepted, Range range) {
   return marks;
 }
 
+// The control's label stands for the name that the sentence starts with.
+std::string accepted_words(const AcceptedSymbol& accepted) {
+  const std::string start = accepted.name + " is ";
+  if (!accepted.words.starts_with(start)) return printable(accepted.words);
+  const bool single = !accepted.values.empty() && accepted.values.range().single();
+  return (single ? "only " : "") + printable(accepted.words.substr(start.size()));
+}
+
 std::optional<Range> parse_size(const std::string& text, const SizeControl& control) {
   if (trimmed(text).empty()) return std::nullopt;
   const DimSpec size = parse_dim_spec(text);
@@ -115,7 +123,7 @@ void draw_size_control(const Context& context, const SizeControl& control, float
 
   // The line is always there, so that nothing moves under a drag.
   ImGui::SetCursorPos({indent, ImGui::GetCursorPosY() - ui::px(3)});
-  ui::text(accepted != nullptr ? printable(accepted->words) : "",
+  ui::text(accepted != nullptr ? accepted_words(*accepted) : "",
            {refused ? ui::colors().error : ui::colors().muted, ui::Font::kSmall});
 }
 

@@ -63,7 +63,7 @@ void inspect_block(const Context& context, EntryId id) {
     draw_tensors(context, "In", ports.inputs);
     draw_tensors(context, "Out", ports.outputs);
   }
-  if (ui::section("Cost")) draw_costs(cost_of(*document.snapshot, id));
+  if (ui::section("Cost")) draw_costs(document.inference(), cost_of(*document.snapshot, id));
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ void offer_lab(const Context& context, LayerId id) {
 }
 
 void draw_layer_costs(const Document& document, LayerId id) {
-  draw_costs(document.snapshot->costs.layers[id]);
+  draw_costs(document.inference(), document.snapshot->costs.layers[id]);
   const ValueIds& outputs = document.model().layers[id].outputs;
   if (outputs.empty() || outputs[0] == kNoValue) return;
   const std::string field = receptive_text(document.inference(), document.snapshot->fields.of(outputs[0]));

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "app/gui/shapes/figures.h"
 #include "app/gui/shapes/panels/parts.h"
 #include "core/drawing/scene/captions.h"
 #include "core/support/text.h"

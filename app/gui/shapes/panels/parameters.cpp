@@ -17,8 +17,15 @@ std::string stepped_numbers(const std::string& list, int step) {
   return join(numbers, ", ");
 }
 
+// How many cells of the grid a field takes.
+float cells_for(const Parameter& parameter, float cell_width, float columns) {
+  const float needed = std::max(ui::text_width(parameter.name, ui::Font::kSmall),
+                                ui::text_width(parameter.value) + ui::px(parameter.choices.empty() ? 16 : 28));
+  return std::clamp(std::ceil(needed / cell_width), 1.0F, columns);
+}
+
 // `edit` holds the parameter's present value.
-void draw_parameter(const Context& context, Edit edit, const Parameter& parameter) {
+void draw_parameter(const Context& context, Edit edit, const Parameter& parameter, float width) {
   const Document& document = context.document;
   const auto is_this = [&](const Edit& other) {
     return other.layer == edit.layer && other.step == edit.step && other.parameter == edit.parameter;
@@ -34,11 +41,15 @@ void draw_parameter(const Context& context, Edit edit, const Parameter& paramete
   };
 
   const ui::ScopedId id(parameter.name);
-  ImGui::Dummy({ui::px(104), ImGui::GetFrameHeight()});
-  ui::draw_text(ui::last_item(), parameter.name,
-                {edited ? changed_color() : ui::colors().muted, edited ? ui::Font::kBold : ui::Font::kBody});
-  ImGui::SameLine();
-  const float width = ui::resolved_width(ui::kFill) - (edited ? ImGui::GetFrameHeight() + ui::px(2) : 0);
+  ImGui::BeginGroup();
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, ui::px(2)});
+  const std::string_view file_tip = "Edited. Click for the file's value.";
+  if (ui::hit_area("Reset " + parameter.name, {width, ui::px(14)}, edited ? file_tip : parameter.name) && edited)
+    set(std::nullopt);
+  ui::Rect caption = ui::last_item();
+  if (edited)
+    ui::draw_icon(ui::cut(caption, ui::Side::kRight, ui::px(14)).center(), ui::Icon::kRestartAlt, changed_color(), 14);
+  ui::draw_text(caption, parameter.name, {edited ? changed_color() : ui::colors().muted, ui::Font::kSmall});
   const std::string_view tip = "Change it and watch the effect. The file is never written.";
   if (parameter.choices.empty()) {
     ui::checked_field(
@@ -56,9 +67,8 @@ void draw_parameter(const Context& context, Edit edit, const Parameter& paramete
     auto chosen = static_cast<int>(std::ranges::find(parameter.choices, edit.value) - parameter.choices.begin());
     if (ui::dropdown(parameter.name, choices, chosen, tip, width)) set(parameter.choices[chosen]);
   }
-  if (!edited) return;
-  ImGui::SameLine(0, ui::px(2));
-  if (ui::icon_button(ui::Icon::kRestartAlt, "Reset " + parameter.name, "Back to the file's value")) set(std::nullopt);
+  ImGui::PopStyleVar();
+  ImGui::EndGroup();
 }
 
 }  // namespace
@@ -74,14 +84,20 @@ void draw_parameters(const Context& context, LayerId id) {
   const auto with_any = std::ranges::count_if(by_step, [](const auto& list) { return !list.empty(); });
   if (with_any == 0 || !ui::section("What if")) return;
   const ui::ScopedId layer(id);
+  const float gap = ImGui::GetStyle().ItemSpacing.x;
+  const float columns = std::max(1.0F, std::floor(ui::resolved_width(ui::kFill) / ui::px(92)));
+  const float cell = std::floor((ui::resolved_width(ui::kFill) + gap) / columns);
   for (size_t step = 0; step < by_step.size(); ++step) {
     const ui::ScopedId scope(static_cast<int64_t>(step));
     if (with_any > 1 && !by_step[step].empty()) {
       ui::text(steps[step].label.empty() ? std::string(steps[step].operation.kind().name)
                                          : printable(steps[step].label));
     }
-    for (const Parameter& parameter : by_step[step])
-      draw_parameter(context, {id, step, parameter.name, parameter.value}, parameter);
+    for (const Parameter& parameter : by_step[step]) {
+      const float width = cell * cells_for(parameter, cell - gap, columns) - gap;
+      if (&parameter != by_step[step].data()) ui::same_line_if_fits(width);
+      draw_parameter(context, {id, step, parameter.name, parameter.value}, parameter, width);
+    }
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "app/gui/shapes/figures.h"
+#include "app/gui/shapes/sizes.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
@@ -32,13 +34,6 @@ std::string format_title(const Model& model) {
   return model.format;
 }
 
-std::string exact_text(const Dim& count) {
-  std::string text = to_string(count);
-  if (!count.is_constant()) return text;
-  for (auto at = std::ssize(text) - 3; at > 0; at -= 3) text.insert(at, ",");
-  return text;
-}
-
 LayerId layer_of(const Diagnostic& diagnostic) {
   return diagnostic.inner_layer != kNoLayer ? diagnostic.inner_layer : diagnostic.layer;
 }
@@ -63,7 +58,7 @@ void draw_page_title(const Context& context, ImU32 color, std::string_view title
     if (ui::icon_button(ui::Icon::kClose, "Deselect", "Back to the model as a whole (Esc)"))
       context.commands.emplace_back(Select{});
   }
-  if (!name.empty()) ui::paragraph(printable(name), ui::muted());
+  if (!name.empty()) ui::text(printable(name), ui::muted());
 }
 
 void draw_attributes(std::string_view noun, std::span<const Attribute> attributes) {
@@ -75,19 +70,22 @@ void draw_attributes(std::string_view noun, std::span<const Attribute> attribute
   }
 }
 
-void draw_costs(const Cost& cost) {
-  const auto figure = [](std::string_view name, const Dim& count, const std::string& text, std::string_view meaning) {
-    // A sum over a whole network can fill a page.
-    constexpr size_t kLongestShown = 60;
-    const bool shown = text.size() <= kLongestShown;
-    ui::fact(name, shown ? text : "depends on the sizes", fmt::format("{}\n{}", meaning, exact_text(count)));
+void draw_costs(const Inference& inference, const Cost& cost) {
+  bool estimated = false;
+  const auto show = [&](std::string_view name, const Dim& figure, Unit unit, std::string_view meaning) {
+    const std::string text = figure_text(inference, figure, unit, 16);
+    estimated = estimated || text.starts_with(kAbout);
+    ui::fact(name, text);
+    if (ImGui::IsItemHovered()) ui::tooltip(fmt::format("{}\n{}", meaning, exact_text(figure)));
   };
-  figure("Parameters", cost.parameters, count_text(cost.parameters), "Elements of the weights");
-  figure("Multiply-adds", cost.multiply_adds, count_text(cost.multiply_adds), "In one pass");
-  figure("Activations", cost.activation_bytes, bytes_text(cost.activation_bytes), "Bytes of the layers' outputs");
-  if (cost.live_bytes.is(0)) return;
-  figure("Peak memory", cost.live_bytes, bytes_text(cost.live_bytes),
-         "Bytes of the activations that are needed at one time");
+  show("Parameters", cost.parameters, Unit::kCount, "Elements of the weights");
+  show("Multiply-adds", cost.multiply_adds, Unit::kCount, "In one pass");
+  show("Activations", cost.activation_bytes, Unit::kBytes, "Bytes of the layers' outputs");
+  if (!cost.live_bytes.is(0))
+    show("Peak memory", cost.live_bytes, Unit::kBytes, "Bytes of the activations that are needed at one time");
+  if (!estimated) return;
+  ui::paragraph(fmt::format("{}at {}", kAbout, example_sizes_text(inference)), ui::muted(ui::Font::kSmall));
+  ui::tooltip("Rest the pointer on a figure for its formula");
 }
 
 void draw_nearest_sizes(const Context& context) {
@@ -95,7 +93,7 @@ void draw_nearest_sizes(const Context& context) {
   if (document.snapshot->error_count == 0 || !document.sizes || document.sizes->nearest.empty()) return;
   ui::label("Try");
   for (const Suggestion& suggestion : document.sizes->nearest) {
-    const std::string text = printable(suggestion.text);
+    const std::string text = printable(suggestion_text(document, suggestion));
     ui::same_line_if_fits(ui::button_width(text));
     const float width = std::min(ui::button_width(text), ui::resolved_width(ui::kFill));
     if (ui::button(text, "Set the nearest sizes that work: " + text,

@@ -15,8 +15,6 @@ ImU32 lit_color(const Document& document);
 
 // "ONNX", "Core ML".
 std::string format_title(const Model& model);
-// A count in full, "25,557,032", or its expression.
-std::string exact_text(const Dim& count);
 // The layer that a diagnostic arose in, or kNoLayer.
 LayerId layer_of(const Diagnostic& diagnostic);
 // Printable, and never empty.
@@ -27,7 +25,7 @@ void draw_page_title(const Context& context, ImU32 color, std::string_view title
 // For each tensor: its name as a link, sizes that trace when clicked, and what else is known of it.
 void draw_tensors(const Context& context, std::string_view caption, const ValueIds& values);
 void draw_attributes(std::string_view noun, std::span<const Attribute> attributes);
-void draw_costs(const Cost& cost);
+void draw_costs(const Inference& inference, const Cost& cost);
 // A button for each of the nearest sizes that work, if the model fails.
 void draw_nearest_sizes(const Context& context);
 // How many of a long list to draw; offers the rest with a link, so call it before the list.

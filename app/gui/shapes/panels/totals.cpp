@@ -34,7 +34,7 @@ void draw_options(const Context& context) {
 void draw_totals(const Context& context) {
   const Costs& costs = context.document.snapshot->costs;
   if (ui::section("Totals")) {
-    draw_costs(costs.total);
+    draw_costs(context.document.inference(), costs.total);
     if (costs.peak_layer != kNoLayer) {
       const std::string name = printable(context.document.model().layers[costs.peak_layer].name);
       ui::text(costs.peak_is_exact ? "Peak at" : "At least, at", ui::muted());

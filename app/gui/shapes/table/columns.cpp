@@ -4,7 +4,8 @@
 #include <numeric>
 
 #include "app/gui/shapes/blocks.h"
-#include "core/drawing/example_size.h"
+#include "app/gui/shapes/figures.h"
+#include "core/drawing/scene/captions.h"
 #include "core/layout/stored_shape.h"
 #include "core/support/text.h"
 
@@ -31,9 +32,11 @@ Ports row_ports(const Document& document, const Row& row) {
     return ports;
   }
   // The layer's own row goes on from the steps that are shown above it.
-  for (const Step& step : layer->steps) {
-    if (step.label.empty() || step.inputs.empty() || step.outputs.empty()) break;
-    std::ranges::replace(ports.inputs, step.inputs.front(), step.outputs.front());
+  const std::span<const Step> before = std::span(layer->steps).first(drawing::main_step_index(*layer));
+  if (std::ranges::all_of(before, [](const Step& step) { return step.label.empty(); })) return ports;
+  for (const Step& step : before) {
+    if (!step.inputs.empty() && !step.outputs.empty())
+      std::ranges::replace(ports.inputs, step.inputs.front(), step.outputs.front());
   }
   return ports;
 }
@@ -75,16 +78,6 @@ std::optional<StoredShape> stored_output(const Document& document, const ValueId
                       *document.layout);
 }
 
-double example_value(const Inference& inference, const Dim& dim) {
-  if (dim.is_constant()) return static_cast<double>(dim.value());
-  const auto size_of = [&](const std::string& name) -> std::optional<int64_t> {
-    const auto symbol = std::ranges::find(inference.symbols, name, &InputSymbol::name);
-    if (symbol == inference.symbols.end() || symbol->axes.empty()) return std::nullopt;
-    return drawing::example_size(inference, symbol->axes.front());
-  };
-  return static_cast<double>(evaluate(dim, size_of).value_or(0));
-}
-
 void sort_rows(const Document& document, std::vector<Row>& rows, Order order) {
   const bool by_text = order.column == Column::kLayer || order.column == Column::kOperator ||
                        order.column == Column::kType || order.column == Column::kNote;
@@ -103,15 +96,14 @@ void sort_rows(const Document& document, std::vector<Row>& rows, Order order) {
 }
 
 void add_layer_rows(std::vector<Row>& rows, const Layer& layer, Row own) {
-  bool added = false;
-  for (int step = 0; step < std::ssize(layer.steps); ++step) {
-    if (!layer.steps[step].label.empty()) {
-      rows.push_back({own.selection, step, own.depth});
-    } else if (!std::exchange(added, true)) {
+  const size_t main = drawing::main_step_index(layer);
+  for (size_t step = 0; step < layer.steps.size(); ++step) {
+    if (step == main) {
       rows.push_back(own);
+    } else if (!layer.steps[step].label.empty()) {
+      rows.push_back({own.selection, static_cast<int>(step), own.depth});
     }
   }
-  if (!added) rows.push_back(own);
 }
 
 }  // namespace
@@ -172,9 +164,8 @@ std::vector<std::string> cell_texts(const Document& document, const Row& row, st
       default: {
         const Dim& figure = figure_of(cost, column);
         if (exact) return to_string(figure);
-        return figure.is(0)                                           ? ""
-               : column == Column::kMemory || column == Column::kLive ? bytes_text(figure)
-                                                                      : count_text(figure);
+        const Unit unit = column == Column::kMemory || column == Column::kLive ? Unit::kBytes : Unit::kCount;
+        return figure.is(0) ? "" : figure_text(document.inference(), figure, unit, 0);
       }
     }
   };

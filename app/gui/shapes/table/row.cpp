@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/gui/shapes/figures.h"
 #include "app/gui/shapes/panels/parts.h"
 #include "app/gui/shapes/table/table.h"
 #include "core/drawing/scene/captions.h"
@@ -125,13 +126,18 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
     }
     if (info.has_bar) style.align = ui::Align::kRight;
     if (cells.amounts[place] > 0) {
-      ui::Rect bar = cell.inset(-ui::px(4), ui::px(4));
+      ui::Rect bar{{cell.min.x, cell.max.y - ui::px(4)}, {cell.max.x, cell.max.y - ui::px(1)}};
       const auto share = static_cast<float>(std::min(1.0, cells.amounts[place] / greatest_amounts_[place]));
       ui::fill_rect(ui::cut(bar, ui::Side::kRight, std::ceil(bar.width() * share)),
-                    ui::with_alpha(ui::colors().accent, 0.18F), ui::px(2));
+                    ui::with_alpha(ui::colors().accent, 0.65F));
       style.color = ui::colors().text;
     }
     draw_cell_text(cell, cells.texts[place], style);
+    if (info.has_bar && !cells.texts[place].empty() && ImGui::IsItemHovered() && cell.contains(ImGui::GetMousePos())) {
+      std::string tip = cell_texts(document, row, {&info.column, 1}, true).front();
+      if (cells.texts[place].starts_with(kAbout)) tip += "\nShown at " + example_sizes_text(document.inference());
+      ui::tooltip_at(cell, tip);
+    }
   }
 }
 

@@ -99,10 +99,9 @@ const Table::Cells& Table::cells_of(const Document& document, size_t row) {
 std::vector<float> Table::widths_for(float room) const {
   std::vector<float> widths = natural_widths_;
   float spare = room - std::accumulate(widths.begin(), widths.end(), 0.0F);
-  constexpr std::pair<Column, float> kLeastWidths[] = {
-      {Column::kNote, 190},        {Column::kInput, 170}, {Column::kLayer, 200},
-      {Column::kMultiplyAdds, 84}, {Column::kMemory, 78}, {Column::kOperator, 96},
-      {Column::kInput, 104},       {Column::kLayer, 130}, {Column::kOutput, 230}};
+  constexpr std::pair<Column, float> kLeastWidths[] = {{Column::kNote, 200},  {Column::kLayer, 220},
+                                                       {Column::kInput, 130}, {Column::kOperator, 136},
+                                                       {Column::kLayer, 170}, {Column::kOutput, 260}};
   for (const auto& [column, least] : kLeastWidths) {
     const auto place = static_cast<size_t>(std::ranges::find(columns_, column) - columns_.begin());
     if (place == columns_.size() || spare >= 0) continue;
