@@ -1,26 +1,192 @@
-#include "app/gui/tab.h"
+#include <algorithm>
+#include <numeric>
+
+#include "app/gui/diff/view.h"
 #include "app/gui/ui/ui.h"
+#include "core/support/text.h"
 
 namespace shapescope::gui {
+namespace comparing {
 namespace {
+
+constexpr int64_t kRowsPerPage = 10;
+
+// Each difference in a sentence, for a bug report.
+std::string report_of(const Pair& pair) {
+  std::string report = fmt::format("A: {}\nB: {}\n", pair.sides[0]->title, pair.sides[1]->title);
+  if (pair.findings.empty()) report += printable(pair.comparison.summary) + "\n";
+  for (const size_t row : pair.findings) {
+    report += printable(diff::describe(pair.comparison.rows[row], pair.sides[0]->model(), pair.sides[1]->model())) + "\n";
+  }
+  for (const std::string& note : pair.comparison.notes) report += printable(note) + "\n";
+  return report;
+}
+
+std::string position_text(const Pair& pair, const View& view) {
+  const auto current = std::ranges::find(pair.findings, view.selected);
+  if (pair.findings.empty()) return "No differences";
+  if (current == pair.findings.end()) return counted(std::ssize(pair.findings), "difference");
+  return fmt::format("Difference {} of {}", current - pair.findings.begin() + 1, pair.findings.size());
+}
+
+void read_keys(const View& view, Commands& commands) {
+  if (ui::shortcut(GLFW_KEY_N)) commands.emplace_back(GoToFinding{1});
+  if (ui::shortcut(GLFW_KEY_N, ui::kShift)) commands.emplace_back(GoToFinding{-1});
+  const int64_t all = std::ssize(view.listed);
+  const std::pair<int, int64_t> moves[] = {{GLFW_KEY_DOWN, 1}, {GLFW_KEY_UP, -1}, {GLFW_KEY_PAGE_DOWN, kRowsPerPage},
+                                           {GLFW_KEY_PAGE_UP, -kRowsPerPage}, {GLFW_KEY_END, all}, {GLFW_KEY_HOME, -all}};
+  for (const auto& [key, rows] : moves) {
+    if (ui::shortcut(key)) commands.emplace_back(MoveSelection{rows});
+  }
+}
 
 class DiffTab : public Tab {
  public:
+  explicit DiffTab(Host& host) : host_(host), loader_(host, [this] { show_first_divergence(); }) {}
+
   void draw(ui::Rect area) override {
-    const ui::Panel panel("Diff", area, ui::PanelKind::kPage);
-    ui::empty_state(ui::Icon::kCompareArrows, "Diff", "This tab is not built yet.");
+    drawn_on_frame_ = ImGui::GetFrameCount();
+    loader_.reload_if_changed();
+    Commands commands;
+    if (pair().complete() || loader_.slow()) draw_toolbar(ui::cut(area, ui::Side::kTop, ui::toolbar_height()), commands);
+    if (pair().complete()) {
+      read_keys(view_, commands);
+      const ui::Rect details = host_.split(area, ui::Side::kRight, "diff.details", 380);
+      draw_summary(area);
+      draw_rows(pair(), view_, area, commands);
+      draw_details(pair(), view_, details, host_);
+    } else {
+      draw_invitation(pair(), area, commands, host_);
+    }
+    view_.reveal = View::Reveal::kNo;
+    for (const Command& command : commands) apply(command);
+    if (!commands.empty()) ui::animate();
   }
 
-  bool receive(const Request& request) override { return std::holds_alternative<CompareModels>(request); }
+  bool receive(const Request& request) override {
+    if (const auto* both = std::get_if<CompareModels>(&request)) {
+      loader_.open(both->a, both->b);
+      return true;
+    }
+    // A single model fills a free side, if this tab is the one in front.
+    const auto* one = std::get_if<OpenModel>(&request);
+    if (one == nullptr || drawn_on_frame_ != ImGui::GetFrameCount() || !loader_.free_side()) return false;
+    loader_.open(*loader_.free_side(), one->source);
+    return true;
+  }
+
+ private:
+  const Pair& pair() const { return loader_.pair(); }
+
+  void draw_toolbar(const ui::Rect& area, Commands& commands) {
+    const ui::Panel panel("Toolbar", area, ui::PanelKind::kBar);
+    if (loader_.slow()) {
+      ui::spinner();
+      ImGui::SameLine();
+      return ui::label("Reading and comparing");
+    }
+    {
+      const ui::Disabled disabled(pair().findings.empty());
+      if (ui::icon_button(ui::Icon::kArrowUpward, "Previous difference", "Previous difference (Shift+N)")) {
+        commands.emplace_back(GoToFinding{-1});
+      }
+      ImGui::SameLine();
+      if (ui::button("Next difference", "Go to the next difference (N)", {ui::Icon::kArrowDownward})) {
+        commands.emplace_back(GoToFinding{1});
+      }
+    }
+    ImGui::SameLine();
+    ui::label(position_text(pair(), view_));
+    ui::same_line_right(ui::text_width("Only differences") + ui::px(34) + ImGui::GetFrameHeight());
+    if (bool only = view_.only_findings; ui::checkbox("Only differences", only, "Hide the layers that agree")) {
+      commands.emplace_back(ListOnlyFindings{only});
+    }
+    ui::same_line_right(ImGui::GetFrameHeight());
+    if (ui::icon_button(ui::Icon::kContentCopy, "Copy report", "Copy every difference as text")) {
+      ImGui::SetClipboardText(report_of(pair()).c_str());
+      host_.send(ShowMessage{"Copied the report", ui::Tone::kGood});
+    }
+  }
+
+  void draw_summary(ui::Rect& area) const {
+    const diff::Comparison& comparison = pair().comparison;
+    const std::string summary = printable(comparison.summary);
+    const ui::Tone tone = comparison.same() ? ui::Tone::kGood
+                          : comparison.rows[*comparison.first_divergence].verdict == diff::Verdict::kUnchecked
+                              ? ui::Tone::kWarning
+                              : ui::Tone::kError;
+    const float height = ui::paragraph_height(summary, area.width() - ui::px(70)) + ui::px(41);
+    const ui::Panel panel("Summary", ui::cut(area, ui::Side::kTop, std::min(height, area.height() / 3)), ui::PanelKind::kPage);
+    ui::notice(tone, summary);
+  }
+
+  void show_first_divergence() {
+    view_.selected = pair().comparison.first_divergence;
+    list_rows();
+  }
+
+  void list_rows() {
+    view_.listed = pair().findings;
+    if (!view_.only_findings) {
+      view_.listed.resize(pair().comparison.rows.size());
+      std::iota(view_.listed.begin(), view_.listed.end(), 0);
+    }
+    view_.reveal = View::Reveal::kCentered;
+  }
+
+  void select(size_t row, View::Reveal reveal) {
+    view_.selected = row;
+    view_.reveal = reveal;
+  }
+
+  void go_to_finding(int step) {
+    const std::vector<size_t>& findings = pair().findings;
+    if (findings.empty()) return;
+    const size_t from = view_.selected.value_or(0);
+    const auto index = step > 0 ? std::ranges::upper_bound(findings, from) - findings.begin()
+                                : std::ranges::lower_bound(findings, from) - findings.begin() - 1;
+    select(findings[(index + findings.size()) % findings.size()], View::Reveal::kCentered);
+  }
+
+  void move_selection(int64_t rows) {
+    if (view_.listed.empty()) return;
+    const int64_t from = view_.selected ? std::ranges::lower_bound(view_.listed, *view_.selected) - view_.listed.begin() : -1;
+    select(view_.listed[std::clamp<int64_t>(from + rows, 0, std::ssize(view_.listed) - 1)], View::Reveal::kIfHidden);
+  }
+
+  void apply(const Command& command) {
+    std::visit(Overloaded{
+                   [&](const SelectRow& choice) { select(choice.row, View::Reveal::kIfHidden); },
+                   [&](const MoveSelection& move) { move_selection(move.rows); },
+                   [&](const GoToFinding& go) { go_to_finding(go.step); },
+                   [&](const ListOnlyFindings& filter) {
+                     view_.only_findings = filter.on;
+                     list_rows();
+                   },
+                   [&](const ChooseModel& choice) {
+                     host_.send(ChooseFile{fmt::format("Choose model {}", kSideNames[choice.side]),
+                                           [this, choice](const std::string& path) { loader_.open(choice.side, {path}); }});
+                   },
+                   [&](const SwapSides&) { loader_.swap(); },
+               },
+               command);
+  }
+
+  Host& host_;
+  View view_;
+  int drawn_on_frame_ = -1;
+  PairLoader loader_;
 };
 
 }  // namespace
+}  // namespace comparing
 
 TabDescription diff_tab() {
   return {.name = "Diff",
           .tip = "Where two models differ",
           .icon = ui::Icon::kCompareArrows,
-          .create = [](Host&, const cli::Arguments&) { return std::make_unique<DiffTab>(); }};
+          .keys = {{"N, Shift+N", "Next and previous difference"}, {"Up, Down", "Select a pair of layers"}},
+          .create = [](Host& host, const cli::Arguments&) { return std::make_unique<comparing::DiffTab>(host); }};
 }
 
 }  // namespace shapescope::gui

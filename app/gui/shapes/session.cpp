@@ -1,7 +1,6 @@
 #include "app/gui/shapes/session.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "app/cli/model_arguments.h"
@@ -13,11 +12,6 @@
 
 namespace shapescope::gui::shapes {
 namespace {
-
-std::string title_of(const std::string& path) {
-  const std::filesystem::path whole(path);
-  return printable((whole.has_filename() ? whole : whole.parent_path()).filename().string());
-}
 
 Selection carried_selection(const Document& document, const Snapshot& next) {
   if (document.selection.value != kNoValue) {
@@ -37,7 +31,7 @@ struct Session::Reading {
 };
 
 Session::Session(Host& host, Source source, cli::Arguments flags) : host_(host), flags_(std::move(flags)) {
-  document_.title = title_of(source.path);
+  document_.title = file_title(source);
   for (const Sample& sample : all_samples()) {
     if (!source.is_sample() || sample.kind != Sample::Kind::kModel || sample.sources[0].path != source.path) continue;
     document_.title = sample.title;

@@ -13,8 +13,6 @@ namespace {
 
 using drawing::GlyphAtlas;
 
-ImU32 packed(drawing::Color color) { return IM_COL32(color.red, color.green, color.blue, color.alpha); }
-
 drawing::Palette in_window_colors(drawing::Palette palette) {
   const auto unpacked = [](ImU32 color) {
     const auto part = [&](int shift) { return static_cast<uint8_t>(color >> shift); };

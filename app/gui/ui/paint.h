@@ -10,6 +10,8 @@ namespace shapescope::gui::ui {
 // For the current theme.
 const drawing::Palette& drawing_palette();
 
+inline ImU32 packed(drawing::Color color) { return IM_COL32(color.red, color.green, color.blue, color.alpha); }
+
 // Where a drawing lies in the window. It counts in doubles, as a graph may be millions of pixels tall.
 struct Projection {
   drawing::Point origin;  // in pixels of the window

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+
+#include "app/gui/file_watch.h"
+#include "app/gui/lane.h"
+#include "app/gui/tab.h"
+#include "core/analysis/diff/diff.h"
+
+namespace shapescope::gui::comparing {
+
+// A is side 0 and B side 1.
+inline constexpr std::array<std::string_view, 2> kSideNames{"A", "B"};
+
+struct OpenedModel {
+  Source source;
+  std::string title;
+  Inference inference;
+
+  const Model& model() const { return *inference.model; }
+};
+
+// What the tab shows. It is made in the background and never changes.
+struct Pair {
+  std::array<std::shared_ptr<const OpenedModel>, 2> sides;  // null until one is chosen
+  diff::Comparison comparison;
+  std::vector<size_t> findings;  // the rows that keep the two from being the same
+
+  bool complete() const { return sides[0] && sides[1]; }
+  LayerId layer_id(size_t row, size_t side) const { return side == 0 ? comparison.rows[row].a : comparison.rows[row].b; }
+};
+
+// Reads and compares the models, and again whenever one of their files changes. After a failure, the last pair stays.
+class PairLoader {
+ public:
+  // `on_change` runs when pair() has been replaced.
+  PairLoader(Host& host, std::function<void()> on_change) : host_(host), on_change_(std::move(on_change)) {}
+
+  const Pair& pair() const { return pair_; }
+  bool slow() const { return lane_.slow(); }
+  // A side that has no model, and none on its way.
+  std::optional<size_t> free_side() const;
+
+  void open(const Source& a, const Source& b);
+  void open(size_t side, const Source& source);
+  void swap();
+  void reload_if_changed();
+
+ private:
+  // A model to show, and its reading if that need not be repeated.
+  struct Wanted {
+    Source source;
+    std::shared_ptr<const OpenedModel> opened;
+  };
+
+  void load();
+  void watch();
+  void want_what_is_shown();
+
+  Host& host_;
+  std::function<void()> on_change_;
+  Pair pair_;
+  std::array<std::optional<Wanted>, 2> wanted_;
+  std::array<std::optional<FileWatch>, 2> watches_;
+  Lane lane_;
+};
+
+}  // namespace shapescope::gui::comparing

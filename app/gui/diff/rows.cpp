@@ -1,0 +1,201 @@
+#include <algorithm>
+
+#include "app/gui/diff/view.h"
+#include "app/gui/ui/paint.h"
+#include "app/gui/ui/ui.h"
+#include "core/drawing/scene/captions.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::comparing {
+namespace {
+
+using ui::px;
+using ui::Rect;
+
+float row_height() { return px(48); }
+
+// A's cards, the links, and B's cards.
+struct Columns {
+  std::array<Rect, 2> cards;
+  Rect links;
+
+  explicit Columns(Rect line) {
+    line = line.inset(std::max(0.0F, line.width() - px(1040)) / 2, 0);
+    const float link_width = std::clamp(line.width() * 0.22F, px(44), px(190));
+    cards[0] = ui::cut(line, ui::Side::kLeft, std::round((line.width() - link_width) / 2));
+    cards[1] = ui::cut(line, ui::Side::kRight, cards[0].width());
+    links = line;
+  }
+};
+
+void draw_card(const OpenedModel& side, LayerId id, const Rect& card, const VerdictLook* finding, bool faint) {
+  const Layer& layer = side.model().layers[id];
+  const ui::Palette& colors = ui::colors();
+  ui::fill_rect(card, colors.raised, px(6));
+  if (finding != nullptr) ui::fill_rect(card, ui::with_alpha(finding->color, 0.08F), px(6));
+  ui::outline_rect(card, finding != nullptr ? finding->color : colors.border, px(6));
+  Rect inner = card.inset(px(8), px(4));
+  const ImU32 hue = ui::packed(ui::drawing_palette().hue(drawing::hue_of(layer)));
+  ui::fill_rect(ui::cut(inner, ui::Side::kLeft, px(4)).inset(0, px(3)), ui::with_alpha(hue, faint ? 0.45F : 1), px(2));
+  ui::cut(inner, ui::Side::kLeft, px(8));
+
+  inner = inner.inset(0, std::max(0.0F, inner.height() - px(33)) / 2);
+  Rect title = ui::cut(inner, ui::Side::kTop, px(18));
+  const ImU32 ink = faint ? colors.muted : colors.text;
+  title.min.x += ui::draw_text(title, printable(layer.op), {ink, ui::Font::kBold}) + px(10);
+  ui::draw_text(title, output_text(side, id), {ink, ui::Font::kBody, ui::Align::kRight});
+  ui::draw_text(inner, printable(layer.name), ui::muted(ui::Font::kSmall));
+}
+
+void draw_link(const diff::Row& row, const Rect& place) {
+  const VerdictLook look = look_of(row.verdict);
+  const bool finding = diff::is_finding(row.verdict);
+  const std::string word = row.verdict == diff::Verdict::kDiffers && !row.differences.empty()
+                               ? printable(row.differences[0].attribute)
+                               : std::string(look.word);
+  const ui::Font font = finding ? ui::Font::kBold : ui::Font::kSmall;
+  const float room = place.width() - px(52);
+  const float word_width = room < px(30) ? 0 : std::min(ui::text_width(word, font), room);
+  const ImVec2 size(px(26) + (word_width > 0 ? word_width + px(8) : 0), px(22));
+  const Rect pill = Rect::at({std::round(place.center().x - size.x / 2), std::round(place.center().y - size.y / 2)}, size);
+
+  const ImU32 line = finding ? look.color : ui::colors().outline;
+  const float y = std::round(place.center().y);
+  if (row.a != kNoLayer) ui::fill_rect({{place.min.x, y}, {pill.min.x, y + px(1)}}, line);
+  if (row.b != kNoLayer) ui::fill_rect({{pill.max.x, y}, {place.max.x, y + px(1)}}, line);
+  if (finding) ui::fill_rect(pill, ui::with_alpha(look.color, ui::kTint), size.y / 2);
+  ui::draw_icon({pill.min.x + px(13), pill.center().y}, look.icon, look.color);
+  ui::draw_text(Rect::at({pill.min.x + px(25), pill.min.y}, {word_width, size.y}), word,
+                {finding ? look.color : ui::colors().muted, font});
+  ui::tooltip_at(pill, look.meaning);
+}
+
+void scroll_to_selection(const View& view) {
+  if (view.reveal == View::Reveal::kNo || !view.selected) return;
+  const auto position = std::ranges::lower_bound(view.listed, *view.selected) - view.listed.begin();
+  const float top = ImGui::GetCursorPosY() + static_cast<float>(position) * row_height();
+  const float height = ImGui::GetWindowHeight();
+  const float least = top + row_height() + px(12) - height;
+  ImGui::SetScrollY(view.reveal == View::Reveal::kCentered ? top + (row_height() - height) / 2
+                                                           : std::min(std::max(ImGui::GetScrollY(), least), top - px(12)));
+  ui::animate();
+}
+
+// A layer that does the work of several on the other side is one tall card.
+void draw_cards(const Pair& pair, const View& view, size_t side, size_t first, size_t end, const Rect& column) {
+  const auto layer_at = [&](size_t position) { return pair.layer_id(view.listed[position], side); };
+  for (size_t position = first; position < end;) {
+    const size_t start = position++;
+    if (layer_at(start) == kNoLayer) continue;
+    // It also reaches past rows where this side has nothing, as a fused convolution does past a normalization.
+    for (size_t next = position; next < end; ++next) {
+      if (layer_at(next) == layer_at(start)) position = next + 1;
+      if (layer_at(next) != layer_at(start) && layer_at(next) != kNoLayer) break;
+    }
+    std::optional<VerdictLook> finding;
+    bool faint = true;
+    for (size_t covered = start; covered < position; ++covered) {
+      const diff::Verdict verdict = pair.comparison.rows[view.listed[covered]].verdict;
+      if (diff::is_finding(verdict) && layer_at(covered) != kNoLayer) finding = look_of(verdict);
+      faint &= verdict == diff::Verdict::kSeenThrough;
+    }
+    const Rect card = Rect::at({column.min.x, column.min.y + static_cast<float>(start - first) * row_height()},
+                               {column.width(), static_cast<float>(position - start) * row_height()});
+    draw_card(*pair.sides[side], layer_at(start), card.inset(0, px(3)), finding ? &*finding : nullptr, faint);
+  }
+}
+
+// Returns where its rows lie across the window.
+Rect draw_list(const Pair& pair, const View& view, const Rect& area, Commands& commands) {
+  const ui::Panel panel("Layers", area, ui::PanelKind::kPage);
+  scroll_to_selection(view);
+  const Rect whole = ui::free_area();
+  const float height = row_height();
+  if (view.listed.empty()) {
+    ui::empty_state(ui::Icon::kCheckCircle, view.only_findings ? "No differences" : "No layers to compare", "");
+    return whole;
+  }
+  const auto position_at = [&](float y) {
+    return std::min(static_cast<size_t>(std::max(0.0F, (y - whole.min.y) / height)), view.listed.size());
+  };
+  const size_t first = position_at(area.min.y);
+  const size_t end = position_at(area.max.y + height);
+  const auto line_at = [&](size_t position) {
+    return Rect::at({whole.min.x, whole.min.y + static_cast<float>(position) * height}, {whole.width(), height});
+  };
+  for (size_t position = first; position < end; ++position) {
+    const size_t row = view.listed[position];
+    const Rect line = line_at(position);
+    const Columns columns(line);
+    const Rect band = Rect{columns.cards[0].min, columns.cards[1].max}.inset(-px(6), 0);
+    ImGui::SetCursorScreenPos(band.min);
+    if (ui::hit_area(fmt::format("Row {}", row + 1), band.size())) commands.emplace_back(SelectRow{row});
+    if (row == view.selected) ui::fill_rect(band, ui::with_alpha(ui::colors().accent, ui::kTint), px(8));
+    if (ImGui::IsItemHovered()) ui::fill_rect(band, ui::colors().hover, px(8));
+    draw_link(pair.comparison.rows[row], columns.links);
+  }
+  for (size_t side = 0; side < 2; ++side) draw_cards(pair, view, side, first, end, Columns(line_at(first)).cards[side]);
+  ImGui::SetCursorScreenPos(line_at(view.listed.size()).min);
+  ImGui::Dummy({0, 0});
+  return whole;
+}
+
+void draw_headers(const Pair& pair, const Rect& area, const Rect& rows, Commands& commands) {
+  const ui::Panel panel("Models", area, ui::PanelKind::kCanvas);
+  ui::fill_rect({{area.min.x, area.max.y - 1}, area.max}, ui::colors().border);
+  const Columns columns({{rows.min.x, area.min.y + px(2)}, {rows.max.x, area.max.y - px(6)}});
+  for (size_t side = 0; side < 2; ++side) {
+    const OpenedModel& model = *pair.sides[side];
+    Rect place = columns.cards[side];
+    ImGui::SetCursorScreenPos(place.min);
+    if (ui::hit_area(fmt::format("Choose model {}", kSideNames[side]), place.size(),
+                     printable(model.source.path) + "\nClick to choose another model")) {
+      commands.emplace_back(ChooseModel{side});
+    }
+    if (ImGui::IsItemHovered()) ui::fill_rect(place, ui::colors().hover, px(6));
+    ui::draw_icon(ui::cut(place, ui::Side::kRight, px(34)).center(), ui::Icon::kFolderOpen, ui::colors().muted);
+    const Rect badge = Rect::at({place.min.x + px(6), place.center().y - px(12)}, {px(24), px(24)});
+    ui::fill_rect(badge, ui::with_alpha(ui::colors().accent, ui::kTint), px(6));
+    ui::draw_text(badge, kSideNames[side], {ui::colors().accent, ui::Font::kBold, ui::Align::kCenter});
+    place = place.inset(0, (place.height() - px(33)) / 2);
+    place.min.x = badge.max.x + px(9);
+    ui::draw_text(ui::cut(place, ui::Side::kTop, px(18)), model.title, {.font = ui::Font::kBold});
+    ui::draw_text(place, caption_of(model), ui::muted(ui::Font::kSmall));
+  }
+  const float half = ImGui::GetFrameHeight() / 2;
+  ImGui::SetCursorScreenPos({std::round(columns.links.center().x - half), std::round(columns.links.center().y - half)});
+  if (ui::icon_button(ui::Icon::kSwapHoriz, "Swap", "Swap the two models")) commands.emplace_back(SwapSides{});
+}
+
+// A mark for each difference, at its place along the whole list.
+void draw_overview(const Pair& pair, const View& view, const Rect& area, Commands& commands) {
+  const ui::Panel panel("Overview", area, ui::PanelKind::kCanvas);
+  const Rect track = area.inset(px(2), px(12));
+  const auto place_of = [&](size_t row) {
+    return std::round(track.min.y + track.height() * (static_cast<float>(row) + 0.5F) / static_cast<float>(view.listed.size()));
+  };
+  ImGui::SetCursorScreenPos(area.min);
+  if (ui::hit_area("Marks", area.size(), "Where the differences lie. Click to go to the nearest")) {
+    const auto distance = [&](size_t row) { return std::abs(place_of(row) - ImGui::GetMousePos().y); };
+    commands.emplace_back(SelectRow{std::ranges::min(pair.findings, {}, distance)});
+  }
+  float last = 0;
+  for (const size_t row : pair.findings) {
+    const float y = place_of(row);
+    if (std::exchange(last, y) == y) continue;
+    ui::fill_rect({{track.min.x, y - px(2)}, {track.max.x, y + px(2)}}, look_of(pair.comparison.rows[row].verdict).color, px(1));
+  }
+}
+
+}  // namespace
+
+void draw_rows(const Pair& pair, const View& view, Rect area, Commands& commands) {
+  const Rect headers = ui::cut(area, ui::Side::kTop, px(50));
+  const bool scrolls = static_cast<float>(view.listed.size()) * row_height() > area.height();
+  if (scrolls && !view.only_findings && !pair.findings.empty()) {
+    draw_overview(pair, view, ui::cut(area, ui::Side::kRight, px(12)), commands);
+  }
+  draw_headers(pair, headers, draw_list(pair, view, area, commands), commands);
+}
+
+}  // namespace shapescope::gui::comparing

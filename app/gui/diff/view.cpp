@@ -1,0 +1,36 @@
+#include "app/gui/diff/view.h"
+
+#include "core/support/text.h"
+
+namespace shapescope::gui::comparing {
+
+VerdictLook look_of(diff::Verdict verdict) {
+  const ui::Palette& colors = ui::colors();
+  const std::string_view word = diff::name_of(verdict);
+  switch (verdict) {
+    case diff::Verdict::kSame:
+      return {word, "Both compute the same", ui::Icon::kCheck, colors.good};
+    case diff::Verdict::kLayout:
+      return {"same", "Both compute the same, with the axes in another order", ui::Icon::kSwapHoriz, colors.good};
+    case diff::Verdict::kDiffers:
+      return {word, "They compute different things", ui::Icon::kError, colors.error};
+    case diff::Verdict::kUnpaired:
+      return {word, "Nothing in the other model does this", ui::Icon::kLinkOff, colors.error};
+    case diff::Verdict::kUnchecked:
+      return {word, "What they compute is not known", ui::Icon::kHelpOutline, colors.warning};
+    case diff::Verdict::kSeenThrough:
+      break;
+  }
+  return {word, "Only one model has this as a layer, which is no difference", ui::Icon::kRemove, colors.muted};
+}
+
+std::string caption_of(const OpenedModel& side) {
+  return fmt::format("{}, {}", side.model().format, counted(std::ssize(side.model().main().layers), "layer"));
+}
+
+std::string output_text(const OpenedModel& side, LayerId layer) {
+  const ValueIds& outputs = side.model().layers[layer].outputs;
+  return outputs.empty() || outputs[0] == kNoValue ? "" : shape_text(side.inference.tensor(outputs[0]));
+}
+
+}  // namespace shapescope::gui::comparing

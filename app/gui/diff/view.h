@@ -1,0 +1,60 @@
+#pragma once
+
+#include <variant>
+
+#include "app/gui/diff/pair.h"
+
+namespace shapescope::gui::comparing {
+
+// How the pair is being looked at.
+struct View {
+  std::optional<size_t> selected;  // a row of the comparison
+  bool only_findings = false;
+  std::vector<size_t> listed;  // the rows that the list shows, in order
+  // Set for one frame, in which the list scrolls to the selected row.
+  enum class Reveal { kNo, kIfHidden, kCentered } reveal = Reveal::kNo;
+};
+
+struct SelectRow {
+  size_t row;
+};
+struct MoveSelection {
+  int64_t rows;
+};
+struct GoToFinding {
+  int step;  // 1 or -1
+};
+struct ListOnlyFindings {
+  bool on;
+};
+struct ChooseModel {
+  size_t side;
+};
+struct SwapSides {};
+
+using Command = std::variant<SelectRow, MoveSelection, GoToFinding, ListOnlyFindings, ChooseModel, SwapSides>;
+using Commands = std::vector<Command>;
+
+struct VerdictLook {
+  std::string_view word;
+  std::string_view meaning;
+  ui::Icon icon;
+  ImU32 color;
+};
+VerdictLook look_of(diff::Verdict verdict);
+
+// The two models side by side under their names, in one list, so that they scroll together.
+void draw_rows(const Pair& pair, const View& view, ui::Rect area, Commands& commands);
+
+// The selected row in full.
+void draw_details(const Pair& pair, const View& view, const ui::Rect& area, Host& host);
+
+// In place of the list, until there are two models.
+void draw_invitation(const Pair& pair, const ui::Rect& area, Commands& commands, Host& host);
+
+// "onnx, 23 layers".
+std::string caption_of(const OpenedModel& side);
+// Of a layer's first output.
+std::string output_text(const OpenedModel& side, LayerId layer);
+
+}  // namespace shapescope::gui::comparing
