@@ -17,25 +17,23 @@ struct Line {
   std::array<std::string, 2> values;
 };
 
-void draw_line(const Line& line, const ui::TextStyle& style = {}) {
-  ui::Rect rest = ui::free_area();
-  const float gap = ui::px(8);
-  const std::array widths{rest.width() * 0.3F, rest.width() * 0.35F, rest.width() * 0.35F};
-  const std::array texts{printable(line.name), printable(line.values[0]), printable(line.values[1])};
-  float height = 0;
-  for (size_t column = 0; column < texts.size(); ++column) {
-    const ui::Rect cell = ui::cut(rest, ui::Side::kLeft, widths[column]);
-    height = std::max(height, ui::draw_paragraph(cell.min, texts[column], column == 0 ? ui::muted() : style, cell.width() - gap));
+void draw_line(const Line& line, const ui::TextStyle& name_style, const ui::TextStyle& value_style) {
+  ImGui::TableNextColumn();
+  ui::paragraph(printable(line.name), name_style);
+  for (const std::string& value : line.values) {
+    ImGui::TableNextColumn();
+    ui::paragraph(printable(value), value_style);
   }
-  ImGui::Dummy({ui::free_area().width(), height});
 }
 
-void draw_table_head(std::string_view title) {
-  ImGui::Dummy({0, ui::px(6)});
-  draw_line({std::string(title), {std::string(kSideNames[0]), std::string(kSideNames[1])}}, {ui::colors().accent, ui::Font::kBold});
-  const ui::Rect head = ui::last_item();
-  ui::fill_rect({{head.min.x, head.max.y + ui::px(3)}, {head.max.x, head.max.y + ui::px(4)}}, ui::colors().border);
-  ImGui::Dummy({0, 0});
+void draw_table(const char* title, const std::vector<Line>& lines, const ui::TextStyle& value_style) {
+  if (lines.empty()) return;
+  ImGui::Dummy({0, ui::px(4)});
+  if (!ImGui::BeginTable(title, 3, ImGuiTableFlags_SizingStretchSame)) return;
+  draw_line({title, {std::string(kSideNames[0]), std::string(kSideNames[1])}}, {.font = ui::Font::kBold},
+            {ui::colors().accent, ui::Font::kBold});
+  for (const Line& line : lines) draw_line(line, ui::muted(), value_style);
+  ImGui::EndTable();
 }
 
 void draw_verdict(const Pair& pair, const diff::Row& row) {
@@ -49,10 +47,11 @@ void draw_verdict(const Pair& pair, const diff::Row& row) {
   } else if (!row.note.empty()) {
     ui::paragraph(printable(row.note), ui::muted());
   }
-  if (!row.differences.empty()) draw_table_head("What differs");
-  for (const diff::Difference& difference : row.differences) {
-    draw_line({difference.attribute, {difference.a, difference.b}}, {look.color, ui::Font::kBold});
-  }
+  std::vector<Line> lines;
+  lines.reserve(row.differences.size());
+  for (const diff::Difference& difference : row.differences)
+    lines.push_back({difference.attribute, {difference.a, difference.b}});
+  draw_table("What differs", lines, {look.color, ui::Font::kBold});
 }
 
 void offer_both_in_lab(const Pair& pair, size_t row, Host& host) {
@@ -82,7 +81,8 @@ void offer_both_in_lab(const Pair& pair, size_t row, Host& host) {
 
 void add_layer_facts(std::vector<Line>& lines, const OpenedModel& opened, size_t side, LayerId id) {
   const auto add = [&](const std::string& name, std::string value) {
-    auto line = std::ranges::find_if(lines, [&](const Line& old) { return old.name == name && old.values[side].empty(); });
+    auto line =
+        std::ranges::find_if(lines, [&](const Line& old) { return old.name == name && old.values[side].empty(); });
     (line == lines.end() ? lines.emplace_back(Line{name}) : *line).values[side] = std::move(value);
   };
   const Layer& layer = opened.model().layers[id];
@@ -96,8 +96,12 @@ void add_layer_facts(std::vector<Line>& lines, const OpenedModel& opened, size_t
   add("in", join(shapes, ", "));
   add("out", output_text(opened, id));
   for (size_t step = 0; step < std::min(layer.steps.size(), kMostStepsShown); ++step) {
+    // "Same" padding ignores the listed amounts, whose zeros would contradict the padding in effect.
+    bool pads_itself = false;
     for (const Parameter& parameter : opened.inference.parameters_of(id, step)) {
-      if (!parameter.value.empty()) add(parameter.name, parameter.value);
+      pads_itself |= parameter.name == "padding" && parameter.value.starts_with("same");
+      if (!parameter.value.empty() && !(pads_itself && parameter.name.starts_with("pads_")))
+        add(parameter.name, parameter.value);
     }
   }
 }
@@ -105,10 +109,10 @@ void add_layer_facts(std::vector<Line>& lines, const OpenedModel& opened, size_t
 void draw_layers(const Pair& pair, size_t row) {
   std::vector<Line> lines;
   for (size_t side = 0; side < 2; ++side) {
-    if (const LayerId id = pair.layer_id(row, side); id != kNoLayer) add_layer_facts(lines, *pair.sides[side], side, id);
+    if (const LayerId id = pair.layer_id(row, side); id != kNoLayer)
+      add_layer_facts(lines, *pair.sides[side], side, id);
   }
-  draw_table_head("Layers");
-  for (const Line& line : lines) draw_line(line);
+  draw_table("Layers", lines, {});
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ std::string report_of(const Pair& pair) {
   std::string report = fmt::format("A: {}\nB: {}\n", pair.sides[0]->title, pair.sides[1]->title);
   if (pair.findings.empty()) report += printable(pair.comparison.summary) + "\n";
   for (const size_t row : pair.findings) {
-    report += printable(diff::describe(pair.comparison.rows[row], pair.sides[0]->model(), pair.sides[1]->model())) + "\n";
+    report +=
+        printable(diff::describe(pair.comparison.rows[row], pair.sides[0]->model(), pair.sides[1]->model())) + "\n";
   }
   for (const std::string& note : pair.comparison.notes) report += printable(note) + "\n";
   return report;
@@ -33,8 +34,9 @@ void read_keys(const View& view, Commands& commands) {
   if (ui::shortcut(GLFW_KEY_N)) commands.emplace_back(GoToFinding{1});
   if (ui::shortcut(GLFW_KEY_N, ui::kShift)) commands.emplace_back(GoToFinding{-1});
   const int64_t all = std::ssize(view.listed);
-  const std::pair<int, int64_t> moves[] = {{GLFW_KEY_DOWN, 1}, {GLFW_KEY_UP, -1}, {GLFW_KEY_PAGE_DOWN, kRowsPerPage},
-                                           {GLFW_KEY_PAGE_UP, -kRowsPerPage}, {GLFW_KEY_END, all}, {GLFW_KEY_HOME, -all}};
+  const std::pair<int, int64_t> moves[] = {
+      {GLFW_KEY_DOWN, 1},  {GLFW_KEY_UP, -1},    {GLFW_KEY_PAGE_DOWN, kRowsPerPage}, {GLFW_KEY_PAGE_UP, -kRowsPerPage},
+      {GLFW_KEY_END, all}, {GLFW_KEY_HOME, -all}};
   for (const auto& [key, rows] : moves) {
     if (ui::shortcut(key)) commands.emplace_back(MoveSelection{rows});
   }
@@ -48,7 +50,8 @@ class DiffTab : public Tab {
     drawn_on_frame_ = ImGui::GetFrameCount();
     loader_.reload_if_changed();
     Commands commands;
-    if (pair().complete() || loader_.slow()) draw_toolbar(ui::cut(area, ui::Side::kTop, ui::toolbar_height()), commands);
+    if (pair().complete() || loader_.slow())
+      draw_toolbar(ui::cut(area, ui::Side::kTop, ui::toolbar_height()), commands);
     if (pair().complete()) {
       read_keys(view_, commands);
       const ui::Rect details = host_.split(area, ui::Side::kRight, "diff.details", 380);
@@ -110,13 +113,14 @@ class DiffTab : public Tab {
 
   void draw_summary(ui::Rect& area) const {
     const diff::Comparison& comparison = pair().comparison;
-    const std::string summary = printable(comparison.summary);
+    const std::string summary = (comparison.same() ? "" : "First divergence: ") + printable(comparison.summary);
     const ui::Tone tone = comparison.same() ? ui::Tone::kGood
                           : comparison.rows[*comparison.first_divergence].verdict == diff::Verdict::kUnchecked
                               ? ui::Tone::kWarning
                               : ui::Tone::kError;
     const float height = ui::paragraph_height(summary, area.width() - ui::px(70)) + ui::px(41);
-    const ui::Panel panel("Summary", ui::cut(area, ui::Side::kTop, std::min(height, area.height() / 3)), ui::PanelKind::kPage);
+    const ui::Panel panel("Summary", ui::cut(area, ui::Side::kTop, std::min(height, area.height() / 3)),
+                          ui::PanelKind::kPage);
     ui::notice(tone, summary);
   }
 
@@ -150,26 +154,28 @@ class DiffTab : public Tab {
 
   void move_selection(int64_t rows) {
     if (view_.listed.empty()) return;
-    const int64_t from = view_.selected ? std::ranges::lower_bound(view_.listed, *view_.selected) - view_.listed.begin() : -1;
+    const int64_t from =
+        view_.selected ? std::ranges::lower_bound(view_.listed, *view_.selected) - view_.listed.begin() : -1;
     select(view_.listed[std::clamp<int64_t>(from + rows, 0, std::ssize(view_.listed) - 1)], View::Reveal::kIfHidden);
   }
 
   void apply(const Command& command) {
-    std::visit(Overloaded{
-                   [&](const SelectRow& choice) { select(choice.row, View::Reveal::kIfHidden); },
-                   [&](const MoveSelection& move) { move_selection(move.rows); },
-                   [&](const GoToFinding& go) { go_to_finding(go.step); },
-                   [&](const ListOnlyFindings& filter) {
-                     view_.only_findings = filter.on;
-                     list_rows();
-                   },
-                   [&](const ChooseModel& choice) {
-                     host_.send(ChooseFile{fmt::format("Choose model {}", kSideNames[choice.side]),
-                                           [this, choice](const std::string& path) { loader_.open(choice.side, {path}); }});
-                   },
-                   [&](const SwapSides&) { loader_.swap(); },
-               },
-               command);
+    std::visit(
+        Overloaded{
+            [&](const SelectRow& choice) { select(choice.row, View::Reveal::kIfHidden); },
+            [&](const MoveSelection& move) { move_selection(move.rows); },
+            [&](const GoToFinding& go) { go_to_finding(go.step); },
+            [&](const ListOnlyFindings& filter) {
+              view_.only_findings = filter.on;
+              list_rows();
+            },
+            [&](const ChooseModel& choice) {
+              host_.send(ChooseFile{fmt::format("Choose model {}", kSideNames[choice.side]),
+                                    [this, choice](const std::string& path) { loader_.open(choice.side, {path}); }});
+            },
+            [&](const SwapSides&) { loader_.swap(); },
+        },
+        command);
   }
 
   Host& host_;

@@ -57,7 +57,8 @@ void draw_link(const diff::Row& row, const Rect& place) {
   const float room = place.width() - px(52);
   const float word_width = room < px(30) ? 0 : std::min(ui::text_width(word, font), room);
   const ImVec2 size(px(26) + (word_width > 0 ? word_width + px(8) : 0), px(22));
-  const Rect pill = Rect::at({std::round(place.center().x - size.x / 2), std::round(place.center().y - size.y / 2)}, size);
+  const Rect pill =
+      Rect::at({std::round(place.center().x - size.x / 2), std::round(place.center().y - size.y / 2)}, size);
 
   const ImU32 line = finding ? look.color : ui::colors().outline;
   const float y = std::round(place.center().y);
@@ -76,8 +77,9 @@ void scroll_to_selection(const View& view) {
   const float top = ImGui::GetCursorPosY() + static_cast<float>(position) * row_height();
   const float height = ImGui::GetWindowHeight();
   const float least = top + row_height() + px(12) - height;
-  ImGui::SetScrollY(view.reveal == View::Reveal::kCentered ? top + (row_height() - height) / 2
-                                                           : std::min(std::max(ImGui::GetScrollY(), least), top - px(12)));
+  ImGui::SetScrollY(view.reveal == View::Reveal::kCentered
+                        ? top + (row_height() - height) / 2
+                        : std::min(std::max(ImGui::GetScrollY(), least), top - px(12)));
   ui::animate();
 }
 
@@ -130,7 +132,10 @@ Rect draw_list(const Pair& pair, const View& view, const Rect& area, Commands& c
     const Rect band = Rect{columns.cards[0].min, columns.cards[1].max}.inset(-px(6), 0);
     ImGui::SetCursorScreenPos(band.min);
     if (ui::hit_area(fmt::format("Row {}", row + 1), band.size())) commands.emplace_back(SelectRow{row});
-    if (row == view.selected) ui::fill_rect(band, ui::with_alpha(ui::colors().accent, ui::kTint), px(8));
+    if (row == view.selected) {
+      ui::fill_rect(band, ui::with_alpha(ui::colors().accent, ui::kTint), px(8));
+      ui::outline_rect(band, ui::colors().accent, px(8));
+    }
     if (ImGui::IsItemHovered()) ui::fill_rect(band, ui::colors().hover, px(8));
     draw_link(pair.comparison.rows[row], columns.links);
   }
@@ -172,7 +177,8 @@ void draw_overview(const Pair& pair, const View& view, const Rect& area, Command
   const ui::Panel panel("Overview", area, ui::PanelKind::kCanvas);
   const Rect track = area.inset(px(2), px(12));
   const auto place_of = [&](size_t row) {
-    return std::round(track.min.y + track.height() * (static_cast<float>(row) + 0.5F) / static_cast<float>(view.listed.size()));
+    return std::round(track.min.y +
+                      track.height() * (static_cast<float>(row) + 0.5F) / static_cast<float>(view.listed.size()));
   };
   ImGui::SetCursorScreenPos(area.min);
   if (ui::hit_area("Marks", area.size(), "Where the differences lie. Click to go to the nearest")) {
@@ -183,7 +189,8 @@ void draw_overview(const Pair& pair, const View& view, const Rect& area, Command
   for (const size_t row : pair.findings) {
     const float y = place_of(row);
     if (std::exchange(last, y) == y) continue;
-    ui::fill_rect({{track.min.x, y - px(2)}, {track.max.x, y + px(2)}}, look_of(pair.comparison.rows[row].verdict).color, px(1));
+    ui::fill_rect({{track.min.x, y - px(2)}, {track.max.x, y + px(2)}},
+                  look_of(pair.comparison.rows[row].verdict).color, px(1));
   }
 }
 
@@ -191,7 +198,7 @@ void draw_overview(const Pair& pair, const View& view, const Rect& area, Command
 
 void draw_rows(const Pair& pair, const View& view, Rect area, Commands& commands) {
   const Rect headers = ui::cut(area, ui::Side::kTop, px(50));
-  const bool scrolls = static_cast<float>(view.listed.size()) * row_height() > area.height();
+  const bool scrolls = static_cast<float>(view.listed.size()) * row_height() + px(24) > area.height();
   if (scrolls && !view.only_findings && !pair.findings.empty()) {
     draw_overview(pair, view, ui::cut(area, ui::Side::kRight, px(12)), commands);
   }

@@ -1,0 +1,68 @@
+#include "tests/app/gui/app_driver.h"
+
+namespace shapescope::test {
+namespace {
+
+TEST(DiffTab, TheBrokenSampleLeadsFromEachMistakeToTheNextAndIntoTheLab) {
+  App app;
+  app.choose("Samples", "A broken port to Keras");
+  EXPECT_TRUE(app.shows("down", "Summary"));
+  EXPECT_TRUE(app.shows("Difference 1 of 3", "Toolbar"));
+  EXPECT_TRUE(app.shows("(0, 1)", "Details"));
+
+  app.press("n");
+  EXPECT_TRUE(app.shows("0.3", "Details"));
+  app.press("n");
+  EXPECT_TRUE(app.shows("Difference 3 of 3", "Toolbar"));
+  app.press("n");
+  EXPECT_TRUE(app.shows("Difference 1 of 3", "Toolbar"));
+  app.press("shift+n");
+
+  app.click("Compare in the resize lab");
+  EXPECT_TRUE(app.shows("A: /up/Resize"));
+  EXPECT_TRUE(app.shows("B: up"));
+}
+
+TEST(DiffTab, RowsCanBeSelectedFilteredAndSwapped) {
+  App app({"--sample", "port"});
+  app.click("Row 1", "Layers");
+  EXPECT_TRUE(app.shows("/stem/Conv", "Details"));
+  app.press("End");
+  EXPECT_TRUE(app.shows("/Sigmoid", "Details"));
+  EXPECT_TRUE(app.shows("/Sigmoid", "Layers"));
+
+  app.click("Only differences");
+  EXPECT_TRUE(app.hides("/Sigmoid", "Layers"));
+  EXPECT_TRUE(app.shows("/down/Conv", "Layers"));
+
+  app.click("Swap");
+  EXPECT_TRUE(app.shows("A: Conv2D", "Details"));
+}
+
+TEST(DiffTab, ChosenFilesAreComparedAgainWhenTheyChangeAndSurviveABadOne) {
+  const ScratchFolder folder;
+  const std::string port = folder.write("port.json", file_contents(source_path("assets/models/port/port.json")));
+  App app({"--tab", "diff"});
+  app.click("Choose model A");
+  app.answer_dialog(source_path("tests/data/keras/mended_original.onnx"));
+  app.click("Choose model B");
+  app.answer_dialog(port);
+  EXPECT_TRUE(app.shows("Difference 1 of 2", "Toolbar"));
+
+  folder.write("port.json", file_contents(source_path("tests/data/keras/mended_port.json")));
+  EXPECT_TRUE(app.shows("No differences", "Toolbar"));
+  EXPECT_TRUE(app.shows("weights", "Details"));
+
+  app.click("Choose model B");
+  app.answer_dialog(source_path("tests/data/keras/keras3_small.weights.h5"));
+  EXPECT_TRUE(app.shows("only weights", "Messages"));
+  EXPECT_TRUE(app.shows("port.json", "Models"));
+}
+
+TEST(DiffTab, TwoModelsOpenedTogetherAreCompared) {
+  App app({source_path("assets/models/port/original.onnx"), source_path("assets/models/port/port.json")});
+  EXPECT_TRUE(app.shows("Difference 1 of 3", "Toolbar"));
+}
+
+}  // namespace
+}  // namespace shapescope::test
