@@ -55,6 +55,12 @@ drawing::Rect read_crop(const Arguments& arguments, const Image& source) {
           numbers[3] / source.height()};
 }
 
+nlohmann::ordered_json fields_as_json(const std::vector<resize::Difference>& fields) {
+  auto values = nlohmann::ordered_json::object();
+  for (const resize::Difference& field : fields) values[field.name] = {field.a, field.b};
+  return values;
+}
+
 void print_comparisons_as_json(LabResults results, const lab::Comparisons& comparisons, std::ostream& out) {
   using Json = nlohmann::ordered_json;
   Json listed = Json::array();
@@ -73,8 +79,8 @@ void print_comparisons_as_json(LabResults results, const lab::Comparisons& compa
     } else {
       entry["obstacle"] = result.image ? comparison.obstacle : result.error;
     }
-    entry["fields"] = Json::object();
-    for (const resize::Difference& field : comparison.fields) entry["fields"][field.name] = {field.a, field.b};
+    entry["fields"] = fields_as_json(comparison.causes.possible);
+    entry["ruled_out"] = fields_as_json(comparison.causes.ruled_out);
   }
   out << Json{{"reference", comparisons.reference + 1}, {"results", listed}}.dump(2) << '\n';
 }
@@ -99,9 +105,9 @@ void print_comparisons(LabResults results, const lab::Comparisons& comparisons, 
   }
   if (results.size() != 2) return;
   const size_t other = 1 - comparisons.reference;
-  if (comparisons.each[other].fields.empty()) return;
+  if (comparisons.each[other].causes.possible.empty()) return;
   out << fmt::format("\nWhere {} differs from {}:\n", labels[other], labels[comparisons.reference]);
-  for (const resize::Difference& field : comparisons.each[other].fields) {
+  for (const resize::Difference& field : comparisons.each[other].causes.possible) {
     out << fmt::format("  {}: {} (the reference: {})\n", field.name, field.a, field.b);
   }
 }

@@ -108,22 +108,25 @@ void draw_comparison(Desk& desk) {
     return;
   }
   draw_measures(desk, index, *comparison);
-  if (comparison->fields.empty()) return;
-  if (!ui::section("Where the policies differ")) return;
-  for (const resize::Difference& field : comparison->fields) {
-    ui::text(field.name, ui::muted(ui::Font::kSmall));
-    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
-    draw_side(index, field.a, false);
-    ImGui::PopStyleVar();
-    draw_side(study.reference, field.b, false);
-  }
+  const auto draw_fields = [&](std::string_view title, const std::vector<resize::Difference>& fields, bool open) {
+    if (fields.empty() || !ui::section(title, open)) return;
+    for (const resize::Difference& field : fields) {
+      ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
+      ui::text(field.name, ui::muted(ui::Font::kSmall));
+      draw_side(index, field.a, false);
+      ImGui::PopStyleVar();
+      draw_side(study.reference, field.b, false);
+    }
+  };
+  draw_fields("Where the policies differ", comparison->causes.possible, true);
+  draw_fields("Differences with no effect here", comparison->causes.ruled_out, false);
 }
 
 // The textbook's call is this program's.
-std::string call_text(const Study& study, const lab::Result& result) {
+std::string call_text(const lab::Result& result) {
   const lab::Candidate& candidate = result.candidate;
   const resize::Policy& policy = candidate.policy;
-  const resize::Target target = candidate.target.value_or(study.target);
+  const resize::Target& target = result.target;
   if (!candidate.preset.empty()) {
     resize::Preset preset = resize::parse_preset(candidate.preset);
     preset.policy = policy;
@@ -142,7 +145,7 @@ std::string call_text(const Study& study, const lab::Result& result) {
 void draw_call(Desk& desk, const lab::Result& result) {
   const ui::ProbeRegion region("Call");
   const std::string& preset = result.candidate.preset;
-  const std::string call = call_text(desk.study(), result);
+  const std::string call = call_text(result);
   ui::label(preset.empty() ? "The command" : "The call of " + preset.substr(0, preset.find(':')),
             {.font = ui::Font::kBold});
   ui::same_line_right(ImGui::GetFrameHeight());

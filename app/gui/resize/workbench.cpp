@@ -18,6 +18,8 @@ namespace {
 
 // Results of up to this many pixels together are measured before they are shown, so that a drag does not flicker.
 constexpr double kQuickPixels = 2e6;
+// Work that reads more source pixels than this is cancelled by the next edit, not waited for.
+constexpr double kHeavyPixels = 1e8;
 
 std::shared_ptr<const Image> load_image(const Source& file, ImageDetails* details = nullptr) {
   return std::make_shared<Image>(file.is_sample() ? decode_image(file.bytes, details) : read_image(file.path, details));
@@ -114,12 +116,13 @@ void Workbench::travel(std::vector<Setup>& from, std::vector<Setup>& to) {
 void Workbench::recompute() {
   if (!source_) return;
   const bool quick = result_pixels(setup_, *source_->image) <= kQuickPixels;
-  if (std::exchange(heavy_work_, !quick)) resizing_.cancel();
+  const double read = 1.0 * source_->image->width() * source_->image->height() * static_cast<double>(setup_.shown().panes.size());
+  if (std::exchange(heavy_work_, !quick || read > kHeavyPixels)) resizing_.cancel();
   comparing_.cancel();
   const auto earlier = study_ && study_->source == source_ ? study_ : std::make_shared<Study>();
   resizing_.run_next(
       [source = source_, setup = setup_, earlier, quick](const std::stop_token& stop) {
-        Study study{source, setup.target, setup.view == View::kGrid, setup.shown().reference};
+        Study study{source, setup.view == View::kGrid, setup.shown().reference};
         study.results = lab::resize_all(*source, setup.target, setup.shown().panes, earlier->results, stop);
         if (quick)
           study.comparisons = lab::compare_all(*source, study.results, study.reference, setup.difference, stop);

@@ -18,7 +18,6 @@ namespace shapescope::gui::resizing {
 // The finished work for one setup. It lags behind the setup while a newer one is computed.
 struct Study {
   std::shared_ptr<const lab::Source> source;
-  resize::Target target;
   bool is_grid = false;
   size_t reference = 0;
   std::vector<lab::Result> results;

@@ -118,7 +118,8 @@ class SheetWriter {
     const bool differs = comparison.error.differing > 0;
     caption(at, differs ? fmt::format("PSNR {}, SSIM {}", metrics[2], metrics[3]) : "");
     caption(at, differs && comparison.shift ? "shift " + metrics[4] : "");
-    if (comparison.map) picture(at, *comparison.map, comparison.undefined);
+    at.y += 4;
+if (comparison.map) picture(at, *comparison.map, comparison.undefined);
   }
 
  private:

@@ -56,12 +56,12 @@ int64_t bytes_held_by(std::span<const Result> results) {
   return total;
 }
 
-void compute_result(Result& result, const Source& source, const resize::Target& target, std::span<const Result> done,
+void compute_result(Result& result, const Source& source, std::span<const Result> done,
                     std::span<const Result> earlier, const std::stop_token& stop) {
   const Candidate& candidate = result.candidate;
   if (!candidate.given) {
     result.plan = std::make_shared<resize::Plan>(
-        resize::make_plan(candidate.policy, resize::format_of(*source.image), candidate.target.value_or(target)));
+        resize::make_plan(candidate.policy, resize::format_of(*source.image), result.target));
     result.undefined = undefined_in(*result.plan);
   }
   const auto same_work = [&](const Result& other) {
@@ -125,8 +125,8 @@ double content_shift(const resize::AxisPlan& axis, const resize::AxisPlan& refer
 
 Comparison compare_pair(const Result& result, const Result& reference, double peak, const std::stop_token& stop) {
   Comparison found;
-  if (!result.candidate.given && !reference.candidate.given) {
-    found.fields = resize::differences(result.candidate.policy, reference.candidate.policy);
+  if (result.plan && reference.plan) {
+    found.causes = causes_of_difference({result.candidate.policy, result.target, *result.plan}, {reference.candidate.policy, reference.target, *reference.plan}, stop);
   }
   if (!result.image || !reference.image) {
     found.obstacle = result.image ? "the reference has no image" : "it has no image";
@@ -146,7 +146,7 @@ Comparison compare_pair(const Result& result, const Result& reference, double pe
       .peak = peak, .skipped_columns = found.undefined.columns, .skipped_rows = found.undefined.rows, .stop = stop};
   const bool shared = &a == &b && !found.undefined.any();
   found.error = shared ? ImageError{.pixels = int64_t{a.width()} * a.height()} : measure_error(a, b, options);
-  if (found.error.pixels == 0) return {.fields = found.fields, .obstacle = "no pixel is defined in both"};
+  if (found.error.pixels == 0) return {.causes = found.causes, .obstacle = "no pixel is defined in both"};
   found.ssim = found.error.differing == 0 ? 1 : measure_ssim(a, b, options);
   if (result.plan && reference.plan) {
     found.shift = {.x = content_shift(result.plan->x, reference.plan->x),
@@ -178,9 +178,9 @@ std::vector<Result> resize_all(const Source& source, const resize::Target& targe
                                const std::stop_token& stop) {
   std::vector<Result> results;
   for (const Candidate& candidate : candidates) {
-    Result result{.candidate = candidate};
+    Result result{.candidate = candidate, .target = candidate.target.value_or(target)};
     try {
-      compute_result(result, source, target, results, earlier, stop);
+      compute_result(result, source, results, earlier, stop);
     } catch (const Error& error) {
       result = {.candidate = candidate, .error = error.what()};
     }

@@ -1,0 +1,56 @@
+#include "core/drawing/sheet/causes.h"
+
+#include <set>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "core/support/error.h"
+
+namespace shapescope::lab {
+namespace {
+
+using resize::Policy;
+
+// The fields that act only on some sizes or element types. No other is ever ruled out.
+constexpr std::tuple kOccasionalFields{
+    &Policy::antialias,       &Policy::ceil,          &Policy::size_rule,
+    &Policy::ceil_rule,       &Policy::keeps_scale,   &Policy::step,
+    &Policy::precision,       &Policy::lone_pixel,    &Policy::skip,
+    &Policy::nearest_step,    &Policy::edge_sample,   &Policy::halving_as_area,
+    &Policy::folds_border,    &Policy::sum,           &Policy::fixed_point,
+    &Policy::stores_between_passes, &Policy::vertical_first, &Policy::premultiplies_alpha,
+    &Policy::result_type};
+
+bool plans_alike(const Resizing& resizing, const Policy& changed) {
+  try {
+    return resize::make_plan(changed, resizing.plan.source, resizing.target) == resizing.plan;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Causes causes_of_difference(const Resizing& a, const Resizing& b, const std::stop_token& stop) {
+  std::set<std::string> acting;
+  std::set<std::string> idle;
+  const auto try_field = [&](auto field) {
+    if (a.policy.*field == b.policy.*field) return;
+    if (stop.stop_requested()) throw Cancelled();
+    Policy changed_a = a.policy;
+    Policy changed_b = b.policy;
+    std::swap(changed_a.*field, changed_b.*field);
+    std::set<std::string>& names = plans_alike(a, changed_a) && plans_alike(b, changed_b) ? idle : acting;
+    for (const resize::Difference& difference : resize::differences(a.policy, changed_a)) names.insert(difference.name);
+  };
+  std::apply([&](auto... fields) { (try_field(fields), ...); }, kOccasionalFields);
+
+  Causes causes;
+  for (const resize::Difference& field : resize::differences(a.policy, b.policy)) {
+    (idle.contains(field.name) && !acting.contains(field.name) ? causes.ruled_out : causes.possible).push_back(field);
+  }
+  return causes;
+}
+
+}  // namespace shapescope::lab
