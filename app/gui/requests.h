@@ -38,6 +38,9 @@ struct OpenResizeLayers {
   struct Layer {
     std::string label;
     std::string preset;
+    // 0 unless the layer is given scales, which may place its samples differently from sizes.
+    double scale_x = 0;
+    double scale_y = 0;
   };
   std::vector<Layer> layers;
   // 0 where the model leaves a size open.
@@ -71,6 +74,8 @@ struct SaveFile {
   std::string suggested_name;  // its extension is added to a name typed without one
   // Runs in the background, so it must own what it reads. May throw Error.
   std::function<std::string(const std::string& path)> make_bytes;
+  // Optional, and asked once the file is written: what its format could not hold, if anything.
+  std::function<std::string()> loss;
 };
 
 // Send it once a file has been read.

@@ -86,7 +86,10 @@ void Shell::save(const SaveFile& request, const std::string& path) {
         write_file(path, make_bytes(path));
         return path;
       },
-      [this](const std::string& saved) { host_.send(ShowMessage{"Saved " + saved, ui::Tone::kGood}); });
+      [this, loss = request.loss](const std::string& saved) {
+        host_.send(ShowMessage{"Saved " + saved, ui::Tone::kGood});
+        if (loss && !loss().empty()) host_.send(ShowMessage{loss(), ui::Tone::kWarning});
+      });
 }
 
 void Shell::draw() {

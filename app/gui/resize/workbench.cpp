@@ -4,12 +4,12 @@
 #include <filesystem>
 #include <utility>
 
+#include "app/gui/resize/layer_setup.h"
 #include "app/gui/samples.h"
 #include "app/gui/ui/frame.h"
 #include "app/gui/ui/paint.h"
 #include "core/drawing/sheet/sheet.h"
 #include "core/image/image_file.h"
-#include "core/support/error.h"
 #include "core/support/file.h"
 #include "core/support/text.h"
 
@@ -116,7 +116,8 @@ void Workbench::travel(std::vector<Setup>& from, std::vector<Setup>& to) {
 void Workbench::recompute() {
   if (!source_) return;
   const bool quick = result_pixels(setup_, *source_->image) <= kQuickPixels;
-  const double read = 1.0 * source_->image->width() * source_->image->height() * static_cast<double>(setup_.shown().panes.size());
+  const double read =
+      1.0 * source_->image->width() * source_->image->height() * static_cast<double>(setup_.shown().panes.size());
   if (std::exchange(heavy_work_, !quick || read > kHeavyPixels)) resizing_.cancel();
   comparing_.cancel();
   const auto earlier = study_ && study_->source == source_ ? study_ : std::make_shared<Study>();
@@ -148,7 +149,7 @@ void Workbench::set_source(lab::Source source, const Pattern* pattern, std::opti
   pattern_ = pattern;
   identifying_.cancel();
   identification_.reset();
-  setup_ = edited(setup_, SetTarget{target.value_or(setup_.target)});
+  if (target) setup_ = edited(setup_, SetTarget{*target});
   // An image from elsewhere was made from the old source.
   for (size_t i = setup_.own.panes.size(); i-- > 0;) {
     if (setup_.own.panes[i].given) setup_ = edited(setup_, RemovePane{i});
@@ -169,7 +170,9 @@ void Workbench::open(const std::vector<Source>& files) {
       },
       [this, files](std::pair<lab::Source, std::string> loaded) {
         const resize::Size size = resize::format_of(*loaded.first.image).size;
-        const resize::Target chosen = source_ && pattern_ == nullptr ? carried_over(setup_.target, resize::format_of(*source_->image).size, size) : setup_.target;
+        const resize::Target chosen = source_ && pattern_ == nullptr
+                                          ? carried_over(setup_.target, resize::format_of(*source_->image).size, size)
+                                          : setup_.target;
         set_source(std::move(loaded.first), nullptr, target_is_chosen_ ? chosen : first_target(size));
         host_.send(RememberFile{files.front()});
         if (!loaded.second.empty()) host_.send(ShowMessage{loaded.second, ui::Tone::kInfo});
@@ -195,32 +198,11 @@ void Workbench::open(const Pattern& pattern, std::optional<resize::Size> size, b
 }
 
 void Workbench::open(const OpenResizeLayers& request) {
-  constexpr int64_t kAssumedSide = 16;
-  const auto side = [](int64_t stated, int64_t assumed) { return stated > 0 ? stated : assumed; };
-  const int64_t width = side(request.input_width, kAssumedSide);
-  const int64_t height = side(request.input_height, kAssumedSide);
-  const int64_t new_width = side(request.output_width, 2 * width);
-  const int64_t new_height = side(request.output_height, 2 * height);
-  check_image_size(width, height, 1, ElementType::kUint8);
-  check_image_size(new_width, new_height, 1, ElementType::kUint8);
-
-  Setup setup{.target = resize::Size{static_cast<int>(new_width), static_cast<int>(new_height)}, .own = {.panes = {}}};
-  for (const OpenResizeLayers::Layer& layer : request.layers) {
-    if (layer.preset.empty()) fail("no preset reproduces the resize of '{}'", printable(layer.label));
-    setup.own.panes.push_back(lab::parse_candidate(layer.preset));
-    setup.own.panes.back().origin = printable(layer.label);
-  }
-  if (setup.own.panes.empty()) return;
-  setup.own.selected = setup.own.panes.size() - 1;
-  if (std::min({request.input_width, request.input_height, request.output_width, request.output_height}) <= 0) {
-    host_.send(ShowMessage{
-        fmt::format("The model leaves a size open, so {}×{} to {}×{} is shown", width, height, new_width, new_height),
-        ui::Tone::kInfo});
-  }
-  setup_ = std::move(setup);
+  const LayerSetup found = setup_of_layers(request);
+  if (!found.remark.empty()) host_.send(ShowMessage{found.remark, ui::Tone::kInfo});
+  setup_ = found.setup;
   target_is_chosen_ = true;
-  const char* pattern = width * height <= 25 ? "numbers" : new_width < width ? "zone-plate" : "ring";
-  open(find_pattern(pattern), resize::Size{static_cast<int>(width), static_cast<int>(height)}, true);
+  open(find_pattern(found.pattern), found.input, true);
 }
 
 void Workbench::identify(const Source& file) {
@@ -251,10 +233,16 @@ void Workbench::save_result() const {
   const lab::Result& result = study_->results[selected()];
   const ElementType type = result.image->type();
   const bool fits_png = result.image->channels() <= 4 && (type == ElementType::kUint8 || type == ElementType::kUint16);
+  const auto note = std::make_shared<std::string>();
   host_.send(
       SaveFile{fits_png ? "Save the result" : fmt::format("Save the result: .npy keeps its {} values", name_of(type)),
                suggested_stem(*study_->source, lab::label_of(result.candidate)) + (fits_png ? ".png" : ".npy"),
-               [image = result.image](const std::string& path) { return encode_image(path, *image).bytes; }});
+               [image = result.image, note](const std::string& path) {
+                 EncodedImage encoded = encode_image(path, *image);
+                 *note = encoded.note;
+                 return std::move(encoded.bytes);
+               },
+               [note] { return *note; }});
 }
 
 void Workbench::save_sheet(const drawing::Rect& part) const {

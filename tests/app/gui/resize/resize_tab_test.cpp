@@ -142,7 +142,10 @@ TEST(ResizeTab, SavesAResultAndASheetAndIdentifiesWhatItSaved) {
   EXPECT_TRUE(app.shows("Saved", "Messages"));
   EXPECT_TRUE(identical(read_image(folder.path("saved.png")), read_image(folder.path("wanted.png"))));
 
-  app.fill("Policy", "nearest");
+  app.fill("Policy", "tf:bilinear");
+  app.press("ctrl+s");
+  app.answer_dialog(folder.path("floats.png"));
+  EXPECT_TRUE(app.shows("PNG cannot hold float32", "Messages"));
   app.click("Identify…");
   app.answer_dialog(folder.path("saved.png"));
   EXPECT_TRUE(app.shows("exactly", "Identify"));

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "app/gui/resize/layer_setup.h"
 #include "app/gui/resize/sight.h"
 
 namespace shapescope::gui::resizing {
@@ -31,6 +32,21 @@ TEST(ResizeSetup, ASizeFollowsTheAspectOfANewSourceOnlyIfItHadTheOldOnes) {
   using resize::Size;
   EXPECT_EQ(std::get<Size>(carried_over(Size{100, 50}, {400, 200}, {300, 600})), (Size{100, 200}));
   EXPECT_EQ(std::get<Size>(carried_over(Size{224, 224}, {400, 200}, {300, 600})), (Size{224, 224}));
+}
+
+TEST(ResizeSetup, EachOfTwoLayersKeepsItsOwnWayToStateTheSize) {
+  const LayerSetup found = setup_of_layers({{{"a", "onnx:linear", 1.5, 1.5}, {"b", "tf1:bilinear"}}, 7, 5, 10, 7});
+  EXPECT_EQ(found.input, (resize::Size{7, 5}));
+  EXPECT_EQ(std::get<resize::Size>(found.setup.target), (resize::Size{10, 7}));
+  EXPECT_EQ(found.setup.own.panes[0].target, resize::Target(resize::Scale{1.5, 1.5}));
+  EXPECT_EQ(found.setup.own.panes[1].target, std::nullopt);
+  EXPECT_EQ(found.remark, "");
+}
+
+TEST(ResizeSetup, ALayerOfOpenSizeKeepsItsScales) {
+  const LayerSetup found = setup_of_layers({{{"up", "onnx:nearest", 4, 3}}});
+  EXPECT_EQ(found.setup.target, resize::Target(resize::Scale{4, 3}));
+  EXPECT_EQ(found.remark, "The model leaves a size open, so 16×16 to 64×48 is shown");
 }
 
 TEST(ResizeViewport, ZoomsAroundThePointerAndReturnsToTheMiddle) {
