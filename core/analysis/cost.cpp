@@ -36,12 +36,17 @@ class Tally {
   bool overflowed_ = false;
 };
 
+// A classifier's label is text of no fixed size, and would make every total unknown.
+Dim activation_size(const Tensor& tensor) { return tensor.type == ElementType::kString ? Dim(0) : byte_count(tensor); }
+
 Dim multiply_adds_of(const Inference& inference, LayerId layer) {
   const LayerResult& result = inference.layers[layer];
   const Family family = inference.model->layers[layer].family();
   const bool multiplies = family == Family::kConvolution || family == Family::kLinear || family == Family::kRecurrent;
   const auto lacks_shape = [&](ValueId output) { return output != kNoValue && !inference.tensor(output).shape; };
-  if (multiplies && result.state != LayerState::kNotRun && std::ranges::any_of(inference.model->layers[layer].outputs, lacks_shape)) return Dim::unknown();
+  if (multiplies && result.state != LayerState::kNotRun &&
+      std::ranges::any_of(inference.model->layers[layer].outputs, lacks_shape))
+    return Dim::unknown();
   Tally tally;
   for (const Work& work : result.work.of(inference.record.work)) {
     tally.add([&] {
@@ -66,14 +71,16 @@ void count_parameters(const Inference& inference, Costs& costs) {
       if (model.layers[id].shares_weights || (weight.value != kNoValue && counted[weight.value])) continue;
       if (weight.value != kNoValue) counted[weight.value] = true;
       total.add(count);
-      for (LayerId outer = id; (outer = model.graphs[model.layers[outer].graph].owner) != kNoLayer;) tallies[outer].add(count);
+      for (LayerId outer = id; (outer = model.graphs[model.layers[outer].graph].owner) != kNoLayer;)
+        tallies[outer].add(count);
     }
   }
   for (size_t id = 0; id < tallies.size(); ++id) costs.layers[id].parameters = tallies[id].value();
   costs.total.parameters = total.value();
 }
 
-// A tensor lives from the layer that makes it to the last that reads it. What follows from constants alone is no activation.
+// A tensor lives from the layer that makes it to the last that reads it. What follows from constants alone is no
+// activation.
 void count_live_bytes(const Inference& inference, Costs& costs) {
   const Model& model = *inference.model;
   const Graph& graph = model.main();
@@ -85,7 +92,9 @@ void count_live_bytes(const Inference& inference, Costs& costs) {
     std::ranges::for_each(model.values_read_by(id), visit);
   };
   for (const LayerId id : graph.layers) {
-    reads(id, [&](ValueId value) { if (value != kNoValue) last_reader[value] = id; });
+    reads(id, [&](ValueId value) {
+      if (value != kNoValue) last_reader[value] = id;
+    });
   }
   for (const ValueId output : graph.outputs) {
     if (output != kNoValue) last_reader[output] = std::numeric_limits<LayerId>::max();
@@ -95,7 +104,7 @@ void count_live_bytes(const Inference& inference, Costs& costs) {
   const auto set_active = [&](ValueId value, bool now) {
     if (value == kNoValue || active[value] == now) return;
     active[value] = now;
-    live.add([&] { return byte_count(inference.tensor(value)); }, now ? 1 : -1);
+    live.add([&] { return activation_size(inference.tensor(value)); }, now ? 1 : -1);
   };
   for (const ValueId input : graph.inputs) set_active(input, true);
   for (const LayerId id : graph.layers) {
@@ -103,7 +112,9 @@ void count_live_bytes(const Inference& inference, Costs& costs) {
     reads(id, [&](ValueId value) { from_data = from_data || (value != kNoValue && active[value]); });
     for (const ValueId output : model.layers[id].outputs) set_active(output, from_data);
     costs.layers[id].live_bytes = live.value();
-    reads(id, [&](ValueId value) { if (value != kNoValue && last_reader[value] == id) set_active(value, false); });
+    reads(id, [&](ValueId value) {
+      if (value != kNoValue && last_reader[value] == id) set_active(value, false);
+    });
     for (const ValueId output : model.layers[id].outputs) {
       if (output != kNoValue && last_reader[output] == kNoLayer) set_active(output, false);
     }
@@ -123,8 +134,9 @@ void find_peak(const Inference& inference, Costs& costs) {
     const int64_t typical = typical_value(bytes).value_or(kNoGreatest);
     if (typical > most) std::tie(most, costs.total.live_bytes, costs.peak_layer) = std::tuple(typical, bytes, id);
   }
-  costs.peak_is_exact = symbolic.size() <= kMostPeaksCompared &&
-                        std::ranges::all_of(symbolic, [&](const Dim& bytes) { return surely(at_most(bytes, costs.total.live_bytes)); });
+  costs.peak_is_exact = symbolic.size() <= kMostPeaksCompared && std::ranges::all_of(symbolic, [&](const Dim& bytes) {
+                          return surely(at_most(bytes, costs.total.live_bytes));
+                        });
 }
 
 }  // namespace
@@ -140,7 +152,8 @@ Costs costs_of(const Inference& inference) {
     cost.multiply_adds = multiply_adds_of(inference, id);
     Tally bytes;
     for (const ValueId output : layer.outputs) {
-      if (output != kNoValue && layer.family() != Family::kConstant) bytes.add([&] { return byte_count(inference.tensor(output)); });
+      if (output != kNoValue && layer.family() != Family::kConstant)
+        bytes.add([&] { return activation_size(inference.tensor(output)); });
     }
     cost.activation_bytes = bytes.value();
     if (layer.graph != kMainGraph) continue;
@@ -155,10 +168,14 @@ Costs costs_of(const Inference& inference) {
   return costs;
 }
 
-std::string count_text(const Dim& count) { return count.is_constant() ? short_count(static_cast<double>(count.value())) : to_string(count); }
+std::string count_text(const Dim& count) {
+  return count.is_constant() ? short_count(static_cast<double>(count.value())) : to_string(count);
+}
 
 std::string bytes_text(const Dim& bytes) {
-  return bytes.is_constant() ? short_bytes(static_cast<double>(bytes.value())) : bytes.is_known() ? to_string(bytes) + " B" : "?";
+  return bytes.is_constant() ? short_bytes(static_cast<double>(bytes.value()))
+         : bytes.is_known()  ? to_string(bytes) + " B"
+                             : "?";
 }
 
 }  // namespace shapescope

@@ -17,15 +17,19 @@ struct FormatReader {
 };
 
 // Those with the surest signs come first.
-constexpr FormatReader kFormatReaders[] = {{tflite::recognizes, tflite::read}, {keras::recognizes, keras::read}, {dl4j::recognizes, dl4j::read},
-                                           {onnx::recognizes, onnx::read}, {coreml::recognizes, coreml::read}};
+constexpr FormatReader kFormatReaders[] = {{tflite::recognizes, tflite::read},
+                                           {keras::recognizes, keras::read},
+                                           {dl4j::recognizes, dl4j::read},
+                                           {onnx::recognizes, onnx::read},
+                                           {coreml::recognizes, coreml::read}};
 
 std::shared_ptr<const Model> read_by_content(const ModelFile& file, const ReadOptions& options) {
   refuse_foreign_file(file.bytes);
   for (const FormatReader& reader : kFormatReaders) {
     if (!reader.recognizes(file.bytes)) continue;
     std::shared_ptr<const Model> model = reader.read(file, options);
-    if (!options.input_types.empty() && model->format != "dl4j") fail("an input type can only be stated for a DL4J model, and this is {}", model->format);
+    if (!options.input_types.empty() && model->format != "dl4j")
+      fail("an input type can only be stated for a DL4J model, and this is {}", model->format);
     return model;
   }
   refuse_unknown_file(file.bytes);
@@ -36,14 +40,16 @@ std::shared_ptr<const Model> read_by_content(const ModelFile& file, const ReadOp
 std::shared_ptr<const Model> read_model(const std::string& path, const ReadOptions& options) {
   refuse_foreign_folder(path);
   const std::string model_path = coreml::model_in_package(path).value_or(path);
-  const MappedFile file(model_path);
+  MappedFile file(model_path);
   try {
-    return read_by_content({file.bytes(), model_path}, options);
+    return read_by_content({file.bytes(), model_path, &file}, options);
   } catch (const Error& error) {
     fail("{}: {}", path, error.what());
   }
 }
 
-std::shared_ptr<const Model> read_model_bytes(std::string_view bytes, const ReadOptions& options) { return read_by_content({bytes}, options); }
+std::shared_ptr<const Model> read_model_bytes(std::string_view bytes, const ReadOptions& options) {
+  return read_by_content({bytes}, options);
+}
 
 }  // namespace shapescope

@@ -6,6 +6,8 @@
 
 namespace shapescope {
 
+class MappedFile;
+
 struct ReadOptions {
   std::vector<std::string> input_types;  // DL4J only: "NAME=KIND:SIZES", or "KIND:SIZES" for one input
   bool keep_attributes = true;           // off saves time where nobody looks at Layer::attributes
@@ -15,7 +17,8 @@ struct ReadOptions {
 // What a reader is given. The bytes are gone once it returns.
 struct ModelFile {
   std::string_view bytes;
-  std::string path;  // empty for a built-in sample, which has no files beside it
+  std::string path;               // empty for a built-in sample, which has no files beside it
+  MappedFile* mapping = nullptr;  // null for a sample
 };
 
 // Tells the format by content. Throws Error, with a message that names the file and the cause, and Cancelled.

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <utility>
 
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -63,6 +64,15 @@ MappedFile::MappedFile(const std::string& path) {
 }
 
 MappedFile::~MappedFile() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
+
+void MappedFile::note_read(const char* place) {
+  constexpr uintptr_t kBlockBytes = 2 << 20;  // the most that one page fault maps
+  constexpr int kMostBlocks = 16;
+  const uintptr_t block = reinterpret_cast<uintptr_t>(place) / kBlockBytes;
+  if (std::exchange(last_block_, block) == block || ++blocks_entered_ < kMostBlocks) return;
+  blocks_entered_ = 0;
+  madvise(const_cast<char*>(bytes_.data()), bytes_.size(), MADV_DONTNEED);
+}
 
 std::optional<std::string> read_file_part(const std::string& path, uint64_t offset, size_t size) {
   const Descriptor file(open_for_reading(path));

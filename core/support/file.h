@@ -19,8 +19,14 @@ class MappedFile {
 
   std::string_view bytes() const { return bytes_; }
 
+  // Pages that were read count as the process's memory, and the kernel maps their neighbours too. A reader that
+  // steps over weights calls this wherever it reads, and the pages are given back every few dozen megabytes.
+  void note_read(const char* place);
+
  private:
   std::string_view bytes_;
+  uintptr_t last_block_ = 0;
+  int blocks_entered_ = 0;
 };
 
 // Exactly `size` bytes at `offset`, or nothing if the file no longer has them.

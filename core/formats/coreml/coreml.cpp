@@ -48,7 +48,7 @@ bool recognizes(std::string_view bytes) {
 }
 
 std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& options) {
-  const Message model(file.bytes);
+  const Message model(file.bytes, file.mapping);
   const ModelKind kind = kind_of(model);
   if (kind.holds == ModelKind::Holds::kNoLayers) {
     fail("this Core ML model's kind is '{}', which has no layers; neural networks, ML Programs and pipelines do",

@@ -11,21 +11,6 @@ namespace {
 
 using Wire = protozero::pbf_wire_type;
 
-// `take` consumes the field and returns true, or leaves it alone.
-template <typename Take>
-void scan_fields(std::string_view bytes, Take take) {
-  try {
-    protozero::pbf_reader reader(bytes.data(), bytes.size());
-    while (reader.next()) {
-      if (!take(reader)) reader.skip();
-    }
-  } catch (const protozero::end_of_buffer_exception&) {
-    fail("the Core ML model is cut short or damaged: a field runs past its end");
-  } catch (const protozero::exception&) {
-    fail("the Core ML model is damaged: it is not valid protobuf");
-  }
-}
-
 bool is_at(const protozero::pbf_reader& reader, Message::Tag tag, Wire wire) {
   return reader.tag() == tag && reader.wire_type() == wire;
 }
@@ -43,9 +28,24 @@ void append_within_limit(std::vector<T>& list, T item) {
 
 }  // namespace
 
+template <typename Take>
+void Message::scan_fields(Take take) const {
+  try {
+    protozero::pbf_reader reader(bytes_.data(), bytes_.size());
+    while (reader.next()) {
+      if (mapping_) mapping_->note_read(reader.data().data());
+      if (!take(reader)) reader.skip();
+    }
+  } catch (const protozero::end_of_buffer_exception&) {
+    fail("the Core ML model is cut short or damaged: a field runs past its end");
+  } catch (const protozero::exception&) {
+    fail("the Core ML model is damaged: it is not valid protobuf");
+  }
+}
+
 int64_t Message::integer(Tag tag) const {
   int64_t value = 0;
-  scan_fields(bytes_, [&](protozero::pbf_reader& reader) {
+  scan_fields([&](protozero::pbf_reader& reader) {
     if (!is_at(reader, tag, Wire::varint)) return false;
     value = reader.get_int64();
     return true;
@@ -55,7 +55,7 @@ int64_t Message::integer(Tag tag) const {
 
 double Message::real(Tag tag) const {
   double value = 0;
-  scan_fields(bytes_, [&](protozero::pbf_reader& reader) {
+  scan_fields([&](protozero::pbf_reader& reader) {
     const bool wide = is_at(reader, tag, Wire::fixed64);
     if (!wide && !is_at(reader, tag, Wire::fixed32)) return false;
     value = wide ? reader.get_double() : reader.get_float();
@@ -66,9 +66,9 @@ double Message::real(Tag tag) const {
 
 std::optional<Message> Message::find(Tag tag) const {
   std::optional<Message> found;
-  scan_fields(bytes_, [&](protozero::pbf_reader& reader) {
+  scan_fields([&](protozero::pbf_reader& reader) {
     if (!is_at(reader, tag, Wire::length_delimited)) return false;
-    found = Message(take_bytes(reader));
+    found = Message(take_bytes(reader), mapping_);
     return true;
   });
   return found;
@@ -76,7 +76,7 @@ std::optional<Message> Message::find(Tag tag) const {
 
 std::vector<int64_t> Message::integers(Tag tag) const {
   std::vector<int64_t> list;
-  scan_fields(bytes_, [&](protozero::pbf_reader& reader) {
+  scan_fields([&](protozero::pbf_reader& reader) {
     if (is_at(reader, tag, Wire::varint)) {
       append_within_limit(list, reader.get_int64());
       return true;
@@ -90,7 +90,7 @@ std::vector<int64_t> Message::integers(Tag tag) const {
 
 std::vector<double> Message::reals(Tag tag) const {
   std::vector<double> list;
-  scan_fields(bytes_, [&](protozero::pbf_reader& reader) {
+  scan_fields([&](protozero::pbf_reader& reader) {
     if (is_at(reader, tag, Wire::fixed32)) {
       append_within_limit<double>(list, reader.get_float());
       return true;
@@ -104,7 +104,7 @@ std::vector<double> Message::reals(Tag tag) const {
 
 size_t Message::real_count(Tag tag) const {
   size_t count = 0;
-  scan_fields(bytes_, [&](protozero::pbf_reader& reader) {
+  scan_fields([&](protozero::pbf_reader& reader) {
     if (is_at(reader, tag, Wire::fixed32)) ++count;
     if (!is_at(reader, tag, Wire::length_delimited)) return false;
     count += take_bytes(reader).size() / sizeof(float);
@@ -115,7 +115,7 @@ size_t Message::real_count(Tag tag) const {
 
 std::vector<std::string_view> Message::texts(Tag tag) const {
   std::vector<std::string_view> list;
-  scan_fields(bytes_, [&](protozero::pbf_reader& reader) {
+  scan_fields([&](protozero::pbf_reader& reader) {
     if (!is_at(reader, tag, Wire::length_delimited)) return false;
     append_within_limit(list, take_bytes(reader));
     return true;
@@ -124,13 +124,14 @@ std::vector<std::string_view> Message::texts(Tag tag) const {
 }
 
 std::vector<Message> Message::messages(Tag tag) const {
-  const std::vector<std::string_view> list = texts(tag);
-  return {list.begin(), list.end()};
+  std::vector<Message> list;
+  for (const std::string_view bytes : texts(tag)) list.emplace_back(bytes, mapping_);
+  return list;
 }
 
 Message::Tag Message::choice(Tag first) const {
   Tag chosen = 0;
-  scan_fields(bytes_, [&](const protozero::pbf_reader& reader) {
+  scan_fields([&](const protozero::pbf_reader& reader) {
     if (reader.tag() >= first && reader.wire_type() == Wire::length_delimited) chosen = reader.tag();
     return false;
   });

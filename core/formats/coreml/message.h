@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/support/file.h"
+
 namespace shapescope::coreml {
 
 // A protobuf message, read in place so that weights are stepped over and never copied. Each call scans the fields.
@@ -14,7 +16,7 @@ class Message {
   using Tag = uint32_t;
 
   Message() = default;
-  explicit Message(std::string_view bytes) : bytes_(bytes) {}
+  explicit Message(std::string_view bytes, MappedFile* mapping = nullptr) : bytes_(bytes), mapping_(mapping) {}
 
   std::string_view bytes() const { return bytes_; }
 
@@ -40,7 +42,12 @@ class Message {
   std::vector<Entry> entries(Tag tag) const;
 
  private:
+  // `take` consumes the field and returns true, or leaves it alone.
+  template <typename Take>
+  void scan_fields(Take take) const;
+
   std::string_view bytes_;
+  MappedFile* mapping_ = nullptr;
 };
 
 struct Message::Entry {

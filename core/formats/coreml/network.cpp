@@ -173,7 +173,12 @@ class NetworkReader {
 
   // The condition network runs before the loop, and again after each step.
   ValueId add_condition(Message loop, Scope& scope) {
+    // Each level of loops inside conditions doubles the layers.
+    constexpr int kMaxConditionNesting = 4;
+    if (++conditions_open_ > kMaxConditionNesting)
+      fail("loops' conditions are nested past the limit of {}", kMaxConditionNesting);
     add_layers(loop.message(kConditionNetwork), scope);
+    --conditions_open_;
     const ValueId condition = scope.find(loop.text(kConditionBlob));
     if (condition == kNoValue)
       reject_layer(fmt::format("no layer makes the loop's condition '{}'", loop.text(kConditionBlob)));
@@ -220,6 +225,7 @@ class NetworkReader {
   const Interface& interface_;
   Mapping mapping_;
   bool sizes_are_fixed_;
+  int conditions_open_ = 0;
   std::unordered_map<std::string_view, const char*> last_reads_;
 };
 

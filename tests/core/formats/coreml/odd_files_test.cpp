@@ -1,5 +1,6 @@
 // Files that coremltools would not write: damaged, incomplete or wrong.
 #include <filesystem>
+#include <fstream>
 #include <protozero/pbf_writer.hpp>
 
 #include "core/formats/coreml/coreml.h"
@@ -116,12 +117,40 @@ TEST(CoreMlFile, WithAnyByteChangedIsReadOrRefused) {
 TEST(CoreMlFile, NestedTooDeeplyIsRefused) {
   std::string pipeline = model_with(900, "");
   std::string branches;
+  std::string conditions;
   for (int depth = 0; depth < 100; ++depth) {
     pipeline = model_with(202, bytes_field(1, pipeline));
+    if (depth < 40) conditions = layer_with(bytes_field(615, bytes_field(2, "x") + bytes_field(3, conditions)));
     branches = layer_with(bytes_field(605, bytes_field(1, branches)));
   }
   EXPECT_TRUE(contains(refusal_of(pipeline), "nested past the limit"));
+  EXPECT_TRUE(contains(refusal_of(model_with(500, conditions)), "nested past the limit of 4"));
   EXPECT_TRUE(contains(refusal_of(model_with(500, branches)), "nested past the limit"));
+}
+
+// Since the last call, in KiB.
+int64_t peak_memory() {
+  std::ifstream status("/proc/self/status");
+  int64_t peak = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> peak;
+  }
+  std::ofstream("/proc/self/clear_refs") << "5";
+  return peak;
+}
+
+TEST(CoreMlFile, KeepsItsWeightsOutOfMemory) {
+  const ScratchFolder scratch;
+  const std::string path = [&] {
+    const std::string layer = layer_with(bytes_field(140, bytes_field(20, bytes_field(2, std::string(256 << 10, 0)))));
+    std::string layers;
+    for (int i = 0; i < 512; ++i) layers += layer;
+    return scratch.write("heavy.mlmodel", model_with(500, layers));
+  }();
+  peak_memory();
+  const int64_t before = peak_memory();
+  EXPECT_EQ(read_model(path)->layers.size(), 512);
+  EXPECT_LT(peak_memory() - before, 64 << 10);
 }
 
 TEST(CoreMlFile, IsToldFromOnnx) {
