@@ -1,5 +1,6 @@
 #include "app/gui/ui/paint.h"
 
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -104,8 +105,11 @@ class ShapePainter {
       list_.PathFillConvex(packed(polygon.fill));
     }
     if (!polygon.stroke.color.visible()) return;
-    trace(polygon.points);
-    stroke_path(polygon.stroke, width_of(polygon.stroke), true);
+    // Side by side, as ImGui thins a line towards a sharp corner.
+    for (size_t i = 0; i < polygon.points.size(); ++i) {
+      trace(std::array{polygon.points[i], polygon.points[(i + 1) % polygon.points.size()]});
+      stroke_path(polygon.stroke, width_of(polygon.stroke), false);
+    }
   }
 
   void operator()(const drawing::Line& line) {

@@ -1,11 +1,12 @@
 #include "core/drawing/scene/blocks_scene.h"
 #include "core/drawing/scene/captions.h"
-#include "core/drawing/scene/parts.h"
+#include "core/drawing/scene/shape_label.h"
 
 namespace shapescope::drawing {
 namespace {
 
 constexpr double kTagRadius = 8;
+constexpr double kRowArrow = 22;
 constexpr size_t kShownTags = 3;
 
 // A box as it is drawn: the near face, and how far behind it the far one lies.
@@ -102,10 +103,14 @@ class BlocksPainter {
   }
 
   void paint_skip(const BlocksScene::Skip& skip) {
-    const Point from = solid_of(scene_.blocks[skip.from]).top() + Point{3, 0};
+    const Block& source = scene_.blocks[skip.from];
+    const Rect& opening = scene_.blocks[skip.from + 1].room;
+    const bool same_row = source.row == scene_.blocks[skip.to].row;
+    const Point from = same_row ? solid_of(source).top() + Point{3, 0} : Point{opening.x - kRowArrow / 2, opening.center().y};
     const Solid target = solid_of(scene_.blocks[skip.to]);
     const Point to{target.top().x - 3, target.hull().y - 1};
-    const Stroke stroke = line_from(scene_.blocks[skip.from]);
+    const Stroke stroke = line_from(source);
+    if (!same_row) painting_.list.add(Box{.rect = Rect::around(from, 5, 5), .fill = stroke.color, .radius = 2.5});
     const double y = skip.top;
     constexpr double kTurn = 9;
     const Point up{from.x, y + kTurn};
@@ -145,7 +150,7 @@ class BlocksPainter {
     const Block& before = scene_.blocks[index - 1];
     const Stroke stroke = line_from(before);
     const Point entry{solid.face.x - 2, block.room.center().y};
-    if (before.row != block.row) return paint_arrow({block.room.x - 16, entry.y}, entry, stroke);
+    if (before.row != block.row) return paint_arrow({block.room.x - kRowArrow, entry.y}, entry, stroke);
     const Solid source = solid_of(before);
     const FlowNode& node = scene_.flow.nodes[block.node];
     const bool slides = node.kind == FlowNode::Kind::kLayer && before.width_axis != BlocksScene::kNoAxis &&
@@ -186,7 +191,7 @@ class BlocksPainter {
     const size_t next = index + 1;
     if (next < scene_.blocks.size() && scene_.blocks[next].follows && scene_.blocks[next].row != block.row) {
       const double y = block.room.center().y;
-      paint_arrow({solid.hull().right() + 2, y}, {block.room.right() + 16, y}, line_from(block));
+      paint_arrow({solid.hull().right() + 2, y}, {block.room.right() + kRowArrow, y}, line_from(block));
     }
     paint_solid(solid, hue, subject, failed);
     paint_badge(painting_, failed ? failing : marked(block, Marks::kWarned), {solid.hull().right(), solid.hull().y});
@@ -210,10 +215,10 @@ class BlocksPainter {
       paint_chevron(painting_, at, false, ink);
       painting_.spots.push_back({Spot::Kind::kFold, Rect::around(at, 16, 16), subject});
     }
-    const Rect room{caption.x - 6, caption.y + BlocksScene::kCaptionLine + 1, caption.width + 12, kLabelHeight};
-    paint_shape(painting_, scene_.outline(), block.value, room, faded(palette_.canvas, 0), palette_.text);
+    const Rect room{caption.x - 6, caption.y + BlocksScene::kCaptionLine + 1, caption.width + 12, block.shape_lines * kLabelHeight};
+    ShapeLabel(painting_.inference, scene_.outline(), block.value).paint(painting_, room, faded(palette_.canvas, 0), palette_.text);
     if (painting_.zoom < kSmallTextZoom) return;
-    pen.y += kLabelHeight + 2;
+    pen.y += room.height + 2;
     for (size_t line = 1; line < words.size() && pen.y + BlocksScene::kCaptionLine < caption.bottom(); ++line) {
       pen.y += BlocksScene::kCaptionLine;
       paint_text(painting_, {pen, words[line], dimmed(painting_, subject, palette_.muted), kSmallText, Weight::kRegular, Align::kCenter},

@@ -6,7 +6,7 @@
 #include "core/analysis/roles.h"
 #include "core/drawing/example_size.h"
 #include "core/drawing/scene/captions.h"
-#include "core/drawing/scene/parts.h"
+#include "core/drawing/scene/shape_label.h"
 #include "core/ops/elementwise.h"
 #include "core/support/text.h"
 
@@ -18,7 +18,7 @@ constexpr double kLongestSide = 124;
 constexpr double kThickest = 60;
 constexpr double kBlockGap = 18;
 constexpr double kRowGap = 26;
-constexpr double kRowEnds = 16;  // for the arrows that lead from one row to the next
+constexpr double kRowEnds = 24;  // for the arrows that lead from one row to the next
 constexpr double kSkipStep = 9;
 constexpr int kSkipLevels = 6;
 constexpr double kBracketHeight = 20;
@@ -210,7 +210,9 @@ void BlocksScene::size_blocks(const Inference& inference, const std::stop_token&
     Sides sides = sides_of(inference, block, scale);
     // Room for a square, so that the box can follow a size that is dragged.
     if (block.width_axis != kNoAxis) sides.height = sides.depth = std::max(sides.height, sides.depth);
-    double width = std::max(sides.thickness + sides.slant().x + kBlockGap / 2, label_room(inference, outline(), block.value) - 10);
+    const ShapeLabel label(inference, outline(), block.value);
+    block.shape_lines = label.room() > kWidestCaption && label.room(2) < label.room() ? 2 : 1;
+    double width = std::max(sides.thickness + sides.slant().x + kBlockGap / 2, label.room(block.shape_lines) - 10);
     const std::array<std::string, 3> words = words_of(inference, block);
     const double chevron = flow.nodes[block.node].kind == FlowNode::Kind::kFolded ? 14 : 0;
     for (size_t line = 0; line < words.size(); ++line) {
@@ -219,7 +221,7 @@ void BlocksScene::size_blocks(const Inference& inference, const std::stop_token&
     }
     const auto lines = std::count_if(words.begin() + 1, words.end(), [](const std::string& line) { return !line.empty(); });
     block.room = {0, 0, std::ceil(width), std::ceil(sides.height - sides.slant().y)};
-    block.caption = {0, 0, block.room.width, kLabelHeight + 2 + (1 + lines) * kCaptionLine};
+    block.caption = {0, 0, block.room.width, block.shape_lines * kLabelHeight + 2 + (1 + lines) * kCaptionLine};
   }
 }
 
@@ -232,7 +234,8 @@ void BlocksScene::fill_rows(const Sources& sources) {
     start[index + 1] = start[index] + blocks[index].room.width + kBlockGap;
     for (const int from : sources[index]) {
       if (static_cast<size_t>(from) + 1 == index) continue;
-      ++cut[from + 1];
+      // Straight after its source, a skip can branch off the arrow that opens the next row.
+      ++cut[from + (std::ranges::count(sources[from + 1], from) > 0 ? 2 : 1)];
       --cut[index + 1];
     }
   }
@@ -269,6 +272,9 @@ void BlocksScene::connect(const Sources& sources) {
       } else if (blocks[from].row == blocks[to].row) {
         skips.push_back({from, to});
         blocks[from].has_skips = blocks[to].has_skips = true;
+      } else if (blocks[from + 1].row == blocks[to].row && blocks[from + 1].follows) {
+        skips.push_back({from, to});
+        blocks[to].has_skips = true;
       } else {
         blocks[to].tagged_sources.push_back(from);
         blocks[from].tag = "?";
@@ -294,7 +300,7 @@ double BlocksScene::place_row(size_t first, size_t end, double top, std::span<Sk
             [](const Skip& a, const Skip& b) { return std::pair(a.to - a.from, a.to) < std::pair(b.to - b.from, b.to); });
   std::vector<double> gaps(skyline.size());  // the height taken between a block and the next
   for (Skip& skip : row_skips) {
-    const size_t from = skip.from - first;
+    const size_t from = std::max<size_t>(skip.from, first) - first;
     const size_t to = skip.to - first;
     const double clear = std::max(*std::max_element(&skyline[from], &skyline[to] + 1), *std::max_element(&gaps[from], &gaps[to]));
     skip.top = std::min(clear + kSkipStep, half + kTagHeight + kSkipLevels * kSkipStep);
@@ -311,7 +317,7 @@ double BlocksScene::place_row(size_t first, size_t end, double top, std::span<Sk
   }
   for (Skip& skip : row_skips) {
     skip.top = line - skip.top;
-    skip_index.add(Rect::between({blocks[skip.from].room.x, skip.top}, {blocks[skip.to].room.right(), line}));
+    skip_index.add(Rect::between({0, skip.top}, {blocks[skip.to].room.right(), line}));
   }
   return bottom;
 }
@@ -362,7 +368,7 @@ void BlocksScene::place_nodes() {
 bool BlocksScene::suits(const Inference& inference) const {
   return std::all_of(blocks.begin(), blocks.end(), [&](const Block& block) {
     const bool gained_axes = block.channel_axis == kNoAxis && is_vector(block) && inference.has_axis({block.value, 1});
-    return !gained_axes && label_fits(inference, outline(), block.value, block.room.width + kBlockGap / 2);
+    return !gained_axes && ShapeLabel(inference, outline(), block.value).fits(block.room.width + kBlockGap / 2, block.shape_lines);
   });
 }
 

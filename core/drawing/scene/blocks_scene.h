@@ -18,6 +18,7 @@ class BlocksScene final : public Scene {
     int height_axis = kNoAxis;
     int width_axis = kNoAxis;
     int channel_axis = kNoAxis;
+    int shape_lines = 1;
     int row = 0;
     bool follows = false;  // it is made from the block before it
     bool has_skips = false;
@@ -27,7 +28,7 @@ class BlocksScene final : public Scene {
     Rect caption;  // below it
   };
 
-  // From one block to a later one in its row, over those between.
+  // From one block to a later one in its row, over those between. It may come from the last block of the row before.
   struct Skip {
     int from = 0;
     int to = 0;

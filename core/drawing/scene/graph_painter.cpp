@@ -1,5 +1,5 @@
 #include "core/drawing/scene/graph_scene.h"
-#include "core/drawing/scene/parts.h"
+#include "core/drawing/scene/shape_label.h"
 
 namespace shapescope::drawing {
 namespace {
@@ -120,7 +120,7 @@ class GraphPainter {
     const ValueId value = link_of(label.link).value;
     const double size = detailed() ? kLabelText : kLabelText * 1.25;
     const Color ink = mixed(palette_.muted, palette_.text, scene_.outline().is_static[value] ? 0 : 0.55);
-    paint_shape(painting_, scene_.outline(), value, label.rect, ground_at(label.rect.center()), ink, size);
+    ShapeLabel(painting_.inference, scene_.outline(), value).paint(painting_, label.rect, ground_at(label.rect.center()), ink, size);
   }
 
   void paint_stub(const GraphScene::Stub& stub) {
@@ -137,7 +137,7 @@ class GraphPainter {
       painting_.spots.push_back({Spot::Kind::kStub, row, scene_.flow.nodes[far_end].subject});
       if (stub.reader_count > 0 || line == GraphScene::kStubLines) continue;
       const Rect room{right + 1, row.y + 1, row.right() - right - 4, row.height - 2};
-      paint_shape(painting_, scene_.outline(), link.value, room, ground, palette_.text);
+      ShapeLabel(painting_.inference, scene_.outline(), link.value).paint(painting_, room, ground, palette_.text);
     }
   }
 

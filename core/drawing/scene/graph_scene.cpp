@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/drawing/scene/parts.h"
+#include "core/drawing/scene/shape_label.h"
 #include "core/support/text.h"
 
 namespace shapescope::drawing {
@@ -46,7 +46,7 @@ GraphScene::GraphScene(const Inference& inference, SceneRequest wanted, const st
     title_widths.push_back(graph.nodes.back().width);
   }
   for (const FlowLink& link : flow.links) {
-    graph.links.push_back({link.from, link.to, label_room(inference, outline(), link.value), kLabelHeight});
+    graph.links.push_back({link.from, link.to, ShapeLabel(inference, outline(), link.value).room(), kLabelHeight});
   }
   add_stubs(inference, graph);
   GraphLayout layout = lay_out(graph, stop);
@@ -88,7 +88,7 @@ void GraphScene::add_stubs(const Inference& inference, LayoutGraph& graph) {
     for (size_t line = 0; line < lines; ++line) {
       const bool shaped = stub.reader_count == 0 && line < kStubLines;
       width = std::max(width, text_width(stub_text(stub, line), kSmallText) +
-                                  (shaped ? label_room(inference, outline(), flow.links[stub.links[line]].value) : kInset));
+                                  (shaped ? ShapeLabel(inference, outline(), flow.links[stub.links[line]].value).room() : kInset));
     }
     const int beside = stub.reader_count > 0 ? flow.links[stub.links.front()].from : stub.node;
     graph.nodes.push_back({2 * std::ceil((width + kInset) / 2), lines * kStubLineHeight + 3, flow.nodes[beside].frame});
@@ -110,7 +110,7 @@ std::string GraphScene::stub_text(const Stub& stub, size_t line) const {
 
 bool GraphScene::suits(const Inference& inference) const {
   return std::all_of(labels.begin(), labels.end(), [&](const LinkLabel& label) {
-    return label_fits(inference, outline(), flow.links[label.link].value, label.rect.width);
+    return ShapeLabel(inference, outline(), flow.links[label.link].value).fits(label.rect.width);
   });
 }
 

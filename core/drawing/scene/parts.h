@@ -9,21 +9,10 @@ inline constexpr double kSmallText = 10.5;
 inline constexpr double kLabelText = 11;
 inline constexpr double kTitleText = 12.5;
 inline constexpr double kLabelHeight = 16;
-inline constexpr double kWidestLabel = 220;
 
 // Zooms below which small text, and then all text, is left out.
 inline constexpr double kSmallTextZoom = 0.55;
 inline constexpr double kAnyTextZoom = 0.24;
-
-// The room that a shape's label asks for, with some to spare for sizes that grow.
-double label_room(const Inference& inference, const Outline& outline, ValueId value);
-
-// Whether a label still reads well in the room that another inference asked for.
-bool label_fits(const Inference& inference, const Outline& outline, ValueId value, double room);
-
-// Centred in `room` and shortened to fit it, size by size, so that every axis keeps its place and can be clicked.
-void paint_shape(Painting& painting, const Outline& outline, ValueId value, const Rect& room, Color behind,
-                 Color ink, double size = kLabelText);
 
 // The colour of a line that is lit for a trace.
 Color trace_color(const Painting& painting);

@@ -8,7 +8,7 @@
 namespace shapescope::gui::shapes {
 
 void Minimap::draw(Stage& stage, const ui::Rect& canvas) {
-  constexpr double kMostWidth = 120;
+  constexpr double kMostWidth = 96;
   constexpr double kMostHeight = 300;
   const drawing::Rect& whole = stage.scene().bounds;
   const drawing::Rect visible = stage.camera.visible();
