@@ -13,7 +13,7 @@ using ScopePath = std::vector<std::string_view>;
 
 constexpr size_t kDeepestScope = 10;
 constexpr int kLeastLayersInScope = 3;
-constexpr int kLayersAllOpen = 48;  // a model this small starts with every block open
+constexpr int kLayersAllOpen = 48;     // a model this small starts with every block open
 constexpr int kLayersInOpenBody = 16;  // of a loop, a branch or a function in a larger model
 constexpr int kNodesAtFirst = 110;
 
@@ -45,6 +45,12 @@ ScopePath scope_path(const Layer& layer) {
   if (const std::string_view last = add(layer.scope); !last.empty()) path.push_back(last);
   add_numbered_prefixes(add(layer.name), path);
   return path;
+}
+
+bool is_plain(const Layer& layer) {
+  const Family family = layer.family();
+  return family == Family::kArithmetic || family == Family::kActivation || family == Family::kReduction ||
+         !layer.subgraphs.empty();
 }
 
 size_t shared_depth(const ScopePath& a, const ScopePath& b) {
@@ -159,15 +165,22 @@ class OutlineBuilder {
   EntryId close_entry(EntryId id) {
     OutlineEntry& entry = outline_.entries[id];
     entry.end = static_cast<EntryId>(outline_.entries.size());
-    if (entry.parent != kNoEntry) outline_.entries[entry.parent].layer_count += entry.layer_count;
+    if (entry.parent != kNoEntry) {
+      outline_.entries[entry.parent].layer_count += entry.layer_count;
+      outline_.entries[entry.parent].plain &= entry.plain;
+    }
     return entry.parent;
   }
 
   // Recurses only as deep as subgraphs nest, which readers limit.
   void add_layer(LayerId id, EntryId parent, bool tucked) {
     const Layer& layer = model_.layers[id];
-    const EntryId entry = open_entry(
-        {.layer = id, .graph = layer.graph, .parent = parent, .layer_count = tucked ? 0 : 1, .tucked = tucked});
+    const EntryId entry = open_entry({.layer = id,
+                                      .graph = layer.graph,
+                                      .parent = parent,
+                                      .layer_count = tucked ? 0 : 1,
+                                      .tucked = tucked,
+                                      .plain = tucked || is_plain(layer)});
     outline_.entry_of[id] = entry;
     for (const GraphId graph : layer.subgraphs) {
       if (layer.subgraphs.size() == 1) {
@@ -201,6 +214,7 @@ class OutlineBuilder {
         const Run& run = runs[next_run];
         const bool wraps_next =
             next_run + 1 < runs.size() && runs[next_run + 1].first < run.end && runs[next_run + 1].shown == run.shown;
+        if (graph == kMainGraph && run.shown == shown) outline_.common_scope = run.name;
         if (run.shown < kLeastLayersInScope || run.shown == shown || wraps_next) continue;
         parent = open_entry({.kind = OutlineEntry::Kind::kScope,
                              .name = name_of_run(runs, next_run),
@@ -223,12 +237,15 @@ class OutlineBuilder {
     return name;
   }
 
-  // A hash of the operators inside each block.
+  // A hash of the name and of the operators inside each block.
   std::vector<size_t> block_signatures() const {
     const std::vector<OutlineEntry>& entries = outline_.entries;
     std::vector<size_t> signatures(entries.size());
     for (size_t id = entries.size(); id-- > 0;) {
       if (entries[id].tucked) continue;
+      std::string letters = entries[id].name;
+      std::erase_if(letters, [](char c) { return c >= '0' && c <= '9'; });
+      signatures[id] += std::hash<std::string>()(letters);
       if (entries[id].layer != kNoLayer)
         signatures[id] += std::hash<std::string>()(model_.layers[entries[id].layer].op);
       if (const EntryId parent = entries[id].parent; parent != kNoEntry) {
@@ -313,7 +330,7 @@ Folding first_folding(const Outline& outline) {
     if (block.repeat > 1 || (depth > 0 && !folding.open[block.parent])) continue;
     const bool most_of_model = 2 * block.layer_count > layers;
     const bool long_body = block.layer != kNoLayer && block.layer_count > kLayersInOpenBody;
-    if ((nodes + children[id + 1] > kNodesAtFirst || long_body) && !most_of_model) continue;
+    if ((nodes + children[id + 1] > kNodesAtFirst || long_body || block.plain) && !most_of_model) continue;
     folding.open[id] = true;
     nodes += children[id + 1] - 1;
   }

@@ -23,7 +23,9 @@ struct OutlineEntry {
   int depth = 0;
   int layer_count = 0;  // itself and its descendants, not counting those tucked away
   bool tucked = false;  // shape arithmetic or a constant
-  // Neighbouring blocks with the same operators are repeats: this is number `repeat` of `repeat_count`.
+  bool plain = true;    // it holds only arithmetic and activations, as a LayerNorm that is spelled out does
+  // Neighbouring blocks with the same operators, and names that differ only in numbers, are repeats: this is number
+  // `repeat` of `repeat_count`.
   int repeat = 1;
   int repeat_count = 1;
 };
@@ -33,7 +35,8 @@ struct Outline {
   std::vector<OutlineEntry> entries;  // each before its descendants, and in execution order
   std::vector<EntryId> entry_of;      // by LayerId
   std::vector<bool> is_static;        // by ValueId: it follows from constants and sizes alone
-  std::vector<bool> is_read;  // by ValueId: by some layer, or as a result
+  std::vector<bool> is_read;          // by ValueId: by some layer, or as a result
+  std::string common_scope;           // the innermost that holds the whole model, and so is no block
   int tucked_count = 0;
   bool has_blocks = false;
 

@@ -24,10 +24,11 @@ constexpr int kSkipLevels = 6;
 constexpr double kBracketHeight = 20;
 constexpr size_t kBracketLevels = 3;
 constexpr double kWidestCaption = 132;
+constexpr double kWidestShapeLine = 120;
 constexpr double kSlideWidth = 1400;
 constexpr double kWidestRow = 1900;
 constexpr double kTypicalRowHeight = 210;
-constexpr double kCutCost = 0.8;  // of a skip that leaves its row, in rows
+constexpr double kCutCost = 0.4;  // of a skip that leaves its row, in rows
 
 std::optional<double> nominal_size(const Inference& inference, ValueId value, int axis) {
   if (axis == BlocksScene::kNoAxis) return 1;
@@ -163,7 +164,9 @@ void BlocksScene::choose_axes(const Inference& inference) {
 }
 
 BlocksScene::Scale BlocksScene::scale_in(const Inference& inference) const {
-  const auto extent = [&](size_t part) { return blocks.empty() ? 1 : extents_of(inference, blocks[largest_[part]])[part]; };
+  const auto extent = [&](size_t part) {
+    return blocks.empty() ? 1 : extents_of(inference, blocks[largest_[part]])[part];
+  };
   return {std::max(extent(0), 16.0), std::max(extent(1), 64.0), std::max(extent(2), 64.0)};
 }
 
@@ -173,7 +176,8 @@ BlocksScene::Sides BlocksScene::sides_of(const Inference& inference, const Block
   const auto side = [&](int axis, double largest, double longest, double power) {
     const std::optional<double> size = nominal_size(inference, block.value, axis);
     sides.known = sides.known && size;
-    return std::max(longest * std::pow(size ? std::min(*size / largest, 1.0) : 0.1, power), kShortestSide * longest / kLongestSide);
+    return std::max(longest * std::pow(size ? std::min(*size / largest, 1.0) : 0.1, power),
+                    kShortestSide * longest / kLongestSide);
   };
   if (is_vector(block)) {
     sides.height = sides.known ? side(block.channel_axis, scale.features, kLongestSide, 0.4) : 4 * kShortestSide;
@@ -181,7 +185,8 @@ BlocksScene::Sides BlocksScene::sides_of(const Inference& inference, const Block
     return sides;
   }
   sides.height = side(block.height_axis, scale.space, kLongestSide, 0.52);
-  sides.depth = block.width_axis == kNoAxis ? kShortestSide + 2 : side(block.width_axis, scale.space, kLongestSide, 0.52);
+  sides.depth =
+      block.width_axis == kNoAxis ? kShortestSide + 2 : side(block.width_axis, scale.space, kLongestSide, 0.52);
   sides.thickness = side(block.channel_axis, scale.channels, kThickest, 0.55);
   return sides;
 }
@@ -189,7 +194,7 @@ BlocksScene::Sides BlocksScene::sides_of(const Inference& inference, const Block
 std::array<std::string, 3> BlocksScene::words_of(const Inference& inference, const Block& block) const {
   const FlowNode& node = flow.nodes[block.node];
   Caption caption = caption_of(inference, outline(), node);
-  if (caption.detail.starts_with('[')) caption.detail.clear();
+  if (caption.detail.ends_with(']')) caption.detail.clear();
   if (node.kind == FlowNode::Kind::kLayer) caption.title = brief_operator(caption.title);
   std::vector<std::string> fused;
   for (const int follower : block.fused) {
@@ -198,7 +203,9 @@ std::array<std::string, 3> BlocksScene::words_of(const Inference& inference, con
     const Map* map = layer.main_step().operation.as<Map>();
     fused.push_back(map != nullptr && lower_case(op).starts_with("activation") ? printable(map->function) : op);
   }
-  std::string last = node.kind == FlowNode::Kind::kFolded ? caption.name : fused.empty() ? "" : "+ " + join(fused, ", ");
+  std::string last = node.kind == FlowNode::Kind::kFolded ? caption.name
+                     : fused.empty()                      ? ""
+                                                          : "+ " + join(fused, ", ");
   if (caption.detail.empty()) std::swap(caption.detail, last);
   return {caption.title, caption.detail, last};
 }
@@ -211,15 +218,17 @@ void BlocksScene::size_blocks(const Inference& inference, const std::stop_token&
     // Room for a square, so that the box can follow a size that is dragged.
     if (block.width_axis != kNoAxis) sides.height = sides.depth = std::max(sides.height, sides.depth);
     const ShapeLabel label(inference, outline(), block.value);
-    block.shape_lines = label.room() > kWidestCaption && label.room(2) < label.room() ? 2 : 1;
+    block.shape_lines = label.room() > kWidestShapeLine && label.room(2) < label.room() ? 2 : 1;
     double width = std::max(sides.thickness + sides.slant().x + kBlockGap / 2, label.room(block.shape_lines) - 10);
     const std::array<std::string, 3> words = words_of(inference, block);
     const double chevron = flow.nodes[block.node].kind == FlowNode::Kind::kFolded ? 14 : 0;
     for (size_t line = 0; line < words.size(); ++line) {
-      const double wanted = line == 0 ? text_width(words[0], kLabelText + 1, Weight::kBold) + chevron : text_width(words[line], kSmallText);
+      const double wanted = line == 0 ? text_width(words[0], kLabelText + 1, Weight::kBold) + chevron
+                                      : text_width(words[line], kSmallText);
       width = std::max(width, std::min(wanted, kWidestCaption));
     }
-    const auto lines = std::count_if(words.begin() + 1, words.end(), [](const std::string& line) { return !line.empty(); });
+    const auto lines =
+        std::count_if(words.begin() + 1, words.end(), [](const std::string& line) { return !line.empty(); });
     block.room = {0, 0, std::ceil(width), std::ceil(sides.height - sides.slant().y)};
     block.caption = {0, 0, block.room.width, block.shape_lines * kLabelHeight + 2 + (1 + lines) * kCaptionLine};
   }
@@ -241,7 +250,8 @@ void BlocksScene::fill_rows(const Sources& sources) {
   }
   std::partial_sum(cut.begin(), cut.end(), cut.begin());
   const double slide = std::max(kSlideWidth, std::sqrt(start[count] * kTypicalRowHeight * 16 / 9));
-  const double limit = (request.row_width > 0 ? request.row_width : std::min(slide, kWidestRow)) - 2 * kRowEnds + kBlockGap;
+  const double limit =
+      (request.row_width > 0 ? request.row_width : std::min(slide, kWidestRow)) - 2 * kRowEnds + kBlockGap;
 
   std::vector<double> cost(count + 1, HUGE_VAL);  // of the best rows from each block on
   std::vector<size_t> next(count + 1);
@@ -296,17 +306,20 @@ double BlocksScene::place_row(size_t first, size_t end, double top, std::span<Sk
     half = std::max(half, block.room.height / 2);
     skyline.push_back(block.room.height / 2 + (block.tag.empty() && block.tagged_sources.empty() ? 8 : kTagHeight));
   }
-  std::sort(row_skips.begin(), row_skips.end(),
-            [](const Skip& a, const Skip& b) { return std::pair(a.to - a.from, a.to) < std::pair(b.to - b.from, b.to); });
+  std::sort(row_skips.begin(), row_skips.end(), [](const Skip& a, const Skip& b) {
+    return std::pair(a.to - a.from, a.to) < std::pair(b.to - b.from, b.to);
+  });
   std::vector<double> gaps(skyline.size());  // the height taken between a block and the next
   for (Skip& skip : row_skips) {
     const size_t from = std::max<size_t>(skip.from, first) - first;
     const size_t to = skip.to - first;
-    const double clear = std::max(*std::max_element(&skyline[from], &skyline[to] + 1), *std::max_element(&gaps[from], &gaps[to]));
+    const double clear =
+        std::max(*std::max_element(&skyline[from], &skyline[to] + 1), *std::max_element(&gaps[from], &gaps[to]));
     skip.top = std::min(clear + kSkipStep, half + kTagHeight + kSkipLevels * kSkipStep);
     std::fill(&gaps[from], &gaps[to], skip.top);
   }
-  const double line = std::round(top + std::max(*std::max_element(skyline.begin(), skyline.end()), *std::max_element(gaps.begin(), gaps.end())));
+  const double line = std::round(
+      top + std::max(*std::max_element(skyline.begin(), skyline.end()), *std::max_element(gaps.begin(), gaps.end())));
   double bottom = 0;
   for (size_t index = first; index < end; ++index) {
     Block& block = blocks[index];
@@ -368,7 +381,8 @@ void BlocksScene::place_nodes() {
 bool BlocksScene::suits(const Inference& inference) const {
   return std::all_of(blocks.begin(), blocks.end(), [&](const Block& block) {
     const bool gained_axes = block.channel_axis == kNoAxis && is_vector(block) && inference.has_axis({block.value, 1});
-    return !gained_axes && ShapeLabel(inference, outline(), block.value).fits(block.room.width + kBlockGap / 2, block.shape_lines);
+    return !gained_axes &&
+           ShapeLabel(inference, outline(), block.value).fits(block.room.width + kBlockGap / 2, block.shape_lines);
   });
 }
 

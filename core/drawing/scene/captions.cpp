@@ -6,15 +6,13 @@
 #include <cctype>
 
 #include "core/analysis/cost.h"
-#include "core/ops/elementwise.h"
+#include "core/drawing/scene/settings_text.h"
 #include "core/ops/join.h"
-#include "core/ops/reshape.h"
 #include "core/support/text.h"
 
 namespace shapescope::drawing {
 namespace {
 
-constexpr size_t kListedElements = 6;
 constexpr size_t kListedWeights = 3;
 constexpr EntryId kEntriesForHue = 200;  // a block's colour goes by its first layers
 
@@ -34,49 +32,11 @@ std::string telling_name(std::string name, const std::string& op) {
   return name.substr(name.rfind('/') + 1);
 }
 
-// "2" if all are equal, else "2×1"; empty if all are 1.
-std::string steps_text(const Integers& steps) {
-  if (std::all_of(steps.begin(), steps.end(), [](int64_t step) { return step == 1; })) return "";
-  if (std::equal(steps.begin() + 1, steps.end(), steps.begin())) return std::to_string(steps.front());
-  return fmt::format("{}", fmt::join(steps, "×"));
-}
-
-std::string detail_of(const Inference& inference, const Outline& outline, LayerId id) {
-  const Layer& layer = inference.model->layers[id];
-  const size_t main = main_step_index(layer);
-  const Step& step = layer.steps[main];
-  std::vector<std::string> parts;
-  if (const std::optional<Window> window = window_of(inference, id)) {
-    if (!window->kernel.empty()) {
-      parts.push_back(fmt::format("{}{}", window->kernel.size() == 1 ? "kernel " : "", fmt::join(window->kernel, "×")));
-    }
-    if (const std::string text = steps_text(window->strides); !text.empty()) parts.push_back("stride " + text);
-    if (const std::string text = steps_text(window->dilations); !text.empty()) parts.push_back("dilation " + text);
-  } else if (step.operation.as<Concat>()) {
-    parts.push_back(fmt::format("axis {}", inference.operation_of(id, main).as<Concat>()->axis));
-  } else if (step.operation.as<Transpose>() && step.inputs.size() == 1) {
-    const std::vector<Parameter> parameters = inference.parameters_of(id, main);
-    if (!parameters.empty() && !parameters.front().value.empty()) parts.push_back("order " + parameters.front().value);
-  } else if (const Map* map = step.operation.as<Map>(); map && letters_of(layer.op).find("activation") != std::string::npos) {
-    parts.push_back(map->function);
-  } else if (const Elementwise* elementwise = step.operation.as<Elementwise>();
-             elementwise && letters_of(layer.op).starts_with("elementwise")) {
-    parts.push_back(elementwise->function);
-  }
-  // Small settings that come in as operands: a Reshape's target, a factor.
-  const Family family = step.operation.family();
-  const bool weighted = family == Family::kConvolution || family == Family::kLinear || family == Family::kNormalization;
-  for (const ValueId input : step.inputs) {
-    if (weighted || input == kNoValue || !outline.is_static[input] || parts.size() == kListedWeights) continue;
-    const Tensor& tensor = inference.tensor(input);
-    if (tensor.elements && tensor.elements->size() <= kListedElements) parts.push_back(elements_text(tensor));
-  }
-  for (size_t later = main + 1; later < layer.steps.size(); ++later) {
-    const Operation& operation = layer.steps[later].operation;
-    if (const Map* map = operation.as<Map>(); map && map->function != "identity") parts.push_back(map->function);
-    if (const AlongAxis* along = operation.as<AlongAxis>()) parts.push_back(along->function);
-  }
-  return join(parts, ", ");
+bool repeats_surroundings(const Model& model, const Outline& outline, const OutlineEntry& entry,
+                          const std::string& name) {
+  if (entry.parent == kNoEntry) return name == outline.common_scope;
+  const OutlineEntry& block = outline.entries[entry.parent];
+  return name == block.name || (block.layer != kNoLayer && model.layers[block.layer].name.ends_with(name));
 }
 
 std::string weights_text(const Inference& inference, LayerId id) {
@@ -109,8 +69,8 @@ Caption raw_caption(const Inference& inference, const Outline& outline, const Fl
     const std::string& op = model.layers[entry.layer].op;
     if (outline.is_block(node.subject.entry)) return {.title = op};
     std::string told = telling_name(name, op);
-    if (entry.parent != kNoEntry && told == outline.entries[entry.parent].name) told.clear();
-    return {op, told, detail_of(inference, outline, entry.layer), weights_text(inference, entry.layer)};
+    if (repeats_surroundings(model, outline, entry, told)) told.clear();
+    return {op, told, settings_text(inference, outline, entry.layer), weights_text(inference, entry.layer)};
   }
   const bool owns_graphs = entry.layer != kNoLayer;
   return {.title = owns_graphs ? model.layers[entry.layer].op : name,
@@ -159,6 +119,7 @@ Hue hue_of(const Model& model, const Outline& outline, const FlowNode& node) {
   const OutlineEntry& entry = outline.entries[id];
   if (node.kind == FlowNode::Kind::kStep) return hue_of(model.layers[entry.layer].steps[node.step]);
   if (entry.layer != kNoLayer) return hue_of(model.layers[entry.layer]);
+  if (lower_case(entry.name).ends_with("norm")) return Hue::kNormalization;
   std::array<int, kHueCount> votes{};
   for (EntryId inner = id + 1; inner < std::min(entry.end, id + kEntriesForHue); ++inner) {
     if (outline.entries[inner].layer == kNoLayer || outline.entries[inner].tucked) continue;

@@ -18,10 +18,12 @@ void paint_halo(Painting& painting, Subject subject, const Rect& rect, double ra
   const Palette& palette = painting.palette;
   const double unit = std::max(1.0, 0.7 / painting.zoom);
   if (painting.marks.has(subject, Marks::kFound)) {
-    painting.list.add(Box{.rect = rect.grown(5 * unit), .fill = faded(palette.found, 0.6), .radius = radius + 5 * unit});
+    painting.list.add(
+        Box{.rect = rect.grown(5 * unit), .fill = faded(palette.found, 0.6), .radius = radius + 5 * unit});
   }
   if (subject == painting.marks.selected) {
-    painting.list.add(Box{.rect = rect.grown(3 * unit), .stroke = {palette.accent, 2 * unit}, .radius = radius + 3 * unit});
+    painting.list.add(
+        Box{.rect = rect.grown(3 * unit), .stroke = {palette.accent, 2 * unit}, .radius = radius + 3 * unit});
   }
 }
 
@@ -33,7 +35,8 @@ void paint_badge(Painting& painting, Subject subject, Point center) {
   if (failed) {
     painting.list.add(Box{Rect::around(center, 16 * unit, 16 * unit), palette.error, {palette.canvas, 1.5}, 8 * unit});
   } else {
-    painting.list.add(Polygon{{center + Point{0, -8}, center + Point{8.5, 7}, center + Point{-8.5, 7}}, palette.warning, {palette.canvas}});
+    painting.list.add(Polygon{
+        {center + Point{0, -8}, center + Point{8.5, 7}, center + Point{-8.5, 7}}, palette.warning, {palette.canvas}});
     center.y += 1.5;
   }
   painting.list.add(Text{center, "!", palette.surface, (failed ? 11.5 : 10) * unit, Weight::kBold, Align::kCenter});
@@ -46,7 +49,8 @@ void paint_chevron(Painting& painting, Point center, bool open, Color color) {
 }
 
 double paint_text(Painting& painting, Text text, double width) {
-  if (text.text.empty() || width < text.size) return 0;
+  if (text.text.empty() || width + 0.5 < std::min(2 * text.size, text_width(text.text, text.size, text.weight)))
+    return 0;
   text.text = shortened(text.text, width, text.size, text.weight);
   const double taken = text_width(text.text, text.size, text.weight);
   painting.list.add(std::move(text));
