@@ -33,7 +33,10 @@ void visit_elements(const Placement& placement, Visit visit) {
       visit(logical, base + stored);
       logical += width;
     }
-    for (size_t axis = shape.size() - 1; axis-- > 0 && ++element[axis] == shape[axis];) element[axis] = 0;
+    for (size_t axis = shape.size() - 1; axis-- > 0;) {
+      if (++element[axis] < shape[axis]) break;
+      element[axis] = 0;
+    }
   }
 }
 

@@ -106,6 +106,7 @@ Point Mosaic::corner_of(int64_t offset) const {
 
 std::string Mosaic::caption_at(int64_t offset) const {
   std::vector<std::string> parts;
+  parts.reserve(tile_digits_.size());
   for (const Placement::Digit& digit : tile_digits_) {
     parts.push_back(fmt::format("{}={}", coordinate_name(digit), offset / digit.stride % digit.size));
   }
@@ -116,6 +117,7 @@ std::string Mosaic::reading_guide() const {
   if (cell_digits_.empty()) return "One element";
   if (cell_digits_.size() == 1) return fmt::format("{} runs along the rows", coordinate_name(cell_digits_[0]));
   std::vector<std::string> names;
+  names.reserve(tile_digits_.size());
   for (const Placement::Digit& digit : tile_digits_) names.push_back(coordinate_name(digit));
   return fmt::format("{}{} across, {} down", names.empty() ? "" : "A tile for each " + join(names, ", ") + "; in it ",
                      coordinate_name(cell_digits_[1]), coordinate_name(cell_digits_[0]));

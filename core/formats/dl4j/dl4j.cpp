@@ -45,6 +45,7 @@ ElementType element_type_of(const Setting& root) {
 std::string attribute_text(const Setting& value) {
   if (const std::optional<Component> component = component_of(value)) return std::string(component->class_name);
   std::vector<std::string> items;
+  items.reserve(value.children.size());
   for (const Setting& item : value.children) items.push_back(attribute_text(item));
   return value.kind == Setting::Kind::kList ? join(items, ", ") : value.text;
 }

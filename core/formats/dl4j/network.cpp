@@ -24,7 +24,7 @@ const Setting* optional_preprocessor(const Setting& value, std::string_view owne
 }
 
 Network read_list(const Setting& root) {
-  Network network{.class_name = "MultiLayerConfiguration", .nodes = {{.name = "input"}}, .input_count = 1};
+  Network network{.class_name = "MultiLayerNetwork", .nodes = {{.name = "input"}}, .input_count = 1};
   std::unordered_set<std::string> taken = {"input"};
   for (const Setting& conf : root["confs"].children) {
     const size_t index = network.nodes.size() - 1;
@@ -59,7 +59,7 @@ Network::Node read_vertex(const std::string& name, const Setting& stored) {
 }
 
 Network read_graph(const Setting& root) {
-  Network network{.class_name = "ComputationGraphConfiguration"};
+  Network network{.class_name = "ComputationGraph"};
   for (const Setting& input : root["networkInputs"].children) network.nodes.push_back({.name = input.text});
   network.input_count = network.nodes.size();
   if (network.input_count == 0) fail("the configuration lists no networkInputs");

@@ -105,8 +105,8 @@ std::vector<TypedValue> add_network_inputs(ModelBuilder& builder, const Network&
     const ValueId value = builder.add_input(node.name, std::move(declared));
     builder.value(value).note = full_text(type);
     if (type.kind == InputKind::kUnknown) {
-      builder.warn(kNoLayer, fmt::format("the layers do not tell what kind of input '{}' is; state its input type, "
-                                         "such as cnn:28,28,1",
+      builder.warn(kNoLayer, fmt::format("The layers do not tell what kind of input '{}' is; state its input type, "
+                                         "such as cnn:28,28,1.",
                                          node.name));
     }
     inputs.push_back({value, type});

@@ -238,9 +238,9 @@ void insert_preprocessor(Chain& chain, LayerFamily family, bool channels_last) {
   mark(convert(chain, *conversion, picture, sequence_last), conversion->name,
        fmt::format("inserted: {}", conversion->reason));
   chain.warn(
-      fmt::format("{}, but no preprocessor is stored, so {} was inserted. DL4J adds it only if setInputType() "
-                  "is called, and would not run this file.",
-                  conversion->reason, conversion->name));
+      fmt::format("{} was inserted, because {} and no preprocessor is stored. DL4J adds it only if "
+                  "setInputType() is called, and would not run this file.",
+                  conversion->name, conversion->reason));
 }
 
 }  // namespace shapescope::dl4j

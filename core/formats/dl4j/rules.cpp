@@ -13,6 +13,7 @@ namespace {
 // "N×3×H×W".
 std::string form_text(const InputCheck::Form& form) {
   std::vector<std::string> sizes;
+  sizes.reserve(form.axes.size());
   for (const char axis : form.axes) {
     const auto stated = std::ranges::find(form.sizes, axis, &InputCheck::StatedSize::axis);
     sizes.push_back(stated == form.sizes.end() ? std::string(1, axis) : std::to_string(stated->size));

@@ -23,6 +23,7 @@ std::string part(const std::string& class_name, const std::string& settings) {
 
 std::string list_network(const std::vector<std::string>& layers, const std::string& preprocessors) {
   std::vector<std::string> confs;
+  confs.reserve(layers.size());
   for (const std::string& layer : layers) confs.push_back(R"({"layer": )" + layer + "}");
   return R"({"confs": [)" + join(confs, ", ") + R"(], "inputPreProcessors": {)" + preprocessors + "}}";
 }
