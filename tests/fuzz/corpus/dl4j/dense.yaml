@@ -1,0 +1,6 @@
+backpropType: "Standard"
+confs:
+- layer: &first !<dense>
+    nin: 4
+    nout: 4
+- layer: *first
