@@ -3,6 +3,7 @@
 set -eu
 program=$(realpath "${1:-build/shapescope}")
 cd "$(dirname "$0")/.."
+mkdir -p docs/images
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 

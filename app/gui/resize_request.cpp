@@ -1,5 +1,8 @@
 #include "app/gui/resize_request.h"
 
+#include <algorithm>
+#include <tuple>
+
 #include "core/ops/resize.h"
 
 namespace shapescope::gui {
@@ -13,6 +16,26 @@ std::pair<int64_t, int64_t> image_sides(const Inference& inference, const AxisRo
     if (roles[axis] == AxisRole::kSpace) sides.push_back(inference.size({value, axis}).constant().value_or(0));
   }
   return sides.size() == 2 ? std::pair(sides[0], sides[1]) : std::pair<int64_t, int64_t>();
+}
+
+// The factors for the height and the width; 0 unless the step is given both as numbers.
+std::pair<double, double> image_scales(const Inference& inference, const AxisRoles& all_roles, const Step& step) {
+  const Resize& resize = *step.operation.as<Resize>();
+  const std::vector<const Tensor*> operands = inference.operands_of(step);
+  if (!resize.sizes.read(operands).value_or(Scalars()).empty()) return {};
+  const Scalars scales = resize.scales.read(operands).value_or(Scalars());
+  const Scalars axes = resize.axes.read(operands).value_or(Scalars());
+  const std::span<const AxisRole> roles = all_roles.of(step.inputs[0]);
+  std::vector<double> factors;
+  for (size_t axis = 0; axis < roles.size(); ++axis) {
+    if (roles[axis] != AxisRole::kSpace) continue;
+    const auto names_it = [&](const Scalar& listed) {
+      return listed.number() == static_cast<double>(axis) || listed.number() == -static_cast<double>(roles.size() - axis);
+    };
+    const size_t place = axes.empty() ? axis : std::ranges::find_if(axes, names_it) - axes.begin();
+    factors.push_back(place < scales.size() ? scales[place].number().value_or(0) : 0);
+  }
+  return factors.size() == 2 ? std::pair(factors[0], factors[1]) : std::pair<double, double>();
 }
 
 }  // namespace
@@ -29,7 +52,8 @@ const std::string& preset_of(const Step& resize_step) { return resize_step.opera
 
 void add_resize_layer(OpenResizeLayers& request, std::string label, const Inference& inference, const AxisRoles& roles,
                       const Step& resize_step) {
-  request.layers.push_back({std::move(label), preset_of(resize_step)});
+  const auto [scale_y, scale_x] = image_scales(inference, roles, resize_step);
+  request.layers.push_back({std::move(label), preset_of(resize_step), scale_x, scale_y});
   if (request.input_width != 0 && request.input_height != 0) return;
   std::tie(request.input_height, request.input_width) = image_sides(inference, roles, resize_step.inputs[0]);
   std::tie(request.output_height, request.output_width) = image_sides(inference, roles, resize_step.outputs[0]);

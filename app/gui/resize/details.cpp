@@ -112,7 +112,8 @@ void draw_stored_values(const Study& study, const Focus& focus, const std::strin
   detail_line("Result", stored_text(image, focus.x, focus.y) + remark);
   const auto& reference = study.results[study.reference].image;
   if (focus.pane != study.reference && reference && comparable(*reference, image)) {
-    detail_line("Reference", stored_text(*reference, focus.x, focus.y));
+    const auto& plan = study.results[study.reference].plan;
+    detail_line("Reference", plan && plan->undefined(focus.x, focus.y) ? "undefined" : stored_text(*reference, focus.x, focus.y));
   }
 }
 
@@ -152,7 +153,7 @@ void draw_pixel(Desk& desk, const std::optional<Focus>& focus, float height) {
   }
   const lab::Result& result = study.results[focus->pane];
   if (result.plan) {
-    const float side = std::min({height, ui::resolved_width(ui::kFill) * 0.36F, px(200)});
+    const float side = std::min({height, ui::resolved_width(ui::kFill) * 0.29F, px(200)});
     ImGui::Dummy({side, side});
     draw_tap_matrix(*study.source, *result.plan, result.plan->x.taps_of(focus->x), result.plan->y.taps_of(focus->y),
                     ui::last_item());
@@ -161,7 +162,7 @@ void draw_pixel(Desk& desk, const std::optional<Focus>& focus, float height) {
   ImGui::BeginGroup();
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(3)});
   ui::text(fmt::format("Pixel {}, {} of pane {}", focus->x, focus->y, focus->pane + 1), {.font = ui::Font::kBold});
-  if (desk.sight.pinned && result.plan) {
+  if (desk.sight.pinned && result.plan && !study.is_grid) {
     ui::same_line_right(ui::text_width("Zoom"));
     if (ui::link("Zoom", "Fill the source's pane with the pinned pixel's taps (T)")) {
       desk.sight.source_shown = true;
@@ -222,7 +223,7 @@ void draw_details(Desk& desk, ui::Rect place) {
     return;
   }
   const float width = place.width();
-  for (const auto& [name, share] : {std::pair("Kernel", 0.2F), std::pair("Sampling diagram", 0.35F)}) {
+  for (const auto& [name, share] : {std::pair("Kernel", 0.17F), std::pair("Sampling diagram", 0.33F)}) {
     {
       const ui::Panel panel(name, cut(place, ui::Side::kRight, std::floor(width * share)));
       draw_plot(desk, focus, std::string_view(name) == "Kernel", height);

@@ -172,7 +172,7 @@ class ResizeTab : public Tab {
       if (!wide) draw_findings(desk);
     }
     draw_toolbar(desk, cut(area, ui::Side::kTop, ui::toolbar_height()), details);
-    const ui::Rect strip = details ? host_.split(area, ui::Side::kBottom, "resize.details", 176) : ui::Rect{};
+    const ui::Rect strip = details ? host_.split(area, ui::Side::kBottom, "resize.details", 184) : ui::Rect{};
     if (wide) {
       const ui::Panel panel("Findings", host_.split(area, ui::Side::kRight, "resize.findings", 276));
       draw_findings(desk);

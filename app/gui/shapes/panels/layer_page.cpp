@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "app/gui/resize_request.h"
 #include "app/gui/shapes/panels/parts.h"
 #include "core/drawing/scene/captions.h"
-#include "core/ops/resize.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
@@ -51,35 +51,18 @@ void draw_weights(const Context& context, const std::vector<WeightInfo>& weights
   }
 }
 
-// The height and width of an image; 0 where they are not numbers.
-std::pair<int64_t, int64_t> image_sides(const Snapshot& snapshot, ValueId value) {
-  const std::span<const AxisRole> roles = snapshot.roles.of(value);
-  std::vector<int64_t> sides;
-  for (int32_t axis = 0; axis < std::ssize(roles); ++axis) {
-    if (roles[axis] == AxisRole::kSpace) sides.push_back(snapshot.inference.size({value, axis}).constant().value_or(0));
-  }
-  return sides.size() == 2 ? std::pair(sides[0], sides[1]) : std::pair<int64_t, int64_t>();
-}
-
 void offer_lab(const Context& context, LayerId id) {
   const Snapshot& snapshot = *context.document.snapshot;
   const Layer& layer = snapshot.model().layers[id];
-  for (const Step& step : layer.steps) {
-    const auto* resize = step.operation.as<Resize>();
-    if (resize == nullptr || step.inputs.empty() || step.outputs.empty() || step.inputs[0] == kNoValue ||
-        step.outputs[0] == kNoValue)
-      continue;
-    const ui::Disabled disabled(resize->preset.empty());
-    const std::string tip = resize->preset.empty() ? "No preset reproduces this layer"
-                                                   : "See what it does to a picture, as " + resize->preset;
-    if (ui::button("Open in the resize lab", tip, {.icon = ui::Icon::kPhotoSizeSelectLarge})) {
-      const auto [input_height, input_width] = image_sides(snapshot, step.inputs[0]);
-      const auto [output_height, output_width] = image_sides(snapshot, step.outputs[0]);
-      context.host.send(OpenResizeLayers{
-          {{printable(layer.name), resize->preset}}, input_width, input_height, output_width, output_height});
-    }
-    return;
-  }
+  const Step* step = resize_step_of(layer);
+  if (step == nullptr) return;
+  const std::string& preset = preset_of(*step);
+  const ui::Disabled disabled(preset.empty());
+  const std::string tip = preset.empty() ? "No preset reproduces this layer" : "See what it does to a picture, as " + preset;
+  if (!ui::button("Open in the resize lab", tip, {.icon = ui::Icon::kPhotoSizeSelectLarge})) return;
+  OpenResizeLayers request;
+  add_resize_layer(request, printable(layer.name), snapshot.inference, snapshot.roles, *step);
+  context.host.send(std::move(request));
 }
 
 void draw_layer_costs(const Document& document, LayerId id) {

@@ -129,6 +129,18 @@ TEST(ResizeTab, SweepsFlipsWipesAndUndoes) {
   EXPECT_FALSE(app.has_control("Image 2"));
 }
 
+TEST(ResizeTab, OpensAModelsLayerWithItsPolicyAndScales) {
+  App app({"--sample", "broken_import"});
+  app.press("ctrl+f");
+  app.type("enlarge");
+  app.press("Return");
+  app.click("Open in the resize lab");
+  EXPECT_TRUE(app.shows("onnx:linear", "Pane 1"));
+  EXPECT_TRUE(app.shows("37×37", "Source"));
+  EXPECT_TRUE(app.shows("74×74", "Pane 1"));
+  EXPECT_TRUE(app.has_control("Scale x"));
+}
+
 TEST(ResizeTab, SavesAResultAndASheetAndIdentifiesWhatItSaved) {
   const ScratchFolder folder;
   const std::string photo = small_photograph(folder);
