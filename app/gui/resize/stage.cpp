@@ -104,7 +104,10 @@ class Stage {
   void draw_head(ui::Rect head, size_t index) {
     const lab::Result& result = study_.results[index];
     const std::string label = lab::label_of(result.candidate);
-    const float spare = head.width() - ui::text_width(label, ui::Font::kBold) - px(result.group ? 64 : 24);
+    // A layer of a model goes by its name, with its policy after it.
+    const std::string& origin = result.candidate.origin;
+    const std::string& name = origin.empty() ? label : origin;
+    const float spare = head.width() - ui::text_width(name, ui::Font::kBold) - px(result.group ? 64 : 24);
     const bool roomy = spare >= 2 * ImGui::GetFrameHeight();
     if (study_.results.size() > 1 &&
         (roomy || (ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) &&
@@ -122,9 +125,9 @@ class Stage {
     draw_pane_number(cut(head, Side::kLeft, px(18)), index, index == selected_);
     cut(head, Side::kLeft, px(6));
     draw_group_mark(head, result);
-    const std::string title = spare >= 0 ? label : lab::brief_label(study_.results, index);
+    const std::string title = spare >= 0 || !origin.empty() ? name : lab::brief_label(study_.results, index);
     cut(head, Side::kLeft, ui::draw_text(head, title, {.font = ui::Font::kBold}) + px(8));
-    if (!result.candidate.given && head.width() > px(40)) ui::draw_text(head, result.candidate.origin, ui::muted());
+    if (name != label && head.width() > px(60)) ui::draw_text(head, label, ui::muted());
   }
 
   void draw_foot(ui::Rect foot, size_t index) {
