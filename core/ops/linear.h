@@ -56,6 +56,10 @@ struct Recurrent {
   std::string state_axes = "NC";
   size_t state_count = 0;
   int64_t implied_biases = -1;  // bias vectors for each gate where no operands hold the weights; -1 if they do
+  // These change no shape, and are empty where the reader does not tell.
+  std::string gate_function;  // "sigmoid", "hard_sigmoid"
+  std::string cell_function;  // "tanh"
+  std::string reset_gate;     // of a GRU: "before" or "after" the recurrent product
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

@@ -4,13 +4,16 @@
 namespace shapescope {
 namespace {
 
-void add_recurrent_axes(Derivation& why, size_t index, const Recurrent& op, std::string_view letters, const Dim& width) {
+void add_recurrent_axes(Derivation& why, size_t index, const Recurrent& op, std::string_view letters,
+                        const Dim& width) {
   Output out = why.output(index);
   for (const char letter : letters) {
     const size_t source = op.input_axes.find(letter);
     if (letter == 'C') {
       out.add(width).role(AxisRole::kChannel);
-      width.is(op.hidden) ? out.because("the hidden units") : out.formula("d * h", {{"d", op.directions, "directions"}, {"h", op.hidden, "hidden units"}});
+      width.is(op.hidden)
+          ? out.because("the hidden units")
+          : out.formula("d * h", {{"d", op.directions, "directions"}, {"h", op.hidden, "hidden units"}});
       if (source != std::string::npos) out.from({0, source}, LinkKind::kReduced);
     } else if (letter == 'D') {
       out.add(op.directions).because("the directions");
@@ -30,7 +33,8 @@ void check_initial_state(Derivation& why, size_t operand, const Recurrent& op, c
       why.same({0, op.input_axes.find('N')}, {operand, axis}, "pairs batches of");
     } else if (letter == 'C' || letter == 'D') {
       const Dim wanted = letter == 'C' ? width : op.directions;
-      why.require(At{operand, axis}, equal(state[axis], wanted), "axis {} of the initial state {} must be {}", axis, state, wanted);
+      why.require(At{operand, axis}, equal(state[axis], wanted), "axis {} of the initial state {} must be {}", axis,
+                  state, wanted);
     }
   }
 }
@@ -47,9 +51,11 @@ void Recurrent::infer(Derivation& why) const {
     const At at{0, axis};
     (letter == 'C' ? features : steps) = (letter == 'C' ? features : steps) * shape[axis];
     if (letter == '1') why.require(at, equal(shape[axis], 1), "axis {} of {} must be 1", axis, shape);
-    if (letter != '1') why.role(at, letter == 'N' ? AxisRole::kBatch : letter == 'T' ? AxisRole::kTime : AxisRole::kChannel);
+    if (letter != '1')
+      why.role(at, letter == 'N' ? AxisRole::kBatch : letter == 'T' ? AxisRole::kTime : AxisRole::kChannel);
     if (letter == 'C' && in_features > 0) {
-      why.require(at, equal(shape[axis], in_features), "the weights take {} features, but axis {} of {} has {}", in_features, axis, shape, shape[axis]);
+      why.require(at, equal(shape[axis], in_features), "the weights take {} features, but axis {} of {} has {}",
+                  in_features, axis, shape, shape[axis]);
     }
   }
 
@@ -62,7 +68,8 @@ void Recurrent::infer(Derivation& why) const {
     if (why.has(operand)) check_initial_state(why, operand, *this, state_width);
   }
   add_recurrent_axes(why, 0, *this, output_axes, concatenates && !has_directions(output_axes) ? joined : hidden);
-  for (size_t index = 1; index < why.output_count(); ++index) add_recurrent_axes(why, index, *this, state_axes, state_width);
+  for (size_t index = 1; index < why.output_count(); ++index)
+    add_recurrent_axes(why, index, *this, state_axes, state_width);
 
   const Dim gates = Dim(hidden) * (cell == "lstm" ? 4 : cell == "gru" ? 3 : 1);
   why.multiply_adds(steps * directions * gates * (features + hidden));
@@ -77,6 +84,9 @@ void Recurrent::fields(Fields& field) {
   field("hidden", hidden);
   field("in_features", in_features);
   field("directions", directions);
+  field("gate_function", gate_function);
+  field("cell_function", cell_function);
+  field("reset_gate", reset_gate);
 }
 
 }  // namespace shapescope

@@ -267,6 +267,9 @@ bool Lowering::lower_recurrent(const Recurrent& recurrent) {
   node.along = {{0, {1}}, {0, {2}}};
   node.kept = {{0, 0, 0, 0}, {0, 1, 0, 1}, {1, 0, 0, 0}, {2, 0, 0, 0}};
   node.properties = {{"units", std::to_string(recurrent.hidden)}, {"directions", std::to_string(recurrent.directions)}};
+  if (!recurrent.gate_function.empty()) node.properties.push_back({"gate activation", recurrent.gate_function});
+  if (!recurrent.cell_function.empty()) node.properties.push_back({"activation", recurrent.cell_function});
+  if (!recurrent.reset_gate.empty()) node.properties.push_back({"reset gate", recurrent.reset_gate + " the product"});
   node.ends_in_state = recurrent.directions == 1;
   for (size_t i = 1; i <= recurrent.state_count; ++i) {
     if (is_data(i)) node.operands.push_back(wire_of(input(i)));

@@ -42,7 +42,7 @@ Pattern attention_pattern(const Call& call, ValueId query, const Heads& heads) {
       shared_axes += ", " + own;
     }
   }
-  return {.function = "attention",
+  return {.function = call("use_causal_mask").flag(false) ? "causal_attention" : "attention",
           .signature = fmt::format("[{0}, _], [{1}, _], [{1}, _] -> [{0}, heads * value_dim], [{2}, heads{3}{4}]",
                                    query_axes, key_axes, shared_axes, query_positions, key_positions),
           .constants = {{"heads", {heads.queries}}, {"key_dim", {heads.key_width}}, {"value_dim", {heads.value_width}}},

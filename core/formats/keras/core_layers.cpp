@@ -196,6 +196,16 @@ ValueIds lambda_layer(Call& call) {
                     {result, call.input()}, shapes.size());
 }
 
+// These two come with keras.applications.
+ValueIds layer_scale_layer(Call& call) {
+  return {call.step(Elementwise{"mul"}, {call.input(), call.weight("gamma", {call("projection_dim").count()})})};
+}
+
+ValueIds scaled_sum_layer(Call& call) {
+  const ValueId scaled = call.step(Elementwise{"mul"}, {call.input(1), call.operand(call("scale").required())});
+  return {call.step(Elementwise{"add"}, {call.input(0), scaled})};
+}
+
 ValueIds passing_layer(Call& call) {
   call.input();
   return call.model_inputs();
@@ -231,6 +241,8 @@ constexpr auto kCoreLayers = std::to_array<Row>({
     {"RepeatVector", repeat_vector_layer},
     {"TimeDistributed", time_distributed_layer},
     {"Lambda", lambda_layer},
+    {"LayerScale", layer_scale_layer},
+    {"CustomScaleLayer", scaled_sum_layer},
 });
 
 }  // namespace

@@ -78,7 +78,7 @@ bool Json::is_null() const { return !value_ || value_->is_null(); }
 bool Json::is_list() const { return value_ && value_->is_array(); }
 bool Json::is_map() const { return value_ && value_->is_object(); }
 bool Json::is_text() const { return value_ && value_->is_string(); }
-bool Json::is_real() const { return value_ && (value_->is_number_float() || (is_text() && number())); }
+bool Json::is_real() const { return value_ && (value_->is_number_float() || (is_text() && number() && !integer())); }
 bool Json::has(std::string_view key) const { return value_ && member_of(*value_, key); }
 std::string_view Json::text() const { return text_of(value_); }
 size_t Json::weight() const { return value_ ? weight_of(*value_) : 0; }
@@ -126,14 +126,16 @@ std::optional<double> Json::number() const {
   if (text() == "NaN") return NAN;
   if (text() == "Infinity") return INFINITY;
   if (text() == "-Infinity") return -INFINITY;
-  return std::nullopt;
+  return is_text() ? parse_real(text()) : std::nullopt;
 }
 
 std::optional<Reference> Json::reference() const {
   const Json triple = (*this)["class_name"].text() == "__keras_tensor__" ? (*this)["config"]["keras_history"] : *this;
   if (!triple.is_list() || triple.value_->size() < 3 || triple.value_->size() > 4) return std::nullopt;
   const nlohmann::json& list = *triple.value_;
-  if (!list[0].is_string() || !list[1].is_number() || !list[2].is_number() || triple.at(0).number()) return {};
+  if (!list[0].is_string() || !list[1].is_number() || !list[2].is_number()) return std::nullopt;
+  // [NaN, 1, 2] is a list of numbers.
+  if (!std::isfinite(triple.at(0).number().value_or(0))) return std::nullopt;
   return Reference{text_of(&list[0]), triple.at(1).integer().value_or(-1), triple.at(2).integer().value_or(-1)};
 }
 

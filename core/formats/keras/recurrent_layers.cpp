@@ -23,15 +23,21 @@ Recurrent recurrent_of(const Call& cell, ValueId sequence) {
   const auto is = [&](std::string_view kind) { return name.find(kind) != name.npos; };
   const bool known = is("LSTM") || is("GRU") || is("SimpleRNN");
   if (!known || is("Conv") || is("Peephole")) throw Untranslatable{fmt::format("{} is a custom cell", name)};
-  const bool two_biases = is("CuDNN") || (is("GRU") && cell("reset_after").flag(false));
-  return {.cell = is("LSTM")  ? "lstm"
-                  : is("GRU") ? "gru"
-                              : "rnn",
-          .hidden = cell("units").count(),
-          .in_features = cell.width(sequence, -1),
-          .implied_biases = !cell("use_bias").flag(true) ? 0
-                            : two_biases                 ? 2
-                                                         : 1};
+  const bool resets_after = is("CuDNN") || cell("reset_after").flag(false);
+  const auto function = [&](std::string_view setting, const char* otherwise) {
+    return cell(setting).given() ? cell(setting).json().summary() : otherwise;
+  };
+  Recurrent recurrent{.cell = "rnn",
+                      .hidden = cell("units").count(),
+                      .in_features = cell.width(sequence, -1),
+                      .implied_biases = resets_after ? 2 : 1,
+                      .cell_function = function("activation", "tanh")};
+  if (!cell("use_bias").flag(true)) recurrent.implied_biases = 0;
+  if (is("SimpleRNN")) return recurrent;
+  recurrent.cell = is("LSTM") ? "lstm" : "gru";
+  recurrent.gate_function = function("recurrent_activation", "sigmoid");
+  if (is("GRU")) recurrent.reset_gate = resets_after ? "after" : "before";
+  return recurrent;
 }
 
 void set_axes(const Call& layer, Recurrent& recurrent, bool gives_sequence) {

@@ -89,8 +89,7 @@ ValueIds translate_known(Call& call) {
     }
   }
   const Translation translation = find_layer_translation(call);
-  if (!translation)
-    throw Untranslatable{fmt::format("{} is a custom layer, whose code is never run", call.class_name())};
+  if (!translation) throw Untranslatable{"the code of a custom layer is never run"};
   const ValueIds outputs = translation(call);
   apply_policy(call, outputs);
   return outputs;

@@ -16,8 +16,10 @@ Window window_of(const Node& node) {
   } else if (padding == "NOTSET" || padding.empty()) {
     window.pads_before = node.integers("pads");
     const size_t count = window.pads_before.size() / 2;
-    if (window.pads_before.size() % 2 != 0 || std::ranges::any_of(window.pads_before, [](int64_t pad) { return pad < 0; })) {
-      throw BadNode(fmt::format("the pads must be two sizes of 0 or more for each axis, not {}", to_string(window.pads_before)));
+    if (window.pads_before.size() % 2 != 0 ||
+        std::ranges::any_of(window.pads_before, [](int64_t pad) { return pad < 0; })) {
+      throw BadNode(
+          fmt::format("the pads must be two sizes of 0 or more for each axis, not {}", to_string(window.pads_before)));
     }
     window.pads_after.assign(window.pads_before.begin() + static_cast<ptrdiff_t>(count), window.pads_before.end());
     window.pads_before.resize(count);
@@ -31,7 +33,8 @@ Operation read_conv(Node& node) {
   Convolution convolution = convolution_of(node);
   const Integers& kernel = convolution.window.kernel;
   const std::optional<Integers> weights = node.stored_sizes(1);
-  if (weights && !kernel.empty() && (weights->size() != kernel.size() + 2 || !std::equal(kernel.begin(), kernel.end(), weights->begin() + 2))) {
+  if (weights && !kernel.empty() &&
+      (weights->size() != kernel.size() + 2 || !std::equal(kernel.begin(), kernel.end(), weights->begin() + 2))) {
     throw BadNode(fmt::format("kernel_shape is {}, but the weights are {}", to_string(kernel), shape_from(*weights)));
   }
   return convolution;
@@ -42,13 +45,19 @@ void shorten_same_spread(Node& node, Convolution& convolution) {
   Window& window = convolution.window;
   const Integers weights = node.stored_sizes(1).value_or(Integers());
   const Integers kernel = weights.size() > 2 ? Integers(weights.begin() + 2, weights.end()) : window.kernel;
-  const auto entry = [](const Integers& list, size_t i, int64_t usual) { return Dim(i < list.size() ? list[i] : usual); };
+  const auto entry = [](const Integers& list, size_t i, int64_t usual) {
+    return Dim(i < list.size() ? list[i] : usual);
+  };
   Integers totals;
   for (size_t i = 0; i < kernel.size(); ++i) {
-    totals.push_back(((Dim(kernel[i]) - 1) * entry(window.dilations, i, 1) + 1 + entry(convolution.output_padding, i, 0) - entry(window.strides, i, 1)).value());
+    totals.push_back(((Dim(kernel[i]) - 1) * entry(window.dilations, i, 1) + 1 +
+                      entry(convolution.output_padding, i, 0) - entry(window.strides, i, 1))
+                         .value());
   }
   if (std::ranges::all_of(totals, [](int64_t total) { return total >= 0; })) return;
-  node.warn(fmt::format("the runtime gives up to {} fewer cells than the input size times the stride, which the specification gives", -std::ranges::min(totals)));
+  node.warn(fmt::format(
+      "the runtime gives up to {} fewer cells than the input size times the stride, which the specification gives",
+      -std::ranges::min(totals)));
   for (const int64_t total : totals) {
     window.pads_before.push_back((std::max<int64_t>(total, 0) + (window.padding == Padding::kSameLower ? 1 : 0)) / 2);
     window.pads_after.push_back(std::max<int64_t>(total, 0) - window.pads_before.back());
@@ -81,13 +90,18 @@ void use_quantized_operands(Node& node) {
 }
 
 Operation read_global_pool(Node& node) {
-  const char* function = node.op() == "GlobalMaxPool" ? "max" : node.op() == "GlobalAveragePool" ? "mean" : node.integer("p", 2) == 1 ? "l1" : "l2";
+  const char* function = node.op() == "GlobalMaxPool"       ? "max"
+                         : node.op() == "GlobalAveragePool" ? "mean"
+                         : node.integer("p", 2) == 1        ? "l1"
+                                                            : "l2";
   return Reduce{.function = function, .over = Reduce::Over::kSpaceChannelsFirst};
 }
 
 Operation read_layer_norm(Node& node) {
   for (const size_t statistic : {1, 2}) node.set_type(statistic, node.type("stash_type", ElementType::kFloat32));
-  return Normalize{.function = node.op() == "LayerNormalization" ? "layer" : "rms", .axis = node.integer("axis", -1), .epsilon = node.real("epsilon", 1e-5)};
+  return Normalize{.function = node.op() == "LayerNormalization" ? "layer" : "rms",
+                   .axis = node.integer("axis", -1),
+                   .epsilon = node.real("epsilon", 1e-5)};
 }
 
 Operation read_batch_norm(Node& node) {
@@ -100,7 +114,8 @@ std::string preset_for(const Node& node, const Resize& resize) {
   if (resize.coordinates == "tf_crop_and_resize" || resize.coordinates == "tf_half_pixel_for_nn") return "";
   std::string preset = "onnx:" + resize.method;
   if (resize.coordinates != "half_pixel") preset += ":" + resize.coordinates;
-  if (resize.method == "nearest" && resize.nearest_rounding != "round_prefer_floor") preset += ":" + resize.nearest_rounding;
+  if (resize.method == "nearest" && resize.nearest_rounding != "round_prefer_floor")
+    preset += ":" + resize.nearest_rounding;
   if (resize.antialias) preset += ":antialias";
   if (node.flag("exclude_outside") && (resize.antialias || resize.method == "cubic")) preset += ":exclude_outside";
   std::ranges::replace(preset, '_', '-');
@@ -122,7 +137,9 @@ Operation read_resize(Node& node) {
     resize.sizes = Argument::operand(3);
     if (node.length("axes") > 0) resize.axes = node.integers("axes");
     const std::string aspect = node.text("keep_aspect_ratio_policy");
-    resize.aspect = aspect == "not_larger" ? Resize::Aspect::kNotLarger : aspect == "not_smaller" ? Resize::Aspect::kNotSmaller : Resize::Aspect::kStretch;
+    resize.aspect = aspect == "not_larger"    ? Resize::Aspect::kNotLarger
+                    : aspect == "not_smaller" ? Resize::Aspect::kNotSmaller
+                                              : Resize::Aspect::kStretch;
     resize.coordinates = node.text("coordinate_transformation_mode", "half_pixel");
     resize.nearest_rounding = node.text("nearest_mode", "round_prefer_floor");
     resize.antialias = node.flag("antialias") && resize.method != "nearest";
@@ -136,28 +153,35 @@ Operation read_attention(Node& node) {
   std::vector<Pattern::Constant> constants;
   if (!node.has_input(4)) constants.push_back({"past", {0}});
   const std::string caches = "_, [N, kv_heads, past, E], [N, kv_heads, past, V]";
-  const std::string results = "[N, kv_heads, past + S, E], [N, kv_heads, past + S, V], [N, heads, T, past + S]; heads % kv_heads == 0";
-  Pattern split = signature(node, Family::kAttention,
-                            fmt::format("[N, heads, T, E], [N, kv_heads, S, E], [N, kv_heads, S, V], {} -> [N, heads, T, V], {}", caches, results), constants,
-                            "N * heads * T * (past + S) * (E + V)");
+  const std::string results =
+      "[N, kv_heads, past + S, E], [N, kv_heads, past + S, V], [N, heads, T, past + S]; heads % kv_heads == 0";
+  Pattern split =
+      signature(node, Family::kAttention,
+                fmt::format("[N, heads, T, E], [N, kv_heads, S, E], [N, kv_heads, S, V], {} -> [N, heads, T, V], {}",
+                            caches, results),
+                constants, "N * heads * T * (past + S) * (E + V)");
   constants.push_back({"heads", {node.integer("q_num_heads", 0)}});
   constants.push_back({"kv_heads", {node.integer("kv_num_heads", 0)}});
-  Pattern packed = signature(node, Family::kAttention,
-                             "[N, T, Q], [N, S, K], [N, S, U], _, [N, kv_heads, past, K // kv_heads], [N, kv_heads, past, U // kv_heads] -> "
-                             "[N, T, U // kv_heads * heads], [N, kv_heads, past + S, K // kv_heads], [N, kv_heads, past + S, U // kv_heads], "
-                             "[N, heads, T, past + S]; heads >= 1, kv_heads >= 1, heads % kv_heads == 0, Q * kv_heads == K * heads",
-                             constants, "N * T * (past + S) * (Q + U // kv_heads * heads)");
+  Pattern packed = signature(
+      node, Family::kAttention,
+      "[N, T, Q], [N, S, K], [N, S, U], _, [N, kv_heads, past, K // kv_heads], [N, kv_heads, past, U // kv_heads] -> "
+      "[N, T, U // kv_heads * heads], [N, kv_heads, past + S, K // kv_heads], [N, kv_heads, past + S, U // kv_heads], "
+      "[N, heads, T, past + S]; heads >= 1, kv_heads >= 1, heads % kv_heads == 0, Q * kv_heads == K * heads",
+      constants, "N * T * (past + S) * (Q + U // kv_heads * heads)");
   return by_rank(3, std::move(packed), std::move(split));
 }
 
 Operation read_linear_attention(Node& node) {
   const int64_t value_heads = node.integer("v_num_heads", 0);
   const std::string state = "v_heads, K // kv_heads, U // v_heads]";
-  return signature(node, Family::kAttention,
-                   fmt::format("[N, T, Q], [N, T, K], [N, T, U], [N, {0} -> [N, T, U // v_heads * heads], [N, {0}, [N, T, {0}", state),
-                   {{"heads", {value_heads > 0 ? value_heads : node.integer("q_num_heads")}}, {"kv_heads", {node.integer("kv_num_heads")}},
-                    {"v_heads", {value_heads > 0 ? value_heads : node.integer("kv_num_heads")}}},
-                   "N * T * (K // kv_heads) * (U // v_heads) * (heads + v_heads)");
+  return signature(
+      node, Family::kAttention,
+      fmt::format("[N, T, Q], [N, T, K], [N, T, U], [N, {0} -> [N, T, U // v_heads * heads], [N, {0}, [N, T, {0}",
+                  state),
+      {{"heads", {value_heads > 0 ? value_heads : node.integer("q_num_heads")}},
+       {"kv_heads", {node.integer("kv_num_heads")}},
+       {"v_heads", {value_heads > 0 ? value_heads : node.integer("kv_num_heads")}}},
+      "N * T * (K // kv_heads) * (U // v_heads) * (heads + v_heads)");
 }
 
 Operation read_rotary(Node& node) {
@@ -167,33 +191,57 @@ Operation read_rotary(Node& node) {
 }
 
 Operation read_loss(Node& node) {
-  return signature(node, Family::kReduction, fmt::format("[N, C, ...], [N, ...], [C] -> [{}], [N, C, ...]", node.text("reduction") == "none" ? "N, ..." : ""));
+  return signature(
+      node, Family::kReduction,
+      fmt::format("[N, C, ...], [N, ...], [C] -> [{}], [N, C, ...]", node.text("reduction") == "none" ? "N, ..." : ""));
 }
 
 constexpr OperatorRow kLayerOperators[] = {
     {"Conv", read_conv},
     {"ConvTranspose", read_conv_transpose},
-    {"ConvInteger QLinearConv", [](Node& node) -> Operation { use_quantized_operands(node); return convolution_of(node); }},
-    {"DeformConv", [](Node& node) -> Operation { node.use({0, 1, 3}); return convolution_of(node); }},
-    {"CausalConvWithState", [](Node& node) -> Operation {
-       return signature(node, Family::kConvolution, "[N, C, T], [C, 1, k], [C], [N, C, (k - 1) * d] -> [N, C, T], [N, C, (k - 1) * d]",
+    {"ConvInteger QLinearConv",
+     [](Node& node) -> Operation {
+       use_quantized_operands(node);
+       return convolution_of(node);
+     }},
+    {"DeformConv",
+     [](Node& node) -> Operation {
+       node.use({0, 1, 3});
+       return convolution_of(node);
+     }},
+    {"CausalConvWithState",
+     [](Node& node) -> Operation {
+       return signature(node, Family::kConvolution,
+                        "[N, C, T], [C, 1, k], [C], [N, C, (k - 1) * d] -> [N, C, T], [N, C, (k - 1) * d]",
                         {{"d", {node.integer("dilation", 1)}}}, "N * C * T * k");
      }},
     {"MaxPool", [](Node& node) -> Operation { return pool_of(node, "max"); }},
     {"AveragePool", [](Node& node) -> Operation { return pool_of(node, "average"); }},
     {"LpPool", [](Node& node) -> Operation { return pool_of(node, node.integer("p", 2) == 2 ? "l2" : "lp"); }},
     {"GlobalAveragePool GlobalLpPool GlobalMaxPool", read_global_pool},
-    {"MaxRoiPool", [](Node& node) -> Operation {
-       return signature(node, Family::kPooling, "[N, C, H, W], [R, 5] -> [R, C, h, w]", {{"h", node.integers("pooled_shape")}, {"w", node.integers("pooled_shape"), 1}});
+    {"MaxRoiPool",
+     [](Node& node) -> Operation {
+       return signature(node, Family::kPooling, "[N, C, H, W], [R, 5] -> [R, C, h, w]",
+                        {{"h", node.integers("pooled_shape")}, {"w", node.integers("pooled_shape"), 1}});
      }},
-    {"RoiAlign", [](Node& node) -> Operation {
-       return signature(node, Family::kPooling, "[N, C, H, W], [R, 4], [R] -> [R, C, h, w]", {{"h", {node.integer("output_height", 1)}}, {"w", {node.integer("output_width", 1)}}});
+    {"RoiAlign",
+     [](Node& node) -> Operation {
+       return signature(node, Family::kPooling, "[N, C, H, W], [R, 4], [R] -> [R, C, h, w]",
+                        {{"h", {node.integer("output_height", 1)}}, {"w", {node.integer("output_width", 1)}}});
      }},
     {"MatMul", [](Node&) -> Operation { return MatMul{}; }},
-    {"MatMulInteger QLinearMatMul", [](Node& node) -> Operation { use_quantized_operands(node); return MatMul{}; }},
+    {"MatMulInteger QLinearMatMul",
+     [](Node& node) -> Operation {
+       use_quantized_operands(node);
+       return MatMul{};
+     }},
     {"Gemm", [](Node& node) -> Operation { return MatMul{node.flag("transA"), node.flag("transB"), true}; }},
-    {"GroupedMatMul", [](Node& node) -> Operation {
-       return signature(node, Family::kLinear, fmt::format("[M, K], [G, {}], [M, S], [G, U] -> [M, S, U]", node.flag("transB") ? "U, K" : "K, U"), {}, "M * S * K * U");
+    {"GroupedMatMul",
+     [](Node& node) -> Operation {
+       return signature(
+           node, Family::kLinear,
+           fmt::format("[M, K], [G, {}], [M, S], [G, U] -> [M, S, U]", node.flag("transB") ? "U, K" : "K, U"), {},
+           "M * S * K * U");
      }},
     {"Einsum", [](Node& node) -> Operation { return Einsum{node.text("equation")}; }},
     {"GRU LSTM RNN", recurrent_of},
@@ -201,25 +249,41 @@ constexpr OperatorRow kLayerOperators[] = {
     {"LinearAttention", read_linear_attention},
     {"RotaryEmbedding", read_rotary},
     {"BatchNormalization", read_batch_norm},
-    {"InstanceNormalization", [](Node& node) -> Operation { return Normalize{.function = "instance", .epsilon = node.real("epsilon", 1e-5)}; }},
-    {"GroupNormalization", [](Node& node) -> Operation { return Normalize{.function = "group", .epsilon = node.real("epsilon", 1e-5), .groups = node.integer("num_groups")}; }},
+    {"InstanceNormalization",
+     [](Node& node) -> Operation { return Normalize{.function = "instance", .epsilon = node.real("epsilon", 1e-5)}; }},
+    {"GroupNormalization",
+     [](Node& node) -> Operation {
+       return Normalize{
+           .function = "group", .epsilon = node.real("epsilon", 1e-5), .groups = node.integer("num_groups")};
+     }},
     {"LayerNormalization RMSNormalization SimplifiedLayerNormalization", read_layer_norm},
     {"LRN", [](Node&) -> Operation { return Normalize{"lrn"}; }},
-    {"LpNormalization", [](Node& node) -> Operation { return Normalize{.function = node.integer("p", 2) == 1 ? "l1" : "l2", .axes = {node.integer("axis", -1)}}; }},
-    {"MeanVarianceNormalization", [](Node& node) -> Operation { return Normalize{.function = "mvn", .axes = node.integers("axes")}; }},
+    {"LpNormalization",
+     [](Node& node) -> Operation {
+       return Normalize{.function = node.integer("p", 2) == 1 ? "l1" : "l2", .axes = {node.integer("axis", -1)}};
+     }},
+    {"MeanVarianceNormalization",
+     [](Node& node) -> Operation { return Normalize{.function = "mvn", .axes = node.integers("axes")}; }},
     {"Resize Upsample", read_resize},
-    {"GridSample", [](Node& node) -> Operation { return signature(node, Family::kResize, "[N, C, ...a], [N, ...b, _] -> [N, C, ...b]"); }},
+    {"GridSample",
+     [](Node& node) -> Operation {
+       return signature(node, Family::kResize, "[N, C, ...a], [N, ...b, _] -> [N, C, ...b]");
+     }},
     {"NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss", read_loss},
 };
 
 }  // namespace
 
 Convolution convolution_of(Node& node) {
-  return {.window = window_of(node), .order = node.flag("channels_last") ? ImageOrder::kChannelsLast : ImageOrder::kChannelsFirst, .groups = node.integer("group", 1)};
+  return {.window = window_of(node),
+          .order = node.flag("channels_last") ? ImageOrder::kChannelsLast : ImageOrder::kChannelsFirst,
+          .groups = node.integer("group", 1)};
 }
 
 Pool pool_of(Node& node, std::string function) {
-  Pool pool{std::move(function), window_of(node), node.flag("channels_last") ? ImageOrder::kChannelsLast : ImageOrder::kChannelsFirst, node.flag("count_include_pad")};
+  Pool pool{std::move(function), window_of(node),
+            node.flag("channels_last") ? ImageOrder::kChannelsLast : ImageOrder::kChannelsFirst,
+            node.flag("count_include_pad")};
   if (!node.flag("ceil_mode")) return pool;
   pool.window.rounding = WindowRounding::kCeilInside;
   if (node.opset() < 22) pool.specified_rounding = WindowRounding::kCeil;
@@ -230,10 +294,13 @@ Pool pool_of(Node& node, std::string function) {
 Operation recurrent_of(Node& node) {
   const bool is_lstm = node.op().ends_with("LSTM");
   const std::string direction = node.text("direction");
-  Recurrent layer{.cell = is_lstm ? "lstm" : node.function(), .directions = direction == "bidirectional" ? 2 : 1, .state_count = is_lstm ? 2U : 1U};
+  Recurrent layer{.cell = is_lstm ? "lstm" : node.function(),
+                  .directions = direction == "bidirectional" ? 2 : 1,
+                  .state_count = is_lstm ? 2U : 1U};
   const std::optional<Integers> weights = node.stored_sizes(1);
   const std::optional<Integers> recurrence = node.stored_sizes(2);
-  layer.hidden = node.has("hidden_size") || !recurrence || recurrence->empty() ? node.integer("hidden_size") : recurrence->back();
+  layer.hidden =
+      node.has("hidden_size") || !recurrence || recurrence->empty() ? node.integer("hidden_size") : recurrence->back();
   // The quantized form stores its weights transposed.
   if (weights && weights->size() == 3) layer.in_features = (*weights)[node.op().starts_with("Dynamic") ? 1 : 2];
   const bool batch_first = node.flag("layout");
@@ -241,6 +308,11 @@ Operation recurrent_of(Node& node) {
   layer.output_axes = batch_first ? "NTDC" : "TDNC";
   layer.state_axes = batch_first ? "NDC" : "DNC";
   is_lstm ? node.use({0, 5, 6, 1, 2, 3, 7}) : node.use({0, 5, 1, 2, 3});
+  if (!node.has("activations")) {
+    layer.gate_function = layer.cell == "rnn" ? "" : "sigmoid";
+    layer.cell_function = "tanh";
+  }
+  if (layer.cell == "gru") layer.reset_gate = node.flag("linear_before_reset") ? "after" : "before";
   if (direction == "reverse") node.prepare(0, AlongAxis{"reverse", {batch_first ? 1 : 0}});
   return layer;
 }

@@ -19,8 +19,8 @@ TEST(DiffTab, TheBrokenSampleLeadsFromEachMistakeToTheNextAndIntoTheLab) {
   app.press("shift+n");
 
   app.click("Compare in the resize lab");
-  EXPECT_TRUE(app.shows("A: /up/Resize"));
-  EXPECT_TRUE(app.shows("B: up"));
+  EXPECT_TRUE(app.shows("onnx:linear:align-corners", "Stage"));
+  EXPECT_TRUE(app.shows("tf:bilinear", "Stage"));
 }
 
 TEST(DiffTab, RowsCanBeSelectedFilteredAndSwapped) {
@@ -36,7 +36,7 @@ TEST(DiffTab, RowsCanBeSelectedFilteredAndSwapped) {
   EXPECT_TRUE(app.shows("/down/Conv", "Layers"));
 
   app.click("Swap");
-  EXPECT_TRUE(app.shows("A: Conv2D", "Details"));
+  EXPECT_TRUE(app.shows("(0, 1) against (1, 1)", "Summary"));
 }
 
 TEST(DiffTab, ChosenFilesAreComparedAgainWhenTheyChangeAndSurviveABadOne) {

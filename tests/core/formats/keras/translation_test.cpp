@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/analysis/cost.h"
+#include "core/analysis/diff/diff.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/reshape.h"
 #include "core/ops/resize.h"
@@ -37,6 +38,19 @@ TEST(KerasTranslation, SlopesAndEpsilonsAreKept) {
   EXPECT_DOUBLE_EQ(translated<Map>("Activation", R"("activation": "hard_sigmoid")", "3.3.0").alpha, 1.0 / 6);
   EXPECT_EQ(translated<Map>("ReLU", R"("max_value": 6.0)").function, "relu6");
   EXPECT_DOUBLE_EQ(translated<Normalize>("BatchNormalization", R"("epsilon": 1e-5)").epsilon, 1e-5);
+}
+
+TEST(KerasTranslation, RecurrentLayersDifferByTheirGates) {
+  const auto against_default = [](std::string_view config) {
+    const auto gru = [](std::string_view settings) {
+      return infer_json(sequential_json("[1, 5, 3]", layer_entry("GRU", "y", settings)));
+    };
+    return diff::compare(gru(R"("units": 2)"), gru(config));
+  };
+  EXPECT_TRUE(against_default(R"("units": 2, "recurrent_activation": "sigmoid")").same());
+  EXPECT_TRUE(
+      contains(against_default(R"("units": 2, "recurrent_activation": "hard_sigmoid")").summary, "gate activation"));
+  EXPECT_TRUE(contains(against_default(R"("units": 2, "reset_after": true)").summary, "reset gate"));
 }
 
 TEST(KerasTranslation, AChannelsFirstFlattenMovesTheChannelsLast) {
