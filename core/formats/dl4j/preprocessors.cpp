@@ -216,7 +216,7 @@ void add_stored_preprocessor(Chain& chain, const Component& preprocessor) {
       if (const std::optional<Component> inner = component_of(part)) add_stored_preprocessor(chain, *inner);
     }
   } else if (Step* step = add_other_preprocessor(chain, key, settings)) {
-    mark(*step, preprocessor.class_name.substr(0, key.size()), "stored");
+    mark(*step, preprocessor.class_name.substr(0, key.size()), "stored: the file lists it before this layer");
   } else {
     chain.give_up(fmt::format("no rule is known for the preprocessor {}", preprocessor.class_name));
   }

@@ -11,6 +11,8 @@ TEST(Dl4jWindow, ShowsTheSamplesPreprocessorsAndTakesAnotherInputType) {
   EXPECT_TRUE(app.shows("FeedForwardToCnn"));
   app.hover(app.find("FeedForwardToCnn").at());
   EXPECT_TRUE(app.shows("stored: a flat image goes into"));
+  app.click("Table", "Toolbar");
+  EXPECT_TRUE(app.shows("stored step", "Table"));
   app.choose("Input type", "CNN");
   app.fill("Type sizes", "32, 32, 1");
   EXPECT_TRUE(app.shows("change inputHeight from 28 to 32"));

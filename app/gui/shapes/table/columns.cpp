@@ -60,7 +60,13 @@ std::string name_text(const Document& document, const Row& row, bool whole) {
 
 std::string operator_text(const Document& document, const Row& row) {
   if (row.selection.entry == kNoEntry) return "input";
-  if (const Layer* layer = row_layer(document, row)) return row.step >= 0 ? "step" : layer->op;
+  if (const Layer* layer = row_layer(document, row)) {
+    if (row.step < 0) return layer->op;
+    // A note starts with where the step comes from: "stored: ...", "inserted: ...".
+    const std::string& note = layer->steps[row.step].note;
+    const size_t colon = note.find(':');
+    return colon == std::string::npos ? "step" : note.substr(0, colon) + " step";
+  }
   const drawing::OutlineEntry& block = document.outline().entries[row.selection.entry];
   const std::string layers = counted(block.layer_count, "layer");
   return block.repeat_count > 1 ? fmt::format("{}, {}/{}", layers, block.repeat, block.repeat_count) : layers;
