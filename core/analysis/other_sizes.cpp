@@ -1,4 +1,6 @@
 // Asks what would happen at other input sizes, by opening the chosen ones and inferring again.
+#include <set>
+
 #include "core/analysis/accepts.h"
 #include "core/support/text.h"
 
@@ -13,6 +15,7 @@ struct Knob {
   std::vector<AxisRef> axes;
   std::optional<int64_t> value;  // nothing: open
   std::optional<Range> allowed;
+  bool is_named = true;
   bool is_symbol = false;  // it is set through Bindings::symbols
   bool by_user = true;     // not merely what the file declares
 };
@@ -28,7 +31,8 @@ Knobs knobs_of(const Inference& inference) {
     for (size_t axis = 0; axis < spec.size(); ++axis) {
       const DimSpec& stored = declared.size() == spec.size() ? declared[axis] : DimSpec{};
       Knob knob{spec[axis].is_fixed() ? stored.symbol : spec[axis].symbol, {{input, static_cast<int32_t>(axis)}}};
-      if (knob.name.empty()) knob.name = fmt::format("{}_{}", as_identifier(model.values[input].name), axis);
+      knob.is_named = !knob.name.empty();
+      if (!knob.is_named) knob.name = fmt::format("{}_{}", as_identifier(model.values[input].name), axis);
       knob.is_symbol = !spec[axis].is_fixed();
       knob.by_user = !stored.is_fixed() || stored.range != spec[axis].range;
       if (!stored.is_fixed()) knob.allowed = stored.range;
@@ -112,6 +116,7 @@ std::optional<Knobs> nearest_choice(const Inference& inference, const Knobs& old
 Suggestion suggestion_for(const Inference& inference, const Knobs& old, const Knobs& chosen) {
   Suggestion suggestion{inference.bindings};
   std::vector<std::string> changes;
+  std::set<ValueId> unnamed;
   for (size_t i = 0; i < old.size(); ++i) {
     if (!old[i].value || !chosen[i].value || chosen[i].value == old[i].value) continue;
     if (old[i].is_symbol) {
@@ -119,7 +124,14 @@ Suggestion suggestion_for(const Inference& inference, const Knobs& old, const Kn
     } else {
       set_axes(inference, suggestion.bindings, old[i], DimSpec::fixed(*chosen[i].value));
     }
-    changes.push_back(fmt::format("{} = {}", old[i].name, *chosen[i].value));
+    if (old[i].is_named) changes.push_back(fmt::format("{} = {}", old[i].name, *chosen[i].value));
+    if (!old[i].is_named) unnamed.insert(old[i].axes[0].value);
+  }
+  const Model& model = *inference.model;
+  for (const ValueId input : unnamed) {
+    const std::string shape = to_string(*input_spec(model, suggestion.bindings, input));
+    changes.push_back(model.main().inputs.size() == 1 ? shape
+                                                      : fmt::format("{} = {}", model.values[input].name, shape));
   }
   suggestion.text = join(changes, ", ");
   return suggestion;

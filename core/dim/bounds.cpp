@@ -58,7 +58,7 @@ class Bounder {
  public:
   Range range(const Dim& dim) {
     Range result = interval(dim);
-    if (dim.is_constant() || shared_symbol_bits(dim) == 0) return result;
+    if (dim.is_constant() || steps_left_ <= 0 || shared_symbol_bits(dim) == 0) return result;
     const int budget = steps_left_;
     result.least = std::max(result.least, sharpened_least(dim));
     if (depth_ == 0) steps_left_ = budget;
@@ -157,7 +157,8 @@ class Bounder {
     if (atom.kind == AtomKind::kFloorDiv) {
       if (!monotonic) return kNoLeast;
       const int64_t divisor = atom.operands[1].value();
-      const int64_t scaled = least(times * (rising ? atom.operands[0] - (divisor - 1) : atom.operands[0]) + rest * divisor);
+      const int64_t scaled =
+          least(times * (rising ? atom.operands[0] - (divisor - 1) : atom.operands[0]) + rest * divisor);
       return scaled == kNoLeast ? kNoLeast : ceil_div(scaled, divisor).value();
     }
     const bool every_case = !monotonic || needs_every_case(atom, rising);

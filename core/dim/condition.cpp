@@ -6,7 +6,9 @@
 namespace shapescope {
 namespace {
 
-Truth truth_of(bool certainly, bool certainly_not) { return certainly ? Truth::kYes : certainly_not ? Truth::kNo : Truth::kUnknown; }
+Truth truth_of(bool certainly, bool certainly_not) {
+  return certainly ? Truth::kYes : certainly_not ? Truth::kNo : Truth::kUnknown;
+}
 
 // 2 * H + 1 is never 0, whatever H is.
 bool misses_zero(const Dim& difference) {
@@ -71,8 +73,16 @@ std::string to_string(const Condition& condition) {
   for (const auto& [left, kind, right] : condition.any_of) {
     const bool ordered = kind == Relation::Kind::kAtLeast;
     const char* sign = kind == Relation::Kind::kEqual ? "==" : "!=";
-    pieces.push_back(left.is_constant() ? fmt::format("{} {} {}", right, ordered ? "<=" : sign, left)
-                                        : fmt::format("{} {} {}", left, ordered ? ">=" : sign, right));
+    const Dim& first = left.is_constant() ? right : left;
+    const Dim& second = left.is_constant() ? left : right;
+    const Dim moved = second.is_constant() && std::abs(second.value()) < kNoGreatest / 2
+                          ? constant_term(first) % (kNoGreatest / 2)
+                          : 0;
+    pieces.push_back(fmt::format("{} {} {}", first - moved,
+                                 !ordered             ? sign
+                                 : left.is_constant() ? "<="
+                                                      : ">=",
+                                 second - moved));
   }
   return join(pieces, " or ");
 }

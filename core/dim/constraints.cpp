@@ -14,6 +14,12 @@ constexpr size_t kMostInequalitiesUsed = 8;
 // Shaving looks for bounds below this.
 constexpr int64_t kLargestSize = int64_t{1} << 31;
 
+bool is_too_intricate(const Relation& relation) {
+  constexpr int kMostNodes = 100;
+  return complexity(relation.left) + complexity(relation.right) > kMostNodes &&
+         symbols_in(Condition{false, {relation}}).size() > 1;
+}
+
 size_t condition_hash(const Condition& condition) {
   size_t hash = 0;
   for (const auto& [left, kind, right] : condition.any_of) {
@@ -123,7 +129,7 @@ Condition Constraints::simplified(const Condition& condition) {
   Condition result{condition.always};
   for (const Relation& relation : condition.any_of) {
     const Condition resolved = relate(resolve(relation.left), relation.kind, resolve(relation.right));
-    const Truth truth = prove(resolved);
+    const Truth truth = std::ranges::any_of(resolved.any_of, is_too_intricate) ? Truth::kUnknown : prove(resolved);
     if (truth == Truth::kYes) return {true};
     if (truth == Truth::kUnknown) result = either(result, resolved);
   }
@@ -145,6 +151,10 @@ Truth Constraints::require(const Condition& condition, int owner) {
 Truth Constraints::assume(const Condition& condition, int owner) {
   if (condition.always) return Truth::kYes;
   if (condition.any_of.empty()) return Truth::kNo;
+  if (std::ranges::any_of(condition.any_of, is_too_intricate)) {
+    open_.push_back({condition, owner});
+    return Truth::kUnknown;
+  }
   const std::vector<Dim> symbols = symbols_in(condition);
   if (symbols.size() == 1 && range_of(symbols[0]).least >= 0) return restrict(symbols[0], condition);
 
@@ -152,7 +162,8 @@ Truth Constraints::assume(const Condition& condition, int owner) {
   if (condition.any_of.size() == 1 && relation.kind == Relation::Kind::kEqual) {
     if (const std::optional<Truth> defined = define(relation, owner)) return *defined;
   }
-  if (condition.any_of.size() == 1 && relation.kind == Relation::Kind::kAtLeast && not_negative_.size() < kMostInequalitiesUsed) {
+  if (condition.any_of.size() == 1 && relation.kind == Relation::Kind::kAtLeast &&
+      not_negative_.size() < kMostInequalitiesUsed) {
     not_negative_.push_back(relation.left - relation.right);
     learned();
   }
@@ -174,9 +185,11 @@ Truth Constraints::restrict(const Dim& symbol, const Condition& condition) {
 bool Constraints::may_define(const Dim& part, const Dim& value) {
   const Atom& atom = *as_atom(part);
   if (atom.kind == AtomKind::kFloorDiv || holds_part(value, part)) return false;
-  if (atom.kind != AtomKind::kSymbol) return value.is_known() && (!part.is_known() || complexity(value) < complexity(part));
+  if (atom.kind != AtomKind::kSymbol)
+    return value.is_known() && (!part.is_known() || complexity(value) < complexity(part));
   const auto as_plain = [&](const Dim& symbol) { return symbol_kind(symbol) <= atom.symbol_kind; };
-  return std::ranges::all_of(symbols_in(value), as_plain) && (atom.symbol_kind != SymbolKind::kInput || range_of(value).least >= 0);
+  return std::ranges::all_of(symbols_in(value), as_plain) &&
+         (atom.symbol_kind != SymbolKind::kInput || range_of(value).least >= 0);
 }
 
 std::optional<Truth> Constraints::define(const Relation& equality, int owner) {
@@ -190,7 +203,8 @@ std::optional<Truth> Constraints::define(const Relation& equality, int owner) {
     const Dim value = part - difference * term.coefficient;
     if (!may_define(part, value)) continue;
     const bool is_symbol = term.factors[0]->kind == AtomKind::kSymbol;
-    const std::pair rank = is_symbol ? std::pair(1 + static_cast<int>(symbol_kind(part)), facts_of(part).order) : std::pair(0, size_t{0});
+    const std::pair rank =
+        is_symbol ? std::pair(1 + static_cast<int>(symbol_kind(part)), facts_of(part).order) : std::pair(0, size_t{0});
     if (!best || rank > best_rank) std::tie(best, best_rank) = std::pair(std::pair(part, value), rank);
   }
   if (!best) return std::nullopt;
@@ -205,7 +219,8 @@ std::optional<Truth> Constraints::define(const Relation& equality, int owner) {
   std::vector<Condition> inherited;
   if (range.least != kNoLeast) inherited.push_back(at_least(value, range.least));
   if (range.bounded()) inherited.push_back(at_most(value, range.greatest));
-  for (const Condition& condition : facts_of(part).conditions) inherited.push_back(with_replaced(condition, part, value));
+  for (const Condition& condition : facts_of(part).conditions)
+    inherited.push_back(with_replaced(condition, part, value));
   for (const Condition& condition : inherited) {
     if (require(condition, owner) == Truth::kNo) return Truth::kNo;
   }
@@ -226,7 +241,8 @@ void Constraints::shave(const Condition& condition) {
     };
     const int64_t top = std::min(range.greatest, kLargestSize);
     const int64_t least = first_reached(range.least, top, [&](int64_t end) { return !refuted_in({range.least, end}); });
-    const int64_t beyond = first_reached(least, top, [&](int64_t start) { return refuted_in({start, range.greatest}); });
+    const int64_t beyond =
+        first_reached(least, top, [&](int64_t start) { return refuted_in({start, range.greatest}); });
     ValueSet values = facts_of(symbol).values.within({least, beyond > top ? range.greatest : beyond - 1});
     if (!values.empty()) set_values(symbol, std::move(values));
   }
@@ -237,7 +253,8 @@ std::vector<Constraint> Constraints::settle() {
   for (int round = 0, seen = -1; round < kSettlingRounds && seen != revision_ && !open_.empty(); ++round) {
     seen = revision_;
     for (size_t i = 0; i < std::min(open_.size(), kMostShaved); ++i) {
-      if (open_[i].condition.any_of.size() == 1) shave(open_[i].condition);
+      if (open_[i].condition.any_of.size() == 1 && !is_too_intricate(open_[i].condition.any_of[0]))
+        shave(open_[i].condition);
     }
     // What was drawn from a constraint must not be used to prove that same constraint.
     auto set_aside = std::pair(std::exchange(not_negative_, {}), rewrites_);
@@ -259,7 +276,8 @@ std::vector<Constraint> Constraints::settle() {
 
 void Constraints::finish() {
   for (auto& [symbol, facts] : facts_) {
-    if (facts.usually_positive && facts.values.range().greatest > 0) set_values(symbol, facts.values.within({1, kNoGreatest}));
+    if (facts.usually_positive && facts.values.range().greatest > 0)
+      set_values(symbol, facts.values.within({1, kNoGreatest}));
   }
   resolved_ = {};
 }

@@ -111,6 +111,7 @@ void ValueSet::keep_satisfying(Run run, const Dim& symbol, const Condition& cond
 }
 
 bool ValueSet::restrict(const Dim& symbol, const Condition& condition) {
+  if (condition.always) return false;
   const int64_t joint = std::lcm(period_, period_of(condition));
   const bool affordable = joint <= kMaxPeriod && static_cast<int64_t>(runs_.size()) * (joint / period_) <= kMaxPeriod;
   ValueSet kept = *this;

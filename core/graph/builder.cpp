@@ -57,11 +57,40 @@ void sort_layers(Model& model, GraphId graph, std::vector<SortMark>& marks) {
     for (const ValueId value : read | std::views::reverse) {
       const LayerId producer = model.values[value].producer;
       if (producer == kNoLayer || model.layers[producer].graph != graph) continue;
-      if (marks[producer] == SortMark::kOpen) fail("the model has a cycle through layer '{}'", model.layers[producer].name);
+      if (marks[producer] == SortMark::kOpen)
+        fail("the model has a cycle through layer '{}'", model.layers[producer].name);
       if (marks[producer] == SortMark::kNew) pending.push_back(producer);
     }
   }
   layers = std::move(sorted);
+}
+
+std::string usual_symbol(const Declared& declared, size_t axis) {
+  const std::vector<AxisRole>& roles = declared.roles;
+  const AxisRole role = axis < roles.size() ? roles[axis] : AxisRole::kNone;
+  if (role == AxisRole::kSpace) {
+    const auto later = std::ranges::count(roles | std::views::drop(axis + 1), AxisRole::kSpace);
+    return std::ranges::count(roles, AxisRole::kSpace) == 1 ? "L" : later == 0 ? "W" : later == 1 ? "H" : "D";
+  }
+  return role == AxisRole::kChannel              ? "C"
+         : role == AxisRole::kTime               ? "T"
+         : role == AxisRole::kBatch || axis == 0 ? "N"
+                                                 : fmt::format("d{}", axis);
+}
+
+// Once every name that the file gives is taken, so that no two sizes become equal by accident.
+void name_open_axes(Model& model, std::unordered_set<std::string>& taken) {
+  for (size_t index = 0; index < model.main().inputs.size(); ++index) {
+    std::shared_ptr<const Declared>& stored = model.values[model.main().inputs[index]].declared;
+    Declared declared = *stored;
+    for (size_t axis = 0; declared.shape && axis < declared.shape->size(); ++axis) {
+      DimSpec& size = (*declared.shape)[axis];
+      if (size.is_fixed() || !size.symbol.empty()) continue;
+      for (size.symbol = usual_symbol(declared, axis); !taken.insert(size.symbol).second;)
+        size.symbol += fmt::format("_{}", index + 1);
+    }
+    stored = std::make_shared<const Declared>(std::move(declared));
+  }
 }
 
 }  // namespace
@@ -91,11 +120,7 @@ ValueId ModelBuilder::add_input(std::string name, Declared declared, GraphId gra
     if (size.range && (size.range->empty() || size.range->least < 0)) {
       fail("axis {} of the input '{}' allows no size: {} to {}", axis, name, size.range->least, size.range->greatest);
     }
-    if (size.is_fixed()) continue;
-    if (size.symbol.empty()) {
-      size.symbol = fmt::format("{}_{}", as_identifier(name), axis);
-      if (symbol_names_.contains(size.symbol)) size.symbol += fmt::format("_{}", model_.values.size());
-    }
+    if (size.is_fixed() || size.symbol.empty()) continue;
     size.symbol = as_identifier(size.symbol);
     symbol_names_.insert(size.symbol);
   }
@@ -116,12 +141,18 @@ LayerId ModelBuilder::add_layer(std::string name, std::string op, ValueIds input
   if (model_.layers.size() == kMaxLayers) fail("the model has more than the limit of {} layers", kMaxLayers);
   if (stop_.stop_requested()) throw Cancelled();
   const auto id = static_cast<LayerId>(model_.layers.size());
-  model_.layers.push_back({.name = std::move(name), .op = std::move(op), .inputs = std::move(inputs), .outputs = std::move(outputs), .graph = graph});
+  model_.layers.push_back({.name = std::move(name),
+                           .op = std::move(op),
+                           .inputs = std::move(inputs),
+                           .outputs = std::move(outputs),
+                           .graph = graph});
   model_.graphs[graph].layers.push_back(id);
   return id;
 }
 
-Step& ModelBuilder::add_step(LayerId id, Operation operation) { return add_step(id, std::move(operation), layer(id).inputs, layer(id).outputs); }
+Step& ModelBuilder::add_step(LayerId id, Operation operation) {
+  return add_step(id, std::move(operation), layer(id).inputs, layer(id).outputs);
+}
 
 Step& ModelBuilder::add_step(LayerId id, Operation operation, ValueIds inputs, ValueIds outputs) {
   return layer(id).steps.emplace_back(Step{std::move(operation), std::move(inputs), std::move(outputs)});
@@ -144,7 +175,9 @@ GraphId ModelBuilder::add_subgraph(LayerId owner, std::string name) {
   return id;
 }
 
-void ModelBuilder::add_fact(std::string name, std::string value) { model_.facts.push_back({std::move(name), std::move(value)}); }
+void ModelBuilder::add_fact(std::string name, std::string value) {
+  model_.facts.push_back({std::move(name), std::move(value)});
+}
 
 void ModelBuilder::warn(LayerId id, std::string message) {
   Diagnostic warning{Severity::kWarning, id, std::move(message)};
@@ -157,9 +190,11 @@ void ModelBuilder::warn(LayerId id, std::string message) {
 
 std::shared_ptr<const Model> ModelBuilder::finish() {
   for (LayerId id = 0; id < std::ssize(model_.layers); ++id) {
-    if (layer(id).steps.empty()) add_step(id, Unknown{"no rule is known for this operator, so its outputs are unknown"});
+    if (layer(id).steps.empty())
+      add_step(id, Unknown{"no rule is known for this operator, so its outputs are unknown"});
     set_producers(model_, id);
   }
+  name_open_axes(model_, symbol_names_);
   std::vector<SortMark> marks(model_.layers.size());
   for (GraphId id = 0; id < std::ssize(model_.graphs); ++id) sort_layers(model_, id, marks);
   return std::make_shared<const Model>(std::move(model_));

@@ -8,7 +8,7 @@ namespace shapescope {
 namespace {
 
 // Past this many nodes an expression helps nobody, and only its range is kept.
-constexpr int kMaxSizeComplexity = 150;
+constexpr int kMaxSizeComplexity = 100;
 
 Inference& sized_for_model(Inference& inference) {
   const Model& model = *inference.model;

@@ -27,7 +27,9 @@ std::optional<int64_t> item_position(Derivation& why, const Argument& position, 
   return (*index + (1 - indicator_at_least(*index, 0)) * length).constant();
 }
 
-Tensor sequence_of(std::vector<Tensor> items, ElementType type) { return make_collection(Collection::Kind::kSequence, std::move(items), type); }
+Tensor sequence_of(std::vector<Tensor> items, ElementType type) {
+  return make_collection(Collection::Kind::kSequence, std::move(items), type);
+}
 
 }  // namespace
 
@@ -37,7 +39,9 @@ void Collect::infer(Derivation& why) const {
     if (operand) items.push_back(*operand);
   }
   int depth = 0;
-  for (const Tensor* inner = items.empty() ? nullptr : items.data(); inner && inner->collection; inner = &inner->collection->common) ++depth;
+  for (const Tensor* inner = items.empty() ? nullptr : items.data(); inner && inner->collection;
+       inner = &inner->collection->common)
+    ++depth;
   if (depth > 1) why.fail("a collection may hold a sequence, but nothing deeper");
   why.set_output(0, make_collection(kind, std::move(items), type));
 }
@@ -114,14 +118,17 @@ void SplitToItems::infer(Derivation& why) const {
       total = total + *length.whole();
       items.push_back(piece_of(*length.whole()));
     }
-    why.require(along, equal(total, size), "the pieces add up to {}, but axis {} of {} is {}", total, along.axis, shape, size);
+    why.require(along, equal(total, size), "the pieces add up to {}, but axis {} of {} is {}", total, along.axis, shape,
+                size);
     return why.set_output(0, sequence_of(std::move(items), type));
   }
   const Dim each = *sizes[0].whole();
   why.require(at_least(each, 1), "the size of the pieces is {}", each);
-  const Dim count = why.step("pieces", ceil_div(size, each), "ceil(n / k)", {{"n", size, "input size"}, {"k", each, "size of a piece"}});
+  const Dim count = why.step("pieces", ceil_div(size, each), "ceil(n / k)",
+                             {{"n", size, "input size"}, {"k", each, "size of a piece"}});
   if (!count.is_constant() || count.value() > static_cast<int64_t>(kMaxListedItems)) {
-    return why.set_output(0, make_collection({Collection::Kind::kSequence, count, piece_of(surely(multiple_of(size, each)) ? each : Dim::unknown())}));
+    return why.set_output(0, make_collection({Collection::Kind::kSequence, count,
+                                              piece_of(surely(multiple_of(size, each)) ? each : Dim::unknown())}));
   }
   for (int64_t i = 0; i < count.value(); ++i) items.push_back(piece_of(i + 1 < count.value() ? each : size - each * i));
   why.set_output(0, sequence_of(std::move(items), type));
@@ -141,14 +148,24 @@ void JoinItems::infer(Derivation& why) const {
     if (!new_axis) total = 0;
     for (const Tensor& item : *sequence.items) {
       for (size_t i = 0; i < shape.size(); ++i) {
-        if (new_axis || i != along) why.require(equal(shape[i], (*item.shape)[i]), "it joins {} and {}, which differ on axis {}", shape, *item.shape, i);
+        if (new_axis || i != along)
+          why.require(equal(shape[i], (*item.shape)[i]), "it joins {} and {}, which differ on axis {}", shape,
+                      *item.shape, i);
       }
       if (!new_axis) total = total + (*item.shape)[along];
     }
   }
   if (new_axis) shape.insert(shape.begin() + static_cast<ptrdiff_t>(along), 0);
   Output out = why.output();
-  for (size_t i = 0; i < shape.size(); ++i) out.add(i == along ? total : shape[i]).because(i == along ? "all items together" : "the same in every item");
+  for (size_t i = 0; i < shape.size(); ++i)
+    out.add(i == along ? total : shape[i]).because(i == along ? "all items together" : "the same in every item");
+  if (along != 0 || !sequence.items) return;
+  Scalars elements;
+  for (const Tensor& item : *sequence.items) {
+    if (!item.elements) return;
+    elements.insert(elements.end(), item.elements->begin(), item.elements->end());
+  }
+  out.set_elements(std::move(elements));
 }
 
 void JoinItems::fields(Fields& field) { field("axis", axis); }

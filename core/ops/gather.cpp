@@ -16,14 +16,20 @@ void require_indices_inside(Derivation& why, size_t indices, At along, const Dim
   Condition empty;
   for (const Dim& size : why.shape(indices)) {
     const std::vector<Dim> symbols = symbols_in(size);
-    if (size.is_constant() || std::ranges::find_first_of(symbols, involved) != symbols.end()) empty = either(empty, equal(size, 0));
+    // An input's own size counts as not 0 here, so that the demand stays one plain inequality that later rules can use.
+    if (symbols == Shape{size} && symbol_kind(size) == SymbolKind::kInput) continue;
+    if (size.is_constant() || std::ranges::find_first_of(symbols, involved) != symbols.end())
+      empty = either(empty, equal(size, 0));
   }
-  why.require(along, either(at_most(extremes->greatest, rows - 1), empty), "it looks up index {} in a table of {} entries", extremes->greatest, rows);
-  why.require(along, either(at_least(extremes->least, -rows), empty), "it looks up index {} in a table of {} entries", extremes->least, rows);
+  why.require(along, either(at_most(extremes->greatest, rows - 1), empty),
+              "it looks up index {} in a table of {} entries", extremes->greatest, rows);
+  why.require(along, either(at_least(extremes->least, -rows), empty), "it looks up index {} in a table of {} entries",
+              extremes->least, rows);
 }
 
 size_t pair_batch_axes(Derivation& why, int64_t count, size_t most) {
-  if (count < 0 || std::cmp_greater(count, most)) why.fail("{} batch axes do not fit {} and {}", count, why.shape(0), why.shape(1));
+  if (count < 0 || std::cmp_greater(count, most))
+    why.fail("{} batch axes do not fit {} and {}", count, why.shape(0), why.shape(1));
   for (size_t axis = 0; axis < static_cast<size_t>(count); ++axis) why.same({0, axis}, {1, axis}, "pairs batches of");
   return count;
 }
@@ -37,7 +43,8 @@ void Gather::infer(Derivation& why) const {
   const std::optional<int64_t> stated = why.scalar(axis, "axis").integer();
   if (!stated) throw TooLittleKnown{};
   const size_t along = why.axis(*stated, data.size());
-  const size_t batch = pair_batch_axes(why, batch_axes < 0 ? batch_axes + std::ssize(indices) : batch_axes, std::min(along, indices.size()));
+  const size_t batch = pair_batch_axes(why, batch_axes < 0 ? batch_axes + std::ssize(indices) : batch_axes,
+                                       std::min(along, indices.size()));
   require_indices_inside(why, 1, {0, along}, data[along]);
   Output out = why.output();
   out.keep(0, 0, along).keep(1, batch, indices.size()).keep(0, along + 1, data.size());
@@ -46,7 +53,8 @@ void Gather::infer(Derivation& why) const {
     const Scalar chosen = cell_of(why.input(1), std::span(index).subspan(along, indices.size()));
     if (!chosen.integer()) return {};
     Integers source = index;
-    const auto place = source.erase(source.begin() + static_cast<ptrdiff_t>(along), source.begin() + static_cast<ptrdiff_t>(along + indices.size()));
+    const auto place = source.erase(source.begin() + static_cast<ptrdiff_t>(along),
+                                    source.begin() + static_cast<ptrdiff_t>(along + indices.size()));
     source.insert(place, *chosen.integer() + (*chosen.integer() < 0 ? data[along].value() : 0));
     return cell_of(why.input(0), source);
   });
@@ -64,7 +72,9 @@ void GatherElements::infer(Derivation& why) const {
   const Shape& indices = why.shape(1, rank);
   const size_t along = why.axis(axis, rank);
   for (size_t i = 0; i < rank; ++i) {
-    if (i != along) why.require(At{1, i}, at_most(indices[i], data[i]), "axis {} of the indices {} is longer than that of the data {}", i, indices, data);
+    if (i != along)
+      why.require(At{1, i}, at_most(indices[i], data[i]),
+                  "axis {} of the indices {} is longer than that of the data {}", i, indices, data);
   }
   require_indices_inside(why, 1, {0, along}, data[along]);
   why.output().keep_all(1);
@@ -76,10 +86,12 @@ void GatherNd::infer(Derivation& why) const {
   why.not_a_weight(1);
   const Shape& data = why.shape_of_at_least(0, 1);
   const Shape& indices = why.shape_of_at_least(1, 1);
-  if (batch_axes < 0 || std::cmp_greater_equal(batch_axes, std::min(data.size(), indices.size()))) why.fail("{} batch axes do not fit {} and {}", batch_axes, data, indices);
+  if (batch_axes < 0 || std::cmp_greater_equal(batch_axes, std::min(data.size(), indices.size())))
+    why.fail("{} batch axes do not fit {} and {}", batch_axes, data, indices);
   if (!indices.back().is_constant()) throw TooLittleKnown{};
   const Dim addressed = indices.back() + batch_axes;
-  why.require(At{1, indices.size() - 1}, at_most(addressed, data.size()), "the indices have {} coordinates, too many for {}", indices.back(), data);
+  why.require(At{1, indices.size() - 1}, at_most(addressed, data.size()),
+              "the indices have {} coordinates, too many for {}", indices.back(), data);
   why.output().keep(1, 0, indices.size() - 1).keep(0, addressed.value(), data.size());
 }
 
@@ -93,15 +105,19 @@ void ScatterNd::infer(Derivation& why) const {
   const Shape& data = why.shape(0);
   const Shape& indices = why.shape_of_at_least(1, 1);
   if (!indices.back().is_constant()) return;
-  why.require(at_most(indices.back(), data.size()), "the indices have {} coordinates, too many for {}", indices.back(), data);
+  why.require(at_most(indices.back(), data.size()), "the indices have {} coordinates, too many for {}", indices.back(),
+              data);
   const size_t addressed = indices.back().value();
   const size_t leading = indices.size() - 1;
   why.shape(2, leading + data.size() - addressed);
   for (size_t axis = 0; axis < leading; ++axis) why.same({1, axis}, {2, axis}, "pairs indices and updates of");
-  for (size_t axis = addressed; axis < data.size(); ++axis) why.same({0, axis}, {2, leading + axis - addressed}, "writes slices of");
+  for (size_t axis = addressed; axis < data.size(); ++axis)
+    why.same({0, axis}, {2, leading + axis - addressed}, "writes slices of");
 
   // Exporters write `sizes[i] = n` this way.
-  if (data.size() != 1 || addressed != 1 || reduction != "none" || !why.input(0).elements || !why.input(1).elements || !why.input(2).elements) return;
+  if (data.size() != 1 || addressed != 1 || reduction != "none" || !why.input(0).elements || !why.input(1).elements ||
+      !why.input(2).elements)
+    return;
   Scalars elements = *why.input(0).elements;
   for (size_t i = 0; i < std::min(why.input(1).elements->size(), why.input(2).elements->size()); ++i) {
     const std::optional<int64_t> index = (*why.input(1).elements)[i].integer();
@@ -129,7 +145,10 @@ void OneHot::infer(Derivation& why) const {
   for (size_t operand = 1; operand < why.input_count(); ++operand) why.not_a_weight(operand);
   const size_t rank = why.shape(0).size();
   const size_t along = why.axis(axis, rank + 1);
-  why.output().keep(0, 0, along).add(fold_cast(why.scalar(depth, "depth"), ElementType::kInt64), "the number of classes").keep(0, along, rank);
+  why.output()
+      .keep(0, 0, along)
+      .add(fold_cast(why.scalar(depth, "depth"), ElementType::kInt64), "the number of classes")
+      .keep(0, along, rank);
 }
 
 void OneHot::fields(Fields& field) {
@@ -141,15 +160,20 @@ void NonZero::infer(Derivation& why) const {
   why.set_type(0, ElementType::kInt64);
   const Tensor& input = why.input(0);
   const Dim cells = input.shape ? element_count(*input.shape) : Dim::unknown();
-  const Dim rank = !input.shape ? Dim::unknown() : count_first ? input.shape->size() : std::max<size_t>(input.shape->size(), 1);
+  const Dim rank = !input.shape  ? Dim::unknown()
+                   : count_first ? input.shape->size()
+                                 : std::max<size_t>(input.shape->size(), 1);
   Dim count;
-  if (input.elements && std::ranges::all_of(*input.elements, [](const Scalar& cell) { return cell.number().has_value(); })) {
+  if (input.elements &&
+      std::ranges::all_of(*input.elements, [](const Scalar& cell) { return cell.number().has_value(); })) {
     count = std::ranges::count_if(*input.elements, [](const Scalar& cell) { return cell.number() != 0; });
   } else {
-    count = input.extremes && surely(at_least(input.extremes->least, 1)) ? cells : why.data_size({0, range_of(cells).greatest});
+    count = input.extremes && surely(at_least(input.extremes->least, 1)) ? cells
+                                                                         : why.data_size({0, range_of(cells).greatest});
   }
   Output out = why.output();
-  for (const bool is_count : {count_first, !count_first}) out.add(is_count ? count : rank).because(is_count ? "the cells that are not zero" : "one coordinate for each axis");
+  for (const bool is_count : {count_first, !count_first})
+    out.add(is_count ? count : rank).because(is_count ? "the cells that are not zero" : "one coordinate for each axis");
   if (!rank.is(1) || count != cells) return;
   out.tensor().extremes = std::make_shared<const Extremes>(Extremes{0, count - 1});
   fold_cells(out, [](const Integers& index) { return Dim(index[0] + index[1]); });

@@ -44,7 +44,12 @@ struct Scope {
 class FileReader {
  public:
   FileReader(const ModelFile& file, const ReadOptions& options)
-      : options_(options), folder_(file.path.empty() ? "" : folder_of(file.path)), builder_("onnx", options.stop) {}
+      : options_(options),
+        folder_(file.path.empty() ? "" : folder_of(file.path)),
+        builder_("onnx", options.stop),
+        passed_([&file](const char* place) {
+          if (file.mapping) file.mapping->note_read(place);
+        }) {}
 
   std::shared_ptr<const Model> read(const RawModel& model) {
     if (model.graph.empty()) fail("the ONNX file holds no graph");
@@ -55,20 +60,22 @@ class FileReader {
       functions_.try_emplace({function.domain, function.name, function.overload}, std::move(function));
     }
     Scope scope{kMainGraph, standard_opset(model.opsets, model.opsets.empty() ? 1 : kLatestOpset)};
-    read_graph(parse_graph(model.graph), scope);
+    read_graph(parse_graph(model.graph, passed_), scope);
     return builder_.finish();
   }
 
  private:
   void add_facts(const RawModel& model) {
     constexpr size_t kLongestFact = 2000;
-    if (!model.producer.empty()) builder_.add_fact("producer", std::string(trimmed(fmt::format("{} {}", model.producer, model.producer_version))));
+    if (!model.producer.empty())
+      builder_.add_fact("producer", std::string(trimmed(fmt::format("{} {}", model.producer, model.producer_version))));
     builder_.add_fact("IR version", std::to_string(model.ir_version));
     for (const Bytes opset : model.opsets) {
       const auto [domain, version] = stored_opset(opset);
       builder_.add_fact("opset " + domain, std::to_string(version));
     }
-    if (!model.description.empty()) builder_.add_fact("description", std::string(model.description.substr(0, kLongestFact)));
+    if (!model.description.empty())
+      builder_.add_fact("description", std::string(model.description.substr(0, kLongestFact)));
     for (const Bytes entry : model.metadata) {
       const auto [key, text] = stored_entry(entry);
       builder_.add_fact(key, text.substr(0, kLongestFact));
@@ -80,14 +87,15 @@ class FileReader {
     scope.values.reserve(graph.nodes.size() + graph.tensors.size());
     if (scope.graph == kMainGraph) {
       builder_.model().layers.reserve(graph.nodes.size());
-      builder_.model().values.reserve(std::min(kMaxValues, graph.nodes.size() * 9 / 8 + graph.tensors.size() + graph.inputs.size()));
+      builder_.model().values.reserve(
+          std::min(kMaxValues, graph.nodes.size() * 9 / 8 + graph.tensors.size() + graph.inputs.size()));
     }
     for (const Bytes tensor : graph.tensors) add_stored(parse_tensor(tensor), scope);
     for (const Bytes tensor : graph.sparse_tensors) add_stored(parse_sparse_tensor(tensor), scope);
     for (const Bytes input : graph.inputs) {
       auto [name, declared] = stored_declaration(input, symbols_);
       if (scope.values.contains(name)) continue;
-      const std::string& kept = input_names_.emplace_back(std::move(name));
+      const std::string& kept = kept_names_.emplace_back(std::move(name));
       scope.values[kept] = builder_.add_input(scope.prefix + kept, std::move(declared), scope.graph);
     }
     read_nodes(graph, scope);
@@ -100,7 +108,10 @@ class FileReader {
   }
 
   void add_stored(const RawTensor& tensor, Scope& scope) {
-    scope.values[tensor.name] = builder_.add_constant(prefixed(scope, tensor.name), stored_tensor(tensor, folder_), scope.graph);
+    if (!tensor.name.empty()) passed_(tensor.name.data());
+    // A copy of the name, since looking it up later must not bring the pages of the weights back.
+    scope.values[kept_names_.emplace_back(tensor.name)] =
+        builder_.add_constant(prefixed(scope, tensor.name), stored_tensor(tensor, folder_), scope.graph);
   }
 
   void declare(std::pair<std::string, Declared> declaration, const Scope& scope) {
@@ -108,7 +119,8 @@ class FileReader {
     if (found == scope.values.end() || found->second == kNoValue) return;
     const Value& value = builder_.value(found->second);
     const bool is_input = std::ranges::binary_search(builder_.graph(scope.graph).inputs, found->second);
-    if (!value.constant && !is_input && (!value.declared || declaration.second.shape)) builder_.declare(found->second, std::move(declaration.second));
+    if (!value.constant && !is_input && (!value.declared || declaration.second.shape))
+      builder_.declare(found->second, std::move(declaration.second));
   }
 
   void add_output(std::string_view name, const Scope& scope) {
@@ -123,21 +135,27 @@ class FileReader {
   // All outputs are named first, since nodes may come in any order.
   void read_nodes(const RawGraph& graph, Scope& scope) {
     ByteList names;
-    for (const Bytes node : graph.nodes) parse_node_outputs(node, names);
+    for (const Bytes node : graph.nodes) {
+      passed_(node.data());
+      parse_node_outputs(node, names);
+    }
     ValueIds made;
     made.reserve(names.size());
     for (const Bytes name : names) {
       made.push_back(name.empty() ? kNoValue : builder_.add_value(prefixed(scope, name), scope.graph));
-      if (!name.empty() && !scope.values.try_emplace(name, made.back()).second) fail("two tensors are called '{}'", name);
+      if (!name.empty() && !scope.values.try_emplace(name, made.back()).second)
+        fail("two tensors are called '{}'", name);
     }
     const Node::Context context{builder_, folder_, scope.opset, [&](LayerId owner, const RawAttribute& attribute) {
-      Scope inner{builder_.add_subgraph(owner, std::string(attribute.name)), scope.opset, &scope, scope.call_attributes, scope.prefix};
-      read_graph(parse_graph(attribute.payload), inner);
-      return inner.graph;
-    }};
+                                  Scope inner{builder_.add_subgraph(owner, std::string(attribute.name)), scope.opset,
+                                              &scope, scope.call_attributes, scope.prefix};
+                                  read_graph(parse_graph(attribute.payload, passed_), inner);
+                                  return inner.graph;
+                                }};
     RawNode node;
     auto outputs = made.begin();
     for (size_t index = 0; index < graph.nodes.size(); ++index) {
+      passed_(graph.nodes[index].data());
       parse_node(graph.nodes[index], node);
       if (!scope.prefix.empty()) spend(graph.nodes[index].size());
       const auto first = std::exchange(outputs, outputs + std::ssize(node.outputs));
@@ -154,15 +172,18 @@ class FileReader {
       if (!value) missing = name;
       inputs.push_back(value.value_or(kNoValue));
     }
-    const LayerId layer = builder_.add_layer(node.name.empty() ? prefixed(scope, fmt::format("{}#{}", node.op, index)) : prefixed(scope, node.name),
-                                             std::string(node.op), std::move(inputs), std::move(outputs), scope.graph);
+    const LayerId layer = builder_.add_layer(
+        node.name.empty() ? prefixed(scope, fmt::format("{}#{}", node.op, index)) : prefixed(scope, node.name),
+        std::string(node.op), std::move(inputs), std::move(outputs), scope.graph);
     if (scope.call_attributes) resolve_references(node, *scope.call_attributes);
     for (size_t i = 0; options_.keep_attributes && i < node.attributes.size(); ++i) {
-      builder_.layer(layer).attributes.push_back({std::string(node.attributes[i].name), attribute_text(node.attributes[i])});
+      builder_.layer(layer).attributes.push_back(
+          {std::string(node.attributes[i].name), attribute_text(node.attributes[i])});
     }
     if (missing) {
       builder_.add_step(layer, Invalid{fmt::format("no layer makes its input {}", *missing)});
-    } else if (const auto function = functions_.find({node.domain, node.op, node.overload}); function != functions_.end()) {
+    } else if (const auto function = functions_.find({node.domain, node.op, node.overload});
+               function != functions_.end()) {
       call(function->second, node, layer, scope);
     } else if (const Translation translation = find_operator(node.domain, node.op)) {
       translate(translation, Node(context, node, layer), layer);
@@ -193,10 +214,11 @@ class FileReader {
     std::vector<RawAttribute> attributes = node.attributes;
     for (const Bytes usual : function.default_attributes) attributes.push_back(parse_attribute(usual));
     spend(function.body.inputs.size() + function.body.outputs.size() + attributes.size());
-    Scope scope{builder_.add_subgraph(layer, std::string(function.name)), standard_opset(function.opsets, caller.opset), nullptr, &attributes,
-                builder_.layer(layer).name + "/"};
+    Scope scope{builder_.add_subgraph(layer, std::string(function.name)), standard_opset(function.opsets, caller.opset),
+                nullptr, &attributes, builder_.layer(layer).name + "/"};
     const ValueIds& given = builder_.layer(layer).inputs;
-    for (size_t i = 0; i < function.body.inputs.size(); ++i) scope.values[function.body.inputs[i]] = i < given.size() ? given[i] : kNoValue;
+    for (size_t i = 0; i < function.body.inputs.size(); ++i)
+      scope.values[function.body.inputs[i]] = i < given.size() ? given[i] : kNoValue;
     read_nodes(function.body, scope);
     for (const Bytes output : function.body.outputs) add_output(output, scope);
     builder_.add_step(layer, Call{scope.graph});
@@ -210,14 +232,16 @@ class FileReader {
 
   void spend(size_t bytes) {
     expanded_bytes_ += bytes;
-    if (expanded_bytes_ > kMaxExpandedBytes) fail("its functions expand past the limit of {}", short_bytes(kMaxExpandedBytes));
+    if (expanded_bytes_ > kMaxExpandedBytes)
+      fail("its functions expand past the limit of {}", short_bytes(kMaxExpandedBytes));
   }
 
   const ReadOptions& options_;
   std::string folder_;
   ModelBuilder builder_;
+  std::function<void(const char*)> passed_;  // lets the mapping give pages back
   SymbolNames symbols_;
-  std::deque<std::string> input_names_;  // scopes only view their names
+  std::deque<std::string> kept_names_;  // scopes only view their names
   std::map<std::tuple<Bytes, Bytes, Bytes>, RawFunction> functions_;
   size_t expanded_bytes_ = 0;
 };

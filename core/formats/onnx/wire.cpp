@@ -32,7 +32,8 @@ void take_reals(pbf_reader& reader, std::vector<double>& list, bool doubles) {
 }
 
 void collect_bytes(Bytes message, uint32_t number, ByteList& list) {
-  for (pbf_reader reader(message.data(), message.size()); reader.next(number, Wire::length_delimited);) list.push_back(take_bytes(reader));
+  for (pbf_reader reader(message.data(), message.size()); reader.next(number, Wire::length_delimited);)
+    list.push_back(take_bytes(reader));
 }
 
 }  // namespace
@@ -54,31 +55,62 @@ RawModel parse_model(Bytes bytes) {
   RawModel model;
   for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
     switch (reader.tag_and_type()) {
-      case number_field(1): model.ir_version = reader.get_int64(); break;
-      case bytes_field(2): model.producer = take_bytes(reader); break;
-      case bytes_field(3): model.producer_version = take_bytes(reader); break;
-      case bytes_field(6): model.description = take_bytes(reader); break;
-      case bytes_field(7): model.graph = take_bytes(reader); break;
-      case bytes_field(8): model.opsets.push_back(take_bytes(reader)); break;
-      case bytes_field(14): model.metadata.push_back(take_bytes(reader)); break;
-      case bytes_field(25): model.functions.push_back(take_bytes(reader)); break;
-      default: reader.skip();
+      case number_field(1):
+        model.ir_version = reader.get_int64();
+        break;
+      case bytes_field(2):
+        model.producer = take_bytes(reader);
+        break;
+      case bytes_field(3):
+        model.producer_version = take_bytes(reader);
+        break;
+      case bytes_field(6):
+        model.description = take_bytes(reader);
+        break;
+      case bytes_field(7):
+        model.graph = take_bytes(reader);
+        break;
+      case bytes_field(8):
+        model.opsets.push_back(take_bytes(reader));
+        break;
+      case bytes_field(14):
+        model.metadata.push_back(take_bytes(reader));
+        break;
+      case bytes_field(25):
+        model.functions.push_back(take_bytes(reader));
+        break;
+      default:
+        reader.skip();
     }
   }
   return model;
 }
 
-RawGraph parse_graph(Bytes bytes) {
+RawGraph parse_graph(Bytes bytes, const std::function<void(const char*)>& passed) {
   RawGraph graph;
   for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
+    passed(reader.data().data());
     switch (reader.tag_and_type()) {
-      case bytes_field(1): graph.nodes.push_back(take_bytes(reader)); break;
-      case bytes_field(5): graph.tensors.push_back(take_bytes(reader)); break;
-      case bytes_field(11): graph.inputs.push_back(take_bytes(reader)); break;
-      case bytes_field(12): graph.outputs.push_back(take_bytes(reader)); break;
-      case bytes_field(13): graph.stored_shapes.push_back(take_bytes(reader)); break;
-      case bytes_field(15): graph.sparse_tensors.push_back(take_bytes(reader)); break;
-      default: reader.skip();
+      case bytes_field(1):
+        graph.nodes.push_back(take_bytes(reader));
+        break;
+      case bytes_field(5):
+        graph.tensors.push_back(take_bytes(reader));
+        break;
+      case bytes_field(11):
+        graph.inputs.push_back(take_bytes(reader));
+        break;
+      case bytes_field(12):
+        graph.outputs.push_back(take_bytes(reader));
+        break;
+      case bytes_field(13):
+        graph.stored_shapes.push_back(take_bytes(reader));
+        break;
+      case bytes_field(15):
+        graph.sparse_tensors.push_back(take_bytes(reader));
+        break;
+      default:
+        reader.skip();
     }
   }
   return graph;
@@ -88,15 +120,32 @@ RawFunction parse_function(Bytes bytes) {
   RawFunction function;
   for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
     switch (reader.tag_and_type()) {
-      case bytes_field(1): function.name = take_bytes(reader); break;
-      case bytes_field(4): function.body.inputs.push_back(take_bytes(reader)); break;
-      case bytes_field(5): function.body.outputs.push_back(take_bytes(reader)); break;
-      case bytes_field(7): function.body.nodes.push_back(take_bytes(reader)); break;
-      case bytes_field(9): function.opsets.push_back(take_bytes(reader)); break;
-      case bytes_field(10): function.domain = take_bytes(reader); break;
-      case bytes_field(11): function.default_attributes.push_back(take_bytes(reader)); break;
-      case bytes_field(13): function.overload = take_bytes(reader); break;
-      default: reader.skip();
+      case bytes_field(1):
+        function.name = take_bytes(reader);
+        break;
+      case bytes_field(4):
+        function.body.inputs.push_back(take_bytes(reader));
+        break;
+      case bytes_field(5):
+        function.body.outputs.push_back(take_bytes(reader));
+        break;
+      case bytes_field(7):
+        function.body.nodes.push_back(take_bytes(reader));
+        break;
+      case bytes_field(9):
+        function.opsets.push_back(take_bytes(reader));
+        break;
+      case bytes_field(10):
+        function.domain = take_bytes(reader);
+        break;
+      case bytes_field(11):
+        function.default_attributes.push_back(take_bytes(reader));
+        break;
+      case bytes_field(13):
+        function.overload = take_bytes(reader);
+        break;
+      default:
+        reader.skip();
     }
   }
   return function;
@@ -106,20 +155,32 @@ RawAttribute parse_attribute(Bytes bytes) {
   RawAttribute attribute{.whole = bytes};
   for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
     const uint32_t number = reader.tag();
-    if ((number >= RawAttribute::kReal && number <= RawAttribute::kTexts) || number == RawAttribute::kType || number == RawAttribute::kSparseTensor) {
+    if ((number >= RawAttribute::kReal && number <= RawAttribute::kTexts) || number == RawAttribute::kType ||
+        number == RawAttribute::kSparseTensor) {
       attribute.field = number;
     }
     switch (reader.tag_and_type()) {
-      case bytes_field(1): attribute.name = take_bytes(reader); break;
-      case protozero::tag_and_type(RawAttribute::kReal, Wire::fixed32): attribute.real = reader.get_float(); break;
-      case number_field(RawAttribute::kInteger): attribute.integer = reader.get_int64(); break;
+      case bytes_field(1):
+        attribute.name = take_bytes(reader);
+        break;
+      case protozero::tag_and_type(RawAttribute::kReal, Wire::fixed32):
+        attribute.real = reader.get_float();
+        break;
+      case number_field(RawAttribute::kInteger):
+        attribute.integer = reader.get_int64();
+        break;
       case bytes_field(RawAttribute::kText):
       case bytes_field(RawAttribute::kTensor):
       case bytes_field(RawAttribute::kGraph):
       case bytes_field(RawAttribute::kType):
-      case bytes_field(RawAttribute::kSparseTensor): attribute.payload = take_bytes(reader); break;
-      case bytes_field(21): attribute.reference = take_bytes(reader); break;
-      default: reader.skip();
+      case bytes_field(RawAttribute::kSparseTensor):
+        attribute.payload = take_bytes(reader);
+        break;
+      case bytes_field(21):
+        attribute.reference = take_bytes(reader);
+        break;
+      default:
+        reader.skip();
     }
   }
   return attribute;
@@ -151,14 +212,29 @@ void parse_node(Bytes bytes, RawNode& node) {
   node.attributes.clear();
   for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
     switch (reader.tag_and_type()) {
-      case bytes_field(1): node.inputs.push_back(take_bytes(reader)); break;
-      case bytes_field(2): node.outputs.push_back(take_bytes(reader)); break;
-      case bytes_field(3): node.name = take_bytes(reader); break;
-      case bytes_field(4): node.op = take_bytes(reader); break;
-      case bytes_field(5): node.attributes.push_back(parse_attribute(take_bytes(reader))); break;
-      case bytes_field(7): node.domain = take_bytes(reader); break;
-      case bytes_field(8): node.overload = take_bytes(reader); break;
-      default: reader.skip();
+      case bytes_field(1):
+        node.inputs.push_back(take_bytes(reader));
+        break;
+      case bytes_field(2):
+        node.outputs.push_back(take_bytes(reader));
+        break;
+      case bytes_field(3):
+        node.name = take_bytes(reader);
+        break;
+      case bytes_field(4):
+        node.op = take_bytes(reader);
+        break;
+      case bytes_field(5):
+        node.attributes.push_back(parse_attribute(take_bytes(reader)));
+        break;
+      case bytes_field(7):
+        node.domain = take_bytes(reader);
+        break;
+      case bytes_field(8):
+        node.overload = take_bytes(reader);
+        break;
+      default:
+        reader.skip();
     }
   }
 }
@@ -170,12 +246,23 @@ RawTensor parse_tensor(Bytes bytes) {
   for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
     switch (reader.tag_and_type()) {
       case number_field(1):
-      case bytes_field(1): take_integers(reader, tensor.sizes); break;
-      case number_field(2): tensor.element = reader.get_int32(); break;
-      case bytes_field(8): tensor.name = take_bytes(reader); break;
-      case bytes_field(9): tensor.raw = take_bytes(reader); break;
-      case bytes_field(13): tensor.external.push_back(take_bytes(reader)); break;
-      default: reader.skip();
+      case bytes_field(1):
+        take_integers(reader, tensor.sizes);
+        break;
+      case number_field(2):
+        tensor.element = reader.get_int32();
+        break;
+      case bytes_field(8):
+        tensor.name = take_bytes(reader);
+        break;
+      case bytes_field(9):
+        tensor.raw = take_bytes(reader);
+        break;
+      case bytes_field(13):
+        tensor.external.push_back(take_bytes(reader));
+        break;
+      default:
+        reader.skip();
     }
   }
   return tensor;

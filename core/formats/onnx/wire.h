@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -42,7 +42,18 @@ struct RawFunction {
 };
 
 struct RawAttribute {
-  enum Field : uint32_t { kReal = 2, kInteger, kText, kTensor, kGraph, kReals, kIntegers, kTexts, kType = 14, kSparseTensor = 22 };
+  enum Field : uint32_t {
+    kReal = 2,
+    kInteger,
+    kText,
+    kTensor,
+    kGraph,
+    kReals,
+    kIntegers,
+    kTexts,
+    kType = 14,
+    kSparseTensor = 22
+  };
   Bytes name;
   Bytes reference;  // to an attribute of the enclosing function
   Bytes whole;
@@ -81,7 +92,8 @@ struct RawTensor {
 
 bool looks_like_model(Bytes bytes);
 RawModel parse_model(Bytes bytes);
-RawGraph parse_graph(Bytes bytes);
+// `passed` hears of each place that the walk has reached.
+RawGraph parse_graph(Bytes bytes, const std::function<void(const char*)>& passed);
 RawFunction parse_function(Bytes bytes);
 RawAttribute parse_attribute(Bytes bytes);
 // Reuses the node's lists.
