@@ -394,7 +394,9 @@ def add_graph(model: Any, spec: Case) -> None:
         op.inputs.append(-1 if operand is None else add_tensor(model, graph, f"in{i}", operand))
         if operand and operand.value is None and not operand.state:
             graph.inputs.append(op.inputs[-1])
-    results = [Operand((), dtype, scale=0.5 if dtype == "int8" else 0) for dtype in spec.outputs]
+    # This kernel takes its result's rank from the file.
+    stored = (1, 1, 1, 1) if spec.op == "STABLEHLO_GATHER" else ()
+    results = [Operand(stored, dtype, scale=0.5 if dtype == "int8" else 0) for dtype in spec.outputs]
     op.outputs = graph.outputs = [add_tensor(model, graph, f"out{i}", result) for i, result in enumerate(results)]
     code.builtinCode = getattr(schema.BuiltinOperator, spec.op, schema.BuiltinOperator.CUSTOM)
     code.deprecatedBuiltinCode = min(code.builtinCode, 127)

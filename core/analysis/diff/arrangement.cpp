@@ -48,6 +48,12 @@ Integers all_axes(size_t count) {
   return axes;
 }
 
+Integers sorting_order(const Integers& list) {
+  Integers order = all_axes(list.size());
+  std::ranges::sort(order, {}, [&](int64_t i) { return std::pair(list[i], i); });
+  return order;
+}
+
 Strands whole_axis(uint64_t name, int64_t size, std::string_view noun) {
   return size == 1 ? Strands{} : Strands{{name, 1, size, noun}};
 }

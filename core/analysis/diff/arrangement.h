@@ -36,6 +36,9 @@ uint64_t mix(uint64_t seed, uint64_t value);
 // 0, 1, ... count - 1.
 Integers all_axes(size_t count);
 
+// The positions of the entries from the least to the greatest; equal ones stay in order.
+Integers sorting_order(const Integers& list);
+
 Strands whole_axis(uint64_t name, int64_t size, std::string_view noun = "");
 
 // With neighbours that continue each other merged.

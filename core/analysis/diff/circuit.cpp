@@ -33,6 +33,8 @@ std::vector<const Wire*> Circuit::path_to(WireId wire) const {
   return path;
 }
 
+int64_t cell_count(const Integers& sizes) { return element_count(shape_from(sizes)).value(); }
+
 Sizes sizes_of(const Tensor& tensor) {
   if (!tensor.shape) return std::nullopt;
   // Both models get the same stand-in for a size that depends on the data.

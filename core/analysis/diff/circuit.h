@@ -148,5 +148,6 @@ struct Circuit {
 Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop);
 
 Sizes sizes_of(const Tensor& tensor);
+int64_t cell_count(const Integers& sizes);
 
 }  // namespace shapescope::diff

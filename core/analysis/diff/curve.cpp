@@ -85,6 +85,7 @@ Function with_parameters(std::string_view function, double alpha, double beta) {
   if (function == "clip") return [=](double x) { return clipped(x, alpha, beta); };
   if (function == "leaky_relu") return [=](double x) { return x < 0 ? alpha * x : x; };
   if (function == "elu") return [=](double x) { return x < 0 ? alpha * std::expm1(x) : x; };
+  if (function == "swish") return [=](double x) { return x * sigmoid(alpha * x); };
   if (function == "celu") return [=](double x) { return x < 0 ? alpha * std::expm1(x / alpha) : x; };
   if (function == "thresholded_relu") return [=](double x) { return x > alpha ? x : 0; };
   return nullptr;
@@ -103,7 +104,7 @@ std::optional<Curve> named_curve(std::string_view function, double alpha, double
   if (Function core = with_parameters(function, alpha, beta)) {
     const std::string name = function == "clip" ? fmt::format("clip({:.4g}, {:.4g})", alpha, beta)
                                                 : fmt::format("{}({:.4g})", function, alpha);
-    return Curve{.core = core, .name = function == "clip" ? name_of_function(core, name) : name};
+    return Curve{.core = core, .name = name_of_function(core, name)};
   }
   const auto plain = std::ranges::find(kPlainFunctions, function, &PlainFunction::name);
   if (plain == kPlainFunctions.end()) return std::nullopt;

@@ -14,11 +14,8 @@ uint64_t own_digest(const Circuit& circuit, const Node& node) {
                node.kind == Node::Kind::kLinear ? &span - node.spans.data() : 0);
   }
   for (const Property& property : node.properties) own = mix(own, digest(property.value));
-  if (node.kind == Node::Kind::kOutput) {
-    int64_t cells = 1;
-    for (const int64_t size : circuit.wires[node.operands[0]].sizes.value_or(Integers{})) cells *= size;
-    own = mix(own, cells);
-  }
+  if (node.kind == Node::Kind::kOutput)
+    own = mix(own, cell_count(circuit.wires[node.operands[0]].sizes.value_or(Integers{})));
   return own;
 }
 

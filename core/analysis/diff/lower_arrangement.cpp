@@ -4,6 +4,7 @@
 #include "core/analysis/diff/lowering.h"
 #include "core/ops/gather.h"
 #include "core/ops/join.h"
+#include "core/ops/pattern.h"
 #include "core/ops/reshape.h"
 #include "core/ops/resize.h"
 #include "core/ops/slice.h"
@@ -14,6 +15,12 @@ namespace {
 Integers without_ones(Integers sizes) {
   std::erase(sizes, 1);
   return sizes;
+}
+
+bool keeps_every_cell(const Operation& operation, const Integers& from, const Integers& to) {
+  if (operation.family() != Family::kReshaping || operation.as<BatchShuffle>() != nullptr) return false;
+  return operation.as<Pattern>() != nullptr ? without_ones(from) == without_ones(to)
+                                            : cell_count(from) == cell_count(to);
 }
 
 Span cut_span(int64_t axis, int64_t size, int64_t first, int64_t count) {
@@ -217,6 +224,34 @@ void Lowering::lower_reshape() {
   give(without_ones(enlarged) == without_ones(*output_sizes()) ? add_spanning(std::move(resize)) : wire);
 }
 
+// Any other step that keeps every cell may move axes, and then merge them or before that split them.
+void Lowering::lower_by_lineage() {
+  const Integers sizes = *output_sizes();
+  Integers sources;
+  std::vector<Integers> sources_by_axis(sizes.size());
+  for (const Link& link : links_into(0)) {
+    if (link.from.value != input(0) || link.kind == LinkKind::kSizeOnly) continue;
+    sources.push_back(link.from.axis);
+    sources_by_axis[link.to.axis].push_back(link.from.axis);
+  }
+  WireId wire = wire_of(input(0));
+  if (std::ranges::is_permutation(sources, all_axes(input_sizes().size()))) {
+    wire = permute(wire, sources);
+  } else if (std::ranges::all_of(sources_by_axis, [](const Integers& list) { return list.size() == 1; })) {
+    wire = unsorted(wire, sizes, sources);
+  }
+  set_aside(layer_, std::ranges::is_sorted(sources) ? "only regroups the axes" : "only moves the axes");
+  give(wire);
+}
+
+// Regroups a wire into these sizes, given that its cells lie as if their axes were sorted by `ranks`.
+WireId Lowering::unsorted(WireId wire, const Integers& sizes, const Integers& ranks) {
+  const Integers order = sorting_order(ranks);
+  Integers sorted;
+  for (const int64_t axis : order) sorted.push_back(sizes[axis]);
+  return permute(regroup(wire, sorted), sorting_order(order));
+}
+
 bool Lowering::lower_slice(const Slice& slice) {
   std::optional<std::vector<Span>> spans = recorded_spans();
   const std::optional<Integers> starts = integers(slice.starts);
@@ -323,12 +358,8 @@ bool Lowering::lower_arrangement(const Operation& operation) {
   if (const auto* pad = operation.as<Pad>()) return lower_pad(*pad);
   if (operation.as<Resize>() != nullptr) {
     lower_resize(operation);
-  } else if (operation.as<Transpose>() != nullptr) {
-    Integers order;
-    for (const Link& link : links_into(0)) order.push_back(link.from.axis);
-    if (!std::ranges::is_permutation(order, all_axes(sizes.size()))) return false;
-    set_aside(layer_, "only moves the axes");
-    give(permute(wire, order));
+  } else if (operation.as<Reshape>() != nullptr || operation.as<Flatten>() != nullptr) {
+    lower_reshape();
   } else if (const auto* shuffle = operation.as<BlockShuffle>()) {
     const auto [split, order] = shuffle_steps(*shuffle, sizes);
     set_aside(layer_, "only rearranges the cells");
@@ -351,10 +382,8 @@ bool Lowering::lower_arrangement(const Operation& operation) {
     }
     set_aside(layer_, "only repeats cells");
     give(node.spans.empty() ? wire : add(std::move(node), result));
-  } else if (operation.as<Reshape>() != nullptr || operation.as<Flatten>() != nullptr ||
-             operation.as<Squeeze>() != nullptr || operation.as<Unsqueeze>() != nullptr ||
-             (operation.family() == Family::kReshaping && without_ones(sizes) == without_ones(*output_sizes()))) {
-    lower_reshape();
+  } else if (keeps_every_cell(operation, sizes, *output_sizes())) {
+    lower_by_lineage();
   } else {
     return false;
   }

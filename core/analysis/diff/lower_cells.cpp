@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/analysis/diff/lowering.h"
+#include "core/formats/dl4j/rules.h"
 #include "core/ops/elementwise.h"
 
 namespace shapescope::diff {
@@ -22,6 +23,18 @@ std::optional<Affine> affine_with(std::string_view function, double number, bool
   if (function == "div" && !number_first) return Affine{1 / number};
   if (function == "pow" && !number_first && number == 1) return Affine{};
   return std::nullopt;
+}
+
+// A clip may be written as its two ends, and a well-known function in two stages.
+std::optional<Curve> as_one_curve(const Curve& first, const Curve& second) {
+  if (first.name == second.name) return std::nullopt;
+  const auto only_caps = [](const Curve& curve) { return curve(-1e6) == -1e6 && curve(1e6) < 1e6; };
+  const Function both = [inner = first.core, between = first.after, outer = second.core](double x) {
+    return outer(between(inner(x)));
+  };
+  std::string name = name_of_function(both, "");
+  if (name.empty() && (only_caps(first) || only_caps(second))) name = first.name + " and " + second.name;
+  return name.empty() ? std::nullopt : std::optional(Curve{first.before, both, second.after, name});
 }
 
 // The axes of a tensor of this rank along which weights of these sizes vary.
@@ -47,6 +60,7 @@ bool passes_values(const Operation& operation, const Tensor& input, const Tensor
   if (operation.as<Cast>() != nullptr)
     return is_float(output.type) || (!is_float(input.type) && output.type != ElementType::kBool) ||
            input.type == output.type;
+  if (operation.as<dl4j::InputCheck>() != nullptr) return true;
   const auto* map = operation.as<Map>();
   return map != nullptr &&
          (map->function == "identity" || map->function == "dropout" || operation.family() == Family::kQuantization);
@@ -95,16 +109,10 @@ WireId Lowering::bend(WireId wire, Curve curve) {
   curve.before = taken.affine.then(curve.before);
   Node node{.kind = Node::Kind::kCurve, .function = "activation", .scaled_before_by = taken.layer};
   wire = bare;
-  // A clip may be written as its two ends.
-  const auto only_caps = [](const Curve& each) { return each(-1e6) == -1e6 && each(1e6) < 1e6; };
   const Node earlier = circuit_.source_of(wire);
-  if (earlier.curve && earlier.outputs[0] == wire && curve.before.is_identity() &&
-      only_caps(curve) != only_caps(*earlier.curve) && !earlier.joins_two) {
-    const Function both = [first = earlier.curve->core, between = earlier.curve->after, second = curve.core](double x) {
-      return second(between(first(x)));
-    };
-    curve = {earlier.curve->before, both, curve.after,
-             name_of_function(both, earlier.curve->name + " and " + curve.name)};
+  const bool follows = earlier.curve && earlier.outputs[0] == wire && curve.before.is_identity() && !earlier.joins_two;
+  if (std::optional<Curve> both = follows ? as_one_curve(*earlier.curve, curve) : std::nullopt) {
+    curve = *std::move(both);
     wire = earlier.operands[0];
     node.scaled_before_by = earlier.scaled_before_by;
     node.joins_two = true;
@@ -255,6 +263,7 @@ void Lowering::move_scalings_into_curves(const std::vector<int>& uses) {
     sole[id] = wire.parent == kNoWire || (sole[wire.parent] && uses[wire.parent] == 1);
     if (!sole[id] || wire.kind != Wire::Kind::kAffine) continue;
     source.curve->after = source.curve->after.then(wire.affine);
+    source.curve->name = name_of_function(*source.curve, source.curve->name);
     source.scaled_after_by = wire.layer;
     wire.affine = {};
   }

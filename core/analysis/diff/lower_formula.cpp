@@ -36,6 +36,10 @@ std::optional<double> reduced(std::string_view function, const Samples& samples,
   return std::nullopt;
 }
 
+bool repeats(const Operation& operation) {
+  return operation.as<Expand>() != nullptr || operation.as<Tile>() != nullptr;
+}
+
 bool same_samples(const Samples& a, const Samples& b) {
   return std::ranges::equal(a, b, [](double left, double right) { return same_number(left, right, true); });
 }
@@ -104,8 +108,8 @@ struct Lowering::Formula {
   }
 };
 
-// Walks back from the step at hand until all its paths meet.
-std::optional<Lowering::Formula> Lowering::formula_ending_here() {
+// Walks back from the step at hand until all its paths have met so many times.
+std::optional<Lowering::Formula> Lowering::formula_ending_here(int meetings) {
   ValueIds steps;
   ValueIds open{step_->outputs[0]};
   do {
@@ -114,14 +118,14 @@ std::optional<Lowering::Formula> Lowering::formula_ending_here() {
     if (maker == nullptr || steps.size() == kMostFormulaSteps) return std::nullopt;
     const Operation& operation = maker->operation;
     if (!operation.as<Map>() && !operation.as<Elementwise>() && !operation.as<Reduce>() && !operation.as<Cast>() &&
-        !operation.as<Expand>())
+        !repeats(operation))
       return std::nullopt;
     steps.push_back(*latest);
     open.erase(latest);
     for (const ValueId value : maker->inputs) {
       if (wire_of(value) != kNoWire && std::ranges::count(open, value) == 0) open.push_back(value);
     }
-  } while (open.size() > 1);
+  } while (open.size() > 1 || (open.size() == 1 && --meetings > 0));
   if (open.empty() || sizes_on(wires_[open[0]]) != output_sizes()) return std::nullopt;
   Formula formula{.root = open[0]};
   std::unordered_map<ValueId, size_t> terms{{formula.root, 0}};
@@ -164,7 +168,7 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
     formula.count = 1;
     for (const int64_t axis : *axes) formula.count *= static_cast<double>(sizes[axis]);
     term.reduction = reduction->function;
-  } else if (operation.as<Expand>() != nullptr ||
+  } else if (repeats(operation) ||
              passes_values(operation, inference_.tensor(step.inputs[0]), inference_.tensor(value))) {
     term.unary = Affine{};
   } else if (const auto* map = operation.as<Map>()) {
@@ -176,8 +180,15 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
 }
 
 bool Lowering::lower_formula() {
-  const std::optional<Formula> formula = formula_ending_here();
+  std::optional<Formula> formula = formula_ending_here(1);
   if (!formula) return false;
+  const auto amounts_to = [](const std::optional<Formula>& steps, std::string_view function) {
+    return steps && steps->axes && steps->as_node().value_or(Node{}).function == function;
+  };
+  // The mean may have been taken off before.
+  if (amounts_to(formula, "rms normalization")) {
+    if (auto longer = formula_ending_here(2); amounts_to(longer, "standardization")) formula = std::move(longer);
+  }
   WireId wire = wires_[formula->root];
   if (formula->axes) {
     const std::optional<Node> node = formula->as_node();

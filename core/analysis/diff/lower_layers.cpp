@@ -4,6 +4,7 @@
 #include "core/ops/gather.h"
 #include "core/ops/linear.h"
 #include "core/ops/reduce.h"
+#include "core/ops/reshape.h"
 #include "core/ops/window.h"
 
 namespace shapescope::diff {
@@ -23,9 +24,7 @@ void keep_idle_axes(Node& node) {
 int64_t new_cells(const Node& node, Integers sizes) {
   for (const Kept& kept : node.kept) sizes[kept.output_axis] = 1;
   for (const Span& span : node.spans) sizes[span.axis] = 1;
-  int64_t count = 1;
-  for (const int64_t size : sizes) count *= size;
-  return count;
+  return cell_count(sizes);
 }
 
 }  // namespace
@@ -67,7 +66,7 @@ void Lowering::take_in_padding(Node& node) {
   node.fill = pad.fill;
   if (!has_own) node.padded_by = pad.layer;
   node.operands[0] = as_seen_from(pad.operands[0], *axes, sizes);
-  set_aside(pad.layer, fmt::format("the padding of {}", model_.layers[layer_].name));
+  set_aside(pad.layer, fmt::format("the padding of {}", model_.layers[node.layer].name));
 }
 
 bool Lowering::lower_convolution(const Convolution& convolution) {
@@ -99,6 +98,60 @@ bool Lowering::lower_convolution(const Convolution& convolution) {
                      {"output channels", std::to_string(filters), depthwise}};
   add_for_step(std::move(node));
   return true;
+}
+
+bool Lowering::lower_batch_shuffle(const BatchShuffle& shuffle) {
+  const std::optional<Integers> blocks = integers(shuffle.blocks);
+  const std::optional<Integers> margins = integers(shuffle.margins);
+  if (!blocks || !margins || margins->size() != 2 * blocks->size()) return false;
+  Node node = node_of_step(Node::Kind::kOther, shuffle.to_space ? "batch to space" : "space to batch");
+  for (size_t i = 0; i < blocks->size(); ++i) {
+    const int64_t axis = shuffle.first_axis + static_cast<int64_t>(i);
+    const WindowSpan window{
+        .dilation = (*blocks)[i], .pad_before = (*margins)[2 * i], .pad_after = (*margins)[2 * i + 1]};
+    node.spans.push_back({axis, window, input_sizes()[axis], (*output_sizes())[axis]});
+  }
+  if (const std::optional<WireId> dilated = shuffle.to_space ? dilated_convolution(node.spans) : std::nullopt) {
+    give(*dilated);
+  } else {
+    add_for_step(std::move(node));
+  }
+  return true;
+}
+
+// TensorFlow dilates a convolution by moving pixels into the batch before it, and back after it.
+std::optional<WireId> Lowering::dilated_convolution(const std::vector<Span>& crops) {
+  const WireId result = wire_of(input(0));
+  Node node = circuit_.source_of(result);
+  if (node.kind != Node::Kind::kLinear || node.transposed) return std::nullopt;
+  const Node spread = circuit_.source_of(node.operands[0]);
+  const std::optional<Integers> in_axes = axes_at_origin(node.operands[0]);
+  const std::optional<Integers> out_axes = axes_at_origin(result);
+  if (spread.function != "space to batch" || !in_axes || !out_axes || spread.spans.size() != crops.size())
+    return std::nullopt;
+  Integers in_sizes = *sizes_on(node.operands[0]);
+  Integers out_sizes = *sizes_on(node.outputs[0]);
+  for (size_t i = 0; i < crops.size(); ++i) {
+    const Span& padding = spread.spans[i];
+    const auto span =
+        std::ranges::find(node.spans, padding.axis, [&](const Span& own) { return (*in_axes)[own.axis]; });
+    if (span == node.spans.end() || span->window.stride != 1 || span->reads_padding() ||
+        padding.window.dilation != crops[i].window.dilation)
+      return std::nullopt;
+    span->window.dilation *= padding.window.dilation;
+    span->window.pad_before = padding.window.pad_before - crops[i].window.pad_before;
+    span->window.pad_after = padding.window.pad_after - crops[i].window.pad_after;
+    span->from = in_sizes[span->axis] = padding.from;
+    span->to = out_sizes[span->axis] = crops[i].to;
+  }
+  const int64_t batch = (*out_axes)[0];
+  if (batch < 0 || (*in_axes)[batch] != 0) return std::nullopt;
+  in_sizes[batch] = out_sizes[batch] = (*output_sizes())[0];
+  node.operands[0] = as_seen_from(spread.operands[0], *in_axes, in_sizes);
+  for (const LayerId layer : {spread.layer, layer_})
+    set_aside(layer, fmt::format("the dilation of {}", model_.layers[node.layer].name));
+  take_in_padding(node);
+  return as_seen_from(add(std::move(node), out_sizes), *out_axes, *output_sizes());
 }
 
 void Lowering::lower_dense(Node::Bias bias) {
@@ -248,10 +301,10 @@ bool Lowering::lower_normalize(const Normalize& normalize) {
 
 // Whatever the format's axes, the node takes N×T×C and gives the sequence as N×T×C and each state as N×1×C.
 bool Lowering::lower_recurrent(const Recurrent& recurrent) {
-  const auto order_of = [](std::string_view wanted, std::string_view letters) {
-    Integers order = all_axes(letters.size());
-    std::ranges::sort(order, {}, [&](int64_t axis) { return std::pair(wanted.find(letters[axis]), axis); });
-    return order;
+  const auto ranks_of = [](std::string_view letters) {
+    Integers ranks;
+    for (const char letter : letters) ranks.push_back(static_cast<int64_t>(std::string_view("1NTDC").find(letter)));
+    return ranks;
   };
   const auto size_of = [&](char letter) {
     const size_t axis = recurrent.input_axes.find(letter);
@@ -262,8 +315,8 @@ bool Lowering::lower_recurrent(const Recurrent& recurrent) {
   const int64_t width = recurrent.directions * recurrent.hidden;
   if (recurrent.directions > 1 && !recurrent.concatenates) return false;
   Node node{.kind = Node::Kind::kRecurrent, .function = recurrent.cell, .layer = layer_};
-  node.operands = {
-      regroup(permute(wire_of(input(0)), order_of("NTC", recurrent.input_axes)), Integers{batch, steps, size_of('C')})};
+  node.operands = {regroup(permute(wire_of(input(0)), sorting_order(ranks_of(recurrent.input_axes))),
+                           Integers{batch, steps, size_of('C')})};
   node.along = {{0, {1}}, {0, {2}}};
   node.kept = {{0, 0, 0, 0}, {0, 1, 0, 1}, {1, 0, 0, 0}, {2, 0, 0, 0}};
   node.properties = {{"units", std::to_string(recurrent.hidden)}, {"directions", std::to_string(recurrent.directions)}};
@@ -281,12 +334,7 @@ bool Lowering::lower_recurrent(const Recurrent& recurrent) {
     const std::string& letters = i == 0 ? recurrent.output_axes : recurrent.state_axes;
     const Sizes sizes = output_sizes(i);
     if (!sizes || sizes->size() != letters.size()) continue;
-    const Integers order = order_of("NTDC", letters);
-    Integers sorted;
-    for (const int64_t axis : order) sorted.push_back((*sizes)[axis]);
-    Integers back = all_axes(order.size());
-    std::ranges::sort(back, {}, [&](int64_t axis) { return order[axis]; });
-    give(permute(regroup(results[i == 0 && letters.find('T') == std::string::npos ? 1 : i], sorted), back), i);
+    give(unsorted(results[i == 0 && letters.find('T') == std::string::npos ? 1 : i], *sizes, ranks_of(letters)), i);
   }
   return true;
 }
@@ -311,6 +359,7 @@ bool Lowering::lower_layer(const Operation& operation) {
   }
   if (!is_data(0)) return false;
   if (const auto* convolution = operation.as<Convolution>()) return lower_convolution(*convolution);
+  if (const auto* shuffle = operation.as<BatchShuffle>()) return lower_batch_shuffle(*shuffle);
   if (const auto* pool = operation.as<Pool>()) return lower_pool(*pool);
   if (const auto* recurrent = operation.as<Recurrent>()) return lower_recurrent(*recurrent);
   if (const auto* normalize = operation.as<Normalize>()) return data_count == 1 && lower_normalize(*normalize);

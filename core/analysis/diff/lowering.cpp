@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/formats/coreml/rules.h"
 #include "core/graph/control.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/pattern.h"
@@ -68,10 +69,18 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
   if (!step_->outputs.empty() && step_->outputs[0] != kNoValue && inference_.tensor(step_->outputs[0]).elements &&
       family != Family::kControl)
     return;
+  // A step without outputs only checks its operands.
+  if (step_->outputs.empty() && family != Family::kControl && inference_.layers[layer].state != LayerState::kFailed)
+    return;
   if (!circuit_.asides[layer_]) circuit_.asides[layer_] = "";
 
   const Operation operation = inference_.operation_of(layer, index);
   if (family == Family::kControl) return lower_control(operation);
+  if (operation.as<coreml::Classify>() != nullptr && step_->outputs.size() == 2 && step_->outputs[1] != kNoValue) {
+    set_aside(layer_, "only puts labels on the scores");
+    wires_[step_->outputs[1]] = wire_of(input(0));
+    return;
+  }
   const bool sized = output_sizes() && std::ranges::all_of(step_->inputs, [&](ValueId value) {
                        return wire_of(value) == kNoWire || sizes_on(wires_[value]);
                      });

@@ -5,6 +5,7 @@
 #include "core/analysis/diff/circuit.h"
 
 namespace shapescope {
+struct BatchShuffle;
 struct Convolution;
 struct Elementwise;
 struct Map;
@@ -62,6 +63,7 @@ class Lowering {
 
   // lower_arrangement.cpp: reshapes, cuts and resizes.
   WireId regroup(WireId wire, const Sizes& sizes);
+  WireId unsorted(WireId wire, const Integers& sizes, const Integers& ranks);
   WireId permute(WireId wire, const Integers& order);
   std::optional<Integers> axes_at_origin(WireId wire) const;
   WireId as_seen_from(WireId wire, const Integers& origin_axes, const Integers& sizes);
@@ -70,6 +72,7 @@ class Lowering {
   std::optional<std::vector<Span>> recorded_spans() const;
   bool lower_arrangement(const Operation& operation);
   void lower_reshape();
+  void lower_by_lineage();
   bool lower_slice(const Slice& slice);
   bool lower_split(const Split& split);
   bool lower_pad(const Pad& pad);
@@ -83,6 +86,8 @@ class Lowering {
   Node::Bias bias_of(ValueId value, bool stated) const;
   void take_in_padding(Node& node);
   bool lower_convolution(const Convolution& convolution);
+  bool lower_batch_shuffle(const BatchShuffle& shuffle);
+  std::optional<WireId> dilated_convolution(const std::vector<Span>& crops);
   void lower_dense(Node::Bias bias);
   void lower_product();
   bool lower_pool(const Pool& pool);
@@ -107,7 +112,7 @@ class Lowering {
 
   // lower_formula.cpp: activations and normalizations that are written out in small steps.
   struct Formula;
-  std::optional<Formula> formula_ending_here();
+  std::optional<Formula> formula_ending_here(int meetings);
   bool add_term(Formula& formula, ValueId value, const std::unordered_map<ValueId, size_t>& terms);
   bool lower_formula();
 

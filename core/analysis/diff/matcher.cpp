@@ -22,8 +22,6 @@ Arrangement input_arrangement(const Integers& sizes, const Integers& order, uint
   return arrangement;
 }
 
-int64_t cell_count(const Integers& sizes) { return element_count(shape_from(sizes)).value(); }
-
 const Sizes& input_sizes_of(const Circuit& circuit, NodeId input) {
   return circuit.wires[circuit.nodes[input].outputs[0]].sizes;
 }

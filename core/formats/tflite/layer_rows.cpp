@@ -2,6 +2,7 @@
 #include <array>
 
 #include "core/formats/tflite/node.h"
+#include "core/formats/tflite/rules.h"
 #include "core/ops/join.h"
 #include "core/ops/linear.h"
 #include "core/ops/pattern.h"
@@ -95,9 +96,8 @@ void read_fully_connected(const Node& node) {
   ValueIds operands = node.pick({0, 1, 2});
   if (!node.options.flag("keep_num_dims")) {
     const int64_t features = node.stored_size(node.input(1), 1);
-    operands[0] = features > 0 ? node.inner(Reshape{{-1, features}}, node.pick({0}))
-                               : node.inner(Flatten{-1, true}, node.pick({0}));
-    node.builder.layer(node.layer).steps.back().note = "the input is cut into rows as long as those of the weights";
+    operands[0] =
+        features > 0 ? node.inner(Rows{features}, node.pick({0})) : node.inner(Flatten{-1, true}, node.pick({0}));
   }
   node.emit_activated(Dense{}, operands);
 }

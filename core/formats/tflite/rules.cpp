@@ -2,6 +2,7 @@
 
 #include "core/graph/control.h"
 #include "core/ops/derivation.h"
+#include "core/ops/reshape.h"
 #include "core/support/limits.h"
 
 namespace shapescope::tflite {
@@ -36,6 +37,21 @@ Integers one_for_each_axis(Derivation& why, const Argument& argument, std::strin
 }
 
 }  // namespace
+
+void Rows::infer(Derivation& why) const {
+  const Shape& shape = why.shape(0);
+  const Dim count = element_count(shape);
+  if (surely(multiple_of(count, length))) return Reshape{{-1, length}}.infer(why);
+  Output out = why.output();
+  out.add(floor_div(count, length)).formula("e // k", {{"e", count, "elements"}, {"k", length, "the length of a row"}});
+  for (size_t axis = 0; axis < shape.size(); ++axis) out.from({0, axis}, LinkKind::kRegrouped);
+  out.add(length).because("the length of the weights' rows");
+  if (count.is_constant()) {
+    why.warn(
+        fmt::format("{} does not divide into rows of {}: the runtime makes {} and silently drops the last {} values",
+                    shape, length, floor_div(count, length), mod(count, length)));
+  }
+}
 
 void Segments::infer(Derivation& why) const {
   const size_t id_rank = why.shape(1).size();

@@ -6,6 +6,15 @@
 // The shape rules that no other format needs.
 namespace shapescope::tflite {
 
+// What a fully connected layer does to its input first.
+struct Rows {
+  static constexpr OperationKind kKind{"Rows", Family::kReshaping,
+                                       "Cuts the input into rows as long as those of the weights."};
+  int64_t length = 1;
+
+  void infer(Derivation& why) const;
+};
+
 // Operands: the data, the segment of each row, and optionally the number of segments.
 struct Segments {
   static constexpr OperationKind kKind{

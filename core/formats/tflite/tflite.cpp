@@ -1,5 +1,7 @@
 #include "core/formats/tflite/tflite.h"
 
+#include <set>
+
 #include "core/formats/tflite/node.h"
 #include "core/formats/tflite/slots.h"
 #include "core/formats/tflite/tensors.h"
@@ -112,6 +114,14 @@ class Reader {
 
   enum class Use : uint8_t { kInput, kRead, kWritten };
 
+  // The file does not say that two inputs share a size, so no two get the same symbol.
+  std::string symbol_prefix(std::string_view input) {
+    if (subgraphs_[0].bytes(slot::subgraph::kInputs, 4).size() == 4) return "";
+    std::string prefix = short_name(input) + "_";
+    while (!prefixes_.insert(prefix).second) prefix += fmt::format("{}_", prefixes_.size());
+    return prefix;
+  }
+
   // A tensor that is read before anything has made it is a constant or a state.
   ValueId value_of(Scope& scope, int64_t index, Use use) {
     const Table& tensor = item_of(scope.tensors, index, "tensor");
@@ -121,8 +131,9 @@ class Reader {
     std::string key = scope.prefix + scope.keys[index];
     if (id != kNoValue) key += fmt::format("#{}", builder_.model().values.size());
     buffer_.count_as_read(key.size());
-    const Declared declared = declared_of(tensor, use == Use::kInput);
+    Declared declared = declared_of(tensor, use == Use::kInput);
     if (use == Use::kInput) {
+      if (scope.graph == kMainGraph) name_open_axes(*declared.shape, symbol_prefix(key));
       id = builder_.add_input(key, declared, scope.graph);
     } else if (use == Use::kRead) {
       id = builder_.add_constant(key, stored_tensor(tensor, data_of(tensor.number<uint32_t>(slot::tensor::kBuffer))),
@@ -195,6 +206,7 @@ class Reader {
   std::vector<Table> subgraphs_;
   std::vector<Table> buffers_;
   std::vector<OperatorCode> codes_;
+  std::set<std::string> prefixes_;
 };
 
 }  // namespace
