@@ -28,8 +28,7 @@ class ShapesTab : public Tab {
       if (named == kViewNames.end()) fail("--view is graph, table or blocks, not '{}'", *name);
       kept_view() = static_cast<float>(named - kViewNames.begin());
     }
-    if (arguments.operands.empty() && !arguments.has("sample") &&
-        std::ranges::count(all_samples(), kFirstSample, &Sample::name) > 0) {
+    if (arguments.operands.empty() && !arguments.has("sample")) {
       open(find_sample(kFirstSample).sources.front());
       welcome_ = front_;
     }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/gui/shapes/panels/parts.h"
+#include "core/drawing/scene/captions.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
@@ -59,18 +60,38 @@ void draw_narration(const Document& document, const Narration& narration) {
   for (const Demand& demand : std::span(open).first(shown_count("condition", open.size(), 8))) draw_demand(demand);
 }
 
+// Returns whether the step is unfolded.
+bool draw_step_title(const std::string& title, bool open_at_first) {
+  const ImGuiID key = ImGui::GetID("toggled");
+  bool toggled = ImGui::GetStateStorage()->GetBool(key);
+  if (ui::hit_area(title, {ui::resolved_width(ui::kFill), ui::px(18)},
+                   "One step of this layer. Click to fold or unfold it.")) {
+    toggled = !toggled;
+    ImGui::GetStateStorage()->SetBool(key, toggled);
+  }
+  const bool open = toggled != open_at_first;
+  ui::Rect line = ui::last_item();
+  ui::draw_icon(ui::cut(line, ui::Side::kLeft, ui::px(16)).center(),
+                open ? ui::Icon::kExpandMore : ui::Icon::kChevronRight, ui::colors().faint);
+  ui::draw_text(line, title, open ? ui::TextStyle{.font = ui::Font::kBold} : ui::muted());
+  return open;
+}
+
 }  // namespace
 
 void draw_arithmetic(const Document& document) {
   if (!document.report || document.report->steps.empty() || !ui::section("Arithmetic")) return;
   const std::vector<StepExplanation>& explained = document.report->steps;
-  const std::vector<Step>& steps = document.model().layers[document.report->layer].steps;
-  for (size_t index = 0, count = shown_count("step", explained.size(), 6); index < count; ++index) {
+  const Layer& layer = document.model().layers[document.report->layer];
+  const bool failed = document.inference().layers[document.report->layer].state == LayerState::kFailed;
+  const size_t telling = failed ? explained.size() - 1 : drawing::main_step_index(layer);
+  const ui::ScopedId scope(document.report->layer);
+  for (size_t index = 0, count = shown_count("step", explained.size(), 12); index < count; ++index) {
     const ui::ScopedId id(static_cast<int64_t>(index));
-    if (explained.size() > 1)
-      ui::text(printable(fmt::format("{}. {}", index + 1, explained[index].title)), {.font = ui::Font::kBold});
-    if (index < steps.size() && !steps[index].note.empty())
-      ui::paragraph(printable(steps[index].note), {.color = ui::colors().accent});
+    const bool open = explained.size() == 1 || draw_step_title(printable(explained[index].title), index == telling);
+    if (index < layer.steps.size() && !layer.steps[index].note.empty())
+      ui::paragraph(printable(layer.steps[index].note), ui::muted(ui::Font::kSmall));
+    if (!open) continue;
     ui::paragraph(printable(explained[index].summary));
     draw_narration(document, explained[index].narration);
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <map>
 
 #include "app/gui/shapes/figures.h"
@@ -72,7 +73,11 @@ void inspect_model(const Context& context) {
                   document.source.is_sample() ? "" : document.source.path);
   ui::fact("Format", format_title(model));
   ui::fact("Layers", exact_text(model.layers.size()));
-  draw_attributes("fact", model.facts);
+  std::vector<Attribute> facts = model.facts;
+  for (Attribute& fact : facts) {
+    if (!fact.name.empty()) fact.name[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(fact.name[0])));
+  }
+  draw_attributes("fact", facts);
   draw_edits(context);
   if (ui::section("Outputs")) draw_tensors(context, "", model.main().outputs);
   if (!model.layers.empty() && ui::section("Operators")) draw_operators(context);

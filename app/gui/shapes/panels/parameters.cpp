@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/gui/shapes/panels/parts.h"
+#include "core/drawing/scene/captions.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
@@ -17,15 +18,9 @@ std::string stepped_numbers(const std::string& list, int step) {
   return join(numbers, ", ");
 }
 
-// How many cells of the grid a field takes.
-float cells_for(const Parameter& parameter, float cell_width, float columns) {
-  const float needed = std::max(ui::text_width(parameter.name, ui::Font::kSmall),
-                                ui::text_width(parameter.value) + ui::px(parameter.choices.empty() ? 16 : 28));
-  return std::clamp(std::ceil(needed / cell_width), 1.0F, columns);
-}
-
 // `edit` holds the parameter's present value.
-void draw_parameter(const Context& context, Edit edit, const Parameter& parameter, float width) {
+void draw_parameter(const Context& context, Edit edit, const Parameter& parameter, const std::string& caption,
+                    float width) {
   const Document& document = context.document;
   const auto is_this = [&](const Edit& other) {
     return other.layer == edit.layer && other.step == edit.step && other.parameter == edit.parameter;
@@ -44,12 +39,12 @@ void draw_parameter(const Context& context, Edit edit, const Parameter& paramete
   ImGui::BeginGroup();
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, ui::px(2)});
   const std::string_view file_tip = "Edited. Click for the file's value.";
-  if (ui::hit_area("Reset " + parameter.name, {width, ui::px(14)}, edited ? file_tip : parameter.name) && edited)
+  if (ui::hit_area("Reset " + parameter.name, {width, ui::px(14)}, edited ? file_tip : caption) && edited)
     set(std::nullopt);
-  ui::Rect caption = ui::last_item();
+  ui::Rect line = ui::last_item();
   if (edited)
-    ui::draw_icon(ui::cut(caption, ui::Side::kRight, ui::px(14)).center(), ui::Icon::kRestartAlt, changed_color(), 14);
-  ui::draw_text(caption, parameter.name, {edited ? changed_color() : ui::colors().muted, ui::Font::kSmall});
+    ui::draw_icon(ui::cut(line, ui::Side::kRight, ui::px(14)).center(), ui::Icon::kRestartAlt, changed_color(), 14);
+  ui::draw_text(line, caption, {edited ? changed_color() : ui::colors().muted, ui::Font::kSmall});
   const std::string_view tip = "Change it and watch the effect. The file is never written.";
   if (parameter.choices.empty()) {
     ui::checked_field(
@@ -75,29 +70,34 @@ void draw_parameter(const Context& context, Edit edit, const Parameter& paramete
 
 void draw_parameters(const Context& context, LayerId id) {
   constexpr size_t kMostSteps = 16;
-  const std::vector<Step>& steps = context.document.model().layers[id].steps;
-  std::vector<std::vector<Parameter>> by_step;
-  for (size_t step = 0; step < std::min(steps.size(), kMostSteps); ++step) {
-    by_step.push_back(context.document.inference().parameters_of(id, step));
-    std::erase_if(by_step.back(), [](const Parameter& parameter) { return !parameter.editable; });
+  const Layer& layer = context.document.model().layers[id];
+  const size_t main = drawing::main_step_index(layer);
+  std::vector<std::pair<size_t, Parameter>> fields;
+  const auto add_step = [&](size_t step) {
+    for (Parameter& parameter : context.document.inference().parameters_of(id, step)) {
+      if (parameter.editable) fields.emplace_back(step, std::move(parameter));
+    }
+  };
+  add_step(main);
+  for (size_t step = 0; step < std::min(layer.steps.size(), kMostSteps); ++step) {
+    if (step != main) add_step(step);
   }
-  const auto with_any = std::ranges::count_if(by_step, [](const auto& list) { return !list.empty(); });
-  if (with_any == 0 || !ui::section("What if")) return;
-  const ui::ScopedId layer(id);
+  if (fields.empty() || !ui::section("What if")) return;
+
+  const ui::ScopedId scope(id);
   const float gap = ImGui::GetStyle().ItemSpacing.x;
   const float columns = std::max(1.0F, std::floor(ui::resolved_width(ui::kFill) / ui::px(92)));
   const float cell = std::floor((ui::resolved_width(ui::kFill) + gap) / columns);
-  for (size_t step = 0; step < by_step.size(); ++step) {
-    const ui::ScopedId scope(static_cast<int64_t>(step));
-    if (with_any > 1 && !by_step[step].empty()) {
-      ui::text(steps[step].label.empty() ? std::string(steps[step].operation.kind().name)
-                                         : printable(steps[step].label));
-    }
-    for (const Parameter& parameter : by_step[step]) {
-      const float width = cell * cells_for(parameter, cell - gap, columns) - gap;
-      if (&parameter != by_step[step].data()) ui::same_line_if_fits(width);
-      draw_parameter(context, {id, step, parameter.name, parameter.value}, parameter, width);
-    }
+  for (const auto& [step, parameter] : fields) {
+    const ui::ScopedId step_scope(static_cast<int64_t>(step));
+    const Step& own = layer.steps[step];
+    const std::string_view owner = own.label.empty() ? own.operation.kind().name : own.label;
+    const std::string caption = step == main ? parameter.name : printable(fmt::format("{} {}", owner, parameter.name));
+    const float needed = std::max(ui::text_width(caption, ui::Font::kSmall),
+                                  ui::text_width(parameter.value) + ui::px(parameter.choices.empty() ? 16 : 28));
+    const float width = cell * std::clamp(std::ceil((needed + gap) / cell), 1.0F, columns) - gap;
+    if (&parameter != &fields.front().second) ui::same_line_if_fits(width);
+    draw_parameter(context, {id, step, parameter.name, parameter.value}, parameter, caption, width);
   }
 }
 

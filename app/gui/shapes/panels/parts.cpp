@@ -4,6 +4,7 @@
 
 #include "app/gui/shapes/figures.h"
 #include "app/gui/shapes/sizes.h"
+#include "app/gui/ui/paint.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
@@ -11,13 +12,11 @@ namespace {
 
 const drawing::Palette& theme_palette() { return ui::is_dark() ? drawing::dark_palette() : drawing::light_palette(); }
 
-ImU32 packed(drawing::Color color) { return IM_COL32(color.red, color.green, color.blue, color.alpha); }
-
 }  // namespace
 
-ImU32 hue_color(drawing::Hue hue) { return packed(theme_palette().hue(hue)); }
+ImU32 hue_color(drawing::Hue hue) { return ui::packed(theme_palette().hue(hue)); }
 
-ImU32 changed_color() { return packed(theme_palette().changed); }
+ImU32 changed_color() { return ui::packed(theme_palette().changed); }
 
 bool is_lit(const Document& document, AxisRef axis) {
   return document.lit && std::ranges::binary_search(document.lit->trace.axes, axis);

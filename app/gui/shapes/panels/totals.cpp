@@ -37,9 +37,11 @@ void draw_totals(const Context& context) {
     draw_costs(context.document.inference(), costs.total);
     if (costs.peak_layer != kNoLayer) {
       const std::string name = printable(context.document.model().layers[costs.peak_layer].name);
-      ui::text(costs.peak_is_exact ? "Peak at" : "At least, at", ui::muted());
+      ui::text("Peak at", ui::muted());
       ImGui::SameLine(ImGui::GetCursorPosX() + std::min(ui::px(112), ui::resolved_width(ui::kFill) * 0.55F));
-      if (ui::link(name, name + "\nThe layer at which most memory is needed")) context.go_to(costs.peak_layer);
+      if (ui::link(name, name + "\nThe layer at which most memory is needed" +
+                             (costs.peak_is_exact ? "" : ". At some sizes another needs more.")))
+        context.go_to(costs.peak_layer);
     }
   }
   if (ui::section("Options")) draw_options(context);

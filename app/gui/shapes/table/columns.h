@@ -13,6 +13,7 @@ enum class Column {
   kInput,
   kOutput,
   kType,
+  kNote,
   kStored,
   kPadding,
   kParameters,
@@ -20,7 +21,6 @@ enum class Column {
   kMemory,
   kLive,
   kField,
-  kNote,
 };
 
 struct ColumnInfo {
@@ -37,6 +37,7 @@ inline constexpr std::array kColumns{
     ColumnInfo{Column::kInput, "Input", "The shapes that go in, without weights", true},
     ColumnInfo{Column::kOutput, "Output", "The shapes that come out", true},
     ColumnInfo{Column::kType, "Type", "The output's element type", false},
+    ColumnInfo{Column::kNote, "Note", "What the file says of the output, such as its input type or quantization", true},
     ColumnInfo{Column::kStored, "Stored", "The output's shape in the chosen layout", true},
     ColumnInfo{Column::kPadding, "Padding", "The share of the stored output that is padding", true},
     ColumnInfo{Column::kParameters, "Params", "Elements of the weights", true, true},
@@ -44,7 +45,6 @@ inline constexpr std::array kColumns{
     ColumnInfo{Column::kMemory, "Memory", "Bytes of the outputs", true, true},
     ColumnInfo{Column::kLive, "Live memory", "Bytes of all activations that are needed while it runs", false, true},
     ColumnInfo{Column::kField, "Receptive field", "How much of the model's input one output cell sees", false},
-    ColumnInfo{Column::kNote, "Note", "What the file says of the output, such as its input type or quantization", true},
 };
 
 // An input of the model, a block, a layer, or a step of a layer that is shown on its own.

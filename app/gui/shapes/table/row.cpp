@@ -115,6 +115,10 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
       draw_name(cell, row, cells.texts[place], document);
       continue;
     }
+    if (info.column == Column::kNote && row.step >= 0 && document.layout == nullptr) {
+      // A step has no costs, so its reason may run on over their columns.
+      return draw_cell_text({cell.min, {line.max.x - ui::px(8), cell.max.y}}, cells.texts[place], style);
+    }
     if (info.column == Column::kOutput && !open_block) {
       const bool changed =
           std::ranges::any_of(cells.outputs, [&](ValueId value) { return document.snapshot->changed[value]; });

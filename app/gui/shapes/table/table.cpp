@@ -68,6 +68,7 @@ void Table::measure(const Document& document) {
     float widest =
         ui::text_width(info.title, ui::Font::kBold) + (order_ && order_->column == info.column ? ui::px(16) : 0);
     for (size_t row = 0; row < rows_.size(); row += stride) {
+      if (info.column == Column::kNote && rows_[row].step >= 0) continue;
       const float indent = column == 0 ? name_indent(rows_[row]) : 0;
       const ui::Font font = column == 0 || info.column == Column::kOutput ? ui::Font::kBold : ui::Font::kBody;
       widest = std::max(widest, indent + ui::text_width(cells_of(document, row).texts[column], font));
@@ -99,7 +100,7 @@ const Table::Cells& Table::cells_of(const Document& document, size_t row) {
 std::vector<float> Table::widths_for(float room) const {
   std::vector<float> widths = natural_widths_;
   float spare = room - std::accumulate(widths.begin(), widths.end(), 0.0F);
-  constexpr std::pair<Column, float> kLeastWidths[] = {{Column::kNote, 200},  {Column::kLayer, 220},
+  constexpr std::pair<Column, float> kLeastWidths[] = {{Column::kNote, 150},  {Column::kLayer, 220},
                                                        {Column::kInput, 130}, {Column::kOperator, 136},
                                                        {Column::kLayer, 170}, {Column::kOutput, 260}};
   for (const auto& [column, least] : kLeastWidths) {

@@ -1,0 +1,81 @@
+#include <gtest/gtest.h>
+
+#include "core/support/file.h"
+#include "tests/app/gui/app_driver.h"
+
+namespace shapescope::test {
+namespace {
+
+std::string sample_bytes(const std::string& name) { return file_contents(source_path("assets/models/" + name)); }
+
+TEST(Models, OneOfEachFormatOpensAndStaysOpen) {
+  struct Case {
+    const char* path;
+    const char* format;
+    const char* shape;
+  };
+  const Case cases[] = {{"assets/models/lenet.onnx", "ONNX", "N×6×28×28"},
+                        {"assets/models/style_transfer.mlmodel", "Core ML", "1×1×3×H×W"},
+                        {"assets/models/dl4j_lenet.json", "DL4J", "N×6×24×24"},
+                        {"tests/data/keras/keras3_small.h5", "Keras", "N×6×6×2"},
+                        {"tests/data/tflite/unet.tflite", "TFLite", "×3"}};
+  App app({"--view", "table"});
+  for (const Case& model : cases) {
+    app.press("ctrl+o");
+    app.answer_dialog(source_path(model.path));
+    EXPECT_TRUE(app.shows(model.format, "Inspector"));
+    EXPECT_TRUE(app.shows(model.shape, "Table"));
+    EXPECT_TRUE(app.shows("No problems", "Problems")) << model.path;
+  }
+  EXPECT_TRUE(app.hides("U-Net", "Models"));
+  app.click("dl4j_lenet.json", "Models");
+  EXPECT_TRUE(app.shows("DL4J", "Inspector"));
+  app.press("ctrl+Tab");
+  EXPECT_TRUE(app.shows("Keras", "Inspector"));
+  app.press("ctrl+w");
+  EXPECT_TRUE(app.hides("keras3_small.h5"));
+}
+
+TEST(Models, AFileThatCannotBeReadLeavesTheOpenOneAsItWas) {
+  const ScratchFolder folder;
+  App app({"--view", "table"});
+  app.fill("H", "64", "Inputs");
+  app.press("ctrl+o");
+  app.answer_dialog(folder.write("cut.onnx", sample_bytes("lenet.onnx").substr(0, 300)));
+  EXPECT_TRUE(app.shows("cut.onnx", "Messages"));
+  EXPECT_TRUE(app.shows("N×8×64×W", "Table"));
+}
+
+TEST(Models, AChangedFileIsReadAgainWithItsSizesEditsAndSelection) {
+  const ScratchFolder folder;
+  const std::string path = folder.write("modèle.onnx", sample_bytes("lenet.onnx"));
+  App app({path, "--view", "table", "--select", "conv1"});
+  app.fill("N", "7", "Inputs");
+  app.fill("out_channels", "9", "Inspector");
+  EXPECT_TRUE(app.shows("7×9×28×28", "Table"));
+
+  folder.write("modèle.onnx", "half written");
+  EXPECT_TRUE(app.shows("The model stays as it was", "Messages"));
+  EXPECT_TRUE(app.shows("7×9×28×28", "Table"));
+
+  std::string renamed = sample_bytes("lenet.onnx");
+  for (size_t at = renamed.find("pool1"); at != std::string::npos; at = renamed.find("pool1"))
+    renamed.replace(at, 5, "%s##1");
+  write_file(path, renamed);
+  EXPECT_TRUE(app.shows("%s##1", "Table"));
+  EXPECT_TRUE(app.shows("7×9×28×28", "Table"));
+  EXPECT_TRUE(app.shows("conv1", "Inspector"));
+  app.press("ctrl+z");
+  EXPECT_TRUE(app.shows("7×6×28×28", "Table"));
+}
+
+TEST(Models, AClosedModelComesBackFromTheRecentFiles) {
+  App app({source_path("assets/models/lenet.onnx")});
+  app.choose("File", "Close model");
+  EXPECT_TRUE(app.shows("No model is open"));
+  app.choose("File", "lenet.onnx");
+  EXPECT_TRUE(app.shows("Gemm", "Inspector"));
+}
+
+}  // namespace
+}  // namespace shapescope::test

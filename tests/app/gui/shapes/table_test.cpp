@@ -1,0 +1,90 @@
+#include <gtest/gtest.h>
+
+#include "tests/app/gui/app_driver.h"
+
+namespace shapescope::test {
+namespace {
+
+TEST(Table, FoldsByClickAndByKey) {
+  App app({"--view", "table"});
+  EXPECT_TRUE(app.shows("relu2", "Table"));
+  app.click("Fold all");
+  EXPECT_TRUE(app.hides("relu2", "Table"));
+  app.click("Fold down2", "Table");
+  app.click("relu2", "Table");
+  EXPECT_TRUE(app.shows("down2/relu2", "Inspector"));
+  app.press("Up");
+  EXPECT_TRUE(app.shows("down2/conv2", "Inspector"));
+  app.press("Left");
+  EXPECT_TRUE(app.shows("Block", "Inspector"));
+  app.press("Left");
+  EXPECT_TRUE(app.hides("relu2", "Table"));
+}
+
+TEST(Table, SortsByCostAndBack) {
+  App app({"--sample", "lenet", "--view", "table"});
+  const auto above = [&](const char* a, const char* b) { return app.find(a, "Table").top < app.find(b, "Table").top; };
+  app.click("Params", "Table");
+  EXPECT_TRUE(above("fc1", "fc2") && above("fc2", "conv2"));
+  app.click("Params", "Table");
+  EXPECT_TRUE(above("conv2", "fc2") && above("fc2", "fc1"));
+  app.click("Params", "Table");
+  EXPECT_TRUE(above("conv2", "fc1") && above("fc1", "fc2"));
+}
+
+TEST(Table, ShowsTheChosenColumnsAndCopiesThem) {
+  App app({"--sample", "lenet", "--view", "table"});
+  app.choose("Columns", "Receptive field");
+  for (const char* column : {"Input", "Mult-adds", "Memory"}) app.click(column, "Menu");
+  app.press("Escape");
+  EXPECT_TRUE(app.shows("16×16, stride 4×4", "Table"));
+  EXPECT_TRUE(app.hides("Mult-adds", "Table"));
+
+  app.click(app.find("fc1", "Table").at(), 3);
+  app.click("Copy output shape", "Menu");
+  app.press("ctrl+f");
+  app.press("ctrl+v");
+  EXPECT_TRUE(app.shows("N×120", "Toolbar"));
+}
+
+TEST(Table, ExportsWhatTheCommandPrints) {
+  const ScratchFolder folder;
+  App app({"--sample", "lenet"});
+  app.fill("N", "4", "Inputs");
+  app.choose("File", "Export table as CSV…");
+  app.answer_dialog(folder.path("layers"));
+  EXPECT_TRUE(app.shows("Saved", "Messages"));
+  EXPECT_EQ(file_contents(folder.path("layers.csv")),
+            run_cli({"shapes", source_path("assets/models/lenet.onnx"), "--dim", "N=4", "--csv"}).out);
+}
+
+TEST(Search, FindsNamesOperatorsAndShapesInAnySpelling) {
+  App app({"--sample", "lenet", "--dim", "N=1"});
+  const std::pair<const char*, const char*> searches[] = {
+      {"maxpool", "2 hits"},  {"FC", "3 hits"},       {"1x6x28x28", "2 hits"}, {"1,16,5,5", "1 hit"},
+      {"[1, 120]", "2 hits"}, {"16 10 10", "2 hits"}, {"14", "1 hit"},         {"2", "No hits"}};
+  for (const auto& [text, count] : searches) {
+    app.click("Search");
+    app.press("ctrl+a");
+    app.type(text);
+    EXPECT_TRUE(app.shows(count, "Toolbar")) << text;
+  }
+}
+
+TEST(Search, WalksTheHitsAndUnfoldsTheirBlocks) {
+  App app({"--view", "table"});
+  app.click("Fold all");
+  app.press("ctrl+f");
+  app.type("concat");
+  app.press("Return");
+  EXPECT_TRUE(app.shows("1 of 4", "Toolbar"));
+  EXPECT_TRUE(app.shows("up4/concat", "Inspector"));
+  EXPECT_TRUE(app.shows("enlarge", "Table"));
+  app.press("shift+F3");
+  EXPECT_TRUE(app.shows("up1/concat", "Inspector"));
+  app.press("Escape");
+  EXPECT_TRUE(app.hides("of 4", "Toolbar"));
+}
+
+}  // namespace
+}  // namespace shapescope::test
