@@ -143,8 +143,9 @@ std::optional<Matcher::Candidate> Matcher::choose(size_t position) {
   if (!tied.empty() && sides_[1].likenesses[tied[0].node].own == own.own && wiring(a, tied[0].node) == kFullyWired)
     return least_troubled(position, tied);
 
-  const std::vector<Candidate> further = candidates_for(a, kMostPassed);
+  std::vector<Candidate> further = candidates_for(a, kMostPassed);
   tied = best_of(further);
+  std::erase_if(further, [&](const Candidate& each) { return suits_a_sibling(a, each); });
   const int if_left_out = best_score_after(a, further);
   if (!tied.empty() && (tied[0].score >= if_left_out || if_left_out == 0)) return least_troubled(position, tied);
 

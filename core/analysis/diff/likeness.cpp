@@ -31,6 +31,8 @@ std::vector<Likeness> likenesses_of(const Circuit& circuit) {
     for (size_t i = 0; i < node.operands.size(); ++i) {
       Likeness& source = all[circuit.wires[node.operands[i]].node];
       const uint64_t place = node.commutes ? 0 : i;
+      source.joins_ahead +=
+          node.operands.size() > 1 || node.outputs.empty() ? mix(reader.joins_ahead, place) : reader.joins_ahead;
       for (size_t depth = 0; depth < Likeness::kDepths; ++depth) {
         const size_t rest = depth + 1 == Likeness::kDepths ? depth : depth - 1;
         // A sum, as the readers have no order.
@@ -43,7 +45,7 @@ std::vector<Likeness> likenesses_of(const Circuit& circuit) {
 }
 
 int similarity(const Likeness& a, const Likeness& b) {
-  int score = (a.kind == b.kind ? 3 : 0) + (a.own == b.own ? 8 : 0);
+  int score = (a.kind == b.kind ? 3 : 0) + (a.own == b.own ? 8 : 0) + (a.joins_ahead == b.joins_ahead ? 5 : 0);
   for (size_t depth = 0; depth < Likeness::kDepths; ++depth) {
     const int weight = depth + 1 == Likeness::kDepths ? 3 : 1;
     score += (a.kinds_ahead[depth] == b.kinds_ahead[depth] ? weight : 0) +

@@ -15,6 +15,7 @@ struct Likeness {
   uint64_t own = 0;  // with its parameters
   std::array<uint64_t, kDepths> kinds_ahead{};
   std::array<uint64_t, kDepths> own_ahead{};
+  uint64_t joins_ahead = 0;  // of only the nodes where paths meet, so that a missing layer leaves it as it is
 
   uint64_t skeleton() const { return mix(kind, kinds_ahead.back()); }
 };
@@ -24,6 +25,6 @@ std::vector<Likeness> likenesses_of(const Circuit& circuit);
 
 // From 0 to kIdentical.
 int similarity(const Likeness& a, const Likeness& b);
-inline constexpr int kIdentical = 25;
+inline constexpr int kIdentical = 30;
 
 }  // namespace shapescope::diff

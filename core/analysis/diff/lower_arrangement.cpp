@@ -19,7 +19,7 @@ Integers without_ones(Integers sizes) {
 
 bool keeps_every_cell(const Operation& operation, const Integers& from, const Integers& to) {
   if (operation.family() != Family::kReshaping || operation.as<BatchShuffle>() != nullptr) return false;
-  return operation.as<Pattern>() != nullptr ? without_ones(from) == without_ones(to)
+  return operation.as<Pattern>() != nullptr ? from != to && without_ones(from) == without_ones(to)
                                             : cell_count(from) == cell_count(to);
 }
 
@@ -348,6 +348,23 @@ bool Lowering::lower_concat(int64_t axis, bool new_axis) {
   return true;
 }
 
+// Core ML's concatenation can shuffle the channels as it joins them.
+bool Lowering::lower_interleave() {
+  const WireId wire = wire_of(input(0));
+  const Node& joined = circuit_.source_of(wire);
+  if (joined.kind != Node::Kind::kConcat || joined.outputs[0] != wire) return false;
+  const int64_t axis = joined.along[0].axes[0];
+  const int64_t parts = std::ssize(joined.operands);
+  Integers split = input_sizes();
+  if (split[axis] % parts != 0) return false;
+  split[axis] /= parts;
+  split.insert(split.begin() + axis, parts);
+  Integers order = all_axes(split.size());
+  std::swap(order[axis], order[axis + 1]);
+  give(permute(regroup(wire, split), order));
+  return true;
+}
+
 bool Lowering::lower_arrangement(const Operation& operation) {
   if (const auto* concat = operation.as<Concat>()) return lower_concat(concat->axis, concat->new_axis);
   if (!is_data(0)) return false;
@@ -356,6 +373,8 @@ bool Lowering::lower_arrangement(const Operation& operation) {
   if (const auto* slice = operation.as<Slice>()) return lower_slice(*slice);
   if (const auto* split = operation.as<Split>()) return lower_split(*split);
   if (const auto* pad = operation.as<Pad>()) return lower_pad(*pad);
+  if (const auto* pattern = operation.as<Pattern>(); pattern != nullptr && pattern->function == "interleave")
+    return lower_interleave();
   if (operation.as<Resize>() != nullptr) {
     lower_resize(operation);
   } else if (operation.as<Reshape>() != nullptr || operation.as<Flatten>() != nullptr) {

@@ -78,6 +78,7 @@ class Lowering {
   bool lower_pad(const Pad& pad);
   void lower_resize(const Operation& operation);
   bool lower_concat(int64_t axis, bool new_axis);
+  bool lower_interleave();
   bool lower_picking(int64_t axis, Integers cells);
 
   // lower_layers.cpp: layers with weights or windows.

@@ -1,0 +1,44 @@
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/testing.h"
+
+namespace shapescope::cli {
+namespace {
+
+test::Outcome diff_of(const std::string& a, const std::string& b, std::vector<std::string> flags = {}) {
+  flags.insert(flags.begin(), {"diff", test::source_path("tests/data/" + a), test::source_path("tests/data/" + b)});
+  return test::run_cli(flags);
+}
+
+TEST(DiffCommandTest, AFaithfulPortGetsACleanAnswer) {
+  const test::Outcome outcome = diff_of("diff/decoder.onnx", "diff/decoder.mlpackage");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(outcome.out.starts_with("No divergence"));
+  EXPECT_TRUE(test::contains(outcome.out, "The weights' values were not compared."));
+  EXPECT_TRUE(test::contains(diff_of("diff/decoder.onnx", "diff/decoder.mlpackage", {"--all"}).out, "/pool/MaxPool"));
+}
+
+TEST(DiffCommandTest, JsonNamesBothLayersAndTheCause) {
+  const test::Outcome outcome = diff_of("diff/decoder.onnx", "diff/decoder_corners.mlpackage", {"--json"});
+  EXPECT_EQ(outcome.status, 1);
+  const auto report = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(report["same"], false);
+  EXPECT_EQ(report["first_divergence"]["a"], "/up/Resize");
+  EXPECT_TRUE(test::contains(report["first_divergence"]["why"].get<std::string>(), "half_pixel against align_corners"));
+  EXPECT_EQ(report["pairs"][0]["verdict"], "same");
+}
+
+TEST(DiffCommandTest, ABindingNeedOnlySuitOneModel) {
+  const test::Outcome outcome =
+      diff_of("diff/mobile.json", "diff/mobile_int8.tflite", {"--input", "serving_default_keras_tensor:0=3,16,24,3"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(test::contains(outcome.out, "The first model was compared at N = 3."));
+  const test::Outcome refused = diff_of("diff/mobile.json", "diff/mobile_int8.tflite", {"--dim", "Q=3"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_TRUE(test::contains(refused.err, "no symbol 'Q'"));
+}
+
+}  // namespace
+}  // namespace shapescope::cli
