@@ -3,6 +3,7 @@ add_executable(fuzz)
 shapescope_sources(fuzz ${sources})
 target_compile_definitions(fuzz PRIVATE SHAPESCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(fuzz PRIVATE shapescope_core)
+target_compile_options(fuzz PRIVATE -fsanitize=fuzzer)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 
 foreach(target IN ITEMS onnx coreml dl4j keras tflite npy image bindings preset)
