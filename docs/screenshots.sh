@@ -6,9 +6,11 @@ wanted=("${@:2}")
 cd "$(dirname "$0")"
 mkdir -p images
 
+is_wanted() { ((${#wanted[@]} == 0)) || [[ " ${wanted[*]} " == *" $1 "* ]]; }
+
 # NAME FLAGS...
 shoot() {
-  if ((${#wanted[@]})) && [[ " ${wanted[*]} " != *" $1 "* ]]; then return; fi
+  is_wanted "$1" || return 0
   xvfb-run -a "$program" --window-size 1440x900 "${@:2}" --screenshot "images/$1.png"
 }
 
@@ -18,3 +20,14 @@ shoot inspector --sample lenet --dim N=1 --view blocks --select pool1
 shoot resize --sample chelsea --policy pillow:bilinear --policy opencv:linear --policy tf1:bilinear --zoom 3 --pixel 76,57
 shoot layouts --tab layouts
 shoot diff --sample port
+shoot resize-ring --pattern ring --policy pillow:bilinear --policy opencv:linear --reference 2 --pixel 3,7
+shoot resize-grid --pattern numbers --grid textbook --border-value 255 --reference 7 --pixel 0,0 --theme dark
+
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+"$program" resize ../assets/images/chelsea.png -o "$scratch/served.png" --size 224x224 --preset opencv:linear
+shoot resize-identify ../assets/images/chelsea.png "$scratch/served.png"
+if is_wanted resize-sheet; then
+  "$program" compare ../assets/images/rocket.jpg --size 224x150 --difference -o images/resize-sheet.png \
+    --policy pillow:bilinear --policy opencv:linear --policy tf1:bilinear
+fi

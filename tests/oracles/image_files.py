@@ -1,6 +1,6 @@
 """Writes tests/data/images: small files in every format, each beside the pixels that Pillow or NumPy reads from it.
 
-NAME.EXT is the file and NAME.EXT.npy the expected pixels. metrics.txt holds scikit-image's PSNR and SSIM for two of them.
+NAME.EXT is the file and NAME.EXT.npy the expected pixels. metrics.txt holds scikit-image's PSNR and SSIM for two.
 Needs numpy, pillow, scikit-image, tifffile and opencv-python.
 """
 

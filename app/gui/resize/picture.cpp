@@ -195,7 +195,10 @@ void draw_values(const Image& image, const Image* minus, const Preview& preview,
   for (int y = region.y; y < region.y + region.height; ++y) {
     for (int x = region.x; x < region.x + region.width; ++x) {
       const ImU32 ink = ink_on(colors.row<uint8_t>(y - region.y) + size_t{4} * (x - region.x));
-      const ImVec2 middle = placed.on_screen(x + 0.5, y + 0.5);
+      // The middle of a very large pixel may be out of sight.
+      const ui::Rect seen = placed.on_screen({x, y, 1, 1}).clipped(placed.pane);
+      const ImVec2 middle = placed.pixel_size() > ui::px(120) ? seen.center() : placed.on_screen(x + 0.5, y + 0.5);
+      if (placed.pixel_size() > ui::px(120) && std::min(seen.width(), seen.height()) < needed) continue;
       for (int c = 0; c < lines; ++c) {
         const double value = image.at(x, y, c) - (minus != nullptr ? minus->at(x, y, c) : 0);
         const float y_offset = (static_cast<float>(c) - static_cast<float>(lines - 1) / 2) * ui::px(kValueLine);

@@ -62,6 +62,11 @@ std::string brief_label(std::span<const Result> results, size_t index) {
                                [&](const Result& other) { return std::ranges::count(label_words(other), word) > 0; });
   });
   const Candidate& candidate = results[index].candidate;
+  if (candidate.preset.empty() && words.size() > 2) {
+    for (const std::string_view usual :
+         {resize::flag_word(resize::Policy().sampling), resize::flag_word(resize::Policy().border)})
+      std::erase(words, usual);
+  }
   return words.empty() ? label_of(candidate) : join(words, candidate.preset.empty() ? ", " : ":");
 }
 

@@ -24,7 +24,7 @@ std::string size_text(const Image& image);
 // "451×300, RGB, uint8"
 std::string format_text(const Image& image);
 
-// The result's label without the words that all the others have too, for where there is little room.
+// The result's label without the words that all the others have too, or else without the textbook's defaults.
 std::string brief_label(std::span<const Result> results, size_t index);
 
 inline constexpr std::array<std::string_view, 5> kMetricNames{"Greatest error", "Differing pixels", "PSNR", "SSIM",

@@ -69,7 +69,7 @@ class SamplingDiagram {
     double greatest = 1e-9;
     for (const resize::Tap& tap : taps) greatest = std::max(greatest, std::abs(tap.weight));
     const double tallest = std::max(inputs_top_ - area_.y - 18, 4.0);
-    for (size_t i = 0; i < taps.size(); i += stride_for(unit(), 2)) {
+    for (size_t i = 0; i < taps.size(); i += taps.size() / 128 + 1) {
       const double x = x_of(taps[i].index + 0.5);
       const double height = std::max(tallest * std::abs(taps[i].weight) / greatest, 1.0);
       const double width = std::clamp(unit() * 0.6, 1.0, 16.0);

@@ -56,8 +56,8 @@ int64_t bytes_held_by(std::span<const Result> results) {
   return total;
 }
 
-void compute_result(Result& result, const Source& source, std::span<const Result> done,
-                    std::span<const Result> earlier, const std::stop_token& stop) {
+void compute_result(Result& result, const Source& source, std::span<const Result> done, std::span<const Result> earlier,
+                    const std::stop_token& stop) {
   const Candidate& candidate = result.candidate;
   if (!candidate.given) {
     result.plan = std::make_shared<resize::Plan>(
@@ -123,10 +123,13 @@ double content_shift(const resize::AxisPlan& axis, const resize::AxisPlan& refer
   return (mean_source_position(reference) - mean_source_position(axis)) * axis.output() / axis.input;
 }
 
-Comparison compare_pair(const Result& result, const Result& reference, double peak, const std::stop_token& stop) {
+// `twin` is the comparison of a result with the same pixels, if there has been one.
+Comparison compare_pair(const Result& result, const Result& reference, const Comparison* twin, double peak,
+                        const std::stop_token& stop) {
   Comparison found;
   if (result.plan && reference.plan) {
-    found.causes = causes_of_difference({result.candidate.policy, result.target, *result.plan}, {reference.candidate.policy, reference.target, *reference.plan}, stop);
+    found.causes = causes_of_difference({result.candidate.policy, result.target, *result.plan},
+                                        {reference.candidate.policy, reference.target, *reference.plan}, stop);
   }
   if (!result.image || !reference.image) {
     found.obstacle = result.image ? "the reference has no image" : "it has no image";
@@ -145,9 +148,14 @@ Comparison compare_pair(const Result& result, const Result& reference, double pe
   const MetricOptions options{
       .peak = peak, .skipped_columns = found.undefined.columns, .skipped_rows = found.undefined.rows, .stop = stop};
   const bool shared = &a == &b && !found.undefined.any();
-  found.error = shared ? ImageError{.pixels = int64_t{a.width()} * a.height()} : measure_error(a, b, options);
+  if (twin != nullptr) {
+    found.error = twin->error;
+    found.ssim = twin->ssim;
+  } else {
+    found.error = shared ? ImageError{.pixels = int64_t{a.width()} * a.height()} : measure_error(a, b, options);
+    found.ssim = found.error.differing == 0 ? 1 : measure_ssim(a, b, options);
+  }
   if (found.error.pixels == 0) return {.causes = found.causes, .obstacle = "no pixel is defined in both"};
-  found.ssim = found.error.differing == 0 ? 1 : measure_ssim(a, b, options);
   if (result.plan && reference.plan) {
     found.shift = {.x = content_shift(result.plan->x, reference.plan->x),
                    .y = content_shift(result.plan->y, reference.plan->y)};
@@ -205,14 +213,20 @@ Comparisons compare_all(const Source& source, std::span<const Result> results, s
                         const std::stop_token& stop) {
   Comparisons all{.reference = reference};
   double greatest = 0;
-  for (const Result& result : results) {
-    all.each.push_back(compare_pair(result, results[reference], source.range.span(), stop));
+  const auto first_equal = [&](size_t i) -> size_t {
+    return results[i].group ? std::ranges::find(results, results[i].group, &Result::group) - results.begin() : i;
+  };
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Comparison* twin = first_equal(i) < i ? &all.each[first_equal(i)] : nullptr;
+    all.each.push_back(compare_pair(results[i], results[reference], twin, source.range.span(), stop));
     const double error = all.each.back().error.greatest;
     greatest = std::max(greatest, std::isfinite(error) ? error : source.range.span());
   }
   if (greatest > 0) all.full_scale = greatest;
   for (size_t i = 0; i < results.size() && with_maps; ++i) {
     if (i == reference || !all.each[i].obstacle.empty()) continue;
+    all.each[i].map = all.each[first_equal(i)].map;
+    if (all.each[i].map) continue;
     all.each[i].map = std::make_shared<Preview>(
         Preview::of_difference(results[i].image, results[reference].image, all.full_scale, stop));
   }

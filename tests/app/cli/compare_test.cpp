@@ -31,13 +31,16 @@ TEST(CompareCommand, GroupsEqualResultsOfTheGrid) {
   EXPECT_EQ(results[0]["group"], results[2]["group"]);
   EXPECT_NE(results[0]["group"], results[3]["group"]);
   EXPECT_TRUE(results[6]["group"].is_null());
+  // Top-left nearest takes source row and column 0 where centred nearest takes 1.
+  for (const int equal : {3, 4, 5}) EXPECT_EQ(results[equal]["max_error"], 50);
 }
 
 TEST(CompareCommand, TakesItsSizeAndReferenceFromAnImageMadeElsewhere) {
   const ScratchFolder folder;
   const std::string photo = source_path("assets/images/camera.png");
   run_cli({"resize", photo, "-o", folder.path("theirs.png"), "--size", "31x20", "--preset", "opencv:area"});
-  const auto results = compared({photo, "--with", folder.path("theirs.png"), "--policy", "opencv:area", "--policy", "nearest"});
+  const auto results =
+      compared({photo, "--with", folder.path("theirs.png"), "--policy", "opencv:area", "--policy", "nearest"});
   EXPECT_EQ(results[1]["max_error"], 0);
   EXPECT_GT(results[2]["max_error"], 0);
 }
