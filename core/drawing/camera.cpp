@@ -5,8 +5,7 @@
 namespace shapescope::drawing {
 namespace {
 
-constexpr double kRim = 28;          // pixels around a drawing that is fitted
-constexpr double kToolRoom = 36;     // more of them below it
+constexpr double kRim = 28;          // pixels above and below a drawing that is fitted
 constexpr double kReadable = 0.72;   // a zoom
 constexpr double kGlideTime = 0.05;  // seconds in which the way left shrinks by a factor of e
 constexpr double kLongestGlide = 2;  // viewports; a longer way is jumped
@@ -24,8 +23,8 @@ void Camera::set_stage(const Rect& drawing, Point viewport) {
 }
 
 double Camera::fitting_zoom() const {
-  const double across = (viewport_.x - 2 * kRim) / std::max(drawing_.width, 1.0);
-  const double down = (viewport_.y - 2 * kRim - kToolRoom) / std::max(drawing_.height, 1.0);
+  const double across = (viewport_.x - 2 * kSideRim) / std::max(drawing_.width, 1.0);
+  const double down = (viewport_.y - 2 * kRim) / std::max(drawing_.height, 1.0);
   return std::clamp(std::min(across, down), kLeastZoom, 1.0);
 }
 
@@ -33,10 +32,10 @@ void Camera::start_at(Point first) {
   if (fitting_zoom() >= kReadable + 0.1) {
     fit();
   } else {
-    const double across = (viewport_.x - 2 * kRim) / drawing_.width;
+    const double across = (viewport_.x - 2 * kSideRim) / drawing_.width;
     goal_.zoom = across >= kReadable ? std::min(across, 1.0) : 0.85;
     const double half = viewport_.x / 2 / goal_.zoom;
-    const double slack = std::max(0.0, drawing_.width / 2 + kRim / goal_.zoom - half);
+    const double slack = std::max(0.0, drawing_.width / 2 + kSideRim / goal_.zoom - half);
     const double middle = std::clamp(first.x, drawing_.center().x - slack, drawing_.center().x + slack);
     goal_.corner = {middle - half, first.y - kRim / goal_.zoom};
   }
@@ -46,8 +45,7 @@ void Camera::start_at(Point first) {
 void Camera::fit() {
   const Point middle = area_of(goal_).center();
   goal_.zoom = fitting_zoom();
-  center_on(goal_.zoom > kLeastZoom ? drawing_.center() + Point{0, kToolRoom / 2 / goal_.zoom}
-                                    : Point{drawing_.center().x, middle.y});
+  center_on(goal_.zoom > kLeastZoom ? drawing_.center() : Point{drawing_.center().x, middle.y});
 }
 
 void Camera::scroll(Point pixels) {

@@ -1,9 +1,11 @@
 #include "core/drawing/outline.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
+#include "core/drawing/branchings.h"
 #include "core/ops/source.h"
 
 namespace shapescope::drawing {
@@ -90,7 +92,7 @@ class OutlineBuilder {
  private:
   // Consecutive layers of one graph under one scope.
   struct Run {
-    std::string_view name;
+    std::string name;
     size_t first = 0;
     size_t end = 0;
     int shown = 0;
@@ -132,7 +134,7 @@ class OutlineBuilder {
       while (open.size() < depth) {
         open.push_back(path[open.size()]);
         open_runs.push_back(runs.size());
-        runs.push_back({open.back(), at, at, shown});
+        runs.push_back({std::string(open.back()), at, at, shown});
       }
     };
     for (size_t at = 0; at < layers.size();) {
@@ -153,6 +155,19 @@ class OutlineBuilder {
       ++shown;
     }
     move_to({}, 0, layers.size());
+    return runs;
+  }
+
+  // "residual 1", "residual 2"... One that holds most of the model, as the outer skip of a U-Net does, would hide it.
+  std::vector<Run> branching_runs(const std::vector<bool>& tucked) const {
+    std::vector<Run> runs;
+    std::unordered_map<std::string_view, int> counts;
+    const auto all_shown = std::ranges::count(tucked, false);
+    for (const auto& [first, end, kind] : find_branchings(model_, outline_.is_static)) {
+      const auto shown = static_cast<int>(std::count(tucked.begin() + first, tucked.begin() + end, false));
+      if (shown < kLeastLayersInScope || 2 * shown > all_shown) continue;
+      runs.push_back({std::string(kind) + " " + std::to_string(++counts[kind]), first, end, shown});
+    }
     return runs;
   }
 
@@ -204,7 +219,10 @@ class OutlineBuilder {
     tucked.reserve(layers.size());
     for (const LayerId layer : layers) tucked.push_back(settle(layer) || all_tucked);
     const auto shown = std::count(tucked.begin(), tucked.end(), false);
-    const std::vector<Run> runs = find_runs(layers, tucked);
+    std::vector<Run> runs = find_runs(layers, tucked);
+    const auto is_scope = [&](const Run& run) { return run.shown >= kLeastLayersInScope && run.shown < shown; };
+    if (graph == kMainGraph && shown > kLayersAllOpen && std::ranges::none_of(runs, is_scope))
+      runs = branching_runs(tucked);
 
     std::vector<size_t> ends;
     size_t next_run = 0;
@@ -215,7 +233,7 @@ class OutlineBuilder {
         const bool wraps_next =
             next_run + 1 < runs.size() && runs[next_run + 1].first < run.end && runs[next_run + 1].shown == run.shown;
         if (graph == kMainGraph && run.shown == shown) outline_.common_scope = run.name;
-        if (run.shown < kLeastLayersInScope || run.shown == shown || wraps_next) continue;
+        if (!is_scope(run) || wraps_next) continue;
         parent = open_entry({.kind = OutlineEntry::Kind::kScope,
                              .name = name_of_run(runs, next_run),
                              .graph = graph,
@@ -232,7 +250,7 @@ class OutlineBuilder {
     std::string name(runs[index].name);
     for (; index > 0 && runs[index - 1].end > runs[index].first && runs[index - 1].shown == runs[index].shown;
          --index) {
-      if (!name.starts_with(runs[index - 1].name)) name.insert(0, std::string(runs[index - 1].name) + "/");
+      if (!name.starts_with(runs[index - 1].name)) name.insert(0, runs[index - 1].name + "/");
     }
     return name;
   }
@@ -258,12 +276,13 @@ class OutlineBuilder {
   void mark_repeats() {
     std::vector<OutlineEntry>& entries = outline_.entries;
     const std::vector<size_t> signatures = block_signatures();
-    std::vector<EntryId> last_block(entries.size() + 1, kNoEntry);  // by parent + 1
+    std::map<std::pair<EntryId, size_t>, EntryId> last_like;  // by parent and signature
     std::vector<EntryId> repeated(entries.size(), kNoEntry);
     for (EntryId id = 0; id < static_cast<EntryId>(entries.size()); ++id) {
       if (!outline_.is_block(id) || entries[id].tucked || entries[id].kind == OutlineEntry::Kind::kGraph) continue;
-      const EntryId before = std::exchange(last_block[entries[id].parent + 1], id);
-      if (before == kNoEntry || signatures[before] != signatures[id]) continue;
+      const auto [last, is_first] = last_like.try_emplace({entries[id].parent, signatures[id]}, id);
+      if (is_first) continue;
+      const EntryId before = std::exchange(last->second, id);
       entries[id].repeat = entries[id].repeat_count = entries[before].repeat + 1;
       repeated[id] = before;
     }

@@ -14,6 +14,7 @@ constexpr double kSheetGap = 7;
 constexpr double kGridGap = 16;
 constexpr double kArrowRoom = 30;
 constexpr double kLargestCell = 22;
+constexpr double kLargestPlainCell = 16;
 constexpr double kLeastNumberedCell = 15;
 constexpr double kLeastPlainCell = 10;
 constexpr int64_t kLongestNumberedRow = 16;
@@ -43,7 +44,8 @@ struct PlacedGrid {
     sheets_across = std::clamp<int64_t>((width + kSheetGap) / (columns * cell + kSheetGap), 1, sheets);
     const int64_t lines = (sheets + sheets_across - 1) / sheets_across;
     sheets_across = (sheets + lines - 1) / lines;
-    place.width = std::max(sheets_across * (columns * cell + kSheetGap) - kSheetGap, std::min(text_width(title, kFigureText), width));
+    place.width = std::max(sheets_across * (columns * cell + kSheetGap) - kSheetGap,
+                           std::min(text_width(title, kFigureText), width));
     place.height = kTitleHeight + lines * (rows * cell + kSheetGap) - kSheetGap;
     return lines == 1;
   }
@@ -92,7 +94,8 @@ class FigureMaker {
   }
 
   bool place_side_by_side() {
-    for (double cell = kLargestCell; cell >= (map_.copies ? kLeastNumberedCell : kLeastPlainCell); --cell) {
+    for (double cell = map_.copies ? kLargestCell : kLargestPlainCell;
+         cell >= (map_.copies ? kLeastNumberedCell : kLeastPlainCell); --cell) {
       double x = 0;
       bool fits = true;
       for (PlacedGrid& placed : grids_) {
@@ -153,7 +156,8 @@ class FigureMaker {
     std::vector<std::string> parts;
     size_t box = 1;
     for (size_t axis = 0; axis < least.size(); ++axis) {
-      parts.push_back(least[axis] == greatest[axis] ? std::to_string(least[axis]) : fmt::format("{}..{}", least[axis], greatest[axis]));
+      parts.push_back(least[axis] == greatest[axis] ? std::to_string(least[axis])
+                                                    : fmt::format("{}..{}", least[axis], greatest[axis]));
       box *= greatest[axis] - least[axis] + 1;
     }
     return fmt::format("{}{}{}", box == cells.size() ? "" : fmt::format("{} cells of ", cells.size()),
@@ -168,7 +172,8 @@ class FigureMaker {
     } else {
       for (size_t cell = 0; cell < map_.sources.size(); ++cell) {
         const std::vector<InputCell>& sources = map_.sources[cell];
-        if (std::find(sources.begin(), sources.end(), chosen) != sources.end()) others.back().push_back(static_cast<int>(cell));
+        if (std::find(sources.begin(), sources.end(), chosen) != sources.end())
+          others.back().push_back(static_cast<int>(cell));
       }
     }
     lit_[chosen.input][chosen.cell] = true;
@@ -183,22 +188,28 @@ class FigureMaker {
                              : is_output    ? (map_.copies ? "is the padding value" : "gets no input, only the bias")
                                             : "is never read";
     figure_.caption = fmt::format("{}{} {}.", extent_text(chosen.input, {chosen.cell}),
-                                  !padding ? "" : is_output ? ", which is cut off," : ", in the padding,", what);
+                                  !padding    ? ""
+                                  : is_output ? ", which is cut off,"
+                                              : ", in the padding,",
+                                  what);
   }
 
   // Where cells are only moved, each keeps a colour and a number, by its input or else by its sheet or row there.
   Color hue_of_source(InputCell source) const {
-    static constexpr std::array kTurns{Hue::kConvolution, Hue::kActivation, Hue::kPooling, Hue::kJoin, Hue::kNormalization, Hue::kReshape};
+    static constexpr std::array kTurns{Hue::kConvolution, Hue::kActivation,    Hue::kPooling,
+                                       Hue::kJoin,        Hue::kNormalization, Hue::kReshape};
     if (map_.inputs.size() > 1) return palette_.hue(kTurns[source.input % kTurns.size()]);
     if (!map_.copies) return palette_.hue(diagram_.hue);
     const PlacedGrid& placed = grids_[0];
     const int64_t sheet = placed.rows * placed.columns;
-    return palette_.hue(kTurns[source.cell / (placed.grid->cell_count() > sheet ? sheet : placed.columns) % kTurns.size()]);
+    return palette_.hue(
+        kTurns[source.cell / (placed.grid->cell_count() > sheet ? sheet : placed.columns) % kTurns.size()]);
   }
 
   void paint_grid(int grid) {
     const PlacedGrid& placed = grids_[grid];
-    figure_.list.add(Text{placed.place.origin() + Point{0, 7}, shortened(placed.title, width_, kFigureText), palette_.muted, kFigureText});
+    figure_.list.add(Text{placed.place.origin() + Point{0, 7}, shortened(placed.title, width_, kFigureText),
+                          palette_.muted, kFigureText});
     for (int cell = 0; cell < placed.grid->cell_count(); ++cell) {
       const Rect rect = placed.rect_of(cell).grown(placed.cell >= kLeastPlainCell ? -1 : -0.5);
       const bool is_output = grid == output_grid();
@@ -210,8 +221,11 @@ class FigureMaker {
         paint_dropped(rect);
         has_dropped_ = true;
       } else {
-        const InputCell source = !is_output ? InputCell{grid, cell} : map_.copies ? map_.sources[cell].front() : InputCell{};
-        paint_cell(rect, is_output && !map_.copies ? palette_.hue(diagram_.hue) : hue_of_source(source), lit_[grid][cell],
+        const InputCell source = !is_output    ? InputCell{grid, cell}
+                                 : map_.copies ? map_.sources[cell].front()
+                                               : InputCell{};
+        paint_cell(rect, is_output && !map_.copies ? palette_.hue(diagram_.hue) : hue_of_source(source),
+                   lit_[grid][cell],
                    map_.copies && placed.cell >= kLeastNumberedCell ? std::to_string(source.cell) : "");
       }
     }

@@ -40,7 +40,8 @@ class BlocksPainter {
   Solid solid_of(const Block& block) const {
     BlocksScene::Sides sides = BlocksScene::sides_of(painting_.inference, block, scale_);
     const Point slant = sides.slant();
-    const double fit = std::min({1.0, block.room.width / (sides.thickness + slant.x), block.room.height / (sides.height - slant.y)});
+    const double fit =
+        std::min({1.0, block.room.width / (sides.thickness + slant.x), block.room.height / (sides.height - slant.y)});
     const Rect face = Rect::around(block.room.center(), sides.thickness * fit, sides.height * fit);
     return {face.moved(slant * (-fit / 2)), slant * fit, sides.known};
   }
@@ -76,7 +77,8 @@ class BlocksPainter {
                             {chosen ? palette_.accent : faded(palette_.edge, 0.7), chosen ? 2.0 : 1.0}});
     if (painting_.zoom < kAnyTextZoom) return;
     const Caption caption = caption_of(painting_.inference, scene_.outline(), scene_.flow.nodes[bracket.node]);
-    const std::string title = shortened(caption.title + (caption.name.empty() ? "" : " · " + caption.name), place.width - 30, kSmallText);
+    const std::string title =
+        shortened(caption.title + (caption.name.empty() ? "" : " · " + caption.name), place.width - 30, kSmallText);
     const Rect label = Rect::around(place.center(), text_width(title, kSmallText) + 24, kLabelHeight);
     const Color ink = chosen ? palette_.accent : palette_.muted;
     painting_.list.add(Box{.rect = label, .fill = palette_.canvas});
@@ -89,8 +91,9 @@ class BlocksPainter {
   void paint_backdrop(const Block& block) {
     const Rect place = block.room.joined(block.caption).grown(5);
     const Subject selected = painting_.marks.selected;
-    const bool chosen = selected == subject_of(block.node) || selected.value == block.value ||
-                        std::any_of(block.fused.begin(), block.fused.end(), [&](int node) { return subject_of(node) == selected; });
+    const bool chosen =
+        selected == subject_of(block.node) || selected.value == block.value ||
+        std::any_of(block.fused.begin(), block.fused.end(), [&](int node) { return subject_of(node) == selected; });
     if (painting_.marks.has(marked(block, Marks::kFound), Marks::kFound)) {
       painting_.list.add(Box{place, faded(palette_.found, 0.22), {palette_.found}, 8});
     }
@@ -106,7 +109,8 @@ class BlocksPainter {
     const Block& source = scene_.blocks[skip.from];
     const Rect& opening = scene_.blocks[skip.from + 1].room;
     const bool same_row = source.row == scene_.blocks[skip.to].row;
-    const Point from = same_row ? solid_of(source).top() + Point{3, 0} : Point{opening.x - kRowArrow / 2, opening.center().y};
+    const Point from =
+        same_row ? solid_of(source).top() + Point{3, 0} : Point{opening.x - kRowArrow / 2, opening.center().y};
     const Solid target = solid_of(scene_.blocks[skip.to]);
     const Point to{target.top().x - 3, target.hull().y - 1};
     const Stroke stroke = line_from(source);
@@ -117,8 +121,20 @@ class BlocksPainter {
     const Point start{from.x + kTurn, y};
     const Point end{to.x - kTurn, y};
     const Point down{to.x, y + kTurn};
-    painting_.list.add(Curve{{from, from, up, up, {from.x, y + kTurn / 2}, {from.x + kTurn / 2, y}, start, start, end, end,
-                              {to.x - kTurn / 2, y}, {to.x, y + kTurn / 2}, down}, stroke});
+    painting_.list.add(Curve{{from,
+                              from,
+                              up,
+                              up,
+                              {from.x, y + kTurn / 2},
+                              {from.x + kTurn / 2, y},
+                              start,
+                              start,
+                              end,
+                              end,
+                              {to.x - kTurn / 2, y},
+                              {to.x, y + kTurn / 2},
+                              down},
+                             stroke});
     paint_arrow(down, to, stroke);
   }
 
@@ -130,12 +146,14 @@ class BlocksPainter {
       const Block& source = i < arriving ? scene_.blocks[block.tagged_sources[i]] : block;
       // Skips keep the middle.
       const double place = !block.has_skips ? i - (count - 1) / 2.0 : i < arriving ? -1.0 - i : 1;
-      const Point center{solid.top().x + place * (2 * kTagRadius + 1), solid.hull().y - BlocksScene::kTagHeight + kTagRadius};
+      const Point center{solid.top().x + place * (2 * kTagRadius + 1),
+                         solid.hull().y - BlocksScene::kTagHeight + kTagRadius};
       const Point foot{std::lerp(solid.top().x, center.x, 0.6), solid.hull().y - 1};
       const Stroke stroke = line_from(source);
       const bool more = i + 1 == arriving && block.tagged_sources.size() > kShownTags;
       const std::string text = more ? "…" : source.tag;
-      const Rect disc = Rect::around(center, std::max(2 * kTagRadius, text_width(text, 9.5, Weight::kBold) + 6), 2 * kTagRadius);
+      const Rect disc =
+          Rect::around(center, std::max(2 * kTagRadius, text_width(text, 9.5, Weight::kBold) + 6), 2 * kTagRadius);
       const Point rim{center.x, disc.bottom()};
       paint_arrow(i < arriving ? rim : foot, i < arriving ? foot : rim, stroke);
       painting_.list.add(Box{disc, palette_.surface, stroke, kTagRadius});
@@ -160,23 +178,31 @@ class BlocksPainter {
     const Point up{0, -std::min(source.face.height * 0.3, 6.0)};
     const Point back = source.slant * (-up.y / source.face.height);
     const Point middle = source.side();
-    const Point apex{solid.face.x, std::clamp(middle.y, solid.face.y + 2, std::max(solid.face.y + 2, solid.face.bottom() - 2))};
+    const Point apex{solid.face.x,
+                     std::clamp(middle.y, solid.face.y + 2, std::max(solid.face.y + 2, solid.face.bottom() - 2))};
     const Stroke thin{faded(hue, 0.6), 0.8};
-    painting_.list.add(Polygon{{middle + up + back, apex, middle - up - back, middle + up - back}, faded(hue, 0.13), thin});
-    painting_.list.add(Polygon{{middle + up - back, middle + up + back, middle - up + back, middle - up - back}, faded(hue, 0.75), {hue, 0.8}});
+    painting_.list.add(
+        Polygon{{middle + up + back, apex, middle - up - back, middle + up - back}, faded(hue, 0.13), thin});
+    painting_.list.add(Polygon{{middle + up - back, middle + up + back, middle - up + back, middle - up - back},
+                               faded(hue, 0.75),
+                               {hue, 0.8}});
   }
 
   void paint_solid(const Solid& solid, Color hue, Subject subject, bool failed) {
     const Rect& face = solid.face;
-    const Stroke edge{failed ? palette_.error : dimmed(painting_, subject, mixed(hue, palette_.text, palette_.dark ? 0.1 : 0.15)),
-                      failed ? 1.6 : 0.9, !solid.known};
+    const Stroke edge{
+        failed ? palette_.error : dimmed(painting_, subject, mixed(hue, palette_.text, palette_.dark ? 0.1 : 0.15)),
+        failed ? 1.6 : 0.9, !solid.known};
     const auto shade = [&](double strength) {
       return dimmed(painting_, subject, mixed(palette_.surface, hue, solid.known ? strength : strength / 4));
     };
     const Point corner{face.right(), face.y};
     const Point foot{face.right(), face.bottom()};
-    painting_.list.add(Polygon{{corner, corner + solid.slant, foot + solid.slant, foot}, shade(palette_.dark ? 0.36 : 0.34), edge});
-    painting_.list.add(Polygon{{face.origin(), face.origin() + solid.slant, corner + solid.slant, corner}, shade(palette_.dark ? 0.78 : 0.18), edge});
+    painting_.list.add(
+        Polygon{{corner, corner + solid.slant, foot + solid.slant, foot}, shade(palette_.dark ? 0.36 : 0.34), edge});
+    painting_.list.add(Polygon{{face.origin(), face.origin() + solid.slant, corner + solid.slant, corner},
+                               shade(palette_.dark ? 0.78 : 0.18),
+                               edge});
     painting_.list.add(Box{face, shade(0.58), edge});
   }
 
@@ -208,21 +234,25 @@ class BlocksPainter {
     const double chevron = folded ? 14 : 0;
     Point pen{caption.center().x, caption.y + BlocksScene::kCaptionLine / 2};
     const Color ink = dimmed(painting_, subject, palette_.text);
-    const double width = paint_text(painting_, {pen + Point{chevron / 2, 0}, words[0], ink, kLabelText + 1, Weight::kBold, Align::kCenter},
-                                    caption.width - chevron + 4);
+    const double width = paint_text(
+        painting_, {pen + Point{chevron / 2, 0}, words[0], ink, kLabelText + 1, Weight::kBold, Align::kCenter},
+        caption.width - chevron + 4);
     if (folded) {
       const Point at{pen.x - width / 2 - 1, pen.y};
       paint_chevron(painting_, at, false, ink);
       painting_.spots.push_back({Spot::Kind::kFold, Rect::around(at, 16, 16), subject});
     }
-    const Rect room{caption.x - 6, caption.y + BlocksScene::kCaptionLine + 1, caption.width + 12, block.shape_lines * kLabelHeight};
-    ShapeLabel(painting_.inference, scene_.outline(), block.value).paint(painting_, room, faded(palette_.canvas, 0), palette_.text);
+    const Rect room{caption.x - 6, caption.y + BlocksScene::kCaptionLine + 1, caption.width + 12,
+                    block.shape_lines * kLabelHeight};
+    pen.y += 2 + ShapeLabel(painting_.inference, scene_.outline(), block.value)
+                     .paint(painting_, room, faded(palette_.canvas, 0), palette_.text);
     if (painting_.zoom < kSmallTextZoom) return;
-    pen.y += room.height + 2;
     for (size_t line = 1; line < words.size() && pen.y + BlocksScene::kCaptionLine < caption.bottom(); ++line) {
       pen.y += BlocksScene::kCaptionLine;
-      paint_text(painting_, {pen, words[line], dimmed(painting_, subject, palette_.muted), kSmallText, Weight::kRegular, Align::kCenter},
-                 caption.width + 8);
+      paint_text(
+          painting_,
+          {pen, words[line], dimmed(painting_, subject, palette_.muted), kSmallText, Weight::kRegular, Align::kCenter},
+          caption.width + 8);
     }
   }
 

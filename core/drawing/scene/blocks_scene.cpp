@@ -44,10 +44,18 @@ std::array<double, 3> extents_of(const Inference& inference, const BlocksScene::
   return {std::max(size(block.height_axis), size(block.width_axis)), size(block.channel_axis), 1};
 }
 
+bool adds_bias(const Layer& layer, const Layer& before) {
+  const auto* elementwise = layer.main_step().operation.as<Elementwise>();
+  return elementwise != nullptr && elementwise->function == "add" &&
+         (before.family() == Family::kLinear || before.family() == Family::kConvolution);
+}
+
 bool only_rescales(const Layer& layer) {
   const Family family = layer.family();
+  const Operation& operation = layer.main_step().operation;
   return family == Family::kActivation || family == Family::kNormalization || family == Family::kQuantization ||
-         layer.main_step().operation.as<Cast>() != nullptr;
+         operation.as<Cast>() != nullptr ||
+         (operation.as<Map>() != nullptr && operation.as<Map>()->function == "dropout");
 }
 
 // "Convolution" for "ConvolutionLayer" and for "FrozenLayer(Convolution)"; "BatchNorm".
@@ -89,23 +97,28 @@ BlocksScene::BlocksScene(const Inference& inference, SceneRequest wanted, const 
   place_nodes();
 }
 
+const Layer* BlocksScene::layer_at(int node) const {
+  if (flow.nodes[node].kind != FlowNode::Kind::kLayer) return nullptr;
+  return &model->layers[outline().entries[flow.nodes[node].subject.entry].layer];
+}
+
 BlocksScene::Sources BlocksScene::gather_blocks() {
   std::vector<std::vector<int>> reads(flow.nodes.size());  // links, by node
   std::vector<int> block_of(flow.links.size(), -1);
   Sources sources;
   for (size_t index = 0; index < flow.links.size(); ++index) {
     const FlowLink& link = flow.links[index];
-    const FlowNode& node = flow.nodes[link.from];
     const std::span<const FlowLink> siblings = flow.links_from(link.from);
     const bool unused_extra = link.to.empty() && &link != siblings.data();
     if (outline().is_static[link.value] || unused_extra) continue;
     for (const int reader : link.to) reads[reader].push_back(static_cast<int>(index));
 
     const std::vector<int>& inputs = reads[link.from];
-    const bool fuses = node.kind == FlowNode::Kind::kLayer && inputs.size() == 1 && &link == siblings.data() &&
-                       flow.links[inputs[0]].to.size() == 1 &&
-                       flow.nodes[blocks[block_of[inputs[0]]].node].kind == FlowNode::Kind::kLayer &&
-                       only_rescales(model->layers[outline().entries[node.subject.entry].layer]);
+    const bool sole_reader = inputs.size() == 1 && &link == siblings.data() && flow.links[inputs[0]].to.size() == 1;
+    const Layer* layer = layer_at(link.from);
+    const Block* before = sole_reader ? &blocks[block_of[inputs[0]]] : nullptr;
+    const bool fuses = layer != nullptr && before != nullptr && layer_at(before->node) != nullptr &&
+                       (only_rescales(*layer) || (adds_bias(*layer, *layer_at(before->node)) && before->fused.empty()));
     if (fuses) {
       Block& block = blocks[block_of[index] = block_of[inputs[0]]];
       block.fused.push_back(link.from);
@@ -198,7 +211,7 @@ std::array<std::string, 3> BlocksScene::words_of(const Inference& inference, con
   if (node.kind == FlowNode::Kind::kLayer) caption.title = brief_operator(caption.title);
   std::vector<std::string> fused;
   for (const int follower : block.fused) {
-    const Layer& layer = model->layers[outline().entries[flow.nodes[follower].subject.entry].layer];
+    const Layer& layer = *layer_at(follower);
     const std::string op = brief_operator(printable(layer.op));
     const Map* map = layer.main_step().operation.as<Map>();
     fused.push_back(map != nullptr && lower_case(op).starts_with("activation") ? printable(map->function) : op);

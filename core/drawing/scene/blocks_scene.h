@@ -22,7 +22,7 @@ class BlocksScene final : public Scene {
     int row = 0;
     bool follows = false;  // it is made from the block before it
     bool has_skips = false;
-    std::string tag;       // a letter, if blocks in other rows are made from it
+    std::string tag;  // a letter, if blocks in other rows are made from it
     std::vector<int> tagged_sources;
     Rect room;     // for the box
     Rect caption;  // below it
@@ -81,6 +81,8 @@ class BlocksScene final : public Scene {
  private:
   using Sources = std::vector<std::vector<int>>;  // by block
 
+  // Null unless the node is a layer.
+  const Layer* layer_at(int node) const;
   Sources gather_blocks();
   void choose_axes(const Inference& inference);
   void size_blocks(const Inference& inference, const std::stop_token& stop);

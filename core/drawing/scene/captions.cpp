@@ -13,6 +13,7 @@
 namespace shapescope::drawing {
 namespace {
 
+constexpr size_t kLongestEchoingName = 12;
 constexpr size_t kListedWeights = 3;
 constexpr EntryId kEntriesForHue = 200;  // a block's colour goes by its first layers
 
@@ -26,9 +27,14 @@ std::string letters_of(std::string_view text) {
 std::string telling_name(std::string name, const std::string& op) {
   const size_t slash = name.rfind('/');
   const std::string last = letters_of(std::string_view(name).substr(slash + 1));
-  const bool generated = last.empty() || last.starts_with("node") ||
+  const bool generated = last.empty() || last == "n" || last.starts_with("node") || name.ends_with("_" + op) ||
                          (last == letters_of(op) && name.compare(slash + 1, op.size(), op) == 0);
   if (generated) name.resize(slash == std::string::npos ? 0 : slash);
+  // A long name that only spells the operator another way is told from its fellows by its number.
+  if (!generated && last == letters_of(op) && name.size() - (slash + 1) > kLongestEchoingName) {
+    const std::string number = name.substr(name.find_last_not_of("0123456789") + 1);
+    return number.empty() ? "" : "…" + number;
+  }
   return name.substr(name.rfind('/') + 1);
 }
 
@@ -39,10 +45,27 @@ bool repeats_surroundings(const Model& model, const Outline& outline, const Outl
   return name == block.name || (block.layer != kNoLayer && model.layers[block.layer].name.ends_with(name));
 }
 
-std::string weights_text(const Inference& inference, LayerId id) {
+// Tensors that come from layers that are tucked away, such as dequantized weights or position codes.
+std::string hidden_operands_text(const Inference& inference, const Outline& outline, const Layer& layer) {
+  const Family family = layer.family();
+  const bool weighted = family == Family::kConvolution || family == Family::kLinear;
+  if (!weighted && family != Family::kArithmetic && layer.main_step().operation.as<Concat>() == nullptr) return "";
+  std::vector<std::string> parts;
+  for (const ValueId input : layer.inputs) {
+    if (input == kNoValue || !outline.is_static[input] || parts.size() == kListedWeights) continue;
+    const std::optional<Shape>& shape = inference.tensor(input).shape;
+    if (!shape || std::ranges::all_of(*shape, [](const Dim& size) { return size.is(1); })) continue;
+    parts.push_back((!weighted ? "with " : shape->size() == 1 ? "B " : "W ") + to_string(*shape));
+  }
+  return join(parts, "  ");
+}
+
+std::string weights_text(const Inference& inference, const Outline& outline, LayerId id) {
+  if (outline.entries[outline.entry_of[id]].tucked && inference.model->layers[id].family() != Family::kQuantization)
+    return "";
   std::vector<WeightInfo> weights = weights_of(inference, id);
   std::erase_if(weights, [](const WeightInfo& weight) { return weight.shape.empty(); });
-  if (weights.empty()) return "";
+  if (weights.empty()) return hidden_operands_text(inference, outline, inference.model->layers[id]);
   const auto like_first = [&](const WeightInfo& weight) { return weight.shape == weights.front().shape; };
   if (weights.size() > 1 && std::all_of(weights.begin(), weights.end(), like_first)) {
     return fmt::format("{} weights of {}", weights.size(), to_string(weights.front().shape));
@@ -70,7 +93,11 @@ Caption raw_caption(const Inference& inference, const Outline& outline, const Fl
     if (outline.is_block(node.subject.entry)) return {.title = op};
     std::string told = telling_name(name, op);
     if (repeats_surroundings(model, outline, entry, told)) told.clear();
-    return {op, told, settings_text(inference, outline, entry.layer), weights_text(inference, entry.layer)};
+    if (entry.parent != kNoEntry) {
+      const std::string prefix = outline.entries[entry.parent].name + "_";
+      if (prefix.size() > 1 && told.starts_with(prefix)) told.erase(0, prefix.size());
+    }
+    return {op, told, settings_text(inference, outline, entry.layer), weights_text(inference, outline, entry.layer)};
   }
   const bool owns_graphs = entry.layer != kNoLayer;
   return {.title = owns_graphs ? model.layers[entry.layer].op : name,

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "core/drawing/scene/graph_scene.h"
 #include "core/drawing/scene/shape_label.h"
 
@@ -38,6 +40,7 @@ class GraphPainter {
     for (const int node : nodes) {
       if (scene_.flow.nodes[node].kind != Kind::kFrame) paint_node(node);
     }
+    if (!detailed()) paint_margin_names(nodes);
   }
 
  private:
@@ -65,9 +68,13 @@ class GraphPainter {
     frames_.push_back(node);
     // A frame may be a million pixels tall; only what is near the view is drawn.
     const Rect near = painting_.visible.grown(4 * kFrameRadius * hairline_);
-    const Rect shown = Rect::between({place.x, std::max(place.y, near.y)}, {place.right(), std::min(place.bottom(), near.bottom())});
+    const Rect shown =
+        Rect::between({place.x, std::max(place.y, near.y)}, {place.right(), std::min(place.bottom(), near.bottom())});
     const bool chosen = subject == marks_.selected;
-    painting_.list.add(Box{shown, ground_in(node), {chosen ? palette_.accent : palette_.border, (chosen ? 2 : 1) * hairline_}, kFrameRadius});
+    painting_.list.add(Box{shown,
+                           ground_in(node),
+                           {chosen ? palette_.accent : palette_.border, (chosen ? 2 : 1) * hairline_},
+                           kFrameRadius});
     if (painting_.zoom < kAnyTextZoom || place.y < near.y) return;
 
     const Caption caption = caption_of(painting_.inference, scene_.outline(), scene_.flow.nodes[node]);
@@ -75,6 +82,34 @@ class GraphPainter {
     painting_.spots.push_back({Spot::Kind::kNode, header, subject});
     const Color ink = dimmed(painting_, subject, subject == marks_.hovered ? palette_.text : palette_.muted);
     paint_block_title(subject, {header.x, header.y + 1, scene_.title_widths[node], header.height}, caption, ink, true);
+  }
+
+  // Far out, the largest blocks that fit the view are named beside the drawing, at a size that can be read.
+  void paint_margin_names(const std::vector<int>& nodes) {
+    const double pixel = 1 / painting_.zoom;
+    const double x = scene_.bounds.x - 12 * pixel;
+    double taken_to = -HUGE_VAL;
+    for (const int index : nodes) {
+      const FlowNode& node = scene_.flow.nodes[index];
+      const Rect& place = scene_.places[index];
+      const bool block = node.kind == Kind::kFrame || node.kind == Kind::kFolded;
+      const bool fills_view = node.kind == Kind::kFrame && place.height > painting_.visible.height * 0.7;
+      if (!block || fills_view || place.y < taken_to || place.center().y < taken_to + 7 * pixel) continue;
+      taken_to = std::max(place.bottom(), place.center().y + 7 * pixel);
+      const Stroke stroke{faded(palette_.edge, 0.7), pixel};
+      const double tick = x + 4 * pixel;
+      painting_.list.add(Line{{{tick, place.y}, {x, place.y}, {x, place.bottom()}, {tick, place.bottom()}}, stroke});
+      const Caption caption = caption_of(painting_.inference, scene_.outline(), node);
+      const Text name{{x - 6 * pixel, place.center().y},
+                      caption.title,
+                      node.subject == marks_.hovered ? palette_.text : palette_.muted,
+                      kLabelText * pixel,
+                      Weight::kRegular,
+                      Align::kRight};
+      const double width = paint_text(painting_, name, 180 * pixel);
+      painting_.spots.push_back(
+          {Spot::Kind::kStub, {name.at.x - width, name.at.y - 7 * pixel, width, 14 * pixel}, node.subject});
+    }
   }
 
   // A chevron, the name, and the block's place among its repeats.
@@ -85,7 +120,8 @@ class GraphPainter {
     painting_.spots.push_back({Spot::Kind::kFold, {header.x, header.y, left - header.x, header.height}, subject});
     double right = header.right() - GraphScene::kInset;
     if (!caption.name.empty()) {
-      const Text mark{{right, middle}, caption.name, dimmed(painting_, subject, palette_.muted), kSmallText, Weight::kRegular, Align::kRight};
+      const Text mark{{right, middle}, caption.name,     dimmed(painting_, subject, palette_.muted),
+                      kSmallText,      Weight::kRegular, Align::kRight};
       right -= paint_text(painting_, mark, header.width / 2) + GraphScene::kInset / 2;
     }
     paint_text(painting_, {{left, middle}, caption.title, ink, kTitleText, Weight::kBold}, right - left);
@@ -110,17 +146,22 @@ class GraphPainter {
     const bool traced = marks_.has(subject, Marks::kTraced);
     const bool lit = traced || subject == marks_.hovered || (!marks_.tracing() && touches_selection(strand));
     if (lit != lit_ones) return;
-    const Color color = traced ? trace_color(painting_) : lit ? palette_.accent : dimmed(painting_, subject, palette_.edge);
+    const Color color = traced ? trace_color(painting_)
+                        : lit  ? palette_.accent
+                               : dimmed(painting_, subject, palette_.edge);
     const bool is_static = scene_.outline().is_static[subject.value];
-    painting_.list.add(curve_of(strand, {is_static && !lit ? faded(color, 0.55) : color, (lit ? 1.8 : 1.2) * hairline_}));
-    if (strand.arrives) painting_.list.add(arrowhead(strand.points.back() - Point{0, 1}, strand.points.back(), kArrowLength, color));
+    painting_.list.add(
+        curve_of(strand, {is_static && !lit ? faded(color, 0.55) : color, (lit ? 1.8 : 1.2) * hairline_}));
+    if (strand.arrives)
+      painting_.list.add(arrowhead(strand.points.back() - Point{0, 1}, strand.points.back(), kArrowLength, color));
   }
 
   void paint_label(const LinkLabel& label) {
     const ValueId value = link_of(label.link).value;
     const double size = detailed() ? kLabelText : kLabelText * 1.25;
     const Color ink = mixed(palette_.muted, palette_.text, scene_.outline().is_static[value] ? 0 : 0.55);
-    ShapeLabel(painting_.inference, scene_.outline(), value).paint(painting_, label.rect, ground_at(label.rect.center()), ink, size);
+    ShapeLabel(painting_.inference, scene_.outline(), value)
+        .paint(painting_, label.rect, ground_at(label.rect.center()), ink, size);
   }
 
   void paint_stub(const GraphScene::Stub& stub) {
@@ -130,8 +171,10 @@ class GraphPainter {
     if (!detailed()) return;
     for (size_t line = 0; line < std::min(stub.links.size(), GraphScene::kStubLines + 1); ++line) {
       const FlowLink& link = scene_.flow.links[stub.links[line]];
-      const Rect row{place.x, place.y + 1.5 + line * GraphScene::kStubLineHeight, place.width, GraphScene::kStubLineHeight};
-      const Text text{{row.x + GraphScene::kInset, row.center().y}, scene_.stub_text(stub, line), palette_.muted, kSmallText};
+      const Rect row{place.x, place.y + 1.5 + line * GraphScene::kStubLineHeight, place.width,
+                     GraphScene::kStubLineHeight};
+      const Text text{
+          {row.x + GraphScene::kInset, row.center().y}, scene_.stub_text(stub, line), palette_.muted, kSmallText};
       const double right = text.at.x + paint_text(painting_, text, row.width);
       const int far_end = stub.reader_count > 0 ? stub.node : link.from;
       painting_.spots.push_back({Spot::Kind::kStub, row, scene_.flow.nodes[far_end].subject});
@@ -166,10 +209,12 @@ class GraphPainter {
     }
 
     const Color border = mixed(palette_.surface, hue, subject == marks_.hovered ? 1 : 0.62);
-    const Stroke stroke{failed ? palette_.error : dim(border), (failed ? 1.8 : 1) * hairline_, node.kind == Kind::kStep || idle(node)};
+    const Stroke stroke{failed ? palette_.error : dim(border), (failed ? 1.8 : 1) * hairline_,
+                        node.kind == Kind::kStep || idle(node)};
     const Color fill = dim(terminal ? palette_.surface : palette_.tint(hue));
     if (node.kind == Kind::kFolded) {
-      painting_.list.add(Box{{place.x + 5, place.y + 8, place.width - 10, place.height - 4.5}, fill, {dim(border), hairline_}, radius});
+      painting_.list.add(Box{
+          {place.x + 5, place.y + 8, place.width - 10, place.height - 4.5}, fill, {dim(border), hairline_}, radius});
     }
     painting_.list.add(Box{place, fill, stroke, radius});
     const Caption caption = caption_of(painting_.inference, scene_.outline(), node);
@@ -179,7 +224,8 @@ class GraphPainter {
     } else {
       const double room = place.width - GraphScene::kInset;
       const double size = std::clamp(room / text_width(caption.title, 1, Weight::kBold), kTitleText, 19.0);
-      paint_text(painting_, {place.center(), caption.title, dim(palette_.text), size, Weight::kBold, Align::kCenter}, room);
+      paint_text(painting_, {place.center(), caption.title, dim(palette_.text), size, Weight::kBold, Align::kCenter},
+                 room);
     }
     if (node.kind != Kind::kStep) paint_badge(painting_, subject, {place.right() - 1, place.y + 1});
   }
@@ -194,9 +240,15 @@ class GraphPainter {
       paint_text(painting_, {header.center(), caption.title, ink, kTitleText, Weight::kBold, Align::kCenter}, room);
       return;
     }
-    const double taken = paint_text(painting_, {{place.x + GraphScene::kInset, middle}, caption.title, ink, kTitleText, Weight::kBold}, room);
+    const double taken = paint_text(
+        painting_, {{place.x + GraphScene::kInset, middle}, caption.title, ink, kTitleText, Weight::kBold}, room);
     paint_text(painting_,
-               {{place.right() - GraphScene::kInset, middle + 0.5}, caption.name, mixed(ink, palette_.muted, 0.7), kSmallText, Weight::kRegular, Align::kRight},
+               {{place.right() - GraphScene::kInset, middle + 0.5},
+                caption.name,
+                mixed(ink, palette_.muted, 0.7),
+                kSmallText,
+                Weight::kRegular,
+                Align::kRight},
                room - taken - GraphScene::kInset / 2);
   }
 
@@ -204,11 +256,13 @@ class GraphPainter {
     if (place.height == GraphScene::kHeaderHeight) return;
     const Rect body = Rect::between({place.x + kBodyInset, place.y + GraphScene::kHeaderHeight},
                                     {place.right() - kBodyInset, place.bottom() - kBodyInset});
-    painting_.list.add(Box{.rect = body, .fill = dimmed(painting_, node.subject, palette_.surface), .radius = kNodeRadius - kBodyInset});
+    painting_.list.add(Box{
+        .rect = body, .fill = dimmed(painting_, node.subject, palette_.surface), .radius = kNodeRadius - kBodyInset});
     Point pen{place.x + GraphScene::kInset, body.y + 2 + GraphScene::kLineHeight / 2};
     for (const std::string* line : {&caption.detail, &caption.weights}) {
       if (line->empty() || pen.y > body.bottom()) continue;
-      paint_text(painting_, {pen, *line, dimmed(painting_, node.subject, palette_.muted), kSmallText}, place.width - 1.5 * GraphScene::kInset);
+      paint_text(painting_, {pen, *line, dimmed(painting_, node.subject, palette_.muted), kSmallText},
+                 place.width - 1.5 * GraphScene::kInset);
       pen.y += GraphScene::kLineHeight;
     }
     if (node.kind == Kind::kFolded) paint_strip(node.subject, body);

@@ -38,7 +38,7 @@ Overview::Overview(const Rect& scene_bounds, double most_width, double most_heig
   const double width = std::max(scene_bounds.width, 1.0);
   const double height = std::max(scene_bounds.height, 1.0);
   const double even = std::min({most_width / width, most_height / height, kGreatestScale});
-  scale_ = {std::max(even, std::min(kLeastWidth / width, kGreatestScale)),
+  scale_ = {std::max(even, std::min(std::min(kLeastWidth, most_width) / width, kGreatestScale)),
             std::max(even, std::min(kLeastWidth / height, kGreatestScale))};
   bounds_ = {0, 0, std::ceil(width * scale_.x), std::ceil(height * scale_.y)};
 }
@@ -66,13 +66,15 @@ DisplayList Overview::picture(const Scene& scene, const Marks& marks, const Pale
       if (place.height < 6 || !frames.take(place.origin())) continue;
       list.add(Box{.rect = place, .fill = faded(palette.edge, 0.13), .radius = 2});
     } else if (nodes.take(place.center())) {
-      if (scene.request.view == View::kBlocks) place = Rect::around(place.center(), place.width * 0.7, place.height * 0.6);
+      if (scene.request.view == View::kBlocks)
+        place = Rect::around(place.center(), place.width * 0.7, place.height * 0.6);
       list.add(Box{.rect = place, .fill = mixed(palette.surface, palette.hue(scene.hues[node]), 0.7)});
     }
   }
-  const std::pair<Marks::Flag, Color> flags[] = {{Marks::kTraced, marks.tracing_error() ? palette.error : palette.accent},
-                                                 {Marks::kFound, palette.found},
-                                                 {Marks::kFailed, palette.error}};
+  const std::pair<Marks::Flag, Color> flags[] = {
+      {Marks::kTraced, marks.tracing_error() ? palette.error : palette.accent},
+      {Marks::kFound, palette.found},
+      {Marks::kFailed, palette.error}};
   for (const auto& [flag, color] : flags) {
     Cells marked(bounds_, kMarkSide, kMarkSide);
     const double side = flag == Marks::kFailed ? 2 * kMarkSide : kMarkSide;
@@ -80,7 +82,8 @@ DisplayList Overview::picture(const Scene& scene, const Marks& marks, const Pale
       const FlowNode& shown = scene.flow.nodes[node];
       if (shown.kind == FlowNode::Kind::kFrame || !marks.has(shown.subject, flag)) continue;
       const Point center = of_scene(scene.places[node].center());
-      if (marked.take(center)) list.add(Box{.rect = Rect::around(center, side, side), .fill = color, .radius = side / 2});
+      if (marked.take(center))
+        list.add(Box{.rect = Rect::around(center, side, side), .fill = color, .radius = side / 2});
     }
   }
   return list;

@@ -12,7 +12,7 @@ inline constexpr double kLabelHeight = 16;
 
 // Zooms below which small text, and then all text, is left out.
 inline constexpr double kSmallTextZoom = 0.55;
-inline constexpr double kAnyTextZoom = 0.24;
+inline constexpr double kAnyTextZoom = 0.32;
 
 // The colour of a line that is lit for a trace.
 Color trace_color(const Painting& painting);

@@ -48,7 +48,8 @@ std::pair<ShapeLabel, ShapeLabel> ShapeLabel::halves() const {
     upper.rest_.clear();
     lower.sizes_.erase(lower.sizes_.begin(), lower.sizes_.begin() + axis);
     lower.first_axis_ = axis;
-    if (std::max(upper.width(1), lower.width(1)) < std::max(best.first.width(1), best.second.width(1))) best = {upper, lower};
+    if (std::max(upper.width(1), lower.width(1)) < std::max(best.first.width(1), best.second.width(1)))
+      best = {upper, lower};
   }
   return best;
 }
@@ -62,8 +63,8 @@ double ShapeLabel::room(int lines) const {
 }
 
 bool ShapeLabel::fits(double room, int lines) const {
-  // Numbers change with every step of a drag, and must move nothing.
-  return (this->room(lines) - kSpareRoom) * kSmallestLabel <= room || (all_numbers_ && room > 3 * kSpareRoom);
+  // Numbers change with every step of a drag, which must move nothing, so they may spill a little.
+  return (this->room(lines) - kSpareRoom) * (all_numbers_ ? 0.7 : kSmallestLabel) <= room;
 }
 
 // Cuts the longest pieces first.
@@ -79,18 +80,22 @@ void ShapeLabel::shorten(double most_width, double size) {
   }
 }
 
-void ShapeLabel::paint(Painting& painting, const Rect& room, Color behind, Color ink, double size) const {
+double ShapeLabel::paint(Painting& painting, const Rect& room, Color behind, Color ink, double size) const {
   const auto fitted = [&](ShapeLabel line, const Rect& place) {
     const double inner = place.width - kLabelPadding;
     const double smaller = size * std::clamp(inner / line.width(size), kSmallestLabel, 1.0);
-    line.shorten(inner + 0.01, smaller);
+    line.shorten(all_numbers_ ? std::max(inner, kWidestLabel) : inner + 0.01, smaller);
     line.paint_line(painting, place, behind, ink, smaller);
   };
   const Rect top{room.x, room.y, room.width, std::min(room.height, kLabelHeight)};
-  if (room.height < 2 * kLabelHeight || sizes_.size() < 2 || width(size) <= room.width - kLabelPadding) return fitted(*this, top);
+  if (room.height < 2 * kLabelHeight || sizes_.size() < 2 || width(size) <= room.width - kLabelPadding) {
+    fitted(*this, top);
+    return top.height;
+  }
   const auto [upper, lower] = halves();
   fitted(upper, top);
   fitted(lower, top.moved({0, kLabelHeight - 1}));
+  return 2 * kLabelHeight;
 }
 
 void ShapeLabel::paint_line(Painting& painting, const Rect& room, Color behind, Color ink, double size) const {
@@ -115,7 +120,8 @@ void ShapeLabel::paint_line(Painting& painting, const Rect& room, Color behind, 
   int32_t axis = first_axis_;
   for (const std::string& text : sizes_) {
     if (axis > 0) {
-      painting.list.add(Text{pen + Point{kTimesWidth * size / 2, 0}, "×", faded(ink, 0.6), size, Weight::kRegular, Align::kCenter});
+      painting.list.add(
+          Text{pen + Point{kTimesWidth * size / 2, 0}, "×", faded(ink, 0.6), size, Weight::kRegular, Align::kCenter});
       pen.x += kTimesWidth * size;
     }
     const double taken = text_width(text, size);

@@ -15,7 +15,8 @@ class ShapeLabel {
   bool fits(double room, int lines = 1) const;
 
   // Centred in `room` and shortened to fit it. A room of twice kLabelHeight takes a second line where one is needed.
-  void paint(Painting& painting, const Rect& room, Color behind, Color ink, double size = kLabelText) const;
+  // Returns the height that it took.
+  double paint(Painting& painting, const Rect& room, Color behind, Color ink, double size = kLabelText) const;
 
  private:
   double width(double size) const;

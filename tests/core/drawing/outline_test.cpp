@@ -27,10 +27,29 @@ TEST(Outline, GroupsLayersByScopeAndNumbersRepeats) {
 TEST(Outline, FindsBlocksInNumberedNames) {
   test::Sketch sketch;
   ValueId value = sketch.input("x", "1,4");
-  for (const char* name : {"conv2_block1_a", "conv2_block1_b", "conv2_block1_out", "head"}) value = sketch.relu(name, value);
+  for (const char* name : {"conv2_block1_a", "conv2_block1_b", "conv2_block1_out", "head"})
+    value = sketch.relu(name, value);
   const auto model = sketch.finish(value).model;
   const Outline outline = outline_of(*model);
   EXPECT_EQ(outline.entries[block_around(*model, outline, "conv2_block1_b")].name, "conv2_block1");
+}
+
+TEST(Outline, FindsResidualBlocksWhereNamesHaveNoScopes) {
+  test::Sketch sketch;
+  ValueId trunk = sketch.conv("stem", sketch.input("x", "1,3,8,8"), 4);
+  const ValueId mask = sketch.input("mask", "1,1,8,8");
+  for (char block = 'a'; block <= 'n'; ++block) {
+    const std::string name(1, block);
+    const ValueId branch = sketch.add(name + "masked", sketch.conv(name + "conv", trunk, 4), mask);
+    trunk = sketch.relu(name + "relu", sketch.add(name + "add", trunk, branch));
+  }
+  const auto model = sketch.finish(trunk).model;
+  const Outline outline = outline_of(*model);
+  EXPECT_EQ(block_around(*model, outline, "stem"), kNoEntry);
+  const OutlineEntry& second = outline.entries[block_around(*model, outline, "brelu")];
+  EXPECT_EQ(second.name, "residual 2");
+  EXPECT_EQ(second.layer_count, 4);
+  EXPECT_EQ(second.repeat_count, 14);
 }
 
 TEST(Outline, TucksShapeArithmeticAwayUntilItIsRevealed) {

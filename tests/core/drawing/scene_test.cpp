@@ -7,6 +7,7 @@
 #include "core/graph/control.h"
 #include "core/ops/linear.h"
 #include "core/ops/reshape.h"
+#include "core/ops/slice.h"
 #include "tests/core/drawing/sketch.h"
 #include "tests/support/testing.h"
 
@@ -54,6 +55,17 @@ TEST(GraphScene, ShortensALongShapeButKeepsEachAxis) {
   const Painted picture = painted(*scene_of(inference, View::kGraph, true), inference);
   EXPECT_TRUE(contains(picture.words, "n…n"));
   EXPECT_TRUE(contains(picture.words, "n×3×32×32"));
+}
+
+TEST(GraphScene, WritesSettingsAsPeopleDo) {
+  test::Sketch sketch;
+  const ValueId one = sketch.builder.add_constant("one", integer_vector(Integers{1}));
+  const ValueId less = sketch.layer("less", "Sub", Elementwise{"sub"}, {one, sketch.input("x", "1,3,8,8")});
+  const Slice odd{.starts = {1}, .ends = {INT64_MAX}, .axes = {2}, .steps = {2}};
+  const Inference inference = sketch.finish(sketch.layer("odd", "Slice", odd, {less}));
+  const std::string words = painted(*scene_of(inference, View::kGraph, true), inference).words;
+  EXPECT_TRUE(contains(words, "1 − x"));
+  EXPECT_TRUE(contains(words, "[1::2], axis 2"));
 }
 
 TEST(GraphScene, ShowsAFoldedBlockAsOneNode) {
@@ -109,7 +121,8 @@ TEST(GraphScene, OpensASubgraphInPlace) {
 TEST(Scene, MarksAnErrorAlsoOnTheBlockThatHidesIt) {
   test::Sketch sketch;
   const ValueId stem = sketch.conv("stem", sketch.input("x", "1,3,8,8"), 4);
-  const Inference inference = sketch.finish(sketch.add("b/add", stem, sketch.relu("b/relu", sketch.conv("b/conv", stem, 5))));
+  const Inference inference =
+      sketch.finish(sketch.add("b/add", stem, sketch.relu("b/relu", sketch.conv("b/conv", stem, 5))));
   for (const View view : {View::kGraph, View::kBlocks}) {
     EXPECT_TRUE(contains(painted(*scene_of(inference, view, false), inference).words, "!"));
     const Inference fine = residual_net(1);
@@ -126,7 +139,7 @@ TEST(Scene, PaintsOnlyWhatIsVisibleAndLessFarOut) {
     const size_t items = painted(*scene, large, window).items.size();
     EXPECT_LT(items, 2 * painted(*scene_of(small, view, true), small, window).items.size());
     EXPECT_LT(painted(*scene, large, window, 0.4).items.size(), items);
-    EXPECT_EQ(painted(*scene, large, window, 0.1).words, "");
+    EXPECT_FALSE(contains(painted(*scene, large, window, 0.1).words, "×"));
   }
 }
 

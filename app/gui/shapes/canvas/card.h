@@ -11,7 +11,7 @@ inline float card_gap() { return ui::px(10); }
 class Card {
  public:
   Card(std::string_view name, const ui::Rect& place) : panel_(name, place, ui::PanelKind::kCanvas) {
-    ui::fill_rect(place, ui::with_alpha(ui::colors().panel, 0.96F), ui::px(8));
+    ui::fill_rect(place, ui::colors().panel, ui::px(8));
     ui::outline_rect(place, ui::colors().outline, ui::px(8));
   }
 

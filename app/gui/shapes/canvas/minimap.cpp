@@ -8,13 +8,14 @@
 namespace shapescope::gui::shapes {
 
 void Minimap::draw(Stage& stage, const ui::Rect& canvas) {
-  constexpr double kMostWidth = 96;
   constexpr double kMostHeight = 300;
   const drawing::Rect& whole = stage.scene().bounds;
   const drawing::Rect visible = stage.camera.visible();
   if (visible.contains(whole.origin()) && visible.contains({whole.right(), whole.bottom()})) return;
 
-  const drawing::Overview overview(whole, kMostWidth, std::min(kMostHeight, canvas.height() / ui::scale() * 0.4));
+  // Rows of blocks fill the canvas but for its margins.
+  const double most_width = stage.scene().request.view == drawing::View::kBlocks ? 32 : 96;
+  const drawing::Overview overview(whole, most_width, std::min(kMostHeight, canvas.height() / ui::scale() * 0.4));
   if (const Source source{&stage, stage.version(), ui::is_dark(), overview.bounds()}; source != source_) {
     source_ = source;
     picture_ = overview.picture(stage.scene(), stage.marks(), ui::drawing_palette());
@@ -33,7 +34,8 @@ void Minimap::draw(Stage& stage, const ui::Rect& canvas) {
   ui::paint(picture_, projection);
 
   ui::Rect window = projection.on_screen(overview.of_scene(visible));
-  window = window.inset(0, std::min(0.0F, (window.height() - ui::px(5)) / 2)).clipped(place.inset(ui::px(3), ui::px(3)));
+  window =
+      window.inset(0, std::min(0.0F, (window.height() - ui::px(5)) / 2)).clipped(place.inset(ui::px(3), ui::px(3)));
   if (window.empty()) return;
   window = {{std::round(window.min.x), std::round(window.min.y)}, {std::round(window.max.x), std::round(window.max.y)}};
   ui::fill_rect(window, ui::with_alpha(ui::colors().accent, 0.09F), ui::px(3));

@@ -17,8 +17,20 @@ drawing::Point viewport_of(const ui::Rect& area) { return {area.width() / ui::sc
 // In steps, so that dragging a panel's edge does not lay the rows out on every pixel.
 double row_width_for(const ui::Rect& area) {
   constexpr double kStep = 40;
-  constexpr double kMargins = 56;
-  return std::max(12.0, std::floor((viewport_of(area).x - kMargins) / kStep)) * kStep;
+  constexpr double kZoom = 0.9;  // a little below 100%, rows hold more
+  return std::max(12.0, std::floor((viewport_of(area).x - 2 * drawing::Camera::kSideRim) / kZoom / kStep)) * kStep;
+}
+
+// Low in the view, as its cause lies above it.
+void show_first_error(drawing::Camera& camera, const drawing::Scene& scene, const Inference& inference) {
+  const auto error = std::ranges::find(inference.diagnostics, Severity::kError, &Diagnostic::severity);
+  if (error == inference.diagnostics.end() || error->layer == kNoLayer) return;
+  const int node = scene.flow.node_of({scene.outline().entry_of[error->layer]});
+  if (node == drawing::kNoNode) return;
+  const drawing::Rect visible = camera.visible();
+  camera.shift({0, std::max(0.0, scene.places[node].y - visible.y - visible.height * 0.75)});
+  camera.bring_into_sight(scene.places[node]);
+  camera.skip_to_goal();
 }
 
 }  // namespace
@@ -50,6 +62,9 @@ void Stage::follow(const Document& document, const ui::Rect& area) {
   if (current(document)) {
     snapshot_ = document.snapshot;
     update_marks(document);
+    // What was selected in another view is brought into sight here too.
+    const bool returned = std::exchange(last_frame_, ImGui::GetFrameCount()) < ImGui::GetFrameCount() - 1;
+    if (returned && marks_.selected != subject_of(document.selection)) reveals_ = -1;
     marks_.selected = subject_of(document.selection);
     if (reveals_ != document.reveals && !lane.busy()) {
       reveals_ = document.reveals;
@@ -81,6 +96,7 @@ void Stage::adopt(std::shared_ptr<const drawing::Scene> scene, std::shared_ptr<c
     keep_view_on(*scene);
   } else {
     camera.start_at(scene->start());
+    show_first_error(camera, *scene, snapshot->inference);
   }
   if (!scene_ || scene_->request.outline != scene->request.outline) {
     marks_ = Marks(snapshot->inference, *snapshot->outline);

@@ -55,6 +55,7 @@ class Stage {
   drawing::Subject held_;
   int version_ = 0;
   int reveals_ = 0;
+  int last_frame_ = 0;
 
   struct Asked {
     std::shared_ptr<const Snapshot> snapshot;

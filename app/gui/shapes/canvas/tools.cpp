@@ -2,71 +2,102 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "app/gui/shapes/canvas/card.h"
 #include "app/gui/shapes/canvas/spots.h"
+#include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
 namespace {
 
 using ui::Icon;
 
-bool tool(Icon icon, std::string_view name, std::string_view tip, bool enabled = true, bool on = false) {
-  const ui::Disabled disabled(!enabled);
-  const bool pressed = ui::icon_button(icon, name, tip, on);
-  ImGui::SameLine(0, 0);
-  return pressed;
+// Tools in a column, which leaves the trunk of a graph clear; in a line where the canvas is too low for that.
+class ToolStrip {
+ public:
+  explicit ToolStrip(const ui::Rect& canvas) : upright_(length() + 2 * card_gap() + ui::px(30) < canvas.height()) {
+    const float breadth = side() + 2 * padding();
+    const ImVec2 size = upright_ ? ImVec2(breadth, length()) : ImVec2(length(), breadth);
+    place_ = ui::Rect::at({canvas.min.x + card_gap(), canvas.max.y - card_gap() - size.y}, size);
+    rest_ = place_.inset(padding(), padding());
+  }
+
+  const ui::Rect& place() const { return place_; }
+
+  bool tool(Icon icon, std::string_view name, std::string_view tip, bool enabled = true, bool on = false) {
+    const ui::Disabled disabled(!enabled);
+    const ui::Rect cell = next(side());
+    const float margin = std::floor((side() - ImGui::GetFrameHeight()) / 2);
+    ImGui::SetCursorScreenPos(cell.inset(margin, margin).min);
+    return ui::icon_button(icon, name, tip, on);
+  }
+
+  bool figure(const std::string& text, std::string_view name, std::string_view tip) {
+    const ui::Rect cell = next(side());
+    ImGui::SetCursorScreenPos(cell.min);
+    const bool pressed = ui::hit_area(name, cell.size(), tip);
+    const ui::SizedFont font = ui::font_at(ui::px(11));
+    ui::draw_text({cell.center().x - ui::text_width(text, font) / 2, cell.center().y - font.pixels / 2}, text,
+                  ImGui::IsItemHovered() ? ui::colors().text : ui::colors().muted, font);
+    return pressed;
+  }
+
+  void divider() {
+    ui::fill_rect(upright_ ? next(1).inset(ui::px(4), 0) : next(1).inset(0, ui::px(4)), ui::colors().border);
+  }
+
+ private:
+  static constexpr int kCells = 11;
+  static constexpr int kDividers = 3;
+
+  static float side() { return ImGui::GetFrameHeight() + ui::px(2); }
+  static float padding() { return ui::px(2); }
+  static float length() { return kCells * side() + kDividers + 2 * padding(); }
+  ui::Rect next(float length) { return ui::cut(rest_, upright_ ? ui::Side::kTop : ui::Side::kLeft, length); }
+
+  bool upright_;
+  ui::Rect place_;
+  ui::Rect rest_;
+};
+
+void draw_zoom_tools(ToolStrip& strip, const Controller& control) {
+  const std::string percent = fmt::format("{:.0f}%", 100 * control.stage.camera.goal_zoom());
+  if (strip.tool(Icon::kAdd, "Zoom in", "Zoom in (+, or Ctrl+wheel)")) control.zoom_by(Controller::kZoomStep);
+  if (strip.figure(percent, "Actual size", "Zoom to 100% (0)")) control.zoom_to(1);
+  if (strip.tool(Icon::kRemove, "Zoom out", "Zoom out (-, or Ctrl+wheel)")) control.zoom_by(1 / Controller::kZoomStep);
+  if (strip.tool(Icon::kFitScreen, "Fit", "Fit the whole model (F)")) control.stage.camera.fit();
 }
 
-float divider_width() { return ui::px(9); }
-
-void divider() {
-  ImGui::Dummy({divider_width(), ImGui::GetFrameHeight()});
-  const ui::Rect room = ui::last_item();
-  ui::fill_rect(ui::Rect::at({room.min.x + ui::px(4), room.min.y + ui::px(5)}, {1, room.height() - ui::px(10)}), ui::colors().outline);
-  ImGui::SameLine(0, 0);
-}
-
-float zoom_figure_width() { return ui::px(44); }
-
-void draw_zoom_tools(const Controller& control) {
-  if (tool(Icon::kRemove, "Zoom out", "Zoom out (-, or Ctrl+wheel)")) control.zoom_by(1 / Controller::kZoomStep);
-  if (ui::hit_area("Actual size", {zoom_figure_width(), ImGui::GetFrameHeight()}, "Zoom to 100% (0)")) control.zoom_to(1);
-  ui::draw_text(ui::last_item(), fmt::format("{:.0f}%", 100 * control.stage.camera.goal_zoom()),
-                {ImGui::IsItemHovered() ? ui::colors().text : ui::colors().muted, ui::Font::kSmall, ui::Align::kCenter});
-  ImGui::SameLine(0, 0);
-  if (tool(Icon::kAdd, "Zoom in", "Zoom in (+, or Ctrl+wheel)")) control.zoom_by(Controller::kZoomStep);
-  if (tool(Icon::kFitScreen, "Fit", "Fit the whole model (F)")) control.stage.camera.fit();
-}
-
-void draw_folding_tools(const Controller& control) {
+void draw_folding_tools(ToolStrip& strip, const Controller& control) {
   const drawing::Outline& outline = control.document.outline();
-  if (tool(Icon::kUnfoldLess, "Fold all", "Fold every block (Shift+O)", outline.has_blocks)) control.open_all(false);
-  if (tool(Icon::kUnfoldMore, "Open all", "Open every block (O)", outline.has_blocks)) control.open_all(true);
+  if (strip.tool(Icon::kUnfoldLess, "Fold all", "Fold every block (Shift+O)", outline.has_blocks))
+    control.open_all(false);
+  if (strip.tool(Icon::kUnfoldMore, "Open all", "Open every block (O)", outline.has_blocks)) control.open_all(true);
   const bool shown = control.document.folding->show_tucked;
   const bool possible = outline.tucked_count > 0 && control.stage.scene().request.view == drawing::View::kGraph;
-  const std::string tip = fmt::format("{} shape arithmetic and constants: {} here (A)", shown ? "Tuck away" : "Show", outline.tucked_count);
-  if (tool(Icon::kFunctions, "Shape arithmetic", tip, possible, shown)) control.toggle_tucked();
+  const std::string tip = fmt::format("{} shape arithmetic and constants: {} here (A)", shown ? "Tuck away" : "Show",
+                                      counted(outline.tucked_count, "layer"));
+  if (strip.tool(Icon::kFunctions, "Shape arithmetic", tip, possible, shown)) control.toggle_tucked();
 }
 
 }  // namespace
 
 void draw_canvas_tools(const Controller& control, const ui::Rect& canvas, bool& show_minimap,
                        const std::function<void()>& draw_export_items) {
-  constexpr int kButtons = 10;
-  const float padding = ui::px(3);
-  const ImVec2 size(kButtons * ImGui::GetFrameHeight() + 3 * divider_width() + zoom_figure_width() + 2 * padding,
-                    ImGui::GetFrameHeight() + 2 * padding);
-  const Card card("Tools", ui::Rect::at({canvas.min.x + card_gap(), canvas.max.y - card_gap() - size.y}, size));
-  ImGui::SetCursorPos({padding, padding});
-  if (tool(Icon::kArrowBack, "Back", "Back to the selection before (Alt+Left)", control.history.can_go(-1))) control.go(-1);
-  if (tool(Icon::kArrowForward, "Forward", "Forward again (Alt+Right)", control.history.can_go(1))) control.go(1);
-  divider();
-  draw_zoom_tools(control);
-  divider();
-  draw_folding_tools(control);
-  divider();
-  if (tool(Icon::kMap, "Show minimap", "Show or hide the minimap", true, show_minimap)) show_minimap = !show_minimap;
-  const bool pressed = tool(Icon::kFileDownload, "Export picture", "Save this view as SVG or PNG");
+  ToolStrip strip(canvas);
+  const Card card("Tools", strip.place());
+  if (strip.tool(Icon::kArrowBack, "Back", "Back to the selection before (Alt+Left)", control.history.can_go(-1)))
+    control.go(-1);
+  if (strip.tool(Icon::kArrowForward, "Forward", "Forward again (Alt+Right)", control.history.can_go(1))) control.go(1);
+  strip.divider();
+  draw_zoom_tools(strip, control);
+  strip.divider();
+  draw_folding_tools(strip, control);
+  strip.divider();
+  if (strip.tool(Icon::kMap, "Show minimap", "Show or hide the minimap", true, show_minimap))
+    show_minimap = !show_minimap;
+  const bool pressed = strip.tool(Icon::kFileDownload, "Export picture", "Save this view as SVG or PNG");
   if (const ui::Menu menu("Export picture", pressed, ui::last_item()); menu) draw_export_items();
 }
 
@@ -77,7 +108,8 @@ void draw_breadcrumbs(const Controller& control, const ui::Rect& canvas) {
   const drawing::Rect visible = control.stage.camera.visible();
   std::vector<drawing::Subject> blocks;
   for (const int node : scene.place_index.touching({visible.center().x, visible.y, 0, 0})) {
-    if (scene.flow.nodes[node].kind == drawing::FlowNode::Kind::kFrame) blocks.push_back(scene.flow.nodes[node].subject);
+    if (scene.flow.nodes[node].kind == drawing::FlowNode::Kind::kFrame)
+      blocks.push_back(scene.flow.nodes[node].subject);
   }
   if (blocks.empty()) return;
   if (blocks.size() > kMostCrumbs) blocks.erase(blocks.begin(), blocks.end() - kMostCrumbs);
@@ -96,7 +128,8 @@ void draw_breadcrumbs(const Controller& control, const ui::Rect& canvas) {
     if (ui::hit_area(name, {width_of(block), size.y}, "Go to the top of this block")) control.select(block, true);
     const ui::Rect crumb = ui::last_item();
     ui::draw_text(crumb, name, {ImGui::IsItemHovered() ? ui::colors().accent : ui::colors().muted, ui::Font::kSmall});
-    if (&block != &blocks.back()) ui::draw_icon({crumb.max.x + gap / 2, crumb.center().y}, Icon::kChevronRight, ui::colors().faint, 14);
+    if (&block != &blocks.back())
+      ui::draw_icon({crumb.max.x + gap / 2, crumb.center().y}, Icon::kChevronRight, ui::colors().faint, 14);
     ImGui::SameLine(0, gap);
   }
 }

@@ -1,0 +1,99 @@
+#include <gtest/gtest.h>
+
+#include "tests/app/gui/app_driver.h"
+
+namespace shapescope::test {
+namespace {
+
+std::vector<std::string> sized_unet(const std::string& view = "graph") {
+  return {"--sample", "unet", "--input", "1,3,64,64", "--view", view};
+}
+
+TEST(Canvas, FoldsABlockWhereItStandsAndOpensItAgain) {
+  App app(sized_unet());
+  const int top = app.find("down1", "Canvas").top;
+  app.click("Fold down1", "Canvas");
+  EXPECT_FALSE(app.has_control("down1/conv2", "Canvas"));
+  EXPECT_TRUE(app.shows("4 layers", "Canvas"));
+  EXPECT_EQ(app.find("down1", "Canvas").top, top);
+  app.double_click(app.find("down1", "Canvas").at(0.6));
+  EXPECT_TRUE(app.has_control("down1/conv2", "Canvas"));
+}
+
+TEST(Canvas, SharesItsFoldingWithBlocks) {
+  App app(sized_unet());
+  app.click("Fold all");
+  app.click("Blocks");
+  app.click("Open down2", "Canvas");
+  app.click("Graph");
+  EXPECT_TRUE(app.has_control("Open down1", "Canvas"));
+  EXPECT_TRUE(app.has_control("Fold down2", "Canvas"));
+}
+
+TEST(Canvas, KeysWalkAlongEdgesAndBackThroughTheSelections) {
+  App app({"--sample", "lenet"});
+  app.click("conv1", "Canvas");
+  app.press("Down");
+  EXPECT_TRUE(app.shows("Relu", "Inspector"));
+  app.press("End");
+  app.press("Up");
+  EXPECT_TRUE(app.shows("Softmax", "Inspector"));
+  EXPECT_TRUE(app.has_control("softmax", "Canvas"));
+  app.press("alt+Left");
+  app.press("alt+Left");
+  EXPECT_TRUE(app.shows("Relu", "Inspector"));
+  EXPECT_TRUE(app.has_control("relu1", "Canvas"));
+}
+
+TEST(Canvas, StaysWhereItIsWhileSizesChange) {
+  App app({"--sample", "unet", "--dim", "N=1", "--dim", "H=64", "--dim", "W=64"});
+  app.scroll(app.find("Canvas").at(), -2);
+  const Seen before = app.find("pool1", "Canvas");
+  app.fill("H", "1024", "Inputs");
+  EXPECT_TRUE(app.shows("1×8×512×32", "Canvas"));
+  EXPECT_EQ(app.find("pool1", "Canvas").top, before.top);
+  EXPECT_EQ(app.find("pool1", "Canvas").left, before.left);
+}
+
+TEST(Canvas, MovesByDragAndMinimapAndDropsDetailFarOut) {
+  App app(sized_unet());
+  const Point empty = app.find("Canvas").at(0.15, 0.5);
+  const int top = app.find("down1/conv2", "Canvas").top;
+  app.drag(empty, {empty.x, empty.y - 60});
+  EXPECT_EQ(app.find("down1/conv2", "Canvas").top, top - 60);
+  app.click(app.find("Minimap").at(0.5, 0.9));
+  EXPECT_FALSE(app.has_control("down1/conv2", "Canvas"));
+  EXPECT_TRUE(app.shows("1×1", "Canvas"));
+  app.press("f");
+  EXPECT_TRUE(app.has_control("down1/conv2", "Canvas"));
+  EXPECT_TRUE(app.hides("1×1", "Canvas"));
+  EXPECT_FALSE(app.has_control("Minimap"));
+}
+
+TEST(Canvas, ExportsBothViewsAsTheyAreFolded) {
+  const ScratchFolder folder;
+  App app(sized_unet());
+  app.click("Fold all");
+  app.choose("File", "Export graph as SVG…");
+  app.answer_dialog(folder.path("graph"));
+  const std::string svg = file_contents(folder.path("graph.svg"));
+  EXPECT_TRUE(contains(svg, ">down4</text>"));
+  EXPECT_FALSE(contains(svg, ">Relu</text>"));
+
+  app.click("Blocks");
+  app.click("Export picture");
+  app.click("Export blocks as PNG…", "Menu");
+  app.answer_dialog(folder.path("blocks.png"));
+  EXPECT_TRUE(file_contents(folder.path("blocks.png")).starts_with("\x89PNG"));
+}
+
+TEST(Diagrams, PointingAtAnOutputCellNamesItsInputCells) {
+  App app({"--sample", "lenet", "--select", "pool2"});
+  app.click("Shapes", "Inspector");
+  EXPECT_TRUE(app.shows("output[0, 0] is the largest of input[0..1, 0..1]", "Inspector"));
+  app.hover(app.find("Output cells").at(0.95, 0.3));
+  EXPECT_TRUE(app.shows("output[1, 3] is the largest of input[2..3, 6..7]", "Inspector"));
+}
+
+}  // namespace
+}  // namespace shapescope::test
