@@ -56,6 +56,7 @@ struct SizeAdvice {
   AcceptedSizes open;
   std::vector<AxisValues> axes;
   std::vector<Suggestion> nearest;
+  std::map<std::string, Range> usual;  // for the open symbols: numbers that work together
 };
 
 struct LayerReport {
@@ -68,7 +69,7 @@ struct LayerReport {
 struct Document {
   Source source;
   std::string title;   // printable
-  std::string advice;  // a sample's lines on what to try
+  std::string advice;  // a sample's lines on what to try, or why a file could not be read again
   Scenario scenario;   // ahead of the snapshot while an inference runs
   bool can_undo = false;
   bool can_redo = false;

@@ -77,7 +77,11 @@ void Session::read() {
       },
       [this](Reading reading) { take_reading(std::move(reading)); },
       [this](const std::string& message) {
-        host_.send(ShowMessage{ready() ? message + ". The model stays as it was." : message});
+        if (ready() && document_.scenario.input_types == read_types_) {
+          document_.advice = "This is the model as it was last read. " + printable(message);
+        } else {
+          host_.send(ShowMessage{message});
+        }
         cancel();
       });
 }
@@ -90,6 +94,7 @@ void Session::take_reading(Reading reading) {
     host_.send(RememberFile{document_.source});
   } else {
     if (reading.input_types == read_types_) host_.send(ShowMessage{"Reloaded " + document_.title, ui::Tone::kInfo});
+    if (!document_.source.is_sample()) document_.advice.clear();
     carry_over(*reading.snapshot);
   }
   if (!reading.complaint.empty()) host_.send(ShowMessage{reading.complaint});

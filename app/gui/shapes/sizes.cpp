@@ -9,6 +9,7 @@ namespace shapescope::gui::shapes {
 namespace {
 
 constexpr size_t kInputsWithAllControls = 3;
+constexpr int kMostInferences = 12;  // for one piece of advice
 
 std::string role_letter(std::span<const AxisRole> roles, size_t axis) {
   const AxisRole role = roles[axis];
@@ -39,6 +40,26 @@ int64_t usual_size(const SizeControl& control) {
   return control.role == AxisRole::kBatch || (control.role == AxisRole::kNone && control.axis.axis == 0) ? 1 : 128;
 }
 
+std::map<std::string, Range> usual_sizes(const Snapshot& snapshot, AcceptedSizes open, const std::stop_token& stop) {
+  const Inference& inference = snapshot.inference;
+  Bindings bindings = inference.bindings;
+  int inferences = 0;
+  for (const SizeControl& control : size_controls(snapshot, inference.bindings)) {
+    if (control.symbol.empty() || (control.bound && control.bound->single())) continue;
+    // Where symbols are tied to each other, the numbers chosen so far narrow the next.
+    if (!open.relations.empty() && bindings != inference.bindings && ++inferences <= kMostInferences) {
+      open = accepted_sizes(infer(inference.model, bindings, inference.edits, stop));
+    }
+    int64_t size = usual_size(control);
+    const auto accepted = std::ranges::find(open.symbols, control.symbol, &AcceptedSymbol::name);
+    if (accepted != open.symbols.end()) {
+      size = accepted->values.at_or_above(size).value_or(accepted->values.at_or_below(size).value_or(size));
+    }
+    bindings.symbols[control.symbol] = Range::exactly(size);
+  }
+  return bindings.symbols;
+}
+
 }  // namespace
 
 std::vector<SizeControl> size_controls(const Snapshot& snapshot, const Bindings& bindings) {
@@ -48,7 +69,7 @@ std::vector<SizeControl> size_controls(const Snapshot& snapshot, const Bindings&
   for (size_t place = 0; place < model.main().inputs.size(); ++place) {
     const ValueId input = model.main().inputs[place];
     const ShapeSpec shape = input_spec(model, bindings, input).value_or(ShapeSpec{});
-    const std::span<const AxisRole> roles = snapshot.roles.of(input);
+    const std::span<const AxisRole> roles = snapshot.input_roles[place];
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       SizeControl control{.axis = {input, static_cast<int32_t>(axis)}, .symbol = shape[axis].symbol};
       if (roles.size() == shape.size()) control.role = roles[axis];
@@ -111,23 +132,20 @@ Bindings with_symbols(const Document& document) {
 
 Bindings with_numbers(const Document& document) {
   Bindings bindings = document.scenario.bindings;
-  for (const SizeControl& control : size_controls(*document.snapshot, bindings)) {
-    if (control.symbol.empty() || (control.bound && control.bound->single())) continue;
-    int64_t size = usual_size(control);
-    if (const AcceptedSymbol* accepted = accepted_for(document, control)) {
-      size = accepted->values.at_or_above(size).value_or(accepted->values.at_or_below(size).value_or(size));
-    }
-    bindings.symbols[control.symbol] = Range::exactly(size);
+  if (!document.sizes) return bindings;
+  for (const auto& [symbol, size] : document.sizes->usual) {
+    const auto bound = bindings.symbols.find(symbol);
+    if (bound == bindings.symbols.end() || !bound->second.single()) bindings.symbols[symbol] = size;
   }
+  drop_unused_symbols(bindings, document.model());
   return bindings;
 }
 
 SizeAdvice advise_sizes(const Snapshot& snapshot, const std::stop_token& stop) {
-  // Each axis that is bound to a number costs an inference.
-  constexpr int kMostInferences = 12;
   const Inference& inference = snapshot.inference;
   SizeAdvice advice{.open = accepted_sizes(inference)};
   if (inference.has_error()) advice.nearest = nearest_working_sizes(inference, stop);
+  advice.usual = usual_sizes(snapshot, advice.open, stop);
   int inferences = 0;
   for (const SizeControl& control : size_controls(snapshot, inference.bindings)) {
     const auto open = std::ranges::find(advice.open.symbols, control.symbol, &AcceptedSymbol::name);

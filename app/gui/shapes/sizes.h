@@ -25,7 +25,7 @@ Bindings with_size(Bindings bindings, const Model& model, const SizeControl& con
 Bindings with_shape(Bindings bindings, const Model& model, ValueId input, std::optional<ShapeSpec> shape);
 // Every symbol open, and the fixed sizes of batch, space and time made symbols.
 Bindings with_symbols(const Document& document);
-// Every open symbol at a usual value that the model takes.
+// Every open symbol at a usual value that the model takes, once the advice has come.
 Bindings with_numbers(const Document& document);
 
 SizeAdvice advise_sizes(const Snapshot& snapshot, const std::stop_token& stop);

@@ -33,6 +33,19 @@ std::vector<bool> changed_values(const Inference& now, const Inference& before) 
   return changed;
 }
 
+std::vector<std::vector<AxisRole>> roles_of_inputs(const Model& model, const AxisRoles& roles, const Snapshot* before) {
+  std::vector<std::vector<AxisRole>> inputs;
+  for (const ValueId input : model.main().inputs) inputs.emplace_back(roles.of(input).begin(), roles.of(input).end());
+  if (before == nullptr || &before->model() != &model) return inputs;
+  for (size_t place = 0; place < inputs.size(); ++place) {
+    const std::vector<AxisRole>& earlier = before->input_roles[place];
+    if (earlier.size() != inputs[place].size()) continue;
+    std::ranges::transform(inputs[place], earlier, inputs[place].begin(),
+                           [](AxisRole now, AxisRole then) { return now == AxisRole::kNone ? then : now; });
+  }
+  return inputs;
+}
+
 std::vector<drawing::EntryId> last_readers(const Model& model, const drawing::Outline& outline) {
   std::vector<drawing::EntryId> readers(model.values.size(), drawing::kNoEntry);
   for (LayerId layer = 0; layer < std::ssize(model.layers); ++layer) {
@@ -56,6 +69,7 @@ Snapshot::Snapshot(Inference inferred, std::shared_ptr<const drawing::Outline> m
       costs(costs_of(inference)),
       roles(inference),
       fields(inference),
+      input_roles(roles_of_inputs(model(), roles, before)),
       changed(before != nullptr ? changed_values(inference, before->inference)
                                 : std::vector<bool>(model().values.size())),
       last_reader(last_readers(model(), *outline)) {

@@ -21,6 +21,8 @@ struct Snapshot {
   Costs costs;
   AxisRoles roles;
   ReceptiveFields fields;
+  // By place among the model's inputs. A layer that fails tells no roles, so those known before are kept.
+  std::vector<std::vector<AxisRole>> input_roles;
   std::vector<bool> changed;  // by ValueId
   std::vector<Blame> blames;  // by diagnostic; empty for a warning, and past the first errors
   // By ValueId: the last entry that reads it; past all entries for an output of the model.

@@ -7,7 +7,6 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-// A line with no numbers to fill in is a remark, such as "kept from the input".
 void draw_calculation(const Document& document, const Calculation& line) {
   const bool lit = line.axis.value != kNoValue && is_lit(document, line.axis);
   const ui::TextStyle strong{lit ? lit_color(document) : ui::colors().text, ui::Font::kBold};
@@ -18,18 +17,11 @@ void draw_calculation(const Document& document, const Calculation& line) {
   ImGui::SetCursorPosX(left + indent);
   ImGui::BeginGroup();
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {ui::px(5), ui::px(3)});
-  if (line.numbers.empty()) {
-    ui::paragraph(printable(line.result), strong);
-    ui::same_line_if_fits(ui::text_width(line.formula));
-    ui::paragraph(printable(line.formula), ui::muted());
-  } else {
-    ui::paragraph(printable(line.formula), ui::muted());
-    if (line.numbers != line.result) {
-      ui::paragraph("= " + printable(line.numbers));
-      ui::same_line_if_fits(ui::text_width("= " + line.result, ui::Font::kBold));
-    }
-    ui::paragraph("= " + printable(line.result), strong);
-  }
+  const std::string result = (line.formula.empty() ? "" : "= ") + printable(line.result);
+  if (!line.formula.empty()) ui::paragraph(printable(line.formula), ui::muted());
+  if (!line.numbers.empty()) ui::paragraph("= " + printable(line.numbers));
+  if (!line.formula.empty()) ui::same_line_if_fits(ui::text_width(result, ui::Font::kBold));
+  ui::paragraph(result, strong);
   ImGui::PopStyleVar();
   ImGui::EndGroup();
 }

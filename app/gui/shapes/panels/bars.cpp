@@ -63,13 +63,13 @@ void draw_search(const Context& context) {
 // A tinted strip with a sentence and a button to close it. Returns whether that was pressed.
 bool draw_strip(ui::Rect& area, ui::Side side, std::string_view name, ui::Icon icon, const std::string& text,
                 std::string_view close_tip) {
+  const ImU32 color = icon == ui::Icon::kWarning ? ui::colors().warning : ui::colors().accent;
   const float text_room = area.width() - ui::px(84);
   const float height = std::min(ui::paragraph_height(text, text_room) + ui::px(18), area.height() / 3);
   ui::Rect place = ui::cut(area, side, height + 1);
   ui::fill_rect(ui::cut(place, side == ui::Side::kTop ? ui::Side::kBottom : ui::Side::kTop, 1), ui::colors().border);
-  ui::fill_rect(place, ui::with_alpha(ui::colors().accent, 0.07F));
-  ui::draw_icon({ui::cut(place, ui::Side::kLeft, ui::px(42)).center().x, place.min.y + ui::px(17)}, icon,
-                ui::colors().accent);
+  ui::fill_rect(place, ui::with_alpha(color, 0.08F));
+  ui::draw_icon({ui::cut(place, ui::Side::kLeft, ui::px(42)).center().x, place.min.y + ui::px(17)}, icon, color);
   const ui::Rect corner = ui::cut(place, ui::Side::kRight, ui::px(42));
   {
     const ui::Panel panel(name, place.inset(0, ui::px(8)), ui::PanelKind::kCanvas);
@@ -96,7 +96,9 @@ void draw_toolbar(const ui::Rect& place, const Context& context, View& view) {
 
 void draw_advice(ui::Rect& area, const Context& context) {
   if (context.document.advice.empty()) return;
-  if (draw_strip(area, ui::Side::kTop, "Notes", ui::Icon::kLightbulb, context.document.advice, "Hide these notes")) {
+  if (draw_strip(area, ui::Side::kTop, "Notes",
+                 context.document.source.is_sample() ? ui::Icon::kLightbulb : ui::Icon::kWarning,
+                 context.document.advice, "Hide these notes")) {
     context.commands.emplace_back(DismissAdvice{});
   }
 }

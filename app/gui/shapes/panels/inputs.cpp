@@ -102,8 +102,9 @@ void draw_size_control(const Context& context, const SizeControl& control, float
                           control.role == AxisRole::kNone ? "" : ": ", name_of(control.role)));
   if (beside) ImGui::SameLine();
   const float indent = ImGui::GetCursorPosX();
+  // Its identity is not its label, which may change as the shapes do.
   ui::checked_field(
-      label, control.bound ? to_string(DimSpec{"", control.bound}) : "",
+      "Size", control.bound ? to_string(DimSpec{"", control.bound}) : "",
       control.symbol.empty() ? "Type another size. Up and Down step through those that work."
                              : "Type a size, or a range such as 32..512. Up and Down step through those that work. "
                                "Empty, it stays a symbol.",
@@ -112,14 +113,17 @@ void draw_size_control(const Context& context, const SizeControl& control, float
         if (entered || !control.symbol.empty() || !text.empty()) set(parse_size(text, control));
       },
       stepped);
+  ui::probe_control(label, ui::last_item());
   ImGui::SameLine(0, ui::px(4));
   const Range range = slider_range(document, control);
   const std::vector<int64_t> marks = slider_marks(accepted, range);
   if (int64_t size = numeric ? control.bound->least : range.least;
-      ui::slider(label + " slider", size, range.least, range.greatest,
+      ui::slider("Slider", size, range.least, range.greatest,
                  "Drag to change the size. Ticks mark the sizes that work.", {.marks = marks, .unset = !numeric})) {
     set(Range::exactly(size));
   }
+
+  ui::probe_control(label + " slider", ui::last_item());
 
   // The line is always there, so that nothing moves under a drag.
   ImGui::SetCursorPos({indent, ImGui::GetCursorPosY() - ui::px(3)});
@@ -164,7 +168,7 @@ void draw_input(const Context& context, ValueId input, std::span<const SizeContr
 
   float label_width = ui::px(16);
   for (const SizeControl& control : controls) {
-    if (const float width = ui::text_width(control.label); width <= ui::px(52))
+    if (const float width = ui::text_width(control.label); width <= ui::px(60))
       label_width = std::max(label_width, width);
   }
   for (const SizeControl& control : controls) draw_size_control(context, control, label_width);
@@ -205,7 +209,7 @@ void draw_inputs(const Context& context) {
   if (document.sizes) {
     const std::vector<std::string>& relations = document.sizes->open.relations;
     for (size_t index = 0, count = shown_count("condition", relations.size(), 3); index < count; ++index) {
-      ui::paragraph("Needs " + printable(relations[index]), ui::muted(ui::Font::kSmall));
+      ui::text("Needs " + printable(relations[index]), ui::muted(ui::Font::kSmall));
     }
   }
   draw_size_buttons(context);

@@ -72,6 +72,7 @@ void draw_attributes(std::string_view noun, std::span<const Attribute> attribute
 void draw_costs(const Inference& inference, const Cost& cost) {
   bool estimated = false;
   const auto show = [&](std::string_view name, const Dim& figure, Unit unit, std::string_view meaning) {
+    if (figure.is(0)) return;
     const std::string text = figure_text(inference, figure, unit, 16);
     estimated = estimated || text.starts_with(kAbout);
     ui::fact(name, text);
@@ -80,8 +81,8 @@ void draw_costs(const Inference& inference, const Cost& cost) {
   show("Parameters", cost.parameters, Unit::kCount, "Elements of the weights");
   show("Multiply-adds", cost.multiply_adds, Unit::kCount, "In one pass");
   show("Activations", cost.activation_bytes, Unit::kBytes, "Bytes of the layers' outputs");
-  if (!cost.live_bytes.is(0))
-    show("Peak memory", cost.live_bytes, Unit::kBytes, "Bytes of the activations that are needed at one time");
+
+  show("Peak memory", cost.live_bytes, Unit::kBytes, "Bytes of the activations that are needed at one time");
   if (!estimated) return;
   ui::paragraph(fmt::format("{}at {}", kAbout, example_sizes_text(inference)), ui::muted(ui::Font::kSmall));
   ui::tooltip("Rest the pointer on a figure for its formula");

@@ -68,7 +68,10 @@ void Table::measure(const Document& document) {
     float widest =
         ui::text_width(info.title, ui::Font::kBold) + (order_ && order_->column == info.column ? ui::px(16) : 0);
     for (size_t row = 0; row < rows_.size(); row += stride) {
-      if (info.column == Column::kNote && rows_[row].step >= 0) continue;
+      // A step's reason runs on, and an open block's shapes are those of the rows below it.
+      const bool has_shapes = info.column == Column::kInput || info.column == Column::kOutput;
+      if ((info.column == Column::kNote && rows_[row].step >= 0) || (has_shapes && is_open_block(document, rows_[row])))
+        continue;
       const float indent = column == 0 ? name_indent(rows_[row]) : 0;
       const ui::Font font = column == 0 || info.column == Column::kOutput ? ui::Font::kBold : ui::Font::kBody;
       widest = std::max(widest, indent + ui::text_width(cells_of(document, row).texts[column], font));
@@ -102,7 +105,7 @@ std::vector<float> Table::widths_for(float room) const {
   float spare = room - std::accumulate(widths.begin(), widths.end(), 0.0F);
   constexpr std::pair<Column, float> kLeastWidths[] = {{Column::kNote, 150},  {Column::kLayer, 220},
                                                        {Column::kInput, 130}, {Column::kOperator, 136},
-                                                       {Column::kLayer, 170}, {Column::kOutput, 260}};
+                                                       {Column::kLayer, 170}, {Column::kOutput, 200}};
   for (const auto& [column, least] : kLeastWidths) {
     const auto place = static_cast<size_t>(std::ranges::find(columns_, column) - columns_.begin());
     if (place == columns_.size() || spare >= 0) continue;

@@ -55,7 +55,7 @@ TEST(Models, AChangedFileIsReadAgainWithItsSizesEditsAndSelection) {
   EXPECT_TRUE(app.shows("7×9×28×28", "Table"));
 
   folder.write("modèle.onnx", "half written");
-  EXPECT_TRUE(app.shows("The model stays as it was", "Messages"));
+  EXPECT_TRUE(app.shows("as it was last read", "Notes"));
   EXPECT_TRUE(app.shows("7×9×28×28", "Table"));
 
   std::string renamed = sample_bytes("lenet.onnx");
@@ -63,6 +63,7 @@ TEST(Models, AChangedFileIsReadAgainWithItsSizesEditsAndSelection) {
     renamed.replace(at, 5, "%s##1");
   write_file(path, renamed);
   EXPECT_TRUE(app.shows("%s##1", "Table"));
+  EXPECT_TRUE(app.hides("as it was last read"));
   EXPECT_TRUE(app.shows("7×9×28×28", "Table"));
   EXPECT_TRUE(app.shows("conv1", "Inspector"));
   app.press("ctrl+z");
