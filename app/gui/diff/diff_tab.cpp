@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "app/gui/diff/view.h"
@@ -54,8 +55,12 @@ class DiffTab : public Tab {
       draw_toolbar(ui::cut(area, ui::Side::kTop, ui::toolbar_height()), commands);
     if (pair().complete()) {
       read_keys(view_, commands);
-      const ui::Rect details = host_.split(area, ui::Side::kRight, "diff.details", 380);
-      draw_summary(area);
+      // In a narrow window the list keeps the larger part, and the sentence gets the whole width.
+      const bool narrow = area.width() < ui::px(900);
+      if (narrow) draw_summary(area);
+      const ui::Rect details = narrow ? ui::cut(area, ui::Side::kRight, std::round(area.width() * 0.42F))
+                                      : host_.split(area, ui::Side::kRight, "diff.details", 380);
+      if (!narrow) draw_summary(area);
       draw_rows(pair(), view_, area, commands);
       draw_details(pair(), view_, details, host_);
     } else {

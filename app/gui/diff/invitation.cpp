@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "app/gui/diff/view.h"
 #include "app/gui/samples.h"
 #include "app/gui/ui/ui.h"
@@ -15,8 +17,8 @@ void draw_slot(const Pair& pair, size_t side, ui::Rect card, Commands& commands)
   if (ImGui::IsItemHovered()) ui::fill_rect(card, ui::colors().hover, ui::px(8));
   ui::outline_rect(card, model ? ui::colors().accent : ui::colors().outline, ui::px(8));
   card = card.inset(ui::px(12), ui::px(14));
-  ui::draw_icon(ui::cut(card, ui::Side::kLeft, ui::px(24)).center(), model ? ui::Icon::kCheckCircle : ui::Icon::kFolderOpen,
-                ui::colors().accent);
+  ui::draw_icon(ui::cut(card, ui::Side::kLeft, ui::px(24)).center(),
+                model ? ui::Icon::kCheckCircle : ui::Icon::kFolderOpen, ui::colors().accent);
   ui::cut(card, ui::Side::kLeft, ui::px(10));
   ui::draw_text(ui::cut(card, ui::Side::kTop, card.height() / 2),
                 model ? model->title : fmt::format("Choose model {}", kSideNames[side]), {.font = ui::Font::kBold});

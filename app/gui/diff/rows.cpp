@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "app/gui/diff/view.h"
 #include "app/gui/ui/paint.h"
@@ -21,7 +23,7 @@ struct Columns {
 
   explicit Columns(Rect line) {
     line = line.inset(std::max(0.0F, line.width() - px(1040)) / 2, 0);
-    const float link_width = std::clamp(line.width() * 0.22F, px(44), px(190));
+    const float link_width = line.width() < px(460) ? px(44) : std::min(line.width() * 0.24F, px(190));
     cards[0] = ui::cut(line, ui::Side::kLeft, std::round((line.width() - link_width) / 2));
     cards[1] = ui::cut(line, ui::Side::kRight, cards[0].width());
     links = line;
@@ -33,7 +35,7 @@ void draw_card(const OpenedModel& side, LayerId id, const Rect& card, const Verd
   const ui::Palette& colors = ui::colors();
   ui::fill_rect(card, colors.raised, px(6));
   if (finding != nullptr) ui::fill_rect(card, ui::with_alpha(finding->color, 0.08F), px(6));
-  ui::outline_rect(card, finding != nullptr ? finding->color : colors.border, px(6));
+  ui::outline_rect(card, finding != nullptr ? finding->color : colors.outline, px(6));
   Rect inner = card.inset(px(8), px(4));
   const ImU32 hue = ui::packed(ui::drawing_palette().hue(drawing::hue_of(layer)));
   ui::fill_rect(ui::cut(inner, ui::Side::kLeft, px(4)).inset(0, px(3)), ui::with_alpha(hue, faint ? 0.45F : 1), px(2));
@@ -43,7 +45,7 @@ void draw_card(const OpenedModel& side, LayerId id, const Rect& card, const Verd
   Rect title = ui::cut(inner, ui::Side::kTop, px(18));
   const ImU32 ink = faint ? colors.muted : colors.text;
   title.min.x += ui::draw_text(title, printable(layer.op), {ink, ui::Font::kBold}) + px(10);
-  ui::draw_text(title, output_text(side, id), {ink, ui::Font::kBody, ui::Align::kRight});
+  if (title.width() > px(60)) ui::draw_text(title, output_text(side, id), {ink, ui::Font::kBody, ui::Align::kRight});
   ui::draw_text(inner, printable(layer.name), ui::muted(ui::Font::kSmall));
 }
 
@@ -158,7 +160,9 @@ void draw_headers(const Pair& pair, const Rect& area, const Rect& rows, Commands
       commands.emplace_back(ChooseModel{side});
     }
     if (ImGui::IsItemHovered()) ui::fill_rect(place, ui::colors().hover, px(6));
-    ui::draw_icon(ui::cut(place, ui::Side::kRight, px(34)).center(), ui::Icon::kFolderOpen, ui::colors().muted);
+    if (place.width() > px(200)) {
+      ui::draw_icon(ui::cut(place, ui::Side::kRight, px(34)).center(), ui::Icon::kFolderOpen, ui::colors().muted);
+    }
     const Rect badge = Rect::at({place.min.x + px(6), place.center().y - px(12)}, {px(24), px(24)});
     ui::fill_rect(badge, ui::with_alpha(ui::colors().accent, ui::kTint), px(6));
     ui::draw_text(badge, kSideNames[side], {ui::colors().accent, ui::Font::kBold, ui::Align::kCenter});

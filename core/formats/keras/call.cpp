@@ -12,6 +12,7 @@ namespace {
 
 // No size, stride or axis comes near this, and sums and products of two such numbers cannot overflow.
 constexpr int64_t kLargestSetting = (int64_t{1} << 31) - 1;
+constexpr int kMostWrappers = 6;
 
 void gather_leaves(Json value, std::vector<Json>& leaves) {
   if (!value.is_list()) leaves.push_back(value);
@@ -86,7 +87,18 @@ Call::Call(Draft& draft, Node node, ValueIds inputs, Resolver resolve)
     : draft_(&draft), node_(std::move(node)), inputs_(std::move(inputs)), resolve_(std::move(resolve)) {}
 
 Call Call::wrapped(Json entry, ValueIds inputs) const {
-  return {*draft_, {.entry = entry, .keywords = node_.keywords}, std::move(inputs), resolve_};
+  // A Bidirectional translates what it wraps twice, so the work doubles with each level.
+  if (wrappers_ >= kMostWrappers) fail("it nests more than {} wrappers", kMostWrappers);
+  Call inner = with_node({.entry = entry, .keywords = node_.keywords});
+  inner.inputs_ = std::move(inputs);
+  ++inner.wrappers_;
+  return inner;
+}
+
+Call Call::with_node(Node node) const {
+  Call call(*draft_, std::move(node), inputs_, resolve_);
+  call.wrappers_ = wrappers_;
+  return call;
 }
 
 std::string_view Call::class_name() const { return node_.entry["class_name"].text(); }

@@ -55,7 +55,7 @@ class Call {
   Call(Draft& draft, Node node, ValueIds inputs, Resolver resolve);
   // The same call, made on the layer that this one wraps.
   Call wrapped(Json entry, ValueIds inputs) const;
-  Call with_node(Node node) const { return {*draft_, std::move(node), inputs_, resolve_}; }
+  Call with_node(Node node) const;
 
   const Node& node() const { return node_; }
   Draft& draft() const { return *draft_; }
@@ -110,6 +110,7 @@ class Call {
   Node node_;
   ValueIds inputs_;
   Resolver resolve_;
+  int wrappers_ = 0;  // around this call, within one layer
 };
 
 }  // namespace shapescope::keras

@@ -114,6 +114,13 @@ TEST(KerasTranslation, ABadSettingIsAnErrorOfItsLayer) {
   EXPECT_TRUE(contains(messages_of(inference), "kernel_size is [0]"));
 }
 
+TEST(KerasTranslation, WrappersAreLimited) {
+  std::string entry = layer_entry("GRU", "y", R"("units": 2)");
+  for (int level = 0; level < 60; ++level)
+    entry = layer_entry("Bidirectional", "y", R"("merge_mode": "sum", "layer": )" + entry);
+  EXPECT_TRUE(contains(messages_of(infer_json(sequential_json("[null, 5, 3]", entry))), "more than 6 wrappers"));
+}
+
 TEST(KerasTranslation, ARawTensorFlowOperationHasItsConstantsApart) {
   const std::string mean =
       layer_entry("TensorFlowOpLayer", "y",
