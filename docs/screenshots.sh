@@ -20,6 +20,7 @@ shoot inspector --sample lenet --dim N=1 --view blocks --select pool1
 shoot resize --sample chelsea --policy pillow:bilinear --policy opencv:linear --policy tf1:bilinear --zoom 3 --pixel 76,57
 shoot layouts --tab layouts
 shoot diff --sample port
+shoot diff-lab --pattern ring --scale 2 --policy onnx:linear:align-corners --policy tf:bilinear --difference
 shoot resize-ring --pattern ring --policy pillow:bilinear --policy opencv:linear --reference 2 --pixel 3,7
 shoot resize-grid --pattern numbers --grid textbook --border-value 255 --reference 7 --pixel 0,0 --theme dark
 

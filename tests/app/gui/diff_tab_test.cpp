@@ -19,8 +19,9 @@ TEST(DiffTab, TheBrokenSampleLeadsFromEachMistakeToTheNextAndIntoTheLab) {
   app.press("shift+n");
 
   app.click("Compare in the resize lab");
-  EXPECT_TRUE(app.shows("onnx:linear:align-corners", "Stage"));
-  EXPECT_TRUE(app.shows("tf:bilinear", "Stage"));
+  EXPECT_TRUE(app.shows("A: /up/Resize", "Stage"));
+  EXPECT_TRUE(app.shows("B: up", "Stage"));
+  EXPECT_TRUE(app.shows("align-corners", "Findings"));
 }
 
 TEST(DiffTab, RowsCanBeSelectedFilteredAndSwapped) {
