@@ -38,3 +38,7 @@ endif()
 add_library(shapescope_example OBJECT EXCLUDE_FROM_ALL)
 shapescope_sources(shapescope_example "${CMAKE_CURRENT_SOURCE_DIR}/example/main.cpp")
 target_link_libraries(shapescope_example PRIVATE shapescope::core)
+
+add_executable(shapescope_reinfer EXCLUDE_FROM_ALL)
+shapescope_sources(shapescope_reinfer "${CMAKE_CURRENT_SOURCE_DIR}/bench/reinfer.cpp")
+target_link_libraries(shapescope_reinfer PRIVATE shapescope::core)

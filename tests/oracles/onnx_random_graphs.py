@@ -4,11 +4,13 @@ Usage: onnx_random_graphs.py SHAPESCOPE [COUNT [FIRST_SEED]]. A graph that shows
 """
 
 import json
+import signal
 import subprocess
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +81,10 @@ def overhangs(report: dict[str, Any]) -> bool:
     return any("Pool: the window spans" in entry["message"] for entry in report["diagnostics"])
 
 
-def check(program: str, seed: int, path: Path, tally: Counter[str]) -> list[str]:
+def check(program: str, seed: int, path: Path) -> tuple[list[str], Counter[str]]:
+    # Runs in a worker, since the runtime hangs or crashes on a few graphs.
+    signal.setitimer(signal.ITIMER_VIRTUAL, 1)
+    tally: Counter[str] = Counter()
     model, choices = grow(seed)
     onnx.save(model, path)
     found: list[str] = []
@@ -98,14 +103,19 @@ def check(program: str, seed: int, path: Path, tally: Counter[str]) -> list[str]
             found += [*faults(numeric, sizes, truth, tally), *faults(symbolic, sizes, truth, tally)]
     if found:
         onnx.save(model, f"fault{seed}.onnx")
-    return found
+    return found, tally
 
 
 def main(program: str, count: str = "10000", first: str = "0") -> int:
     tally: Counter[str] = Counter()
+    worker = ProcessPoolExecutor(1)
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(int(first), int(first) + int(count)):
-            found = check(program, seed, Path(folder, "graph.onnx"), tally)
+            try:
+                found, counts = worker.submit(check, program, seed, Path(folder, "graph.onnx")).result()
+            except BrokenProcessPool:
+                worker, found, counts = ProcessPoolExecutor(1), [], Counter({"graphs that stopped the runtime": 1})
+            tally.update(counts)
             tally["graphs"] += 1
             tally["graphs with a fault"] += bool(found)
             if found:

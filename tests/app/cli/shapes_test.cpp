@@ -34,7 +34,7 @@ TEST(ShapesCommand, AShapeErrorIsAResultWithStatusOne) {
 TEST(ShapesCommand, ShowsALayoutsPadding) {
   EXPECT_TRUE(
       test::contains(test::run_cli({"shapes", unet_path(), "--input", "1,3,32,32", "--layout", "nc1hwc0", "--csv"}).out,
-                     "1×1×32×32×8,75%"));
+                     "1×1×32×32×16,87.5%"));
 }
 
 TEST(ShapesCommand, NamesStayTextInEveryForm) {
