@@ -72,7 +72,8 @@ Image decode_npy(std::string_view bytes, ImageDetails& details) {
   const std::string_view header = bytes.substr(header_start, header_size);
   const std::string_view data = bytes.substr(header_start + header_size);
 
-  RawArray array{.data = data.data(), .fortran_order = npy_field(header, "fortran_order").starts_with("True")};
+  RawArray array{.fortran_order = npy_field(header, "fortran_order").starts_with("True")};
+  array.data = data.data();
   read_npy_type(header, array);
   const std::vector<int64_t> shape = read_npy_shape(header);
   if (shape.size() != 2 && shape.size() != 3) {

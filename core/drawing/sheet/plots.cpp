@@ -180,8 +180,11 @@ drawing::DisplayList kernel_plot(const AxisView& view, int pixel, const std::opt
 
   double least = 0;
   double greatest = 1e-9;
-  for (const auto* points : {&stems, &curve, &other}) {
-    for (const Point& point : *points) {
+  for (auto* points : {&stems, &curve, &other}) {
+    // A far narrower reference is cut off, or it would flatten the kernel.
+    const double limit = points == &other ? 2.5 * greatest : HUGE_VAL;
+    for (Point& point : *points) {
+      point.y = std::clamp(point.y, -limit / 4, limit);
       least = std::min(least, point.y);
       greatest = std::max(greatest, point.y);
     }
