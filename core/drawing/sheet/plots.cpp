@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/drawing/sheet/captions.h"
@@ -153,6 +154,27 @@ std::vector<Point> kernel_points(const AxisView& view, double reach) {
   return points;
 }
 
+// The least and greatest weight, with 0 between them.
+std::pair<double, double> weight_range(const std::vector<std::vector<Point>>& lines) {
+  std::pair range(0.0, 1e-9);
+  for (const std::vector<Point>& line : lines) {
+    for (const Point& point : line) range = {std::min(range.first, point.y), std::max(range.second, point.y)};
+  }
+  return range;
+}
+
+std::vector<std::vector<Point>> runs_below(const std::vector<Point>& points, double limit) {
+  std::vector<std::vector<Point>> runs(1);
+  for (const Point& point : points) {
+    if (std::abs(point.y) <= limit) {
+      runs.back().push_back(point);
+    } else if (!runs.back().empty()) {
+      runs.emplace_back();
+    }
+  }
+  return runs;
+}
+
 }  // namespace
 
 drawing::DisplayList sampling_diagram(const AxisView& view, int pixel, const std::optional<AxisView>& reference,
@@ -175,25 +197,23 @@ drawing::DisplayList kernel_plot(const AxisView& view, int pixel, const std::opt
   std::vector<Point> stems;
   for (size_t i = 0; i < taps.size(); i += taps.size() / 48 + 1)
     stems.push_back({taps[i].index - sample, taps[i].weight});
-  std::vector<Point> curve = kernel_points(view, reach);
-  std::vector<Point> other = reference ? kernel_points(*reference, reach) : std::vector<Point>{};
+  const std::vector<Point> curve = kernel_points(view, reach);
 
-  double least = 0;
-  double greatest = 1e-9;
-  for (auto* points : {&stems, &curve, &other}) {
-    // A far narrower reference is cut off, or it would flatten the kernel.
-    const double limit = points == &other ? 2.5 * greatest : HUGE_VAL;
-    for (Point& point : *points) {
-      point.y = std::clamp(point.y, -limit / 4, limit);
-      least = std::min(least, point.y);
-      greatest = std::max(greatest, point.y);
-    }
+  const auto [own_least, own_greatest] = weight_range({stems, curve});
+  // A far narrower reference is cut off, or it would flatten the kernel.
+  std::vector<std::vector<Point>> other;
+  if (reference && kernel_points(*reference, reach) != curve) {
+    other = runs_below(kernel_points(*reference, reach), 2.5 * own_greatest);
   }
+  const auto [other_least, other_greatest] = weight_range(other);
+  const double least = std::min(own_least, other_least);
+  const double greatest = std::max(own_greatest, other_greatest);
   const Rect area{rect.x + 4, rect.y + 6, rect.width - 8, rect.height - 24};
   const auto y_of = [&](double weight) { return area.bottom() - (weight - least) / (greatest - least) * area.height; };
-  for (auto* points : {&stems, &curve, &other}) {
-    for (Point& point : *points) point = {area.center().x + point.x / reach * area.width / 2, y_of(point.y)};
-  }
+  const auto placed = [&](std::vector<Point> points) {
+    for (Point& point : points) point = {area.center().x + point.x / reach * area.width / 2, y_of(point.y)};
+    return points;
+  };
 
   drawing::DisplayList list{.bounds = rect};
   list.add(drawing::Line{.points = {{area.x, y_of(0)}, {area.right(), y_of(0)}}, .stroke = {.color = palette.edge}});
@@ -201,11 +221,11 @@ drawing::DisplayList kernel_plot(const AxisView& view, int pixel, const std::opt
   list.add(plot_text({area.x, rect.bottom() - 8}, value_text(-reach), palette.muted, Align::kLeft));
   list.add(plot_text({area.center().x, rect.bottom() - 8}, "input pixels", palette.muted));
   list.add(plot_text({area.right(), rect.bottom() - 8}, value_text(reach), palette.muted, Align::kRight));
-  if (!other.empty() && other != curve) {
-    list.add(drawing::Line{.points = std::move(other), .stroke = {.color = palette.muted, .dashed = true}});
+  for (const std::vector<Point>& run : other) {
+    list.add(drawing::Line{.points = placed(run), .stroke = {.color = palette.muted, .dashed = true}});
   }
-  list.add(drawing::Line{.points = std::move(curve), .stroke = {.color = palette.text, .width = 1.5}});
-  for (const Point& stem : stems) {
+  list.add(drawing::Line{.points = placed(curve), .stroke = {.color = palette.text, .width = 1.5}});
+  for (const Point& stem : placed(stems)) {
     list.add(drawing::Line{.points = {{stem.x, y_of(0)}, stem}, .stroke = {.color = palette.accent}});
     list.add(plot_dot(stem, stems.size() > 16 ? 1.5 : 3, palette.accent));
   }
