@@ -70,6 +70,7 @@ void FileDialog::submit() {
     complaint_ = fmt::format("{} exists. Replace it?", path.filename().string());
   } else {
     closed_ = true;
+    folder_ = path.parent_path().string();
     chosen_(path.string());
   }
 }

@@ -34,6 +34,9 @@ struct Suppose {
   Scenario scenario;
 };
 
+// Gives each open size a number.
+struct UseNumbers {};
+
 struct ChooseLayout {
   const Layout* layout;  // may be null
 };
@@ -43,8 +46,8 @@ struct Redo {};
 struct Reload {};
 struct DismissAdvice {};
 
-using Command = std::variant<Select, SetFolding, TraceAxis, Search, GoToHit, Suppose, ChooseLayout, Undo, Redo, Reload,
-                             DismissAdvice>;
+using Command = std::variant<Select, SetFolding, TraceAxis, Search, GoToHit, Suppose, UseNumbers, ChooseLayout, Undo,
+                             Redo, Reload, DismissAdvice>;
 using Commands = std::vector<Command>;
 
 }  // namespace shapescope::gui::shapes

@@ -56,7 +56,6 @@ struct SizeAdvice {
   AcceptedSizes open;
   std::vector<AxisValues> axes;
   std::vector<Suggestion> nearest;
-  std::map<std::string, Range> usual;  // for the open symbols: numbers that work together
 };
 
 struct LayerReport {

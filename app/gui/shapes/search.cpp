@@ -58,29 +58,31 @@ class Query {
 
 }  // namespace
 
-SearchHits search_model(const Snapshot& snapshot, std::string_view text) {
+SearchHits search_model(const Snapshot& snapshot, std::string_view text, bool with_tucked) {
   const Model& model = snapshot.model();
   const std::vector<drawing::OutlineEntry>& entries = snapshot.outline->entries;
   const Query query(text);
   SearchHits hits{.layers = std::vector<bool>(model.layers.size()),
                   .values = std::vector<bool>(model.values.size()),
                   .entries = std::vector<bool>(entries.size())};
-  const auto try_value = [&](ValueId value) {
+  const auto try_value = [&](ValueId value, bool by_name) {
     if (value == kNoValue) return false;
-    const bool hit =
-        query.matches_name(model.values[value].name) || query.matches_shape(snapshot.inference.tensor(value));
+    const bool hit = (by_name && query.matches_name(model.values[value].name)) ||
+                     query.matches_shape(snapshot.inference.tensor(value));
     hits.values[value] = hit;
     return hit;
   };
 
   for (const ValueId input : model.main().inputs) {
-    if (try_value(input)) hits.found.push_back({.value = input});
+    if (try_value(input, true)) hits.found.push_back({.value = input});
   }
   for (EntryId entry = 0; entry < std::ssize(entries); ++entry) {
-    if (entries[entry].kind != drawing::OutlineEntry::Kind::kLayer) continue;
+    if (entries[entry].kind != drawing::OutlineEntry::Kind::kLayer || (entries[entry].tucked && !with_tucked)) continue;
     const Layer& layer = model.layers[entries[entry].layer];
-    bool hit = query.matches_name(layer.name) || query.matches_name(layer.op);
-    for (const ValueId output : layer.outputs) hit = try_value(output) || hit;
+    const bool named = query.matches_name(layer.name) || query.matches_name(layer.op);
+    bool hit = named;
+    // Exporters name a tensor after its layer, and then the layer is the hit.
+    for (const ValueId output : layer.outputs) hit = try_value(output, !named) || hit;
     for (const Step& step : layer.steps) hit = hit || query.matches_name(step.label);
     for (const ValueId input : layer.inputs) {
       hit = hit || (input != kNoValue && model.values[input].constant && query.matches_name(model.values[input].name));
@@ -92,6 +94,7 @@ SearchHits search_model(const Snapshot& snapshot, std::string_view text) {
       hits.entries[around] = true;
     }
   }
+  if (hits.found.empty() && !with_tucked) return search_model(snapshot, text, true);
   return hits;
 }
 

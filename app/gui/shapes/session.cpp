@@ -153,7 +153,11 @@ void Session::cancel() {
 void Session::apply(const Command& command, int gesture) {
   std::visit(Overloaded{
                  [&](const Select& selection) { select(selection); },
-                 [&](const SetFolding& set) { document_.folding = std::make_shared<drawing::Folding>(set.folding); },
+                 [&](const SetFolding& set) {
+                   const auto before =
+                       std::exchange(document_.folding, std::make_shared<drawing::Folding>(set.folding));
+                   if (before->show_tucked != set.folding.show_tucked) update_hits();
+                 },
                  [&](const TraceAxis& trace) {
                    document_.traced = trace.axis;
                    update_highlight();
@@ -164,6 +168,7 @@ void Session::apply(const Command& command, int gesture) {
                  },
                  [&](const GoToHit& hit) { go_to_hit(hit.step); },
                  [&](const Suppose& supposed) { suppose(supposed.scenario, gesture); },
+                 [&](const UseNumbers&) { use_numbers(gesture); },
                  [&](const ChooseLayout& choice) { document_.layout = choice.layout; },
                  [&](const Undo&) { step_history(undo_, redo_); },
                  [&](const Redo&) { step_history(redo_, undo_); },
@@ -184,6 +189,14 @@ void Session::suppose(Scenario scenario, int gesture) {
   redo_.clear();
   document_.scenario = std::move(scenario);
   follow_scenario();
+}
+
+void Session::use_numbers(int gesture) {
+  inferring_.run_next(
+      [snapshot = document_.snapshot](const std::stop_token& stop) { return with_numbers(*snapshot, stop); },
+      [this, gesture](Bindings bindings) {
+        apply(Suppose{{std::move(bindings), document_.scenario.edits, document_.scenario.input_types}}, gesture);
+      });
 }
 
 void Session::step_history(std::vector<Scenario>& from, std::vector<Scenario>& to) {
@@ -274,8 +287,8 @@ void Session::update_hits() {
     waiting_hit_step_ = 0;
     return;
   }
-  searching_.run_next([snapshot = document_.snapshot,
-                       text = document_.search](const std::stop_token&) { return search_model(*snapshot, text); },
+  searching_.run_next([snapshot = document_.snapshot, text = document_.search, tucked = document_.folding->show_tucked](
+                          const std::stop_token&) { return search_model(*snapshot, text, tucked); },
                       [this](SearchHits hits) {
                         document_.hits = std::make_shared<SearchHits>(std::move(hits));
                         if (waiting_hit_step_ != 0) go_to_hit(std::exchange(waiting_hit_step_, 0));

@@ -36,6 +36,7 @@ class Session {
   void carry_over(const Snapshot& next);
   void apply_flags(const cli::Arguments& flags);
   void suppose(Scenario scenario, int gesture);
+  void use_numbers(int gesture);
   void step_history(std::vector<Scenario>& from, std::vector<Scenario>& to);
   void follow_scenario();
   void show(std::shared_ptr<const Snapshot> snapshot);

@@ -9,7 +9,6 @@ namespace shapescope::gui::shapes {
 namespace {
 
 constexpr size_t kInputsWithAllControls = 3;
-constexpr int kMostInferences = 12;  // for one piece of advice
 
 std::string role_letter(std::span<const AxisRole> roles, size_t axis) {
   const AxisRole role = roles[axis];
@@ -38,26 +37,6 @@ int64_t usual_size(const SizeControl& control) {
   if (control.role == AxisRole::kSpace) return 224;
   if (control.role == AxisRole::kChannel) return 3;
   return control.role == AxisRole::kBatch || (control.role == AxisRole::kNone && control.axis.axis == 0) ? 1 : 128;
-}
-
-std::map<std::string, Range> usual_sizes(const Snapshot& snapshot, AcceptedSizes open, const std::stop_token& stop) {
-  const Inference& inference = snapshot.inference;
-  Bindings bindings = inference.bindings;
-  int inferences = 0;
-  for (const SizeControl& control : size_controls(snapshot, inference.bindings)) {
-    if (control.symbol.empty() || (control.bound && control.bound->single())) continue;
-    // Where symbols are tied to each other, the numbers chosen so far narrow the next.
-    if (!open.relations.empty() && bindings != inference.bindings && ++inferences <= kMostInferences) {
-      open = accepted_sizes(infer(inference.model, bindings, inference.edits, stop));
-    }
-    int64_t size = usual_size(control);
-    const auto accepted = std::ranges::find(open.symbols, control.symbol, &AcceptedSymbol::name);
-    if (accepted != open.symbols.end()) {
-      size = accepted->values.at_or_above(size).value_or(accepted->values.at_or_below(size).value_or(size));
-    }
-    bindings.symbols[control.symbol] = Range::exactly(size);
-  }
-  return bindings.symbols;
 }
 
 }  // namespace
@@ -130,22 +109,35 @@ Bindings with_symbols(const Document& document) {
   return bindings;
 }
 
-Bindings with_numbers(const Document& document) {
-  Bindings bindings = document.scenario.bindings;
-  if (!document.sizes) return bindings;
-  for (const auto& [symbol, size] : document.sizes->usual) {
-    const auto bound = bindings.symbols.find(symbol);
-    if (bound == bindings.symbols.end() || !bound->second.single()) bindings.symbols[symbol] = size;
+Bindings with_numbers(const Snapshot& snapshot, const std::stop_token& stop) {
+  const Inference& inference = snapshot.inference;
+  Bindings bindings = inference.bindings;
+  AcceptedSizes open = accepted_sizes(inference);
+  for (const SizeControl& control : size_controls(snapshot, inference.bindings)) {
+    if (control.is_number() || control.symbol.empty()) continue;
+    const AcceptedSizes before = open;
+    const auto accepted = std::ranges::find(before.symbols, control.symbol, &AcceptedSymbol::name);
+    const ValueSet values = accepted == before.symbols.end() ? ValueSet() : accepted->values;
+    // Where symbols are tied, a number narrows the others, and may leave them nothing: a total must exceed its part.
+    for (const int64_t factor : {1, 2, 4, 1}) {
+      const int64_t wanted = usual_size(control) * factor;
+      bindings.symbols[control.symbol] =
+          Range::exactly(values.at_or_above(wanted).value_or(values.at_or_below(wanted).value_or(wanted)));
+      if (before.relations.empty()) break;
+      open = accepted_sizes(infer(inference.model, bindings, inference.edits, stop));
+      if (open.any) break;
+    }
   }
-  drop_unused_symbols(bindings, document.model());
   return bindings;
 }
 
 SizeAdvice advise_sizes(const Snapshot& snapshot, const std::stop_token& stop) {
+  // Each axis that is bound to a number costs an inference.
+  constexpr int kMostInferences = 12;
   const Inference& inference = snapshot.inference;
   SizeAdvice advice{.open = accepted_sizes(inference)};
   if (inference.has_error()) advice.nearest = nearest_working_sizes(inference, stop);
-  advice.usual = usual_sizes(snapshot, advice.open, stop);
+
   int inferences = 0;
   for (const SizeControl& control : size_controls(snapshot, inference.bindings)) {
     const auto open = std::ranges::find(advice.open.symbols, control.symbol, &AcceptedSymbol::name);

@@ -14,6 +14,8 @@ struct SizeControl {
   std::string symbol;          // empty for a fixed size
   std::string label;           // the symbol, or a letter for the role, or "axis 2"
   std::optional<Range> bound;  // nothing while it is open
+
+  bool is_number() const { return bound && bound->single(); }
 };
 
 // In the order of the inputs. Only the first few inputs have controls for their fixed sizes.
@@ -25,8 +27,8 @@ Bindings with_size(Bindings bindings, const Model& model, const SizeControl& con
 Bindings with_shape(Bindings bindings, const Model& model, ValueId input, std::optional<ShapeSpec> shape);
 // Every symbol open, and the fixed sizes of batch, space and time made symbols.
 Bindings with_symbols(const Document& document);
-// Every open symbol at a usual value that the model takes, once the advice has come.
-Bindings with_numbers(const Document& document);
+// Every open symbol at a usual value that the model takes. It may infer again.
+Bindings with_numbers(const Snapshot& snapshot, const std::stop_token& stop);
 
 SizeAdvice advise_sizes(const Snapshot& snapshot, const std::stop_token& stop);
 // Null until the advice has come.

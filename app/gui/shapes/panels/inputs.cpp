@@ -62,9 +62,10 @@ std::vector<int64_t> slider_marks(const AcceptedSymbol* accepted, Range range) {
 
 // The control's label stands for the name that the sentence starts with.
 std::string accepted_words(const AcceptedSymbol& accepted) {
+  if (accepted.values.empty()) return "no value here mends the error";
   const std::string start = accepted.name + " is ";
   if (!accepted.words.starts_with(start)) return printable(accepted.words);
-  const bool single = !accepted.values.empty() && accepted.values.range().single();
+  const bool single = accepted.values.range().single();
   return (single ? "only " : "") + printable(accepted.words.substr(start.size()));
 }
 
@@ -82,7 +83,7 @@ void draw_size_control(const Context& context, const SizeControl& control, float
   const ui::ScopedId id(control.axis.axis);
   const std::string label = printable(control.label);
   const AcceptedSymbol* accepted = accepted_for(document, control);
-  const bool numeric = control.bound && control.bound->single();
+  const bool numeric = control.is_number();
   const bool refused = numeric && accepted != nullptr && document.snapshot->error_count > 0 &&
                        !accepted->values.empty() && !accepted->values.contains(control.bound->least);
   const auto set = [&](std::optional<Range> size) {
@@ -175,16 +176,19 @@ void draw_input(const Context& context, ValueId input, std::span<const SizeContr
   ImGui::Dummy({0, 0});
 }
 
-void draw_size_buttons(const Context& context) {
+void draw_size_buttons(const Context& context, std::span<const SizeControl> controls) {
   const Document& document = context.document;
-  const float half = (ui::resolved_width(ui::kFill) - ImGui::GetStyle().ItemSpacing.x) / 2;
-  const auto offer = [&](std::string_view name, std::string_view tip, Bindings bindings) {
-    const ui::Disabled disabled(bindings == document.scenario.bindings);
-    if (ui::button(name, tip, {.width = half})) context.suppose(std::move(bindings));
-  };
-  offer("Use symbols", "Leave batch, space and time open, and see every shape as a formula", with_symbols(document));
+  const ui::ButtonStyle half{.width = (ui::resolved_width(ui::kFill) - ImGui::GetStyle().ItemSpacing.x) / 2};
+  {
+    Bindings open = with_symbols(document);
+    const ui::Disabled disabled(open == document.scenario.bindings);
+    if (ui::button("Use symbols", "Leave batch, space and time open, and see every shape as a formula", half))
+      context.suppose(std::move(open));
+  }
   ImGui::SameLine();
-  offer("Use numbers", "Give each open size a usual value that the model takes", with_numbers(document));
+  const ui::Disabled disabled(std::ranges::all_of(controls, &SizeControl::is_number));
+  if (ui::button("Use numbers", "Give each open size a usual value that the model takes", half))
+    context.commands.emplace_back(UseNumbers{});
 }
 
 }  // namespace
@@ -212,7 +216,7 @@ void draw_inputs(const Context& context) {
       ui::text("Needs " + printable(relations[index]), ui::muted(ui::Font::kSmall));
     }
   }
-  draw_size_buttons(context);
+  draw_size_buttons(context, controls);
 }
 
 }  // namespace shapescope::gui::shapes

@@ -58,7 +58,8 @@ void offer_lab(const Context& context, LayerId id) {
   if (step == nullptr) return;
   const std::string& preset = preset_of(*step);
   const ui::Disabled disabled(preset.empty());
-  const std::string tip = preset.empty() ? "No preset reproduces this layer" : "See what it does to a picture, as " + preset;
+  const std::string tip =
+      preset.empty() ? "No preset reproduces this layer" : "See what it does to a picture, as " + preset;
   if (!ui::button("Open in the resize lab", tip, {.icon = ui::Icon::kPhotoSizeSelectLarge})) return;
   OpenResizeLayers request;
   add_resize_layer(request, printable(layer.name), snapshot.inference, snapshot.roles, *step);
@@ -86,8 +87,12 @@ void inspect_layer(const Context& context, LayerId id, Diagrams& diagrams) {
   offer_lab(context, id);
   if (ui::section("Shapes")) {
     ValueIds inputs = layer.inputs;
-    std::erase_if(
-        inputs, [&](ValueId input) { return std::ranges::find(weights, input, &WeightInfo::value) != weights.end(); });
+    // An edit may put weights of another shape in the place of the file's.
+    const bool replaced = std::ranges::find(weights, kNoValue, &WeightInfo::value) != weights.end();
+    std::erase_if(inputs, [&](ValueId input) {
+      if (input == kNoValue || (replaced && document.outline().is_static[input])) return true;
+      return std::ranges::find(weights, input, &WeightInfo::value) != weights.end();
+    });
     draw_tensors(context, "In", inputs);
     draw_tensors(context, "Out", layer.outputs);
   }

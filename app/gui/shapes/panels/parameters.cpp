@@ -18,6 +18,14 @@ std::string stepped_numbers(const std::string& list, int step) {
   return join(numbers, ", ");
 }
 
+std::string value_in_file(const Inference& inference, const Edit& edit) {
+  const Step& step = inference.model->layers[edit.layer].steps[edit.step];
+  const std::vector<const Tensor*> operands = inference.operands_of(step);
+  const std::vector<Parameter> parameters = step.operation.completed(operands).parameters(operands);
+  const auto named = std::ranges::find(parameters, edit.parameter, &Parameter::name);
+  return named == parameters.end() ? "" : named->value;
+}
+
 // `edit` holds the parameter's present value.
 void draw_parameter(const Context& context, Edit edit, const Parameter& parameter, const std::string& caption,
                     float width) {
@@ -31,7 +39,8 @@ void draw_parameter(const Context& context, Edit edit, const Parameter& paramete
   const auto set = [&](const std::optional<std::string>& value) {
     Scenario scenario = document.scenario;
     std::erase_if(scenario.edits, is_this);
-    if (value) scenario.edits.push_back({edit.layer, edit.step, edit.parameter, *value});
+    if (value && *value != value_in_file(document.inference(), edit))
+      scenario.edits.push_back({edit.layer, edit.step, edit.parameter, *value});
     context.commands.emplace_back(Suppose{std::move(scenario)});
   };
 
@@ -52,6 +61,7 @@ void draw_parameter(const Context& context, Edit edit, const Parameter& paramete
         [&](const std::string& text, bool entered) {
           if (text == edit.value || (text.empty() && !entered)) return;
           if (text.empty()) return set(std::nullopt);
+          if (text.find_first_of("0123456789") == std::string::npos) fail("Type a number, or one for each axis");
           document.inference().operation_of(edit.layer, edit.step).with(edit.parameter, text);
           set(text);
         },
