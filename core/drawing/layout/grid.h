@@ -23,7 +23,7 @@ struct Slot {
   int row = 0;
   double width = 0;
   double height = 0;
-  int mass = 0;      // how many nodes a path gains by passing through
+  int mass = 0;      // what a path gains by passing through; 0 for lanes and labels
   int below = 0;     // the mass of the heaviest path that starts here
   int position = 0;  // within the row
   double x = 0;      // of the middle

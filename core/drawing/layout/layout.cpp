@@ -16,6 +16,7 @@ constexpr double kGapAboveNode = 14;
 constexpr double kGapAboveFrame = 6;
 constexpr double kTallestBend = 110;
 constexpr int kRowsToRepeatLabel = 6;
+constexpr int kNodeMass = 32;  // a minor node has 1
 constexpr int kBorder = -1;
 
 // The stretch of a link that lies directly in one frame.
@@ -43,7 +44,10 @@ class Layouter {
         stop_(stop),
         children_(graph.nodes.size() + 1, graph.nodes.size(), [&](size_t node) { return graph.nodes[node].frame + 1; }),
         slot_of_(graph.nodes.size()),
-        mass_(graph.nodes.size(), 1) {
+        mass_(graph.nodes.size(), kNodeMass) {
+    for (size_t node = 0; node < graph.nodes.size(); ++node) {
+      if (graph.nodes[node].minor) mass_[node] = 1;
+    }
     for (const LayoutNode& node : graph.nodes) layout_.nodes.push_back({0, 0, node.width, node.height});
   }
 
@@ -163,7 +167,7 @@ class Layouter {
   void count_rows_passed() {
     rows_passed_.assign(grid_.row_count + 1, 0);
     for (const Slot& slot : grid_.slots)
-      rows_passed_[slot.row + 1] = std::max(rows_passed_[slot.row + 1], 2 * slot.mass);
+      rows_passed_[slot.row + 1] = std::max(rows_passed_[slot.row + 1], 2 * ((slot.mass + kNodeMass - 1) / kNodeMass));
     std::partial_sum(rows_passed_.begin(), rows_passed_.end(), rows_passed_.begin());
   }
 

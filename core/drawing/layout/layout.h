@@ -17,6 +17,7 @@ struct LayoutNode {
   double width = 0;
   double height = 0;
   int frame = kNoFrame;  // comes before this node
+  bool minor = false;    // the trunk goes through it only where there is no other way
 };
 
 // One value on its way to all that read it: a single line that forks. Neither end is a frame.

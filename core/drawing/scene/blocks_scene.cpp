@@ -357,8 +357,15 @@ double BlocksScene::add_brackets(size_t first, size_t end, double top) {
     for (int frame = flow.nodes[blocks[index].node].frame; frame != kNoFrame; frame = flow.nodes[frame].frame) {
       around.insert(around.begin(), frame);
     }
-    levels = std::max(levels, std::min(around.size(), kBracketLevels));
   }
+  // A scope that an earlier row has named, and that holds this whole row, gives way to those inside it.
+  const int node_before = first == 0 ? kNoNode : blocks[first - 1].node;
+  while (frames.front().size() > 1 && frames.back().size() > 1 && frames.front()[0] < node_before &&
+         std::ranges::all_of(
+             frames, [&](const auto& around) { return !around.empty() && around[0] == frames.front()[0]; })) {
+    for (std::vector<int>& around : frames) around.erase(around.begin());
+  }
+  for (const std::vector<int>& around : frames) levels = std::max(levels, std::min(around.size(), kBracketLevels));
   for (size_t level = 0; level < levels; ++level) {
     const size_t level_start = brackets.size();
     for (size_t index = first; index < end; ++index) {

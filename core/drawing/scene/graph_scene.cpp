@@ -22,7 +22,8 @@ LayoutNode sized_node(const FlowNode& node, const Caption& caption) {
   if (!caption.name.empty()) width += GraphScene::kInset + std::min(text_width(caption.name, kSmallText), kWidestName);
   double height = GraphScene::kHeaderHeight;
   if (node.kind == Kind::kFrame) {
-    return {std::min(width + GraphScene::kChevronWidth + 2 * GraphScene::kInset, kWidestFrameTitle), height, node.frame};
+    return {std::min(width + GraphScene::kChevronWidth + 2 * GraphScene::kInset, kWidestFrameTitle), height,
+            node.frame};
   }
   if (node.kind == Kind::kFolded) width += GraphScene::kChevronWidth;
   if (node.kind == Kind::kInput || node.kind == Kind::kOutput) width += GraphScene::kInset;
@@ -43,6 +44,7 @@ GraphScene::GraphScene(const Inference& inference, SceneRequest wanted, const st
   for (const FlowNode& node : flow.nodes) {
     if (stop.stop_requested()) throw Cancelled();
     graph.nodes.push_back(sized_node(node, caption_of(inference, outline(), node)));
+    graph.nodes.back().minor = node.subject.entry != kNoEntry && outline().entries[node.subject.entry].tucked;
     title_widths.push_back(graph.nodes.back().width);
   }
   for (const FlowLink& link : flow.links) {
@@ -87,8 +89,9 @@ void GraphScene::add_stubs(const Inference& inference, LayoutGraph& graph) {
     double width = 0;
     for (size_t line = 0; line < lines; ++line) {
       const bool shaped = stub.reader_count == 0 && line < kStubLines;
-      width = std::max(width, text_width(stub_text(stub, line), kSmallText) +
-                                  (shaped ? ShapeLabel(inference, outline(), flow.links[stub.links[line]].value).room() : kInset));
+      width = std::max(
+          width, text_width(stub_text(stub, line), kSmallText) +
+                     (shaped ? ShapeLabel(inference, outline(), flow.links[stub.links[line]].value).room() : kInset));
     }
     const int beside = stub.reader_count > 0 ? flow.links[stub.links.front()].from : stub.node;
     graph.nodes.push_back({2 * std::ceil((width + kInset) / 2), lines * kStubLineHeight + 3, flow.nodes[beside].frame});

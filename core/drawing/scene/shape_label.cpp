@@ -29,7 +29,8 @@ ShapeLabel::ShapeLabel(const Inference& inference, const Outline& outline, Value
       sizes_.push_back(compound && tensor.shape->size() > 1 ? "(" + text + ")" : text);
     }
   }
-  if (outline.is_static[value] && tensor.elements) rest_ += " = " + printable(elements_text(tensor, kLabelElements));
+  if (outline.is_static[value] && tensor.elements)
+    rest_ += ", holds " + printable(elements_text(tensor, kLabelElements));
 }
 
 double ShapeLabel::width(double size) const {

@@ -69,6 +69,15 @@ TEST(Layout, KeepsTheTrunkOfAResidualNetStraight) {
   EXPECT_EQ(crossing_count(layout), 0);
 }
 
+TEST(Layout, KeepsTheTrunkOffALongerPathOfMinorNodes) {
+  const LayoutNode minor{.width = 60, .height = 24, .minor = true};
+  const LayoutGraph graph{{{60, 24}, minor, minor, minor, {60, 24}, {60, 24}},
+                          {{0, {1, 4}}, {1, {2}}, {2, {3}}, {3, {5}}, {4, {5}}}};
+  const GraphLayout layout = lay_out(graph);
+  EXPECT_EQ(layout.nodes[4].x, layout.nodes[0].x);
+  EXPECT_EQ(layout.nodes[5].x, layout.nodes[0].x);
+}
+
 TEST(Layout, NestsTheSkipsOfAUNetWithoutCrossings) {
   LayoutGraph graph = chain_of(60);
   for (int node = 2; node < 25; node += 5) graph.links[node].to.push_back(59 - node);
