@@ -300,11 +300,12 @@ def write_containers(library: Any, prefix: str) -> None:
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     common = [windows, basics, sequences, preprocessing, nesting]
-    for library, prefix, own in [
+    libraries: list[tuple[Any, str, list[Any]]] = [
         (keras, "keras3", [keras3_only, keras3_operators]),
         (tf_keras, "keras2", [keras2_only, tensorflow_operators]),
-    ]:
-        for group in common + own:
+    ]
+    for library, prefix, own in libraries:
+        for group in [*common, *own]:
             write_group(library, prefix, group)
         write_containers(library, prefix)
 
