@@ -152,12 +152,20 @@ def keras_pairs() -> None:
             layers.GlobalMaxPooling1D(),
         ])  # fmt: skip
 
+    def recurrent(mistake: bool) -> Any:
+        x = tokens = keras.Input((6,), batch_size=1, dtype="int32")
+        x = layers.Bidirectional(layers.LSTM(4, return_sequences=True))(layers.Embedding(9, 3)(x))
+        x = x + layers.MultiHeadAttention(2, 4)(x, x)
+        return keras.Model(tokens, layers.GRU(3, go_backwards=mistake)(layers.GroupNormalization(2)(x)))
+
     def versions(build: Callable[[bool], Any], name: str) -> tuple[Any, Any]:
         keras.utils.set_random_seed(0)
         right, wrong = build(False), build(True)
         right.set_weights([each + np.random.uniform(0, 0.1, each.shape) for each in right.get_weights()])
         wrong.set_weights(right.get_weights())
-        x = np.random.rand(1, *right.inputs[0].shape[1:]).astype(np.float32)
+        x = np.random.uniform(0, 8 if right.inputs[0].dtype == "int32" else 1, (1, *right.inputs[0].shape[1:])).astype(
+            right.inputs[0].dtype
+        )
         require_changed(right(x).numpy(), wrong(x).numpy())
         (FOLDER / name).write_text(right.to_json())
         return right, wrong
@@ -187,6 +195,15 @@ def keras_pairs() -> None:
         to_tflite(wrong, "sequence_epsilon.tflite"),
         "layer_normalization",
         "epsilon",
+    )
+
+    right, wrong = versions(recurrent, "recurrent.json")
+    note_pair(
+        "recurrent.json",
+        to_tflite(right, "recurrent.tflite"),
+        to_tflite(wrong, "recurrent_backwards.tflite"),
+        "REVERSE_V2",
+        "unpaired",
     )
 
 

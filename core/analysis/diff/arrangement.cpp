@@ -11,10 +11,6 @@ bool continues(const Strand& outer, const Strand& inner) {
   return outer.axis == inner.axis && outer.stride == inner.stride * inner.size;
 }
 
-bool lies_outside(const Strand& a, const Strand& b) {
-  return std::pair(a.axis, b.stride) < std::pair(b.axis, a.stride);
-}
-
 // Cells that no strands describe get a name of their own, which the same strands give again.
 Strands scrambled(const Strands& strands) {
   Strand whole;
@@ -40,6 +36,10 @@ std::optional<Arrangement> cut_into(Strands rest, const Integers& sizes) {
 uint64_t mix(uint64_t seed, uint64_t value) {
   const uint64_t spread = (seed * 0x9e3779b97f4a7c15U + value + 1) * 0xd6e8feb86659fd93U;
   return spread ^ (spread >> 32);
+}
+
+bool lies_outside(const Strand& a, const Strand& b) {
+  return std::pair(a.axis, b.stride) < std::pair(b.axis, a.stride);
 }
 
 Integers all_axes(size_t count) {

@@ -41,6 +41,9 @@ Integers sorting_order(const Integers& list);
 
 Strands whole_axis(uint64_t name, int64_t size, std::string_view noun = "");
 
+// By name, and within one axis the widest stride first.
+bool lies_outside(const Strand& a, const Strand& b);
+
 // With neighbours that continue each other merged.
 Strands merged(const Strands& strands);
 // The same cells, whatever their order.

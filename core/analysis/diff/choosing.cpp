@@ -138,9 +138,12 @@ std::optional<Matcher::Candidate> Matcher::choose(size_t position) {
     return list;
   };
 
-  // A node that does the same to the same operands is the partner, whatever follows.
+  // On the same operands, a node is the partner if it does the same, or if the same kinds of nodes follow to the end.
   std::vector<Candidate> tied = best_of(candidates_for(a, 0));
-  if (!tied.empty() && sides_[1].likenesses[tied[0].node].own == own.own && wiring(a, tied[0].node) == kFullyWired)
+  const auto is_alike = [&](const Likeness& other) {
+    return other.own == own.own || other.skeleton() == own.skeleton();
+  };
+  if (!tied.empty() && is_alike(sides_[1].likenesses[tied[0].node]) && wiring(a, tied[0].node) == kFullyWired)
     return least_troubled(position, tied);
 
   std::vector<Candidate> further = candidates_for(a, kMostPassed);

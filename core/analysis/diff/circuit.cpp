@@ -33,6 +33,28 @@ std::vector<const Wire*> Circuit::path_to(WireId wire) const {
   return path;
 }
 
+Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> at_origin) {
+  Arrival arrival{.source = &circuit.source_of(wire), .arrangement = std::move(at_origin)};
+  std::optional<Arrangement>& cells = arrival.arrangement;
+  for (const Wire* next : circuit.path_to(wire)) {
+    if (!next->sizes) cells.reset();
+    if (next->kind == Wire::Kind::kPermuted && cells) cells = permuted(*cells, next->axes, next->layer);
+    if (next->kind == Wire::Kind::kRegrouped && cells) cells = regrouped(*cells, *next->sizes, next->layer);
+    if (next->kind == Wire::Kind::kRegrouped && circuit.model->layers[next->layer].family() == Family::kReshaping)
+      arrival.last_reshape = next->layer;
+    if (next->kind == Wire::Kind::kWeighted) {
+      arrival.weights.push_back({next->layer, next->scales, next->epsilon,
+                                 cells ? std::optional(as_set(strands_of(*cells, next->axes))) : std::nullopt});
+    }
+    if (next->kind == Wire::Kind::kAffine && !next->affine.is_identity()) {
+      arrival.affine = arrival.affine.then(next->affine);
+      arrival.affine_layer = next->layer;
+    }
+  }
+  if (same_number(arrival.affine.scale, 1, false) && arrival.affine.shift == 0) arrival.affine = {};
+  return arrival;
+}
+
 int64_t cell_count(const Integers& sizes) { return element_count(shape_from(sizes)).value(); }
 
 Sizes sizes_of(const Tensor& tensor) {

@@ -108,7 +108,7 @@ struct Node {
   std::string fill;  // what the padding holds: "zeros", "reflect"; empty if it is left out of the result
   LayerId padded_by = kNoLayer;
   bool transposed = false;
-  enum class Bias : uint8_t { kNone, kPresent, kNotZero } bias = Bias::kNone;
+  bool bias = false;
   double epsilon = 0;
   std::optional<Curve> curve;
   bool joins_two = false;  // curves
@@ -117,8 +117,10 @@ struct Node {
   std::optional<Operation> resize;
   bool never_negative = false;
   std::optional<std::pair<double, double>> clipped_to;  // by the quantization of its result
-  bool ends_in_state = false;                           // the last step of its sequence is its final state
-  std::string error;                                    // why its layer cannot work
+
+  bool opaque = false;  // it may do in one what the other model does in several
+  std::string remark;   // how it was read, if that is worth saying
+  std::string error;    // why its layer cannot work
 };
 
 struct Circuit {
@@ -143,6 +145,27 @@ struct Circuit {
   // Into the layer after the constant, not only the one before.
   bool folds_forward() const { return model->format == "tflite"; }
 };
+
+struct Weights {
+  LayerId layer;
+  bool scales;
+  std::optional<double> epsilon;
+  std::optional<Strands> along;
+};
+
+// What reaches a node along one wire.
+struct Arrival {
+  const Node* source = nullptr;
+  std::optional<Arrangement> arrangement;  // nothing once the two models' shapes have parted
+  bool after_gap = false;                  // its source has no partner, so what lies on the wire is not compared
+  Affine affine;
+  LayerId affine_layer = kNoLayer;
+  std::vector<Weights> weights;
+  LayerId last_reshape = kNoLayer;
+};
+
+// `at_origin` is the arrangement of the output that the wire comes from.
+Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> at_origin);
 
 // With `opens_bodies`, the layers inside loops and branches are included; without, such a layer is unknown.
 Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop);

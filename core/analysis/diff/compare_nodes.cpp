@@ -101,7 +101,10 @@ class NodeComparison {
       compare_failures();
     } else if (a_.kind == Node::Kind::kUnknown || b_.kind == Node::Kind::kUnknown) {
       leave_unchecked(
-          fmt::format("what {} computes is not known", (a_.kind == Node::Kind::kUnknown ? a_ : b_).function));
+          fmt::format("what the {} layer computes is not known", (a_.kind == Node::Kind::kUnknown ? a_ : b_).function));
+    } else if ((a_.opaque || b_.opaque) && a_.function != b_.function) {
+      leave_unchecked(fmt::format("it is not known whether {} does the work of {}", what_it_does(a_.opaque ? a_ : b_),
+                                  what_it_does(a_.opaque ? b_ : a_)));
     } else if (a_.kind != b_.kind || a_.function != b_.function) {
       differ("operation", what_it_does(a_), what_it_does(b_));
       arranged_ = false;
@@ -112,6 +115,7 @@ class NodeComparison {
       compare_alike();
     }
     arrange_outputs();
+    if (row_.note.empty()) row_.note = a_.remark.empty() ? b_.remark : a_.remark;
     if (!row_.differences.empty()) row_.verdict = Verdict::kDiffers;
     if (a_.kind != Node::Kind::kOutput || is_finding(row_.verdict)) outcome_.rows.push_back(row_);
     outcome_.rows.insert(outcome_.rows.end(), later_.begin(), later_.end());

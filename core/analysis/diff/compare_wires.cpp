@@ -20,7 +20,7 @@ struct Stretch {
     return found;
   }
   bool has_shift() const {
-    return source().bias != Node::Bias::kNone || !arrival.weights.empty() || arrival.affine.shift != 0 ||
+    return source().bias || !arrival.weights.empty() || arrival.affine.shift != 0 ||
            (half.node.curve && half.node.curve->before.shift != 0);
   }
   bool folds_backward() const {
@@ -88,11 +88,8 @@ void judge_extra_shift(const Stretch& has, const Stretch& lacks, std::vector<Row
   const Circuit& own = has.half.circuit;
   const Circuit& other = lacks.half.circuit;
   if (has.source().kind == Node::Kind::kLinear && lacks.source().kind == Node::Kind::kLinear) {
-    if (has.scaling_count() > 0 || lacks.has_shift() ||
-        (has.source().bias == Node::Bias::kNone && has.arrival.weights.empty()))
-      return;
-    const bool certain =
-        has.source().bias == Node::Bias::kNotZero || (!other.is_converted() && !own.adds_zero_biases());
+    if (has.scaling_count() > 0 || lacks.has_shift() || (!has.source().bias && has.arrival.weights.empty())) return;
+    const bool certain = !other.is_converted() && !own.adds_zero_biases();
     Row& row = rows.emplace_back(
         row_between(has, has.source().layer, lacks.source().layer, certain ? Verdict::kDiffers : Verdict::kSame));
     if (certain) row.differences = {{"bias", has.side == 0 ? "present" : "none", has.side == 0 ? "none" : "present"}};
@@ -162,28 +159,6 @@ bool same_when_folded(const Stretch& has, const Stretch& lacks, bool coarse) {
 }
 
 }  // namespace
-
-Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> at_origin) {
-  Arrival arrival{.source = &circuit.source_of(wire), .arrangement = std::move(at_origin)};
-  std::optional<Arrangement>& cells = arrival.arrangement;
-  for (const Wire* next : circuit.path_to(wire)) {
-    if (!next->sizes) cells.reset();
-    if (next->kind == Wire::Kind::kPermuted && cells) cells = permuted(*cells, next->axes, next->layer);
-    if (next->kind == Wire::Kind::kRegrouped && cells) cells = regrouped(*cells, *next->sizes, next->layer);
-    if (next->kind == Wire::Kind::kRegrouped && circuit.model->layers[next->layer].family() == Family::kReshaping)
-      arrival.last_reshape = next->layer;
-    if (next->kind == Wire::Kind::kWeighted) {
-      arrival.weights.push_back({next->layer, next->scales, next->epsilon,
-                                 cells ? std::optional(as_set(strands_of(*cells, next->axes))) : std::nullopt});
-    }
-    if (next->kind == Wire::Kind::kAffine && !next->affine.is_identity()) {
-      arrival.affine = arrival.affine.then(next->affine);
-      arrival.affine_layer = next->layer;
-    }
-  }
-  if (same_number(arrival.affine.scale, 1, false) && arrival.affine.shift == 0) arrival.affine = {};
-  return arrival;
-}
 
 void compare_epsilons(double a, double b, bool coarse, std::vector<Difference>& differences) {
   // Keras's own networks use 1.001e-5, and 16 bits hold nothing below 6e-8.

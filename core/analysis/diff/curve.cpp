@@ -66,6 +66,7 @@ constexpr auto kBinaryFunctions = std::to_array<NamedBinary>({
     {"div", [](double a, double b) { return a / b; }},
     {"max", [](double a, double b) { return std::max(a, b); }},
     {"min", [](double a, double b) { return std::min(a, b); }},
+    {"mean", [](double a, double b) { return (a + b) / 2; }},
     {"pow", [](double a, double b) { return std::pow(a, b); }},
     {"squared_difference", [](double a, double b) { return (a - b) * (a - b); }},
     {"greater", [](double a, double b) { return a > b ? 1.0 : 0.0; }},
@@ -128,7 +129,7 @@ bool same_function(const Function& a, const Function& b, bool coarse) {
     // A function written out with exp may overflow far from zero where its closed form does not.
     if (std::abs(x) > 100 && (!std::isfinite(left) || !std::isfinite(right))) return true;
     return same_number(left, right, coarse) ||
-           std::abs(left - right) < (coarse ? 6e-5 : 1e-6) * std::min(std::abs(x), 5.0);
+           std::abs(left - right) < (coarse ? 6e-5 : 1e-6) * std::min(std::abs(x), 5 + std::abs(x) / 100);
   });
 }
 

@@ -45,7 +45,7 @@ std::vector<Likeness> likenesses_of(const Circuit& circuit) {
 }
 
 int similarity(const Likeness& a, const Likeness& b) {
-  int score = (a.kind == b.kind ? 3 : 0) + (a.own == b.own ? 8 : 0) + (a.joins_ahead == b.joins_ahead ? 5 : 0);
+  int score = (a.kind == b.kind ? 3 : 0) + (a.own == b.own ? 8 : 0) + (a.joins_ahead == b.joins_ahead ? 7 : 0);
   for (size_t depth = 0; depth < Likeness::kDepths; ++depth) {
     const int weight = depth + 1 == Likeness::kDepths ? 3 : 1;
     score += (a.kinds_ahead[depth] == b.kinds_ahead[depth] ? weight : 0) +

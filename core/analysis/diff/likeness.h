@@ -25,6 +25,6 @@ std::vector<Likeness> likenesses_of(const Circuit& circuit);
 
 // From 0 to kIdentical.
 int similarity(const Likeness& a, const Likeness& b);
-inline constexpr int kIdentical = 30;
+inline constexpr int kIdentical = 32;
 
 }  // namespace shapescope::diff

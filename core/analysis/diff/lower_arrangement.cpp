@@ -162,12 +162,47 @@ WireId Lowering::add_spanning(Node node) {
   return add(std::move(node), sizes);
 }
 
+// One dense layer whose features are dealt out in equal shares is several, as for the queries, keys and values.
+std::optional<WireId> Lowering::part_of_dense_layer(WireId wire, const Span& span) {
+  Node dense = circuit_.source_of(wire);
+  const bool is_share =
+      span.window.stride == 1 && !pads(span) && span.from % span.to == 0 && span.window.pad_before % span.to == 0;
+  if (dense.kind != Node::Kind::kLinear || !dense.spans.empty() || !is_share) return std::nullopt;
+  Integers made = *sizes_on(dense.outputs[0]);
+  if (made.empty() || dense.kept.size() + 1 != made.size() ||
+      dense.properties.back().value != std::to_string(made.back()))
+    return std::nullopt;
+  Arrangement origin;
+  for (const int64_t axis : all_axes(made.size())) origin.axes.push_back({whole_axis(axis, made[axis])});
+  Arrival arrival = arrive(circuit_, wire, origin);
+  if (!arrival.arrangement || !arrival.affine.is_identity() || std::ranges::any_of(arrival.weights, &Weights::scales))
+    return std::nullopt;
+  const int64_t shares = span.from / span.to;
+  made.back() /= shares;
+  if (take_outer(arrival.arrangement->axes[span.axis].strands, shares) !=
+      Strands{{made.size() - 1, made.back(), shares}})
+    return std::nullopt;
+
+  Integers lengths;
+  Integers ranks;
+  const Strands rest = strands_of(*arrival.arrangement);
+  for (const Strand& strand : rest) {
+    lengths.push_back(strand.size);
+    ranks.push_back(std::ranges::count_if(rest, [&](const Strand& other) { return lies_outside(other, strand); }));
+  }
+  Integers sizes = *sizes_on(wire);
+  sizes[span.axis] = span.to;
+  dense.bias = dense.bias || !arrival.weights.empty();
+  dense.properties.back().value = std::to_string(made.back());
+  set_aside(layer_, fmt::format("deals out the features of {}", model_.layers[dense.layer].name));
+  return regroup(unsorted(add(std::move(dense), made), lengths, ranks), sizes);
+}
+
 WireId Lowering::crop(WireId wire, std::vector<Span> spans, std::string fill) {
   const Node& source = circuit_.source_of(wire);
   std::erase_if(spans, [](const Span& span) { return span.idle(); });
   // The last step of a sequence is the final state.
-  if (source.kind == Node::Kind::kRecurrent && source.ends_in_state && circuit_.wires[wire].output == 0 &&
-      spans.size() == 1) {
+  if (source.kind == Node::Kind::kRecurrent && circuit_.wires[wire].output == 0 && spans.size() == 1) {
     const std::optional<Integers> axes = axes_at_origin(wire);
     const Span& span = spans[0];
     if (axes && (*axes)[span.axis] == 1 && span.to == 1 && span.window.pad_before == 1 - span.from) {
@@ -177,6 +212,8 @@ WireId Lowering::crop(WireId wire, std::vector<Span> spans, std::string fill) {
       return as_seen_from(source.outputs[1], *axes, sizes);
     }
   }
+  if (const std::optional<WireId> part = spans.size() == 1 ? part_of_dense_layer(wire, spans[0]) : std::nullopt)
+    return *part;
   if (std::ranges::none_of(spans, pads)) fill.clear();
   return add_spanning({.kind = Node::Kind::kCrop,
                        .function = fill.empty() ? "slice" : "pad",
@@ -217,7 +254,8 @@ void Lowering::lower_reshape() {
   for (const int64_t axis : all_axes(before.size())) {
     const int64_t times = input_sizes()[axis] / before[axis];
     if (times == 1) continue;
-    if (axis == 0 || before[axis] != 1 || before[axis - 1] != input_sizes()[axis - 1]) return give(wire);
+    if (axis < 2 || before[axis - 1] == 1 || before[axis] != 1 || before[axis - 1] != input_sizes()[axis - 1])
+      return give(wire);
     enlarged[axis - 1] *= times;
     resize.spans.push_back({.axis = axis - 1, .from = before[axis - 1], .to = enlarged[axis - 1]});
   }
@@ -322,29 +360,51 @@ void Lowering::lower_resize(const Operation& operation) {
   give(add_spanning(std::move(node)));
 }
 
+WireId Lowering::concatenate(const std::vector<WireId>& parts, int64_t axis, const Integers& sizes,
+                             const Integers& constant_places) {
+  if (parts.size() == 1 && constant_places.empty()) return parts[0];
+  Node node{.kind = Node::Kind::kConcat, .function = "concatenation", .layer = layer_, .operands = parts};
+  for (size_t part = 0; part < parts.size(); ++part) {
+    for (const int64_t other : all_axes(sizes.size())) {
+      if (other != axis) node.kept.push_back({0, other, part, other});
+    }
+    node.along.push_back({part, {axis}});
+  }
+  node.properties.push_back(
+      {"places of constant parts", constant_places.empty() ? "none" : to_string(constant_places)});
+  node.never_negative =
+      constant_places.empty() && std::ranges::all_of(parts, [&](WireId wire) { return is_never_negative(wire); });
+  return add(std::move(node), sizes);
+}
+
 bool Lowering::lower_concat(int64_t axis, bool new_axis) {
   const Integers sizes = *output_sizes();
+  if (sizes.empty()) return false;
   axis = (axis + std::ssize(sizes)) % std::ssize(sizes);
-  Node node{.kind = Node::Kind::kConcat, .function = "concatenation", .layer = layer_};
-  Integers constants;
+  std::vector<WireId> parts;
+  Integers constant_places;
   for (size_t i = 0; i < step_->inputs.size(); ++i) {
     if (!is_data(i)) {
-      if (sizes_of(inference_.tensor(input(i)))) constants.push_back(static_cast<int64_t>(i));
+      if (sizes_of(inference_.tensor(input(i)))) constant_places.push_back(static_cast<int64_t>(i));
       continue;
     }
     Integers part = input_sizes(i);
+    if (part.size() + (new_axis ? 1 : 0) != sizes.size()) return false;
     if (new_axis) part.insert(part.begin() + axis, 1);
-    if (part.size() != sizes.size()) return false;
-    for (const int64_t other : all_axes(sizes.size())) {
-      if (other != axis) node.kept.push_back({0, other, node.operands.size(), other});
-    }
-    node.along.push_back({node.operands.size(), {axis}});
-    node.operands.push_back(regroup(wire_of(input(i)), part));
+    parts.push_back(regroup(wire_of(input(i)), part));
   }
-  node.properties.push_back({"places of constant parts", constants.empty() ? "none" : to_string(constants)});
-  node.never_negative =
-      constants.empty() && std::ranges::all_of(node.operands, [&](WireId wire) { return is_never_negative(wire); });
-  give(node.operands.size() == 1 && constants.empty() ? node.operands[0] : add(std::move(node), sizes));
+  give(concatenate(parts, axis, sizes, constant_places));
+  return true;
+}
+
+bool Lowering::lower_centre_crop() {
+  const Integers from = input_sizes();
+  const Integers to = *output_sizes();
+  if (!std::ranges::equal(from, to, std::greater_equal())) return false;
+  std::vector<Span> spans;
+  for (const int64_t axis : all_axes(from.size()))
+    spans.push_back(cut_span(axis, from[axis], (from[axis] - to[axis]) / 2, to[axis]));
+  give(crop(wire_of(input(0)), std::move(spans)));
   return true;
 }
 
@@ -373,8 +433,10 @@ bool Lowering::lower_arrangement(const Operation& operation) {
   if (const auto* slice = operation.as<Slice>()) return lower_slice(*slice);
   if (const auto* split = operation.as<Split>()) return lower_split(*split);
   if (const auto* pad = operation.as<Pad>()) return lower_pad(*pad);
-  if (const auto* pattern = operation.as<Pattern>(); pattern != nullptr && pattern->function == "interleave")
-    return lower_interleave();
+  if (const auto* pattern = operation.as<Pattern>()) {
+    if (pattern->function == "interleave") return lower_interleave();
+    if (pattern->function == "center_crop") return lower_centre_crop();
+  }
   if (operation.as<Resize>() != nullptr) {
     lower_resize(operation);
   } else if (operation.as<Reshape>() != nullptr || operation.as<Flatten>() != nullptr) {

@@ -29,11 +29,12 @@ std::optional<Affine> affine_with(std::string_view function, double number, bool
 std::optional<Curve> as_one_curve(const Curve& first, const Curve& second) {
   if (first.name == second.name) return std::nullopt;
   const auto only_caps = [](const Curve& curve) { return curve(-1e6) == -1e6 && curve(1e6) < 1e6; };
-  const Function both = [inner = first.core, between = first.after, outer = second.core](double x) {
+  const Function both = [inner = first.core, between = first.after.then(second.before), outer = second.core](double x) {
     return outer(between(inner(x)));
   };
   std::string name = name_of_function(both, "");
-  if (name.empty() && (only_caps(first) || only_caps(second))) name = first.name + " and " + second.name;
+  if (name.empty() && second.before.is_identity() && (only_caps(first) || only_caps(second)))
+    name = first.name + " and " + second.name;
   return name.empty() ? std::nullopt : std::optional(Curve{first.before, both, second.after, name});
 }
 
@@ -110,7 +111,7 @@ WireId Lowering::bend(WireId wire, Curve curve) {
   Node node{.kind = Node::Kind::kCurve, .function = "activation", .scaled_before_by = taken.layer};
   wire = bare;
   const Node earlier = circuit_.source_of(wire);
-  const bool follows = earlier.curve && earlier.outputs[0] == wire && curve.before.is_identity() && !earlier.joins_two;
+  const bool follows = earlier.curve && earlier.outputs[0] == wire && !earlier.joins_two;
   if (std::optional<Curve> both = follows ? as_one_curve(*earlier.curve, curve) : std::nullopt) {
     curve = *std::move(both);
     wire = earlier.operands[0];
@@ -168,8 +169,8 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
   const Integers sizes = sizes_of(tensor).value_or(Integers{});
   const Integers result = *output_sizes();
   const Node& source = circuit_.source_of(wire);
-  const bool is_bias = function == "add" && !sizes.empty() && source.kind == Node::Kind::kLinear &&
-                       source.bias == Node::Bias::kNone && source.properties.back().value == "1";
+  const bool is_bias = function == "add" && !sizes.empty() && source.kind == Node::Kind::kLinear && !source.bias &&
+                       source.properties.back().value == "1";
   std::optional<double> lone = is_bias || function == "prelu" ? std::nullopt : number(constant);
   const double neutral = function == "add" || function == "sub" ? 0 : 1;
   if (tensor.elements &&
@@ -241,9 +242,9 @@ WireId Lowering::combine(const std::string& function, WireId left, WireId right)
 bool Lowering::lower_elementwise(const Elementwise& elementwise) {
   const size_t count = step_->inputs.size();
   const std::string function = elementwise.function == "mean" ? "add" : elementwise.function;
-  if (function == "where" || std::ranges::count(step_->inputs, kNoValue) > 0 || (!is_data(0) && !is_data(1)))
-    return false;
-  if (count == 2 && is_data(0) && is_data(1) && lower_formula()) return true;
+  if (std::ranges::count(step_->inputs, kNoValue) > 0 || (!is_data(0) && !is_data(1))) return false;
+  if (data_count() > 1 && lower_formula()) return true;
+  if (function == "where") return false;
   WireId wire = is_data(0) ? wire_of(input(0)) : with_constant(function, wire_of(input(1)), input(0), true);
   for (size_t i = is_data(0) ? 1 : 2; i < count && wire != kNoWire; ++i) {
     wire = is_data(i) ? combine(function, wire, wire_of(input(i))) : with_constant(function, wire, input(i), false);

@@ -55,6 +55,7 @@ struct Lowering::Formula {
     std::string reduction;
     size_t left = 0;
     size_t right = 0;
+    std::optional<size_t> condition;  // chooses between left and right
     double constant = 0;
   };
   ValueId root = kNoValue;
@@ -69,7 +70,8 @@ struct Lowering::Formula {
     for (const Term& term : std::span(terms).subspan(1)) {
       Samples next = values[term.left];
       for (size_t i = 0; i < next.size(); ++i) {
-        next[i] = term.unary               ? term.unary(next[i])
+        next[i] = term.condition           ? values[values[*term.condition][i] != 0 ? term.left : term.right][i]
+                  : term.unary             ? term.unary(next[i])
                   : term.binary != nullptr ? term.binary(next[i], values[term.right][i])
                                            : term.constant;
       }
@@ -142,17 +144,21 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
   const Operation operation = inference_.operation_of(made_[value].layer, made_[value].index);
   Formula::Term term;
   if (const auto* elementwise = operation.as<Elementwise>()) {
-    term.binary = binary_function(elementwise->function);
-    if (term.binary == nullptr || step.inputs.size() != 2) return false;
-    for (const auto& [operand, place] : {std::pair(step.inputs[0], &term.left), {step.inputs[1], &term.right}}) {
+    std::vector<size_t> places;
+    for (const ValueId operand : step.inputs) {
       if (!terms.contains(operand)) {
         const std::optional<double> lone = number(operand);
+        const bool adds = elementwise->function == "add" || elementwise->function == "sub";
         formula.weighted = formula.weighted || !lone;
-        formula.terms.push_back(
-            {.constant = lone.value_or(elementwise->function == "add" || elementwise->function == "sub" ? 0 : 1)});
+        formula.terms.push_back({.constant = lone.value_or(adds ? 0 : 1)});
       }
-      *place = terms.contains(operand) ? terms.at(operand) : formula.terms.size() - 1;
+      places.push_back(terms.contains(operand) ? terms.at(operand) : formula.terms.size() - 1);
     }
+    term.binary = places.size() == 2 ? binary_function(elementwise->function) : nullptr;
+    if (elementwise->function == "where" && places.size() == 3) term.condition = places[0];
+    if (term.binary == nullptr && !term.condition) return false;
+    term.left = places[places.size() - 2];
+    term.right = places.back();
     formula.terms.push_back(term);
     return true;
   }
@@ -182,12 +188,12 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
 bool Lowering::lower_formula() {
   std::optional<Formula> formula = formula_ending_here(1);
   if (!formula) return false;
-  const auto amounts_to = [](const std::optional<Formula>& steps, std::string_view function) {
-    return steps && steps->axes && steps->as_node().value_or(Node{}).function == function;
-  };
   // The mean may have been taken off before.
-  if (amounts_to(formula, "rms normalization")) {
-    if (auto longer = formula_ending_here(2); amounts_to(longer, "standardization")) formula = std::move(longer);
+  if (std::optional<Formula> longer = formula->axes ? formula_ending_here(2) : std::nullopt) {
+    const std::optional<Node> part = formula->as_node();
+    const Node whole = longer->as_node().value_or(Node{});
+    if (whole.function == "standardization" && (!part || std::abs(part->epsilon - whole.epsilon) < 1e-10))
+      formula = std::move(longer);
   }
   WireId wire = wires_[formula->root];
   if (formula->axes) {

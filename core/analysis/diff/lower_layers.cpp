@@ -3,6 +3,7 @@
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
 #include "core/ops/linear.h"
+#include "core/ops/pattern.h"
 #include "core/ops/reduce.h"
 #include "core/ops/reshape.h"
 #include "core/ops/window.h"
@@ -36,13 +37,11 @@ bool Lowering::is_never_negative(WireId wire) const {
   return circuit_.source_of(wire).never_negative && std::ranges::none_of(circuit_.path_to(wire), shifts);
 }
 
-Node::Bias Lowering::bias_of(ValueId value, bool stated) const {
-  if (value == kNoValue) return stated ? Node::Bias::kPresent : Node::Bias::kNone;
+// One that is known to be all zeros is none.
+bool Lowering::has_bias(ValueId value, bool stated) const {
+  if (value == kNoValue) return stated;
   const auto& elements = inference_.tensor(value).elements;
-  if (!elements) return Node::Bias::kPresent;
-  return std::ranges::all_of(*elements, [](const Scalar& element) { return element.number() == 0; })
-             ? Node::Bias::kNone
-             : Node::Bias::kNotZero;
+  return !elements || std::ranges::any_of(*elements, [](const Scalar& element) { return element.number() != 0; });
 }
 
 // Makes a padding layer in front of a window part of that window.
@@ -77,7 +76,7 @@ bool Lowering::lower_convolution(const Convolution& convolution) {
   node.along.resize(1);
   node.spans = *spans;
   node.fill = "zeros";
-  node.bias = bias_of(input(2), convolution.bias);
+  node.bias = has_bias(input(2), convolution.bias);
   if (!convolution.transposed) take_in_padding(node);
   keep_idle_axes(node);
   node.transposed = convolution.transposed && !std::ranges::all_of(node.spans, &Span::idle);
@@ -154,7 +153,7 @@ std::optional<WireId> Lowering::dilated_convolution(const std::vector<Span>& cro
   return as_seen_from(add(std::move(node), out_sizes), *out_axes, *output_sizes());
 }
 
-void Lowering::lower_dense(Node::Bias bias) {
+void Lowering::lower_dense(bool bias) {
   Node node = node_of_step(Node::Kind::kLinear, "linear");
   node.bias = bias;
   node.properties = {{"groups", "1"}, {"output channels", std::to_string(new_cells(node, *output_sizes()))}};
@@ -299,53 +298,11 @@ bool Lowering::lower_normalize(const Normalize& normalize) {
   return true;
 }
 
-// Whatever the format's axes, the node takes N×T×C and gives the sequence as N×T×C and each state as N×1×C.
-bool Lowering::lower_recurrent(const Recurrent& recurrent) {
-  const auto ranks_of = [](std::string_view letters) {
-    Integers ranks;
-    for (const char letter : letters) ranks.push_back(static_cast<int64_t>(std::string_view("1NTDC").find(letter)));
-    return ranks;
-  };
-  const auto size_of = [&](char letter) {
-    const size_t axis = recurrent.input_axes.find(letter);
-    return axis == std::string::npos ? 1 : input_sizes()[axis];
-  };
-  const int64_t batch = size_of('N');
-  const int64_t steps = size_of('T');
-  const int64_t width = recurrent.directions * recurrent.hidden;
-  if (recurrent.directions > 1 && !recurrent.concatenates) return false;
-  Node node{.kind = Node::Kind::kRecurrent, .function = recurrent.cell, .layer = layer_};
-  node.operands = {regroup(permute(wire_of(input(0)), sorting_order(ranks_of(recurrent.input_axes))),
-                           Integers{batch, steps, size_of('C')})};
-  node.along = {{0, {1}}, {0, {2}}};
-  node.kept = {{0, 0, 0, 0}, {0, 1, 0, 1}, {1, 0, 0, 0}, {2, 0, 0, 0}};
-  node.properties = {{"units", std::to_string(recurrent.hidden)}, {"directions", std::to_string(recurrent.directions)}};
-  if (!recurrent.gate_function.empty()) node.properties.push_back({"gate activation", recurrent.gate_function});
-  if (!recurrent.cell_function.empty()) node.properties.push_back({"activation", recurrent.cell_function});
-  if (!recurrent.reset_gate.empty()) node.properties.push_back({"reset gate", recurrent.reset_gate + " the product"});
-  node.ends_in_state = recurrent.directions == 1;
-  for (size_t i = 1; i <= recurrent.state_count; ++i) {
-    if (is_data(i)) node.operands.push_back(wire_of(input(i)));
-  }
-  const Integers state{batch, 1, width};
-  const std::vector<WireId> results =
-      circuit_.nodes[circuit_.add_node(std::move(node), {Integers{batch, steps, width}, state, state})].outputs;
-  for (size_t i = 0; i < std::min<size_t>(step_->outputs.size(), 3); ++i) {
-    const std::string& letters = i == 0 ? recurrent.output_axes : recurrent.state_axes;
-    const Sizes sizes = output_sizes(i);
-    if (!sizes || sizes->size() != letters.size()) continue;
-    give(unsorted(results[i == 0 && letters.find('T') == std::string::npos ? 1 : i], *sizes, ranks_of(letters)), i);
-  }
-  return true;
-}
-
 bool Lowering::lower_layer(const Operation& operation) {
-  const auto data_count =
-      std::ranges::count_if(step_->inputs, [&](ValueId value) { return wire_of(value) != kNoWire; });
   const auto* dense = operation.as<Dense>();
   if (dense != nullptr || operation.as<MatMul>() != nullptr || operation.as<Einsum>() != nullptr) {
     if (is_data(2) || step_->inputs.size() < (dense != nullptr ? 1U : 2U)) return false;
-    data_count > 1 ? lower_product() : lower_dense(bias_of(input(2), dense != nullptr && dense->bias));
+    data_count() > 1 ? lower_product() : lower_dense(has_bias(input(2), dense != nullptr && dense->bias));
     return true;
   }
   const auto* embedding = operation.as<Embedding>();
@@ -361,8 +318,10 @@ bool Lowering::lower_layer(const Operation& operation) {
   if (const auto* convolution = operation.as<Convolution>()) return lower_convolution(*convolution);
   if (const auto* shuffle = operation.as<BatchShuffle>()) return lower_batch_shuffle(*shuffle);
   if (const auto* pool = operation.as<Pool>()) return lower_pool(*pool);
+  if (const auto* pattern = operation.as<Pattern>())
+    return pattern->function == "attention" && lower_attention(*pattern);
   if (const auto* recurrent = operation.as<Recurrent>()) return lower_recurrent(*recurrent);
-  if (const auto* normalize = operation.as<Normalize>()) return data_count == 1 && lower_normalize(*normalize);
+  if (const auto* normalize = operation.as<Normalize>()) return data_count() == 1 && lower_normalize(*normalize);
   if (const auto* reduction = operation.as<Reduce>()) {
     const std::optional<Integers> axes = reduced_axes(*reduction, *step_);
     if (axes) give(reduce(wire_of(input(0)), reduction->function, *axes));

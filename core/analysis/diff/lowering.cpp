@@ -64,8 +64,8 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
     if (value != kNoValue) made_[value] = {step_, layer, index, ++step_count_};
   }
   const Family family = step_->operation.family();
-  const bool reads_data = std::ranges::any_of(step_->inputs, [&](ValueId value) { return wire_of(value) != kNoWire; });
-  if (family == Family::kConstant || (!reads_data && family != Family::kControl)) return;
+
+  if (family == Family::kConstant || (data_count() == 0 && family != Family::kControl)) return;
   if (!step_->outputs.empty() && step_->outputs[0] != kNoValue && inference_.tensor(step_->outputs[0]).elements &&
       family != Family::kControl)
     return;
@@ -90,7 +90,7 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
     return family == Family::kQuantization ? lower_quantize() : give(wire_of(input(0)));
   }
   if (inference_.layers[layer].state == LayerState::kFailed || !sized || !lower_known(operation))
-    lower_other(operation);
+    lower_other(operation, sized);
 }
 
 // Converters compute once what a model computes twice.
@@ -149,12 +149,16 @@ void Lowering::lower_control(const Operation& operation) {
     for (size_t i = 0; i < body.outputs.size(); ++i) give(wire_of(body.outputs[i]), i);
     return;
   }
+  if (const auto* loop = operation.as<While>();
+      loop != nullptr && !opens_bodies_ && lower_recurrent_loop(model_.graphs[loop->body]))
+    return;
   Node end{.kind = opens_bodies_ ? Node::Kind::kOther : Node::Kind::kUnknown,
            .function = lower_case(operation.kind().name),
            .layer = shown};
   for (const ValueId value : opens_bodies_ ? step.inputs : model_.values_read_by(layer)) {
     if (wire_of(value) != kNoWire) end.operands.push_back(wires_[value]);
   }
+  end.opaque = !opens_bodies_;
   const Node start = end;
   for (const GraphId graph : model_.layers[layer].subgraphs) {
     if (!opens_bodies_ || opened_[graph]) continue;
@@ -174,18 +178,21 @@ void Lowering::lower_control(const Operation& operation) {
   if (!end.operands.empty()) add_for_step(std::move(end));
 }
 
-void Lowering::lower_other(const Operation& operation) {
+void Lowering::lower_other(const Operation& operation, bool sized) {
   const auto* pattern = operation.as<Pattern>();
   const bool unknown = operation.as<Unknown>() != nullptr || operation.as<Invalid>() != nullptr;
   Node node = node_of_step(unknown ? Node::Kind::kUnknown : Node::Kind::kOther,
                            unknown              ? model_.layers[step_layer_].op
                            : pattern != nullptr ? pattern->function
                                                 : lower_case(operation.kind().name));
+  const Family family = operation.family();
+  node.opaque = unknown || (sized && family != Family::kReshaping && family != Family::kIndexing &&
+                            family != Family::kActivation && family != Family::kArithmetic);
   for (const Parameter& parameter : operation.parameters(inference_.operands_of(*step_))) {
-    // Axes are compared by what lies on them, not by their numbers.
+    // Where sizes are known, axes are compared by what lies on them, not by their numbers.
     if (parameter.name == "function") {
       node.function = parameter.value;
-    } else if (parameter.name != "axis" && parameter.name != "axes" && parameter.name != "signature") {
+    } else if (!sized || (parameter.name != "axis" && parameter.name != "axes" && parameter.name != "signature")) {
       node.properties.push_back({parameter.name, parameter.value});
     }
   }
@@ -221,6 +228,10 @@ void Lowering::finish() {
     }
   }
   move_scalings_into_curves(uses);
+}
+
+int64_t Lowering::data_count() const {
+  return std::ranges::count_if(step_->inputs, [&](ValueId value) { return wire_of(value) != kNoWire; });
 }
 
 Sizes Lowering::output_sizes(size_t index) const {

@@ -11,6 +11,7 @@ struct Elementwise;
 struct Map;
 struct Normalize;
 struct Pad;
+struct Pattern;
 struct Pool;
 struct Recurrent;
 struct Reduce;
@@ -41,12 +42,13 @@ class Lowering {
   std::string key_of_step(const Operation& operation);
   bool lower_known(const Operation& operation);
   void lower_control(const Operation& operation);
-  void lower_other(const Operation& operation);
+  void lower_other(const Operation& operation, bool sized);
   void finish();
 
   ValueId input(size_t index) const { return index < step_->inputs.size() ? step_->inputs[index] : kNoValue; }
   WireId wire_of(ValueId value) const { return value == kNoValue ? kNoWire : wires_[value]; }
   bool is_data(size_t index) const { return wire_of(input(index)) != kNoWire; }
+  int64_t data_count() const;
   const Sizes& sizes_on(WireId wire) const { return circuit_.wires[wire].sizes; }
   const Integers& input_sizes(size_t index = 0) const { return *sizes_on(wire_of(input(index))); }
   Sizes output_sizes(size_t index = 0) const;
@@ -68,6 +70,7 @@ class Lowering {
   std::optional<Integers> axes_at_origin(WireId wire) const;
   WireId as_seen_from(WireId wire, const Integers& origin_axes, const Integers& sizes);
   WireId add_spanning(Node node);
+  std::optional<WireId> part_of_dense_layer(WireId wire, const Span& span);
   WireId crop(WireId wire, std::vector<Span> spans, std::string fill = "");
   std::optional<std::vector<Span>> recorded_spans() const;
   bool lower_arrangement(const Operation& operation);
@@ -77,26 +80,35 @@ class Lowering {
   bool lower_split(const Split& split);
   bool lower_pad(const Pad& pad);
   void lower_resize(const Operation& operation);
+  WireId concatenate(const std::vector<WireId>& parts, int64_t axis, const Integers& sizes,
+                     const Integers& constant_places);
   bool lower_concat(int64_t axis, bool new_axis);
+  bool lower_centre_crop();
   bool lower_interleave();
   bool lower_picking(int64_t axis, Integers cells);
 
   // lower_layers.cpp: layers with weights or windows.
   bool lower_layer(const Operation& operation);
   bool is_never_negative(WireId wire) const;
-  Node::Bias bias_of(ValueId value, bool stated) const;
+  bool has_bias(ValueId value, bool stated) const;
   void take_in_padding(Node& node);
   bool lower_convolution(const Convolution& convolution);
   bool lower_batch_shuffle(const BatchShuffle& shuffle);
   std::optional<WireId> dilated_convolution(const std::vector<Span>& crops);
-  void lower_dense(Node::Bias bias);
+  void lower_dense(bool bias);
   void lower_product();
   bool lower_pool(const Pool& pool);
   std::optional<Integers> reduced_axes(const Reduce& reduction, const Step& step) const;
   WireId reduce(WireId wire, const std::string& function, Integers axes);
   WireId along_axes(WireId wire, Node node, Integers axes, bool ordered);
   bool lower_normalize(const Normalize& normalize);
+
+  // lower_sequences.cpp: recurrent layers and attention.
+  std::vector<WireId> recur(const Recurrent& recurrent, std::vector<WireId> operands);
   bool lower_recurrent(const Recurrent& recurrent);
+  bool lower_recurrent_loop(const Graph& body);
+  WireId multiply(WireId left, WireId right);
+  bool lower_attention(const Pattern& pattern);
 
   // lower_cells.cpp: steps that work cell by cell.
   WireId apply(WireId wire, const Affine& affine);

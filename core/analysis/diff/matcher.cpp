@@ -191,6 +191,10 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
   assign(0, a, b);
   assign(1, b, a);
   PairOutcome outcome = compare_nodes(halves, mix(a, 1));
+  // Within one format, axes whose sizes are not known go by their numbers.
+  const bool by_number = first.model->format == second.model->format &&
+                         (own.kind == Node::Kind::kOther || own.kind == Node::Kind::kOutput);
+  outcome.loose = outcome.loose && (finding_count_ > 0 || !by_number);
   if (outcome.loose && finding_count_ == 0)
     outcome.rows.push_back({own.layer,
                             other.layer,
@@ -249,7 +253,12 @@ void Matcher::skip(size_t side, NodeId id, WireId through) {
     const bool belongs_before = node.curve && before.kind == Node::Kind::kLinear && after != nullptr &&
                                 !others.wires[after->operands[0]].weighted;
     row.near = belongs_before || after == nullptr ? before.layer : after->layer;
-    if (node.curve && before.clipped_to && is_clipped_anyway(*node.curve, *before.clipped_to)) {
+    if (after != nullptr && after->opaque && !node.opaque) {
+      (side == 0 ? row.b : row.a) = after->layer;
+      row.verdict = Verdict::kUnchecked;
+      row.note =
+          fmt::format("it is not known whether {} does the work of {}", what_it_does(*after), what_it_does(node));
+    } else if (node.curve && before.clipped_to && is_clipped_anyway(*node.curve, *before.clipped_to)) {
       row.verdict = Verdict::kSeenThrough;
       row.note = "the other model's quantization clips the values in the same way";
     }

@@ -8,27 +8,6 @@
 // Compares two nodes that have been paired, and the wires that lead to them.
 namespace shapescope::diff {
 
-struct Weights {
-  LayerId layer;
-  bool scales;
-  std::optional<double> epsilon;
-  std::optional<Strands> along;
-};
-
-// What reaches a node along one wire.
-struct Arrival {
-  const Node* source = nullptr;
-  std::optional<Arrangement> arrangement;  // nothing once the two models' shapes have parted
-  bool after_gap = false;                  // its source has no partner, so what lies on the wire is not compared
-  Affine affine;
-  LayerId affine_layer = kNoLayer;
-  std::vector<Weights> weights;
-  LayerId last_reshape = kNoLayer;
-};
-
-// `at_origin` is the arrangement of the output that the wire comes from.
-Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> at_origin);
-
 // One half of a pair.
 struct Half {
   const Circuit& circuit;

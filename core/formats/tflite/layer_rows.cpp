@@ -3,6 +3,7 @@
 
 #include "core/formats/tflite/node.h"
 #include "core/formats/tflite/rules.h"
+#include "core/ops/elementwise.h"
 #include "core/ops/join.h"
 #include "core/ops/linear.h"
 #include "core/ops/pattern.h"
@@ -158,12 +159,15 @@ void add_direction(const Node& node, const Direction& direction, ValueId sequenc
   // With diagonal recurrence, the recurrent weights are a vector.
   const int64_t outputs = node.stored_size(node.input(direction.recurrent_weights),
                                            node.options.flag("diagonal_recurrent_tensors") ? 0 : 1);
-  const Recurrent recurrent{.cell = std::string(node.function),
-                            .hidden = outputs,
-                            .in_features = node.stored_size(node.input(direction.input_weights), 1),
-                            .input_axes = axes,
-                            .output_axes = axes,
-                            .state_count = 1};
+  Recurrent recurrent{.cell = std::string(node.function),
+                      .hidden = outputs,
+                      .in_features = node.stored_size(node.input(direction.input_weights), 1),
+                      .input_axes = axes,
+                      .output_axes = axes,
+                      .state_count = 1};
+  constexpr std::array kActivations = {"linear", "relu", "relu_n1_to_1", "relu6", "tanh", "sign_bit"};
+  recurrent.cell_function = kActivations[node.options.integer("fused_activation_function") % kActivations.size()];
+  if (recurrent.cell == "lstm") recurrent.gate_function = "sigmoid";
   // The runtime only counts a state's elements.
   const ValueId state = node.input(direction.state) == kNoValue
                             ? kNoValue
@@ -179,7 +183,10 @@ void emit_both_directions(const Node& node, const Direction& forward, const Dire
                                   : ValueIds{node.output(0), node.output(1)};
   const bool own_sequence = node.input(second_input) != kNoValue && node.input(second_input + 2) == kNoValue;
   add_direction(node, forward, node.input(0), results[0]);
-  add_direction(node, backward, node.input(own_sequence ? second_input : 0), results[1]);
+  const AlongAxis reverse{"reverse", {node.options.flag("time_major") ? 0 : 1}};
+  const ValueId reversed = node.builder.add_value("", graph);
+  add_direction(node, backward, node.inner(reverse, {node.input(own_sequence ? second_input : 0)}), reversed);
+  node.builder.add_step(node.layer, reverse, {reversed}, {results[1]});
   if (merges) node.emit(Concat{2}, results);
 }
 

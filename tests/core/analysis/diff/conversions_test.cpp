@@ -31,10 +31,10 @@ TEST(ConversionsTest, AreTheSameUnlessAMistakeWasPlanted) {
     const Row& row = comparison.rows[*comparison.first_divergence];
     const Layer& blamed = b.model->layers.at(row.b);
     EXPECT_PRED2(test::contains, blamed.name + " " + b.model->values[blamed.outputs[0]].name, layer);
-    EXPECT_EQ(row.differences.at(0).attribute, attribute);
+    EXPECT_EQ(row.differences.empty() ? name_of(row.verdict) : row.differences[0].attribute, attribute);
     EXPECT_EQ(std::ranges::count_if(comparison.rows, is_finding, &Row::verdict), 1);
   }
-  EXPECT_EQ(count, 12);
+  EXPECT_EQ(count, 14);
 }
 
 TEST(ConversionsTest, EveryLayerThatCarriesDataIsInARow) {

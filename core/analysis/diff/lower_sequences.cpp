@@ -1,0 +1,176 @@
+// Recurrent layers and attention, which one format has as a layer and another writes out.
+#include <cmath>
+#include <map>
+
+#include "core/analysis/diff/lowering.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/linear.h"
+#include "core/ops/pattern.h"
+
+namespace shapescope::diff {
+namespace {
+
+Integers ranks_of_letters(std::string_view letters) {
+  Integers ranks;
+  for (const char letter : letters) ranks.push_back(static_cast<int64_t>(std::string_view("1NTDC").find(letter)));
+  return ranks;
+}
+
+// The cell that a loop's body has just the parts of. Its wiring is not looked at.
+std::optional<Recurrent> cell_in_body(const Inference& inference, const Graph& body) {
+  std::map<std::string, int> parts;
+  int64_t widest = 0;
+  for (const LayerId layer : body.layers) {
+    for (const Step& step : inference.model->layers[layer].steps) {
+      const Family family = step.operation.family();
+      if (const auto* map = step.operation.as<Map>(); map != nullptr && family == Family::kActivation) {
+        ++parts[map->function];
+      } else if (step.operation.as<Dense>() != nullptr && !step.outputs.empty() && step.outputs[0] != kNoValue) {
+        ++parts["dense"];
+        widest = std::max(widest, sizes_of(inference.tensor(step.outputs[0])).value_or(Integers{0}).back());
+      } else if (family != Family::kArithmetic && family != Family::kReshaping && family != Family::kIndexing &&
+                 family != Family::kConstant && family != Family::kQuantization) {
+        return std::nullopt;
+      }
+    }
+  }
+  using Parts = std::map<std::string, int>;
+  if (parts == Parts{{"dense", 2}, {"sigmoid", 3}, {"tanh", 2}})
+    return Recurrent{.cell = "lstm", .hidden = widest / 4, .gate_function = "sigmoid", .cell_function = "tanh"};
+  if (parts == Parts{{"dense", 2}, {"sigmoid", 2}, {"tanh", 1}})
+    return Recurrent{.cell = "gru",
+                     .hidden = widest / 3,
+                     .gate_function = "sigmoid",
+                     .cell_function = "tanh",
+                     .reset_gate = "after"};
+  for (const char* function : {"tanh", "relu"}) {
+    if (parts == Parts{{"dense", 2}, {function, 1}})
+      return Recurrent{.cell = "rnn", .hidden = widest, .cell_function = function};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+// One direction. It takes N×T×C, and gives the sequence as N×T×C and each state as N×1×C.
+std::vector<WireId> Lowering::recur(const Recurrent& recurrent, std::vector<WireId> operands) {
+  const Integers sizes = *sizes_on(operands[0]);
+  Node node{
+      .kind = Node::Kind::kRecurrent, .function = recurrent.cell, .layer = layer_, .operands = std::move(operands)};
+  node.along = {{0, {1}}, {0, {2}}};
+  node.kept = {{0, 0, 0, 0}, {0, 1, 0, 1}, {1, 0, 0, 0}, {2, 0, 0, 0}};
+  node.properties = {{"units", std::to_string(recurrent.hidden)}};
+  if (!recurrent.gate_function.empty()) node.properties.push_back({"gate activation", recurrent.gate_function});
+  if (!recurrent.cell_function.empty()) node.properties.push_back({"activation", recurrent.cell_function});
+  if (!recurrent.reset_gate.empty()) node.properties.push_back({"reset gate", recurrent.reset_gate + " the product"});
+  const Integers state{sizes[0], 1, recurrent.hidden};
+  return circuit_
+      .nodes[circuit_.add_node(std::move(node), {Integers{sizes[0], sizes[1], recurrent.hidden}, state, state})]
+      .outputs;
+}
+
+bool Lowering::lower_recurrent(const Recurrent& recurrent) {
+  if (recurrent.directions > 2 || (recurrent.directions == 2 && !recurrent.concatenates)) return false;
+  Integers sizes;
+  for (const char letter : {'N', 'T', 'C'}) {
+    const size_t axis = recurrent.input_axes.find(letter);
+    sizes.push_back(axis == std::string::npos ? 1 : input_sizes()[axis]);
+  }
+  std::vector<WireId> operands{
+      regroup(permute(wire_of(input(0)), sorting_order(ranks_of_letters(recurrent.input_axes))), sizes)};
+  for (size_t i = 1; i <= recurrent.state_count; ++i) {
+    if (is_data(i)) operands.push_back(wire_of(input(i)));
+  }
+  std::vector<WireId> results = recur(recurrent, operands);
+  if (recurrent.directions == 2) {
+    const auto reversed = [&](WireId wire) { return along_axes(wire, {.function = "reverse"}, {1}, true); };
+    operands[0] = reversed(operands[0]);
+    std::vector<WireId> backward = recur(recurrent, operands);
+    backward[0] = reversed(backward[0]);
+    for (size_t i = 0; i < results.size(); ++i) {
+      Integers both = *sizes_on(results[i]);
+      both[2] *= 2;
+      results[i] = concatenate({results[i], backward[i]}, 2, both, {});
+    }
+  }
+  for (size_t i = 0; i < std::min(step_->outputs.size(), results.size()); ++i) {
+    const std::string& letters = i == 0 ? recurrent.output_axes : recurrent.state_axes;
+    const Sizes result = output_sizes(i);
+    if (!result || result->size() != letters.size()) continue;
+    give(
+        unsorted(results[i == 0 && letters.find('T') == std::string::npos ? 1 : i], *result, ranks_of_letters(letters)),
+        i);
+  }
+  return true;
+}
+
+// TensorFlow's converter leaves a recurrent layer as a loop over a T×N×C tensor.
+bool Lowering::lower_recurrent_loop(const Graph& body) {
+  const auto sequence = std::ranges::find_if(step_->inputs, [&](ValueId value) { return wire_of(value) != kNoWire; });
+  if (data_count() != 1 || sizes_on(wires_[*sequence]).value_or(Integers{}).size() != 3) return false;
+  const std::optional<Recurrent> recurrent = cell_in_body(inference_, body);
+  if (!recurrent || recurrent->hidden < 1) return false;
+  const Integers sizes = *sizes_on(wires_[*sequence]);
+  const std::vector<WireId> results = recur(*recurrent, {permute(wires_[*sequence], {1, 0, 2})});
+  circuit_.nodes.back().remark =
+      fmt::format("the loop is read as a layer of {} cells, as it has just their parts", recurrent->cell);
+  for (size_t i = 0; i < std::min(step_->outputs.size(), body.outputs.size()); ++i) {
+    const Integers result = output_sizes(i).value_or(Integers{});
+    if (input(i) == *sequence) {
+      give(wires_[*sequence], i);
+    } else if (result == Integers{sizes[0], sizes[1], recurrent->hidden}) {
+      give(permute(results[0], {1, 0, 2}), i);
+    } else if (result.size() > 1 && cell_count(result) == sizes[1] * recurrent->hidden) {
+      // An LSTM's memory is a sum, and its output a product.
+      const LayerId maker = model_.values[body.outputs[i]].producer;
+      const auto* last = maker == kNoLayer ? nullptr : model_.layers[maker].main_step().operation.as<Elementwise>();
+      give(results[recurrent->cell == "lstm" && last != nullptr && last->function == "add" ? 2 : 1], i);
+    }
+  }
+  return true;
+}
+
+// Of two tensors whose last axes are summed over.
+WireId Lowering::multiply(WireId left, WireId right) {
+  Integers sizes = *sizes_on(left);
+  const auto last = std::ssize(sizes) - 1;
+  Node node{.kind = Node::Kind::kProduct,
+            .function = "matrix product",
+            .layer = layer_,
+            .operands = {left, right},
+            .commutes = true};
+  node.along = {{0, {last}}, {1, {last}}};
+  for (const int64_t axis : all_axes(last)) {
+    node.kept.push_back({0, axis, 0, axis});
+    node.kept.push_back({0, axis == last - 1 ? last : axis, 1, axis});
+  }
+  sizes[last] = (*sizes_on(right))[last - 1];
+  return add(std::move(node), sizes);
+}
+
+bool Lowering::lower_attention(const Pattern& pattern) {
+  const auto stated = std::ranges::find(pattern.constants, "heads", &Pattern::Constant::name);
+  const int64_t heads = stated == pattern.constants.end() ? 0 : integers(stated->value).value_or(Integers{0})[0];
+  if (step_->inputs.size() != 3 || data_count() != 3) return false;
+  // Each becomes N×heads×T×width.
+
+  std::vector<WireId> parts;
+  for (size_t i = 0; i < 3; ++i) {
+    Integers sizes = input_sizes(i);
+    if (heads > 0 && sizes.size() == 3 && sizes[2] % heads == 0) sizes = {sizes[0], sizes[1], heads, sizes[2] / heads};
+    if (sizes.size() != 4 || (heads > 0 && input_sizes(i).size() != 3)) return false;
+    parts.push_back(permute(regroup(wire_of(input(i)), sizes), {0, 2, 1, 3}));
+  }
+  const Integers queries = *sizes_on(parts[0]);
+  const Integers keys = *sizes_on(parts[1]);
+  if (queries[0] != keys[0] || queries[1] != keys[1] || queries[3] != keys[3] || keys[1] != (*sizes_on(parts[2]))[1])
+    return false;
+  const WireId scores = apply(multiply(parts[0], parts[1]), {1 / std::sqrt(static_cast<double>(queries[3]))});
+  const WireId weights = along_axes(scores, {.function = "softmax"}, {3}, false);
+  const WireId result = multiply(weights, permute(parts[2], {0, 1, 3, 2}));
+  give(permute(result, {0, 2, 1, 3}));
+  give(weights, 1);
+  return true;
+}
+
+}  // namespace shapescope::diff
