@@ -17,6 +17,10 @@ shoot() {
 shoot shapes --sample unet --dim N=1 --dim H=250 --dim W=256 --select up4/concat
 shoot table --sample resnet --dim N=1 --dim H=224 --dim W=224 --view table --search 56x56 --theme dark
 shoot inspector --sample lenet --dim N=1 --view blocks --select pool1
+shoot graph --sample transformer --dim N=1 --dim S=128 --select attention/scores
+if is_wanted blocks; then
+  "$program" draw ../assets/models/unet.onnx --input 1,3,256,256 --view blocks --open none -o images/blocks.svg
+fi
 shoot resize --sample chelsea --policy pillow:bilinear --policy opencv:linear --policy tf1:bilinear --zoom 3 --pixel 76,57
 shoot layouts --tab layouts
 shoot diff --sample port

@@ -34,10 +34,8 @@ void Camera::start_at(Point first) {
   } else {
     const double across = (viewport_.x - 2 * kSideRim) / drawing_.width;
     goal_.zoom = across >= kReadable ? std::min(across, 1.0) : 0.85;
-    const double half = viewport_.x / 2 / goal_.zoom;
-    const double slack = std::max(0.0, drawing_.width / 2 + kSideRim / goal_.zoom - half);
-    const double middle = std::clamp(first.x, drawing_.center().x - slack, drawing_.center().x + slack);
-    goal_.corner = {middle - half, first.y - kRim / goal_.zoom};
+    center_on(first);
+    goal_.corner.y = first.y - kRim / goal_.zoom;
   }
   skip_to_goal();
 }
@@ -45,7 +43,7 @@ void Camera::start_at(Point first) {
 void Camera::fit() {
   const Point middle = area_of(goal_).center();
   goal_.zoom = fitting_zoom();
-  center_on(goal_.zoom > kLeastZoom ? drawing_.center() : Point{drawing_.center().x, middle.y});
+  center_on(middle);
 }
 
 void Camera::scroll(Point pixels) {
@@ -61,8 +59,13 @@ void Camera::zoom_to(double zoom, Point fixed) {
 }
 
 void Camera::center_on(Point point) {
-  goal_.corner = point - viewport_ * (0.5 / goal_.zoom);
-  keep_drawing_in_sight();
+  const auto corner = [&](double middle, double pixels, double rim, double start, double length) {
+    const double span = pixels / goal_.zoom;
+    const double slack = std::max(0.0, length / 2 + rim / goal_.zoom - span / 2);
+    return std::clamp(middle, start + length / 2 - slack, start + length / 2 + slack) - span / 2;
+  };
+  goal_.corner = {corner(point.x, viewport_.x, kSideRim, drawing_.x, drawing_.width),
+                  corner(point.y, viewport_.y, kRim, drawing_.y, drawing_.height)};
 }
 
 void Camera::bring_into_sight(const Rect& place) {

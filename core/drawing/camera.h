@@ -26,6 +26,7 @@ class Camera {
   void scroll(Point pixels);
   // What lies at `fixed` in the viewport stays there.
   void zoom_to(double zoom, Point fixed);
+  // As near as that goes without showing emptiness past an end of the drawing.
   void center_on(Point point);
   // Moves only if the place is out of sight or too small to read.
   void bring_into_sight(const Rect& place);

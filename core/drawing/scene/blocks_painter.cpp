@@ -82,8 +82,8 @@ class BlocksPainter {
     const Rect label = Rect::around(place.center(), text_width(title, kSmallText) + 24, kLabelHeight);
     const Color ink = chosen ? palette_.accent : palette_.muted;
     painting_.list.add(Box{.rect = label, .fill = palette_.canvas});
-    paint_chevron(painting_, {label.x + 9, y}, true, ink);
-    painting_.list.add(Text{{label.x + 18, y}, title, ink, kSmallText});
+    if (!painting_.for_file) paint_chevron(painting_, {label.x + 9, y}, true, ink);
+    painting_.list.add(Text{{label.x + (painting_.for_file ? 12 : 18), y}, title, ink, kSmallText});
     painting_.spots.push_back({Spot::Kind::kNode, place, subject});
     painting_.spots.push_back({Spot::Kind::kFold, {label.x, label.y, 18, label.height}, subject});
   }
@@ -230,7 +230,7 @@ class BlocksPainter {
     const Rect& caption = block.caption;
     const Subject subject = subject_of(block.node);
     const std::array<std::string, 3> words = scene_.words_of(painting_.inference, block);
-    const bool folded = scene_.flow.nodes[block.node].kind == FlowNode::Kind::kFolded;
+    const bool folded = !painting_.for_file && scene_.flow.nodes[block.node].kind == FlowNode::Kind::kFolded;
     const double chevron = folded ? 14 : 0;
     Point pen{caption.center().x, caption.y + BlocksScene::kCaptionLine / 2};
     const Color ink = dimmed(painting_, subject, palette_.text);

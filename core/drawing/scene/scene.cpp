@@ -37,6 +37,7 @@ std::shared_ptr<const Scene> make_scene(const Inference& inference, SceneRequest
 
 DisplayList whole_picture(const Scene& scene, const Inference& inference, const Marks& marks, const Palette& palette) {
   Painting painting{inference, marks, palette, scene.bounds.grown(kPictureMargin)};
+  painting.for_file = true;
   painting.list = {.bounds = painting.visible, .background = palette.canvas};
   scene.paint(painting);
   return std::move(painting.list);

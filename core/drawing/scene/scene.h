@@ -33,6 +33,7 @@ struct Painting {
   const Palette& palette;
   Rect visible;
   double zoom = 1;  // far out, there is less detail
+  bool for_file = false;  // a slide needs no chevrons
 
   DisplayList list;
   std::vector<Spot> spots;  // later ones lie on top

@@ -46,6 +46,14 @@ TEST(Camera, MovesOnlyForWhatIsOutOfSight) {
   EXPECT_TRUE(camera.visible().contains({140, 9e5 + 15}));
 }
 
+TEST(Camera, FillsTheViewAtTheEndOfADrawing) {
+  Camera camera = camera_on({0, 0, 300, 5000});
+  camera.bring_into_sight({0, 4970, 80, 30});
+  camera.skip_to_goal();
+  EXPECT_NEAR(camera.visible().bottom(), 5000, 40);
+  EXPECT_EQ(camera.visible().center().x, 150);
+}
+
 TEST(Camera, CannotLoseTheDrawing) {
   const Rect drawing{0, 0, 300, 2000};
   Camera camera = camera_on(drawing);
