@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numeric>
 #include <set>
@@ -65,7 +66,7 @@ WindowAxis with_small_window(const WindowAxis& axis) {
   WindowAxis small{.output = std::min<int64_t>(axis.output, 3), .kernel = std::min<int64_t>(axis.kernel, 5)};
   small.dilation = std::min<int64_t>(axis.dilation, 3);
   const double ratio = static_cast<double>(reach_of(small)) / reach_of(axis);
-  const auto scaled = [&](int64_t amount) { return std::clamp<int64_t>(amount * ratio + 0.5, amount > 0, 8); };
+  const auto scaled = [&](int64_t amount) { return std::clamp<int64_t>(std::llround(amount * ratio), amount > 0, 8); };
   small.stride = scaled(axis.stride);
   small.pad_before = std::min(scaled(axis.pad_before), reach_of(small) / 2);
   small.pad_after = std::min(scaled(axis.pad_after), reach_of(small) / 2);

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "core/drawing/scene/blocks_scene.h"
 #include "core/drawing/scene/captions.h"
 #include "core/drawing/scene/shape_label.h"

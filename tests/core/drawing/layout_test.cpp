@@ -101,6 +101,7 @@ TEST(Layout, NothingOverlapsAndFramesHoldTheirNodes) {
     const LayoutGraph graph = random_graph(seed);
     const GraphLayout layout = lay_out(graph);
     std::vector<Rect> boxes;
+    boxes.reserve(graph.links.size() + layout.labels.size());
     for (const LayoutLink& link : graph.links) boxes.push_back(layout.nodes[link.from]);
     for (const LinkLabel& label : layout.labels) boxes.push_back(label.rect);
     for (size_t a = 0; a < boxes.size(); ++a) {
