@@ -6,7 +6,32 @@
 namespace shapescope {
 namespace {
 
-void add_agreed_axis(Derivation& why, Output& out, const std::vector<size_t>& parts, size_t axis) {
+// The axis of one input, where the others can only differ from it by being empty. Nothing if that is not the case.
+std::optional<Dim> size_past_empty_parts(Derivation& why, const std::vector<size_t>& parts, size_t axis) {
+  const Dim& first = why.size({parts[0], axis});
+  const auto differs = [&](size_t operand) {
+    return why.size({operand, axis}) != first && surely(not_equal(why.size({operand, axis}), first));
+  };
+  const auto is_empty = [&](size_t operand) {
+    return std::ranges::any_of(why.shape(operand), [](const Dim& size) { return size.is(0); });
+  };
+  if (std::ranges::none_of(parts, differs) || std::ranges::none_of(parts, is_empty)) return std::nullopt;
+  const auto filled = std::ranges::find_if_not(parts, is_empty);
+  if (filled == parts.end()) return first;
+  for (const size_t operand : parts) {
+    if (!is_empty(operand)) why.same({*filled, axis}, {operand, axis}, "joins");
+  }
+  why.warn(fmt::format(
+      "the inputs differ on axis {}; the runtime lets that pass for an empty one, but the specification does not",
+      axis));
+  return constant_sizes(why.shape(*filled)) ? why.size({*filled, axis}) : Dim::unknown();
+}
+
+void add_agreed_axis(Derivation& why, Output& out, const std::vector<size_t>& parts, size_t axis, bool skips_empty) {
+  if (const std::optional<Dim> size = skips_empty ? size_past_empty_parts(why, parts, axis) : std::nullopt) {
+    out.add(*size).because("that of the inputs that are not empty");
+    return;
+  }
   At plainest{parts[0], axis};
   for (const size_t operand : parts) {
     if (why.same(plainest, {operand, axis}, "joins") != why.size(plainest)) plainest = {operand, axis};
@@ -31,17 +56,19 @@ Shape equal_pieces(Derivation& why, At along, bool last_may_be_short) {
   const Dim count = why.output_count();
   Shape pieces(why.output_count(), last_may_be_short ? ceil_div(size, count) : floor_div(size, count));
   if (!last_may_be_short) {
-    why.require(along, multiple_of(size, count), "axis {} of {} is {}, which does not divide into {} equal pieces", along.axis, why.shape(0), size, count);
+    why.require(along, multiple_of(size, count), "axis {} of {} is {}, which does not divide into {} equal pieces",
+                along.axis, why.shape(0), size, count);
     return pieces;
   }
   pieces.back() = size - pieces[0] * (count - 1);
-  why.require(along, at_least(pieces.back(), 1), "axis {} of {} is {}, so {} pieces of {} leave nothing for the last", along.axis,
-              why.shape(0), size, count - 1, pieces[0]);
+  why.require(along, at_least(pieces.back(), 1), "axis {} of {} is {}, so {} pieces of {} leave nothing for the last",
+              along.axis, why.shape(0), size, count - 1, pieces[0]);
   return pieces;
 }
 
 Shape listed_pieces(Derivation& why, At along, const Scalars& listed, bool allows_rest) {
-  if (listed.size() != why.output_count()) why.fail("there are {} sizes for {} outputs", listed.size(), why.output_count());
+  if (listed.size() != why.output_count())
+    why.fail("there are {} sizes for {} outputs", listed.size(), why.output_count());
   const Dim& size = why.size(along);
   Shape pieces;
   Dim total = 0;
@@ -52,7 +79,8 @@ Shape listed_pieces(Derivation& why, At along, const Scalars& listed, bool allow
     pieces.push_back(is_rest ? Dim(0) : entry.whole() ? *entry.whole() : why.data_size({0, range_of(size).greatest}));
     total = total + pieces.back();
   }
-  why.require(along, rest ? at_most(total, size) : equal(total, size), "the pieces add up to {}, but axis {} of {} is {}", total, along.axis, why.shape(0), size);
+  why.require(along, rest ? at_most(total, size) : equal(total, size),
+              "the pieces add up to {}, but axis {} of {} is {}", total, along.axis, why.shape(0), size);
   if (rest) pieces[*rest] = size - total;
   for (const Dim& piece : pieces) why.require(at_least(piece, 0), "one piece has the size {}", piece);
   return pieces;
@@ -68,16 +96,18 @@ void Concat::infer(Derivation& why) const {
   if (parts.empty()) throw TooLittleKnown{};
   const Shape& first = why.shape(parts[0]);
   for (const size_t operand : parts) {
-    if (why.shape(operand).size() != first.size()) why.fail("it joins {} and {}, which differ in rank", first, why.shape(operand));
+    if (why.shape(operand).size() != first.size())
+      why.fail("it joins {} and {}, which differ in rank", first, why.shape(operand));
   }
   const size_t rank = first.size() + (new_axis ? 1 : 0);
   const size_t along = why.axis(axis, rank);
   Output out = why.output();
   for (size_t i = 0; i < rank; ++i) {
     if (i != along) {
-      add_agreed_axis(why, out, parts, new_axis && i > along ? i - 1 : i);
+      add_agreed_axis(why, out, parts, new_axis && i > along ? i - 1 : i, skips_empty);
     } else {
-      new_axis ? static_cast<void>(out.add(why.input_count()).because("one for each input")) : add_joined_axis(why, out, parts, i);
+      new_axis ? static_cast<void>(out.add(why.input_count()).because("one for each input"))
+               : add_joined_axis(why, out, parts, i);
     }
   }
   if (!any_has_elements(why.operands()) || parts.size() != why.input_count()) return;
@@ -108,7 +138,10 @@ void Split::infer(Derivation& why) const {
   for (size_t index = 0; index < pieces.size(); offset = offset + pieces[index++]) {
     Output out = why.output(index);
     out.keep(0, 0, along.axis);
-    if (!drops_axis) out.add(pieces[index]).from(along, LinkKind::kJoined).because(listed.empty() ? "an equal share" : "its listed size");
+    if (!drops_axis)
+      out.add(pieces[index])
+          .from(along, LinkKind::kJoined)
+          .because(listed.empty() ? "an equal share" : "its listed size");
     out.keep(0, along.axis + 1, shape.size());
     if (!input.elements || !offset.is_constant()) continue;
     fold_cells(out, [&](Integers at) {
@@ -139,7 +172,9 @@ void Tile::infer(Derivation& why) const {
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     const Dim count = times[axis].whole() ? *times[axis].whole() : why.data_size();
     why.require(at_least(count, 0), "axis {} is repeated {} times", axis, count);
-    out.add(shape[axis] * count).from({0, axis}, count.is(1) ? LinkKind::kKept : LinkKind::kRegrouped).from(times[axis]);
+    out.add(shape[axis] * count)
+        .from({0, axis}, count.is(1) ? LinkKind::kKept : LinkKind::kRegrouped)
+        .from(times[axis]);
     out.formula("n * r", {{"n", shape[axis], "input size"}, {"r", count, "repeats"}});
   }
   const Tensor& input = why.input(0);
@@ -156,7 +191,8 @@ void Tile::fields(Fields& field) { field("repeats", repeats); }
 void Expand::infer(Derivation& why) const {
   const Scalars wanted = why.scalars(target, "target shape");
   const Shape& shape = why.shape(0);
-  if (!both_ways && shape.size() > wanted.size()) why.fail("{} has more axes than the target's {}", shape, wanted.size());
+  if (!both_ways && shape.size() > wanted.size())
+    why.fail("{} has more axes than the target's {}", shape, wanted.size());
   Output out = why.output();
   for (size_t left = std::max(shape.size(), wanted.size()); left > 0; --left) {
     const At source{0, shape.size() - left};
@@ -173,14 +209,20 @@ void Expand::infer(Derivation& why) const {
     const Dim& size = why.size(source);
     const Dim asked = entry.whole() ? *entry.whole() : size.is_constant() ? size : why.data_size();
     const Condition stretches = either(equal(size, asked), equal(size, 1));
-    why.require(source, both_ways ? either(stretches, equal(asked, 1)) : stretches, "axis {} of {} is {}, and only a 1 stretches to {}", source.axis, shape, size, asked);
-    const Dim result = size.is_constant() || (both_ways && asked.is(1)) ? size : !both_ways || asked.is_constant() ? asked : broadcast(size, asked);
-    out.add(result).from(source, LinkKind::kKept).formula("n with t", {{"n", size, "input size"}, {"t", asked, "the target's size"}});
+    why.require(source, both_ways ? either(stretches, equal(asked, 1)) : stretches,
+                "axis {} of {} is {}, and only a 1 stretches to {}", source.axis, shape, size, asked);
+    const Dim result = size.is_constant() || (both_ways && asked.is(1)) ? size
+                       : !both_ways || asked.is_constant()              ? asked
+                                                                        : broadcast(size, asked);
+    out.add(result)
+        .from(source, LinkKind::kKept)
+        .formula("n with t", {{"n", size, "input size"}, {"t", asked, "the target's size"}});
   }
   const Tensor& input = why.input(0);
   if (input.elements) fold_cells(out, [&](const Integers& index) { return cell_of(input, index); });
   if (out.tensor().elements) return;
-  if (const std::optional<Extremes> extremes = extremes_of(input)) out.tensor().extremes = std::make_shared<const Extremes>(*extremes);
+  if (const std::optional<Extremes> extremes = extremes_of(input))
+    out.tensor().extremes = std::make_shared<const Extremes>(*extremes);
 }
 
 void Expand::fields(Fields& field) { field("target", target); }

@@ -9,7 +9,8 @@ struct Concat {
   static constexpr OperationKind kKind{"Concat", Family::kReshaping,
                                        "Joins its inputs along one axis. All other axes must agree."};
   int64_t axis = 0;
-  bool new_axis = false;  // stack
+  bool new_axis = false;     // stack
+  bool skips_empty = false;  // as in ONNX Runtime, an input without elements need not agree with the others
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

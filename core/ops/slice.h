@@ -36,6 +36,7 @@ struct Pad {
   bool in_pairs = true;           // before, after for each axis; otherwise all befores, then all afters
   std::string mode = "constant";  // "constant", "reflect", "symmetric", "edge", "wrap"
   double value = 0;
+  bool mirrors_once = true;  // otherwise a reflection may be wider than the axis
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

@@ -150,7 +150,9 @@ def divide(g: Grower) -> str:
 def collapse(g: Grower) -> str:
     if g.random.random() < 0.3:
         return g.graph.many("TopK", f"TopK{len(g.graph.nodes)}", [g.x, g.size(1)], 2, axis=g.axis())[0]
-    return g.add(g.pick("ReduceSum", "ReduceMean"), g.x, g.numbers(g.axis()), keepdims=g.pick(0, 1))
+    # The runtime ignores a negative axis when the tensor is empty, which is its own fault.
+    axis = g.nearly(g.random.randrange(max(len(g.shape), 1)))
+    return g.add(g.pick("ReduceSum", "ReduceMean"), g.x, g.numbers(axis), keepdims=g.pick(0, 1))
 
 
 def enlarge(g: Grower) -> str:

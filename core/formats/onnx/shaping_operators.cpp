@@ -13,9 +13,11 @@ Tensor constant_of(const Node& node) {
   if (node.has("value") || node.has("sparse_value")) return node.tensor(node.has("value") ? "value" : "sparse_value");
   if (node.has("value_int")) return constant_tensor(ElementType::kInt64, {}, Scalars{Dim(node.integer("value_int"))});
   if (node.has("value_ints")) return integer_vector(node.integers("value_ints"));
-  if (node.has("value_float")) return constant_tensor(ElementType::kFloat32, {}, Scalars{Scalar::real(node.real("value_float", 0))});
+  if (node.has("value_float"))
+    return constant_tensor(ElementType::kFloat32, {}, Scalars{Scalar::real(node.real("value_float", 0))});
   if (node.has("value_floats")) {
-    return constant_tensor(ElementType::kFloat32, Integers{node.length("value_floats")}, Argument::reals(node.attribute("value_floats")->reals()).stated);
+    return constant_tensor(ElementType::kFloat32, Integers{node.length("value_floats")},
+                           Argument::reals(node.attribute("value_floats")->reals()).stated);
   }
   if (node.has("value_string")) return weight_tensor(ElementType::kString, {});
   if (node.has("value_strings")) return weight_tensor(ElementType::kString, Integers{node.length("value_strings")});
@@ -35,15 +37,26 @@ Operation read_random(Node& node) {
 }
 
 Operation read_block_shuffle(Node& node) {
-  return BlockShuffle{.to_space = node.op() == "DepthToSpace", .block = node.integer("blocksize"), .channel_major = node.text("mode") == "CRD"};
+  return BlockShuffle{.to_space = node.op() == "DepthToSpace",
+                      .block = node.integer("blocksize"),
+                      .channel_major = node.text("mode") == "CRD"};
 }
 
 Operation read_slice(Node& node) {
-  return Slice{.starts = node.argument("starts", 1), .ends = node.argument("ends", 2), .axes = node.argument("axes", 3), .steps = Argument::operand(4), .as_onnx_runtime = true};
+  return Slice{.starts = node.argument("starts", 1),
+               .ends = node.argument("ends", 2),
+               .axes = node.argument("axes", 3),
+               .steps = Argument::operand(4),
+               .as_onnx_runtime = true};
 }
 
 Operation read_pad(Node& node) {
-  return Pad{node.argument(node.has("paddings") ? "paddings" : "pads", 1), Argument::operand(3), false, node.text("mode", "constant"), node.real("value", 0)};
+  return Pad{node.argument(node.has("paddings") ? "paddings" : "pads", 1),
+             Argument::operand(3),
+             false,
+             node.text("mode", "constant"),
+             node.real("value", 0),
+             false};
 }
 
 Operation read_split(Node& node) {
@@ -56,19 +69,33 @@ Operation read_one_hot(Node& node) {
 }
 
 constexpr OperatorRow kShapingOperators[] = {
-    {"Constant", [](Node& node) -> Operation { node.use_constant(constant_of(node)); return Constant{}; }},
+    {"Constant",
+     [](Node& node) -> Operation {
+       node.use_constant(constant_of(node));
+       return Constant{};
+     }},
     {"ConstantOfShape", read_constant_of_shape},
     {"Bernoulli EyeLike RandomNormal RandomNormalLike RandomUniform RandomUniformLike", read_random},
     {"Range", [](Node&) -> Operation { return Arange{}; }},
-    {"Shape", [](Node& node) -> Operation { return ShapeOf{.start = node.integer("start", 0), .end = node.integer("end", kNoGreatest)}; }},
+    {"Shape",
+     [](Node& node) -> Operation {
+       return ShapeOf{.start = node.integer("start", 0), .end = node.integer("end", kNoGreatest)};
+     }},
     {"Size", [](Node&) -> Operation { return ShapeOf{ShapeOf::Gives::kElementCount}; }},
-    {"Reshape", [](Node& node) -> Operation { return Reshape{node.argument("shape", 1), node.flag("allowzero") ? Reshape::Zero::kIsZero : Reshape::Zero::kCopies}; }},
+    {"Reshape",
+     [](Node& node) -> Operation {
+       return Reshape{node.argument("shape", 1),
+                      node.flag("allowzero") ? Reshape::Zero::kIsZero : Reshape::Zero::kCopies};
+     }},
     {"Flatten", [](Node& node) -> Operation { return Flatten{node.integer("axis", 1), true}; }},
     {"Squeeze", [](Node& node) -> Operation { return Squeeze{node.argument("axes", 1)}; }},
     {"Unsqueeze", [](Node& node) -> Operation { return Unsqueeze{node.argument("axes", 1)}; }},
     {"Transpose", [](Node& node) -> Operation { return Transpose{node.integers("perm")}; }},
     {"DepthToSpace SpaceToDepth", read_block_shuffle},
-    {"Concat", [](Node& node) -> Operation { return Concat{node.opset() < 4 ? node.integer("axis", 1) : node.integer("axis")}; }},
+    {"Concat",
+     [](Node& node) -> Operation {
+       return Concat{node.opset() < 4 ? node.integer("axis", 1) : node.integer("axis"), false, true};
+     }},
     {"Split", read_split},
     {"Tile", [](Node&) -> Operation { return Tile{Argument::operand(1), Argument::operand(2)}; }},
     {"Expand", [](Node&) -> Operation { return Expand{Argument::operand(1)}; }},
@@ -78,10 +105,17 @@ constexpr OperatorRow kShapingOperators[] = {
     {"GatherElements", [](Node& node) -> Operation { return GatherElements{node.integer("axis", 0)}; }},
     {"GatherND", [](Node& node) -> Operation { return GatherNd{node.integer("batch_dims", 0)}; }},
     {"ScatterND", [](Node& node) -> Operation { return ScatterNd{node.text("reduction", "none")}; }},
-    {"Scatter ScatterElements", [](Node& node) -> Operation { return signature(node, Family::kIndexing, "[...], [...i], [...i] -> [...]"); }},
-    {"TensorScatter", [](Node& node) -> Operation { return signature(node, Family::kIndexing, "[N, ...], [N, ...u], [N] -> [N, ...]"); }},
+    {"Scatter ScatterElements",
+     [](Node& node) -> Operation { return signature(node, Family::kIndexing, "[...], [...i], [...i] -> [...]"); }},
+    {"TensorScatter",
+     [](Node& node) -> Operation {
+       return signature(node, Family::kIndexing, "[N, ...], [N, ...u], [N] -> [N, ...]");
+     }},
     {"ReverseSequence", [](Node& node) -> Operation { return signature(node, Family::kIndexing, "[...] -> [...]"); }},
-    {"Trilu", [](Node& node) -> Operation { return signature(node, Family::kIndexing, "[..., rows, columns] -> [..., rows, columns]"); }},
+    {"Trilu",
+     [](Node& node) -> Operation {
+       return signature(node, Family::kIndexing, "[..., rows, columns] -> [..., rows, columns]");
+     }},
     {"OneHot", read_one_hot},
     {"NonZero", [](Node&) -> Operation { return NonZero{}; }},
 };
