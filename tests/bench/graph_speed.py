@@ -1,7 +1,7 @@
 """Times the Graph view on chains of growing length, beside Graphviz's dot on the same graphs.
 
 Each chain has one tensor that feeds every 50th layer. All figures are CPU time, the best of several rounds.
-Needs the onnx package, xdotool and a display: xvfb-run -a -s "-screen 0 1440x900x24" python3 tests/bench/graph_speed.py
+Needs the onnx package, Graphviz, xdotool and a display of 1440x900 or more.
 """
 
 import argparse
