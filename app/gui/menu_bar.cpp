@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cmath>
+#include <utility>
 
 #include "app/gui/samples.h"
 #include "app/gui/shell.h"
@@ -139,6 +141,7 @@ void Shell::draw_menu_bar(const ui::Rect& place) {
   }
 
   std::vector<ui::Choice> tabs;
+  tabs.reserve(descriptions_.size());
   for (const TabDescription& tab : descriptions_) {
     tabs.push_back({tab.name, fmt::format("{} (Ctrl+{})", tab.tip, tabs.size() + 1),
                     place.width() > ui::px(760) ? tab.icon : ui::Icon::kNone});

@@ -1,5 +1,7 @@
 #include "app/gui/toasts.h"
 
+#include <cmath>
+
 #include <fmt/core.h>
 #include <imgui_internal.h>
 

@@ -155,6 +155,7 @@ void request_first_files(const cli::Arguments& arguments, Host& host) {
 template <typename Named>
 std::vector<std::string> names_of(const std::vector<Named>& list) {
   std::vector<std::string> names;
+  names.reserve(list.size());
   for (const Named& item : list) names.push_back(lower_case(item.name));
   return names;
 }

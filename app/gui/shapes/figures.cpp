@@ -38,7 +38,9 @@ std::string example_sizes_text(const Inference& inference) {
 
 std::string figure_text(const Inference& inference, const Dim& figure, Unit unit, size_t longest) {
   std::string text = unit == Unit::kBytes ? bytes_text(figure) : count_text(figure);
-  if (figure.is_constant() || !figure.is_known() || text.size() <= longest) return text;
+  if (figure.is_constant() || !figure.is_known()) return text;
+  // "B" after a formula would read as a symbol.
+  if (text.size() <= longest) return unit == Unit::kBytes ? to_string(figure) + " bytes" : text;
   const double example = example_value(inference, figure);
   if (example <= 0) return "varies";
   return std::string(kAbout) + (unit == Unit::kBytes ? short_bytes(example) : short_count(example));

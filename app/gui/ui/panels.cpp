@@ -2,6 +2,7 @@
 
 #include <imgui_internal.h>
 
+#include <cmath>
 #include <string>
 
 #include "app/gui/ui/compat.h"

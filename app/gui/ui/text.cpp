@@ -130,6 +130,8 @@ float draw_text(const Rect& box, std::string_view text, const TextStyle& style) 
   return width;
 }
 
+void draw_paragraph(ImVec2 corner, std::string_view text, float width) { draw_lines(corner, text, {}, width); }
+
 void draw_icon(ImVec2 center, Icon icon, ImU32 color, float size) {
   const auto code = static_cast<unsigned>(icon);
   const char utf8[] = {static_cast<char>(0xe0 | code >> 12), static_cast<char>(0x80 | (code >> 6 & 63)),

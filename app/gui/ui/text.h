@@ -29,6 +29,7 @@ std::string elided(std::string_view text, float width, SizedFont font);
 void draw_text(ImVec2 corner, std::string_view text, ImU32 color, SizedFont font);
 // One line, centred vertically and shortened to fit. Returns its width.
 float draw_text(const Rect& box, std::string_view text, const TextStyle& style = {});
+void draw_paragraph(ImVec2 corner, std::string_view text, float width);
 void draw_icon(ImVec2 center, Icon icon, ImU32 color, float size = kIconSize);
 
 // These are items of the layout.

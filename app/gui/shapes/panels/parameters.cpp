@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "app/gui/shapes/panels/parts.h"
 #include "core/drawing/scene/captions.h"
@@ -68,6 +69,7 @@ void draw_parameter(const Context& context, Edit edit, const Parameter& paramete
         [&](int step) { return stepped_numbers(edit.value, step); });
   } else {
     std::vector<ui::Choice> choices;
+    choices.reserve(parameter.choices.size());
     for (const std::string& choice : parameter.choices) choices.push_back({choice});
     auto chosen = static_cast<int>(std::ranges::find(parameter.choices, edit.value) - parameter.choices.begin());
     if (ui::dropdown(parameter.name, choices, chosen, tip, width)) set(parameter.choices[chosen]);

@@ -45,8 +45,9 @@ void draw_problem(const Context& context, size_t index) {
   const ui::ScopedId id(static_cast<int64_t>(index));
   const ui::Rect room = ui::free_area();
   const float indent = ui::px(38);
+  const float text_width = room.width() - indent - ui::px(12);
   const float name_height = name.empty() ? 0 : ui::px(20);
-  const float height = name_height + ui::paragraph_height(text, room.width() - indent) + ui::px(12);
+  const float height = name_height + ui::paragraph_height(text, text_width) + ui::px(12);
   if (ui::hit_area(name, {room.width(), height}, name.empty() ? "" : "Go to this layer") && layer != kNoLayer)
     context.go_to(layer);
   if (!ImGui::IsItemVisible()) return;
@@ -60,10 +61,7 @@ void draw_problem(const Context& context, size_t index) {
     line.min.x += ui::draw_text(line, name, {.font = ui::Font::kBold}) + ui::px(8);
     ui::draw_text(line, printable(document.model().layers[layer].op), ui::muted());
   }
-  ImGui::SetCursorScreenPos({row.min.x + indent, line.min.y + name_height});
-  ui::paragraph(text);
-  ImGui::SetCursorScreenPos({row.min.x, row.max.y});
-  ImGui::Dummy({0, 0});
+  ui::draw_paragraph({row.min.x + indent, line.min.y + name_height}, text, text_width);
 }
 
 void draw_problem_list(ui::Rect place, const Context& context) {

@@ -72,12 +72,12 @@ void Table::measure(const Document& document) {
       const bool has_shapes = info.column == Column::kInput || info.column == Column::kOutput;
       if ((info.column == Column::kNote && rows_[row].step >= 0) || (has_shapes && is_open_block(document, rows_[row])))
         continue;
-      const float indent = column == 0 ? name_indent(rows_[row]) : 0;
+      const float indent = column == 0 ? name_indent(rows_[row]) + ui::px(16) : 0;
       const ui::Font font = column == 0 || info.column == Column::kOutput ? ui::Font::kBold : ui::Font::kBody;
       widest = std::max(widest, indent + ui::text_width(cells_of(document, row).texts[column], font));
     }
     natural_widths_[column] =
-        std::max(natural_widths_[column], std::min(widest, ui::px(info.has_bar ? 130 : 380)) + ui::px(16));
+        std::max(natural_widths_[column], std::min(widest, ui::px(info.has_bar ? 130 : 320)) + ui::px(16));
     if (!info.has_bar) continue;
     for (const Row& row : rows_) {
       if (!is_open_block(document, row))
@@ -99,13 +99,15 @@ const Table::Cells& Table::cells_of(const Document& document, size_t row) {
   return cells;
 }
 
-// Spare room is shared out. Where room is short, the columns give way in turn, the output last; then the table scrolls.
+// Spare room is shared out. Where room is short, some columns give way in turn; then the table scrolls.
 std::vector<float> Table::widths_for(float room) const {
   std::vector<float> widths = natural_widths_;
   float spare = room - std::accumulate(widths.begin(), widths.end(), 0.0F);
-  constexpr std::pair<Column, float> kLeastWidths[] = {{Column::kNote, 150},  {Column::kLayer, 220},
-                                                       {Column::kInput, 130}, {Column::kOperator, 136},
-                                                       {Column::kLayer, 170}, {Column::kOutput, 200}};
+  constexpr std::pair<Column, float> kLeastWidths[] = {{Column::kNote, 150},
+                                                       {Column::kLayer, 220},
+                                                       {Column::kInput, 130},
+                                                       {Column::kOperator, 136},
+                                                       {Column::kLayer, 170}};
   for (const auto& [column, least] : kLeastWidths) {
     const auto place = static_cast<size_t>(std::ranges::find(columns_, column) - columns_.begin());
     if (place == columns_.size() || spare >= 0) continue;
