@@ -14,5 +14,5 @@ target_include_directories(shapescope_core SYSTEM PRIVATE "${SHAPESCOPE_HDF5_INC
 target_link_libraries(shapescope_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE yaml-cpp hwy::hwy protobuf::libprotobuf-lite Freetype::Freetype JPEG::JPEG PNG::PNG TIFF::TIFF ZLIB::ZLIB
-          PkgConfig::SHAPESCOPE_PKG shapescope::hdf5
-          "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>" "$<BUILD_INTERFACE:flatbuffers::flatbuffers>")
+          flatbuffers::flatbuffers PkgConfig::SHAPESCOPE_PKG shapescope::hdf5
+          "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")

@@ -8,7 +8,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS shapescope)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 install(FILES assets/CREDITS.md TYPE DOC)
-install(DIRECTORY assets/licenses docs TYPE DOC)
+install(DIRECTORY assets/licenses docs TYPE DOC PATTERN *.sh EXCLUDE)
 
 # The program prints its own man page and completion scripts.
 function(shapescope_install_output folder name)
