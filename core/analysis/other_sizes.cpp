@@ -146,7 +146,9 @@ AcceptedSymbol accepted_values(const Inference& inference, AxisRef input_axis, c
   if (knob == knobs.end()) return {"", ValueSet(), false};
   knob->value.reset();
   AcceptedSizes accepted = accepted_with(inference, knobs, stop);
-  if (!accepted.any) accepted = accepted_with(inference, opened(knobs, {}), stop);
+  for (const bool declared_too : {false, true}) {
+    if (!accepted.any) accepted = accepted_with(inference, opened(knobs, {declared_too, false}), stop);
+  }
   const AcceptedSymbol* symbol = symbol_named(accepted, knob->name);
   return symbol ? *symbol : AcceptedSymbol{knob->name, ValueSet(), false};
 }

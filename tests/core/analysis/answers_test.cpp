@@ -55,6 +55,9 @@ TEST(Accepts, OffersTheNearestSizesAndMarksTheValidOnes) {
   EXPECT_EQ(nearest[0].text, "H = 240");
   EXPECT_EQ(nearest[1].text, "H = 256");
   EXPECT_EQ(accepted_values(inference, {inference.model->main().inputs[0], 3}).values.at_or_above(65), 80);
+  EXPECT_EQ(accepted_values(infer_sample("broken_import"), {infer_sample("broken_import").model->main().inputs[0], 2})
+                .values.at_or_below(150),
+            148);
   EXPECT_EQ(as_flags(nearest_working_sizes(infer_sample("lenet", {"1,1,28,28"})).at(0).bindings),
             "--input image=1,1,32,32");
 }
