@@ -109,10 +109,12 @@ Arrangement permuted(const Arrangement& arrangement, const Integers& order, Laye
 }
 
 Arrangement regrouped(const Arrangement& arrangement, const Integers& sizes, LayerId layer) {
-  const Strands strands = strands_of(arrangement);
+  const Strands strands = arrangement.scrambled.empty() ? strands_of(arrangement) : arrangement.scrambled;
   std::optional<Arrangement> result = cut_into(strands, sizes);
-  if (!result)
+  if (!result) {
     result = cut_into(scrambled(strands), sizes).value_or(Arrangement{std::vector<ArrangedAxis>(sizes.size())});
+    result->scrambled = strands;
+  }
   result->moved_by = arrangement.moved_by;
   for (ArrangedAxis& axis : result->axes) {
     const auto before = std::ranges::find(arrangement.axes, axis.strands, &ArrangedAxis::strands);

@@ -28,6 +28,7 @@ struct ArrangedAxis {
 
 struct Arrangement {
   std::vector<ArrangedAxis> axes;
+  Strands scrambled;            // what a reshape cut unevenly; the next reshape starts from it again
   LayerId moved_by = kNoLayer;  // the last transpose since the layer that made the tensor
 };
 

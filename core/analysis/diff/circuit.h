@@ -111,7 +111,8 @@ struct Node {
   bool bias = false;
   double epsilon = 0;
   std::optional<Curve> curve;
-  bool joins_two = false;  // curves
+  LayerId passed_on_by = kNoLayer;  // a layer after it that does nothing, such as a linear activation
+  bool joins_two = false;           // curves
   LayerId scaled_before_by = kNoLayer;
   LayerId scaled_after_by = kNoLayer;
   std::optional<Operation> resize;

@@ -178,8 +178,8 @@ class NodeComparison {
   void report_axes(size_t place, const std::array<Integers, 2>& axes, const std::array<Strands, 2>& cells) {
     arranged_ = false;
     const bool reordered = as_set(cells[0]) == as_set(cells[1]);
-    const bool has_no_say = a_.kind == Node::Kind::kLinear || a_.kind == Node::Kind::kPool ||
-                            a_.kind == Node::Kind::kRecurrent || a_.kind == Node::Kind::kOutput;
+    const bool has_no_say = axes[0].size() == cells_at(0, place).axes.size() || a_.kind == Node::Kind::kLinear ||
+                            a_.kind == Node::Kind::kPool || a_.kind == Node::Kind::kRecurrent;
     std::array<LayerId, 2> blamed = {kNoLayer, kNoLayer};
     for (size_t side = 0; side < 2 && (reordered || has_no_say); ++side) {
       const Arrangement& arrangement = cells_at(side, place);
@@ -352,6 +352,12 @@ class NodeComparison {
              });
     };
     if (strands_of(own) == strands_of(other) || std::ranges::all_of(own.axes, is_shared)) return;
+    report_all_axes();
+  }
+
+  void report_all_axes() {
+    const Arrangement& own = cells_at(0, 0);
+    const Arrangement& other = cells_at(1, 0);
     report_axes(0, {all_axes(own.axes.size()), all_axes(other.axes.size())}, {strands_of(own), strands_of(other)});
   }
 
@@ -412,6 +418,7 @@ class NodeComparison {
       const auto both = arrange_by_size(left, right, mix(name_, i));
       if (own && other && !both && row_.differences.empty())
         differ("output shape", to_string(shape_from(*left)), to_string(shape_from(*right)));
+      if (own && other && both && row_.differences.empty() && !a_.operands.empty()) report_all_axes();
       own = both ? std::optional((*both)[0]) : std::nullopt;
       other = both ? std::optional((*both)[1]) : std::nullopt;
     }

@@ -40,6 +40,25 @@ std::vector<Row> best_matching(const Circuit& a, const Circuit& b, const std::st
   }
 }
 
+// A layer that cannot work is usually the victim of a difference before it, even one on another branch.
+std::optional<size_t> first_cause(const std::vector<Row>& rows, const Inference& a, const Inference& b) {
+  const auto is_victim = [&](const Row& row) {
+    const auto fails = [&](const Inference& inference, LayerId own) {
+      const LayerId layer = own == kNoLayer ? row.near : own;
+      return layer != kNoLayer && inference.layers[layer].state >= LayerState::kFailed;
+    };
+    return fails(a, row.a) || fails(b, row.b);
+  };
+  auto cause = std::ranges::find_if(rows, holds_finding);
+  if (cause == rows.end()) return std::nullopt;
+  if (is_victim(*cause)) {
+    const auto earlier = std::find_if(
+        cause, rows.end(), [&](const Row& row) { return row.verdict == Verdict::kDiffers && !is_victim(row); });
+    if (earlier != rows.end()) cause = earlier;
+  }
+  return cause - rows.begin();
+}
+
 std::string titled(const Model& model, LayerId id) {
   if (id == kNoLayer) return "the input";
   const Layer& layer = model.layers[id];
@@ -67,13 +86,14 @@ std::string_view name_of(Verdict verdict) {
 Comparison compare(const Inference& a, const Inference& b, const std::stop_token& stop) {
   const Sizing sizing = settle_sizes(a, b, stop);
   const bool opens_bodies = control_flow_of(*a.model) == control_flow_of(*b.model);
-  const Circuit first = circuit_of(sizing.inferences[0] ? *sizing.inferences[0] : a, opens_bodies, stop);
-  const Circuit second = circuit_of(sizing.inferences[1] ? *sizing.inferences[1] : b, opens_bodies, stop);
+  const Inference& sized_a = sizing.inferences[0] ? *sizing.inferences[0] : a;
+  const Inference& sized_b = sizing.inferences[1] ? *sizing.inferences[1] : b;
+  const Circuit first = circuit_of(sized_a, opens_bodies, stop);
+  const Circuit second = circuit_of(sized_b, opens_bodies, stop);
 
   Comparison comparison{.rows = tidy_rows(best_matching(first, second, stop), first, second), .notes = sizing.notes};
   const std::vector<Row>& rows = comparison.rows;
-  if (const auto finding = std::ranges::find_if(rows, holds_finding); finding != rows.end())
-    comparison.first_divergence = finding - rows.begin();
+  comparison.first_divergence = first_cause(rows, sized_a, sized_b);
   comparison.summary =
       comparison.same() ? agreement(rows) : describe(rows[*comparison.first_divergence], *a.model, *b.model);
   const auto assumed =
@@ -82,6 +102,9 @@ Comparison compare(const Inference& a, const Inference& b, const std::stop_token
     comparison.notes.push_back(
         fmt::format("For {}, a scaling or a bias that only one model shows is taken to be in the other's weights.",
                     counted(assumed, "layer")));
+  const auto is_response_norm = [](const Node& node) { return node.function == "response normalization"; };
+  if (std::ranges::any_of(first.nodes, is_response_norm))
+    comparison.notes.emplace_back("The constants of local response normalizations were not compared.");
   comparison.notes.emplace_back("The weights' values were not compared.");
   return comparison;
 }

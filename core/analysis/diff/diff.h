@@ -44,7 +44,7 @@ struct Row {
 struct Comparison {
   // In execution order. Layers that only make constants or compute sizes are left out.
   std::vector<Row> rows;
-  std::optional<size_t> first_divergence;  // the first row that is a finding
+  std::optional<size_t> first_divergence;  // the first finding, passing over layers that only fail because of it
   std::string summary;                     // the first divergence, or that there is none, in a sentence
   std::vector<std::string> notes;          // what was assumed, and what was not compared
 

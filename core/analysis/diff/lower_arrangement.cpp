@@ -131,6 +131,7 @@ WireId Lowering::add_spanning(Node node) {
 
   Node earlier = circuit_.source_of(wire);
   const bool trims = earlier.transposed && node.kind == Node::Kind::kCrop && node.fill.empty();
+  const bool has_own_padding = std::ranges::any_of(earlier.spans, pads);
   const bool extends = earlier.kind == node.kind && earlier.function == node.function && earlier.fill == node.fill;
   const std::optional<Integers> axes = trims || extends ? axes_at_origin(wire) : std::nullopt;
   Integers joint = axes ? *sizes_on(earlier.outputs[0]) : Integers{};
@@ -151,7 +152,7 @@ WireId Lowering::add_spanning(Node node) {
   if (joins) {
     std::erase_if(earlier.kept,
                   [&](const Kept& kept) { return std::ranges::count(earlier.spans, kept.axis, &Span::axis) > 0; });
-    if (trims) earlier.padded_by = layer_;
+    if (trims && !has_own_padding) earlier.padded_by = layer_;
     set_aside(layer_, fmt::format("completes {}", model_.layers[earlier.layer].name));
     return as_seen_from(add(std::move(earlier), joint), *axes, sizes);
   }

@@ -310,6 +310,13 @@ bool Lowering::lower_layer(const Operation& operation) {
     const Integers table = embedding != nullptr ? Integers{embedding->rows, embedding->width}
                                                 : sizes_of(inference_.tensor(input(0))).value_or(Integers{});
     Node node = node_of_step(Node::Kind::kOther, "embedding");
+    // Keras wraps negative indices around first, which does nothing to the others.
+    const Node& source = circuit_.source_of(node.operands[0]);
+    const auto stays = [&](double index) { return (*source.curve)(index) == index; };
+    if (source.curve && source.outputs[0] == node.operands[0] && stays(0) && stays(1) && stays(1e6)) {
+      set_aside(source.layer, "only wraps negative indices around");
+      node.operands[0] = source.operands[0];
+    }
     node.properties.push_back({"table", to_string(shape_from(table))});
     add_for_step(std::move(node));
     return true;

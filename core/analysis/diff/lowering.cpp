@@ -87,6 +87,10 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
   if (is_data(0) && !step_->outputs.empty() && step_->outputs[0] != kNoValue &&
       passes_values(operation, inference_.tensor(input(0)), inference_.tensor(step_->outputs[0]))) {
     set_aside(layer_, family == Family::kQuantization ? "only rounds the values" : "leaves the values as they are");
+    const auto* map = operation.as<Map>();
+    if (map != nullptr && map->function == "identity" && model_.layers[layer].steps.size() == 1) {
+      circuit_.nodes[circuit_.wires[wire_of(input(0))].node].passed_on_by = layer_;
+    }
     return family == Family::kQuantization ? lower_quantize() : give(wire_of(input(0)));
   }
   if (inference_.layers[layer].state == LayerState::kFailed || !sized || !lower_known(operation))

@@ -253,6 +253,7 @@ void Matcher::skip(size_t side, NodeId id, WireId through) {
     const bool belongs_before = node.curve && before.kind == Node::Kind::kLinear && after != nullptr &&
                                 !others.wires[after->operands[0]].weighted;
     row.near = belongs_before || after == nullptr ? before.layer : after->layer;
+    if (node.curve && before.passed_on_by != kNoLayer) row.near = before.passed_on_by;
     if (after != nullptr && after->opaque && !node.opaque) {
       (side == 0 ? row.b : row.a) = after->layer;
       row.verdict = Verdict::kUnchecked;

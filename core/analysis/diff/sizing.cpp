@@ -2,11 +2,14 @@
 
 #include <map>
 
+#include "core/analysis/accepts.h"
 #include "core/analysis/diff/arrangement.h"
 #include "core/support/text.h"
 
 namespace shapescope::diff {
 namespace {
+
+constexpr int64_t kUsualSize = 224;
 
 // One model's inputs, while their symbols get numbers.
 struct OpenInputs {
@@ -58,12 +61,12 @@ Alignment align(const Shape& a, const Shape& b) {
   return best;
 }
 
-std::vector<std::pair<Dim, Dim>> sizes_to_equate(std::array<OpenInputs, 2>& both) {
+std::vector<std::pair<Dim, Dim>> sizes_to_equate(const std::array<OpenInputs, 2>& both) {
   constexpr size_t kMostRivals = 64;
   std::vector<std::pair<Dim, Dim>> equal;
   std::vector<size_t> open(both[1].shapes.size());
   for (size_t i = 0; i < open.size(); ++i) open[i] = i;
-  for (std::optional<Shape>& own : both[0].shapes) {
+  for (const std::optional<Shape>& own : both[0].shapes) {
     Alignment best;
     size_t place = 0;
     for (size_t i = 0; own && i < std::min(open.size(), kMostRivals); ++i) {
@@ -86,7 +89,7 @@ void share_sizes(std::array<OpenInputs, 2>& both, const std::vector<std::pair<Di
 }
 
 // A first axis is a batch. Says whether any other size had to be made up.
-bool choose_the_rest(std::array<OpenInputs, 2>& both, const std::vector<std::pair<Dim, Dim>>& equal, int64_t usual) {
+bool choose_the_rest(std::array<OpenInputs, 2>& both, const std::vector<std::pair<Dim, Dim>>& equal) {
   bool made_up = false;
   for (OpenInputs& inputs : both) {
     for (const std::optional<Shape>& shape : inputs.shapes) {
@@ -95,7 +98,7 @@ bool choose_the_rest(std::array<OpenInputs, 2>& both, const std::vector<std::pai
         if (inputs.value_of(size)) continue;
         const bool is_batch = axis == 0 && shape->size() > 1;
         const Range range = range_of(size);
-        inputs.choose(size, std::clamp(is_batch ? 1 : usual, range.least, std::max(range.least, range.greatest)));
+        inputs.choose(size, std::clamp(is_batch ? 1 : kUsualSize, range.least, std::max(range.least, range.greatest)));
         made_up = made_up || !is_batch;
         share_sizes(both, equal);
       }
@@ -124,30 +127,44 @@ std::string chosen_sizes(const OpenInputs& inputs) {
   return join(parts, ", ") + (inputs.chosen.size() > kMostShown ? " and more" : "");
 }
 
+Sizing sizing_at(std::array<OpenInputs, 2> both, const std::vector<std::pair<Dim, Dim>>& equal,
+                 const std::stop_token& stop) {
+  share_sizes(both, equal);
+  share_sizes(both, equal);
+  const bool made_up = choose_the_rest(both, equal);
+  Sizing sizing{.inferences = {infer_at_chosen(both[0], stop), infer_at_chosen(both[1], stop)}, .made_up = made_up};
+  for (size_t side = 0; side < 2; ++side) {
+    if (both[side].chosen.empty()) continue;
+    sizing.notes.push_back(
+        fmt::format("The {} model was compared at {}.", side == 0 ? "first" : "second", chosen_sizes(both[side])));
+  }
+  return sizing;
+}
+
+// A size at which only the second model fails shows a difference, so only the first is asked.
+bool suits(const Sizing& sizing) { return !sizing.inferences[0] || !sizing.inferences[0]->has_error(); }
+
 }  // namespace
 
 Sizing settle_sizes(const Inference& a, const Inference& b, const std::stop_token& stop) {
   std::array given = {OpenInputs(a), OpenInputs(b)};
   const std::vector<std::pair<Dim, Dim>> equal = sizes_to_equate(given);
-  share_sizes(given, equal);
-  share_sizes(given, equal);
-  std::optional<Sizing> first;
-  for (const int64_t usual : {224, 256, 64, 32, 512, 16, 28, 299, 513, 572}) {
-    std::array both = given;
-    const bool made_up = choose_the_rest(both, equal, usual);
-    Sizing sizing{{infer_at_chosen(both[0], stop), infer_at_chosen(both[1], stop)}};
-    for (size_t side = 0; side < 2; ++side) {
-      if (!both[side].chosen.empty())
-        sizing.notes.push_back(
-            fmt::format("The {} model was compared at {}.", side == 0 ? "first" : "second", chosen_sizes(both[side])));
+  Sizing sizing = sizing_at(given, equal, stop);
+  if (!sizing.made_up) return sizing;
+  const std::vector<Suggestion> nearby =
+      suits(sizing) ? std::vector<Suggestion>{} : nearest_working_sizes(*sizing.inferences[0], stop);
+  if (!nearby.empty()) {
+    const Inference working = infer(a.model, nearby.back().bindings, a.edits, stop);
+    const OpenInputs found(working);
+    for (size_t input = 0; input < found.shapes.size(); ++input) {
+      const Shape open = given[0].shapes[input].value_or(Shape{});
+      for (size_t axis = 0; axis < open.size(); ++axis)
+        given[0].choose(open[axis], (*found.shapes[input])[axis].constant().value_or(kUsualSize));
     }
-    if (made_up) sizing.notes.emplace_back("Both models leave sizes open, and may differ at other sizes than these.");
-    // A size at which only one works shows a difference.
-    const auto fails = [](const std::optional<Inference>& inference) { return inference && inference->has_error(); };
-    if (!made_up || !fails(sizing.inferences[0])) return sizing;
-    if (!first) first = std::move(sizing);
+    sizing = sizing_at(given, equal, stop);
   }
-  return *std::move(first);
+  sizing.notes.emplace_back("Both models leave sizes open, and may differ at other sizes than these.");
+  return sizing;
 }
 
 }  // namespace shapescope::diff

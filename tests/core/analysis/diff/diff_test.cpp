@@ -142,6 +142,22 @@ TEST(DiffTest, AFlattenInAnotherOrder) {
   EXPECT_EQ(verdict({chain({body, head}), chain({body, just(Transpose{{0, 3, 1, 2}}), head})}), "same");
 }
 
+TEST(DiffTest, AReshapeIsNoTranspose) {
+  const auto through = [](const Operation& operation) { return chain({just(operation), just(Map{"relu"})}); };
+  EXPECT_SAYS(verdict({through(Transpose{{0, 2, 3, 1}}), through(Reshape{{1, 8, 12, 4}}), "onnx", "onnx"}),
+              "layer (Reshape) differ");
+  EXPECT_SAYS(verdict({through(Transpose{{0, 3, 1, 2}}), through(Reshape{{1, 12, 4, 8}}), "onnx", "onnx"}),
+              "layer (Reshape) differ");
+  EXPECT_EQ(verdict({chain({just(Reshape{{1, 3, -1}}), through(Flatten{})}), through(Flatten{}), "onnx", "onnx"}),
+            "same");
+}
+
+TEST(DiffTest, AMissingActivationIsPlacedAtTheLayerThatDoesNothing) {
+  const Layers conv = convolution(same_window(3, 1));
+  EXPECT_SAYS(verdict({chain({conv, just(Map{"relu"}), conv}), chain({conv, just(Map{"identity"}), conv})}),
+              "has no counterpart at layer (Map): relu");
+}
+
 TEST(DiffTest, TheTwoOrdersOfADepthToSpace) {
   const auto shuffle = [](bool last, bool major) {
     return chain({just(BlockShuffle{true, 2, last, major}), convolution(padded(3, 1, 0))});
