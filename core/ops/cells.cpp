@@ -6,6 +6,16 @@ bool any_has_elements(Operands operands) {
   return std::ranges::any_of(operands, [](const Tensor* operand) { return operand && operand->elements; });
 }
 
+std::optional<Integers> whole_numbers(const std::optional<Scalars>& elements) {
+  if (!elements) return std::nullopt;
+  Integers numbers;
+  for (const Scalar& element : *elements) {
+    if (!element.integer()) return std::nullopt;
+    numbers.push_back(*element.integer());
+  }
+  return numbers;
+}
+
 Scalar cell_of(const Tensor& tensor, std::span<const int64_t> index) {
   if (!tensor.elements || !tensor.shape || tensor.shape->size() > index.size()) return {};
   index = index.last(tensor.shape->size());
@@ -31,7 +41,8 @@ void fold_cells(Output& out, const std::function<Scalar(const Integers& index)>&
   if (!sizes || !worth_folding(type == ElementType::kUnknown ? ElementType::kFloat32 : type, *sizes)) return;
   Scalars elements;
   Integers index(sizes->size());
-  for (bool more = std::ranges::all_of(*sizes, [](int64_t size) { return size > 0; }); more; more = next_index(index, *sizes)) {
+  for (bool more = std::ranges::all_of(*sizes, [](int64_t size) { return size > 0; }); more;
+       more = next_index(index, *sizes)) {
     elements.push_back(cell(index));
   }
   if (elements.empty() || std::ranges::any_of(elements, &Scalar::has_value)) out.set_elements(std::move(elements));

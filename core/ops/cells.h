@@ -7,6 +7,9 @@ namespace shapescope {
 
 bool any_has_elements(Operands operands);
 
+// Nothing unless every element is a whole number.
+std::optional<Integers> whole_numbers(const std::optional<Scalars>& elements);
+
 // The element at an index, which is lined up from the right and broadcast. Unknown if the tensor has none.
 Scalar cell_of(const Tensor& tensor, std::span<const int64_t> index);
 

@@ -1,5 +1,6 @@
 #include "core/ops/derivation.h"
 
+#include "core/ops/cells.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -13,7 +14,9 @@ Derivation::Derivation(const Context& context, Operands inputs, std::span<const 
   }
 }
 
-void Derivation::fail_with(std::string message, std::vector<AxisRef> axes) { throw ShapeFailure{std::move(message), std::move(axes)}; }
+void Derivation::fail_with(std::string message, std::vector<AxisRef> axes) {
+  throw ShapeFailure{std::move(message), std::move(axes)};
+}
 
 std::string Derivation::operand_name(size_t operand) const {
   return operand == 0 ? "the input" : fmt::format("input {}", operand + 1);
@@ -48,7 +51,8 @@ const Shape& Derivation::shape(size_t operand, size_t rank) {
 
 const Shape& Derivation::shape_of_at_least(size_t operand, size_t rank) const {
   const Shape& sizes = shape(operand);
-  if (sizes.size() < rank) fail("{} must have rank {} or more, but is {}", operand_name(operand), rank, to_string(sizes));
+  if (sizes.size() < rank)
+    fail("{} must have rank {} or more, but is {}", operand_name(operand), rank, to_string(sizes));
   return sizes;
 }
 
@@ -80,14 +84,7 @@ std::optional<Scalars> Derivation::try_scalars(const Argument& argument) {
 }
 
 std::optional<Integers> Derivation::try_integers(const Argument& argument) {
-  const std::optional<Scalars> elements = try_scalars(argument);
-  if (!elements) return std::nullopt;
-  Integers numbers;
-  for (const Scalar& element : *elements) {
-    if (!element.integer()) return std::nullopt;
-    numbers.push_back(*element.integer());
-  }
-  return numbers;
+  return whole_numbers(try_scalars(argument));
 }
 
 Scalars Derivation::scalars(const Argument& argument, std::string_view what) {
@@ -143,8 +140,9 @@ void Derivation::require_pair(At a, At b, const Condition& condition, std::strin
   if (accepts(condition)) return;
   const std::string left = to_string(shape(a.operand));
   const std::string right = to_string(shape(b.operand));
-  const std::string place = a.axis == b.axis ? fmt::format("axis {} of {} and {}", a.axis, left, right)
-                                             : fmt::format("axis {} of {} and axis {} of {}", a.axis, left, b.axis, right);
+  const std::string place = a.axis == b.axis
+                                ? fmt::format("axis {} of {} and {}", a.axis, left, right)
+                                : fmt::format("axis {} of {} and axis {} of {}", a.axis, left, b.axis, right);
   fail_with(fmt::format("{} {} and {}: {} must agree", verb, size(a), size(b), place), {ref(a), ref(b)});
 }
 
@@ -158,7 +156,8 @@ Dim Derivation::same(At a, At b, std::string_view verb) {
 }
 
 void Derivation::multiply_adds_per_output(Dim each) {
-  if (!output_ids_.empty() && output_ids_[0] != kNoValue) context_.record.work.push_back({std::move(each), output_ids_[0]});
+  if (!output_ids_.empty() && output_ids_[0] != kNoValue)
+    context_.record.work.push_back({std::move(each), output_ids_[0]});
 }
 
 void Derivation::not_a_weight(size_t operand) {

@@ -22,7 +22,8 @@ std::pair<size_t, size_t> equal_runs(const Shape& from, size_t i, const Shape& t
   while (j + products.size() < to.size()) products.push_back(products.back() * to[j + products.size()]);
   for (Dim product = 1; i < from.size(); ++i) {
     product = product * from[i];
-    if (const auto found = std::ranges::find(products, product); found != products.end()) return {i + 1, j + (found - products.begin()) + 1};
+    if (const auto found = std::ranges::find(products, product); found != products.end())
+      return {i + 1, j + (found - products.begin()) + 1};
   }
   return {from.size(), to.size()};
 }
@@ -50,6 +51,15 @@ std::string target_text(const Scalars& target) {
   return "[" + join(pieces, ", ") + "]";
 }
 
+// Whether a computed size can be 0 although no symbol in it is.
+bool may_vanish(const Dim& size) {
+  if (range_of(size).least > 0) return false;
+  const auto raised = [](const Dim& part) {
+    return symbols_in(part) == Shape{part} && range_of(part).least == 0 ? std::optional(part + 1) : std::nullopt;
+  };
+  return range_of(substitute(size, raised)).least < 1;
+}
+
 // Replaces the zeros that copy, and returns the place of the -1.
 std::optional<size_t> read_target(Derivation& why, const Reshape& op, Scalars& target) {
   std::optional<size_t> rest;
@@ -63,14 +73,21 @@ std::optional<size_t> read_target(Derivation& why, const Reshape& op, Scalars& t
         continue;
       }
       const size_t source = op.zero == Reshape::Zero::kCopies ? axis : axis + why.shape(0).size() - target.size();
-      if (source >= why.shape(0).size()) why.fail("a 0 in the target {} copies an axis that {} lacks", target_text(target), why.shape(0));
+      if (source >= why.shape(0).size())
+        why.fail("a 0 in the target {} copies an axis that {} lacks", target_text(target), why.shape(0));
       entry = why.size({0, source});
     } else if (entry.integer() && *entry.integer() < 0) {
       why.fail("the target {} has a negative size", target_text(target));
     } else if (entry.has_value() && !entry.integer()) {
-      // It might be 0 or -1 in disguise; if it cannot be -1, take it at its word.
+      // It might be -1 or 0 in disguise.
       const std::optional<Dim> whole = entry.whole();
-      if (!whole || !whole->is_known() || prove(equal(*whole, -1)) != Truth::kNo) entry = whole && range_of(*whole).least >= 0 ? *whole : Dim::unknown();
+      if (!whole || !whole->is_known() || prove(equal(*whole, -1)) != Truth::kNo)
+        entry = whole && range_of(*whole).least >= 0 ? *whole : Dim::unknown();
+      const Dim size = *entry.whole();
+      if (op.zero != Reshape::Zero::kCopies || !size.is_known() || !why.input(0).shape || axis >= why.shape(0).size())
+        continue;
+      if (size != why.size({0, axis}) && may_vanish(size))
+        entry = size + (1 - min(max(size, 0), 1)) * why.size({0, axis});
     }
   }
   return rest;
@@ -95,12 +112,14 @@ Dim balance(Derivation& why, const Shape& sizes, std::optional<size_t> rest, con
     held = held * input[axis];
     culprits.push_back(why.ref({0, axis}));
   }
-  if (rest && wanted.is(0)) why.fail("the -1 in the target {} could be anything, since another size is 0", target_text(target));
+  if (rest && wanted.is(0))
+    why.fail("the -1 in the target {} could be anything, since another size is 0", target_text(target));
   if (why.accepts(rest ? multiple_of(held, wanted) : equal(held, wanted))) return rest ? floor_div(held, wanted) : 1;
   Shape others = sizes;
   if (rest) others[*rest] = 1;
-  throw ShapeFailure{fmt::format("{} holds {} elements, but the target {} needs {}{}", input, element_count(input), target_text(target),
-                                 rest ? "a multiple of " : "", element_count(others)), culprits};
+  throw ShapeFailure{fmt::format("{} holds {} elements, but the target {} needs {}{}", input, element_count(input),
+                                 target_text(target), rest ? "a multiple of " : "", element_count(others)),
+                     culprits};
 }
 
 }  // namespace
@@ -115,11 +134,14 @@ void Reshape::infer(Derivation& why) const {
   const Scalars stated = entries;
   std::optional<size_t> rest = read_target(why, *this, entries);
   const auto is_open = [](const Scalar& entry) { return !entry.has_value(); };
-  if (!rest && std::ranges::count_if(entries, is_open) == 1) rest = std::ranges::find_if(entries, is_open) - entries.begin();
+  if (!rest && std::ranges::count_if(entries, is_open) == 1)
+    rest = std::ranges::find_if(entries, is_open) - entries.begin();
 
   Shape sizes;
   for (size_t axis = 0; axis < entries.size(); ++axis) {
-    sizes.push_back(axis == rest ? Dim::unknown() : entries[axis].has_value() ? *entries[axis].whole() : why.data_size());
+    sizes.push_back(axis == rest                ? Dim::unknown()
+                    : entries[axis].has_value() ? *entries[axis].whole()
+                                                : why.data_size());
     why.require(at_least(sizes.back(), 0), "the target {} has a negative size", sizes.back());
   }
   const bool measured = why.input(0).shape.has_value();
@@ -130,7 +152,8 @@ void Reshape::infer(Derivation& why) const {
   const std::vector<AxisGroup> groups = axis_groups(measured ? why.shape(0) : Shape(), sizes);
   Output out = why.output();
   for (size_t axis = 0; axis < sizes.size(); ++axis) {
-    out.add(sizes[axis]).because(stated[axis].integer() == 0 && !sizes[axis].is(0) ? "a 0 copies the input's size" : "from the target");
+    out.add(sizes[axis])
+        .because(stated[axis].integer() == 0 && !sizes[axis].is(0) ? "a 0 copies the input's size" : "from the target");
     for (size_t source = groups[axis].first; source < groups[axis].end; ++source) {
       out.from({0, source}, groups[axis].kept ? LinkKind::kKept : LinkKind::kRegrouped);
     }
@@ -138,7 +161,8 @@ void Reshape::infer(Derivation& why) const {
     if (axis != rest || !measured || !why.narrating()) continue;
     Shape others = sizes;
     others[axis] = 1;
-    out.formula("n // m", {{"n", element_count(why.shape(0)), "elements"}, {"m", element_count(others), "product of the other sizes"}});
+    out.formula("n // m", {{"n", element_count(why.shape(0)), "elements"},
+                           {"m", element_count(others), "product of the other sizes"}});
   }
   out.pass_values(0);
 }
@@ -177,7 +201,8 @@ void Squeeze::infer(Derivation& why) const {
   Output out = why.output();
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (chosen[axis] && !listed->empty() && !skips_others) {
-      why.require(At{0, axis}, equal(shape[axis], 1), "axis {} of {} is {}, and only an axis of size 1 can be removed", axis, shape, shape[axis]);
+      why.require(At{0, axis}, equal(shape[axis], 1), "axis {} of {} is {}, and only an axis of size 1 can be removed",
+                  axis, shape, shape[axis]);
       continue;
     }
     const Truth removed = chosen[axis] ? prove(equal(shape[axis], 1)) : Truth::kNo;
@@ -207,7 +232,8 @@ void Transpose::infer(Derivation& why) const {
   std::optional<Integers> listed = why.try_integers(permutation);
   if (!listed && why.given(permutation)) return why.unknown_sizes(0, why.shape(0).size());
   if (!listed) listed.emplace();
-  for (size_t axis = listed->empty() ? why.shape(0).size() : 0; axis > 0; --axis) listed->push_back(static_cast<int64_t>(axis) - 1);
+  for (size_t axis = listed->empty() ? why.shape(0).size() : 0; axis > 0; --axis)
+    listed->push_back(static_cast<int64_t>(axis) - 1);
   const std::vector<size_t> order = why.axes(*listed, why.shape(0, listed->size()).size());
   Output out = why.output();
   for (const size_t source : order) out.keep(0, source);

@@ -77,3 +77,5 @@ def evaluate(size: int | str | None, symbols: Mapping[str, int]) -> int | None:
         return int(eval(size, {"__builtins__": {}, "min": min, "max": max}, dict(symbols)))
     except NameError:
         return None
+    except ZeroDivisionError:
+        return -1

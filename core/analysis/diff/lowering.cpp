@@ -9,6 +9,8 @@
 #include "core/ops/source.h"
 #include "core/support/text.h"
 
+#include "core/ops/cells.h"
+
 namespace shapescope::diff {
 
 Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop) {
@@ -252,14 +254,7 @@ std::vector<Link> Lowering::links_into(size_t output) const {
 }
 
 std::optional<Integers> Lowering::integers(const Argument& argument) const {
-  const std::optional<Scalars> elements = argument.read(inference_.operands_of(*step_));
-  if (!elements) return std::nullopt;
-  Integers numbers;
-  for (const Scalar& element : *elements) {
-    if (!element.integer()) return std::nullopt;
-    numbers.push_back(*element.integer());
-  }
-  return numbers;
+  return whole_numbers(argument.read(inference_.operands_of(*step_)));
 }
 
 std::optional<double> Lowering::number(ValueId value) {

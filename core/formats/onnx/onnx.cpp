@@ -2,9 +2,9 @@
 
 #include <deque>
 #include <protozero/exception.hpp>
-#include <unordered_map>
 #include <utility>
 
+#include "core/formats/onnx/name_table.h"
 #include "core/formats/onnx/operators.h"
 #include "core/graph/control.h"
 #include "core/ops/source.h"
@@ -33,10 +33,10 @@ struct Scope {
   const Scope* outer = nullptr;
   const std::vector<RawAttribute>* call_attributes = nullptr;
   std::string prefix;
-  std::unordered_map<std::string_view, ValueId> values;
+  NameTable values;
 
   std::optional<ValueId> find(std::string_view name) const {
-    if (const auto found = values.find(name); found != values.end()) return found->second;
+    if (const std::optional<ValueId> found = values.find(name)) return found;
     return outer ? outer->find(name) : std::nullopt;
   }
 };
@@ -84,7 +84,7 @@ class FileReader {
 
   void read_graph(const RawGraph& graph, Scope& scope) {
     if (graph.nodes.size() > kMaxLayers) fail("the model has more than the limit of {} layers", kMaxLayers);
-    scope.values.reserve(graph.nodes.size() + graph.tensors.size());
+    const ByteList made = start_scope(graph, scope);
     if (scope.graph == kMainGraph) {
       builder_.model().layers.reserve(graph.nodes.size());
       builder_.model().values.reserve(
@@ -94,11 +94,11 @@ class FileReader {
     for (const Bytes tensor : graph.sparse_tensors) add_stored(parse_sparse_tensor(tensor), scope);
     for (const Bytes input : graph.inputs) {
       auto [name, declared] = stored_declaration(input, symbols_);
-      if (scope.values.contains(name)) continue;
+      if (scope.values.find(name)) continue;
       const std::string& kept = kept_names_.emplace_back(std::move(name));
-      scope.values[kept] = builder_.add_input(scope.prefix + kept, std::move(declared), scope.graph);
+      scope.values.set(kept, builder_.add_input(scope.prefix + kept, std::move(declared), scope.graph));
     }
-    read_nodes(graph, scope);
+    read_nodes(graph, made, scope);
     for (const Bytes stored : graph.stored_shapes) declare(stored_declaration(stored, symbols_), scope);
     for (const Bytes output : graph.outputs) {
       auto declaration = stored_declaration(output, symbols_);
@@ -110,17 +110,17 @@ class FileReader {
   void add_stored(const RawTensor& tensor, Scope& scope) {
     if (!tensor.name.empty()) passed_(tensor.name.data());
     // A copy of the name, since looking it up later must not bring the pages of the weights back.
-    scope.values[kept_names_.emplace_back(tensor.name)] =
-        builder_.add_constant(prefixed(scope, tensor.name), stored_tensor(tensor, folder_), scope.graph);
+    scope.values.set(kept_names_.emplace_back(tensor.name),
+                     builder_.add_constant(prefixed(scope, tensor.name), stored_tensor(tensor, folder_), scope.graph));
   }
 
   void declare(std::pair<std::string, Declared> declaration, const Scope& scope) {
-    const auto found = scope.values.find(declaration.first);
-    if (found == scope.values.end() || found->second == kNoValue) return;
-    const Value& value = builder_.value(found->second);
-    const bool is_input = std::ranges::binary_search(builder_.graph(scope.graph).inputs, found->second);
+    const ValueId id = scope.values.find(declaration.first).value_or(kNoValue);
+    if (id == kNoValue) return;
+    const Value& value = builder_.value(id);
+    const bool is_input = std::ranges::binary_search(builder_.graph(scope.graph).inputs, id);
     if (!value.constant && !is_input && (!value.declared || declaration.second.shape))
-      builder_.declare(found->second, std::move(declaration.second));
+      builder_.declare(id, std::move(declaration.second));
   }
 
   void add_output(std::string_view name, const Scope& scope) {
@@ -132,19 +132,26 @@ class FileReader {
     builder_.add_output(*value, scope.graph);
   }
 
-  // All outputs are named first, since nodes may come in any order.
-  void read_nodes(const RawGraph& graph, Scope& scope) {
+  // Gives the names of all the nodes' outputs.
+  ByteList start_scope(const RawGraph& graph, Scope& scope) {
     ByteList names;
     for (const Bytes node : graph.nodes) {
       passed_(node.data());
       parse_node_outputs(node, names);
     }
+    const size_t count = names.size() + graph.tensors.size() + graph.sparse_tensors.size() + graph.inputs.size();
+    if (count > kMaxValues) fail("the model has more than the limit of {} tensors", kMaxValues);
+    scope.values.make_room_for(count);
+    return names;
+  }
+
+  // All outputs are named first, since nodes may come in any order.
+  void read_nodes(const RawGraph& graph, const ByteList& names, Scope& scope) {
     ValueIds made;
     made.reserve(names.size());
     for (const Bytes name : names) {
       made.push_back(name.empty() ? kNoValue : builder_.add_value(prefixed(scope, name), scope.graph));
-      if (!name.empty() && !scope.values.try_emplace(name, made.back()).second)
-        fail("two tensors are called '{}'", name);
+      if (!name.empty() && !scope.values.set(name, made.back())) fail("two tensors are called '{}'", name);
     }
     const Node::Context context{builder_, folder_, scope.opset, [&](LayerId owner, const RawAttribute& attribute) {
                                   Scope inner{builder_.add_subgraph(owner, std::string(attribute.name)), scope.opset,
@@ -216,10 +223,11 @@ class FileReader {
     spend(function.body.inputs.size() + function.body.outputs.size() + attributes.size());
     Scope scope{builder_.add_subgraph(layer, std::string(function.name)), standard_opset(function.opsets, caller.opset),
                 nullptr, &attributes, builder_.layer(layer).name + "/"};
+    const ByteList made = start_scope(function.body, scope);
     const ValueIds& given = builder_.layer(layer).inputs;
     for (size_t i = 0; i < function.body.inputs.size(); ++i)
-      scope.values[function.body.inputs[i]] = i < given.size() ? given[i] : kNoValue;
-    read_nodes(function.body, scope);
+      scope.values.set(function.body.inputs[i], i < given.size() ? given[i] : kNoValue);
+    read_nodes(function.body, made, scope);
     for (const Bytes output : function.body.outputs) add_output(output, scope);
     builder_.add_step(layer, Call{scope.graph});
   }
