@@ -1,7 +1,7 @@
 """Times `shapescope resize` beside OpenCV, Pillow and torch: RGB uint8, one thread each, tap tables included.
 
 Every figure is CPU time for one resize, the best of several rounds in which the two sides take turns.
-Ours is the difference between a process with --repeat N + 1 and one with --repeat 1, over N, which leaves the files out.
+Ours is the difference between a process with --repeat N + 1 and one with --repeat 1, over N: files are left out.
 """
 
 import argparse
