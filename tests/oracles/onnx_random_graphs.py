@@ -76,9 +76,8 @@ def faults(report: dict[str, Any], sizes: list[int], truth: Tensors, tally: Coun
             return
 
 
-def overhangs(report: dict[str, Any]) -> bool:
-    """The runtime lets a pooling window overhang its input, which we refuse."""
-    return any("Pool: the window spans" in entry["message"] for entry in report["diagnostics"])
+def says(report: dict[str, Any], words: str) -> bool:
+    return any(words in entry["message"] for entry in report["diagnostics"])
 
 
 def check(program: str, seed: int, path: Path) -> tuple[list[str], Counter[str]]:
@@ -96,8 +95,11 @@ def check(program: str, seed: int, path: Path) -> tuple[list[str], Counter[str]]
         if truth is None:
             tally["invalid graphs"] += 1
             tally["invalid graphs reported"] += any(entry["severity"] == "error" for entry in numeric["diagnostics"])
-        elif overhangs(numeric):
-            tally["runs with an overhanging window"] += 1
+        elif says(numeric, "Pool: the window spans"):
+            tally["runs with an overhanging window, not compared"] += 1
+        elif says(numeric, "lets that pass for an empty one"):
+            tally["runs with a Concat that only an empty input saves, compared with numbers alone"] += 1
+            found += faults(numeric, sizes, truth, tally)
         else:
             symbolic = symbolic or infer(program, path, None)
             found += [*faults(numeric, sizes, truth, tally), *faults(symbolic, sizes, truth, tally)]
