@@ -16,14 +16,18 @@ Findings::Findings(const Inference& inference) : suggestions(nearest_working_siz
   for (const Diagnostic& diagnostic : inference.diagnostics) {
     const bool is_error = diagnostic.severity == Severity::kError;
     const Blame found = is_error && errors++ < kMostBlamed ? blame(inference, diagnostic) : Blame{};
-    entries.push_back({is_error ? "error" : "warning", name(diagnostic.layer), diagnostic.message + (found.text.empty() ? "" : " " + found.text), name(found.cause)});
+    entries.push_back({is_error ? "error" : "warning", name(diagnostic.layer),
+                       diagnostic.message + (found.text.empty() ? "" : " " + found.text), name(found.cause)});
   }
 }
 
 std::vector<std::string> Findings::lines() const {
   std::vector<std::string> lines;
-  for (const Entry& entry : entries) lines.push_back(fmt::format("{}{}: {}", entry.severity, entry.layer.empty() ? "" : " at " + entry.layer, entry.message));
-  for (const Suggestion& suggestion : suggestions) lines.push_back(fmt::format("It works with {}: {}", suggestion.text, as_flags(suggestion.bindings)));
+  for (const Entry& entry : entries)
+    lines.push_back(
+        fmt::format("{}{}: {}", entry.severity, entry.layer.empty() ? "" : " at " + entry.layer, entry.message));
+  for (const Suggestion& suggestion : suggestions)
+    lines.push_back(fmt::format("It works with {}: {}", suggestion.text, as_flags(suggestion.bindings)));
   return lines;
 }
 

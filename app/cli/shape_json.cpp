@@ -9,7 +9,9 @@
 namespace shapescope::cli {
 namespace {
 
-Json dim_json(const Dim& size) { return size.is_constant() ? Json(size.value()) : size.is_known() ? Json(to_string(size)) : Json(); }
+Json dim_json(const Dim& size) {
+  return size.is_constant() ? Json(size.value()) : size.is_known() ? Json(to_string(size)) : Json();
+}
 
 Json shape_json(const Shape& shape) {
   Json sizes = Json::array();
@@ -24,13 +26,17 @@ Json names_json(const Model& model, const ValueIds& values) {
 }
 
 Json cost_json(const Cost& cost, const char* live_name) {
-  return {{"parameters", dim_json(cost.parameters)}, {"multiply_adds", dim_json(cost.multiply_adds)},
-          {"activation_bytes", dim_json(cost.activation_bytes)}, {live_name, dim_json(cost.live_bytes)}};
+  return {{"parameters", dim_json(cost.parameters)},
+          {"multiply_adds", dim_json(cost.multiply_adds)},
+          {"activation_bytes", dim_json(cost.activation_bytes)},
+          {live_name, dim_json(cost.live_bytes)}};
 }
 
 Json tensor_json(const LayerFigures& figures, ValueId value) {
   const Tensor& tensor = figures.inference.tensor(value);
-  Json entry{{"dtype", tensor.type == ElementType::kUnknown ? Json() : Json(name_of(tensor.type))}, {"shape", nullptr}, {"ranges", nullptr}};
+  Json entry{{"dtype", tensor.type == ElementType::kUnknown ? Json() : Json(name_of(tensor.type))},
+             {"shape", nullptr},
+             {"ranges", nullptr}};
   if (const std::string& note = figures.inference.model->values[value].note; !note.empty()) entry["note"] = note;
   if (tensor.collection) entry["holds"] = shape_text(tensor);
   if (!tensor.shape) return entry;
@@ -45,7 +51,8 @@ Json tensor_json(const LayerFigures& figures, ValueId value) {
     for (const AxisRole role : roles) entry["roles"].push_back(role == AxisRole::kNone ? Json() : Json(name_of(role)));
   }
   for (const ReceptiveField& field : figures.fields.of(value)) {
-    entry["receptive_field"].push_back({{"axis", field.axis}, {"size", field.whole ? Json() : Json(field.size)}, {"stride", field.stride}});
+    entry["receptive_field"].push_back(
+        {{"axis", field.axis}, {"size", field.whole ? Json() : Json(field.size)}, {"stride", field.stride}});
   }
   if (const std::optional<StoredShape> stored = figures.stored(value)) {
     entry["stored_shape"] = shape_json(stored->shape);
@@ -57,12 +64,16 @@ Json tensor_json(const LayerFigures& figures, ValueId value) {
 Json layer_json(const Inference& inference, const Costs& costs, LayerId id) {
   const Model& model = *inference.model;
   const Layer& layer = model.layers[id];
-  Json entry{{"name", layer.name}, {"op", layer.op}, {"inputs", names_json(model, layer.inputs)}, {"outputs", names_json(model, layer.outputs)}};
+  Json entry{{"name", layer.name},
+             {"op", layer.op},
+             {"inputs", names_json(model, layer.inputs)},
+             {"outputs", names_json(model, layer.outputs)}};
   entry.update(cost_json(costs.layers[id], "live_bytes"));
   for (const Step& step : layer.steps) {
     if (step.label.empty() || step.outputs.empty()) continue;
     const std::optional<Shape>& shape = inference.tensor(step.outputs[0]).shape;
-    entry["steps"].push_back({{"name", step.label}, {"note", step.note}, {"shape", shape ? shape_json(*shape) : Json()}});
+    entry["steps"].push_back(
+        {{"name", step.label}, {"note", step.note}, {"shape", shape ? shape_json(*shape) : Json()}});
   }
   for (const GraphId inner : layer.subgraphs) {
     Json layers = Json::array();
@@ -82,7 +93,9 @@ ValueIds reported_values(const Model& model, bool summary) {
     }
   }
   std::unordered_set<std::string_view> names;
-  std::erase_if(values, [&](ValueId value) { return value == kNoValue || model.values[value].name.empty() || !names.insert(model.values[value].name).second; });
+  std::erase_if(values, [&](ValueId value) {
+    return value == kNoValue || model.values[value].name.empty() || !names.insert(model.values[value].name).second;
+  });
   return values;
 }
 
@@ -99,10 +112,12 @@ void print_shapes_json(std::ostream& out, const Inference& inference, const Repo
     out << opening;
     separator = "";
   };
-  out << "{\n  \"format\": " << json_text(model.format) << ",\n  \"inputs\": " << json_text(names_json(model, model.main().inputs))
+  out << "{\n  \"format\": " << json_text(model.format)
+      << ",\n  \"inputs\": " << json_text(names_json(model, model.main().inputs))
       << ",\n  \"outputs\": " << json_text(names_json(model, model.main().outputs));
   start_list(",\n  \"layers\": [");
-  for (size_t i = 0; !options.summary && i < model.main().layers.size(); ++i) next_line() << json_text(layer_json(inference, costs, model.main().layers[i]));
+  for (size_t i = 0; !options.summary && i < model.main().layers.size(); ++i)
+    next_line() << json_text(layer_json(inference, costs, model.main().layers[i]));
   start_list("],\n  \"tensors\": {");
   for (const ValueId value : reported_values(model, options.summary)) {
     next_line() << json_text(model.values[value].name) << ": " << json_text(tensor_json(figures, value));
@@ -115,10 +130,14 @@ void print_shapes_json(std::ostream& out, const Inference& inference, const Repo
   const auto text_or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   start_list(",\n  \"diagnostics\": [");
   for (const Findings::Entry& entry : findings.entries) {
-    next_line() << json_text({{"severity", entry.severity}, {"layer", text_or_null(entry.layer)}, {"message", entry.message}, {"cause", text_or_null(entry.cause)}});
+    next_line() << json_text({{"severity", entry.severity},
+                              {"layer", text_or_null(entry.layer)},
+                              {"message", entry.message},
+                              {"cause", text_or_null(entry.cause)}});
   }
   start_list("],\n  \"suggestions\": [");
-  for (const Suggestion& suggestion : findings.suggestions) next_line() << json_text({{"sizes", suggestion.text}, {"flags", as_flags(suggestion.bindings)}});
+  for (const Suggestion& suggestion : findings.suggestions)
+    next_line() << json_text({{"sizes", suggestion.text}, {"flags", as_flags(suggestion.bindings)}});
   out << "]\n}\n";
 }
 

@@ -30,7 +30,8 @@ std::pair<double, double> image_scales(const Inference& inference, const AxisRol
   for (size_t axis = 0; axis < roles.size(); ++axis) {
     if (roles[axis] != AxisRole::kSpace) continue;
     const auto names_it = [&](const Scalar& listed) {
-      return listed.number() == static_cast<double>(axis) || listed.number() == -static_cast<double>(roles.size() - axis);
+      return listed.number() == static_cast<double>(axis) ||
+             listed.number() == -static_cast<double>(roles.size() - axis);
     };
     const size_t place = axes.empty() ? axis : std::ranges::find_if(axes, names_it) - axes.begin();
     factors.push_back(place < scales.size() ? scales[place].number().value_or(0) : 0);

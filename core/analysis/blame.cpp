@@ -26,7 +26,8 @@ class Inquiry {
     // A stride that a later layer undoes is innocent while some layer trims or pads.
     const auto trimming = std::ranges::find_if(changes, [&](const Link& link) { return shifts_size(link); });
     const Link& cause = lossy != changes.end() ? *lossy : trimming != changes.end() ? *trimming : changes[0];
-    return {fmt::format("They parted at {}, where {}.", name_at(cause.to), change_at(cause)), maker_of(cause.to), trace_of(inference_, kinship_.listed(on_path))};
+    return {fmt::format("They parted at {}, where {}.", name_at(cause.to), change_at(cause)), maker_of(cause.to),
+            trace_of(inference_, kinship_.listed(on_path))};
   }
 
   Blame of_axes(std::span<const AxisRef> axes) {
@@ -36,18 +37,21 @@ class Inquiry {
     std::vector<std::string> inputs;
     for (const ValueId input : model_.main().inputs) {
       for (AxisRef axis{input, 0}; kinship_.index.has(axis); ++axis.axis) {
-        if (above[kinship_.index[axis]] && inputs.size() < kMostNamed) inputs.push_back(fmt::format("the {} on {}", inference_.size(axis), place_of(axis)));
+        if (above[kinship_.index[axis]] && inputs.size() < kMostNamed)
+          inputs.push_back(fmt::format("the {} on {}", inference_.size(axis), place_of(axis)));
       }
     }
     Blame found{.path = trace_of(inference_, kinship_.listed(on_path))};
     if (inputs.empty()) {
       const AxisRef root = root_of(axes[0]);
       found.cause = maker_of(root);
-      if (found.cause != kNoLayer) found.text = fmt::format("The {} comes from {}.", inference_.size(root), name_at(root));
+      if (found.cause != kNoLayer)
+        found.text = fmt::format("The {} comes from {}.", inference_.size(root), name_at(root));
       return found;
     }
     found.text = fmt::format("That follows from {}", join(inputs, " and "));
-    const auto last = std::ranges::find_if(changes | std::views::reverse, [](const Link& link) { return link.kind < LinkKind::kRegrouped; });
+    const auto last = std::ranges::find_if(changes | std::views::reverse,
+                                           [](const Link& link) { return link.kind < LinkKind::kRegrouped; });
     if (last != changes.rend()) {
       found.cause = maker_of(last->to);
       found.text += fmt::format(", last changed at {}, where {}", name_at(last->to), change_at(*last));
@@ -60,11 +64,14 @@ class Inquiry {
   static constexpr size_t kMostNamed = 3;
 
   Blame of_strangers(AxisRef a, AxisRef b) {
-    const auto is_stored = [&](AxisRef axis) { return model_.values[root_of(axis).value].constant != nullptr && maker_of(axis) == kNoLayer; };
+    const auto is_stored = [&](AxisRef axis) {
+      return model_.values[root_of(axis).value].constant != nullptr && maker_of(axis) == kNoLayer;
+    };
     if (is_stored(a) != is_stored(b)) return of_axes({is_stored(a) ? &b : &a, 1});
     const AxisRef both[] = {a, b};
     const Kinship::Axes above = kinship_.ancestors(both);
-    return {fmt::format("The {} comes from {}, and the {} from {}.", inference_.size(a), place_of(root_of(a)), inference_.size(b), place_of(root_of(b))),
+    return {fmt::format("The {} comes from {}, and the {} from {}.", inference_.size(a), place_of(root_of(a)),
+                        inference_.size(b), place_of(root_of(b))),
             maker_of(root_of(b)) != kNoLayer ? maker_of(root_of(b)) : maker_of(root_of(a)),
             trace_of(inference_, kinship_.listed([&](size_t place) { return above[place]; }))};
   }
@@ -72,7 +79,9 @@ class Inquiry {
   // The farthest axis upstream that already has this size.
   AxisRef root_of(AxisRef axis) const {
     for (const Link& link : inference_.record.links | std::views::reverse) {
-      if (link.to == axis && kinship_.follows(link) && !model_.values[link.from.value].constant && inference_.size(link.from) == inference_.size(axis)) axis = link.from;
+      if (link.to == axis && kinship_.follows(link) && !model_.values[link.from.value].constant &&
+          inference_.size(link.from) == inference_.size(axis))
+        axis = link.from;
     }
     return axis;
   }
@@ -88,7 +97,8 @@ class Inquiry {
   std::vector<Link> changes_along(const std::function<bool(size_t)>& on_path) const {
     std::vector<Link> changes;
     for (const Link& link : inference_.record.links) {
-      if (kinship_.follows(link) && on_path(kinship_.index[link.from]) && on_path(kinship_.index[link.to]) && inference_.size(link.from) != inference_.size(link.to)) {
+      if (kinship_.follows(link) && on_path(kinship_.index[link.from]) && on_path(kinship_.index[link.to]) &&
+          inference_.size(link.from) != inference_.size(link.to)) {
         changes.push_back(link);
       }
     }
@@ -107,18 +117,21 @@ class Inquiry {
     const std::optional<int64_t> from = inference_.size(link.from).constant();
     const std::optional<int64_t> to = inference_.size(link.to).constant();
     if (!from || !to || *from < 1 || *to < 1) return "";
-    if (link.kind == LinkKind::kScaled && std::max(*from, *to) % std::min(*from, *to) != 0) return fmt::format("{} is scaled to {}, which takes rounding", *from, *to);
+    if (link.kind == LinkKind::kScaled && std::max(*from, *to) % std::min(*from, *to) != 0)
+      return fmt::format("{} is scaled to {}, which takes rounding", *from, *to);
     const int64_t stride = link.kind == LinkKind::kWindow ? inference_.window_of(link).stride : 1;
     if (*from % stride == 0) return "";
     if (*to == *from / stride + 1) return fmt::format("{} / {} is rounded up to {}", *from, stride, *to);
     if (*to != *from / stride) return "";
     const std::string_view cell = cell_name(link.from);
-    return fmt::format("{} // {} drops {}", *from, stride, *from % stride == 1 ? fmt::format("a {}", cell) : counted(*from % stride, cell));
+    return fmt::format("{} // {} drops {}", *from, stride,
+                       *from % stride == 1 ? fmt::format("a {}", cell) : counted(*from % stride, cell));
   }
 
   std::string change_at(const Link& link) const {
     const std::string rounding = rounding_at(link);
-    return rounding.empty() ? fmt::format("{} becomes {}", inference_.size(link.from), inference_.size(link.to)) : rounding;
+    return rounding.empty() ? fmt::format("{} becomes {}", inference_.size(link.from), inference_.size(link.to))
+                            : rounding;
   }
 
   std::string_view cell_name(AxisRef axis) const {
@@ -130,8 +143,12 @@ class Inquiry {
   }
 
   LayerId maker_of(AxisRef axis) const { return model_.values[axis.value].producer; }
-  const std::string& name_at(AxisRef axis) const { return maker_of(axis) == kNoLayer ? model_.values[axis.value].name : model_.layers[maker_of(axis)].name; }
-  std::string place_of(AxisRef axis) const { return maker_of(axis) == kNoLayer ? fmt::format("axis {} of {}", axis.axis, name_at(axis)) : name_at(axis); }
+  const std::string& name_at(AxisRef axis) const {
+    return maker_of(axis) == kNoLayer ? model_.values[axis.value].name : model_.layers[maker_of(axis)].name;
+  }
+  std::string place_of(AxisRef axis) const {
+    return maker_of(axis) == kNoLayer ? fmt::format("axis {} of {}", axis.axis, name_at(axis)) : name_at(axis);
+  }
 
   const Inference& inference_;
   const Model& model_;

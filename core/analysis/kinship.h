@@ -11,7 +11,9 @@ class Kinship {
 
   explicit Kinship(const Inference& inference) : inference_(inference), index(inference) {}
 
-  bool follows(const Link& link) const { return index.has(link) && link.kind != LinkKind::kReduced && link.kind != LinkKind::kStretched; }
+  bool follows(const Link& link) const {
+    return index.has(link) && link.kind != LinkKind::kReduced && link.kind != LinkKind::kStretched;
+  }
   // Both include the axes themselves.
   Axes ancestors(std::span<const AxisRef> axes) const;
   Axes descendants(std::span<const AxisRef> axes) const;

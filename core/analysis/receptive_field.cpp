@@ -21,7 +21,9 @@ ReceptiveField field_after(const Inference& inference, const Link& link, Recepti
     field.stride *= spreads ? 1 / stride : stride;
   } else if (link.kind == LinkKind::kScaled) {
     const int64_t made = typical_value(inference.size(link.to)).value_or(0);
-    if (made > 0) field.stride *= static_cast<double>(typical_value(inference.size(link.from)).value_or(made)) / static_cast<double>(made);
+    if (made > 0)
+      field.stride *=
+          static_cast<double>(typical_value(inference.size(link.from)).value_or(made)) / static_cast<double>(made);
   }
   field.whole = field.whole || link.kind == LinkKind::kReduced;
   return field;
@@ -63,7 +65,9 @@ ReceptiveFields::ReceptiveFields(const Inference& inference) {
   first_.push_back(fields_.size());
 }
 
-std::vector<ReceptiveField> ReceptiveFields::of(ValueId value) const { return {fields_.begin() + first_[value], fields_.begin() + first_[value + 1]}; }
+std::vector<ReceptiveField> ReceptiveFields::of(ValueId value) const {
+  return {fields_.begin() + first_[value], fields_.begin() + first_[value + 1]};
+}
 
 std::string receptive_text(const Inference&, std::span<const ReceptiveField> fields) {
   if (fields.empty()) return "";

@@ -23,6 +23,8 @@ AxisRoles::AxisRoles(const Inference& inference) : index_(inference), roles_(ind
   }
 }
 
-std::span<const AxisRole> AxisRoles::of(ValueId value) const { return std::span(roles_).subspan(index_[{value, 0}], index_.rank(value)); }
+std::span<const AxisRole> AxisRoles::of(ValueId value) const {
+  return std::span(roles_).subspan(index_[{value, 0}], index_.rank(value));
+}
 
 }  // namespace shapescope

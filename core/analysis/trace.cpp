@@ -51,7 +51,8 @@ Trace trace_of(const Inference& inference, std::vector<AxisRef> axes) {
   Trace trace{std::move(axes)};
   const Model& model = *inference.model;
   for (const AxisRef axis : trace.axes) {
-    for (LayerId layer = model.values[axis.value].producer; layer != kNoLayer; layer = model.graphs[model.layers[layer].graph].owner) {
+    for (LayerId layer = model.values[axis.value].producer; layer != kNoLayer;
+         layer = model.graphs[model.layers[layer].graph].owner) {
       trace.layers.push_back(layer);
     }
   }

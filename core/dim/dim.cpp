@@ -22,10 +22,14 @@ void collect_symbols(const Dim& dim, std::vector<AtomRef>& found) {
 
 Dim combine(AtomKind kind, const Dim& a, const Dim& b) {
   switch (kind) {
-    case AtomKind::kFloorDiv: return floor_div(a, b);
-    case AtomKind::kMin: return min(a, b);
-    case AtomKind::kMax: return max(a, b);
-    default: return broadcast(a, b);
+    case AtomKind::kFloorDiv:
+      return floor_div(a, b);
+    case AtomKind::kMin:
+      return min(a, b);
+    case AtomKind::kMax:
+      return max(a, b);
+    default:
+      return broadcast(a, b);
   }
 }
 
@@ -122,12 +126,15 @@ Dim substitute(const Dim& dim, const std::function<std::optional<Dim>(const Dim&
   return sum == dim ? dim : sum;
 }
 
-std::optional<int64_t> evaluate(const Dim& dim, const std::function<std::optional<int64_t>(const std::string&)>& value_of) {
+std::optional<int64_t> evaluate(const Dim& dim,
+                                const std::function<std::optional<int64_t>(const std::string&)>& value_of) {
   try {
-    return substitute(dim, [&](const Dim& part) -> std::optional<Dim> {
-             if (as_atom(part)->kind != AtomKind::kSymbol || !part.is_known()) return std::nullopt;
-             return value_of(symbol_name(part));
-           }).constant();
+    return substitute(dim,
+                      [&](const Dim& part) -> std::optional<Dim> {
+                        if (as_atom(part)->kind != AtomKind::kSymbol || !part.is_known()) return std::nullopt;
+                        return value_of(symbol_name(part));
+                      })
+        .constant();
   } catch (const ArithmeticError&) {
     return std::nullopt;
   }

@@ -13,7 +13,8 @@ std::optional<Dim> merge_nested(const Dim& numerator, int64_t divisor) {
     const Atom& inner = *term.factors[0];
     if (inner.kind != AtomKind::kFloorDiv || !inner.operands[1].is_constant()) continue;
     const Dim& inner_divisor = inner.operands[1];
-    return floor_div(inner.operands[0] + inner_divisor * (numerator - as_dim(term.factors[0])), inner_divisor * divisor);
+    return floor_div(inner.operands[0] + inner_divisor * (numerator - as_dim(term.factors[0])),
+                     inner_divisor * divisor);
   }
   return std::nullopt;
 }
@@ -28,7 +29,8 @@ std::optional<Dim> drop_remainder(const Dim& numerator, int64_t divisor) {
     for (Term& term : multiples) term.coefficient /= common;
     const Dim scaled = from_terms(std::move(multiples));
     const Range rest = range_of(numerator - scaled * common);
-    if (rest.least != kNoLeast && rest.bounded() && floor_divide(rest.least, common) == floor_divide(rest.greatest, common)) {
+    if (rest.least != kNoLeast && rest.bounded() &&
+        floor_divide(rest.least, common) == floor_divide(rest.greatest, common)) {
       return floor_div(scaled + floor_divide(rest.least, common), divisor / common);
     }
   }
@@ -39,7 +41,8 @@ std::optional<Dim> drop_remainder(const Dim& numerator, int64_t divisor) {
 Dim divide_reduced(const Dim& numerator, int64_t divisor) {
   if (numerator.is_constant()) return 0;
   const Range range = range_of(numerator);
-  if (range.least != kNoLeast && range.bounded() && floor_divide(range.least, divisor) == floor_divide(range.greatest, divisor)) {
+  if (range.least != kNoLeast && range.bounded() &&
+      floor_divide(range.least, divisor) == floor_divide(range.greatest, divisor)) {
     return floor_divide(range.least, divisor);
   }
   if (numerator.polynomial()->terms[0].coefficient < 0) return -floor_div(divisor - 1 - numerator, divisor);

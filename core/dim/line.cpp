@@ -21,7 +21,8 @@ Line line_sum(const Line& a, const Line& b) {
 Line line_product(const Line& a, const Line& b) {
   const int64_t value = checked_multiply(a.value, b.value);
   if (a.slope != 0 && b.slope != 0) return {value, 0, 0};
-  return {value, checked_add(checked_multiply(a.slope, b.value), checked_multiply(b.slope, a.value)), std::min(a.steps, b.steps)};
+  return {value, checked_add(checked_multiply(a.slope, b.value), checked_multiply(b.slope, a.value)),
+          std::min(a.steps, b.steps)};
 }
 
 Line line_difference(const Line& a, const Line& b) { return line_sum(a, line_product(b, {-1})); }
@@ -96,7 +97,8 @@ int64_t dim_period(const Dim& dim) {
     for (const AtomRef& factor : term.factors) {
       int64_t inner = 1;
       for (const Dim& operand : factor->operands) inner = joint_period(inner, dim_period(operand));
-      if (factor->kind == AtomKind::kFloorDiv) inner *= std::min(factor->operands[1].constant().value_or(1), kMaxPeriod + 1);
+      if (factor->kind == AtomKind::kFloorDiv)
+        inner *= std::min(factor->operands[1].constant().value_or(1), kMaxPeriod + 1);
       period = joint_period(period, inner);
     }
   }

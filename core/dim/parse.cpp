@@ -100,9 +100,10 @@ Dim parse_dim(std::string_view text, const std::function<Dim(std::string_view)>&
 
 std::string as_identifier(std::string_view text) {
   constexpr auto kReserved = std::to_array<std::string_view>(
-      {"False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def", "del",
-       "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is", "lambda", "max", "min",
-       "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield"});
+      {"False",    "None",   "True",   "and",  "as",     "assert", "async",   "await",    "break", "class",
+       "continue", "def",    "del",    "elif", "else",   "except", "finally", "for",      "from",  "global",
+       "if",       "import", "in",     "is",   "lambda", "max",    "min",     "nonlocal", "not",   "or",
+       "pass",     "raise",  "return", "try",  "while",  "with",   "yield"});
   std::string name;
   for (const char letter : trimmed(text)) {
     if (is_word_letter(letter)) {

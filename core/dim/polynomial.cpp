@@ -108,7 +108,8 @@ Dim from_terms(Terms terms) {
   for (const Term& term : terms) {
     // Excluded so that any coefficient can be negated.
     if (term.coefficient == kNoLeast) throw ArithmeticError("a size overflows 64 bits");
-    absorb(digest, {.hash = static_cast<size_t>(term.coefficient), .complexity = term.coefficient == 1 && !term.factors.empty() ? 0 : 1});
+    absorb(digest, {.hash = static_cast<size_t>(term.coefficient),
+                    .complexity = term.coefficient == 1 && !term.factors.empty() ? 0 : 1});
     for (const AtomRef& factor : term.factors) absorb(digest, factor->digest);
   }
   Dim result(std::make_shared<const Polynomial>(Polynomial{std::move(terms), digest}));

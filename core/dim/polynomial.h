@@ -75,7 +75,9 @@ std::optional<Dim> divide_exactly(const Dim& a, const Dim& b);
 // Gives a symbol another range for as long as it lives, to ask what would follow.
 class AssumedRange {
  public:
-  AssumedRange(const Dim& symbol, Range range) : atom_(as_atom(symbol)), earlier_(atom_->range) { atom_->range = range; }
+  AssumedRange(const Dim& symbol, Range range) : atom_(as_atom(symbol)), earlier_(atom_->range) {
+    atom_->range = range;
+  }
   AssumedRange(const AssumedRange&) = delete;
   AssumedRange& operator=(const AssumedRange&) = delete;
   ~AssumedRange() { atom_->range = earlier_; }

@@ -22,8 +22,9 @@ struct Summand {
 Printed print(const Dim& dim);
 
 Printed print_quotient(const Dim& top, std::string_view sign, const Dim& bottom) {
-  return {fmt::format("{} {} {}", print(top).at_least(Binding::kProduct), sign, print(bottom).at_least(Binding::kTight)),
-          Binding::kQuotient};
+  return {
+      fmt::format("{} {} {}", print(top).at_least(Binding::kProduct), sign, print(bottom).at_least(Binding::kTight)),
+      Binding::kQuotient};
 }
 
 Printed print_atom(const Atom& atom) {
@@ -53,7 +54,8 @@ Printed print_sum(std::vector<Summand> summands) {
   Printed first = print_magnitude(summands[0]);
   if (summands[0].coefficient < 0) first = {"-" + first.at_least(Binding::kProduct), Binding::kSum};
   for (size_t i = 1; i < summands.size(); ++i) {
-    first.text += (summands[i].coefficient < 0 ? " - " : " + ") + print_magnitude(summands[i]).at_least(Binding::kQuotient);
+    first.text +=
+        (summands[i].coefficient < 0 ? " - " : " + ") + print_magnitude(summands[i]).at_least(Binding::kQuotient);
     first.binding = Binding::kSum;
   }
   return first;

@@ -12,7 +12,8 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view kTorchAdvice = "load it in PyTorch and write an ONNX file with torch.onnx.export";
 constexpr std::string_view kSavedModel =
-    "this is a TensorFlow SavedModel; convert it with tf.lite.TFLiteConverter.from_saved_model or tf2onnx, or save the Keras model as .keras";
+    "this is a TensorFlow SavedModel; convert it with tf.lite.TFLiteConverter.from_saved_model or tf2onnx, or save the "
+    "Keras model as .keras";
 constexpr std::string_view kCompiledCoreMl =
     "this is a compiled Core ML model (.mlmodelc); open the .mlmodel or .mlpackage that it was compiled from";
 
@@ -22,20 +23,26 @@ bool mentions(std::string_view bytes, std::string_view word) { return bytes.find
 
 void refuse_foreign_file(std::string_view bytes) {
   const std::string_view head = bytes.substr(0, 1024);
-  if (mentions(head.substr(0, 64), "version https://git-lfs")) fail("this is a Git LFS pointer, not the model; run 'git lfs pull' to fetch the file");
-  if (head.starts_with("GGUF")) fail("this is a GGUF file, which holds weights but no graph; export the original model to ONNX");
+  if (mentions(head.substr(0, 64), "version https://git-lfs"))
+    fail("this is a Git LFS pointer, not the model; run 'git lfs pull' to fetch the file");
+  if (head.starts_with("GGUF"))
+    fail("this is a GGUF file, which holds weights but no graph; export the original model to ONNX");
   if (head.size() > 9 && head.substr(4, 5) == "\0\0\0\0{"sv) {
-    fail("this is a safetensors file, which holds weights but no graph; load it into its model and export that to ONNX");
+    fail(
+        "this is a safetensors file, which holds weights but no graph; load it into its model and export that to ONNX");
   }
-  if (head.starts_with("PK\3\4") && (mentions(head, "/data.pkl") || mentions(head, "/.format_version") || mentions(head, "/archive_format") || mentions(head, "/data/0"))) {
+  if (head.starts_with("PK\3\4") && (mentions(head, "/data.pkl") || mentions(head, "/.format_version") ||
+                                     mentions(head, "/archive_format") || mentions(head, "/data/0"))) {
     fail("this is a PyTorch checkpoint or archive, which only running its code can rebuild; {}", kTorchAdvice);
   }
   if (head.size() > 2 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5) {
-    fail("this is a Python pickle, such as an older PyTorch checkpoint, which only running its code can rebuild; {}", kTorchAdvice);
+    fail("this is a Python pickle, such as an older PyTorch checkpoint, which only running its code can rebuild; {}",
+         kTorchAdvice);
   }
   // Schema version 1, then a meta graph that opens with its list of operators.
   if (head.starts_with("\x08\x01\x12") && head.size() > 8 && static_cast<uint8_t>(head[3]) >= 0x80 &&
-      (mentions(bytes.substr(0, 65536), "saver_filename") || mentions(bytes.substr(0, 65536), "SaveV2") || mentions(bytes.substr(0, 65536), "\x22\x05serve"))) {
+      (mentions(bytes.substr(0, 65536), "saver_filename") || mentions(bytes.substr(0, 65536), "SaveV2") ||
+       mentions(bytes.substr(0, 65536), "\x22\x05serve"))) {
     fail("{}", kSavedModel);
   }
 }
@@ -51,10 +58,14 @@ void refuse_foreign_folder(const std::string& path) {
 
 void refuse_unknown_file(std::string_view bytes) {
   const std::string_view head = bytes.substr(0, 1024);
-  if (head.starts_with("program(") || (head.starts_with('{') && mentions(head, "espresso"))) fail("{}", kCompiledCoreMl);
-  if (head.starts_with('\n') && mentions(head, "\x12\x0bPlaceholder")) fail("this is a frozen TensorFlow graph; convert it with tf2onnx or the TFLite converter");
-  if (head.substr(std::min<size_t>(4, head.size())).starts_with("ORTM")) fail("this is in ONNX Runtime's own .ort format; open the .onnx file that it was made from");
-  if (mentions(lower_case(head), "<html") || mentions(lower_case(head), "<!doctype html")) fail("this is a web page, not the model; download the raw file");
+  if (head.starts_with("program(") || (head.starts_with('{') && mentions(head, "espresso")))
+    fail("{}", kCompiledCoreMl);
+  if (head.starts_with('\n') && mentions(head, "\x12\x0bPlaceholder"))
+    fail("this is a frozen TensorFlow graph; convert it with tf2onnx or the TFLite converter");
+  if (head.substr(std::min<size_t>(4, head.size())).starts_with("ORTM"))
+    fail("this is in ONNX Runtime's own .ort format; open the .onnx file that it was made from");
+  if (mentions(lower_case(head), "<html") || mentions(lower_case(head), "<!doctype html"))
+    fail("this is a web page, not the model; download the raw file");
   if (head.starts_with("\x1f\x8b")) fail("this is a gzip archive; unpack it and open the model inside");
   fail("this is no ONNX, Core ML, DL4J, Keras or TFLite model");
 }

@@ -16,9 +16,13 @@ int64_t parse_size(std::string_view text, std::string_view whole) {
 // An x separates sizes only beside a digit or a capital, so that a name such as "max_len" stays whole.
 std::string with_commas(std::string_view text) {
   std::string result(text);
-  for (size_t at = 0; (at = result.find("×", at)) != std::string::npos;) result.replace(at, std::string_view("×").size(), ",");
+  for (size_t at = 0; (at = result.find("×", at)) != std::string::npos;)
+    result.replace(at, std::string_view("×").size(), ",");
   if (result.find(',') != std::string::npos) return result;
-  const auto ends_a_size = [](char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0 || (letter >= 'A' && letter <= 'Z') || letter == ' ' || letter == '?'; };
+  const auto ends_a_size = [](char letter) {
+    return std::isdigit(static_cast<unsigned char>(letter)) != 0 || (letter >= 'A' && letter <= 'Z') || letter == ' ' ||
+           letter == '?';
+  };
   const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
   for (size_t at = 1; at + 1 < text.size(); ++at) {
     if (text[at] == 'x' && ends_a_size(text[at - 1]) && ends_a_size(text[at + 1])) result[at] = ',';
@@ -30,11 +34,15 @@ std::string with_commas(std::string_view text) {
 std::string names_text(const std::vector<std::string>& names) {
   constexpr size_t kMostNamed = 12;
   if (names.empty()) return "it has none";
-  return "it has " + join(std::span(names).first(std::min(names.size(), kMostNamed)), ", ") + (names.size() > kMostNamed ? " and more" : "");
+  return "it has " + join(std::span(names).first(std::min(names.size(), kMostNamed)), ", ") +
+         (names.size() > kMostNamed ? " and more" : "");
 }
 
 std::string shell_word(const std::string& word) {
-  const auto is_safe = [](char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || std::string_view("_=,.:/-").find(letter) != std::string_view::npos; };
+  const auto is_safe = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+           std::string_view("_=,.:/-").find(letter) != std::string_view::npos;
+  };
   if (std::ranges::all_of(word, is_safe)) return word;
   std::string quoted = "'";
   for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
@@ -77,7 +85,8 @@ void bind_input(Bindings& bindings, const Model& model, std::string_view text) {
   std::vector<std::string> names;
   for (const ValueId input : model.main().inputs) names.push_back(model.values[input].name);
   const size_t sign = text.rfind('=');
-  if (sign == std::string_view::npos && names.size() != 1) fail("say which input '{}' is for, as NAME=DIMS; {}", text, names_text(names));
+  if (sign == std::string_view::npos && names.size() != 1)
+    fail("say which input '{}' is for, as NAME=DIMS; {}", text, names_text(names));
   std::string name = sign == std::string_view::npos ? names[0] : std::string(text.substr(0, sign));
   if (std::ranges::count(names, name) == 0) name = std::string(trimmed(name));
   if (std::ranges::count(names, name) == 0) fail("the model has no input '{}'; {}", name, names_text(names));
@@ -96,7 +105,8 @@ void bind_symbol(Bindings& bindings, const Model& model, std::string_view text) 
     }
   }
   const std::string name = as_identifier(trimmed(text.substr(0, sign)));
-  if (std::ranges::count(names, name) == 0) fail("the model has no symbol '{}'; {}", text.substr(0, sign), names_text(names));
+  if (std::ranges::count(names, name) == 0)
+    fail("the model has no symbol '{}'; {}", text.substr(0, sign), names_text(names));
   bindings.symbols[name] = *value.range;
 }
 
@@ -121,7 +131,8 @@ std::string as_flags(const Bindings& bindings) {
     for (const DimSpec& size : spec) sizes.push_back(to_string(size));
     flags.push_back("--input " + shell_word(name + "=" + join(sizes, ",")));
   }
-  for (const auto& [name, range] : bindings.symbols) flags.push_back("--dim " + shell_word(name + "=" + to_string(DimSpec{"", range})));
+  for (const auto& [name, range] : bindings.symbols)
+    flags.push_back("--dim " + shell_word(name + "=" + to_string(DimSpec{"", range})));
   if (bindings.ignore_declared) flags.emplace_back("--ignore-declared");
   return join(flags, " ");
 }

@@ -11,14 +11,16 @@ using BodyVisit = SubgraphRunner::Visit;
 
 Tensors operands_between(Derivation& why, size_t first, size_t end) {
   Tensors tensors;
-  for (size_t operand = first; operand < end; ++operand) tensors.push_back(why.has(operand) ? why.input(operand) : Tensor{});
+  for (size_t operand = first; operand < end; ++operand)
+    tensors.push_back(why.has(operand) ? why.input(operand) : Tensor{});
   return tensors;
 }
 
 SubgraphRunner::Outcome run_on_operands(Derivation& why, GraphId graph, size_t first, BodyVisit visit) {
   std::vector<AxisRef> sources;
   for (size_t operand = first; operand < why.input_count(); ++operand) sources.push_back(why.ref({operand, 0}));
-  SubgraphRunner::Outcome outcome = why.subgraphs().run(graph, operands_between(why, first, why.input_count()), visit, sources);
+  SubgraphRunner::Outcome outcome =
+      why.subgraphs().run(graph, operands_between(why, first, why.input_count()), visit, sources);
   why.subgraphs().link_outputs(graph);
   return outcome;
 }
@@ -46,12 +48,15 @@ Round round_from(SubgraphRunner::Outcome outcome, size_t first, size_t carried) 
   Tensors& outputs = outcome.outputs;
   outputs.resize(std::max(outputs.size(), first + carried));
   const auto slices = outputs.begin() + static_cast<ptrdiff_t>(first + carried);
-  return {{outputs.begin() + static_cast<ptrdiff_t>(first), slices}, {slices, outputs.end()}, Truth::kYes, outcome.failed};
+  return {
+      {outputs.begin() + static_cast<ptrdiff_t>(first), slices}, {slices, outputs.end()}, Truth::kYes, outcome.failed};
 }
 
 Tensor with_axis(Derivation& why, const Tensor& tensor, int64_t axis, const Dim& size) {
   Tensor result{.type = tensor.type, .shape = tensor.shape};
-  if (result.shape) result.shape->insert(result.shape->begin() + static_cast<ptrdiff_t>(why.axis(axis, result.shape->size() + 1)), size);
+  if (result.shape)
+    result.shape->insert(result.shape->begin() + static_cast<ptrdiff_t>(why.axis(axis, result.shape->size() + 1)),
+                         size);
   return result;
 }
 
@@ -127,12 +132,14 @@ void While::infer(Derivation& why) const {
 }
 
 void Scan::infer(Derivation& why) const {
-  if (scanned_count == 0 || scanned_count > why.input_count()) why.fail("it scans {} of its {} inputs", scanned_count, why.input_count());
+  if (scanned_count == 0 || scanned_count > why.input_count())
+    why.fail("it scans {} of its {} inputs", scanned_count, why.input_count());
   const size_t carried_count = why.input_count() - scanned_count;
   Repetition loop{.carried = operands_between(why, 0, carried_count), .unrolls = false};
   Tensors slices = operands_between(why, carried_count, why.input_count());
   std::optional<Dim> batch;
-  for (size_t i = 0; batched && i < why.input_count(); ++i) take_axis(why, i < carried_count ? loop.carried[i] : slices[i - carried_count], 0, batch);
+  for (size_t i = 0; batched && i < why.input_count(); ++i)
+    take_axis(why, i < carried_count ? loop.carried[i] : slices[i - carried_count], 0, batch);
   for (size_t i = 0; i < slices.size(); ++i) take_axis(why, slices[i], listed_or_zero(input_axes, i), loop.most_steps);
   if (!loop.most_steps) loop.most_steps = Dim::unknown();
   loop.body = [&](Tensors carried, const Dim&, BodyVisit visit) {
@@ -141,8 +148,10 @@ void Scan::infer(Derivation& why) const {
   };
   Repeated result = repeat(why, loop);
   why.step("steps", to_string(result.steps));
-  for (size_t i = 0; i < result.slices.size(); ++i) result.carried.push_back(with_axis(why, result.slices[i], listed_or_zero(output_axes, i), result.steps));
-  for (size_t i = 0; batched && i < result.carried.size(); ++i) result.carried[i] = with_axis(why, result.carried[i], 0, batch.value_or(Dim::unknown()));
+  for (size_t i = 0; i < result.slices.size(); ++i)
+    result.carried.push_back(with_axis(why, result.slices[i], listed_or_zero(output_axes, i), result.steps));
+  for (size_t i = 0; batched && i < result.carried.size(); ++i)
+    result.carried[i] = with_axis(why, result.carried[i], 0, batch.value_or(Dim::unknown()));
   give(why, std::move(result.carried));
 }
 
@@ -154,7 +163,8 @@ void MapSequence::infer(Derivation& why) const {
   }
   Tensors results = why.subgraphs().run(body, std::move(items), BodyVisit::kPossible).outputs;
   const auto of_any_item = [](const Dim& size) { return size.is_constant() ? size : Dim::unknown(range_of(size)); };
-  for (Tensor& result : results) result = make_collection({Collection::Kind::kSequence, length, map_dims(result, of_any_item)});
+  for (Tensor& result : results)
+    result = make_collection({Collection::Kind::kSequence, length, map_dims(result, of_any_item)});
   give(why, std::move(results));
 }
 

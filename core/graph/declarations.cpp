@@ -9,7 +9,8 @@ constexpr size_t kMostTiedChoices = 128;
 
 Tensor wrapped(Tensor tensor, const std::vector<Collection::Kind>& wrappers) {
   for (const Collection::Kind kind : wrappers | std::views::reverse) {
-    tensor = make_collection({kind, Dim::unknown({0, kind == Collection::Kind::kOptional ? 1 : kNoGreatest}), std::move(tensor)});
+    tensor = make_collection(
+        {kind, Dim::unknown({0, kind == Collection::Kind::kOptional ? 1 : kNoGreatest}), std::move(tensor)});
   }
   return tensor;
 }
@@ -24,13 +25,17 @@ std::string allowed_text(const ShapeSpec& spec) {
 
 // Whether the size is unknown for want of a rule, not because the data decide it.
 bool may_be_filled(const Dim& size) {
-  return !size.is_known() && std::ranges::none_of(symbols_in(size), [](const Dim& symbol) { return symbol_kind(symbol) == SymbolKind::kData; });
+  return !size.is_known() && std::ranges::none_of(symbols_in(size), [](const Dim& symbol) {
+    return symbol_kind(symbol) == SymbolKind::kData;
+  });
 }
 
 }  // namespace
 
 Declarations::Declarations(Inference& inference)
-    : inference_(inference), model_(*inference.model), stored_shapes_apply_(!inference.bindings.ignore_declared && inference.edits.empty()) {
+    : inference_(inference),
+      model_(*inference.model),
+      stored_shapes_apply_(!inference.bindings.ignore_declared && inference.edits.empty()) {
   // Replaced inputs go first, since they decide what the file's symbols mean for the others.
   for (const bool replaced : {true, false}) {
     for (const ValueId input : model_.main().inputs) {
@@ -66,16 +71,19 @@ Dim Declarations::size_for(const DimSpec& spec, AxisRef axis, bool replaced) {
   if (spec.is_fixed()) return spec.range->least;
   const auto bound = inference_.bindings.symbols.find(spec.symbol);
   const bool is_bound = bound != inference_.bindings.symbols.end();
-  if (!replaced && !is_bound && !symbols_.contains(spec.symbol) && meanings_.contains(spec.symbol)) return meanings_[spec.symbol];
+  if (!replaced && !is_bound && !symbols_.contains(spec.symbol) && meanings_.contains(spec.symbol))
+    return meanings_[spec.symbol];
 
   const auto [place, is_new] = symbols_.try_emplace(spec.symbol, inference_.symbols.size());
   if (is_new) {
     Range range = is_bound ? bound->second : spec.range.value_or(Range{});
     if (model_.forbids_empty && range.greatest > 0) range.least = std::max<int64_t>(range.least, 1);
     if (is_bound && !replaced && spec.range && !lies_within(range, *spec.range)) {
-      warn_outside(fmt::format("{} = {} lies outside the {} that the file declares.", spec.symbol, to_string(DimSpec{"", range}), to_string(DimSpec{"", spec.range})));
+      warn_outside(fmt::format("{} = {} lies outside the {} that the file declares.", spec.symbol,
+                               to_string(DimSpec{"", range}), to_string(DimSpec{"", spec.range})));
     }
-    const Dim symbol = range.single() ? range.least : inference_.constraints.add_symbol(spec.symbol, range, !is_bound && !spec.range);
+    const Dim symbol =
+        range.single() ? range.least : inference_.constraints.add_symbol(spec.symbol, range, !is_bound && !spec.range);
     inference_.symbols.push_back({spec.symbol, symbol, spec.range});
   }
   InputSymbol& symbol = inference_.symbols[place->second];
@@ -97,10 +105,13 @@ void Declarations::compare_with_declared(ValueId input, const Shape& shape) {
     if (meaning == shape[axis]) continue;
     stored_shapes_apply_ = false;
     if (meaning.is_constant() && shape[axis].is_constant()) {
-      warn_outside(fmt::format("The file calls two sizes {}, but they are bound to {} and {}.", spec.symbol, meaning, shape[axis]));
+      warn_outside(fmt::format("The file calls two sizes {}, but they are bound to {} and {}.", spec.symbol, meaning,
+                               shape[axis]));
     }
   }
-  if (!inside) warn_outside(fmt::format("{} is bound to {}, outside the {} that the file declares.", value.name, shape, allowed_text(declared)));
+  if (!inside)
+    warn_outside(fmt::format("{} is bound to {}, outside the {} that the file declares.", value.name, shape,
+                             allowed_text(declared)));
 }
 
 void Declarations::keep_to_choices(ValueId input, const Shape& shape, bool replaced) {
@@ -108,9 +119,11 @@ void Declarations::keep_to_choices(ValueId input, const Shape& shape, bool repla
   if (!value.declared || value.declared->choices.empty()) return;
   std::vector<Integers> choices = value.declared->choices;
   std::erase_if(choices, [&](const Integers& choice) {
-    return !std::ranges::equal(choice, shape, [](int64_t size, const Dim& bound) { return range_of(bound).contains(size); });
+    return !std::ranges::equal(choice, shape,
+                               [](int64_t size, const Dim& bound) { return range_of(bound).contains(size); });
   });
-  if (choices.empty()) return warn_outside(fmt::format("{} is {}, which is none of the shapes that the file lists.", value.name, shape));
+  if (choices.empty())
+    return warn_outside(fmt::format("{} is {}, which is none of the shapes that the file lists.", value.name, shape));
   for (size_t axis = 0; !replaced && axis < shape.size(); ++axis) {
     Condition listed;
     for (const Integers& choice : choices) listed = either(std::move(listed), equal(shape[axis], choice[axis]));
@@ -145,7 +158,8 @@ std::optional<std::string> Declarations::reconcile(ValueId value, Tensor& tensor
   };
   if (tensor.shape && !std::ranges::equal(stored, *tensor.shape, agrees)) {
     inference_.contradicted.push_back(value);
-    return fmt::format("the file stores {} for {}, but it is {}", to_string(stored), model_.values[value].name, *tensor.shape);
+    return fmt::format("the file stores {} for {}, but it is {}", to_string(stored), model_.values[value].name,
+                       *tensor.shape);
   }
   // Once one stored shape has proved stale, the others are no longer worth more than an unknown.
   if (!inference_.contradicted.empty()) return std::nullopt;

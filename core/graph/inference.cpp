@@ -10,7 +10,9 @@ bool Inference::has_axis(AxisRef axis) const {
   return shape && axis.axis >= 0 && axis.axis < std::ssize(*shape);
 }
 
-bool Inference::has_error() const { return std::ranges::count(diagnostics, Severity::kError, &Diagnostic::severity) > 0; }
+bool Inference::has_error() const {
+  return std::ranges::count(diagnostics, Severity::kError, &Diagnostic::severity) > 0;
+}
 
 std::vector<const Tensor*> Inference::operands_of(const Step& step) const {
   std::vector<const Tensor*> operands;
@@ -27,9 +29,11 @@ std::vector<Parameter> Inference::parameters_of(LayerId layer, size_t step) cons
   return operation_of(layer, step).parameters(operands_of(model->layers[layer].steps[step]));
 }
 
-Inference infer(std::shared_ptr<const Model> model, Bindings bindings, std::vector<Edit> edits, const std::stop_token& stop) {
+Inference infer(std::shared_ptr<const Model> model, Bindings bindings, std::vector<Edit> edits,
+                const std::stop_token& stop) {
   for (const Edit& edit : edits) {
-    if (edit.layer < 0 || edit.layer >= std::ssize(model->layers) || edit.step >= model->layers[edit.layer].steps.size()) {
+    if (edit.layer < 0 || edit.layer >= std::ssize(model->layers) ||
+        edit.step >= model->layers[edit.layer].steps.size()) {
       fail("an edit of '{}' names a layer that the model lacks", edit.parameter);
     }
   }

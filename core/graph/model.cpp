@@ -11,18 +11,25 @@ int prominence(const Step& step) {
   switch (step.operation.family()) {
     case Family::kRecurrent:
     case Family::kAttention:
-    case Family::kControl: return 7;
+    case Family::kControl:
+      return 7;
     case Family::kConvolution:
-    case Family::kLinear: return 6;
+    case Family::kLinear:
+      return 6;
     case Family::kPooling:
     case Family::kResize:
-    case Family::kNormalization: return 5;
+    case Family::kNormalization:
+      return 5;
     case Family::kArithmetic:
     case Family::kReduction:
-    case Family::kIndexing: return 4;
-    case Family::kActivation: return 3;
-    case Family::kReshaping: return 2;
-    default: return 1;
+    case Family::kIndexing:
+      return 4;
+    case Family::kActivation:
+      return 3;
+    case Family::kReshaping:
+      return 2;
+    default:
+      return 1;
   }
 }
 
@@ -45,7 +52,8 @@ std::string to_string(const DimSpec& spec) {
   if (spec.is_fixed()) return std::to_string(spec.range->least);
   if (!spec.symbol.empty()) return spec.symbol;
   if (!spec.range) return "?";
-  return spec.range->bounded() ? fmt::format("{}..{}", spec.range->least, spec.range->greatest) : fmt::format("{}..", spec.range->least);
+  return spec.range->bounded() ? fmt::format("{}..{}", spec.range->least, spec.range->greatest)
+                               : fmt::format("{}..", spec.range->least);
 }
 
 std::string to_string(const ShapeSpec& spec) {
@@ -54,7 +62,9 @@ std::string to_string(const ShapeSpec& spec) {
   return spec.empty() ? "scalar" : join(pieces, "×");
 }
 
-const Step& Layer::main_step() const { return steps.size() == 1 ? steps[0] : *std::ranges::max_element(steps, {}, prominence); }
+const Step& Layer::main_step() const {
+  return steps.size() == 1 ? steps[0] : *std::ranges::max_element(steps, {}, prominence);
+}
 
 LayerId Model::find_layer(std::string_view name) const {
   const auto found = std::ranges::find(layers, name, &Layer::name);
@@ -74,7 +84,8 @@ ValueIds Model::values_read_by(LayerId layer) const {
   std::erase_if(read, [&](ValueId value) {
     if (value == kNoValue) return true;
     const LayerId producer = values[value].producer;
-    return producer == layer || std::ranges::binary_search(inside, producer == kNoLayer ? values[value].graph : layers[producer].graph);
+    return producer == layer ||
+           std::ranges::binary_search(inside, producer == kNoLayer ? values[value].graph : layers[producer].graph);
   });
   // Keeps the order of first use.
   ValueIds distinct = read;

@@ -14,7 +14,8 @@ using Visit = SubgraphRunner::Visit;
 constexpr int kMostSummaryRounds = 8;
 
 bool follows_from_inputs(const Dim& size) {
-  return std::ranges::all_of(symbols_in(size), [](const Dim& symbol) { return symbol_kind(symbol) == SymbolKind::kInput; });
+  return std::ranges::all_of(symbols_in(size),
+                             [](const Dim& symbol) { return symbol_kind(symbol) == SymbolKind::kInput; });
 }
 
 // Forgets of the carried values whatever a step changes, until they hold at every step.
@@ -27,19 +28,22 @@ class Loosener {
     forget(held.extremes, held.extremes != next.extremes);
     forget(held.collection, true);
     forget(held.shape, !held.shape || !next.shape || held.shape->size() != next.shape->size());
-    for (size_t axis = 0; held.shape && axis < held.shape->size(); ++axis) loosen_size((*held.shape)[axis], (*next.shape)[axis]);
+    for (size_t axis = 0; held.shape && axis < held.shape->size(); ++axis)
+      loosen_size((*held.shape)[axis], (*next.shape)[axis]);
   }
 
   bool take_change() { return std::exchange(changed_, false); }
 
   // Gives sizes that grow by the same amount at each step their value after the last.
-  void extrapolate(Tensor& result, const Tensor& first, const Tensor& held, const Tensor& next, const Dim& steps) const {
+  void extrapolate(Tensor& result, const Tensor& first, const Tensor& held, const Tensor& next,
+                   const Dim& steps) const {
     const auto grown = [&](const Dim& size, const Dim& start, const Dim& before, const Dim& after) {
       return open_.contains(before) && follows_from_inputs(after - before) ? start + (after - before) * steps : size;
     };
     if (result.collection && first.collection && held.collection && next.collection) {
       Collection collection = *result.collection;
-      collection.length = grown(collection.length, first.collection->length, held.collection->length, next.collection->length);
+      collection.length =
+          grown(collection.length, first.collection->length, held.collection->length, next.collection->length);
       result = make_collection(std::move(collection));
     }
     for (size_t axis = 0; held.shape && result.shape && axis < held.shape->size(); ++axis) {
@@ -93,15 +97,20 @@ Repeated summarise(Derivation& why, const Repetition& loop, Repeated done, Truth
   for (int rounds = 1;; ++rounds) {
     round = loop.body(held, step, Visit::kPossible);
     round.carried.resize(held.size());
-    for (size_t i = 0; i < held.size(); ++i) loosener.loosen(held[i], rounds < kMostSummaryRounds ? round.carried[i] : Tensor{});
+    for (size_t i = 0; i < held.size(); ++i)
+      loosener.loosen(held[i], rounds < kMostSummaryRounds ? round.carried[i] : Tensor{});
     if (!loosener.take_change()) break;
   }
   merge_slices(why, done.slices, round.slices);
   const bool counted = goes_on == Truth::kYes && round.goes_on == Truth::kYes && loop.most_steps;
-  const Dim steps = counted ? max(*loop.most_steps, 0) : why.data_size({done.steps.value(), loop.most_steps ? range_of(*loop.most_steps).greatest : kNoGreatest});
+  const Dim steps =
+      counted
+          ? max(*loop.most_steps, 0)
+          : why.data_size({done.steps.value(), loop.most_steps ? range_of(*loop.most_steps).greatest : kNoGreatest});
   const bool runs = surely(at_least(steps, done.steps + 1));
   std::vector<Tensor> results = runs ? round.carried : held;
-  for (size_t i = 0; counted && i < held.size(); ++i) loosener.extrapolate(results[i], done.carried[i], held[i], round.carried[i], steps - done.steps);
+  for (size_t i = 0; counted && i < held.size(); ++i)
+    loosener.extrapolate(results[i], done.carried[i], held[i], round.carried[i], steps - done.steps);
   return {std::move(results), std::move(done.slices), steps};
 }
 
@@ -110,7 +119,8 @@ Repeated summarise(Derivation& why, const Repetition& loop, Repeated done, Truth
 Repeated repeat(Derivation& why, const Repetition& loop) {
   Repeated done{loop.carried};
   Truth goes_on = loop.starts;
-  const bool short_enough = !loop.most_steps || !loop.most_steps->is_constant() || loop.most_steps->value() <= kMaxLoopSteps ||
+  const bool short_enough = !loop.most_steps || !loop.most_steps->is_constant() ||
+                            loop.most_steps->value() <= kMaxLoopSteps ||
                             loop.most_steps->value() >= std::numeric_limits<int32_t>::max();
   for (int64_t step = 0;; done.steps = ++step) {
     const Truth counts_on = loop.most_steps ? prove(at_least(*loop.most_steps, step + 1)) : Truth::kYes;
@@ -118,10 +128,12 @@ Repeated repeat(Derivation& why, const Repetition& loop) {
       if (step == 0) done.slices = loop.body(done.carried, 0, Visit::kPossible).slices;
       return done;
     }
-    const bool may_step = step == 0 || (loop.unrolls && short_enough && step < kMaxLoopSteps && why.subgraphs().may_unroll());
+    const bool may_step =
+        step == 0 || (loop.unrolls && short_enough && step < kMaxLoopSteps && why.subgraphs().may_unroll());
     if (goes_on != Truth::kYes || counts_on != Truth::kYes || !may_step) {
       // A count that follows from the input sizes is 0 only for empty inputs, so the first step's demands are real.
-      if (step == 0 && goes_on == Truth::kYes && follows_from_inputs(*loop.most_steps)) loop.body(done.carried, 0, Visit::kCertain);
+      if (step == 0 && goes_on == Truth::kYes && follows_from_inputs(*loop.most_steps))
+        loop.body(done.carried, 0, Visit::kCertain);
       return summarise(why, loop, std::move(done), goes_on);
     }
     Round round = loop.body(done.carried, step, Visit::kCertain);

@@ -38,7 +38,8 @@ struct ItemAt {
 };
 
 struct CountItems {
-  static constexpr OperationKind kKind{"CountItems", Family::kControl, "Counts the items of a sequence or an optional."};
+  static constexpr OperationKind kKind{"CountItems", Family::kControl,
+                                       "Counts the items of a sequence or an optional."};
   bool of_optional = false;  // gives a bool
 
   void infer(Derivation& why) const;
@@ -55,7 +56,8 @@ struct SplitToItems {
 };
 
 struct JoinItems {
-  static constexpr OperationKind kKind{"JoinItems", Family::kReshaping, "Joins the items of a sequence along one axis."};
+  static constexpr OperationKind kKind{"JoinItems", Family::kReshaping,
+                                       "Joins the items of a sequence along one axis."};
   int64_t axis = 0;
   bool new_axis = false;
 

@@ -16,15 +16,20 @@ struct Filters {
 
 Filters filters_in_weights(const Convolution& op, const Shape& weights) {
   const bool kernel_last = op.weights == Weights::kOutIn || op.weights == Weights::kInOut;
-  Filters filters{kernel_last ? Shape(weights.begin() + 2, weights.end()) : Shape(weights.begin() + 1, weights.end() - 1)};
+  Filters filters{kernel_last ? Shape(weights.begin() + 2, weights.end())
+                              : Shape(weights.begin() + 1, weights.end() - 1)};
   if (op.weights == Weights::kOutIn) filters.in = weights[1] * op.groups;
   if (op.weights == Weights::kInOut) filters.in = weights[0];
-  filters.out = op.weights == Weights::kInOut ? weights[1] * op.groups : op.weights == Weights::kOneKernelOut ? weights.back() : weights[0];
+  filters.out = op.weights == Weights::kInOut          ? weights[1] * op.groups
+                : op.weights == Weights::kOneKernelOut ? weights.back()
+                                                       : weights[0];
   return filters;
 }
 
 const Shape* weights_shape(Operands operands) {
-  return operands.size() > 1 && operands[1] && operands[1]->shape && operands[1]->shape->size() > 2 ? &*operands[1]->shape : nullptr;
+  return operands.size() > 1 && operands[1] && operands[1]->shape && operands[1]->shape->size() > 2
+             ? &*operands[1]->shape
+             : nullptr;
 }
 
 Filters filters_of(const Convolution& op, Operands operands) {
@@ -36,7 +41,8 @@ Filters filters_of(const Convolution& op, Operands operands) {
     field = stated;
   };
   const auto is_stated = [](const Dim& size, int64_t stated) { return size.is(stated); };
-  if (!op.window.kernel.empty() && !std::ranges::equal(filters.kernel, op.window.kernel, is_stated)) state(filters.kernel, shape_from(op.window.kernel));
+  if (!op.window.kernel.empty() && !std::ranges::equal(filters.kernel, op.window.kernel, is_stated))
+    state(filters.kernel, shape_from(op.window.kernel));
   if (op.out_channels > 0) state(filters.out, Dim(op.out_channels));
   if (op.in_channels > 0 && filters.in) state(filters.in, Dim(op.in_channels));
   if (op.in_channels > 0) filters.in = op.in_channels;
@@ -47,8 +53,8 @@ void settle_channels(Derivation& why, const Convolution& op, At channel, Filters
   const Dim& came = why.size(channel);
   const Shape* weights = weights_shape(why.operands());
   if (filters.in) {
-    why.require(channel, equal(came, *filters.in), "the filters take {} channels, but axis {} of {} has {}", *filters.in,
-                channel.axis, why.shape(0), came);
+    why.require(channel, equal(came, *filters.in), "the filters take {} channels, but axis {} of {} has {}",
+                *filters.in, channel.axis, why.shape(0), came);
   }
   const Dim in = filters.in.value_or(came);
   if (op.depth_multiplier > 0 || op.weights == Weights::kOneKernelOut) {
@@ -56,18 +62,22 @@ void settle_channels(Derivation& why, const Convolution& op, At channel, Filters
     if (!filters.out) filters.out = op.depth_multiplier > 0 ? in * op.depth_multiplier : Dim::unknown();
   } else if (weights && op.weights == Weights::kOutKernelIn) {
     why.require(channel, either(equal(in, weights->back()), multiple_of(in, weights->back())),
-                "the filters take {} channels, but axis {} of {} has {}", weights->back(), channel.axis, why.shape(0), in);
+                "the filters take {} channels, but axis {} of {} has {}", weights->back(), channel.axis, why.shape(0),
+                in);
     filters.groups = floor_div(in, weights->back());
   }
   if (!filters.out) filters.out = Dim::unknown();
   filters.in = in;
   if (filters.groups.is(1)) return;
   why.require(channel, at_least(filters.groups, 1), "the number of groups is {}", filters.groups);
-  why.require(channel, multiple_of(in, filters.groups), "{} input channels do not divide into {} groups", in, filters.groups);
-  why.require(channel, multiple_of(*filters.out, filters.groups), "{} filters do not divide into {} groups", *filters.out, filters.groups);
+  why.require(channel, multiple_of(in, filters.groups), "{} input channels do not divide into {} groups", in,
+              filters.groups);
+  why.require(channel, multiple_of(*filters.out, filters.groups), "{} filters do not divide into {} groups",
+              *filters.out, filters.groups);
 }
 
-void spread(Derivation& why, Output& out, At source, const Convolution& op, size_t i, const Dim& kernel, const Scalar* wanted) {
+void spread(Derivation& why, Output& out, At source, const Convolution& op, size_t i, const Dim& kernel,
+            const Scalar* wanted) {
   const Dim& size = why.size(source);
   WindowSpan span = span_of(why, op.window, i, kernel);
   const Dim extra = i < op.output_padding.size() ? op.output_padding[i] : 0;
@@ -79,12 +89,18 @@ void spread(Derivation& why, Output& out, At source, const Convolution& op, size
   } else if (same) {
     out.add(size * span.stride).formula("n * s", {{"n", size, "input size"}, {"s", span.stride, "stride"}});
   } else {
-    why.require(source, at_least(full - padding, 1), "axis {} of {} would come out as {}", source.axis, why.shape(0), full - padding);
-    out.add(full - padding).formula("(n - 1) * s + d * (k - 1) + 1 - p + e",
-                 {{"n", size, "input size"}, {"s", span.stride, "stride"}, {"d", span.dilation, "dilation"}, {"k", kernel, "kernel"},
-                  {"p", padding, "padding on both sides together"}, {"e", extra, "output padding"}});
+    why.require(source, at_least(full - padding, 1), "axis {} of {} would come out as {}", source.axis, why.shape(0),
+                full - padding);
+    out.add(full - padding)
+        .formula("(n - 1) * s + d * (k - 1) + 1 - p + e", {{"n", size, "input size"},
+                                                           {"s", span.stride, "stride"},
+                                                           {"d", span.dilation, "dilation"},
+                                                           {"k", kernel, "kernel"},
+                                                           {"p", padding, "padding on both sides together"},
+                                                           {"e", extra, "output padding"}});
   }
-  if (wanted || same) share_padding(span, std::max<int64_t>((full - out.shape().back()).constant().value_or(0), 0), op.window.padding);
+  if (wanted || same)
+    share_padding(span, std::max<int64_t>((full - out.shape().back()).constant().value_or(0), 0), op.window.padding);
   out.through(source, span, LinkKind::kSpread);
 }
 
@@ -97,7 +113,8 @@ void count_filters(Derivation& why, const Convolution& op, const Filters& filter
   }
   if (why.has(1) && !filters.overridden) {
     if (why.has(2) && why.input(2).shape && why.shape(2).size() == 1) {
-      why.require(equal(why.size({2, 0}), *filters.out), "there are {} filters, but the bias has {} values", *filters.out, why.size({2, 0}));
+      why.require(equal(why.size({2, 0}), *filters.out), "there are {} filters, but the bias has {} values",
+                  *filters.out, why.size({2, 0}));
     }
     return;
   }
@@ -117,7 +134,8 @@ void Convolution::infer(Derivation& why) const {
   Filters filters = filters_of(*this, why.operands());
   if (filters.kernel.empty()) {
     if (!why.has(1)) why.fail("the layer gives no kernel");
-    for (size_t axis = why.shape_of_at_least(0, 3).size(); axis > 2; --axis) filters.kernel.push_back(Dim::unknown({1, kNoGreatest}));
+    for (size_t axis = why.shape_of_at_least(0, 3).size(); axis > 2; --axis)
+      filters.kernel.push_back(Dim::unknown({1, kNoGreatest}));
   }
   const size_t spatial = filters.kernel.size();
   const ImageAxes axes = image_axes(why, order, spatial);
@@ -126,14 +144,19 @@ void Convolution::infer(Derivation& why) const {
   why.role(channel, AxisRole::kChannel);
 
   Scalars wanted = why.given(output_size) ? why.try_scalars(output_size).value_or(Scalars(spatial)) : Scalars();
-  if (wanted.size() == axes.rank) wanted.erase(wanted.begin(), wanted.begin() + static_cast<ptrdiff_t>(axes.first_spatial));
-  if (!wanted.empty() && wanted.size() < spatial) why.fail("the output size lists {} axes, not {}", wanted.size(), spatial);
+  if (wanted.size() == axes.rank)
+    wanted.erase(wanted.begin(), wanted.begin() + static_cast<ptrdiff_t>(axes.first_spatial));
+  if (!wanted.empty() && wanted.size() < spatial)
+    why.fail("the output size lists {} axes, not {}", wanted.size(), spatial);
 
   Output out = why.output();
   for (size_t axis = 0; axis < axes.rank; ++axis) {
     const size_t i = axis - axes.first_spatial;
     if (axis == axes.channel) {
-      out.add(*filters.out).from(channel, LinkKind::kReduced).because("one channel for each filter").role(AxisRole::kChannel);
+      out.add(*filters.out)
+          .from(channel, LinkKind::kReduced)
+          .because("one channel for each filter")
+          .role(AxisRole::kChannel);
     } else if (axis < axes.first_spatial) {
       axes.mark(out.keep(0, axis), axis);
     } else {

@@ -37,7 +37,8 @@ void meet_subscript(Derivation& why, EinsumAxis& axis, At source) {
   } else if (axis.sources.back().operand == source.operand) {
     why.same(axis.sources.back(), source, "takes a diagonal of");
   } else {
-    why.require_pair(axis.sources.back(), source, either(either(equal(axis.size, size), equal(axis.size, 1)), equal(size, 1)), "pairs");
+    why.require_pair(axis.sources.back(), source,
+                     either(either(equal(axis.size, size), equal(axis.size, 1)), equal(size, 1)), "pairs");
     axis.size = broadcast(axis.size, size);
   }
   axis.sources.push_back(source);
@@ -50,7 +51,8 @@ void Einsum::infer(Derivation& why) const {
   std::erase(text, ' ');
   const size_t arrow = text.find("->");
   const std::vector<std::string_view> terms = split(std::string_view(text).substr(0, arrow), ',');
-  if (terms.size() > why.input_count()) why.fail("the equation has {} terms for {} inputs", terms.size(), why.input_count());
+  if (terms.size() > why.input_count())
+    why.fail("the equation has {} terms for {} inputs", terms.size(), why.input_count());
 
   std::map<int, EinsumAxis> axes;
   int ellipsis_rank = 0;
@@ -64,7 +66,9 @@ void Einsum::infer(Derivation& why) const {
     for (size_t axis = 0; axis < rank; ++axis) meet_subscript(why, axes[subscripts[axis]], {operand, axis});
   }
 
-  Subscripts result = arrow == std::string::npos ? Subscripts() : subscripts_of(why, std::string_view(text).substr(arrow + 2), ellipsis_rank);
+  Subscripts result = arrow == std::string::npos
+                          ? Subscripts()
+                          : subscripts_of(why, std::string_view(text).substr(arrow + 2), ellipsis_rank);
   Dim work = 1;
   for (const auto& [subscript, axis] : axes) {
     if (arrow == std::string::npos && (subscript < 0 || axis.sources.size() == 1)) result.push_back(subscript);

@@ -111,12 +111,15 @@ std::optional<Scalar> ratio_result(std::string_view function, const Scalar& a, c
 
 std::optional<Scalar> binary_result(std::string_view function, const Scalar& a, const Scalar& b, ElementType type) {
   if (!is_float(type)) {
-    const std::optional<Dim> result = a.whole() && b.whole() ? whole_result(function, *a.whole(), *b.whole()) : std::nullopt;
+    const std::optional<Dim> result =
+        a.whole() && b.whole() ? whole_result(function, *a.whole(), *b.whole()) : std::nullopt;
     return result ? std::optional(wrapped_to(type, *result)) : std::nullopt;
   }
   if (a.number() && b.number()) return real_result(function, *a.number(), *b.number(), type);
   // The far ends of a clip that is open on one side.
-  const auto is_far = [&](const Scalar& end) { return end.number().value_or(0) * (function == "min" ? 1 : -1) > 0x1p60; };
+  const auto is_far = [&](const Scalar& end) {
+    return end.number().value_or(0) * (function == "min" ? 1 : -1) > 0x1p60;
+  };
   if ((function == "min" || function == "max") && (is_far(a) || is_far(b))) return is_far(a) ? b : a;
   return ratio_result(function, a, b);
 }
@@ -195,7 +198,8 @@ Scalar fold_unary(std::string_view function, const Scalar& a, ElementType type) 
 
 Scalar fold_binary(std::string_view function, const Scalar& a, const Scalar& b, ElementType type) {
   if (!a.has_value() || !b.has_value()) return {};
-  return guarded(gives_bool(function) ? ElementType::kBool : type, first_origin(a, b), [&] { return binary_result(function, a, b, type); });
+  return guarded(gives_bool(function) ? ElementType::kBool : type, first_origin(a, b),
+                 [&] { return binary_result(function, a, b, type); });
 }
 
 Scalar fold_choice(const Scalar& condition, const Scalar& a, const Scalar& b, ElementType type) {

@@ -12,12 +12,15 @@ void require_addend_fits(Derivation& why, const Shape& product) {
   if (addend.size() > product.size()) why.fail("{} cannot be added to a product of {}", addend, product);
   for (size_t axis = 0; axis < addend.size(); ++axis) {
     const Dim& size = product[axis + product.size() - addend.size()];
-    why.require(At{2, axis}, either(equal(addend[axis], 1), equal(addend[axis], size)), "{} cannot be added to a product of {}", addend, product);
+    why.require(At{2, axis}, either(equal(addend[axis], 1), equal(addend[axis], size)),
+                "{} cannot be added to a product of {}", addend, product);
   }
 }
 
 const Shape* dense_weights(Operands operands) {
-  return operands.size() > 1 && operands[1] && operands[1]->shape && operands[1]->shape->size() == 2 ? &*operands[1]->shape : nullptr;
+  return operands.size() > 1 && operands[1] && operands[1]->shape && operands[1]->shape->size() == 2
+             ? &*operands[1]->shape
+             : nullptr;
 }
 
 }  // namespace
@@ -34,7 +37,10 @@ void MatMul::infer(Derivation& why) const {
   const BroadcastPart leading[] = {{0, std::max<size_t>(a_rank, 2) - 2}, {1, std::max<size_t>(b_rank, 2) - 2}};
   broadcast_axes(why, out, leading, "pairs batches of");
   if (a_rank > 1) out.keep(0, a_rank - (transpose_a ? 1 : 2)).because("M, the rows of the first input");
-  if (b_rank > 1) out.keep(1, b_rank - (transpose_b ? 2 : 1)).from(a_inner, LinkKind::kReduced).because("N, the columns of the second input");
+  if (b_rank > 1)
+    out.keep(1, b_rank - (transpose_b ? 2 : 1))
+        .from(a_inner, LinkKind::kReduced)
+        .because("N, the columns of the second input");
   require_addend_fits(why, out.shape());
   why.multiply_adds_per_output(inner);
 }
@@ -50,8 +56,8 @@ void Dense::infer(Derivation& why) const {
   const Shape* weights = dense_weights(why.operands());
   const Dim made = out_features > 0 ? Dim(out_features) : weights ? (*weights)[0] : Dim::unknown();
   const Dim taken = in_features > 0 ? Dim(in_features) : weights ? (*weights)[1] : why.size(features);
-  why.require(features, equal(why.size(features), taken), "the weights take {} features, but axis {} of {} has {}", taken,
-              features.axis, shape, why.size(features));
+  why.require(features, equal(why.size(features), taken), "the weights take {} features, but axis {} of {} has {}",
+              taken, features.axis, shape, why.size(features));
   Output out = why.output();
   out.keep(0, 0, features.axis);
   out.add(made).from(features, LinkKind::kReduced).role(AxisRole::kChannel).because("one feature for each unit");

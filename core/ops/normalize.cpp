@@ -20,7 +20,8 @@ void normalize_channels(Derivation& why, const Normalize& op) {
   }
   for (size_t operand = 1; op.channels == 0 && operand < why.input_count(); ++operand) {
     if (!why.has(operand) || !why.input(operand).shape || why.shape(operand).size() != 1) continue;
-    if (op.groups == 0 || !why.size({operand, 0}).is(op.groups)) why.same(channel, {operand, 0}, "pairs channel counts");
+    if (op.groups == 0 || !why.size({operand, 0}).is(op.groups))
+      why.same(channel, {operand, 0}, "pairs channel counts");
   }
   for (int64_t i = 0; i < std::min<int64_t>(op.implied_vectors, 8); ++i) why.implied_weight("per channel", {count});
   for (size_t index = 1; index < why.output_count(); ++index) why.output(index).keep(0, channel.axis);
@@ -30,7 +31,8 @@ void normalize_axes(Derivation& why, const Normalize& op) {
   const Shape& shape = why.shape(0);
   std::vector<size_t> over = why.axes(op.axes, shape.size());
   const bool trailing = op.axes.empty() && (op.function == "layer" || op.function == "rms");
-  for (size_t axis = trailing ? why.axis(op.axis, shape.size()) : shape.size(); axis < shape.size(); ++axis) over.push_back(axis);
+  for (size_t axis = trailing ? why.axis(op.axis, shape.size()) : shape.size(); axis < shape.size(); ++axis)
+    over.push_back(axis);
   Shape sizes;
   for (const size_t axis : over) sizes.push_back(shape[axis]);
   if (op.channels > 0) {
@@ -46,7 +48,8 @@ void normalize_axes(Derivation& why, const Normalize& op) {
   for (size_t index = 1; index < why.output_count(); ++index) {
     Output statistic = why.output(index);
     for (size_t axis = 0; axis < shape.size(); ++axis) {
-      std::ranges::count(over, axis) > 0 ? statistic.add(1).from({0, axis}, LinkKind::kReduced) : statistic.keep(0, axis);
+      std::ranges::count(over, axis) > 0 ? statistic.add(1).from({0, axis}, LinkKind::kReduced)
+                                         : statistic.keep(0, axis);
     }
   }
 }

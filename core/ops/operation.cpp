@@ -11,7 +11,8 @@ namespace {
 // "3, 3", "3x3", "[3 3]".
 std::vector<std::string> list_words(std::string_view text) {
   std::string spaced(text);
-  std::ranges::replace_if(spaced, [](char letter) { return std::string_view(",x[]()").find(letter) != std::string_view::npos; }, ' ');
+  std::ranges::replace_if(
+      spaced, [](char letter) { return std::string_view(",x[]()").find(letter) != std::string_view::npos; }, ' ');
   std::vector<std::string> words;
   for (const std::string_view word : split(spaced, ' ')) {
     if (!word.empty()) words.emplace_back(word);
@@ -71,7 +72,8 @@ std::optional<Scalars> Argument::read(Operands operands) const {
   if (!tensor.shape) return std::nullopt;
   if (source == Source::kShape) {
     const auto rank = static_cast<int>(tensor.shape->size());
-    return Scalars(tensor.shape->begin() + std::clamp(first_axis < 0 ? first_axis + rank : first_axis, 0, rank), tensor.shape->end());
+    return Scalars(tensor.shape->begin() + std::clamp(first_axis < 0 ? first_axis + rank : first_axis, 0, rank),
+                   tensor.shape->end());
   }
   if (tensor.elements) return *tensor.elements;
   const std::optional<int64_t> count = element_count(*tensor.shape).constant();
@@ -113,11 +115,17 @@ void Fields::operator()(std::string_view name, Argument& value) {
   listed.push_back({std::string(name), !elements && value.given(operands_) ? "?" : join(pieces, ", "), true});
 }
 
-void Fields::operator()(std::string_view name, bool& value) { value = choose(name, value ? 1 : 0, {"false", "true"}) == 1; }
+void Fields::operator()(std::string_view name, bool& value) {
+  value = choose(name, value ? 1 : 0, {"false", "true"}) == 1;
+}
 
-void Fields::operator()(std::string_view name, double value) { listed.push_back({std::string(name), fmt::format("{:.6g}", value)}); }
+void Fields::operator()(std::string_view name, double value) {
+  listed.push_back({std::string(name), fmt::format("{:.6g}", value)});
+}
 
-void Fields::operator()(std::string_view name, const std::string& value) { listed.push_back({std::string(name), value}); }
+void Fields::operator()(std::string_view name, const std::string& value) {
+  listed.push_back({std::string(name), value});
+}
 
 size_t Fields::choose(std::string_view name, size_t current, std::initializer_list<std::string_view> names) {
   const std::vector<std::string> choices(names.begin(), names.end());

@@ -42,34 +42,40 @@ void write_formula(Calculation& line, std::string_view formula, std::span<const 
 
 }  // namespace
 
-Dim Derivation::step(std::string_view label, Dim value, std::string_view formula, std::initializer_list<Letter> letters) {
+Dim Derivation::step(std::string_view label, Dim value, std::string_view formula,
+                     std::initializer_list<Letter> letters) {
   if (narrating()) {
-    Calculation& line = context_.narration->calculations.emplace_back(Calculation{.label = std::string(label), .result = to_string(value)});
+    Calculation& line = context_.narration->calculations.emplace_back(
+        Calculation{.label = std::string(label), .result = to_string(value)});
     write_formula(line, formula, {letters.begin(), letters.size()});
   }
   return value;
 }
 
 void Derivation::step(std::string_view label, std::string_view result) {
-  if (narrating()) context_.narration->calculations.push_back({.label = std::string(label), .result = std::string(result)});
+  if (narrating())
+    context_.narration->calculations.push_back({.label = std::string(label), .result = std::string(result)});
 }
 
 Calculation* Output::line() {
   if (!why_->narrating() || id_ == kNoValue) return nullptr;
   std::vector<Calculation>& lines = why_->context_.narration->calculations;
-  const auto found = std::find_if(lines.rbegin(), lines.rend(), [&](const Calculation& line) { return line.axis == last(); });
+  const auto found =
+      std::find_if(lines.rbegin(), lines.rend(), [&](const Calculation& line) { return line.axis == last(); });
   return found == lines.rend() ? nullptr : &*found;
 }
 
 void Output::link(AxisRef source, LinkKind kind, int32_t window) {
-  if (id_ != kNoValue && source.value != kNoValue) why_->context_.record.links.push_back({source, last(), kind, window});
+  if (id_ != kNoValue && source.value != kNoValue)
+    why_->context_.record.links.push_back({source, last(), kind, window});
 }
 
 Output& Output::add(Dim size) {
   if (shape().size() == kMaxRank) why_->fail("the result has more than the limit of {} axes", kMaxRank);
   tensor_->shape->push_back(std::move(size));
   if (why_->narrating() && id_ != kNoValue) {
-    const std::string output = why_->output_count() > 1 ? fmt::format("output {}, ", tensor_ - why_->outputs_.data() + 1) : "";
+    const std::string output =
+        why_->output_count() > 1 ? fmt::format("output {}, ", tensor_ - why_->outputs_.data() + 1) : "";
     why_->context_.narration->calculations.push_back(
         {.label = fmt::format("{}axis {}", output, last().axis), .result = to_string(shape().back()), .axis = last()});
   }

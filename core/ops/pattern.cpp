@@ -24,7 +24,9 @@ std::vector<std::string_view> list_items(std::string_view text) {
   return items;
 }
 
-std::vector<std::string_view> axis_items(std::string_view shape) { return list_items(shape.substr(1, shape.size() - 2)); }
+std::vector<std::string_view> axis_items(std::string_view shape) {
+  return list_items(shape.substr(1, shape.size() - 2));
+}
 
 bool is_run(std::string_view item) { return item.starts_with("..."); }
 
@@ -32,7 +34,10 @@ bool is_plain_name(std::string_view item) { return as_identifier(item) == item; 
 
 AxisRole role_named(std::string_view name) {
   if (name == "D" || name == "H" || name == "W") return AxisRole::kSpace;
-  return name == "N" ? AxisRole::kBatch : name == "C" ? AxisRole::kChannel : name == "T" ? AxisRole::kTime : AxisRole::kNone;
+  return name == "N"   ? AxisRole::kBatch
+         : name == "C" ? AxisRole::kChannel
+         : name == "T" ? AxisRole::kTime
+                       : AxisRole::kNone;
 }
 
 class SignatureMatch {
@@ -52,7 +57,8 @@ class SignatureMatch {
     const std::vector<std::string_view> items = axis_items(shape);
     const bool open = std::ranges::any_of(items, is_run);
     if (open && !why_.input(operand).shape) return;
-    const size_t rank = (open ? why_.shape_of_at_least(operand, items.size() - 1) : why_.shape(operand, items.size())).size();
+    const size_t rank =
+        (open ? why_.shape_of_at_least(operand, items.size() - 1) : why_.shape(operand, items.size())).size();
     size_t axis = 0;
     for (const std::string_view item : items) {
       if (is_run(item)) {
@@ -68,8 +74,8 @@ class SignatureMatch {
   void check_expressions() {
     for (const auto& [item, at] : expressions_) {
       const Dim wanted = value_of(item);
-      why_.require(at, equal(why_.size(at), wanted), "axis {} of {} must be {}{}", at.axis, why_.shape(at.operand), wanted,
-                   to_string(wanted) == item ? "" : fmt::format(" ({})", item));
+      why_.require(at, equal(why_.size(at), wanted), "axis {} of {} must be {}{}", at.axis, why_.shape(at.operand),
+                   wanted, to_string(wanted) == item ? "" : fmt::format(" ({})", item));
     }
   }
 
@@ -77,12 +83,16 @@ class SignatureMatch {
     const size_t sign = text.find_first_of("<>=");
     const Dim left = value_of(text.substr(0, sign));
     const Dim right = value_of(text.substr(sign + 2));
-    const Condition condition = text[sign] == '=' ? equal(left, right) : text[sign] == '>' ? at_least(left, right) : at_most(left, right);
+    const Condition condition = text[sign] == '='   ? equal(left, right)
+                                : text[sign] == '>' ? at_least(left, right)
+                                                    : at_most(left, right);
     if (why_.accepts(condition)) return;
     ShapeFailure failure{fmt::format("it needs {}, but", text)};
     for (const Letter& letter : letters_in(text)) {
-      failure.message += fmt::format("{} {} is {}", failure.message.ends_with("but") ? "" : ",", letter.name, letter.value);
-      if (const std::optional<At> source = names_.find(letter.name)->second.source; source && failure.axes.empty()) failure.axes.push_back(why_.ref(*source));
+      failure.message +=
+          fmt::format("{} {} is {}", failure.message.ends_with("but") ? "" : ",", letter.name, letter.value);
+      if (const std::optional<At> source = names_.find(letter.name)->second.source; source && failure.axes.empty())
+        failure.axes.push_back(why_.ref(*source));
     }
     throw std::move(failure);
   }
@@ -90,7 +100,8 @@ class SignatureMatch {
   void make(size_t index, std::string_view shape) {
     if (shape == "_" || index >= why_.output_count()) return;
     const std::vector<std::string_view> items = axis_items(shape);
-    if (std::ranges::any_of(items, [&](std::string_view item) { return is_run(item) && !runs_.contains(item); })) return;
+    if (std::ranges::any_of(items, [&](std::string_view item) { return is_run(item) && !runs_.contains(item); }))
+      return;
     Output out = why_.output(index);
     for (const std::string_view item : items) {
       if (is_run(item)) {
@@ -105,7 +116,9 @@ class SignatureMatch {
   }
 
   Dim value_of(std::string_view text) {
-    return parse_dim(text, [&](std::string_view name) { return names_.try_emplace(std::string(name), Named{Dim::unknown()}).first->second.value; });
+    return parse_dim(text, [&](std::string_view name) {
+      return names_.try_emplace(std::string(name), Named{Dim::unknown()}).first->second.value;
+    });
   }
 
  private:
@@ -129,26 +142,32 @@ class SignatureMatch {
 
   void meet_run(std::string_view item, At first, size_t count) {
     const auto [known, known_count] = runs_.try_emplace(item, first, count).first->second;
-    if (known_count != count) why_.fail("the ranks of {} and {} do not fit together", why_.shape(known.operand), why_.shape(first.operand));
-    for (size_t i = 0; i < count; ++i) why_.same({known.operand, known.axis + i}, {first.operand, first.axis + i}, "pairs");
+    if (known_count != count)
+      why_.fail("the ranks of {} and {} do not fit together", why_.shape(known.operand), why_.shape(first.operand));
+    for (size_t i = 0; i < count; ++i)
+      why_.same({known.operand, known.axis + i}, {first.operand, first.axis + i}, "pairs");
   }
 
   Dim data_size(std::string_view text) {
     const size_t sign = text.find("<=");
     const std::string name(trimmed(text.substr(0, sign)));
     if (const auto found = names_.find(name); found != names_.end()) return found->second.value;
-    Dim size = why_.data_size({0, sign == std::string_view::npos ? kNoGreatest : range_of(value_of(text.substr(sign + 2))).greatest});
+    Dim size = why_.data_size(
+        {0, sign == std::string_view::npos ? kNoGreatest : range_of(value_of(text.substr(sign + 2))).greatest});
     if (!name.empty()) names_[name] = {size};
     return size;
   }
 
   std::vector<Letter> letters_in(std::string_view text) {
     std::vector<Letter> letters;
-    const auto is_letter = [](char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; };
+    const auto is_letter = [](char letter) {
+      return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+    };
     while (!text.empty()) {
       const size_t length = std::max<size_t>(std::ranges::find_if_not(text, is_letter) - text.begin(), 1);
       const auto found = names_.find(text.substr(0, length));
-      if (found != names_.end() && std::ranges::count(letters, found->first, &Letter::name) == 0) letters.push_back({found->first, found->second.value});
+      if (found != names_.end() && std::ranges::count(letters, found->first, &Letter::name) == 0)
+        letters.push_back({found->first, found->second.value});
       text.remove_prefix(length);
     }
     return letters;
@@ -160,7 +179,8 @@ class SignatureMatch {
     const std::vector<Letter> letters = letters_in(item);
     out.add(size).formula(item, letters);
     for (const Letter& letter : letters) {
-      if (const std::optional<At> source = names_.find(letter.name)->second.source) out.from(*source, letter.name == item ? LinkKind::kKept : LinkKind::kSizeOnly);
+      if (const std::optional<At> source = names_.find(letter.name)->second.source)
+        out.from(*source, letter.name == item ? LinkKind::kKept : LinkKind::kSizeOnly);
     }
     if (role_named(item) != AxisRole::kNone) out.role(role_named(item));
   }

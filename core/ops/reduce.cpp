@@ -29,8 +29,11 @@ std::optional<std::vector<bool>> reduced_axes(Derivation& why, const Reduce& op)
 }
 
 void fold_reduction(Output& out, const Tensor& input, const Reduce& op, const std::vector<bool>& reduced) {
-  const std::string_view pairwise = op.function == "sum" ? "add" : op.function == "prod" ? "mul" : op.function == "any" ? "or"
-                                    : op.function == "all" ? "and" : std::string_view(op.function);
+  const std::string_view pairwise = op.function == "sum"    ? "add"
+                                    : op.function == "prod" ? "mul"
+                                    : op.function == "any"  ? "or"
+                                    : op.function == "all"  ? "and"
+                                                            : std::string_view(op.function);
   const bool has_identity = pairwise == "add" || pairwise == "mul";
   if (!has_identity && pairwise != "min" && pairwise != "max" && !gives_bool(pairwise)) return;
   Integers inner = *constant_sizes(*input.shape);
@@ -85,9 +88,16 @@ void TopK::infer(Derivation& why) const {
   const Scalar wanted = why.scalar(k, "k");
   const Dim count = wanted.whole() ? *wanted.whole() : why.data_size({0, range_of(why.size(along)).greatest});
   why.require(at_least(count, 0), "k is {}", count);
-  why.require(along, at_most(count, why.size(along)), "k is {}, but axis {} of {} has only {}", count, along.axis, shape, why.size(along));
+  why.require(along, at_most(count, why.size(along)), "k is {}, but axis {} of {} has only {}", count, along.axis,
+              shape, why.size(along));
   for (size_t index = 0; index < why.output_count(); ++index) {
-    why.output(index).keep(0, 0, along.axis).add(count).from(wanted).from(along, LinkKind::kReduced).because("k").keep(0, along.axis + 1, shape.size());
+    why.output(index)
+        .keep(0, 0, along.axis)
+        .add(count)
+        .from(wanted)
+        .from(along, LinkKind::kReduced)
+        .because("k")
+        .keep(0, along.axis + 1, shape.size());
   }
 }
 

@@ -17,14 +17,15 @@ void add_scaled_axis(Derivation& why, Output& out, At source, const Scalar& scal
     out.add(why.data_size()).because("depends on the data");
     return;
   }
-  if (scale.number() && !(*scale.number() > 0)) why.fail("the scale of axis {} is {}, but must be above 0", source.axis, to_string(scale));
+  if (scale.number() && !(*scale.number() > 0))
+    why.fail("the scale of axis {} is {}, but must be above 0", source.axis, to_string(scale));
   if (size.is_constant() && scale.number()) {
     const float factor = static_cast<float>(*scale.number());
     out.add(whole_or_unknown(std::floor(static_cast<float>(size.value()) * factor)));
     const Dim exact = whole_or_unknown(std::floor(static_cast<double>(size.value()) * factor * share.value_or(1)));
     if (exact != out.shape().back()) {
-      why.warn(fmt::format("axis {} is {} in the runtime, which {}, but {} by the specification", source.axis, out.shape().back(),
-                           share ? "ignores the region" : "multiplies in float32", exact));
+      why.warn(fmt::format("axis {} is {} in the runtime, which {}, but {} by the specification", source.axis,
+                           out.shape().back(), share ? "ignores the region" : "multiplies in float32", exact));
     }
   } else {
     out.add(is_dyadic(scale) ? floor_div(size * scale.ratio()->first, scale.ratio()->second) : Dim::unknown());
@@ -44,7 +45,8 @@ void keep_aspect(Derivation& why, Scalars& sizes, const std::vector<size_t>& axe
     const float ratio = static_cast<float>(*sizes[i].number()) / static_cast<float>(size.value());
     scale = !scale ? ratio : inside ? std::min(*scale, ratio) : std::max(*scale, ratio);
   }
-  for (size_t i = 0; i < axes.size(); ++i) sizes[i] = whole_or_unknown(std::round(*scale * static_cast<float>(why.size({0, axes[i]}).value())));
+  for (size_t i = 0; i < axes.size(); ++i)
+    sizes[i] = whole_or_unknown(std::round(*scale * static_cast<float>(why.size({0, axes[i]}).value())));
 }
 
 }  // namespace
@@ -62,7 +64,8 @@ void Resize::infer(Derivation& why) const {
   std::vector<size_t> resized(shape.size());
   std::iota(resized.begin(), resized.end(), 0);
   if (why.given(axes)) resized = why.axes(why.integers(axes, "axes"), shape.size());
-  if (targets.size() != resized.size()) why.fail("there are {} {} for {} axes of {}", targets.size(), by_size ? "sizes" : "scales", resized.size(), shape);
+  if (targets.size() != resized.size())
+    why.fail("there are {} {} for {} axes of {}", targets.size(), by_size ? "sizes" : "scales", resized.size(), shape);
   if (by_size && aspect != Aspect::kStretch) keep_aspect(why, targets, resized, aspect == Aspect::kNotLarger);
 
   Output out = why.output();
@@ -77,9 +80,11 @@ void Resize::infer(Derivation& why) const {
     if (coordinates == "tf_crop_and_resize" && corners.size() == 2 * targets.size()) {
       share = corners[targets.size() + i].number().value_or(1) - corners[i].number().value_or(0);
     }
-    by_size ? static_cast<void>(out.add(targets[i], "the given size")) : add_scaled_axis(why, out, source, targets[i], share);
+    by_size ? static_cast<void>(out.add(targets[i], "the given size"))
+            : add_scaled_axis(why, out, source, targets[i], share);
     out.from(source, LinkKind::kScaled);
-    if (!accepts_empty) why.require(source, at_least(out.shape().back(), 1), "axis {} of {} would be resized to nothing", axis, shape);
+    if (!accepts_empty)
+      why.require(source, at_least(out.shape().back(), 1), "axis {} of {} would be resized to nothing", axis, shape);
   }
 }
 

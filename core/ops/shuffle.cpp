@@ -6,7 +6,8 @@ namespace shapescope {
 namespace {
 
 void add_divided(Derivation& why, Output& out, At source, const Dim& size, const Dim& divisor) {
-  why.require(source, multiple_of(size, divisor), "axis {} of {} gives {}, which is no multiple of {}", source.axis, why.shape(0), size, divisor);
+  why.require(source, multiple_of(size, divisor), "axis {} of {} gives {}, which is no multiple of {}", source.axis,
+              why.shape(0), size, divisor);
   out.add(floor_div(size, divisor)).formula("n // b", {{"n", size, "input size"}, {"b", divisor, "cells of a block"}});
 }
 
@@ -26,7 +27,8 @@ void BlockShuffle::infer(Derivation& why) const {
     const At source{0, axis};
     const bool is_channel = axis == (channels_last ? 3 : first);
     const Dim factor = is_channel ? Dim(block) * block : block;
-    is_channel == to_space ? add_divided(why, out, source, shape[axis], factor) : add_multiplied(out, shape[axis], factor);
+    is_channel == to_space ? add_divided(why, out, source, shape[axis], factor)
+                           : add_multiplied(out, shape[axis], factor);
     if (is_channel) {
       out.from(source, LinkKind::kRegrouped).role(AxisRole::kChannel);
     } else {
@@ -44,7 +46,8 @@ void BlockShuffle::fields(Fields& field) {
 void BatchShuffle::infer(Derivation& why) const {
   const std::optional<Integers> sizes = why.try_integers(blocks);
   if (!sizes) return why.unknown_sizes(0, why.shape(0).size());
-  if (first_axis < 1 || std::ranges::any_of(*sizes, [](int64_t size) { return size < 1; })) why.fail("the block sizes are {}", to_string(*sizes));
+  if (first_axis < 1 || std::ranges::any_of(*sizes, [](int64_t size) { return size < 1; }))
+    why.fail("the block sizes are {}", to_string(*sizes));
   const Shape& shape = why.shape_of_at_least(0, first_axis + sizes->size());
   const Scalars edges = why.given(margins) ? why.scalars(margins, "margins") : Scalars(2 * sizes->size(), Dim(0));
   if (edges.size() != 2 * sizes->size()) why.fail("there are {} margins for {} axes", edges.size(), sizes->size());
@@ -56,11 +59,13 @@ void BatchShuffle::infer(Derivation& why) const {
   for (size_t i = 0; i < sizes->size(); ++i) {
     const At source{0, first_axis + i};
     const Dim& size = why.size(source);
-    const Dim margin = edges[2 * i].whole().value_or(Dim::unknown()) + edges[2 * i + 1].whole().value_or(Dim::unknown());
+    const Dim margin =
+        edges[2 * i].whole().value_or(Dim::unknown()) + edges[2 * i + 1].whole().value_or(Dim::unknown());
     if (to_space) {
       const Dim left = size * (*sizes)[i] - margin;
       why.require(source, at_least(left, 0), "cropping {} leaves axis {} with {}", margin, source.axis, left);
-      out.add(left).formula("n * b - c", {{"n", size, "input size"}, {"b", (*sizes)[i], "block"}, {"c", margin, "cropped"}});
+      out.add(left).formula("n * b - c",
+                            {{"n", size, "input size"}, {"b", (*sizes)[i], "block"}, {"c", margin, "cropped"}});
     } else {
       add_divided(why, out, source, size + margin, (*sizes)[i]);
     }

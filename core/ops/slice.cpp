@@ -35,7 +35,9 @@ Dim counted_from_start(const Dim& position, const Dim& size) {
 
 Cells cells_of(const Cut& cut, const Dim& size, bool as_onnx_runtime) {
   const int64_t step = std::clamp(*cut.step, -kFarthest, kFarthest);
-  const auto position = [&](const std::optional<Scalar>& end, const Dim& open) { return end ? counted_from_start(*end->whole(), size) : open; };
+  const auto position = [&](const std::optional<Scalar>& end, const Dim& open) {
+    return end ? counted_from_start(*end->whole(), size) : open;
+  };
   if (step > 0) {
     const Dim first = max(position(cut.start, 0), 0);
     const Dim stop = min(position(cut.end, size), size);
@@ -53,7 +55,8 @@ Cells cells_by_size(Derivation& why, const Cut& cut, At source) {
   const Dim first = cut.start->whole().value_or(Dim::unknown());
   const Dim count = cut.end->integer() == -1 ? size - first : cut.end->whole() ? *cut.end->whole() : why.data_size();
   for (const Condition& inside : {at_least(first, 0), at_least(count, 0), at_most(first + count, size)}) {
-    why.require(source, inside, "{} cells from {} on do not lie inside axis {} of {}", count, first, source.axis, why.shape(0));
+    why.require(source, inside, "{} cells from {} on do not lie inside axis {} of {}", count, first, source.axis,
+                why.shape(0));
   }
   return {first, first + count, count};
 }
@@ -63,7 +66,9 @@ std::optional<int64_t> add_cut_axis(Derivation& why, Output& out, const Slice& o
   const Dim& size = why.size(source);
   const auto is_readable = [](const std::optional<Scalar>& end) { return !end || end->whole(); };
   if (!op.ends_are_sizes && (!cut.step || !is_readable(cut.start) || !is_readable(cut.end))) {
-    out.add(why.data_size({0, range_of(size).greatest})).from(source, LinkKind::kSizeOnly).because("depends on the data");
+    out.add(why.data_size({0, range_of(size).greatest}))
+        .from(source, LinkKind::kSizeOnly)
+        .because("depends on the data");
     return std::nullopt;
   }
   if (cut.step == 0) why.fail("the step on axis {} is 0", source.axis);
@@ -72,13 +77,16 @@ std::optional<int64_t> add_cut_axis(Derivation& why, Output& out, const Slice& o
   if (cells.count == size && cut.step == 1) {
     out.from(source, LinkKind::kKept);
   } else if (*cut.step > 0) {
-    out.through(source, {1, *cut.step, 1, -cells.first.constant().value_or(0), (cells.stop - size).constant().value_or(0)});
+    out.through(source,
+                {1, *cut.step, 1, -cells.first.constant().value_or(0), (cells.stop - size).constant().value_or(0)});
   } else {
     out.from(source, LinkKind::kScaled);
   }
   if (cut.end) out.from(*cut.end);
   out.formula(cut.step == 1 ? "max(e - b, 0)" : "max(ceil((e - b) / s), 0)",
-              {{"e", cells.stop, "end, counted from the start and clamped"}, {"b", cells.first, "first cell"}, {"s", *cut.step, cut.step == 1 ? "" : "step"}});
+              {{"e", cells.stop, "end, counted from the start and clamped"},
+               {"b", cells.first, "first cell"},
+               {"s", *cut.step, cut.step == 1 ? "" : "step"}});
   if (op.as_onnx_runtime && *cut.step < 0 && cut.end->integer() >= kOpenEnd && !cells.count.is(0)) {
     why.warn(fmt::format("axis {} is {} in the runtime, but 0 by the specification", source.axis, cells.count));
   }
@@ -139,7 +147,8 @@ std::optional<int64_t> single_cell(Derivation& why, const Cut& cut, At source) {
 void Slice::infer(Derivation& why) const {
   const size_t rank = why.shape(0).size();
   const bool keeps_rank = (single_cells | new_axes) == 0;
-  if (keeps_rank && ((why.given(axes) && !why.try_integers(axes)) || (why.given(starts) && !why.try_scalars(starts)))) return why.unknown_sizes(0, rank);
+  if (keeps_rank && ((why.given(axes) && !why.try_integers(axes)) || (why.given(starts) && !why.try_scalars(starts))))
+    return why.unknown_sizes(0, rank);
 
   // For each input axis: the output axis that walks it, its first cell and its step.
   struct Walk {

@@ -13,7 +13,8 @@ struct ImageAxes {
 
   // Gives the role of an axis that is not spatial to the one just added.
   void mark(Output& out, size_t axis) const {
-    if (axis == channel || axis + 1 == std::min(channel, first_spatial)) out.role(axis == channel ? AxisRole::kChannel : AxisRole::kBatch);
+    if (axis == channel || axis + 1 == std::min(channel, first_spatial))
+      out.role(axis == channel ? AxisRole::kChannel : AxisRole::kBatch);
   }
 };
 

@@ -25,7 +25,8 @@ std::optional<Dim> steps_between(const Scalar& start, const Scalar& limit, const
 }
 
 ElementType type_of(Derivation& why, const Argument& argument, ElementType otherwise) {
-  return argument.source == Argument::Source::kElements && why.given(argument) ? why.input(argument.index).type : otherwise;
+  return argument.source == Argument::Source::kElements && why.given(argument) ? why.input(argument.index).type
+                                                                               : otherwise;
 }
 
 }  // namespace
@@ -44,7 +45,9 @@ void ShapeOf::infer(Derivation& why) const {
                                       gives == Gives::kRank ? "the number of axes" : "the product of the sizes", {})});
   }
   const int64_t rank = std::ssize(shape);
-  const auto clamped = [&](int64_t axis) { return static_cast<size_t>(std::clamp<int64_t>(axis < 0 ? axis + rank : axis, 0, rank)); };
+  const auto clamped = [&](int64_t axis) {
+    return static_cast<size_t>(std::clamp<int64_t>(axis < 0 ? axis + rank : axis, 0, rank));
+  };
   Scalars sizes;
   for (size_t axis = clamped(start); axis < clamped(end); ++axis) sizes.emplace_back(shape[axis], why.ref({0, axis}));
   out.add(sizes.size()).because("one value for each axis").set_elements(std::move(sizes));
@@ -56,14 +59,17 @@ void ShapeOf::fields(Fields& field) {
 }
 
 void Fill::infer(Derivation& why) const {
-  why.set_type(0, type != ElementType::kUnknown ? type : type_of(why, value, why.has(0) ? why.input(0).type : ElementType::kFloat32));
+  why.set_type(0, type != ElementType::kUnknown
+                      ? type
+                      : type_of(why, value, why.has(0) ? why.input(0).type : ElementType::kFloat32));
   Output out = why.output();
   for (const Scalar& size : why.scalars(shape, "shape")) out.add(size, "the given size");
   const Scalars given = why.try_scalars(value).value_or(Scalars());
   if (given.size() != 1 || !given[0].has_value()) return;
   const Scalar cell = fold_cast(given[0], out.tensor().type);
   fold_cells(out, [&](const Integers&) { return cell; });
-  if (const std::optional<Dim> whole = cell.whole()) out.tensor().extremes = std::make_shared<const Extremes>(Extremes{*whole, *whole});
+  if (const std::optional<Dim> whole = cell.whole())
+    out.tensor().extremes = std::make_shared<const Extremes>(Extremes{*whole, *whole});
 }
 
 void Fill::fields(Fields& field) {
@@ -76,20 +82,25 @@ void Arange::infer(Derivation& why) const {
   const Scalar end = why.scalar(limit, "limit");
   const Scalar stride = why.scalar(step, "step");
   const bool whole = first.whole() && stride.whole();
-  const ElementType type = type_of(why, start, type_of(why, limit, whole && end.whole() ? ElementType::kInt64 : ElementType::kFloat32));
+  const ElementType type =
+      type_of(why, start, type_of(why, limit, whole && end.whole() ? ElementType::kInt64 : ElementType::kFloat32));
   why.set_type(0, type);
   if (stride.number() == 0) why.fail("the step is 0");
   const std::optional<Dim> count = steps_between(first, end, stride, type);
   Output out = why.output();
-  out.add(count ? *count : why.data_size()).from(end).because(count ? "ceil((limit - start) / step)" : "depends on the data");
+  out.add(count ? *count : why.data_size())
+      .from(end)
+      .because(count ? "ceil((limit - start) / step)" : "depends on the data");
   if (!whole) return;
   if (count && end.whole()) {
-    out.formula("max(ceil((e - b) / s), 0)", {{"e", *end.whole(), "limit"}, {"b", *first.whole(), "start"}, {"s", *stride.whole(), "step"}});
+    out.formula("max(ceil((e - b) / s), 0)",
+                {{"e", *end.whole(), "limit"}, {"b", *first.whole(), "start"}, {"s", *stride.whole(), "step"}});
   }
   fold_cells(out, [&](const Integers& index) { return fold_cast(*first.whole() + *stride.whole() * index[0], type); });
   const Dim last = *first.whole() + *stride.whole() * (out.shape()[0] - 1);
   if (stride.integer()) {
-    out.tensor().extremes = std::make_shared<const Extremes>(*stride.integer() > 0 ? Extremes{*first.whole(), last} : Extremes{last, *first.whole()});
+    out.tensor().extremes = std::make_shared<const Extremes>(*stride.integer() > 0 ? Extremes{*first.whole(), last}
+                                                                                   : Extremes{last, *first.whole()});
   }
 }
 

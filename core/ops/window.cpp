@@ -17,7 +17,9 @@ void slide_same(Output& out, At source, const Dim& size, WindowSpan span, Paddin
   const Dim positions = ceil_div(size, span.stride);
   const Dim total = max((positions - 1) * span.stride + (Dim(span.kernel) - 1) * span.dilation + 1 - size, 0);
   share_padding(span, total.constant().value_or(0), padding);
-  out.add(positions).through(source, span).formula("ceil(n / s)", {{"n", size, "input size"}, {"s", span.stride, "stride"}});
+  out.add(positions)
+      .through(source, span)
+      .formula("ceil(n / s)", {{"n", size, "input size"}, {"s", span.stride, "stride"}});
 }
 
 void show_slide(Output& out, const Dim& size, const WindowSpan& span, const Dim& kernel, WindowRounding rounding) {
@@ -27,7 +29,8 @@ void show_slide(Output& out, const Dim& size, const WindowSpan& span, const Dim&
   if (span.dilation != 1) letters.push_back({"d", span.dilation, "dilation"});
   letters.push_back({"k", kernel, "kernel"});
   letters.push_back({"s", span.stride, "stride"});
-  const std::string room = fmt::format("(n{} - {})", padding.is(0) ? "" : " + p", span.dilation == 1 ? "k" : "d * (k - 1) - 1");
+  const std::string room =
+      fmt::format("(n{} - {})", padding.is(0) ? "" : " + p", span.dilation == 1 ? "k" : "d * (k - 1) - 1");
   if (rounding == WindowRounding::kFloor || rounding == WindowRounding::kExact) {
     out.formula(room + " // s + 1", letters);
     return;
@@ -54,8 +57,9 @@ WindowSpan span_of(Derivation& why, const Window& window, size_t i, const Dim& k
     if (!list.empty() && i >= list.size()) why.fail("the {} list only {} axes: {}", what, list.size(), to_string(list));
     return list.empty() ? usual : list[i];
   };
-  const WindowSpan span{kernel.constant().value_or(1), entry(window.strides, 1, "strides"), entry(window.dilations, 1, "dilations"),
-                        entry(window.pads_before, 0, "pads"), entry(window.pads_after, 0, "pads")};
+  const WindowSpan span{kernel.constant().value_or(1), entry(window.strides, 1, "strides"),
+                        entry(window.dilations, 1, "dilations"), entry(window.pads_before, 0, "pads"),
+                        entry(window.pads_after, 0, "pads")};
   if (span.kernel < 1 || span.stride < 1 || span.dilation < 1) {
     why.fail("kernel, stride and dilation must be 1 or more, not {}, {} and {}", kernel, span.stride, span.dilation);
   }
@@ -78,11 +82,12 @@ void slide(Derivation& why, Output& out, At source, const Window& window, size_t
   const bool rounds_up = window.rounding == WindowRounding::kCeil || window.rounding == WindowRounding::kCeilInside;
   const Dim positions = window_positions(size, span, reach, window.rounding);
   why.require(source, rounds_up ? at_least(positions, 1) : at_least(padded, reach),
-              "the window spans {}, but axis {} of {} has only {}{}", reach, source.axis, why.shape(source.operand), padded,
-              padded == size ? "" : " with its padding");
+              "the window spans {}, but axis {} of {} has only {}{}", reach, source.axis, why.shape(source.operand),
+              padded, padded == size ? "" : " with its padding");
   if (window.rounding == WindowRounding::kExact) {
     why.require(source, multiple_of(padded - reach, span.stride),
-                "a window of {} with stride {} does not fit a whole number of times into {}", reach, span.stride, padded);
+                "a window of {} with stride {} does not fit a whole number of times into {}", reach, span.stride,
+                padded);
   }
   out.add(positions).through(source, span);
   if (why.narrating()) show_slide(out, size, span, kernel, window.rounding);
@@ -119,7 +124,8 @@ void Pool::infer(Derivation& why) const {
     const WindowSpan span = span_of(why, window, i, window.kernel[i]);
     const Dim specified = window_positions(why.size({0, axis}), span, span.reach(), *specified_rounding);
     if (specified != out.shape().back()) {
-      why.warn(fmt::format("axis {} is {} in the runtime, but {} by the specification", axis, out.shape().back(), specified));
+      why.warn(fmt::format("axis {} is {} in the runtime, but {} by the specification", axis, out.shape().back(),
+                           specified));
     }
   }
   if (why.output_count() < 2) return;

@@ -20,27 +20,42 @@ T load_bits(const char* bytes) {
 
 Scalar decode_element(ElementType type, const char* bytes) {
   switch (type) {
-    case ElementType::kBool: return Dim(*bytes != 0 ? 1 : 0);
-    case ElementType::kInt8: return Dim(load_bits<int8_t>(bytes));
-    case ElementType::kUint8: return Dim(load_bits<uint8_t>(bytes));
-    case ElementType::kInt16: return Dim(load_bits<int16_t>(bytes));
-    case ElementType::kUint16: return Dim(load_bits<uint16_t>(bytes));
-    case ElementType::kInt32: return Dim(load_bits<int32_t>(bytes));
-    case ElementType::kUint32: return Dim(load_bits<uint32_t>(bytes));
-    case ElementType::kInt64: return Dim(load_bits<int64_t>(bytes));
-    case ElementType::kUint64: return load_bits<int64_t>(bytes) < 0 ? Scalar() : Dim(load_bits<int64_t>(bytes));
-    case ElementType::kBfloat16: return Scalar::real(std::bit_cast<float>(uint32_t{load_bits<uint16_t>(bytes)} << 16));
-    case ElementType::kFloat16: return Scalar::real(half_to_float(load_bits<uint16_t>(bytes)));
-    case ElementType::kFloat32: return Scalar::real(load_bits<float>(bytes));
-    case ElementType::kFloat64: return Scalar::real(load_bits<double>(bytes));
-    default: return {};
+    case ElementType::kBool:
+      return Dim(*bytes != 0 ? 1 : 0);
+    case ElementType::kInt8:
+      return Dim(load_bits<int8_t>(bytes));
+    case ElementType::kUint8:
+      return Dim(load_bits<uint8_t>(bytes));
+    case ElementType::kInt16:
+      return Dim(load_bits<int16_t>(bytes));
+    case ElementType::kUint16:
+      return Dim(load_bits<uint16_t>(bytes));
+    case ElementType::kInt32:
+      return Dim(load_bits<int32_t>(bytes));
+    case ElementType::kUint32:
+      return Dim(load_bits<uint32_t>(bytes));
+    case ElementType::kInt64:
+      return Dim(load_bits<int64_t>(bytes));
+    case ElementType::kUint64:
+      return load_bits<int64_t>(bytes) < 0 ? Scalar() : Dim(load_bits<int64_t>(bytes));
+    case ElementType::kBfloat16:
+      return Scalar::real(std::bit_cast<float>(uint32_t{load_bits<uint16_t>(bytes)} << 16));
+    case ElementType::kFloat16:
+      return Scalar::real(half_to_float(load_bits<uint16_t>(bytes)));
+    case ElementType::kFloat32:
+      return Scalar::real(load_bits<float>(bytes));
+    case ElementType::kFloat64:
+      return Scalar::real(load_bits<double>(bytes));
+    default:
+      return {};
   }
 }
 
 // Saturates just past the limit on folding.
 int64_t small_count(std::span<const int64_t> sizes) {
   int64_t count = 1;
-  for (const int64_t size : sizes) count = std::min(count * std::clamp<int64_t>(size, 0, kMaxFoldedElements + 1), kMaxFoldedElements + 1);
+  for (const int64_t size : sizes)
+    count = std::min(count * std::clamp<int64_t>(size, 0, kMaxFoldedElements + 1), kMaxFoldedElements + 1);
   return count;
 }
 

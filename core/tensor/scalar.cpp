@@ -35,7 +35,8 @@ std::optional<double> Scalar::number() const {
 
 std::optional<Dim> Scalar::whole() const {
   if (kind_ == Kind::kExact && denominator_.is(1)) return numerator_;
-  if (kind_ == Kind::kReal && std::abs(real_) < kLargestWhole && std::floor(real_) == real_) return static_cast<int64_t>(real_);
+  if (kind_ == Kind::kReal && std::abs(real_) < kLargestWhole && std::floor(real_) == real_)
+    return static_cast<int64_t>(real_);
   return std::nullopt;
 }
 

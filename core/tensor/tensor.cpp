@@ -21,7 +21,9 @@ Scalar map_scalar(const Scalar& scalar, const std::function<Dim(const Dim&)>& ch
   if (!scalar.has_value() || scalar.number()) return scalar;
   const auto [numerator, denominator] = *scalar.ratio();
   const Dim bottom = change(denominator);
-  Scalar result = bottom.is(1) ? change(numerator) : bottom.is(0) ? Scalar() : Scalar::fraction(change(numerator), bottom);
+  Scalar result = bottom.is(1)   ? change(numerator)
+                  : bottom.is(0) ? Scalar()
+                                 : Scalar::fraction(change(numerator), bottom);
   result.origin = scalar.origin;
   return result;
 }
@@ -59,7 +61,8 @@ Dim element_count(std::span<const Dim> shape) {
 }
 
 Dim byte_count(const Tensor& tensor) {
-  if (tensor.collection) return tensor.collection->length.is(0) ? Dim(0) : tensor.collection->length * byte_count(tensor.collection->common);
+  if (tensor.collection)
+    return tensor.collection->length.is(0) ? Dim(0) : tensor.collection->length * byte_count(tensor.collection->common);
   const int bits = bits_of(tensor.type);
   if (!tensor.shape || bits == 0) return Dim::unknown();
   const Dim count = element_count(*tensor.shape);
@@ -101,13 +104,15 @@ Tensor map_dims(const Tensor& tensor, const std::function<Dim(const Dim&)>& chan
     Collection collection = *tensor.collection;
     collection.length = change(collection.length);
     collection.common = map_dims(collection.common, change);
-    for (size_t i = 0; collection.items && i < collection.items->size(); ++i) (*collection.items)[i] = map_dims((*collection.items)[i], change);
+    for (size_t i = 0; collection.items && i < collection.items->size(); ++i)
+      (*collection.items)[i] = map_dims((*collection.items)[i], change);
     return make_collection(std::move(collection));
   }
   Tensor result = tensor;
   if (result.shape) std::ranges::transform(*result.shape, result.shape->begin(), change);
   if (tensor.extremes) {
-    result.extremes = std::make_shared<const Extremes>(Extremes{change(tensor.extremes->least), change(tensor.extremes->greatest)});
+    result.extremes =
+        std::make_shared<const Extremes>(Extremes{change(tensor.extremes->least), change(tensor.extremes->greatest)});
   }
   const auto is_symbolic = [](const Scalar& element) { return element.has_value() && !element.number(); };
   if (tensor.elements && std::ranges::any_of(*tensor.elements, is_symbolic)) {
@@ -142,7 +147,8 @@ std::string shape_text(const Tensor& tensor) {
 std::string elements_text(const Tensor& tensor, size_t most) {
   if (!tensor.elements) return "";
   std::vector<std::string> pieces;
-  for (size_t i = 0; i < std::min(most, tensor.elements->size()); ++i) pieces.push_back(to_string((*tensor.elements)[i]));
+  for (size_t i = 0; i < std::min(most, tensor.elements->size()); ++i)
+    pieces.push_back(to_string((*tensor.elements)[i]));
   if (tensor.elements->size() > most) pieces.emplace_back("…");
   return tensor.shape && tensor.shape->empty() ? join(pieces, "") : "[" + join(pieces, ", ") + "]";
 }

@@ -14,20 +14,33 @@ Json accepted_json(const AcceptedSymbol& symbol) {
   // A finite set without a pattern is its own list of residues.
   if (const Range range = symbol.values.range(); (!also.empty() || !complete) && range.bounded()) {
     Integers members;
-    for (std::optional<int64_t> next = range.least; next && members.size() <= kMostListed; next = symbol.values.at_or_above(*next + 1)) members.push_back(*next);
-    if (members.size() <= kMostListed) std::tie(pattern, also, complete) = std::tuple(PeriodicPattern{range, range.greatest + 1, members}, Integers(), true);
+    for (std::optional<int64_t> next = range.least; next && members.size() <= kMostListed;
+         next = symbol.values.at_or_above(*next + 1))
+      members.push_back(*next);
+    if (members.size() <= kMostListed)
+      std::tie(pattern, also, complete) =
+          std::tuple(PeriodicPattern{range, range.greatest + 1, members}, Integers(), true);
   }
-  Json entry{{"min", pattern.range.least}, {"max", pattern.range.bounded() ? Json(pattern.range.greatest) : Json()}, {"period", pattern.period},
-             {"residues", pattern.residues}, {"exact", symbol.exact && complete && also.empty()}, {"words", symbol.words}};
+  Json entry{{"min", pattern.range.least},
+             {"max", pattern.range.bounded() ? Json(pattern.range.greatest) : Json()},
+             {"period", pattern.period},
+             {"residues", pattern.residues},
+             {"exact", symbol.exact && complete && also.empty()},
+             {"words", symbol.words}};
   if (!also.empty()) entry["also"] = also;
   return entry;
 }
 
 void print_accepted_json(std::ostream& out, const AcceptedSizes& accepted, const Findings& findings) {
-  Json report{{"symbols", Json::object()}, {"relations", accepted.relations}, {"any", accepted.any}, {"diagnostics", Json::array()}};
+  Json report{{"symbols", Json::object()},
+              {"relations", accepted.relations},
+              {"any", accepted.any},
+              {"diagnostics", Json::array()}};
   for (const AcceptedSymbol& symbol : accepted.symbols) report["symbols"][symbol.name] = accepted_json(symbol);
   for (const Findings::Entry& entry : findings.entries) {
-    report["diagnostics"].push_back({{"severity", entry.severity}, {"layer", entry.layer.empty() ? Json() : Json(entry.layer)}, {"message", entry.message}});
+    report["diagnostics"].push_back({{"severity", entry.severity},
+                                     {"layer", entry.layer.empty() ? Json() : Json(entry.layer)},
+                                     {"message", entry.message}});
   }
   out << json_text(report, 2) << '\n';
 }
@@ -41,7 +54,8 @@ void print_accepted(std::ostream& out, const Inference& inference, const Accepte
   }
   out << '\n';
   if (!accepted.any) {
-    out << (accepted.symbols.empty() ? "The model does not take these sizes.\n" : "No choice of the open sizes works.\n");
+    out << (accepted.symbols.empty() ? "The model does not take these sizes.\n"
+                                     : "No choice of the open sizes works.\n");
     return;
   }
   if (accepted.symbols.empty()) out << "The model takes these sizes. To ask about others, name them: --input N,3,H,W\n";
@@ -70,7 +84,13 @@ int run_accepts(const Arguments& arguments, const Console& console) {
 }  // namespace
 
 Command accepts_command() {
-  return {"accepts", "MODEL [BINDINGS] [--json]", "Says which input sizes the model takes", 1, 1, with_binding_options({{"json", "", "Prints JSON"}}), run_accepts};
+  return {"accepts",
+          "MODEL [BINDINGS] [--json]",
+          "Says which input sizes the model takes",
+          1,
+          1,
+          with_binding_options({{"json", "", "Prints JSON"}}),
+          run_accepts};
 }
 
 }  // namespace shapescope::cli

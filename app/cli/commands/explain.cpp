@@ -14,12 +14,15 @@ namespace {
 LayerId layer_to_explain(const Model& model, const std::string& name) {
   constexpr size_t kMostHints = 5;
   if (const LayerId layer = model.find_layer(name); layer != kNoLayer) return layer;
-  if (const ValueId value = model.find_value(name); value != kNoValue && model.values[value].producer != kNoLayer) return model.values[value].producer;
+  if (const ValueId value = model.find_value(name); value != kNoValue && model.values[value].producer != kNoLayer)
+    return model.values[value].producer;
   std::vector<std::string> hints;
   for (const Layer& layer : model.layers) {
-    if (hints.size() < kMostHints && lower_case(layer.name).find(lower_case(name)) != std::string::npos) hints.push_back(layer.name);
+    if (hints.size() < kMostHints && lower_case(layer.name).find(lower_case(name)) != std::string::npos)
+      hints.push_back(layer.name);
   }
-  fail("the model has no layer '{}'; {}", name, hints.empty() ? "'shapescope shapes' lists them" : "similar names are " + join(hints, ", "));
+  fail("the model has no layer '{}'; {}", name,
+       hints.empty() ? "'shapescope shapes' lists them" : "similar names are " + join(hints, ", "));
 }
 
 void print_operands(std::ostream& out, const Inference& inference, const Layer& layer) {
@@ -28,7 +31,8 @@ void print_operands(std::ostream& out, const Inference& inference, const Layer& 
     for (const ValueId value : *values) {
       if (value == kNoValue) continue;
       const Tensor& tensor = inference.tensor(value);
-      rows.push_back({title, inference.model->values[value].name, shape_text(tensor), std::string(name_of(tensor.type)), elements_text(tensor, 8), inference.model->values[value].note});
+      rows.push_back({title, inference.model->values[value].name, shape_text(tensor), std::string(name_of(tensor.type)),
+                      elements_text(tensor, 8), inference.model->values[value].note});
     }
   }
   write_aligned(out, rows, 2);
@@ -51,17 +55,23 @@ void print_step(std::ostream& out, const StepExplanation& step, const std::vecto
   }
   for (const std::string& legend : legends) rows.push_back({"where", legend});
   for (const Demand& demand : step.narration.demands) {
-    rows.push_back({"needs", demand.text + (demand.holds == Truth::kYes ? ", which always holds" : demand.holds == Truth::kNo ? ", which cannot hold" : "")});
+    rows.push_back({"needs", demand.text + (demand.holds == Truth::kYes  ? ", which always holds"
+                                            : demand.holds == Truth::kNo ? ", which cannot hold"
+                                                                         : "")});
   }
   write_aligned(out, rows, 2);
 }
 
 void print_figures(std::ostream& out, const Inference& inference, LayerId id) {
   const Cost cost = costs_of(inference).layers[id];
-  std::vector<TextRow> rows{{"parameters", count_text(cost.parameters)}, {"multiply-adds", count_text(cost.multiply_adds)},
-                            {"activation bytes", bytes_text(cost.activation_bytes)}, {"live bytes", bytes_text(cost.live_bytes)}};
+  std::vector<TextRow> rows{{"parameters", count_text(cost.parameters)},
+                            {"multiply-adds", count_text(cost.multiply_adds)},
+                            {"activation bytes", bytes_text(cost.activation_bytes)},
+                            {"live bytes", bytes_text(cost.live_bytes)}};
   const ValueIds& outputs = inference.model->layers[id].outputs;
-  const std::string field = outputs.empty() || outputs[0] == kNoValue ? "" : receptive_text(inference, ReceptiveFields(inference).of(outputs[0]));
+  const std::string field = outputs.empty() || outputs[0] == kNoValue
+                                ? ""
+                                : receptive_text(inference, ReceptiveFields(inference).of(outputs[0]));
   if (!field.empty()) rows.push_back({"receptive field", field});
   out << '\n';
   write_aligned(out, rows, 2);
@@ -75,10 +85,12 @@ int run_explain(const Arguments& arguments, const Console& console) {
   print_operands(console.out, inference, layer);
   const std::vector<StepExplanation> steps = explain(inference, id);
   if (steps.empty()) console.out << "\nIt lies in a branch that is not taken at these sizes.\n";
-  for (size_t step = 0; step < steps.size(); ++step) print_step(console.out, steps[step], inference.parameters_of(id, step));
+  for (size_t step = 0; step < steps.size(); ++step)
+    print_step(console.out, steps[step], inference.parameters_of(id, step));
   print_figures(console.out, inference, id);
   Findings findings(inference);
-  std::erase_if(findings.entries, [&](const Findings::Entry& entry) { return entry.severity != "error" && entry.layer != layer.name; });
+  std::erase_if(findings.entries,
+                [&](const Findings::Entry& entry) { return entry.severity != "error" && entry.layer != layer.name; });
   findings.print(console.out);
   return exit_status_of(inference);
 }
@@ -86,7 +98,13 @@ int run_explain(const Arguments& arguments, const Console& console) {
 }  // namespace
 
 Command explain_command() {
-  return {"explain", "MODEL LAYER [BINDINGS]", "Shows how one layer gets its shape: the formula, then the numbers", 2, 2, with_binding_options({}), run_explain};
+  return {"explain",
+          "MODEL LAYER [BINDINGS]",
+          "Shows how one layer gets its shape: the formula, then the numbers",
+          2,
+          2,
+          with_binding_options({}),
+          run_explain};
 }
 
 }  // namespace shapescope::cli

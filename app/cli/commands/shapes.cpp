@@ -14,7 +14,10 @@ int run_shapes(const Arguments& arguments, const Console& console) {
   ReportOptions options{arguments.has("summary")};
   if (const std::optional<std::string> layout = arguments.value("layout")) options.layout = find_layout(*layout).name;
   const Inference inference = infer_from(arguments, arguments.operands[0]);
-  (json ? print_shapes_json : csv ? print_shapes_csv : markdown ? print_shapes_markdown : print_shapes)(console.out, inference, options);
+  (json       ? print_shapes_json
+   : csv      ? print_shapes_csv
+   : markdown ? print_shapes_markdown
+              : print_shapes)(console.out, inference, options);
   if (csv) Findings(inference).print(console.err);
   return exit_status_of(inference);
 }
@@ -22,13 +25,17 @@ int run_shapes(const Arguments& arguments, const Console& console) {
 }  // namespace
 
 Command shapes_command() {
-  return {"shapes", "MODEL [BINDINGS] [--layout FORMAT] [--summary] [--json | --csv | --markdown]",
-          "Infers every tensor's shape, with costs, and says why a layer fails", 1, 1,
-          with_binding_options({{"layout", "FORMAT", "Adds each tensor's stored shape and padding in a layout such as NC1HWC0"},
-                                {"summary", "", "Prints only the inputs, outputs, totals and diagnostics"},
-                                {"json", "", "Prints JSON"},
-                                {"csv", "", "Prints CSV; diagnostics go to standard error"},
-                                {"markdown", "", "Prints Markdown tables"}}),
+  return {"shapes",
+          "MODEL [BINDINGS] [--layout FORMAT] [--summary] [--json | --csv | --markdown]",
+          "Infers every tensor's shape, with costs, and says why a layer fails",
+          1,
+          1,
+          with_binding_options(
+              {{"layout", "FORMAT", "Adds each tensor's stored shape and padding in a layout such as NC1HWC0"},
+               {"summary", "", "Prints only the inputs, outputs, totals and diagnostics"},
+               {"json", "", "Prints JSON"},
+               {"csv", "", "Prints CSV; diagnostics go to standard error"},
+               {"markdown", "", "Prints Markdown tables"}}),
           run_shapes};
 }
 

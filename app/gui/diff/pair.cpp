@@ -64,7 +64,8 @@ void PairLoader::load() {
       [wanted = wanted_](const std::stop_token& stop) {
         Pair pair;
         for (size_t side = 0; side < 2; ++side) {
-          if (wanted[side]) pair.sides[side] = wanted[side]->opened ? wanted[side]->opened : open_model(wanted[side]->source, stop);
+          if (wanted[side])
+            pair.sides[side] = wanted[side]->opened ? wanted[side]->opened : open_model(wanted[side]->source, stop);
         }
         if (pair.complete()) pair.comparison = diff::compare(pair.sides[0]->inference, pair.sides[1]->inference, stop);
         for (size_t row = 0; row < pair.comparison.rows.size(); ++row) {

@@ -27,7 +27,9 @@ struct Pair {
   std::vector<size_t> findings;  // the rows that keep the two from being the same
 
   bool complete() const { return sides[0] && sides[1]; }
-  LayerId layer_id(size_t row, size_t side) const { return side == 0 ? comparison.rows[row].a : comparison.rows[row].b; }
+  LayerId layer_id(size_t row, size_t side) const {
+    return side == 0 ? comparison.rows[row].a : comparison.rows[row].b;
+  }
 };
 
 // Reads and compares the models, and again whenever one of their files changes. After a failure, the last pair stays.

@@ -113,7 +113,8 @@ void draw_stored_values(const Study& study, const Focus& focus, const std::strin
   const auto& reference = study.results[study.reference].image;
   if (focus.pane != study.reference && reference && comparable(*reference, image)) {
     const auto& plan = study.results[study.reference].plan;
-    detail_line("Reference", plan && plan->undefined(focus.x, focus.y) ? "undefined" : stored_text(*reference, focus.x, focus.y));
+    detail_line("Reference",
+                plan && plan->undefined(focus.x, focus.y) ? "undefined" : stored_text(*reference, focus.x, focus.y));
   }
 }
 

@@ -99,7 +99,8 @@ void draw_comparison(Desk& desk) {
   ui::heading("Comparison");
   draw_side(index, lab::label_of(study.results[index].candidate), index == selected);
   draw_side(study.reference, "against " + lab::label_of(study.results[study.reference].candidate), index != selected);
-  if (index == selected && study.is_grid && ui::link("Make it the reference", "Measure the others against the selected pane (R)")) {
+  if (index == selected && study.is_grid &&
+      ui::link("Make it the reference", "Measure the others against the selected pane (R)")) {
     desk.edit(SetReference{index});
   }
   const lab::Comparison* comparison = study.comparison(index);

@@ -23,97 +23,101 @@ class ScopedClip {
 }  // namespace
 
 ImageViews::ImageViews(Desk& desk, Tiles& tiles)
-    : desk_(desk), sight_(desk.sight), study_(desk.study()), source_(*study_.source->image), tiles_(tiles),
-      selected_(desk.bench.selected()), focus_(focus_of(desk)) {}
+    : desk_(desk),
+      sight_(desk.sight),
+      study_(desk.study()),
+      source_(*study_.source->image),
+      tiles_(tiles),
+      selected_(desk.bench.selected()),
+      focus_(focus_of(desk)) {}
 
 Placed ImageViews::place(const Image& image, const ui::Rect& pane) const {
-    // A tiny source leaves room for taps beyond its border.
-    const int side = std::max(source_.width(), source_.height());
-    const double margin = side <= 16 && !study_.is_grid && sight_.source_shown ? 1.0 / side : 0;
-    const drawing::Rect room{pane.min.x, pane.min.y, std::max(pane.width(), 1.0F), std::max(pane.height(), 1.0F)};
-    return {image.width(), image.height(), sight_.viewport.place(image.width(), image.height(), room, margin), pane};
-  }
+  // A tiny source leaves room for taps beyond its border.
+  const int side = std::max(source_.width(), source_.height());
+  const double margin = side <= 16 && !study_.is_grid && sight_.source_shown ? 1.0 / side : 0;
+  const drawing::Rect room{pane.min.x, pane.min.y, std::max(pane.width(), 1.0F), std::max(pane.height(), 1.0F)};
+  return {image.width(), image.height(), sight_.viewport.place(image.width(), image.height(), room, margin), pane};
+}
 
 void ImageViews::take_input(const std::string& name, const Placed& placed, size_t pane) {
-    ImGui::SetCursorScreenPos(placed.pane.min);
-    const bool released = ui::hit_area(name + " pane", placed.pane.size());
-    ui::probe_control(name, placed.visible_rect());
-    const ImGuiIO& io = ImGui::GetIO();
-    const bool dragged = io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] > px(4) * px(4);
-    if (ImGui::IsItemActive() && dragged) {
-      sight_.viewport.move_to(sight_.viewport.center - drawing::Point{io.MouseDelta.x / placed.rect.width,
-                                                                      io.MouseDelta.y / placed.rect.height});
-      ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeAll);
-      return;
-    }
-    if (!ImGui::IsItemHovered()) return;
-    const drawing::Point share = placed.share_at({io.MousePos.x + 0.5F, io.MousePos.y + 0.5F});
-    const bool inside = drawing::Rect{0, 0, 1, 1}.contains(share);
-    if (inside) sight_.pointed = {pane, share};
-    if (io.MouseWheel != 0) sight_.zoom_to(sight_.viewport.zoom * std::pow(1.3, io.MouseWheel), share);
-    if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
-      sight_.zoom_to(sight_.viewport.zoom > 1 ? 1 : sight_.zoom_for_values, share);
-    }
-    if (released && !dragged) {
-      desk_.edit(SelectPane{pane});
-      sight_.pinned = inside ? std::optional(share) : std::nullopt;
-    }
+  ImGui::SetCursorScreenPos(placed.pane.min);
+  const bool released = ui::hit_area(name + " pane", placed.pane.size());
+  ui::probe_control(name, placed.visible_rect());
+  const ImGuiIO& io = ImGui::GetIO();
+  const bool dragged = io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] > px(4) * px(4);
+  if (ImGui::IsItemActive() && dragged) {
+    sight_.viewport.move_to(sight_.viewport.center -
+                            drawing::Point{io.MouseDelta.x / placed.rect.width, io.MouseDelta.y / placed.rect.height});
+    ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeAll);
+    return;
   }
+  if (!ImGui::IsItemHovered()) return;
+  const drawing::Point share = placed.share_at({io.MousePos.x + 0.5F, io.MousePos.y + 0.5F});
+  const bool inside = drawing::Rect{0, 0, 1, 1}.contains(share);
+  if (inside) sight_.pointed = {pane, share};
+  if (io.MouseWheel != 0) sight_.zoom_to(sight_.viewport.zoom * std::pow(1.3, io.MouseWheel), share);
+  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
+    sight_.zoom_to(sight_.viewport.zoom > 1 ? 1 : sight_.zoom_for_values, share);
+  }
+  if (released && !dragged) {
+    desk_.edit(SelectPane{pane});
+    sight_.pinned = inside ? std::optional(share) : std::nullopt;
+  }
+}
 
 void ImageViews::measure_zoom(const Image& image, const Placed& placed) {
-    const double zoom = sight_.viewport.zoom;
-    const double source_pixel = place(source_, placed.pane).pixel_size() / zoom;
-    const double pixel = placed.pixel_size() / zoom;
-    sight_.pixel_size = placed.pixel_size();
-    sight_.zoom_for_values = (pixel_size_for_values(image) + px(4)) / pixel;
-    sight_.greatest_zoom = px(150) / std::min(pixel, source_pixel);
-    if (const auto& plan = study_.results[selected_].plan) {
-      const double taps = std::max(plan->x.most_taps(), plan->y.most_taps()) + 1.5;
-      sight_.zoom_for_taps = std::min(placed.pane.width(), placed.pane.height()) / taps / source_pixel;
-    }
-    const ui::Rect visible = placed.visible_rect();
-    sight_.visible_part = zoom == 1
-                              ? drawing::Rect{0, 0, 1, 1}
-                              : drawing::Rect::between(placed.share_at(visible.min), placed.share_at(visible.max));
+  const double zoom = sight_.viewport.zoom;
+  const double source_pixel = place(source_, placed.pane).pixel_size() / zoom;
+  const double pixel = placed.pixel_size() / zoom;
+  sight_.pixel_size = placed.pixel_size();
+  sight_.zoom_for_values = (pixel_size_for_values(image) + px(4)) / pixel;
+  sight_.greatest_zoom = px(150) / std::min(pixel, source_pixel);
+  if (const auto& plan = study_.results[selected_].plan) {
+    const double taps = std::max(plan->x.most_taps(), plan->y.most_taps()) + 1.5;
+    sight_.zoom_for_taps = std::min(placed.pane.width(), placed.pane.height()) / taps / source_pixel;
   }
+  const ui::Rect visible = placed.visible_rect();
+  sight_.visible_part = zoom == 1 ? drawing::Rect{0, 0, 1, 1}
+                                  : drawing::Rect::between(placed.share_at(visible.min), placed.share_at(visible.max));
+}
 
 void ImageViews::draw_source(const ui::Rect& cell) {
-    const Placed placed = place(source_, cell);
-    take_input("Source image", placed, selected_);
-    const ScopedClip clip(cell);
-    if (source_.channels() == 2 || source_.channels() == 4) draw_chequers(placed);
-    tiles_.draw(study_.source->preview, placed);
-    draw_values(source_, nullptr, *study_.source->preview, placed);
-    if (focus_ && study_.results[focus_->pane].plan) {
-      draw_taps(*study_.results[focus_->pane].plan, source_, focus_->x, focus_->y, placed);
-    }
+  const Placed placed = place(source_, cell);
+  take_input("Source image", placed, selected_);
+  const ScopedClip clip(cell);
+  if (source_.channels() == 2 || source_.channels() == 4) draw_chequers(placed);
+  tiles_.draw(study_.source->preview, placed);
+  draw_values(source_, nullptr, *study_.source->preview, placed);
+  if (focus_ && study_.results[focus_->pane].plan) {
+    draw_taps(*study_.results[focus_->pane].plan, source_, focus_->x, focus_->y, placed);
+  }
 }
 
 void ImageViews::draw_result(size_t index, const ui::Rect& pane, const ui::Rect& part, bool as_difference) {
-    if (part.empty()) return;
-    const lab::Result& result = study_.results[index];
-    const ScopedClip clip(part);
-    if (!result.image) {
-      const ui::Panel panel(fmt::format("No result {}", index + 1), part, ui::PanelKind::kPage);
-      ui::paragraph(result.error, {.color = ui::colors().error});
-      return;
-    }
-    Placed placed = place(*result.image, pane);
-    if (index == selected_) measure_zoom(*result.image, placed);
-    placed.pane = part;
-    take_input(fmt::format("Image {}", index + 1), placed, index);
-
-    const lab::Comparison* comparison = study_.comparison(index);
-    const bool mapped = as_difference && comparison != nullptr && comparison->map;
-    const auto& preview = mapped ? comparison->map : result.preview;
-    if (!mapped && (result.image->channels() == 2 || result.image->channels() == 4)) draw_chequers(placed);
-    tiles_.draw(preview, placed);
-    draw_values(*result.image, mapped ? study_.results[study_.reference].image.get() : nullptr, *preview, placed);
-    draw_hatching(mapped ? comparison->undefined : result.undefined, placed);
-    if (!focus_) return;
-    const Image& focused = *study_.results[focus_->pane].image;
-    draw_marker(placed, {static_cast<int>((focus_->x + 0.5) / focused.width() * placed.width),
-                         static_cast<int>((focus_->y + 0.5) / focused.height() * placed.height), 1, 1});
+  if (part.empty()) return;
+  const lab::Result& result = study_.results[index];
+  const ScopedClip clip(part);
+  if (!result.image) {
+    const ui::Panel panel(fmt::format("No result {}", index + 1), part, ui::PanelKind::kPage);
+    ui::paragraph(result.error, {.color = ui::colors().error});
+    return;
   }
+  Placed placed = place(*result.image, pane);
+  if (index == selected_) measure_zoom(*result.image, placed);
+  placed.pane = part;
+  take_input(fmt::format("Image {}", index + 1), placed, index);
+
+  const lab::Comparison* comparison = study_.comparison(index);
+  const bool mapped = as_difference && comparison != nullptr && comparison->map;
+  const auto& preview = mapped ? comparison->map : result.preview;
+  if (!mapped && (result.image->channels() == 2 || result.image->channels() == 4)) draw_chequers(placed);
+  tiles_.draw(preview, placed);
+  draw_values(*result.image, mapped ? study_.results[study_.reference].image.get() : nullptr, *preview, placed);
+  draw_hatching(mapped ? comparison->undefined : result.undefined, placed);
+  if (!focus_) return;
+  const Image& focused = *study_.results[focus_->pane].image;
+  draw_marker(placed, {static_cast<int>((focus_->x + 0.5) / focused.width() * placed.width),
+                       static_cast<int>((focus_->y + 0.5) / focused.height() * placed.height), 1, 1});
+}
 
 }  // namespace shapescope::gui::resizing

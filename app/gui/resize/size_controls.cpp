@@ -97,10 +97,12 @@ void draw_pattern_items(Desk& desk) {
 void draw_source_controls(Desk& desk) {
   const lab::Source& source = *desk.bench.source();
   ui::heading("Source");
-  const bool pressed = ui::button(ui::elided(source.name, ui::resolved_width(ui::kFill) - ui::px(80), ui::font(ui::Font::kBody)), "Choose a photograph, a test pattern or a file",
-                                  {.icon = ui::Icon::kImage, .width = ui::kFill});
+  const bool pressed =
+      ui::button(ui::elided(source.name, ui::resolved_width(ui::kFill) - ui::px(80), ui::font(ui::Font::kBody)),
+                 "Choose a photograph, a test pattern or a file", {.icon = ui::Icon::kImage, .width = ui::kFill});
   ui::probe_control("Choose the source", ui::last_item());
-  ui::draw_icon({ui::last_item().max.x - ui::px(14), ui::last_item().center().y}, ui::Icon::kExpandMore, ui::colors().muted);
+  ui::draw_icon({ui::last_item().max.x - ui::px(14), ui::last_item().center().y}, ui::Icon::kExpandMore,
+                ui::colors().muted);
   if (const ui::Menu menu("Source", pressed, ui::last_item()); menu) draw_source_menu(desk);
 
   const Pattern* pattern = desk.bench.pattern();

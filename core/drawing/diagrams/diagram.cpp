@@ -36,7 +36,8 @@ class StepReader {
     if (inputs_.empty()) return std::nullopt;
     const bool all_known = inputs_.size() == step_.inputs.size();
     if (const auto* convolution = operation_.as<Convolution>()) {
-      return described(windows(convolution->window), convolution->transposed ? "adds up shares of" : "is a weighted sum of");
+      return described(windows(convolution->window),
+                       convolution->transposed ? "adds up shares of" : "is a weighted sum of");
     }
     if (const auto* pool = operation_.as<Pool>()) {
       return described(windows(pool->window), pool->function == "max"       ? "is the largest of"
@@ -44,14 +45,16 @@ class StepReader {
                                                                             : "sums up");
     }
     if (const auto* pad = operation_.as<Pad>()) return described(padding(pad->mode), "is a copy of");
-    if (operation_.as<Reshape>() || operation_.as<Flatten>() || operation_.as<Squeeze>() || operation_.as<Unsqueeze>()) {
+    if (operation_.as<Reshape>() || operation_.as<Flatten>() || operation_.as<Squeeze>() ||
+        operation_.as<Unsqueeze>()) {
       return described(reshape_map(inputs_[0], output_), "is");
     }
     if (operation_.as<Transpose>()) return described(transposition(), "is");
     if (const auto* concat = operation_.as<Concat>(); concat && all_known) return described(joining(*concat), "is");
     if (operation_.as<Elementwise>() && all_known) return described(broadcasting(inputs_), "is made of");
     if (operation_.as<Expand>()) return described(broadcasting({inputs_[0]}), "is a copy of");
-    if (const auto* product = operation_.as<MatMul>()) return described(multiplication(*product), "is the dot product of");
+    if (const auto* product = operation_.as<MatMul>())
+      return described(multiplication(*product), "is the dot product of");
     if (const auto* dense = operation_.as<Dense>()) return dense_product(*dense);
     return std::nullopt;
   }
@@ -64,11 +67,14 @@ class StepReader {
       diagram.names.clear();
       for (size_t i = 0; i < diagram.map.inputs.size(); ++i) diagram.names.emplace_back(1, static_cast<char>('A' + i));
     }
-    if (!constant_sizes(*inference_.tensor(step_.inputs[0]).shape)) add_note(diagram.map, "Open sizes have example values.");
+    if (!constant_sizes(*inference_.tensor(step_.inputs[0]).shape))
+      add_note(diagram.map, "Open sizes have example values.");
     return diagram;
   }
 
-  static void add_note(CellMap& map, std::string_view note) { map.note.append(map.note.empty() ? "" : " ").append(note); }
+  static void add_note(CellMap& map, std::string_view note) {
+    map.note.append(map.note.empty() ? "" : " ").append(note);
+  }
 
   std::optional<CellMap> windows(const Window& stated) const {
     std::vector<WindowAxis> axes;
@@ -76,7 +82,13 @@ class StepReader {
     for (const Link& link : links_) {
       if (link.window < 0) continue;
       const WindowSpan& span = inference_.window_of(link);
-      WindowAxis axis{inputs_[0][link.from.axis], output_[link.to.axis], span.kernel, span.stride, span.dilation, span.pad_before, span.pad_after};
+      WindowAxis axis{inputs_[0][link.from.axis],
+                      output_[link.to.axis],
+                      span.kernel,
+                      span.stride,
+                      span.dilation,
+                      span.pad_before,
+                      span.pad_after};
       spreads = link.kind == LinkKind::kSpread;
       // The record leaves out "same" padding that depends on a symbol.
       if (stated.padding != Padding::kExplicit && !spreads && !inference_.size(link.from).is_constant()) {
@@ -120,7 +132,8 @@ class StepReader {
   std::optional<CellMap> transposition() const {
     Sizes order;
     for (const Link& link : links_) order.push_back(link.from.axis);
-    return order.size() == output_.size() && order.size() == inputs_[0].size() ? transpose_map(inputs_[0], order) : std::nullopt;
+    return order.size() == output_.size() && order.size() == inputs_[0].size() ? transpose_map(inputs_[0], order)
+                                                                               : std::nullopt;
   }
 
   std::optional<CellMap> joining(const Concat& concat) const {
@@ -138,7 +151,8 @@ class StepReader {
   std::optional<CellMap> broadcasting(const std::vector<Sizes>& parts) const {
     for (const Sizes& part : parts) {
       const auto fits = [](int64_t size, int64_t whole) { return size == 1 || size == whole; };
-      if (part.size() > output_.size() || !std::equal(part.rbegin(), part.rend(), output_.rbegin(), fits)) return std::nullopt;
+      if (part.size() > output_.size() || !std::equal(part.rbegin(), part.rend(), output_.rbegin(), fits))
+        return std::nullopt;
     }
     return broadcast_map(parts, output_);
   }
@@ -146,8 +160,8 @@ class StepReader {
   std::optional<CellMap> multiplication(const MatMul& product) const {
     if (inputs_.size() < 2 || inputs_[0].size() < 2 || inputs_[1].size() < 2 || output_.size() < 2) return std::nullopt;
     const int64_t inner = inputs_[0][inputs_[0].size() - (product.transpose_a ? 2 : 1)];
-    std::optional<CellMap> map =
-        matrix_product_map(output_[output_.size() - 2], inner, output_.back(), product.transpose_a, product.transpose_b);
+    std::optional<CellMap> map = matrix_product_map(output_[output_.size() - 2], inner, output_.back(),
+                                                    product.transpose_a, product.transpose_b);
     if (output_.size() > 2) add_note(*map, "Each index of the leading axes has such a product.");
     return map;
   }

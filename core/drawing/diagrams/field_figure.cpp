@@ -23,7 +23,8 @@ struct Plane {
 
   Plane(int64_t row_count, int64_t column_count, double side) : rows(row_count), columns(column_count) {
     const double cell = side / std::max(rows, columns);
-    rect = {0, kPlaneTop, std::max(std::round(columns * cell), kThinnestPlane), std::max(std::round(rows * cell), kThinnestPlane)};
+    rect = {0, kPlaneTop, std::max(std::round(columns * cell), kThinnestPlane),
+            std::max(std::round(rows * cell), kThinnestPlane)};
   }
 
   Point position_of(Point point) const {
@@ -36,7 +37,8 @@ struct Plane {
 
   // Never too small to see.
   Rect cells(std::pair<int64_t, int64_t> row_span, std::pair<int64_t, int64_t> column_span) const {
-    const Rect exact = Rect::between(at(row_span.first, column_span.first), at(row_span.second + 1, column_span.second + 1));
+    const Rect exact =
+        Rect::between(at(row_span.first, column_span.first), at(row_span.second + 1, column_span.second + 1));
     return Rect::around(exact.center(), std::max(exact.width, 2.0), std::max(exact.height, 2.0));
   }
 
@@ -76,12 +78,14 @@ std::vector<FieldAxis> field_axes(const Inference& inference, ValueId value, std
     const std::optional<int64_t> output = example_size(inference, {value, field.axis});
     if (input && output) axes.push_back({field, *input, *output});
   }
-  std::sort(axes.begin(), axes.end(), [](const FieldAxis& a, const FieldAxis& b) { return a.field.input < b.field.input; });
+  std::sort(axes.begin(), axes.end(),
+            [](const FieldAxis& a, const FieldAxis& b) { return a.field.input < b.field.input; });
   if (axes.size() > 2) axes.erase(axes.begin(), axes.end() - 2);
   return axes;
 }
 
-Figure field_figure(std::span<const FieldAxis> axes, double width, const Palette& palette, std::optional<Point> pointer) {
+Figure field_figure(std::span<const FieldAxis> axes, double width, const Palette& palette,
+                    std::optional<Point> pointer) {
   const bool flat = axes.size() == 1;
   const FieldAxis down = flat ? FieldAxis{} : axes.front();
   const FieldAxis& across = axes.back();
@@ -105,19 +109,23 @@ Figure field_figure(std::span<const FieldAxis> axes, double width, const Palette
   Figure figure{.output = output.rect};
   DisplayList& list = figure.list;
   list.bounds = {0, 0, width, std::max(input.rect.bottom(), output.rect.bottom()) + 2};
-  const auto sizes = [&](const Plane& plane) { return flat ? std::to_string(plane.columns) : fmt::format("{}×{}", plane.rows, plane.columns); };
+  const auto sizes = [&](const Plane& plane) {
+    return flat ? std::to_string(plane.columns) : fmt::format("{}×{}", plane.rows, plane.columns);
+  };
   input.paint(list, palette, "model input " + sizes(input));
   output.paint(list, palette, "here " + sizes(output));
   const auto rows = down.seen_by(row);
   const auto columns = across.seen_by(column);
   const Rect seen = input.cells(rows, columns);
   const Rect cell = output.cells({row, row}, {column, column});
-  list.add(Polygon{{{seen.right(), seen.y}, cell.origin(), {cell.x, cell.bottom()}, {seen.right(), seen.bottom()}}, faded(palette.accent, 0.1)});
+  list.add(Polygon{{{seen.right(), seen.y}, cell.origin(), {cell.x, cell.bottom()}, {seen.right(), seen.bottom()}},
+                   faded(palette.accent, 0.1)});
   list.add(Box{seen, faded(palette.accent, 0.3), {palette.accent, 1.2}});
   list.add(Box{cell, palette.accent, {palette.accent}});
-  figure.caption = flat ? fmt::format("Cell {} sees cells {} to {} of the input.", column, columns.first, columns.second)
-                        : fmt::format("Cell [{}, {}] sees rows {} to {} and columns {} to {} of the input.", row, column,
-                                      rows.first, rows.second, columns.first, columns.second);
+  figure.caption = flat
+                       ? fmt::format("Cell {} sees cells {} to {} of the input.", column, columns.first, columns.second)
+                       : fmt::format("Cell [{}, {}] sees rows {} to {} and columns {} to {} of the input.", row, column,
+                                     rows.first, rows.second, columns.first, columns.second);
   return figure;
 }
 

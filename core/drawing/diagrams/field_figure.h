@@ -21,6 +21,7 @@ struct FieldAxis {
 std::vector<FieldAxis> field_axes(const Inference& inference, ValueId value, std::span<const ReceptiveField> fields);
 
 // For the cell that the pointer picks on the output or over the input; without one, for the middle cell.
-Figure field_figure(std::span<const FieldAxis> axes, double width, const Palette& palette, std::optional<Point> pointer);
+Figure field_figure(std::span<const FieldAxis> axes, double width, const Palette& palette,
+                    std::optional<Point> pointer);
 
 }  // namespace shapescope::drawing

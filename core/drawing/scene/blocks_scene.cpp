@@ -263,7 +263,8 @@ void BlocksScene::fill_rows(const Sources& sources) {
   }
   std::partial_sum(cut.begin(), cut.end(), cut.begin());
   const bool one_row = start[count] + 2 * kRowEnds <= kWidestRow;
-  const double slide = std::max(one_row ? kWidestRow : kSlideWidth, std::sqrt(start[count] * kTypicalRowHeight * 16 / 9));
+  const double slide =
+      std::max(one_row ? kWidestRow : kSlideWidth, std::sqrt(start[count] * kTypicalRowHeight * 16 / 9));
   const double limit =
       (request.row_width > 0 ? request.row_width : std::min(slide, kWidestRow)) - 2 * kRowEnds + kBlockGap;
 

@@ -53,7 +53,8 @@ class FlowBuilder {
       write(graph.inputs[i], node);
       if (graph.owner == kNoLayer) continue;
       const ValueIds& operands = model_.layers[graph.owner].inputs;
-      if (const size_t back = graph.inputs.size() - i; back <= operands.size()) read(operands[operands.size() - back], node);
+      if (const size_t back = graph.inputs.size() - i; back <= operands.size())
+        read(operands[operands.size() - back], node);
     }
   }
 
@@ -174,14 +175,16 @@ class FlowBuilder {
 int Flow::node_of(Subject subject) const {
   if (subject.entry != kNoEntry) return node_of_entry[subject.entry];
   if (subject.value == kNoValue) return kNoNode;
-  for (int node = static_cast<int>(nodes.size()) - 1; node >= 0 && nodes[node].kind == FlowNode::Kind::kOutput; --node) {
+  for (int node = static_cast<int>(nodes.size()) - 1; node >= 0 && nodes[node].kind == FlowNode::Kind::kOutput;
+       --node) {
     if (nodes[node].subject == subject) return node;
   }
   return source_of_value[subject.value];
 }
 
 std::span<const FlowLink> Flow::links_from(int node) const {
-  const auto first = std::partition_point(links.begin(), links.end(), [&](const FlowLink& link) { return link.from < node; });
+  const auto first =
+      std::partition_point(links.begin(), links.end(), [&](const FlowLink& link) { return link.from < node; });
   return {first, std::partition_point(first, links.end(), [&](const FlowLink& link) { return link.from == node; })};
 }
 

@@ -35,6 +35,8 @@ bool Marks::has(Subject subject, Flag flag) const {
 
 bool Marks::is_traced(AxisRef axis) const { return std::binary_search(traced_axes_.begin(), traced_axes_.end(), axis); }
 
-bool Marks::is_at_fault(AxisRef axis) const { return std::binary_search(faulty_axes_.begin(), faulty_axes_.end(), axis); }
+bool Marks::is_at_fault(AxisRef axis) const {
+  return std::binary_search(faulty_axes_.begin(), faulty_axes_.end(), axis);
+}
 
 }  // namespace shapescope::drawing

@@ -52,8 +52,8 @@ std::string picture_file(const DisplayList& picture, const std::string& path) {
                                   std::sqrt(kPngPixels / (bounds.width * bounds.height)));
   // Below three quarters the labels cannot be read.
   if (fitting < 0.75) {
-    fail("{}: at {:.0f}x{:.0f} the picture is too large for PNG; fold some blocks, or save it as SVG", path, bounds.width,
-         bounds.height);
+    fail("{}: at {:.0f}x{:.0f} the picture is too large for PNG; fold some blocks, or save it as SVG", path,
+         bounds.width, bounds.height);
   }
   return encode_png(rasterize(picture, std::min(fitting, kPngScale)));
 }

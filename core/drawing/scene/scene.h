@@ -32,7 +32,7 @@ struct Painting {
   const Marks& marks;
   const Palette& palette;
   Rect visible;
-  double zoom = 1;  // far out, there is less detail
+  double zoom = 1;        // far out, there is less detail
   bool for_file = false;  // a slide needs no chevrons
 
   DisplayList list;
@@ -74,7 +74,8 @@ class Scene {
 };
 
 // Throws Cancelled.
-std::shared_ptr<const Scene> make_scene(const Inference& inference, SceneRequest request, const std::stop_token& stop = {});
+std::shared_ptr<const Scene> make_scene(const Inference& inference, SceneRequest request,
+                                        const std::stop_token& stop = {});
 
 // All of the scene, with a margin and on its canvas.
 DisplayList whole_picture(const Scene& scene, const Inference& inference, const Marks& marks, const Palette& palette);

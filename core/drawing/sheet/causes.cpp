@@ -13,14 +13,16 @@ namespace {
 using resize::Policy;
 
 // The fields that act only on some sizes or element types. No other is ever ruled out.
-constexpr std::tuple kOccasionalFields{
-    &Policy::antialias,       &Policy::ceil,          &Policy::size_rule,
-    &Policy::ceil_rule,       &Policy::keeps_scale,   &Policy::step,
-    &Policy::precision,       &Policy::lone_pixel,    &Policy::skip,
-    &Policy::nearest_step,    &Policy::edge_sample,   &Policy::halving_as_area,
-    &Policy::folds_border,    &Policy::sum,           &Policy::fixed_point,
-    &Policy::stores_between_passes, &Policy::vertical_first, &Policy::premultiplies_alpha,
-    &Policy::result_type};
+constexpr std::tuple kOccasionalFields{&Policy::antialias,      &Policy::ceil,
+                                       &Policy::size_rule,      &Policy::ceil_rule,
+                                       &Policy::keeps_scale,    &Policy::step,
+                                       &Policy::precision,      &Policy::lone_pixel,
+                                       &Policy::skip,           &Policy::nearest_step,
+                                       &Policy::edge_sample,    &Policy::halving_as_area,
+                                       &Policy::folds_border,   &Policy::sum,
+                                       &Policy::fixed_point,    &Policy::stores_between_passes,
+                                       &Policy::vertical_first, &Policy::premultiplies_alpha,
+                                       &Policy::result_type};
 
 bool plans_alike(const Resizing& resizing, const Policy& changed) {
   try {

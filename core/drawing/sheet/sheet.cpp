@@ -119,7 +119,7 @@ class SheetWriter {
     caption(at, differs ? fmt::format("PSNR {}, SSIM {}", metrics[2], metrics[3]) : "");
     caption(at, differs && comparison.shift ? "shift " + metrics[4] : "");
     at.y += 4;
-if (comparison.map) picture(at, *comparison.map, comparison.undefined);
+    if (comparison.map) picture(at, *comparison.map, comparison.undefined);
   }
 
  private:

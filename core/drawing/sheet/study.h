@@ -41,7 +41,7 @@ struct Undefined {
 
 struct Result {
   Candidate candidate;
-  resize::Target target;  // its own, or the shared one
+  resize::Target target;                     // its own, or the shared one
   std::string error;                         // why there is no image
   std::shared_ptr<const resize::Plan> plan;  // null for a given image
   std::shared_ptr<const Image> image;
@@ -63,7 +63,7 @@ size_t count_distinct(std::span<const Result> results);
 
 // One result against the reference. Pixels that are undefined in either are left out.
 struct Comparison {
-  Causes causes;  // empty unless both have a plan
+  Causes causes;         // empty unless both have a plan
   std::string obstacle;  // why the pixels cannot be compared; if set, what follows is empty
   ImageError error;
   std::optional<double> ssim;

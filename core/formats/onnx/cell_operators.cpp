@@ -17,7 +17,9 @@ Operation read_test(Node& node) {
   return Map{node.op() == "IsNaN" ? "is_nan" : node.function()};
 }
 
-Operation read_sloped(Node& node) { return Map{node.function(), node.real("alpha", node.op() == "LeakyRelu" ? 0.01 : 1)}; }
+Operation read_sloped(Node& node) {
+  return Map{node.function(), node.real("alpha", node.op() == "LeakyRelu" ? 0.01 : 1)};
+}
 
 Operation read_clip(Node& node) { return Map{"clip", node.real("min", -INFINITY), node.real("max", INFINITY)}; }
 
@@ -27,7 +29,9 @@ Operation read_dropout(Node& node) {
 }
 
 Operation read_elementwise(Node& node) {
-  const std::string function = node.op() == "Mod" && node.flag("fmod") ? "fmod" : node.op() == "Sum" ? "add" : node.function();
+  const std::string function = node.op() == "Mod" && node.flag("fmod") ? "fmod"
+                               : node.op() == "Sum"                    ? "add"
+                                                                       : node.function();
   // Before opset 7 the second operand is laid onto the first from some axis on.
   if (node.opset() >= 7 || (!node.has("axis") && node.op() != "PRelu")) return Elementwise{function};
   if (gives_bool(function)) node.set_type(0, ElementType::kBool);
@@ -37,7 +41,10 @@ Operation read_elementwise(Node& node) {
 Operation read_cast(Node& node) {
   const std::string name = lower_case(node.text("to"));
   if (name.empty()) return Cast{element_type_of(node.integer("to"))};
-  return Cast{parse_element_type(name == "float" ? "float32" : name == "double" ? "float64" : name).value_or(ElementType::kUnknown)};
+  return Cast{parse_element_type(name == "float"    ? "float32"
+                                 : name == "double" ? "float64"
+                                                    : name)
+                  .value_or(ElementType::kUnknown)};
 }
 
 Operation read_bit_cast(Node& node) {
@@ -51,16 +58,21 @@ Operation read_dynamic_quantize(Node& node) {
   return signature(node, Family::kQuantization, "[...] -> [...], [], []");
 }
 
-Operation read_softmax(Node& node) { return AlongAxis{node.function(), {node.integer("axis", node.opset() < 13 ? 1 : -1)}}; }
+Operation read_softmax(Node& node) {
+  return AlongAxis{node.function(), {node.integer("axis", node.opset() < 13 ? 1 : -1)}};
+}
 
 Operation read_reduce(Node& node) {
-  return Reduce{node.function().substr(std::string_view("reduce_").size()), node.argument("axes", 1), node.flag("keepdims", true),
+  return Reduce{node.function().substr(std::string_view("reduce_").size()), node.argument("axes", 1),
+                node.flag("keepdims", true),
                 node.flag("noop_with_empty_axes") ? Reduce::Over::kListed : Reduce::Over::kListedOrAll};
 }
 
 constexpr OperatorRow kCellOperators[] = {
-    {"Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Cos Cosh Erf Exp Expm1 Floor HardSwish Identity Log Log1p Mish Neg Not Reciprocal Relu "
-     "Round Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Tan Tanh", read_map},
+    {"Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Cos Cosh Erf Exp Expm1 Floor HardSwish Identity Log Log1p "
+     "Mish Neg Not Reciprocal Relu "
+     "Round Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Tan Tanh",
+     read_map},
     // Experiments that ONNX dropped, and that its runtime still runs.
     {"ImageScaler ParametricSoftplus Scale ScaledTanh", read_map},
     {"MemcpyFromHost MemcpyToHost", [](Node&) -> Operation { return Map{"identity"}; }},
@@ -68,13 +80,19 @@ constexpr OperatorRow kCellOperators[] = {
     {"IsInf IsNaN RegexFullMatch", read_test},
     {"Celu Elu LeakyRelu ThresholdedRelu", read_sloped},
     {"Selu", read_map},
-    {"Swish", [](Node& node) -> Operation { return node.real("alpha", 1) == 1 ? Map{"silu"} : Map{"swish", node.real("alpha", 1)}; }},
-    {"HardSigmoid", [](Node& node) -> Operation { return Map{"hard_sigmoid", node.real("alpha", 0.2), node.real("beta", 0.5)}; }},
+    {"Swish",
+     [](Node& node) -> Operation {
+       return node.real("alpha", 1) == 1 ? Map{"silu"} : Map{"swish", node.real("alpha", 1)};
+     }},
+    {"HardSigmoid",
+     [](Node& node) -> Operation { return Map{"hard_sigmoid", node.real("alpha", 0.2), node.real("beta", 0.5)}; }},
     {"Gelu", [](Node& node) -> Operation { return Map{node.text("approximate") == "tanh" ? "gelu_tanh" : "gelu"}; }},
     {"Clip", read_clip},
     {"Dropout", read_dropout},
-    {"Add And BitShift BitwiseAnd BitwiseOr BitwiseXor Div Equal GeGLU Greater GreaterOrEqual Less LessOrEqual Max Mean Min Mod Mul Or PRelu Pow "
-     "StringConcat Sub Sum SwiGLU Where Xor", read_elementwise},
+    {"Add And BitShift BitwiseAnd BitwiseOr BitwiseXor Div Equal GeGLU Greater GreaterOrEqual Less LessOrEqual Max "
+     "Mean Min Mod Mul Or PRelu Pow "
+     "StringConcat Sub Sum SwiGLU Where Xor",
+     read_elementwise},
     {"Cast", read_cast},
     {"CastLike", [](Node&) -> Operation { return Cast{}; }},
     {"BitCast", read_bit_cast},
@@ -84,8 +102,13 @@ constexpr OperatorRow kCellOperators[] = {
     {"Hardmax LogSoftmax Softmax", read_softmax},
     {"CumProd CumSum", [](Node& node) -> Operation { return AlongAxis{node.function(), Argument::operand(1)}; }},
     {"LogCumSumExp", [](Node& node) -> Operation { return AlongAxis{node.function(), {node.integer("axis", -1)}}; }},
-    {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare", read_reduce},
-    {"ArgMax ArgMin", [](Node& node) -> Operation { return Reduce{node.function(), {node.integer("axis", 0)}, node.flag("keepdims", true)}; }},
+    {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum "
+     "ReduceSumSquare",
+     read_reduce},
+    {"ArgMax ArgMin",
+     [](Node& node) -> Operation {
+       return Reduce{node.function(), {node.integer("axis", 0)}, node.flag("keepdims", true)};
+     }},
     {"TopK", [](Node& node) -> Operation { return TopK{node.argument("k", 1), node.integer("axis", -1)}; }},
 };
 

@@ -10,11 +10,13 @@ Operation read_scan(Node& node) {
   const bool batched = node.opset() < 9;
   if (batched) node.use_every(1, 1);
   const auto scanned = static_cast<size_t>(node.integer("num_scan_inputs"));
-  return Scan{node.subgraph("body"), scanned, node.integers("scan_input_axes"), node.integers("scan_output_axes"), batched};
+  return Scan{node.subgraph("body"), scanned, node.integers("scan_input_axes"), node.integers("scan_output_axes"),
+              batched};
 }
 
 Operation read_optional(Node& node) {
-  return Collect{Collection::Kind::kOptional, node.has("type") ? stored_type(node.attribute("type")->payload).type : ElementType::kUnknown};
+  return Collect{Collection::Kind::kOptional,
+                 node.has("type") ? stored_type(node.attribute("type")->payload).type : ElementType::kUnknown};
 }
 
 constexpr OperatorRow kControlOperators[] = {
@@ -22,13 +24,16 @@ constexpr OperatorRow kControlOperators[] = {
     {"Loop", [](Node& node) -> Operation { return Loop{node.subgraph("body")}; }},
     {"Scan", read_scan},
     {"SequenceMap", [](Node& node) -> Operation { return MapSequence{node.subgraph("body")}; }},
-    {"SequenceConstruct SequenceEmpty", [](Node& node) -> Operation { return Collect{.type = node.type("dtype", ElementType::kFloat32)}; }},
+    {"SequenceConstruct SequenceEmpty",
+     [](Node& node) -> Operation { return Collect{.type = node.type("dtype", ElementType::kFloat32)}; }},
     {"SequenceInsert", [](Node&) -> Operation { return InsertItem{Argument::operand(2)}; }},
     {"SequenceErase", [](Node&) -> Operation { return EraseItem{Argument::operand(1)}; }},
     {"SequenceAt", [](Node&) -> Operation { return ItemAt{Argument::operand(1)}; }},
     {"SequenceLength", [](Node&) -> Operation { return CountItems{}; }},
-    {"SplitToSequence", [](Node& node) -> Operation { return SplitToItems{node.integer("axis", 0), node.flag("keepdims", true)}; }},
-    {"ConcatFromSequence", [](Node& node) -> Operation { return JoinItems{node.integer("axis"), node.flag("new_axis")}; }},
+    {"SplitToSequence",
+     [](Node& node) -> Operation { return SplitToItems{node.integer("axis", 0), node.flag("keepdims", true)}; }},
+    {"ConcatFromSequence",
+     [](Node& node) -> Operation { return JoinItems{node.integer("axis"), node.flag("new_axis")}; }},
     {"Optional", read_optional},
     {"OptionalGetElement", [](Node&) -> Operation { return ItemAt{}; }},
     {"OptionalHasElement", [](Node&) -> Operation { return CountItems{true}; }},

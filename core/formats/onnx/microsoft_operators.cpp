@@ -17,10 +17,14 @@ namespace {
 
 void add_fused_activation(Node& node) {
   const std::string name = node.text("activation");
-  const std::vector<double> numbers = node.has("activation_params") ? node.attribute("activation_params")->reals() : std::vector<double>();
-  const std::string function = name == "LeakyRelu" ? "leaky_relu" : name == "HardSigmoid" ? "hard_sigmoid" : lower_case(name);
+  const std::vector<double> numbers =
+      node.has("activation_params") ? node.attribute("activation_params")->reals() : std::vector<double>();
+  const std::string function = name == "LeakyRelu"     ? "leaky_relu"
+                               : name == "HardSigmoid" ? "hard_sigmoid"
+                                                       : lower_case(name);
   if (name.empty()) return;
-  node.then(Map{function, numbers.empty() ? node.real("activation_alpha", 0) : numbers[0], numbers.size() < 2 ? node.real("activation_beta", 0) : numbers[1]});
+  node.then(Map{function, numbers.empty() ? node.real("activation_alpha", 0) : numbers[0],
+                numbers.size() < 2 ? node.real("activation_beta", 0) : numbers[1]});
 }
 
 Operation read_fused_conv(Node& node) {
@@ -36,9 +40,9 @@ Operation read_fused_conv(Node& node) {
 // Moves the first axis to just before the last.
 OwnRule batch_rotation() {
   return {"transpose_batch", Family::kReshaping, [](Derivation& why) {
-    const size_t rank = why.shape_of_at_least(0, 2).size();
-    why.output().keep(0, 1, rank - 1).keep(0, 0).keep(0, rank - 1);
-  }};
+            const size_t rank = why.shape_of_at_least(0, 2).size();
+            why.output().keep(0, 1, rank - 1).keep(0, 0).keep(0, rank - 1);
+          }};
 }
 
 Operation read_fused_matmul(Node& node) {
@@ -64,7 +68,9 @@ Operation read_float_matmul(Node& node) {
 Operation read_packed_matmul(Node& node) {
   node.use({0});
   const bool swapped = !node.flag("transB", true);
-  return Dense{.out_features = node.integer(swapped ? "K" : "N"), .in_features = node.integer(swapped ? "N" : "K"), .bias = node.has_input(5)};
+  return Dense{.out_features = node.integer(swapped ? "K" : "N"),
+               .in_features = node.integer(swapped ? "N" : "K"),
+               .bias = node.has_input(5)};
 }
 
 Operation read_block_gather(Node& node) {
@@ -73,9 +79,12 @@ Operation read_block_gather(Node& node) {
   if (bits < 1 || bits > 8) throw BadNode(fmt::format("its codes have {} bits", bits));
   // Bytes hold several codes each along the last axis.
   node.then(OwnRule{"unpack", Family::kQuantization, [bits](Derivation& why) {
-    const Shape& shape = why.shape_of_at_least(0, 1);
-    why.output().keep(0, 0, shape.size() - 1).add(shape.back() * (why.input(0).type == ElementType::kUint8 ? 8 / bits : 1)).because("the codes in its bytes");
-  }});
+                      const Shape& shape = why.shape_of_at_least(0, 1);
+                      why.output()
+                          .keep(0, 0, shape.size() - 1)
+                          .add(shape.back() * (why.input(0).type == ElementType::kUint8 ? 8 / bits : 1))
+                          .because("the codes in its bytes");
+                    }});
   return Gather{{node.integer("gather_axis", 0)}};
 }
 
@@ -89,14 +98,15 @@ Operation read_biased(Node& node) {
 
 Operation read_skip_norm(Node& node) {
   return OwnRule{node.function(), Family::kNormalization, [](Derivation& why) {
-    const size_t last = why.shape_of_at_least(0, 1).size() - 1;
-    for (size_t operand = 1; operand < why.input_count(); ++operand) require_broadcasts_onto(why, operand, 0, "combines");
-    for (const size_t index : {0, 3}) why.output(index).keep_all(0);
-    for (const size_t index : {1, 2}) {
-      why.set_type(index, ElementType::kFloat32);
-      why.output(index).keep(0, 0, last).add(1).because("one statistic for all features");
-    }
-  }};
+                   const size_t last = why.shape_of_at_least(0, 1).size() - 1;
+                   for (size_t operand = 1; operand < why.input_count(); ++operand)
+                     require_broadcasts_onto(why, operand, 0, "combines");
+                   for (const size_t index : {0, 3}) why.output(index).keep_all(0);
+                   for (const size_t index : {1, 2}) {
+                     why.set_type(index, ElementType::kFloat32);
+                     why.output(index).keep(0, 0, last).add(1).because("one statistic for all features");
+                   }
+                 }};
 }
 
 Operation read_embedding_norm(Node& node) {
@@ -104,8 +114,10 @@ Operation read_embedding_norm(Node& node) {
   node.type_like(2, 2);
   node.set_type(1, ElementType::kInt32);
   const bool counts_positions = node.op().starts_with("Q") || !node.has_input(8);
-  return signature(node, Family::kIndexing,
-                   fmt::format("[N, T], [N, T], [_, C], [positions, C], [_, C], [C], [C], [N, T] -> [N, T, C], [N], [N, T, C]{}", counts_positions ? "; T <= positions" : ""));
+  return signature(
+      node, Family::kIndexing,
+      fmt::format("[N, T], [N, T], [_, C], [positions, C], [_, C], [C], [C], [N, T] -> [N, T, C], [N], [N, T, C]{}",
+                  counts_positions ? "; T <= positions" : ""));
 }
 
 Operation read_self_attention(Node& node) {
@@ -119,15 +131,18 @@ Operation read_self_attention(Node& node) {
   const bool unequal = node.length("qkv_hidden_sizes") == 3;
   if (unequal) constants.push_back({"values", node.integers("qkv_hidden_sizes"), 2});
   const char* width = unequal ? "values" : "U // 3";
-  const Pattern pattern = signature(node, Family::kAttention,
-      fmt::format("[N, T, C], [C, U], [U], _, [2, N, heads, past, _] -> [N, T, {0}], [2, N, heads, {1}, {0} // heads]", width, node.flag("past_present_share_buffer") ? "past" : "past + T"),
+  const Pattern pattern = signature(
+      node, Family::kAttention,
+      fmt::format("[N, T, C], [C, U], [U], _, [2, N, heads, past, _] -> [N, T, {0}], [2, N, heads, {1}, {0} // heads]",
+                  width, node.flag("past_present_share_buffer") ? "past" : "past + T"),
       constants, fmt::format("N * T * (C * U + (past + T) * 2 * ({}))", width));
   return OwnRule{pattern.function, pattern.group, [pattern](Derivation& why) {
-    pattern.infer(why);
-    if (!why.has(3) || !why.input(3).shape || why.shape(3).size() != 2) return;
-    const Dim total = why.size({0, 1}) + (why.has(4) ? why.shape(4, 5)[3] : 0);
-    why.require(At{3, 1}, either(equal(why.size({3, 1}), total), equal(why.size({3, 1}), 1)), "the mask is {}, but there are {} positions", why.shape(3), total);
-  }};
+                   pattern.infer(why);
+                   if (!why.has(3) || !why.input(3).shape || why.shape(3).size() != 2) return;
+                   const Dim total = why.size({0, 1}) + (why.has(4) ? why.shape(4, 5)[3] : 0);
+                   why.require(At{3, 1}, either(equal(why.size({3, 1}), total), equal(why.size({3, 1}), 1)),
+                               "the mask is {}, but there are {} positions", why.shape(3), total);
+                 }};
 }
 
 Operation read_multi_head_attention(Node& node) {
@@ -136,27 +151,35 @@ Operation read_multi_head_attention(Node& node) {
   const std::string total = node.has_input(8) ? "past" : "past + S";
   const auto form = [&](std::string_view operands, std::string_view keys, std::string_view values) {
     return signature(node, Family::kAttention,
-                     fmt::format("{0}, _, _, _, [N, heads, past, _] -> [N, T, heads * ({2})], [N, heads, {3}, {1}], [N, heads, {3}, {2}], [N, heads, T, {3}]", operands, keys, values, total),
+                     fmt::format("{0}, _, _, _, [N, heads, past, _] -> [N, T, heads * ({2})], [N, heads, {3}, {1}], "
+                                 "[N, heads, {3}, {2}], [N, heads, T, {3}]",
+                                 operands, keys, values, total),
                      constants, fmt::format("N * heads * T * ({}) * ({} + {})", total, keys, values));
   };
   // By the rank of the key: none if all three are packed into the query.
-  const std::map<size_t, Pattern> forms{{0, signature(node, Family::kAttention, "[N, T, heads, 3, E] -> [N, T, heads * E]", constants, "2 * N * heads * T * T * E")},
-                                        {3, form("[N, T, Q], [N, S, Q], [N, S, U]", "Q // heads", "U // heads")},
-                                        {4, form("[N, T, _], [N, heads, S, E], [N, heads, S, V]", "E", "V")},
-                                        {5, form("[N, T, _], [N, S, heads, 2, E], _", "E", "E")}};
+  const std::map<size_t, Pattern> forms{
+      {0, signature(node, Family::kAttention, "[N, T, heads, 3, E] -> [N, T, heads * E]", constants,
+                    "2 * N * heads * T * T * E")},
+      {3, form("[N, T, Q], [N, S, Q], [N, S, U]", "Q // heads", "U // heads")},
+      {4, form("[N, T, _], [N, heads, S, E], [N, heads, S, V]", "E", "V")},
+      {5, form("[N, T, _], [N, S, heads, 2, E], _", "E", "E")}};
   return OwnRule{node.function(), Family::kAttention, [forms](Derivation& why) {
-    const auto found = forms.find(why.has(1) ? why.shape(1).size() : 0);
-    if (found == forms.end()) why.fail("the key must have rank 3, 4 or 5, but is {}", why.shape(1));
-    found->second.infer(why);
-  }};
+                   const auto found = forms.find(why.has(1) ? why.shape(1).size() : 0);
+                   if (found == forms.end()) why.fail("the key must have rank 3, 4 or 5, but is {}", why.shape(1));
+                   found->second.infer(why);
+                 }};
 }
 
 Operation read_group_query_attention(Node& node) {
-  std::vector<Pattern::Constant> constants{{"heads", {node.integer("num_heads")}}, {"kv_heads", {node.integer("kv_num_heads")}}, {"total", Argument::operand(6)}};
+  std::vector<Pattern::Constant> constants{{"heads", {node.integer("num_heads")}},
+                                           {"kv_heads", {node.integer("kv_num_heads")}},
+                                           {"total", Argument::operand(6)}};
   if (!node.has_input(3)) constants.push_back({"past", {0}});
   const char* width = node.has_input(1) ? "Q // heads" : "Q // (heads + 2 * kv_heads)";
   return signature(node, Family::kAttention,
-                   fmt::format("[N, T, Q], [N, _, _], [N, _, _], [N, kv_heads, past, _] -> [N, T, {0} * heads], [N, kv_heads, max(past, total), {0}], [N, kv_heads, max(past, total), {0}]", width),
+                   fmt::format("[N, T, Q], [N, _, _], [N, _, _], [N, kv_heads, past, _] -> [N, T, {0} * heads], [N, "
+                               "kv_heads, max(past, total), {0}], [N, kv_heads, max(past, total), {0}]",
+                               width),
                    constants, fmt::format("2 * N * T * total * heads * ({})", width));
 }
 
@@ -168,7 +191,9 @@ Operation read_quantized_binary(Node& node) {
 Operation read_quantized_pool(Node& node) {
   node.use({0});
   if (node.op() == "QLinearAveragePool") return pool_of(node, "average");
-  return Reduce{.function = "mean", .over = node.flag("channels_last") ? Reduce::Over::kSpaceChannelsLast : Reduce::Over::kSpaceChannelsFirst};
+  return Reduce{
+      .function = "mean",
+      .over = node.flag("channels_last") ? Reduce::Over::kSpaceChannelsLast : Reduce::Over::kSpaceChannelsFirst};
 }
 
 Operation read_standard(Node& node) { return find_operator("", node.op())(node); }
@@ -176,7 +201,12 @@ Operation read_standard(Node& node) { return find_operator("", node.op())(node);
 constexpr OperatorRow kMicrosoftOperators[] = {
     {"DequantizeLinear Gelu GridSample QLinearConv QuantizeLinear Range Trilu", read_standard},
     {"FusedConv NhwcConv NhwcFusedConv", read_fused_conv},
-    {"NhwcMaxPool", [](Node& node) -> Operation { Pool pool = pool_of(node, "max"); pool.order = ImageOrder::kChannelsLast; return pool; }},
+    {"NhwcMaxPool",
+     [](Node& node) -> Operation {
+       Pool pool = pool_of(node, "max");
+       pool.order = ImageOrder::kChannelsLast;
+       return pool;
+     }},
     {"FusedGemm FusedMatMul FusedMatMulActivation GemmFastGelu TransposeMatMul", read_fused_matmul},
     {"QGemm", read_quantized_gemm},
     {"DynamicQuantizeMatMul MatMulIntegerToFloat", read_float_matmul},
@@ -184,14 +214,30 @@ constexpr OperatorRow kMicrosoftOperators[] = {
     {"GatherBlockQuantized", read_block_gather},
     {"DynamicQuantizeLSTM", recurrent_of},
     {"BiasAdd BiasGelu FastGelu", read_biased},
-    {"BiasDropout", [](Node& node) -> Operation { node.set_type(1, ElementType::kBool); return Map{"dropout"}; }},
-    {"BiasSoftmax Inverse MoE QMoE RotaryEmbedding", [](Node& node) -> Operation { return signature(node, Family::kOther, "[...] -> [...]"); }},
-    {"BiasSplitGelu", [](Node& node) -> Operation { return signature(node, Family::kActivation, "[..., C], [C] -> [..., C // 2]; C % 2 == 0"); }},
-    {"QuickGelu", [](Node& node) -> Operation { return std::abs(node.real("alpha", 1.702) - 1) < 1e-6 ? Map{"silu"} : Map{"swish", node.real("alpha", 1.702)}; }},
-    {"GroupNorm", [](Node& node) -> Operation {
-       return Normalize{.function = "group", .axis = node.flag("channels_last", true) ? -1 : 1, .epsilon = node.real("epsilon", 1e-5), .groups = node.integer("groups")};
+    {"BiasDropout",
+     [](Node& node) -> Operation {
+       node.set_type(1, ElementType::kBool);
+       return Map{"dropout"};
      }},
-    {"SkipGroupNorm", [](Node& node) -> Operation { return signature(node, Family::kNormalization, "[...] -> [...], [...]"); }},
+    {"BiasSoftmax Inverse MoE QMoE RotaryEmbedding",
+     [](Node& node) -> Operation { return signature(node, Family::kOther, "[...] -> [...]"); }},
+    {"BiasSplitGelu",
+     [](Node& node) -> Operation {
+       return signature(node, Family::kActivation, "[..., C], [C] -> [..., C // 2]; C % 2 == 0");
+     }},
+    {"QuickGelu",
+     [](Node& node) -> Operation {
+       return std::abs(node.real("alpha", 1.702) - 1) < 1e-6 ? Map{"silu"} : Map{"swish", node.real("alpha", 1.702)};
+     }},
+    {"GroupNorm",
+     [](Node& node) -> Operation {
+       return Normalize{.function = "group",
+                        .axis = node.flag("channels_last", true) ? -1 : 1,
+                        .epsilon = node.real("epsilon", 1e-5),
+                        .groups = node.integer("groups")};
+     }},
+    {"SkipGroupNorm",
+     [](Node& node) -> Operation { return signature(node, Family::kNormalization, "[...] -> [...], [...]"); }},
     {"SkipLayerNormalization SkipSimplifiedLayerNormalization", read_skip_norm},
     {"EmbedLayerNormalization QEmbedLayerNormalization", read_embedding_norm},
     {"Attention QAttention", read_self_attention},
@@ -199,23 +245,42 @@ constexpr OperatorRow kMicrosoftOperators[] = {
     {"GroupQueryAttention", read_group_query_attention},
     {"ExpandDims", [](Node&) -> Operation { return Unsqueeze{Argument::operand(1)}; }},
     {"QLinearAdd QLinearMul", read_quantized_binary},
-    {"QLinearWhere", [](Node& node) -> Operation { node.use({0, 1, 4}); return Elementwise{"where"}; }},
-    {"QLinearConcat", [](Node& node) -> Operation { node.use_every(2, 3); return Concat{node.integer("axis")}; }},
+    {"QLinearWhere",
+     [](Node& node) -> Operation {
+       node.use({0, 1, 4});
+       return Elementwise{"where"};
+     }},
+    {"QLinearConcat",
+     [](Node& node) -> Operation {
+       node.use_every(2, 3);
+       return Concat{node.integer("axis")};
+     }},
     {"QLinearAveragePool QLinearGlobalAveragePool", read_quantized_pool},
     {"QLinearLeakyRelu", [](Node& node) -> Operation { return Map{"leaky_relu", node.real("alpha", 0.01)}; }},
     {"QLinearSigmoid", [](Node&) -> Operation { return Map{"sigmoid"}; }},
     {"QLinearSoftmax", [](Node& node) -> Operation { return AlongAxis{"softmax", {node.integer("axis", -1)}}; }},
-    {"QLinearReduceMean", [](Node& node) -> Operation { return Reduce{"mean", node.integers("axes"), node.flag("keepdims", true)}; }},
+    {"QLinearReduceMean",
+     [](Node& node) -> Operation { return Reduce{"mean", node.integers("axes"), node.flag("keepdims", true)}; }},
 };
 
 // Channels are padded to whole blocks, whose size depends on the processor. The weights that follow tell it.
 constexpr OperatorRow kBlockedOperators[] = {
     {"AveragePool GlobalAveragePool GlobalMaxPool MaxPool", read_standard},
     {"Conv", read_fused_conv},
-    {"Upsample", [](Node& node) -> Operation { return Resize{.scales = node.integers("scales"), .method = node.text("mode", "nearest")}; }},
-    {"ReorderInput", [](Node& node) -> Operation { return signature(node, Family::kReshaping, node.flag("channels_last") ? "[N, ..., _] -> [N, _, ...]" : "[N, _, ...] -> [N, _, ...]"); }},
-    {"ReorderOutput", [](Node& node) -> Operation {
-       return signature(node, Family::kReshaping, node.flag("channels_last") ? "[N, _, ...] -> [N, ..., C]" : "[N, _, ...] -> [N, C, ...]", {{"C", {node.integer("channels")}}});
+    {"Upsample",
+     [](Node& node) -> Operation {
+       return Resize{.scales = node.integers("scales"), .method = node.text("mode", "nearest")};
+     }},
+    {"ReorderInput",
+     [](Node& node) -> Operation {
+       return signature(node, Family::kReshaping,
+                        node.flag("channels_last") ? "[N, ..., _] -> [N, _, ...]" : "[N, _, ...] -> [N, _, ...]");
+     }},
+    {"ReorderOutput",
+     [](Node& node) -> Operation {
+       return signature(node, Family::kReshaping,
+                        node.flag("channels_last") ? "[N, _, ...] -> [N, ..., C]" : "[N, _, ...] -> [N, C, ...]",
+                        {{"C", {node.integer("channels")}}});
      }},
 };
 

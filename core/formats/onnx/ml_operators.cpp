@@ -25,7 +25,8 @@ Operation read_classifier(Node& node) {
   int64_t scores = names + node.length("classlabels_ints") + node.length("classlabels_int64s");
   node.set_type(0, names > 0 ? ElementType::kString : ElementType::kInt64);
   node.set_type(1, ElementType::kFloat32);
-  const bool votes_in_pairs = node.op() == "SVMClassifier" && node.length("vectors_per_class") > 0 && node.length("prob_a") == 0;
+  const bool votes_in_pairs =
+      node.op() == "SVMClassifier" && node.length("vectors_per_class") > 0 && node.length("prob_a") == 0;
   if (votes_in_pairs && scores > 2) scores = scores * (scores - 1) / 2;
   return by_rows(node, "[N], [N, width]", scores);
 }
@@ -34,22 +35,26 @@ Operation read_label_encoder(Node& node) {
   if (node.has("values_tensor")) {
     node.set_type(0, node.tensor("values_tensor").type);
   } else if (node.has("values_strings") || node.has("values_floats") || node.has("values_int64s")) {
-    node.set_type(0, node.has("values_strings") ? ElementType::kString : node.has("values_floats") ? ElementType::kFloat32 : ElementType::kInt64);
+    node.set_type(0, node.has("values_strings")  ? ElementType::kString
+                     : node.has("values_floats") ? ElementType::kFloat32
+                                                 : ElementType::kInt64);
   }
   return OwnRule{node.function(), Family::kIndexing, [](Derivation& why) {
-    const ElementType type = why.input(0).type;
-    why.set_type(0, type == ElementType::kString ? ElementType::kInt64 : type == ElementType::kUnknown ? type : ElementType::kString);
-    why.output().keep_all(0);
-  }};
+                   const ElementType type = why.input(0).type;
+                   why.set_type(0, type == ElementType::kString    ? ElementType::kInt64
+                                   : type == ElementType::kUnknown ? type
+                                                                   : ElementType::kString);
+                   why.output().keep_all(0);
+                 }};
 }
 
 Operation read_feature_extractor(Node& node) {
   return OwnRule{node.function(), Family::kIndexing, [](Derivation& why) {
-    const size_t rank = why.shape_of_at_least(0, 1).size();
-    Output out = why.output();
-    rank == 1 ? out.add(1).because("a vector counts as one row") : out.keep(0, 0, rank - 1);
-    out.add(element_count(why.shape(1))).because("one for each index");
-  }};
+                   const size_t rank = why.shape_of_at_least(0, 1).size();
+                   Output out = why.output();
+                   rank == 1 ? out.add(1).because("a vector counts as one row") : out.keep(0, 0, rank - 1);
+                   out.add(element_count(why.shape(1))).because("one for each index");
+                 }};
 }
 
 Operation read_feature_vectorizer(Node& node) {
@@ -60,37 +65,50 @@ Operation read_feature_vectorizer(Node& node) {
 
 Operation read_cast_map(Node& node) {
   const std::string to = node.text("cast_to");
-  node.set_type(0, to == "TO_STRING" ? ElementType::kString : to == "TO_INT64" ? ElementType::kInt64 : ElementType::kFloat32);
-  return signature(node, Family::kOther, node.text("map_form") == "SPARSE" ? " -> [1, width]" : " -> [1, ?]", {{"width", {node.integer("max_map", 1)}}});
+  node.set_type(0, to == "TO_STRING"  ? ElementType::kString
+                   : to == "TO_INT64" ? ElementType::kInt64
+                                      : ElementType::kFloat32);
+  return signature(node, Family::kOther, node.text("map_form") == "SPARSE" ? " -> [1, width]" : " -> [1, ?]",
+                   {{"width", {node.integer("max_map", 1)}}});
 }
 
 Operation read_zip_map(Node& node) {
-  return OwnRule{node.function(), Family::kOther, [](Derivation& why) {
-    const Shape& scores = why.shape_of_at_least(0, 1);
-    const Tensor row = make_collection({Collection::Kind::kMap, scores.back(), {ElementType::kFloat32, Shape()}});
-    why.set_output(0, make_collection({Collection::Kind::kSequence, scores.size() == 1 ? 1 : scores[0], row}));
-    why.step("rows", "one map from label to score for each");
-  }};
+  return OwnRule{
+      node.function(), Family::kOther, [](Derivation& why) {
+        const Shape& scores = why.shape_of_at_least(0, 1);
+        const Tensor row = make_collection({Collection::Kind::kMap, scores.back(), {ElementType::kFloat32, Shape()}});
+        why.set_output(0, make_collection({Collection::Kind::kSequence, scores.size() == 1 ? 1 : scores[0], row}));
+        why.step("rows", "one map from label to score for each");
+      }};
 }
 
 constexpr OperatorRow kMlOperators[] = {
     {"Binarizer Imputer", [](Node& node) -> Operation { return Map{node.function()}; }},
-    {"Normalizer Scaler", [](Node& node) -> Operation { node.set_type(0, ElementType::kFloat32); return Map{node.function()}; }},
-    {"CategoryMapper LabelEncoder", read_label_encoder},
-    {"OneHotEncoder", [](Node& node) -> Operation {
+    {"Normalizer Scaler",
+     [](Node& node) -> Operation {
        node.set_type(0, ElementType::kFloat32);
-       return signature(node, Family::kIndexing, "[...] -> [..., width]", {{"width", {node.length("cats_int64s") + node.length("cats_strings")}}});
+       return Map{node.function()};
+     }},
+    {"CategoryMapper LabelEncoder", read_label_encoder},
+    {"OneHotEncoder",
+     [](Node& node) -> Operation {
+       node.set_type(0, ElementType::kFloat32);
+       return signature(node, Family::kIndexing, "[...] -> [..., width]",
+                        {{"width", {node.length("cats_int64s") + node.length("cats_strings")}}});
      }},
     {"ArrayFeatureExtractor", read_feature_extractor},
     {"FeatureVectorizer", read_feature_vectorizer},
-    {"DictVectorizer", [](Node& node) -> Operation {
-       return signature(node, Family::kOther, " -> [1, width]", {{"width", {node.length("int64_vocabulary") + node.length("string_vocabulary")}}});
+    {"DictVectorizer",
+     [](Node& node) -> Operation {
+       return signature(node, Family::kOther, " -> [1, width]",
+                        {{"width", {node.length("int64_vocabulary") + node.length("string_vocabulary")}}});
      }},
     {"CastMap", read_cast_map},
     {"ZipMap", read_zip_map},
     {"LinearClassifier SVMClassifier TreeEnsembleClassifier", read_classifier},
     {"LinearRegressor", [](Node& node) { return regressor(node, node.integer("targets", 1)); }},
-    {"SVMRegressor TreeEnsemble TreeEnsembleRegressor", [](Node& node) { return regressor(node, node.integer("n_targets", 1)); }},
+    {"SVMRegressor TreeEnsemble TreeEnsembleRegressor",
+     [](Node& node) { return regressor(node, node.integer("n_targets", 1)); }},
 };
 
 }  // namespace

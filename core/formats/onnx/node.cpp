@@ -8,7 +8,8 @@ std::string Node::function() const {
   const auto is_capital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
   std::string name;
   for (size_t at = 0; at < op().size(); ++at) {
-    const bool starts_word = at > 0 && is_capital(op()[at]) && !is_capital(op()[at - 1]) && (at + 1 < op().size() || op().starts_with("Reduce"));
+    const bool starts_word = at > 0 && is_capital(op()[at]) && !is_capital(op()[at - 1]) &&
+                             (at + 1 < op().size() || op().starts_with("Reduce"));
     if (starts_word) name += '_';
     name += is_capital(op()[at]) ? static_cast<char>(op()[at] - 'A' + 'a') : op()[at];
   }
@@ -35,9 +36,13 @@ int64_t Node::integer(std::string_view name, int64_t otherwise) const {
   return found ? found->integer : otherwise;
 }
 
-double Node::real(std::string_view name, double otherwise) const { return has(name) ? attribute(name)->real : otherwise; }
+double Node::real(std::string_view name, double otherwise) const {
+  return has(name) ? attribute(name)->real : otherwise;
+}
 
-std::string Node::text(std::string_view name, std::string_view otherwise) const { return std::string(has(name) ? attribute(name)->payload : otherwise); }
+std::string Node::text(std::string_view name, std::string_view otherwise) const {
+  return std::string(has(name) ? attribute(name)->payload : otherwise);
+}
 
 Integers Node::integers(std::string_view name) const {
   const RawAttribute* found = attribute(name);
@@ -49,11 +54,15 @@ int64_t Node::length(std::string_view name) const {
   return found ? std::ssize(found->integers()) + std::ssize(found->reals()) + std::ssize(found->texts()) : 0;
 }
 
-ElementType Node::type(std::string_view name, ElementType otherwise) const { return integer(name, 0) != 0 ? element_type_of(integer(name)) : otherwise; }
+ElementType Node::type(std::string_view name, ElementType otherwise) const {
+  return integer(name, 0) != 0 ? element_type_of(integer(name)) : otherwise;
+}
 
 Tensor Node::tensor(std::string_view name) const {
   const RawAttribute& found = needed(name);
-  return stored_tensor(found.field == RawAttribute::kSparseTensor ? parse_sparse_tensor(found.payload) : parse_tensor(found.payload), context_.folder);
+  return stored_tensor(
+      found.field == RawAttribute::kSparseTensor ? parse_sparse_tensor(found.payload) : parse_tensor(found.payload),
+      context_.folder);
 }
 
 Argument Node::argument(std::string_view name, size_t index) const {
@@ -75,10 +84,13 @@ void Node::use_every(size_t first, size_t stride) {
   for (size_t index = first; index < input_count(); index += stride) operands_->push_back(input(index));
 }
 
-void Node::use_constant(Tensor tensor) { operands().push_back(context_.builder.add_constant("", std::move(tensor), layer().graph)); }
+void Node::use_constant(Tensor tensor) {
+  operands().push_back(context_.builder.add_constant("", std::move(tensor), layer().graph));
+}
 
 void Node::prepare(size_t operand, Operation operation) {
-  if (operand < operands().size()) operands()[operand] = context_.builder.add_inner_step(layer_, std::move(operation), {operands()[operand]});
+  if (operand < operands().size())
+    operands()[operand] = context_.builder.add_inner_step(layer_, std::move(operation), {operands()[operand]});
 }
 
 void Node::then(Operation operation, std::optional<size_t> with_input) {
@@ -86,11 +98,13 @@ void Node::then(Operation operation, std::optional<size_t> with_input) {
 }
 
 void Node::set_type(size_t output, ElementType type) {
-  if (output < layer().outputs.size() && layer().outputs[output] != kNoValue) context_.builder.value(layer().outputs[output]).type = type;
+  if (output < layer().outputs.size() && layer().outputs[output] != kNoValue)
+    context_.builder.value(layer().outputs[output]).type = type;
 }
 
 void Node::type_like(size_t output, size_t index) {
-  if (output < layer().outputs.size() && layer().outputs[output] != kNoValue) context_.builder.value(layer().outputs[output]).type_source = input(index);
+  if (output < layer().outputs.size() && layer().outputs[output] != kNoValue)
+    context_.builder.value(layer().outputs[output]).type_source = input(index);
 }
 
 void Node::finish(Operation main) {

@@ -13,11 +13,16 @@ using Domains = std::map<std::string_view, std::unordered_map<std::string_view, 
 
 const Domains& operator_domains() {
   static const Domains kDomains = [] {
-    const std::pair<std::string_view, OperatorTable> tables[] = {
-        {"ai.onnx", cell_operators()},    {"ai.onnx", layer_operators()},   {"ai.onnx", shaping_operators()},
-        {"ai.onnx", control_operators()}, {"ai.onnx", special_operators()}, {"ai.onnx.ml", ml_operators()},
-        {"ai.onnx.preview", preview_operators()}, {"ai.onnx.preview.training", training_operators()},
-        {"com.microsoft", microsoft_operators()}, {"com.microsoft.nchwc", blocked_operators()}};
+    const std::pair<std::string_view, OperatorTable> tables[] = {{"ai.onnx", cell_operators()},
+                                                                 {"ai.onnx", layer_operators()},
+                                                                 {"ai.onnx", shaping_operators()},
+                                                                 {"ai.onnx", control_operators()},
+                                                                 {"ai.onnx", special_operators()},
+                                                                 {"ai.onnx.ml", ml_operators()},
+                                                                 {"ai.onnx.preview", preview_operators()},
+                                                                 {"ai.onnx.preview.training", training_operators()},
+                                                                 {"com.microsoft", microsoft_operators()},
+                                                                 {"com.microsoft.nchwc", blocked_operators()}};
     Domains domains;
     for (const auto& [domain, table] : tables) {
       for (const OperatorRow& row : table) {
@@ -47,13 +52,16 @@ std::map<std::string_view, std::vector<std::string_view>> known_operators() {
   return names;
 }
 
-Pattern signature(const Node& node, Family family, std::string text, std::vector<Pattern::Constant> constants, std::string multiply_adds) {
+Pattern signature(const Node& node, Family family, std::string text, std::vector<Pattern::Constant> constants,
+                  std::string multiply_adds) {
   return {node.function(), std::move(text), std::move(constants), family, std::move(multiply_adds)};
 }
 
 OwnRule by_rank(size_t rank, Pattern of_rank, Pattern otherwise) {
   OwnRule choice{of_rank.function, of_rank.group};
-  choice.rule = [rank, first = std::move(of_rank), second = std::move(otherwise)](Derivation& why) { (why.shape(0).size() == rank ? first : second).infer(why); };
+  choice.rule = [rank, first = std::move(of_rank), second = std::move(otherwise)](Derivation& why) {
+    (why.shape(0).size() == rank ? first : second).infer(why);
+  };
   return choice;
 }
 

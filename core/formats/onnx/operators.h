@@ -38,7 +38,8 @@ Operation quantize(Node& node);
 Operation dequantize(Node& node);
 
 // A rule by signature; see Pattern.
-Pattern signature(const Node& node, Family family, std::string text, std::vector<Pattern::Constant> constants = {}, std::string multiply_adds = "");
+Pattern signature(const Node& node, Family family, std::string text, std::vector<Pattern::Constant> constants = {},
+                  std::string multiply_adds = "");
 
 // A rule that only this format has, and that no signature can say.
 struct OwnRule {

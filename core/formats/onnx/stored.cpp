@@ -26,7 +26,8 @@ std::string external_bytes(const RawTensor& raw, const std::string& folder, size
 Declared declared_kind(const stored::Kind& outermost, SymbolNames& symbols) {
   Declared declared;
   const stored::Kind* kind = &outermost;
-  for (; kind->has_sequence() || kind->has_maybe(); kind = &(kind->has_sequence() ? kind->sequence() : kind->maybe()).item()) {
+  for (; kind->has_sequence() || kind->has_maybe();
+       kind = &(kind->has_sequence() ? kind->sequence() : kind->maybe()).item()) {
     declared.wrappers.push_back(kind->has_sequence() ? Collection::Kind::kSequence : Collection::Kind::kOptional);
   }
   if (kind->has_map()) declared.wrappers.push_back(Collection::Kind::kMap);
@@ -36,7 +37,8 @@ Declared declared_kind(const stored::Kind& outermost, SymbolNames& symbols) {
   declared.shape.emplace().reserve(tensor.sizes().axes_size());
   for (const stored::Size& size : tensor.sizes().axes()) {
     const bool fixed = size.has_number() && size.number() >= 0;
-    declared.shape->push_back(fixed ? DimSpec::fixed(size.number()) : DimSpec::named(symbols.identifier_for(size.symbol())));
+    declared.shape->push_back(fixed ? DimSpec::fixed(size.number())
+                                    : DimSpec::named(symbols.identifier_for(size.symbol())));
   }
   return declared;
 }
@@ -60,9 +62,11 @@ std::string shortened_list(const List& list) {
 
 ElementType element_type_of(int64_t code) {
   using enum ElementType;
-  constexpr std::array kByCode{kUnknown, kFloat32, kUint8, kInt8, kUint16, kInt16, kInt32, kInt64, kString, kBool, kFloat16, kFloat64, kUint32, kUint64, kComplex64,
-                               kComplex128, kBfloat16, kFloat8E4M3FN, kFloat8E4M3FNUZ, kFloat8E5M2, kFloat8E5M2FNUZ, kUint4, kInt4, kFloat4E2M1, kFloat8E8M0,
-                               kUint2, kInt2, kFloat6E2M3, kFloat6E3M2};
+  constexpr std::array kByCode{kUnknown,        kFloat32,    kUint8,          kInt8,       kUint16,    kInt16,
+                               kInt32,          kInt64,      kString,         kBool,       kFloat16,   kFloat64,
+                               kUint32,         kUint64,     kComplex64,      kComplex128, kBfloat16,  kFloat8E4M3FN,
+                               kFloat8E4M3FNUZ, kFloat8E5M2, kFloat8E5M2FNUZ, kUint4,      kInt4,      kFloat4E2M1,
+                               kFloat8E8M0,     kUint2,      kInt2,           kFloat6E2M3, kFloat6E3M2};
   return code >= 0 && code < std::ssize(kByCode) ? kByCode[code] : kUnknown;
 }
 
@@ -75,7 +79,8 @@ Tensor stored_tensor(const RawTensor& raw, const std::string& folder) {
     const size_t count = element_count(*weight_tensor(type, raw.sizes).shape).value();
     return constant_tensor(type, raw.sizes, external_bytes(raw, folder, count * width));
   }
-  if (type == ElementType::kFloat32 || type == ElementType::kFloat64) return constant_tensor(type, raw.sizes, Argument::reals(raw.reals()).stated);
+  if (type == ElementType::kFloat32 || type == ElementType::kFloat64)
+    return constant_tensor(type, raw.sizes, Argument::reals(raw.reals()).stated);
   // Narrower types, half floats included, are stored as their bits in wider integers.
   std::string bytes;
   for (const int64_t& bits : raw.integers()) bytes.append(reinterpret_cast<const char*>(&bits), width);
@@ -114,20 +119,31 @@ std::pair<std::string, int64_t> stored_opset(Bytes opset) {
 std::string attribute_text(const RawAttribute& attribute) {
   constexpr size_t kLongestText = 1000;
   switch (attribute.field) {
-    case RawAttribute::kReal: return fmt::format("{}", attribute.real);
-    case RawAttribute::kInteger: return std::to_string(attribute.integer);
-    case RawAttribute::kText: return std::string(attribute.payload.substr(0, kLongestText));
-    case RawAttribute::kReals: return shortened_list(attribute.reals());
-    case RawAttribute::kIntegers: return shortened_list(attribute.integers());
-    case RawAttribute::kTexts: return shortened_list(attribute.texts());
-    case RawAttribute::kGraph: return "a graph";
-    case RawAttribute::kType: return std::string(name_of(stored_type(attribute.payload).type));
-    case RawAttribute::kSparseTensor: return "a sparse tensor";
+    case RawAttribute::kReal:
+      return fmt::format("{}", attribute.real);
+    case RawAttribute::kInteger:
+      return std::to_string(attribute.integer);
+    case RawAttribute::kText:
+      return std::string(attribute.payload.substr(0, kLongestText));
+    case RawAttribute::kReals:
+      return shortened_list(attribute.reals());
+    case RawAttribute::kIntegers:
+      return shortened_list(attribute.integers());
+    case RawAttribute::kTexts:
+      return shortened_list(attribute.texts());
+    case RawAttribute::kGraph:
+      return "a graph";
+    case RawAttribute::kType:
+      return std::string(name_of(stored_type(attribute.payload).type));
+    case RawAttribute::kSparseTensor:
+      return "a sparse tensor";
     case RawAttribute::kTensor: {
       const Tensor tensor = stored_tensor(parse_tensor(attribute.payload), "");
-      return std::string(trimmed(fmt::format("{} {} {}", name_of(tensor.type), shape_text(tensor), elements_text(tensor))));
+      return std::string(
+          trimmed(fmt::format("{} {} {}", name_of(tensor.type), shape_text(tensor), elements_text(tensor))));
     }
-    default: return "";
+    default:
+      return "";
   }
 }
 

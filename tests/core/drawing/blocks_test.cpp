@@ -19,7 +19,8 @@ TEST(Blocks, SidesFollowHeightWidthAndChannels) {
 }
 
 TEST(Blocks, FusesActivationsAndArchesSkips) {
-  const auto scene = std::static_pointer_cast<const BlocksScene>(test::scene_of(test::residual_net(1), View::kBlocks, true));
+  const auto scene =
+      std::static_pointer_cast<const BlocksScene>(test::scene_of(test::residual_net(1), View::kBlocks, true));
   ASSERT_EQ(scene->blocks.size(), 4U);  // x, stem, conv with relu, add
   EXPECT_EQ(scene->blocks[2].fused.size(), 1U);
   ASSERT_EQ(scene->skips.size(), 1U);

@@ -17,7 +17,8 @@ std::string last_cell_caption(Operation operation, const std::vector<std::string
   test::Sketch sketch;
   ValueIds inputs;
   for (const std::string& shape : shapes) inputs.push_back(sketch.input("x" + std::to_string(inputs.size()), shape));
-  const std::optional<Diagram> diagram = diagram_of(sketch.finish(sketch.layer("y", "Op", std::move(operation), inputs)), 0, 0);
+  const std::optional<Diagram> diagram =
+      diagram_of(sketch.finish(sketch.layer("y", "Op", std::move(operation), inputs)), 0, 0);
   if (!diagram) return "no diagram";
   const Rect cells = figure_of(*diagram, 320, light_palette(), {}).output;
   return figure_of(*diagram, 320, light_palette(), Point{cells.right() - 3, cells.bottom() - 3}).caption;
@@ -27,16 +28,19 @@ TEST(Diagram, WindowsReadTheCellsThatTheyCover) {
   const Window strided{.kernel = {3, 3}, .strides = {2, 2}, .pads_before = {1, 1}, .pads_after = {1, 1}};
   EXPECT_EQ(last_cell_caption(Convolution{.window = strided, .out_channels = 4}, {"1,3,5,5"}),
             "output[2, 2] is a weighted sum of input[3..5, 3..5].");
-  EXPECT_EQ(last_cell_caption(Convolution{.window = {.kernel = {2, 2}, .dilations = {2, 2}}, .out_channels = 4}, {"1,3,5,5"}),
-            "output[2, 2] is a weighted sum of 4 cells of input[2..4, 2..4].");
+  EXPECT_EQ(
+      last_cell_caption(Convolution{.window = {.kernel = {2, 2}, .dilations = {2, 2}}, .out_channels = 4}, {"1,3,5,5"}),
+      "output[2, 2] is a weighted sum of 4 cells of input[2..4, 2..4].");
   const Window halving{.kernel = {2, 2}, .strides = {2, 2}};
   EXPECT_EQ(last_cell_caption(Convolution{.window = halving, .out_channels = 4, .transposed = true}, {"1,3,3,3"}),
             "output[5, 5] adds up shares of input[2, 2].");
-  EXPECT_EQ(last_cell_caption(Pool{.window = halving}, {"1,3,5,5"}), "output[1, 1] is the largest of input[2..3, 2..3].");
+  EXPECT_EQ(last_cell_caption(Pool{.window = halving}, {"1,3,5,5"}),
+            "output[1, 1] is the largest of input[2..3, 2..3].");
 }
 
 TEST(Diagram, MovedCellsNameTheirSource) {
-  EXPECT_EQ(last_cell_caption(Pad{.amounts = {1, 1, 1, 1}, .mode = "reflect"}, {"3,3"}), "output[4, 4] is a copy of input[1, 1].");
+  EXPECT_EQ(last_cell_caption(Pad{.amounts = {1, 1, 1, 1}, .mode = "reflect"}, {"3,3"}),
+            "output[4, 4] is a copy of input[1, 1].");
   EXPECT_EQ(last_cell_caption(Reshape{.target = {3, 4}}, {"2,6"}), "output[2, 3] is input[1, 5].");
   EXPECT_EQ(last_cell_caption(Flatten{}, {"2,2,3"}), "output[1, 5] is input[1, 1, 2].");
   EXPECT_EQ(last_cell_caption(Transpose{}, {"2,5"}), "output[4, 1] is input[1, 4].");
@@ -45,7 +49,8 @@ TEST(Diagram, MovedCellsNameTheirSource) {
 
 TEST(Diagram, BroadcastsAndProductsReadBothOperands) {
   EXPECT_EQ(last_cell_caption(Elementwise{"add"}, {"3,1", "4"}), "output[2, 3] is made of A[2, 0] and B[3].");
-  EXPECT_EQ(last_cell_caption(MatMul{}, {"2,3", "3,4"}), "output[1, 3] is the dot product of A[1, 0..2] and B[0..2, 3].");
+  EXPECT_EQ(last_cell_caption(MatMul{}, {"2,3", "3,4"}),
+            "output[1, 3] is the dot product of A[1, 0..2] and B[0..2, 3].");
 }
 
 TEST(Diagram, AFailedLayerHasNone) { EXPECT_EQ(last_cell_caption(MatMul{}, {"2,3", "5,4"}), "no diagram"); }

@@ -8,8 +8,10 @@
 namespace shapescope::lab {
 namespace {
 
-Causes causes_between(const resize::Policy& a, const resize::Policy& b, const resize::Format& source, const resize::Target& target) {
-  return causes_of_difference({a, target, resize::make_plan(a, source, target)}, {b, target, resize::make_plan(b, source, target)});
+Causes causes_between(const resize::Policy& a, const resize::Policy& b, const resize::Format& source,
+                      const resize::Target& target) {
+  return causes_of_difference({a, target, resize::make_plan(a, source, target)},
+                              {b, target, resize::make_plan(b, source, target)});
 }
 
 bool is_ruled_out(const Causes& causes, std::string_view name) {
@@ -27,7 +29,8 @@ TEST(ResizeCauses, AFieldIsRuledOutOnlyWhereItCannotAct) {
   const Causes halved = causes_between(pillow, opencv, {.size = {20, 20}, .channels = 4}, resize::Size{10, 10});
   EXPECT_FALSE(is_ruled_out(halved, "Alpha"));
   EXPECT_FALSE(is_ruled_out(halved, "Exact halving"));
-  EXPECT_TRUE(is_ruled_out(causes_between({}, {.antialias = true}, {.size = {4, 4}}, resize::Size{9, 9}), "Antialiasing"));
+  EXPECT_TRUE(
+      is_ruled_out(causes_between({}, {.antialias = true}, {.size = {4, 4}}, resize::Size{9, 9}), "Antialiasing"));
 }
 
 TEST(ResizeCauses, EveryDifferenceBetweenPresetsIsListedOnce) {

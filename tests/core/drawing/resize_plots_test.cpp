@@ -45,7 +45,8 @@ TEST(KernelPlot, PutsTheWeightsOnTheWidenedCurve) {
   std::vector<drawing::Point> curve;
   int dots = 0;
   for (const drawing::Item& item : list.items) {
-    if (const auto* line = std::get_if<drawing::Line>(&item); line != nullptr && line->points.size() > 2) curve = line->points;
+    if (const auto* line = std::get_if<drawing::Line>(&item); line != nullptr && line->points.size() > 2)
+      curve = line->points;
     const auto* dot = std::get_if<drawing::Box>(&item);
     if (dot == nullptr) continue;
     ++dots;

@@ -66,10 +66,12 @@ class ModelCanvas : public Canvas {
 
   void draw_export_items(const Document& document, drawing::View view) {
     const std::string name = view == drawing::View::kBlocks ? "Export blocks as " : "Export graph as ";
-    if (ui::menu_item(name + "SVG…", "The whole model as it is folded, sharp at any size", {.icon = ui::Icon::kFileDownload})) {
+    if (ui::menu_item(name + "SVG…", "The whole model as it is folded, sharp at any size",
+                      {.icon = ui::Icon::kFileDownload})) {
       host_.send(picture_request(document, view, ".svg"));
     }
-    if (ui::menu_item(name + "PNG…", "The whole model as it is folded, at twice the size", {.icon = ui::Icon::kImage})) {
+    if (ui::menu_item(name + "PNG…", "The whole model as it is folded, at twice the size",
+                      {.icon = ui::Icon::kImage})) {
       host_.send(picture_request(document, view, ".png"));
     }
   }

@@ -14,7 +14,8 @@ void Pointer::move_camera(Stage& stage, const ui::Rect& area) {
                                                ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle);
   if (ImGui::IsItemActivated()) dragged_ = false;
   if (ImGui::IsItemActive() && !ImGui::IsItemActivated() && ImGui::IsMousePosValid()) {
-    const ImGuiMouseButton button = ImGui::IsMouseDown(ImGuiMouseButton_Left) ? ImGuiMouseButton_Left : ImGuiMouseButton_Middle;
+    const ImGuiMouseButton button =
+        ImGui::IsMouseDown(ImGuiMouseButton_Left) ? ImGuiMouseButton_Left : ImGuiMouseButton_Middle;
     if (dragged_ || ImGui::IsMouseDragging(button, ui::px(4))) {
       const ImVec2 moved = dragged_ ? io.MouseDelta : ImGui::GetMouseDragDelta(button, 0);
       dragged_ = true;
@@ -28,10 +29,11 @@ void Pointer::move_camera(Stage& stage, const ui::Rect& area) {
   if (!ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows)) return;
   if (io.KeyCtrl && io.MouseWheel != 0) {
     const drawing::Point at{io.MousePos.x - area.min.x, io.MousePos.y - area.min.y};
-    stage.camera.zoom_to(stage.camera.goal_zoom() * std::pow(Controller::kZoomStep, io.MouseWheel), at * (1 / ui::scale()));
+    stage.camera.zoom_to(stage.camera.goal_zoom() * std::pow(Controller::kZoomStep, io.MouseWheel),
+                         at * (1 / ui::scale()));
   } else if (io.MouseWheel != 0 || io.MouseWheelH != 0) {
-    const drawing::Point notches = io.KeyShift ? drawing::Point{io.MouseWheel + io.MouseWheelH, 0}
-                                               : drawing::Point{io.MouseWheelH, io.MouseWheel};
+    const drawing::Point notches =
+        io.KeyShift ? drawing::Point{io.MouseWheel + io.MouseWheelH, 0} : drawing::Point{io.MouseWheelH, io.MouseWheel};
     stage.camera.scroll(notches * -kWheelPixels);
   }
 }
@@ -87,7 +89,8 @@ void Pointer::draw_menu(const Controller& control, bool open_now) const {
     ImGui::SetClipboardText(name_of(control.stage, menu_subject_).c_str());
   }
   ValueId value = menu_subject_.value;
-  if (const int node = control.stage.scene().flow.node_of(menu_subject_); value == kNoValue && node != drawing::kNoNode) {
+  if (const int node = control.stage.scene().flow.node_of(menu_subject_);
+      value == kNoValue && node != drawing::kNoNode) {
     const std::span<const drawing::FlowLink> links = control.stage.scene().flow.links_from(node);
     if (!links.empty()) value = links.front().value;
   }
@@ -97,7 +100,8 @@ void Pointer::draw_menu(const Controller& control, bool open_now) const {
   const EntryId block = control.block_at(menu_subject_);
   if (block == kNoEntry) return;
   const bool open = document.folding->open[block];
-  if (ui::menu_item((open ? "Fold " : "Open ") + name_of(control.stage, {block}), "Show the block as one node, or layer by layer",
+  if (ui::menu_item((open ? "Fold " : "Open ") + name_of(control.stage, {block}),
+                    "Show the block as one node, or layer by layer",
                     {.icon = open ? ui::Icon::kUnfoldLess : ui::Icon::kUnfoldMore, .note = "Space"})) {
     control.toggle(block);
   }

@@ -24,7 +24,8 @@ std::string node_tip(const Stage& stage, drawing::Subject subject) {
   if (subject.entry == kNoEntry) return tip + "\n" + value_line(inference, subject.value);
   const drawing::Outline& outline = stage.scene().outline();
   const drawing::OutlineEntry& entry = outline.entries[subject.entry];
-  if (entry.repeat_count > 1) tip += fmt::format("\nNumber {} of {} blocks with the same layers", entry.repeat, entry.repeat_count);
+  if (entry.repeat_count > 1)
+    tip += fmt::format("\nNumber {} of {} blocks with the same layers", entry.repeat, entry.repeat_count);
   if (entry.layer != kNoLayer) {
     for (const Step& step : inference.model->layers[entry.layer].steps) {
       if (!step.label.empty() && !step.note.empty()) tip += "\n" + printable(step.label + ": " + step.note);
@@ -55,8 +56,8 @@ std::string tip_of(const Stage& stage, const Spot& spot) {
     case Spot::Kind::kStub:
       return "Go to " + name;
     case Spot::Kind::kAxis:
-      return fmt::format("{}\nClick to see where axis {} comes from and goes",
-                         trimmed(node_tip(stage, spot.subject)), spot.axis);
+      return fmt::format("{}\nClick to see where axis {} comes from and goes", trimmed(node_tip(stage, spot.subject)),
+                         spot.axis);
     default:
       return std::string(trimmed(node_tip(stage, spot.subject)));
   }

@@ -16,8 +16,9 @@ void draw_figure(std::string_view name, const MakeFigure& make) {
   const ui::Rect room = ui::free_area();
   const ui::Projection projection{{std::round(room.min.x), std::round(room.min.y)}, ui::scale()};
   const bool hovered = ImGui::IsWindowHovered() && ImGui::IsMousePosValid();
-  const drawing::Figure figure = make(std::max(room.width() / ui::scale(), 80.0F),
-                                      hovered ? std::optional(projection.in_drawing(ImGui::GetMousePos())) : std::nullopt);
+  const drawing::Figure figure =
+      make(std::max(room.width() / ui::scale(), 80.0F),
+           hovered ? std::optional(projection.in_drawing(ImGui::GetMousePos())) : std::nullopt);
   ImGui::Dummy({room.width(), ui::px(figure.list.bounds.height)});
   if (ImGui::IsItemVisible()) ui::paint(figure.list, projection);
   ui::probe_control(name, projection.on_screen(figure.output));
