@@ -92,9 +92,8 @@ def main() -> None:
     parser.add_argument("--bin", default="build/shapescope")
     parser.add_argument("--layers", type=int, nargs="+", default=[10_000, 40_000])
     options = parser.parse_args()
-    print(
-        "| network | layers, about | faithful | one mistake | faithful / `shapes` on both |\n| --- | --- | --- | --- | --- |"
-    )
+    print("| network | layers, about | faithful | one mistake | faithful / `shapes` on both |")
+    print("| --- " * 5 + "|")
     with tempfile.TemporaryDirectory() as folder:
         for build in (residual, twins, wide):
             for layers in options.layers:

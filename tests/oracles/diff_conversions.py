@@ -65,9 +65,16 @@ def torch_pairs() -> None:
 
     def classifier(mistake: bool) -> Any:
         return nn.Sequential(
-            nn.ReflectionPad2d(1), nn.Conv2d(3, 4, 3), nn.BatchNorm2d(4), nn.LeakyReLU(0.1 if mistake else 0.2),
-            nn.Conv2d(4, 4, 3, padding=1, groups=4), nn.Hardswish(), nn.AvgPool2d(2), nn.Flatten(), nn.Linear(4 * 4 * 6, 3),
-        )  # fmt: skip
+            nn.ReflectionPad2d(1),
+            nn.Conv2d(3, 4, 3),
+            nn.BatchNorm2d(4),
+            nn.LeakyReLU(0.1 if mistake else 0.2),
+            nn.Conv2d(4, 4, 3, padding=1, groups=4),
+            nn.Hardswish(),
+            nn.AvgPool2d(2),
+            nn.Flatten(),
+            nn.Linear(4 * 4 * 6, 3),
+        )
 
     def versions(build: Callable[[bool], Any], shape: tuple[int, ...]) -> tuple[Any, Any, Any]:
         torch.manual_seed(0)
@@ -146,11 +153,16 @@ def keras_pairs() -> None:
         return keras.Model(image, layers.Dense(3, "softmax")(layers.Flatten()(layers.AveragePooling2D(4)(x))))
 
     def sequence(mistake: bool) -> Any:
-        return keras.Sequential([
-            keras.Input((12, 5)), layers.Conv1D(6, 3, padding="causal", dilation_rate=2, activation="gelu"),
-            layers.LayerNormalization(epsilon=1e-3 if mistake else 1e-5), layers.MaxPooling1D(), layers.Dense(4, "silu"),
-            layers.GlobalMaxPooling1D(),
-        ])  # fmt: skip
+        return keras.Sequential(
+            [
+                keras.Input((12, 5)),
+                layers.Conv1D(6, 3, padding="causal", dilation_rate=2, activation="gelu"),
+                layers.LayerNormalization(epsilon=1e-3 if mistake else 1e-5),
+                layers.MaxPooling1D(),
+                layers.Dense(4, "silu"),
+                layers.GlobalMaxPooling1D(),
+            ]
+        )
 
     def recurrent(mistake: bool) -> Any:
         x = tokens = keras.Input((6,), batch_size=1, dtype="int32")

@@ -23,8 +23,21 @@ import tensorflow as tf
 from flatbuffers import flexbuffers
 from tensorflow.lite.python import schema_py_generated as schema
 
-TYPES = {"float32": 0, "float16": 1, "int32": 2, "uint8": 3, "int64": 4, "string": 5, "bool": 6, "int16": 7,
-         "complex64": 8, "int8": 9, "resource": 13, "uint32": 15, "uint64": 12}  # fmt: skip
+TYPES = {
+    "float32": 0,
+    "float16": 1,
+    "int32": 2,
+    "uint8": 3,
+    "int64": 4,
+    "string": 5,
+    "bool": 6,
+    "int16": 7,
+    "complex64": 8,
+    "int8": 9,
+    "resource": 13,
+    "uint32": 15,
+    "uint64": 12,
+}
 SAME, VALID = 0, 1
 VARIED_RUNS = 6
 
@@ -74,8 +87,15 @@ def lstm_weights(inputs: int, units: int, outputs: int) -> list[Operand | None]:
 CASES: list[Case] = []
 
 
-def case(op: str, *operands: Operand | None, options: str = "", out: str = "float32", varied: bool = True,
-         bodies: list[Case] | None = None, **settings: Any) -> Case:  # fmt: skip
+def case(
+    op: str,
+    *operands: Operand | None,
+    options: str = "",
+    out: str = "float32",
+    varied: bool = True,
+    bodies: list[Case] | None = None,
+    **settings: Any,
+) -> Case:
     CASES.append(Case(op, list(operands), options, settings, out.split(), bodies or [], varied))
     return CASES[-1]
 
@@ -136,7 +156,7 @@ def cell_cases() -> None:
 
 def layer_cases() -> None:
     for padding in (SAME, VALID):
-        window = {"padding": padding, "strideH": 2, "strideW": 3}
+        window: dict[str, Any] = {"padding": padding, "strideH": 2, "strideW": 3}
         case("CONV_2D", x(1, 9, 8, 3), w(4, 3, 2, 3), w(4), options="Conv2D", dilationHFactor=2, **window)
         case(
             "DEPTHWISE_CONV_2D",
@@ -202,7 +222,7 @@ def layer_cases() -> None:
     for time_major in (False, True):
         sequence = x(7, 2, 4) if time_major else x(2, 7, 4)
         lstm, states = lstm_weights(4, 5, 3), [state(2, 3), state(2, 5)]
-        both = {
+        both: dict[str, Any] = {
             "timeMajor": time_major,
             "mergeOutputs": time_major,
             "out": "float32" if time_major else "float32 float32",
@@ -239,9 +259,23 @@ def layer_cases() -> None:
             **both,
         )
     for classes in (1, 2):
-        case("TFLite_Detection_PostProcess", x(1, 6, 4), x(1, 6, 4), w(6, 4), out="float32 " * 4, varied=classes == 1, max_detections=3,
-             max_classes_per_detection=classes, num_classes=3, nms_score_threshold=0.5, nms_iou_threshold=0.5,
-             y_scale=1.0, x_scale=1.0, h_scale=1.0, w_scale=1.0)  # fmt: skip
+        case(
+            "TFLite_Detection_PostProcess",
+            x(1, 6, 4),
+            x(1, 6, 4),
+            w(6, 4),
+            out="float32 " * 4,
+            varied=classes == 1,
+            max_detections=3,
+            max_classes_per_detection=classes,
+            num_classes=3,
+            nms_score_threshold=0.5,
+            nms_iou_threshold=0.5,
+            y_scale=1.0,
+            x_scale=1.0,
+            h_scale=1.0,
+            w_scale=1.0,
+        )
 
 
 def arranging_cases() -> None:
@@ -267,7 +301,14 @@ def arranging_cases() -> None:
     case("MIRROR_PAD", x(3, 4), k([[0, 1], [2, 2]]), options="MirrorPad", mode=1, varied=False)
     case("DILATE", x(3, 4), k([2, 3]), k(0, "float32"))
     case("SLICE", x(4, 5, 6), k([1, 0, 2]), k([2, -1, 4]))
-    for masks in ({}, {"beginMask": 1, "endMask": 6}, {"shrinkAxisMask": 1}, {"newAxisMask": 2}, {"ellipsisMask": 1}):
+    all_masks: list[dict[str, Any]] = [
+        {},
+        {"beginMask": 1, "endMask": 6},
+        {"shrinkAxisMask": 1},
+        {"newAxisMask": 2},
+        {"ellipsisMask": 1},
+    ]
+    for masks in all_masks:
         case("STRIDED_SLICE", x(4, 5, 6), k([1, -1, 0]), k([3, 0, 9]), k([1, -2, 2]), options="StridedSlice", **masks)
     case("STRIDED_SLICE", x(4, 9), k([1, 2]), k([2, 5]), k([1, 2]), options="StridedSlice", offset=True, varied=False)
     case("TILE", x(2, 3), k([2, 3]))
@@ -324,12 +365,45 @@ def stablehlo_cases() -> None:
         edgePaddingHigh=[0, 2],
         interiorPadding=[2, 0],
     )
-    case("STABLEHLO_GATHER", x(5, 4, 3), x(2, 6, 1, dtype="int64"), options="StablehloGather", offsetDims=[1, 3], collapsedSliceDims=[0],
-         startIndexMap=[0], indexVectorDim=2, sliceSizes=[1, 2, 3], varied=False)  # fmt: skip
-    case("STABLEHLO_SCATTER", x(5, 3), k([[1], [2]], "int64"), x(2, 3), options="StablehloScatter", updateWindowDims=[1], insertedWindowDims=[0],
-         scatterDimsToOperandDims=[0], indexVectorDim=1, updateComputationSubgraphIndex=1, bodies=[add], varied=False)  # fmt: skip
-    case("STABLEHLO_REDUCE_WINDOW", x(7, 9), zero, options="StablehloReduceWindow", windowDimensions=[2, 3], windowStrides=[2, 1],
-         baseDilations=[2, 1], windowDilations=[1, 2], padding=[1, 0, 0, 2], bodySubgraphIndex=1, bodies=[add])  # fmt: skip
+    case(
+        "STABLEHLO_GATHER",
+        x(5, 4, 3),
+        x(2, 6, 1, dtype="int64"),
+        options="StablehloGather",
+        offsetDims=[1, 3],
+        collapsedSliceDims=[0],
+        startIndexMap=[0],
+        indexVectorDim=2,
+        sliceSizes=[1, 2, 3],
+        varied=False,
+    )
+    case(
+        "STABLEHLO_SCATTER",
+        x(5, 3),
+        k([[1], [2]], "int64"),
+        x(2, 3),
+        options="StablehloScatter",
+        updateWindowDims=[1],
+        insertedWindowDims=[0],
+        scatterDimsToOperandDims=[0],
+        indexVectorDim=1,
+        updateComputationSubgraphIndex=1,
+        bodies=[add],
+        varied=False,
+    )
+    case(
+        "STABLEHLO_REDUCE_WINDOW",
+        x(7, 9),
+        zero,
+        options="StablehloReduceWindow",
+        windowDimensions=[2, 3],
+        windowStrides=[2, 1],
+        baseDilations=[2, 1],
+        windowDilations=[1, 2],
+        padding=[1, 0, 0, 2],
+        bodySubgraphIndex=1,
+        bodies=[add],
+    )
     case(
         "REDUCE_WINDOW",
         x(7, 9),

@@ -63,28 +63,30 @@ class Lowering {
   void give(WireId wire, size_t output = 0);
   void set_aside(LayerId layer, std::string reason);
 
-  // lower_arrangement.cpp: reshapes, cuts and resizes.
+  // lower_arrangement.cpp: reshapes, transposes, repeats and concatenations.
   WireId regroup(WireId wire, const Sizes& sizes);
   WireId unsorted(WireId wire, const Integers& sizes, const Integers& ranks);
   WireId permute(WireId wire, const Integers& order);
   std::optional<Integers> axes_at_origin(WireId wire) const;
   WireId as_seen_from(WireId wire, const Integers& origin_axes, const Integers& sizes);
+  bool lower_arrangement(const Operation& operation);
+  void lower_reshape();
+  void lower_by_lineage();
+  WireId concatenate(const std::vector<WireId>& parts, int64_t axis, const Integers& sizes,
+                     const Integers& constant_places);
+  bool lower_concat(int64_t axis, bool new_axis);
+  bool lower_interleave();
+
+  // lower_cuts.cpp: slices, pads and resizes.
   WireId add_spanning(Node node);
   std::optional<WireId> part_of_dense_layer(WireId wire, const Span& span);
   WireId crop(WireId wire, std::vector<Span> spans, std::string fill = "");
   std::optional<std::vector<Span>> recorded_spans() const;
-  bool lower_arrangement(const Operation& operation);
-  void lower_reshape();
-  void lower_by_lineage();
   bool lower_slice(const Slice& slice);
   bool lower_split(const Split& split);
   bool lower_pad(const Pad& pad);
   void lower_resize(const Operation& operation);
-  WireId concatenate(const std::vector<WireId>& parts, int64_t axis, const Integers& sizes,
-                     const Integers& constant_places);
-  bool lower_concat(int64_t axis, bool new_axis);
   bool lower_centre_crop();
-  bool lower_interleave();
   bool lower_picking(int64_t axis, Integers cells);
 
   // lower_layers.cpp: layers with weights or windows.

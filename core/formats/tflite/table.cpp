@@ -3,7 +3,8 @@
 namespace shapescope::tflite {
 
 // Subgraphs are read once for each call, so an honest file may be read many times over.
-Buffer::Buffer(std::string_view bytes) : bytes_(bytes), allowance_(4 * bytes.size() + (uint64_t{64} << 20)) {}
+Buffer::Buffer(std::string_view bytes, MappedFile* mapping)
+    : bytes_(bytes), mapping_(mapping), allowance_(4 * bytes.size() + (uint64_t{64} << 20)) {}
 
 std::string_view Buffer::part(uint64_t start, uint64_t size) const {
   if (start > bytes_.size() || size > bytes_.size() - start) {
@@ -17,10 +18,15 @@ void Buffer::count_as_read(uint64_t bytes) {
   allowance_ -= bytes;
 }
 
+void Buffer::note_table(uint64_t start) {
+  constexpr uint64_t kLeastTableSize = 16;
+  count_as_read(kLeastTableSize);
+  if (mapping_ != nullptr) mapping_->note_read(bytes_.data() + start);
+}
+
 Table::Table(Buffer& buffer, uint64_t start)
     : buffer_(&buffer), start_(start), slots_(start - static_cast<int64_t>(buffer.load<int32_t>(start))) {
-  constexpr uint64_t kLeastTableSize = 16;
-  buffer.count_as_read(kLeastTableSize);
+  buffer.note_table(start);
 }
 
 Table Table::root(Buffer& buffer) { return {buffer, buffer.load<uint32_t>(0)}; }

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/support/file.h"
 #include "core/tensor/tensor.h"
 
 namespace shapescope::tflite {
@@ -11,7 +12,7 @@ namespace shapescope::tflite {
 // A FlatBuffer that may be damaged. Every read is checked, and throws Error.
 class Buffer {
  public:
-  explicit Buffer(std::string_view bytes);
+  explicit Buffer(std::string_view bytes, MappedFile* mapping = nullptr);
 
   std::string_view part(uint64_t start, uint64_t size) const;
 
@@ -24,9 +25,12 @@ class Buffer {
 
   // Tables may share one long list, so a small file could otherwise take hours to read.
   void count_as_read(uint64_t bytes);
+  // Tables lie between the weights, whose pages should not stay in memory.
+  void note_table(uint64_t start);
 
  private:
   std::string_view bytes_;
+  MappedFile* mapping_;
   uint64_t allowance_;
 };
 

@@ -51,8 +51,8 @@ const T& item_of(const std::vector<T>& list, int64_t index, std::string_view wha
 
 class Reader {
  public:
-  Reader(std::string_view bytes, const ReadOptions& options)
-      : buffer_(bytes),
+  Reader(const ModelFile& file, const ReadOptions& options)
+      : buffer_(file.bytes, file.mapping),
         root_(Table::root(buffer_)),
         options_(options),
         builder_("tflite", options.stop),
@@ -214,7 +214,7 @@ class Reader {
 bool recognizes(std::string_view bytes) { return bytes.size() >= 8 && bytes.substr(4, 4) == "TFL3"; }
 
 std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& options) {
-  return Reader(file.bytes, options).read();
+  return Reader(file, options).read();
 }
 
 }  // namespace shapescope::tflite
