@@ -137,8 +137,8 @@ def regroup(g: Grower) -> str:
 
 def combine(g: Grower) -> str:
     op = g.pick("Add", "Mul", "Max", "Concat", "Concat", "MatMul", "Einsum")
-    attributes = {"Concat": {"axis": g.axis()}, "Einsum": {"equation": "...ij,...kj->...ik"}}.get(op, {})
-    return g.add(op, g.x, g.other(), **attributes)
+    attributes: dict[str, Any] = {"Concat": {"axis": g.axis()}, "Einsum": {"equation": "...ij,...kj->...ik"}}
+    return g.add(op, g.x, g.other(), **attributes.get(op, {}))
 
 
 def divide(g: Grower) -> str:
