@@ -101,7 +101,7 @@ ValueIds reported_values(const Model& model, bool summary) {
 
 }  // namespace
 
-// One entry a line, written as it is made, since a model may have a million.
+// One entry a line, written as it is made, since a model may have a great many.
 void print_shapes_json(std::ostream& out, const Inference& inference, const ReportOptions& options) {
   const Model& model = *inference.model;
   const LayerFigures figures(inference, options);

@@ -9,6 +9,12 @@ namespace shapescope {
 namespace {
 
 constexpr size_t kMaxProductTerms = 2000;
+constexpr int kMaxSumComplexity = 1000;
+
+// Stands for a product that nobody could read.
+Dim too_long(const Dim& a, const Dim& b) {
+  return Dim::unknown(range_of(a).least >= 0 && range_of(b).least >= 0 ? Range{} : Range::everything());
+}
 
 void collect_symbols(const Dim& dim, std::vector<AtomRef>& found) {
   if (dim.is_constant()) return;
@@ -66,6 +72,7 @@ bool operator==(const Dim& a, const Dim& b) {
 
 Dim operator+(const Dim& a, const Dim& b) {
   if (a.is_constant() && b.is_constant()) return checked_add(a.value(), b.value());
+  if (complexity(a) + complexity(b) > kMaxSumComplexity) return Dim::unknown(Range::everything());
   if (a.is(0)) return b;
   if (b.is(0)) return a;
   Terms terms = terms_of(a);
@@ -83,9 +90,7 @@ Dim operator*(const Dim& a, const Dim& b) {
   if (b.is(1)) return a;
   const Terms left = terms_of(a);
   const Terms right = terms_of(b);
-  if (left.size() * right.size() > kMaxProductTerms) {
-    return Dim::unknown(range_of(a).least >= 0 && range_of(b).least >= 0 ? Range{} : Range::everything());
-  }
+  if (!a.is_constant() && !b.is_constant() && left.size() * right.size() > kMaxProductTerms) return too_long(a, b);
   Terms terms;
   for (const Term& x : left) {
     for (const Term& y : right) {

@@ -9,6 +9,9 @@ namespace {
 
 // Past this many nodes an expression helps nobody, and only its range is kept.
 constexpr int kMaxSizeComplexity = 100;
+// Long expressions are slow, so a model that keeps making them soon gets only short ones.
+constexpr int kMostCappedSizes = 100;
+constexpr int kShortSizeComplexity = 6;
 
 Inference& sized_for_model(Inference& inference) {
   const Model& model = *inference.model;
@@ -172,14 +175,16 @@ std::optional<ShapeFailure> Walker::derive(LayerId id, size_t index, const Frame
   return failure;
 }
 
-void Walker::check_output(Derivation& why, Tensor& tensor) const {
+void Walker::check_output(Derivation& why, Tensor& tensor) {
   if (!tensor.shape) return;
   int64_t count = 1;
   for (Dim& size : *tensor.shape) {
     if (model_.forbids_empty && !(why.narrating() && surely(at_least(size, 1))))
       why.require(at_least(size, 1), "the result would be {}, which is empty", *tensor.shape);
     if (!size.is_constant()) {
-      if (complexity(size) > kMaxSizeComplexity) size = Dim::unknown(intersection(range_of(size), {}));
+      if (complexity(size) <= (capped_sizes_ < kMostCappedSizes ? kMaxSizeComplexity : kShortSizeComplexity)) continue;
+      size = Dim::unknown(intersection(range_of(size), {}));
+      ++capped_sizes_;
     } else if (size.value() < 0) {
       why.fail("the result would be {}, but a size cannot be negative", *tensor.shape);
     } else if (__builtin_mul_overflow(count, size.value(), &count)) {

@@ -42,7 +42,7 @@ class Walker final : public SubgraphRunner {
   LayerState run_layer(LayerId id, bool certain, Scratch& scratch);
   LayerState run_step(LayerId id, size_t index, Frame frame, Scratch& scratch);
   std::optional<ShapeFailure> derive(LayerId id, size_t index, const Frame& frame, Scratch& scratch);
-  void check_output(Derivation& why, Tensor& tensor) const;
+  void check_output(Derivation& why, Tensor& tensor);
   void store(ValueId value, Tensor& tensor, bool blocked);
   const Tensor& current(ValueId value);
   void link_axes(ValueId from, ValueId to, size_t rank);
@@ -60,6 +60,7 @@ class Walker final : public SubgraphRunner {
   Frame* frame_ = nullptr;
   LayerId main_layer_ = kNoLayer;
   int64_t repeated_layers_ = 0;
+  int capped_sizes_ = 0;
   LayerId explained_ = kNoLayer;
   std::vector<StepExplanation> explanations_;
 };

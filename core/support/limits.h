@@ -6,8 +6,8 @@
 // Limits on models. docs/limits.md states them for users.
 namespace shapescope {
 
-inline constexpr size_t kMaxLayers = 1'000'000;  // with functions and nested models expanded
-inline constexpr size_t kMaxValues = 4'000'000;
+inline constexpr size_t kMaxLayers = 250'000;  // with functions and nested models expanded
+inline constexpr size_t kMaxValues = 1'500'000;
 inline constexpr size_t kMaxRank = 64;
 inline constexpr int kMaxNesting = 64;                  // of subgraphs, functions, pipelines and models
 inline constexpr int64_t kMaxLoopSteps = 1024;          // a longer loop is summarised, not unrolled

@@ -95,6 +95,10 @@ TEST(Rules, SignaturesPassSizesAlongAndCheckThem) {
   EXPECT_TRUE(contains(outcome_of(pattern, {"2,S,7", "7,4"}, 2), "K % h == 0, but K is 7, h is 3"));
 }
 
+TEST(Rules, ASumOfThousandsOfSymbolsIsUnknown) {
+  EXPECT_EQ(outcome_of(Concat{0}, std::vector<std::string>(2100, "?")), "?");
+}
+
 TEST(Rules, SizesThatOverflowAreErrors) {
   EXPECT_TRUE(contains(outcome_of(Tile{{1 << 30, 1 << 30}}, {"1000,1000"}), "overflows"));
 }
