@@ -13,14 +13,15 @@ bool makes_redundant(AtomKind kind, const Dim& kept, const Dim& other) {
 }
 
 Dim make_extreme(AtomKind kind, const Dim& a, const Dim& b) {
-  std::vector<Dim> kept;
-  for (const Dim* side : {&a, &b}) {
-    const Atom* atom = as_atom(*side);
-    for (const Dim& operand : atom != nullptr && atom->kind == kind ? atom->operands : std::vector{*side}) {
-      if (std::ranges::any_of(kept, [&](const Dim& other) { return makes_redundant(kind, other, operand); })) continue;
-      std::erase_if(kept, [&](const Dim& other) { return makes_redundant(kind, operand, other); });
-      kept.push_back(operand);
-    }
+  const auto operands_of = [&](const Dim& side) {
+    const Atom* atom = as_atom(side);
+    return atom != nullptr && atom->kind == kind ? atom->operands : std::vector{side};
+  };
+  std::vector<Dim> kept = operands_of(a);
+  for (const Dim& operand : operands_of(b)) {
+    if (std::ranges::any_of(kept, [&](const Dim& other) { return makes_redundant(kind, other, operand); })) continue;
+    std::erase_if(kept, [&](const Dim& other) { return makes_redundant(kind, operand, other); });
+    kept.push_back(operand);
   }
   if (kept.size() == 1) return kept[0];
   std::ranges::sort(kept, [](const Dim& x, const Dim& y) { return compare(x, y) < 0; });

@@ -144,11 +144,14 @@ void JoinItems::infer(Derivation& why) const {
   const size_t along = why.axis(axis, shape.size() + (new_axis ? 1 : 0));
   Dim total = new_axis ? sequence.length : shape[along].is_known() ? shape[along] * sequence.length : Dim::unknown();
   if (sequence.items) {
-    shape = *sequence.items->front().shape;
+    // ONNX Runtime does not ask an empty item to agree with the others.
+    const auto is_filled = [](const Tensor& item) { return std::ranges::count(*item.shape, Dim(0)) == 0; };
+    const auto filled = std::ranges::find_if(*sequence.items, is_filled);
+    shape = *(filled == sequence.items->end() ? sequence.items->front() : *filled).shape;
     if (!new_axis) total = 0;
     for (const Tensor& item : *sequence.items) {
       for (size_t i = 0; i < shape.size(); ++i) {
-        if (new_axis || i != along)
+        if (new_axis || (i != along && is_filled(item)))
           why.require(equal(shape[i], (*item.shape)[i]), "it joins {} and {}, which differ on axis {}", shape,
                       *item.shape, i);
       }

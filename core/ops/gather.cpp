@@ -167,6 +167,8 @@ void NonZero::infer(Derivation& why) const {
   if (input.elements &&
       std::ranges::all_of(*input.elements, [](const Scalar& cell) { return cell.number().has_value(); })) {
     count = std::ranges::count_if(*input.elements, [](const Scalar& cell) { return cell.number() != 0; });
+  } else if (input.extremes && input.extremes->least.is(0) && input.extremes->greatest.is(0)) {
+    count = 0;
   } else {
     count = input.extremes && surely(at_least(input.extremes->least, 1)) ? cells
                                                                          : why.data_size({0, range_of(cells).greatest});

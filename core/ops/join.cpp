@@ -17,13 +17,13 @@ std::optional<Dim> size_past_empty_parts(Derivation& why, const std::vector<size
   };
   if (std::ranges::none_of(parts, differs) || std::ranges::none_of(parts, is_empty)) return std::nullopt;
   const auto filled = std::ranges::find_if_not(parts, is_empty);
-  if (filled == parts.end()) return first;
   for (const size_t operand : parts) {
     if (!is_empty(operand)) why.same({*filled, axis}, {operand, axis}, "joins");
   }
   why.warn(fmt::format(
       "the inputs differ on axis {}; the runtime lets that pass for an empty one, but the specification does not",
       axis));
+  if (filled == parts.end()) return first;
   return constant_sizes(why.shape(*filled)) ? why.size({*filled, axis}) : Dim::unknown();
 }
 

@@ -100,6 +100,8 @@ def check(program: str, seed: int, path: Path) -> tuple[list[str], Counter[str]]
         elif says(numeric, "lets that pass for an empty one"):
             tally["runs with a Concat that only an empty input saves, compared with numbers alone"] += 1
             found += faults(numeric, sizes, truth, tally)
+        elif says(numeric, "Concat joins") and any(t.size == 0 for name, t in truth.items() if "NonZero" in name):
+            tally["runs with a Concat that works only because the data leave an input empty, not compared"] += 1
         else:
             symbolic = symbolic or infer(program, path, None)
             found += [*faults(numeric, sizes, truth, tally), *faults(symbolic, sizes, truth, tally)]

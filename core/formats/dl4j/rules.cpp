@@ -27,6 +27,7 @@ std::string subject_of(const InputCheck& check) {
 
 [[noreturn]] void refuse_rank(Derivation& why, const InputCheck& check) {
   std::vector<std::string> taken;
+  taken.reserve(check.forms.size());
   for (const InputCheck::Form& form : check.forms) {
     taken.push_back(fmt::format("{} ({})", label_of(kind_of_rank(form.axes.size())), form_text(form)));
   }

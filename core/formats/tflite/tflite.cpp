@@ -98,6 +98,7 @@ class Reader {
       if (entry.text(slot::metadata::kName) != "min_runtime_version") continue;
       const std::string_view version = data_of(entry.number<uint32_t>(slot::metadata::kBuffer)).substr(0, 16);
       builder_.add_fact("least runtime", std::string(version.substr(0, version.find('\0'))));
+      break;
     }
     std::vector<std::string> others;
     for (const Table& signature : root_.tables(slot::model::kSignatures)) {

@@ -36,8 +36,10 @@ std::vector<Planned> random_plan(std::mt19937& random) {
   for (size_t block = 0, end = 0; block < 5; ++block) {
     const size_t start = end;
     end = branch(start);
-    for (size_t others = random() % 3; others > 0; --others)
-      end = add(random() % 2 == 0 ? Part::kAdd : Part::kConcat, end, branch(start));
+    for (size_t others = random() % 3; others > 0; --others) {
+      const Part join = random() % 2 == 0 ? Part::kAdd : Part::kConcat;
+      end = add(join, end, branch(start));
+    }
     if (random() % 2 == 0) end = add(Part::kAdd, end, start);
   }
   return plan;
