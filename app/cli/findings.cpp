@@ -23,6 +23,7 @@ Findings::Findings(const Inference& inference) : suggestions(nearest_working_siz
 
 std::vector<std::string> Findings::lines() const {
   std::vector<std::string> lines;
+  lines.reserve(entries.size() + suggestions.size());
   for (const Entry& entry : entries)
     lines.push_back(
         fmt::format("{}{}: {}", entry.severity, entry.layer.empty() ? "" : " at " + entry.layer, entry.message));

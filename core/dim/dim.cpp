@@ -40,7 +40,7 @@ Dim combine(AtomKind kind, const Dim& a, const Dim& b) {
 }
 
 Dim substitute_atom(const AtomRef& atom, const std::function<std::optional<Dim>(const Dim&)>& replace) {
-  const Dim whole = as_dim(atom);
+  Dim whole = as_dim(atom);
   if (const std::optional<Dim> other = replace(whole)) return *other;
   if (atom->kind == AtomKind::kSymbol) return whole;
   Dim rebuilt = substitute(atom->operands[0], replace);

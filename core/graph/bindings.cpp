@@ -112,7 +112,7 @@ void bind_symbol(Bindings& bindings, const Model& model, std::string_view text) 
 
 std::optional<ShapeSpec> input_spec(const Model& model, const Bindings& bindings, ValueId input) {
   const Value& value = model.values[input];
-  const std::optional<ShapeSpec> declared = value.declared ? value.declared->shape : std::nullopt;
+  std::optional<ShapeSpec> declared = value.declared ? value.declared->shape : std::nullopt;
   const auto bound = bindings.inputs.find(value.name);
   if (bound == bindings.inputs.end()) return declared;
   ShapeSpec spec = bound->second;

@@ -12,7 +12,7 @@ namespace {
 void require_indices_inside(Derivation& why, size_t indices, At along, const Dim& rows) {
   const std::optional<Extremes> extremes = extremes_of(why.input(indices));
   if (!extremes) return;
-  const std::vector<Dim> involved = symbols_in(extremes->greatest);
+  const std::vector<Dim> involved = symbols_in(extremes->greatest - extremes->least);
   Condition empty;
   for (const Dim& size : why.shape(indices)) {
     const std::vector<Dim> symbols = symbols_in(size);

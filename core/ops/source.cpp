@@ -66,7 +66,7 @@ void Fill::infer(Derivation& why) const {
   for (const Scalar& size : why.scalars(shape, "shape")) out.add(size, "the given size");
   const Scalars given = why.try_scalars(value).value_or(Scalars());
   if (given.size() != 1 || !given[0].has_value()) return;
-  const Scalar cell = fold_cast(given[0], out.tensor().type);
+  Scalar cell = fold_cast(given[0], out.tensor().type);
   fold_cells(out, [&](const Integers&) { return cell; });
   if (const std::optional<Dim> whole = cell.whole())
     out.tensor().extremes = std::make_shared<const Extremes>(Extremes{*whole, *whole});

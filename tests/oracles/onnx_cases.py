@@ -12,7 +12,7 @@ from onnx_random_graphs import grow, run
 
 FOLDER = Path(__file__).resolve().parents[1] / "data/onnx"
 # A fixed sample, and the seeds at which onnx_random_graphs.py found each kind of fault.
-SEEDS = [*range(40)]
+SEEDS = [*range(24), 44, 47, 109, 463, 1241, 3656]
 
 
 def disagreements() -> onnx.ModelProto:

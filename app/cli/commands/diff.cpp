@@ -62,6 +62,7 @@ Json diff_row_json(const diff::Row& row, const ModelPair& models) {
   Json entry{{"a", layer_name_json(*models[0], row.a)},
              {"b", layer_name_json(*models[1], row.b)},
              {"verdict", diff::name_of(row.verdict)}};
+  parts.reserve(row.differences.size());
   for (const diff::Difference& each : row.differences)
     entry["differences"].push_back({{"attribute", each.attribute}, {"a", each.a}, {"b", each.b}});
   if (!row.note.empty()) entry["note"] = row.note;

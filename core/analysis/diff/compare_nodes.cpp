@@ -48,6 +48,7 @@ std::string listed(const Node& node, const std::function<std::string(const Span&
   std::vector<Span> spans = node.spans;
   std::ranges::sort(spans, {}, &Span::axis);
   std::vector<std::string> entries;
+  entries.reserve(spans.size());
   for (const Span& span : spans) entries.push_back(entry(span));
   if (entries.empty()) return otherwise;
   return separator != "×" && std::ranges::count(entries, entries[0]) == std::ssize(entries) ? entries[0]
@@ -251,6 +252,7 @@ class NodeComparison {
         axes[half.place(kept.operand)].emplace_back(cells(*first[kept.output_axis]), cells(kept));
     }
     std::vector<Strands> met;
+    met.reserve(axes.size());
     for (const auto& list : axes) met.push_back(meeting(list));
     return met;
   }
@@ -289,6 +291,7 @@ class NodeComparison {
     }
     if (!a_.resize) return;
     std::vector<std::pair<Span, Span>> pairs;
+    pairs.reserve(spans_[0].size());
     for (size_t i = 0; i < spans_[0].size(); ++i) pairs.emplace_back(spans_[0][i].span, spans_[1][i].span);
     append(compare_resizes(a_, b_, pairs));
   }

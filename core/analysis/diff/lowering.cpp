@@ -286,6 +286,7 @@ Node Lowering::node_of_step(Node::Kind kind, std::string function) const {
     node.operands.push_back(wires_[value]);
   }
   std::vector<std::vector<bool>> kept;
+  kept.reserve(node.operands.size());
   for (const WireId wire : node.operands) kept.emplace_back(sizes_on(wire) ? sizes_on(wire)->size() : 0);
   for (size_t output = 0; output < step_->outputs.size(); ++output) {
     const Sizes sizes = output_sizes(output);
@@ -314,6 +315,7 @@ WireId Lowering::add(Node node, const Sizes& sizes) {
 
 void Lowering::add_for_step(Node node) {
   std::vector<Sizes> sizes;
+  sizes.reserve(step_->outputs.size());
   for (size_t i = 0; i < step_->outputs.size(); ++i) sizes.push_back(output_sizes(i));
   const NodeId id = circuit_.add_node(std::move(node), sizes);
   for (size_t i = 0; i < sizes.size(); ++i) give(circuit_.nodes[id].outputs[i], i);

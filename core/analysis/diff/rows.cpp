@@ -110,7 +110,7 @@ std::vector<Row> tidy_rows(std::vector<Row> rows, const Circuit& a, const Circui
   for (size_t i = 0; i < rows.size(); ++i) {
     const bool has_no_layer = rows[i].a == kNoLayer && rows[i].b == kNoLayer;
     if (has_no_layer ? is_finding(rows[i].verdict) : rows[i].a != kNoLayer && rows[i].b != kNoLayer)
-      placed.push_back({{i, 0, 0}, std::move(rows[i])});
+      placed.push_back({{i, 0, 0}, rows[i]});
   }
   std::ranges::sort(placed, {}, &std::pair<Place, Row>::first);
   rows.clear();

@@ -28,7 +28,7 @@ void fold_segments(Derivation& why, Output& out, std::string_view function) {
 }
 
 Integers one_for_each_axis(Derivation& why, const Argument& argument, std::string_view what) {
-  const Integers list = why.integers(argument, what);
+  Integers list = why.integers(argument, what);
   const size_t rank = why.shape(0).size();
   if (list.empty()) return Integers(rank, 1);
   if (list.size() != rank) why.fail("there are {} {} for {} axes", list.size(), what, rank);

@@ -55,6 +55,7 @@ Table Table::table(int slot) const { return has(slot) ? Table(*buffer_, follow(f
 std::vector<Table> Table::tables(int slot) const {
   const size_t count = bytes(slot, 4).size() / 4;
   std::vector<Table> items;
+  items.reserve(count);
   for (size_t i = 0; i < count; ++i) items.push_back({*buffer_, follow(follow(field(slot)) + 4 + 4 * i)});
   return items;
 }

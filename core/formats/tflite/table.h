@@ -19,7 +19,8 @@ class Buffer {
   template <typename T>
   T load(uint64_t start) const {
     T value;
-    std::memcpy(&value, part(start, sizeof value).data(), sizeof value);
+    const std::string_view bytes = part(start, sizeof value);
+    std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
 
