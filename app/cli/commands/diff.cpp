@@ -62,7 +62,6 @@ Json diff_row_json(const diff::Row& row, const ModelPair& models) {
   Json entry{{"a", layer_name_json(*models[0], row.a)},
              {"b", layer_name_json(*models[1], row.b)},
              {"verdict", diff::name_of(row.verdict)}};
-  parts.reserve(row.differences.size());
   for (const diff::Difference& each : row.differences)
     entry["differences"].push_back({{"attribute", each.attribute}, {"a", each.a}, {"b", each.b}});
   if (!row.note.empty()) entry["note"] = row.note;
@@ -94,6 +93,7 @@ void print_diff_json(std::ostream& out, const diff::Comparison& comparison, cons
 
 std::string diff_remark(const diff::Row& row) {
   std::vector<std::string> parts;
+  parts.reserve(row.differences.size());
   for (const diff::Difference& each : row.differences)
     parts.push_back(fmt::format("{}: {} against {}", each.attribute, each.a, each.b));
   if (!row.note.empty()) parts.push_back(row.note);

@@ -1,0 +1,65 @@
+"""Shows how the time and memory of `shapes --summary` grow from 10,000 to 100,000 layers, in the formats besides ONNX.
+
+Usage: format_scaling.py SHAPESCOPE. Each model is a chain of activations.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import flatbuffers
+from coremltools.proto import Model_pb2
+from onnx_speed import REPEATS, ours
+from tensorflow.lite.python import schema_py_generated as schema
+
+
+def coreml(layers: int) -> bytes:
+    model = Model_pb2.Model(specificationVersion=4)
+    for features, name in [(model.description.input, "t0"), (model.description.output, f"t{layers}")]:
+        features.add(name=name).type.multiArrayType.shape.append(8)
+    for i in range(layers):
+        model.neuralNetwork.layers.add(
+            name=f"l{i}", input=[f"t{i}"], output=[f"t{i + 1}"]
+        ).activation.ReLU.SetInParent()
+    return bytes(model.SerializeToString())
+
+
+def dl4j(layers: int) -> bytes:
+    chain = [{"layer": {"dense": {"nin": 8, "nout": 8}}}] + [{"layer": {"activation": {}}}] * (layers - 1)
+    return json.dumps({"confs": chain}).encode()
+
+
+def keras(layers: int) -> bytes:
+    given = {"class_name": "InputLayer", "config": {"name": "x", "batch_shape": [1, 8]}}
+    chain = [{"class_name": "ReLU", "config": {"name": f"l{i}"}} for i in range(layers)]
+    return json.dumps({"class_name": "Sequential", "config": {"name": "chain", "layers": [given, *chain]}}).encode()
+
+
+def tflite(layers: int) -> bytes:
+    relu = schema.BuiltinOperator.RELU
+    graph = schema.SubGraphT(
+        tensors=[schema.TensorT(name=f"t{i}", shape=[1, 8]) for i in range(layers + 1)],
+        operators=[schema.OperatorT(inputs=[i], outputs=[i + 1]) for i in range(layers)],
+        inputs=[0],
+        outputs=[layers],
+    )
+    code = schema.OperatorCodeT(deprecatedBuiltinCode=relu, builtinCode=relu)
+    builder = flatbuffers.Builder()
+    model = schema.ModelT(version=3, operatorCodes=[code], subgraphs=[graph], buffers=[schema.BufferT()])
+    builder.Finish(model.Pack(builder), b"TFL3")
+    return bytes(builder.Output())
+
+
+def main(program: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model")
+        for write in (coreml, dl4j, keras, tflite):
+            for layers in (10_000, 100_000):
+                path.write_bytes(write(layers))
+                seconds, megabytes = min(ours(program, path) for _ in range(REPEATS))
+                print(f"{write.__name__}, {layers} layers: {seconds:.3f} s and {megabytes:.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
