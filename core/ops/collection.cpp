@@ -151,7 +151,7 @@ void JoinItems::infer(Derivation& why) const {
     if (!new_axis) total = 0;
     for (const Tensor& item : *sequence.items) {
       for (size_t i = 0; i < shape.size(); ++i) {
-        if (new_axis || (i != along && is_filled(item)))
+        if ((new_axis || i != along) && is_filled(item))
           why.require(equal(shape[i], (*item.shape)[i]), "it joins {} and {}, which differ on axis {}", shape,
                       *item.shape, i);
       }
