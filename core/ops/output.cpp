@@ -1,8 +1,8 @@
 // Builds a rule's outputs, their lineage and, when asked, the lines that explain them.
-#include <cctype>
 #include <utility>
 
 #include "core/ops/derivation.h"
+#include "core/ops/formula.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -13,14 +13,10 @@ bool holds_exactly(const Shape& shape, size_t count) {
   return std::ranges::all_of(shape, &Dim::is_constant) && element_count(shape) == count;
 }
 
-bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
-
 std::string filled_in(std::string_view formula, std::span<const Letter> letters) {
   std::string text;
   while (!formula.empty()) {
-    const size_t length = std::max<size_t>(std::ranges::find_if_not(formula, is_name_letter) - formula.begin(), 1);
-    const std::string_view word = formula.substr(0, length);
-    formula.remove_prefix(length);
+    const std::string_view word = take_formula_word(formula);
     const auto letter = std::ranges::find(letters, word, &Letter::name);
     const std::string value = letter == letters.end() ? std::string(word) : to_string(letter->value);
     const bool compound = letter != letters.end() && value.find_first_of(" *-") != std::string::npos;

@@ -4,6 +4,7 @@
 
 #include "core/ops/derivation.h"
 #include "core/ops/fold.h"
+#include "core/ops/formula.h"
 #include "core/support/text.h"
 
 namespace shapescope {
@@ -160,15 +161,10 @@ class SignatureMatch {
 
   std::vector<Letter> letters_in(std::string_view text) {
     std::vector<Letter> letters;
-    const auto is_letter = [](char letter) {
-      return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-    };
     while (!text.empty()) {
-      const size_t length = std::max<size_t>(std::ranges::find_if_not(text, is_letter) - text.begin(), 1);
-      const auto found = names_.find(text.substr(0, length));
+      const auto found = names_.find(take_formula_word(text));
       if (found != names_.end() && std::ranges::count(letters, found->first, &Letter::name) == 0)
         letters.push_back({found->first, found->second.value});
-      text.remove_prefix(length);
     }
     return letters;
   }

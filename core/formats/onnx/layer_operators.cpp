@@ -45,13 +45,10 @@ void shorten_same_spread(Node& node, Convolution& convolution) {
   Window& window = convolution.window;
   const Integers weights = node.stored_sizes(1).value_or(Integers());
   const Integers kernel = weights.size() > 2 ? Integers(weights.begin() + 2, weights.end()) : window.kernel;
-  const auto entry = [](const Integers& list, size_t i, int64_t usual) {
-    return Dim(i < list.size() ? list[i] : usual);
-  };
   Integers totals;
   for (size_t i = 0; i < kernel.size(); ++i) {
-    totals.push_back(((Dim(kernel[i]) - 1) * entry(window.dilations, i, 1) + 1 +
-                      entry(convolution.output_padding, i, 0) - entry(window.strides, i, 1))
+    totals.push_back(((Dim(kernel[i]) - 1) * listed_or(window.dilations, i, 1) + 1 +
+                      listed_or(convolution.output_padding, i, 0) - listed_or(window.strides, i, 1))
                          .value());
   }
   if (std::ranges::all_of(totals, [](int64_t total) { return total >= 0; })) return;

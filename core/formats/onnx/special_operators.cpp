@@ -18,8 +18,6 @@ void replace_axis(Derivation& why, size_t index, size_t axis, const Scalar& size
       .keep(0, axis + 1, why.shape(0).size());
 }
 
-Dim listed_or(const Integers& list, size_t i, int64_t usual) { return i < list.size() ? list[i] : usual; }
-
 Operation read_center_crop_pad(Node& node) {
   return OwnRule{node.function(), Family::kReshaping, [axes = node.integers("axes")](Derivation& why) {
                    const size_t rank = why.shape(0).size();
