@@ -77,10 +77,12 @@ class LayerRows {
         each_value(outputs, [&](ValueId value) { return std::string(name_of(inference_.tensor(value).type)); })});
     if (!figures_.layout) return row;
     row.push_back(each_value(outputs, [&](ValueId value) {
-      return figures_.stored(value) ? to_string(figures_.stored(value)->shape) : "";
+      const std::optional<StoredShape> stored = figures_.stored(value);
+      return stored ? to_string(stored->shape) : "";
     }));
     row.push_back(each_value(outputs, [&](ValueId value) {
-      return figures_.stored(value) ? padding_text(figures_.stored(value)->padding_share) : "";
+      const std::optional<StoredShape> stored = figures_.stored(value);
+      return stored ? padding_text(stored->padding_share) : "";
     }));
     return row;
   }

@@ -26,17 +26,4 @@ void end_nearest_sampling(ImDrawList& list);
 // A child window with padding and no border. End it with ImGui::EndChild().
 void begin_padded_child(ImGuiID id, ImVec2 size, ImGuiWindowFlags flags);
 
-// Lets later items be hovered on top of the item that `submit` adds.
-template <typename Submit>
-bool overlappable(const Submit& submit) {
-#if IMGUI_VERSION_NUM >= 19200
-  ImGui::SetNextItemAllowOverlap();
-  return submit();
-#else
-  const bool result = submit();
-  ImGui::SetItemAllowOverlap();
-  return result;
-#endif
-}
-
 }  // namespace shapescope::gui::ui::compat

@@ -31,9 +31,6 @@ class Setting {
   Integers integers() const;
   // Exactly `length` numbers of at least `least`. One number stands for all.
   Integers each(size_t length, int64_t least = 1) const;
-  Integers each_or(size_t length, int64_t fallback) const {
-    return given() ? each(length) : Integers(length, fallback);
-  }
   double real(double fallback) const;
   bool flag(bool fallback) const;
   // In lower case.
