@@ -66,6 +66,8 @@ void refuse_unknown_file(std::string_view bytes) {
     fail("this is in ONNX Runtime's own .ort format; open the .onnx file that it was made from");
   if (mentions(lower_case(head), "<html") || mentions(lower_case(head), "<!doctype html"))
     fail("this is a web page, not the model; download the raw file");
+  if (const size_t fence = head.find("```"); fence != head.npos && mentions(head.substr(fence), "{"))
+    fail("this is JSON inside a Markdown code fence; keep only what stands between the two lines of ```");
   if (head.starts_with("\x1f\x8b")) fail("this is a gzip archive; unpack it and open the model inside");
   fail("this is no ONNX, Core ML, DL4J, Keras or TFLite model");
 }

@@ -1,52 +1,13 @@
-"""Writes tests/data/keras: models saved by Keras 3 and tf-keras, and what they gave when they were run.
+"""Writes the models of layers in tests/data/keras, as Keras 3 and tf-keras save and run them.
 
-Needs tensorflow, keras and tf-keras. NAME.txt holds the model's parameter count, then for each run its inputs' shapes
-and its outputs' types and shapes. No shape comes from Keras's own inference.
+Needs tensorflow, keras and tf-keras.
 """
 
-import tempfile
-import zipfile
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import keras
-import numpy as np
-import tensorflow as tf
 import tf_keras
-
-FOLDER = Path(__file__).resolve().parents[1] / "data/keras"
-# The batch, then each open axis in turn.
-RUNS = [(2, 12, 16, 8), (3, 19, 13, 11)]
-
-
-class Inputs:
-    """Makes an input the first time that it is asked for."""
-
-    SHAPES = {
-        "image": (None, None, 4),
-        "rgb": (None, None, 3),
-        "planes": (4, None, None),
-        "fixed": (6, 8, 4),
-        "volume": (None, None, None, 2),
-        "video": (None, 6, 8, 2),
-        "sequence": (None, 6),
-        "memory": (7, 6),
-        "vector": (6,),
-        "sound": (None,),
-        "ids": (None,),
-        "label": (1,),
-    }
-
-    def __init__(self, library: Any) -> None:
-        self.library = library
-        self.made: dict[str, Any] = {}
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self.made:
-            dtype = "int32" if name in ("ids", "label") else "float32"
-            self.made[name] = self.library.Input(self.SHAPES[name], name=name, dtype=dtype)
-        return self.made[name]
+from keras_fixtures import FOLDER, Inputs, write_group
 
 
 def windows(k: Any, x: Inputs) -> list[Any]:
@@ -177,9 +138,23 @@ def nesting(k: Any, x: Inputs) -> list[Any]:
     return [tower(tower(x.image)), head([shared(once[0]), x.vector]), once[1], L.TimeDistributed(frames)(x.video)]
 
 
+def features(k: Any, x: Inputs) -> list[Any]:
+    """A FeatureSpace leaves its parts in the model."""
+    kinds = k.utils.FeatureSpace
+    space = kinds(
+        {"label": kinds.integer_hashed(5), "tag": kinds.integer_hashed(3)}, crosses=[("label", "tag")], crossing_dim=4
+    )
+    x.made.update(space.get_inputs())
+    return [space.get_encoded_features()]
+
+
 def keras3_only(k: Any, x: Inputs) -> list[Any]:
     L = k.layers
+    boxed = {"images": x.fixed, "bounding_boxes": {"boxes": x.sequence[..., :4], "labels": x.sequence[..., 0]}}
     return [
+        L.MaxNumBoundingBoxes(5, bounding_box_format="xyxy")(boxed),
+        L.Resizing(3, 4, bounding_box_format="xyxy")(boxed),
+        L.AutoContrast()({"images": x.fixed, "labels": x.vector}),
         L.SpectralNormalization(L.Conv2D(3, 3))(x.fixed),
         L.RMSNormalization()(x.sequence),
         L.GroupQueryAttention(3, 4, 2)(x.sequence, x.memory, return_attention_scores=True),
@@ -194,96 +169,20 @@ def keras3_only(k: Any, x: Inputs) -> list[Any]:
     ]
 
 
-def keras3_operators(k: Any, x: Inputs) -> list[Any]:
-    o = k.ops
-    s, f = x.sequence, x.fixed
-    kernel = o.reshape(f[0], (4, 3, 4, 4))
-    return [
-        *(1 - s, s / 2, x.ids / 2, x.ids // 2, s**2, -s, s > 0, s * np.ones((1, 6), "float32"), o.isnan(s)),
-        *(o.exp(s), o.gelu(s), o.leaky_relu(s, 0.1), o.softmax(s, 1), o.clip(s, 0, 1), o.cast(s, "int32")),
-        *(o.sum(s), o.mean(x.image, (1, 2), True), o.argmax(s, 1), o.std(s, -1), o.cumsum(s), o.top_k(s, 2)),
-        *(o.norm(s, axis=-1), o.normalize(s), o.where(s > 0, s, 0.0), o.zeros_like(s), o.moments(s, [1])),
-        *(o.matmul(s, o.swapaxes(x.memory, 1, 2)), o.einsum("ntc,nsc->nts", s, x.memory), o.dot(s, x.vector[0])),
-        *(o.tensordot(f, kernel, 1), o.reshape(s, (-1, 3)), o.transpose(f), o.moveaxis(f, 1, -1)),
-        *(o.expand_dims(s, -1), o.squeeze(x.label, 1), o.stack([s, s], 2), o.concatenate([s, x.memory], 1)),
-        *(o.split(s, 3, -1), o.split(s, [1, 4], 1), o.unstack(x.vector, axis=1), o.tile(s, (2, 1)), o.repeat(s, 2, 1)),
-        *(o.pad(s, ((0, 0), (1, 2), (0, 0))), o.flip(s, 1), o.take(s, [0, 2], 2), o.one_hot(x.ids, 4), o.ravel(s)),
-        *(s[:, -1], s[..., None], s[:, 1:-1:2, ::-1], o.slice(f, (0, 1, 1, 0), (1, 2, 3, 4)), o.hstack([s, s])),
-        *(o.take_along_axis(s, o.argmax(s, 2, keepdims=True), 2), o.max_pool(x.image, 2), o.average_pool(f, 3, 1)),
-        *(o.conv(x.image, kernel, 2, "same"), o.conv_transpose(x.image, kernel, 2), o.image.resize(f, (5, 6))),
-        *(o.image.extract_patches(f, 2), o.image.rgb_to_grayscale(x.rgb), o.image.pad_images(x.rgb, 1, 2, 3, 4)),
-        o.image.crop_images(f, 1, 2, target_height=3, target_width=4),
-    ]
-
-
 def keras2_only(k: Any, x: Inputs) -> list[Any]:
     L = k.layers
     return [
         L.LocallyConnected1D(3, 2)(x.memory),
         L.LocallyConnected2D(2, 3, 2)(x.fixed),
+        L.BatchNormalization([1, 3])(x.fixed),
+        L.BatchNormalization([2, 3], center=False, renorm=True)(x.fixed),
+        L.experimental.RandomFourierFeatures(5)(x.vector),
         L.ThresholdedReLU()(x.vector),
         L.AlphaDropout(0.1)(x.vector),
         L.RandomCrop(4, 5)(x.rgb),
         L.RandomHeight(0.2)(x.rgb),
         L.LSTM(2, time_major=True)(x.memory),
     ]
-
-
-def tensorflow_operators(_: Any, x: Inputs) -> list[Any]:
-    s, f = x.sequence, x.fixed
-    size = tf.shape(x.image)
-    return [
-        *(1 - s, s / 2, x.ids / 2, s**2, -s, s > 0, s * np.ones((1, 6), "float32"), tf.math.is_nan(s), tf.abs(s)),
-        *(tf.nn.leaky_relu(s), tf.nn.softmax(s), tf.clip_by_value(s, 0, 1), tf.cast(s, tf.int32), tf.add_n([s, s])),
-        *(tf.reduce_sum(s), tf.reduce_max(s, [1], True), tf.argmax(s), tf.cumsum(s, 1), tf.norm(s, axis=-1)),
-        *(tf.math.top_k(s, 2).indices, tf.nn.l2_normalize(s, -1), tf.where(s > 0, s, 0.0), tf.ones_like(s)),
-        *(tf.matmul(s, x.memory, transpose_b=True), tf.tensordot(s, x.memory, [[2], [2]]), tf.transpose(f)),
-        *(tf.reshape(x.image, [size[0], size[1] * size[2], 4]), tf.zeros([size[1] // 2, 3]), tf.range(size[2])),
-        *(tf.expand_dims(s, 1), tf.squeeze(x.label, [1]), tf.stack([s, s], -1), tf.concat([s, x.memory], 1)),
-        *(tf.split(s, [1, -1, 2], 2), tf.unstack(x.vector, axis=1), tf.tile(s, [1, 2, 3]), tf.repeat(s, 2, 1)),
-        *(tf.pad(s, [[0, 0], [1, 2], [0, 0]]), tf.reverse(s, [1]), tf.gather(s, [0, 2], axis=2), tf.one_hot(x.ids, 4)),
-        *(s[:, -1], s[:, None], s[:, 1:-1:2, ::-1], x.image[:, : size[1] // 2], tf.slice(s, [0, 1, 0], [-1, 2, -1])),
-        *(tf.image.resize(f, size[1:3] * 2), tf.compat.v1.image.resize_bilinear(x.image, (3, 4), align_corners=True)),
-        *(tf.nn.space_to_depth(f, 2), tf.nn.max_pool2d(x.image, 3, 2, "SAME"), tf.image.rgb_to_grayscale(x.rgb)),
-        tf.image.extract_patches(x.image, [1, 2, 3, 1], [1, 2, 2, 1], [1, 1, 1, 1], "VALID"),
-        tf.broadcast_to(x.label, [size[0], 5]),
-    ]
-
-
-def dims(shape: Any) -> str:
-    return ",".join(map(str, shape))
-
-
-def report(model: Any) -> str:
-    lines = [f"parameters {model.count_params()}"]
-    for sizes in RUNS:
-        lines.append("run")
-        arrays = []
-        for tensor in model.inputs:
-            open_sizes = iter(sizes)
-            arrays.append(np.ones([size or next(open_sizes) for size in tensor.shape], tf.as_dtype(tensor.dtype).name))
-            lines.append(f"input {tensor.name}={dims(arrays[-1].shape)}")
-        for result in tf.nest.flatten(model([tf.constant(array) for array in arrays], training=False)):
-            lines.append(f"output {result.dtype.name} [{dims(result.shape)}]")
-    return "\n".join(lines) + "\n"
-
-
-def save_without_weights(model: Any, path: Path) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        model.save(f"{scratch}/model.keras")
-        with zipfile.ZipFile(f"{scratch}/model.keras") as saved, zipfile.ZipFile(path, "w") as small:
-            for member in ("metadata.json", "config.json"):
-                small.writestr(zipfile.ZipInfo(member), saved.read(member), zipfile.ZIP_DEFLATED)
-
-
-def write_group(library: Any, prefix: str, group: Callable[[Any, Inputs], list[Any]]) -> None:
-    library.backend.clear_session()
-    inputs = Inputs(library)
-    outputs = tf.nest.flatten(group(library, inputs))
-    model = library.Model(list(inputs.made.values()), outputs)
-    name = f"{prefix}_{group.__name__.removeprefix(prefix + '_')}"
-    (FOLDER / f"{name}.txt").write_text(report(model))
-    save_without_weights(model, FOLDER / f"{name}.keras")
 
 
 def write_containers(library: Any, prefix: str) -> None:
@@ -299,13 +198,9 @@ def write_containers(library: Any, prefix: str) -> None:
 
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
-    common = [windows, basics, sequences, preprocessing, nesting]
-    libraries: list[tuple[Any, str, list[Any]]] = [
-        (keras, "keras3", [keras3_only, keras3_operators]),
-        (tf_keras, "keras2", [keras2_only, tensorflow_operators]),
-    ]
-    for library, prefix, own in libraries:
-        for group in [*common, *own]:
+    common = [windows, basics, sequences, preprocessing, nesting, features]
+    for library, prefix, own in [(keras, "keras3", keras3_only), (tf_keras, "keras2", keras2_only)]:
+        for group in [*common, own]:
             write_group(library, prefix, group)
         write_containers(library, prefix)
 

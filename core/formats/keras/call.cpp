@@ -25,6 +25,21 @@ Json attribute_value(Json attribute) {
   return attribute.is_map() ? Json() : attribute;
 }
 
+std::string from_base64(std::string_view text) {
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string bytes;
+  uint32_t bits = 0;
+  int pending = 0;
+  for (const char digit : text.substr(0, text.find_first_not_of(kDigits))) {
+    bits = (bits & 0xFF) << 6 | static_cast<uint32_t>(kDigits.find(digit));
+    pending += 6;
+    if (pending < 8) continue;
+    pending -= 8;
+    bytes += static_cast<char>(bits >> pending & 0xFF);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 Json Setting::required() const {
@@ -78,10 +93,12 @@ bool Setting::flag(bool fallback) const {
   return value_.flag().value_or(fallback);
 }
 
-std::string Setting::word(std::string_view fallback) const {
-  if (given() && !value_.is_text()) refuse("a word");
-  return lower_case(given() ? value_.text() : fallback);
+std::string Setting::text() const {
+  if (!required().is_text()) refuse("a word");
+  return in_base64_ ? from_base64(value_.text()) : std::string(value_.text());
 }
+
+std::string Setting::word(std::string_view fallback) const { return lower_case(given() ? text() : fallback); }
 
 Call::Call(Draft& draft, Node node, ValueIds inputs, Resolver resolve)
     : draft_(&draft), node_(std::move(node)), inputs_(std::move(inputs)), resolve_(std::move(resolve)) {}
@@ -113,10 +130,14 @@ Setting Call::operator()(std::string_view names, size_t position) const {
   const std::vector<std::string_view> alternatives = split(names, '|');
   if (position < node_.arguments.size()) return {alternatives[0], node_.arguments[position]};
   const Json config = node_.entry["config"];
+  // The settings of a wrapper, such as its dtype, are no arguments of the function in it.
+  const Json settings = is_tensorflow_operator(*this) ? Json() : config;
   for (const std::string_view name : alternatives) {
-    for (const Json value : {node_.keywords[name], config[name], attribute_value(config["node_def"]["attr"][name])}) {
+    for (const Json value : {node_.keywords[name], settings[name]}) {
       if (!value.is_null()) return {name, value};
     }
+    const Json attribute = config["node_def"]["attr"][name];
+    if (const Json value = attribute_value(attribute); !value.is_null()) return {name, value, attribute.has("s")};
   }
   return {alternatives[0], {}};
 }
@@ -167,9 +188,9 @@ ValueId Call::value_of(Json tensor) const {
 ValueId Call::operand(Json value) {
   if (value.reference()) return value_of(value);
   if (!tensors_in(value).empty()) return stacked(value.items(), -1);
-  if (!inputs_.empty()) return literal(value, draft_->built(inputs_[0]).type);
+  if (!inputs_.empty()) return literal(value, type_of(inputs_[0]));
   if (node_.keyword_tensors.empty()) return literal(value, ElementType::kUnknown);
-  return literal(value, draft_->built(value_of(node_.keyword_tensors[0])).type);
+  return literal(value, type_of(value_of(node_.keyword_tensors[0])));
 }
 
 ValueId Call::literal(Json value, ElementType like) {
@@ -186,6 +207,8 @@ ValueId Call::literal(Json value, ElementType like) {
     if (leaf.is_real() && !is_float(type)) type = ElementType::kFloat32;
     if (!leaf.number()) type = ElementType::kBool;
   }
+  // An array is saved as nested lists, so an empty one has lost the sizes after its 0.
+  if (leaves.empty() && is_graph_node(*this)) return draft_->add_literal({.type = type});
   if (std::ssize(leaves) > kMaxFoldedElements) return draft_->add_literal(weight_tensor(type, sizes));
   Scalars elements;
   for (const Json leaf : leaves) {
@@ -252,9 +275,20 @@ ValueId Call::holding(ValueId value, std::string_view name, Shape shape) {
   return step(Map{"identity"}, {value, weight(name, std::move(shape))});
 }
 
+ValueId Call::typed(ValueId value, ElementType type) {
+  if (type != ElementType::kUnknown) draft_->set_type(value, type);
+  return value;
+}
+
 ValueId Call::as_float(ValueId value) {
-  const ElementType type = draft_->built(value).type;
+  const ElementType type = type_of(value);
   return is_integer(type) || type == ElementType::kBool ? step(Cast{ElementType::kFloat32}, {value}) : value;
+}
+
+bool is_tensorflow_operator(const Call& call) {
+  constexpr auto kWrappers = std::to_array<std::string_view>(
+      {"TFOpLambda", "SlicingOpLambda", "TensorFlowOpLayer", "InstanceMethod", "InstanceProperty"});
+  return std::ranges::find(kWrappers, call.class_name()) != kWrappers.end();
 }
 
 }  // namespace shapescope::keras

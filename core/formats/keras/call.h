@@ -16,7 +16,8 @@ struct Untranslatable {
 // without a fallback throw Untranslatable if it is missing: a custom layer may have a built-in one's name.
 class Setting {
  public:
-  Setting(std::string_view name, Json value) : name_(name), value_(value) {}
+  Setting(std::string_view name, Json value, bool in_base64 = false)
+      : name_(name), value_(value), in_base64_(in_base64) {}
 
   Json json() const { return value_; }
   bool given() const { return !value_.is_null(); }
@@ -33,6 +34,7 @@ class Setting {
   Integers each(size_t length, int64_t least = 1) const;
   double real(double fallback) const;
   bool flag(bool fallback) const;
+  std::string text() const;
   // In lower case.
   std::string word(std::string_view fallback) const;
 
@@ -41,6 +43,7 @@ class Setting {
  private:
   std::string_view name_;
   Json value_;
+  bool in_base64_;  // as the text in a TensorFlow node's attributes is
 };
 
 // One call of a layer or an operator, as a translation sees it.
@@ -83,6 +86,7 @@ class Call {
   // At the declared input. The first throws Untranslatable where the rank is unknown.
   Shape built_shape(ValueId value) const;
   int64_t rank(ValueId value) const { return std::ssize(built_shape(value)); }
+  ElementType type_of(ValueId value) const { return draft_->built(value).type; }
   // The size that weights were made for, or 0 if it is not known.
   int64_t width(ValueId value, int64_t axis) const;
   // Counted from the front. Throws Error outside the rank.
@@ -95,6 +99,8 @@ class Call {
   ValueId weight(std::string_view name, Shape shape) { return draft_->add_weight(name, std::move(shape)); }
   // Passes the value on, with a weight that changes no shape but counts among the parameters.
   ValueId holding(ValueId value, std::string_view name, Shape shape);
+  // Sets the type of a value that a step of this layer made, unless `type` is unknown.
+  ValueId typed(ValueId value, ElementType type);
   // Integers become floating-point numbers.
   ValueId as_float(ValueId value);
 
@@ -109,5 +115,10 @@ class Call {
   Resolver resolve_;
   int wrappers_ = 0;  // around this call, within one layer
 };
+
+// Whether the layer is one of those in which Keras 2 wraps a function of TensorFlow.
+bool is_tensorflow_operator(const Call& call);
+// The oldest of them holds a node of a graph, whose operands go by position.
+inline bool is_graph_node(const Call& call) { return call.class_name() == "TensorFlowOpLayer"; }
 
 }  // namespace shapescope::keras

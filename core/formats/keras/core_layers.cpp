@@ -22,6 +22,13 @@ ValueIds dense_layer(Call& call) {
   return {activated(call, call.step(dense, {input}))};
 }
 
+ValueIds fourier_features_layer(Call& call) {
+  const ValueId input = call.as_float(call.input());
+  const Dense projection{
+      .out_features = call("output_dim").count(), .in_features = call.width(input, -1), .bias = true};
+  return {call.step(Map{"cos"}, {call.holding(call.step(projection, {input}), "kernel_scale", {1})})};
+}
+
 // Where each letter of an einsum term stands in a list of sizes. After an ellipsis, letters count from the end.
 std::optional<size_t> place_of(char letter, std::string_view term, size_t count) {
   const size_t at = term.find(letter);
@@ -75,8 +82,7 @@ ValueIds embedding_layer(Call& call) {
   ValueId result = call("reverse").flag(false) ? call.step(Dense{rows, width}, {call.input()})
                                                : call.step(Embedding{rows, width}, {call.input()});
   if (!call("tie_weights").flag(true)) result = call.holding(result, "reverse_embeddings", {width, rows});
-  call.draft().set_type(result, ElementType::kFloat32);
-  return {result};
+  return {call.typed(result, ElementType::kFloat32)};
 }
 
 ValueIds prelu_layer(Call& call) {
@@ -190,7 +196,6 @@ ValueIds lambda_layer(Call& call) {
     for (const DimSpec& size : *sizes) text += size.is_fixed() ? fmt::format(", {}", size.range->least) : ", ?";
     text += ']';
   }
-  if (shapes.size() < call.node().outputs_used) throw Untranslatable{"its output_shape does not cover all its outputs"};
   const ValueId result = call.step(Unknown{}, call.all_tensors());
   return call.steps(Pattern{.function = "stated_shape", .signature = "_, [N, ...] -> " + join(shapes, ", ")},
                     {result, call.input()}, shapes.size());
@@ -213,6 +218,7 @@ ValueIds passing_layer(Call& call) {
 
 constexpr auto kCoreLayers = std::to_array<Row>({
     {"Dense TernaryDense", dense_layer},
+    {"RandomFourierFeatures", fourier_features_layer},
     {"EinsumDense", einsum_dense_layer},
     {"Embedding ReversibleEmbedding", embedding_layer},
     {"Activation", [](Call& call) -> ValueIds { return {activated(call, call.input())}; }},
@@ -226,14 +232,15 @@ constexpr auto kCoreLayers = std::to_array<Row>({
     {"Softmax", softmax_layer},
     {"Dropout SpatialDropout#D AlphaDropout GaussianDropout GaussianNoise",
      [](Call& call) { return call.steps(Map{"dropout"}, {call.input()}, 1); }},
-    {"Identity Masking ActivityRegularization AddLoss AddMetric", passing_layer},
+    {"Identity TFDIdentity Masking ActivityRegularization AddLoss AddMetric", passing_layer},
     {"Add", [](Call& call) { return merge_layer(call, "add"); }},
     {"Subtract", [](Call& call) { return merge_layer(call, "sub"); }},
     {"Multiply", [](Call& call) { return merge_layer(call, "mul"); }},
     {"Average", [](Call& call) { return merge_layer(call, "mean"); }},
     {"Maximum", [](Call& call) { return merge_layer(call, "max"); }},
     {"Minimum", [](Call& call) { return merge_layer(call, "min"); }},
-    {"Concatenate", [](Call& call) { return call.steps(Concat{call("axis").integer(-1)}, passing_layer(call), 1); }},
+    {"Concatenate TFDConcat",
+     [](Call& call) { return call.steps(Concat{call("axis").integer(-1)}, passing_layer(call), 1); }},
     {"Dot", dot_layer},
     {"Flatten", flatten_layer},
     {"Reshape", reshape_layer},

@@ -5,6 +5,7 @@
 #include "core/ops/derivation.h"
 #include "core/ops/elementwise.h"
 #include "core/support/limits.h"
+#include "core/support/text.h"
 
 namespace shapescope::keras {
 namespace {
@@ -130,10 +131,12 @@ std::optional<ShapeSpec> shape_spec_of(Json shape) {
 }
 
 ElementType element_type_of(Json type) {
-  std::string_view name = type.is_text() ? type.text() : type["config"]["name"].text();
-  // "mixed_float16", and "int8_from_float32" for a quantized layer.
-  name = name.substr(name.rfind('_') + 1);
-  if (name == "FLOAT" || name == "float") return ElementType::kFloat32;
+  const std::string_view written = type.is_text() ? type.text() : type["config"]["name"].text();
+  // "mixed_float16", "DT_FLOAT", and "int8_from_float32" for a quantized layer.
+  const std::string name = lower_case(written.substr(written.rfind('_') + 1));
+  if (name == "half") return ElementType::kFloat16;
+  if (name == "float") return ElementType::kFloat32;
+  if (name == "double") return ElementType::kFloat64;
   return parse_element_type(name).value_or(ElementType::kUnknown);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/formats/keras/operators.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/join.h"
 #include "core/support/text.h"
@@ -11,24 +12,29 @@ namespace {
 
 // Each word is a shared function's name, after the spellings that differ from it in more than underscores.
 constexpr std::string_view kUnaryFunctions =
-    "relu6 sigmoid tanh softplus softsign selu mish swish=silu hardsilu=hard_swish exponential=exp "
-    "linear=copy=stopgradient=converttotensor=array=checknumerics=identity dropout absolute=fabs=abs negative=neg sqrt "
-    "rsqrt square log log1p log2 log10 exp2 expm1 cbrt reciprocal sign floor ceil rint=round trunc sin cos tan sinh "
-    "cosh "
-    "sinc arcsin=asin arccos=acos arctan=atan arcsinh=asinh arccosh=acosh arctanh=atanh erf erfc erfinv lgamma digamma "
-    "i0 deg2rad rad2deg nan_to_num log_sigmoid sparse_sigmoid sparse_plus squareplus soft_shrink hard_shrink "
-    "tanh_shrink threshold logicalnot=not invert=bitwiseinvert=bitwise_not conj=conjugate roll tril triu band_part "
-    "clip_by_norm rgb_to_hsv hsv_to_rgb rgb_to_yuv yuv_to_rgb flip_left_right flip_up_down fliplr flipud gaussian_blur "
-    "per_image_standardization adjust_brightness adjust_contrast adjust_gamma adjust_hue adjust_saturation "
-    "affine_transform perspective_transform elastic_transform cholesky inv matrix_power";
+    "relu6 sigmoid softplus softsign selu mish swish=silu hardsilu=hard_swish "
+    "linear=copy=stopgradient=converttotensor=array=checknumerics=ensureshape=identity dropout absolute=fabs=abs "
+    "negative=neg square reciprocal reciprocal_no_nan sign rint=round trunc nan_to_num log_sigmoid sparse_sigmoid "
+    "sparse_plus squareplus soft_shrink hard_shrink tanh_shrink threshold invert=bitwiseinvert=bitwise_not "
+    "conj=conjugate roll tril triu matrixbandpart=band_part reverse_sequence randomshuffle=shuffle "
+    "invert_permutation clip_by_norm rgb_to_hsv hsv_to_rgb rgb_to_yuv yuv_to_rgb rgb_to_yiq yiq_to_rgb "
+    "flip_left_right flip_up_down fliplr flipud gaussian_blur per_image_standardization adjust_brightness "
+    "adjust_contrast adjust_gamma adjust_hue adjust_saturation random_brightness random_contrast random_hue "
+    "random_saturation random_flip_left_right random_flip_up_down affine_transform perspective_transform "
+    "elastic_transform";
+// These give real numbers for integers too.
+constexpr std::string_view kRealFunctions =
+    "exponential=exp exp2 expm1 log log1p log2 log10 sqrt rsqrt cbrt floor ceil sin cos tan sinh cosh tanh sinc "
+    "arcsin=asin arccos=acos arctan=atan arcsinh=asinh arccosh=acosh arctanh=atanh erf erfc erfinv erfcinv ndtri "
+    "lgamma digamma besseli0=i0 bessel_i0e bessel_i1 bessel_i1e deg2rad rad2deg";
 constexpr std::string_view kPredicates = "isnan=is_na_n is_inf is_finite is_neg_inf is_pos_inf is_real signbit";
 constexpr std::string_view kBinaryFunctions =
     "biasadd=add subtract=sub multiply=scalarmul=mul divide=truediv=truedivide=realdiv=div floordivide=floor_div "
-    "floormod=mod fmod floatpower=power=pow maximum=fmax=max minimum=fmin=min squared_difference divide_no_nan "
+    "floormod=mod floatpower=power=pow maximum=fmax=max minimum=fmin=min squared_difference divide_no_nan "
     "multiply_no_nan eq=equal ne=not_equal less lessequal=less_or_equal greater greaterequal=greater_or_equal "
     "logicaland=and logicalor=or logicalxor=xor bitwise_and bitwise_or bitwise_xor bitwiseleftshift=left_shift "
     "bitwiserightshift=right_shift arctan2=atan2 hypot heaviside logaddexp logaddexp2 copysign nextafter ldexp gcd lcm "
-    "xlogy xdivy gammainc";
+    "xlogy xlog1py xdivy igamma=gammainc igammac polygamma zeta truncatemod=fmod truncate_div is_close";
 
 using Names = std::unordered_map<std::string, std::string>;
 
@@ -87,6 +93,7 @@ Function function_with_settings(std::string_view key) {
                   ValueId x) { return call.step(Map{call("approximate").flag(false) ? "gelu_tanh" : "gelu"}, {x}); }},
       {"hardtanh", [](Call& call, ValueId x) { return call.step(Map{"clip", -1, 1}, {x}); }},
       {"hardsigmoid", hard_sigmoid},
+      {"logicalnot", [](Call& call, ValueId x) { return call.typed(call.step(Map{"not"}, {x}), ElementType::kBool); }},
       {"glu", gated_linear_unit},
       {"softmax", along_axis<kSoftmax>},
       {"logsoftmax", along_axis<kLogSoftmax>},
@@ -103,22 +110,44 @@ ValueIds unary_operator(Call& call) {
   if (const std::string* predicate = shared_name<kPredicates>(key)) {
     return {call.step(Cast{ElementType::kBool}, {call.step(Map{*predicate}, {value})})};
   }
-  return {call.step(Map{*shared_name<kUnaryFunctions>(key)}, {value})};
+  if (const std::string* real = shared_name<kRealFunctions>(key))
+    return {call.step(Map{*real}, {call.as_float(value)})};
+  const std::string& function = *shared_name<kUnaryFunctions>(key);
+  const ValueId result = call.step(Map{function}, {value});
+  const bool is_complex = call.type_of(value) == complex_type(call.type_of(value));
+  return {function == "abs" && is_complex ? call.typed(result, real_type(call.type_of(value))) : result};
 }
 
 ValueIds binary_operator(Call& call) {
   const std::string& function = *shared_name<kBinaryFunctions>(operator_key(call));
-  ValueIds operands{call.operand("x|x1", 0), call.operand("y|x2|other|bias|x", 1)};
+  ValueIds operands{call.operand("x|x1", 0), call.operand("y|x2|other|bias|q|x", 1)};
   // Python's / never truncates, and an integer that meets a real number becomes one.
-  const bool has_real = is_float(call.draft().built(operands[1]).type);
-  const ElementType type = call.draft().built(operands[0]).type;
+  const bool has_real = is_float(call.type_of(operands[1]));
+  const ElementType type = call.type_of(operands[0]);
   if (function == "div" && is_tensorflow_operator(call) && is_integer(type) && bits_of(type) >= 32) {
     operands[0] = call.step(Cast{ElementType::kFloat64}, {operands[0]});
   }
   if (function == "div" || has_real) operands[0] = call.as_float(operands[0]);
-  if (operator_key(call) == "biasadd" && call.channels_first()) throw Untranslatable{"its bias has channels first"};
-  return {call.step(Elementwise{function}, std::move(operands))};
+  if (operator_key(call) == "biasadd" && call.channels_first()) {
+    operands[1] = with_trailing_axes(call, operands[1], call.rank(operands[0]) - 2);
+  }
+  const ValueId result = call.step(Elementwise{function}, std::move(operands));
+  return {function == "is_close" ? call.typed(result, ElementType::kBool) : result};
 }
+
+ValueIds clip_operator(Call& call) {
+  const Setting least = call("clip_value_min|x_min", 1);
+  const Setting most = call("clip_value_max|x_max", 2);
+  if (least.json().number() && most.json().number()) {
+    return {call.step(Map{"clip", least.real(0), most.real(0)}, {subject_of(call)})};
+  }
+  ValueId result = subject_of(call);
+  if (least.given()) result = call.step(Elementwise{"max"}, {result, call.operand(least.json())});
+  if (most.given()) result = call.step(Elementwise{"min"}, {result, call.operand(most.json())});
+  return {result};
+}
+
+ValueIds sum_operator(Call& call) { return {call.step(Elementwise{"add"}, listed_operands(call))}; }
 
 }  // namespace
 
@@ -132,6 +161,7 @@ ValueId activated(Call& call, ValueId value) {
   Call with_defaults = call.with_node({});
   if (const Function function = function_with_settings(key)) return function(with_defaults, value);
   const std::string* name = shared_name<kUnaryFunctions>(key);
+  if (!name) name = shared_name<kRealFunctions>(key);
   // A function of the user's own is taken to keep the shape, as Keras takes it to.
   return call.step(Map{name ? *name : activation.summary()}, {value});
 }
@@ -152,7 +182,10 @@ ValueId rectified(Call& call, ValueId value) {
 
 Translation find_function_translation(std::string_view key) {
   const std::string name(key);
-  if (function_with_settings(key) || shared_name<kUnaryFunctions>(name) || shared_name<kPredicates>(name)) {
+  if (key == "clip" || key == "clipbyvalue") return clip_operator;
+  if (key == "addn" || key == "accumulaten") return sum_operator;
+  if (function_with_settings(key) || shared_name<kUnaryFunctions>(name) || shared_name<kRealFunctions>(name) ||
+      shared_name<kPredicates>(name)) {
     return unary_operator;
   }
   return shared_name<kBinaryFunctions>(name) ? binary_operator : nullptr;

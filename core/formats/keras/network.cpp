@@ -192,6 +192,9 @@ void read_network(Draft& draft, Json model) {
   const std::string class_name = printable(model["class_name"].text().substr(0, kLongestName));
   if (!is_model(model)) {
     if (class_name.empty()) fail("this JSON describes no Keras model");
+    if (class_name == "FeatureSpace") {
+      fail("it holds a FeatureSpace and no model. Save keras.Model(space.get_inputs(), space.get_encoded_features())");
+    }
     fail(
         "it holds a {} and no list of layers. A subclassed model is wired in Python code, which is never run: "
         "save keras.Model(inputs, model.call(inputs)) instead",

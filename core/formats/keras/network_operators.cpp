@@ -1,9 +1,12 @@
-// Operators for images and for the parts of a network.
+// Operators for the parts of a network.
+#include <algorithm>
+
 #include "core/formats/keras/operators.h"
 #include "core/formats/keras/windows.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/join.h"
 #include "core/ops/pattern.h"
-#include "core/ops/slice.h"
+#include "core/ops/reshape.h"
 
 namespace shapescope::keras {
 namespace {
@@ -23,77 +26,143 @@ ValueIds adaptive_pooling_operator(Call& call, const std::string& function) {
   return {adaptively_pooled(call, image, function, spatial_rank(call, image))};
 }
 
-// The kernel is an operand: spatial sizes, then two numbers of channels.
+ValueIds pooling_with_indices_operator(Call& call) {
+  const ValueId maxima = pooling_operator(call, "max")[0];
+  return {maxima, call.typed(call.step(Map{"indices"}, {maxima}), stated_type(call, ElementType::kInt64))};
+}
+
+// tf.nn.pool, whose window moves by one cell unless told otherwise.
+ValueIds general_pooling_operator(Call& call) {
+  const size_t count = spatial_rank(call, subject_of(call));
+  const Pool pool{call("pooling_type").word("max") == "max" ? "max" : "average",
+                  window_of(call, call("window_shape").each(count), Integers(count, 1)), order_of(call)};
+  return {call.step(pool, {subject_of(call)})};
+}
+
+// The sizes of a kernel that is an operand: the spatial ones, then those of the channels.
+Integers kernel_sizes(const Call& call, ValueId kernel, size_t rank) {
+  const std::optional<Integers> sizes = constant_sizes(call.built_shape(kernel));
+  if (!sizes || sizes->size() != rank) throw Untranslatable{"the shape of its kernel is not fixed"};
+  for (const int64_t size : *sizes) {
+    if (size < 1 || size > INT32_MAX) fail("its kernel has a size of {}", size);
+  }
+  return *sizes;
+}
+
+ValueIds morphology_operator(Call& call) {
+  const Integers sizes = kernel_sizes(call, call.operand("filters|filter|kernel", 1), 3);
+  const Pool pool{operator_key(call), window_of(call, {sizes[0], sizes[1]}, {1, 1}), order_of(call)};
+  return {call.step(pool, {subject_of(call)})};
+}
+
+// Keras also takes one image with no batch.
+ValueIds patches_operator(Call& call) {
+  const ValueId image = subject_of(call);
+  const int64_t count = call("size").json().items().size() == 3 ? 3 : 2;
+  if (is_tensorflow_operator(call) || call.rank(image) != count + 1) return pooling_operator(call, "patches");
+  return {call.step(Squeeze{{0}}, {pooled(call, with_rank(call, image, count + 2), "patches", count)})};
+}
+
+ValueIds reconstruct_patches_operator(Call& call) {
+  const size_t count = call("size").json().items().size() == 3 ? 3 : 2;
+  const Integers sizes = call("size").each(count);
+  const Integers strides = call("strides").given() ? call("strides").each(count) : sizes;
+  std::string grid;
+  std::string image;
+  std::string cells = "1";
+  for (size_t i = 0; i < count; ++i) {
+    grid += fmt::format(", a{}", i);
+    image += call("output_size").given() ? fmt::format(", {}", call("output_size").each(count)[i])
+                                         : fmt::format(", (a{} - 1) * {} + {}", i, strides[i], sizes[i]);
+    cells += fmt::format(" * {}", sizes[i]);
+  }
+  const std::string text =
+      fmt::format(fmt::runtime(call.channels_first() ? "[..., n{0}] -> [..., n // ({2}){1}]; n % ({2}) == 0"
+                                                     : "[...{0}, n] -> [...{1}, n // ({2})]; n % ({2}) == 0"),
+                  grid, image, cells);
+  return by_signature(call, {.text = text, .family = Family::kReshaping});
+}
+
+// unfold and fold take their settings as PyTorch does, with the channels first.
+ValueId unfolded(Call& call, ValueId image) {
+  const Window window{.kernel = call("kernel_size").each(2),
+                      .strides = call("stride").each(2),
+                      .dilations = call("dilation").each(2),
+                      .pads_before = call("padding").each(2, 0),
+                      .pads_after = call("padding").each(2, 0)};
+  return call.step(Flatten{2}, {call.step(Patches{window, ImageOrder::kChannelsFirst}, {image})});
+}
+
+ValueIds unfold_operator(Call& call) { return {unfolded(call, subject_of(call))}; }
+
+// The patches must be those that the result unfolds into.
+ValueIds fold_operator(Call& call) {
+  const Integers kernel = call("kernel_size").each(2);
+  const Integers size = call("output_size").each(2);
+  const std::string text = fmt::format("[N, n, _] -> [N, n // {}, {}, {}]", kernel[0] * kernel[1], size[0], size[1]);
+  const ValueId image = by_signature(call, {.text = text, .family = Family::kReshaping})[0];
+  return by_signature(call, {.text = "[...a], [...a], [...] -> [...]", .family = Family::kReshaping},
+                      {subject_of(call), unfolded(call, image), image});
+}
+
+// A convolution by a kernel that is an operand, and that kernel with its two axes of channels turned to the front.
+struct Filtering {
+  Convolution convolution;
+  ValueId weights;
+  int64_t inner;
+  int64_t outer;
+};
+
+Filtering filtering_by(Call& call, ValueId image, ValueId kernel) {
+  const size_t count = spatial_rank(call, image);
+  const Integers sizes = kernel_sizes(call, kernel, count + 2);
+  return {{.window = window_of(call, {sizes.begin(), sizes.end() - 2}, Integers(count, 1)), .order = order_of(call)},
+          moved(call, kernel, {-1, -2}, {0, 1}),
+          sizes[count],
+          sizes.back()};
+}
+
+ValueId kernel_of(Call& call) { return call.operand("kernel|filters|filter|depthwise_kernel|depthwise_filter", 1); }
+
 ValueIds convolution_operator(Call& call) {
   const ValueId image = subject_of(call);
-  const ValueId weights = call.operand("kernel|filters|filter", 1);
-  const std::optional<Integers> kernel = constant_sizes(call.built_shape(weights));
-  const size_t count = spatial_rank(call, image);
-  if (!kernel || kernel->size() != count + 2) throw Untranslatable{"the shape of its kernel is not fixed"};
-  const int64_t inner = (*kernel)[count];
-  const int64_t outer = kernel->back();
-  Convolution convolution{.window = window_of(call, {kernel->begin(), kernel->end() - 2}, Integers(count, 1)),
-                          .order = order_of(call)};
-  const std::string key = operator_key(call);
-  if (key.starts_with("depthwise")) {
-    convolution.in_channels = inner;
-    convolution.depth_multiplier = outer;
-    return {call.step(convolution, {image})};
-  }
-  if (key == "convtranspose") {
-    convolution.weights = Convolution::Weights::kInOut;
-    make_transposed(call, convolution);
+  Filtering filtering = filtering_by(call, image, kernel_of(call));
+  filtering.convolution.groups =
+      std::max<int64_t>(call.width(image, call.channels_first() ? 1 : -1) / filtering.inner, 1);
+  return {call.step(filtering.convolution, {image, filtering.weights})};
+}
+
+ValueId convolved_by_channel(Call& call) {
+  const ValueId image = subject_of(call);
+  Filtering filtering = filtering_by(call, image, kernel_of(call));
+  Integers sizes = filtering.convolution.window.kernel;
+  sizes.insert(sizes.begin(), {filtering.inner * filtering.outer, 1});
+  filtering.convolution.groups = filtering.inner;
+  return call.step(filtering.convolution, {image, call.step(Reshape{sizes}, {filtering.weights})});
+}
+
+ValueIds separable_convolution_operator(Call& call) {
+  const ValueId filtered = convolved_by_channel(call);
+  const ValueId weights = moved(call, call.operand("pointwise_kernel|pointwise_filter", 2), {-1, -2}, {0, 1});
+  return {call.step(Convolution{.order = order_of(call)}, {filtered, weights})};
+}
+
+// TensorFlow states the result's shape, which a graph node takes first and the image last.
+ValueIds transposed_convolution_operator(Call& call) {
+  const ValueId image = is_graph_node(call) ? call.operand("out_backprop", 2) : subject_of(call);
+  Filtering filtering = filtering_by(call, image, kernel_of(call));
+  Convolution& convolution = filtering.convolution;
+  convolution.weights = Convolution::Weights::kInOut;
+  ValueIds operands{image, filtering.weights, kNoValue};
+  if (is_tensorflow_operator(call)) {
+    convolution.transposed = true;
+    convolution.output_size =
+        call.argument(call("output_shape", is_graph_node(call) ? 0 : Call::kByNameOnly).required(), operands);
   } else {
-    const int64_t channels = call.width(image, call.channels_first() ? 1 : -1);
-    convolution.groups = inner > 0 ? std::max<int64_t>(channels / inner, 1) : 1;
+    make_transposed(call, convolution);
   }
-  Integers channels_first{std::ssize(*kernel) - 1, std::ssize(*kernel) - 2};
-  for (int64_t axis = 0; axis < std::ssize(*kernel) - 2; ++axis) channels_first.push_back(axis);
-  return {call.step(convolution, {image, call.step(Transpose{channels_first}, {weights})})};
-}
-
-ValueIds resized(Call& call, Resize resize) {
-  ValueIds operands{resize.method == "nearest" ? subject_of(call) : call.as_float(subject_of(call))};
-  for (const std::string_view keeps_aspect : {"crop_to_aspect_ratio", "pad_to_aspect_ratio"}) {
-    if (call(keeps_aspect).flag(false))
-      return {fitted(call, operands[0], std::string(keeps_aspect), call("size").each(2))};
-  }
-  resize.sizes = call.argument(call("size", 1).required(), operands);
-  resize.axes = call.channels_first() ? Integers{-2, -1} : Integers{-3, -2};
-  if (call("preserve_aspect_ratio").flag(false)) resize.aspect = Resize::Aspect::kNotLarger;
-  return {call.step(resize, operands)};
-}
-
-ValueIds legacy_resize_operator(Call& call, const std::string& method) {
-  return resized(call,
-                 legacy_resize_of(method, call("align_corners").flag(false), call("half_pixel_centers").flag(false)));
-}
-
-ValueIds resize_operator(Call& call) {
-  if (op_of(call).find("v1") == std::string::npos) return resized(call, resize_of(call, "bilinear"));
-  constexpr auto kNumberedMethods = std::to_array<const char*>({"bilinear", "nearest", "bicubic", "area"});
-  const Setting method = call("method");
-  if (method.json().is_text()) return legacy_resize_operator(call, method.word(""));
-  if (method.integer(0) < 0 || method.integer(0) >= std::ssize(kNumberedMethods)) method.refuse("0 to 3");
-  return legacy_resize_operator(call, kNumberedMethods[method.integer(0)]);
-}
-
-// Each axis gives two of: the margin before, the margin after and the target size.
-ValueIds image_margin_operator(Call& call, std::string_view kind, int64_t sign) {
-  ValueId image = subject_of(call);
-  int64_t axis = call.channels_first() ? -2 : -3;
-  for (const auto& [near, far, target] :
-       {std::tuple("top", "bottom", "target_height"), {"left", "right", "target_width"}}) {
-    const std::string near_name = fmt::format("{}_{}", near, kind);
-    const std::string far_name = fmt::format("{}_{}", far, kind);
-    const int64_t change = sign * (call(target).integer(0) - call.width(image, axis));
-    const bool both = call(near_name).given() && call(far_name).given();
-    if (!both && call.width(image, axis) == 0) throw Untranslatable{"its margins depend on a size that is open"};
-    const int64_t before = call(near_name).integer(change - call(far_name).integer(0));
-    const int64_t after = call(far_name).integer(change - before);
-    image = call.step(Pad{{sign * before, sign * after}, {axis++}}, {image});
-  }
-  return {image};
+  if (operands.back() == kNoValue) operands.pop_back();
+  return {call.step(convolution, operands)};
 }
 
 ValueIds block_operator(Call& call) {
@@ -103,18 +172,29 @@ ValueIds block_operator(Call& call) {
   return {call.step(shuffle, {subject_of(call)})};
 }
 
-ValueIds recolored(Call& call, int from, int to) {
-  const std::string signature = call.channels_first() ? fmt::format("[..., {}, H, W] -> [..., {}, H, W]", from, to)
-                                                      : fmt::format("[..., {}] -> [..., {}]", from, to);
-  return {call.step(Pattern{operator_key(call), signature, {}, Family::kArithmetic}, {subject_of(call)})};
-}
-
 ValueIds normalizing_operator(Call& call, std::string function, double epsilon) {
   const ValueId input = subject_of(call);
   const Integers axes = call("axis|dim").given() ? call("axis|dim").integers() : Integers{-1};
   if (axes.empty()) call("axis").refuse("at least one axis");
   return {call.step(Normalize{std::move(function), axes[0], axes, call("epsilon").real(epsilon)}, {input})};
 }
+
+ValueIds batch_normalization_operator(Call& call) {
+  ValueIds operands{subject_of(call)};
+  for (const std::string_view name : {"mean", "variance", "offset", "scale"}) {
+    const Setting vector = call(name, operands.size());
+    operands.push_back(vector.given() ? call.operand(vector.json()) : kNoValue);
+  }
+  const Normalize normalize{.function = "batch", .axis = call("axis").integer(), .epsilon = call("epsilon").real(1e-3)};
+  return {call.step(normalize, {operands[0], operands[4], operands[3], operands[1], operands[2]})};
+}
+
+ValueIds concatenated_relu_operator(Call& call) {
+  const ValueIds both{subject_of(call), call.step(Map{"neg"}, {subject_of(call)})};
+  return {call.step(Map{"relu"}, {call.step(Concat{call("axis").integer(-1)}, both)})};
+}
+
+ValueIds function_operator(Call&) { throw Untranslatable{"the Python function that it is given is never run"}; }
 
 ValueIds attention_operator(Call& call) {
   const Pattern attention{.function = "attention",
@@ -127,28 +207,32 @@ ValueIds attention_operator(Call& call) {
 constexpr auto kNetworkOperators = std::to_array<Row>({
     {"maxpool maxpool1d maxpool2d maxpool3d", [](Call& call) { return pooling_operator(call, "max"); }},
     {"averagepool avgpool avgpool1d avgpool2d avgpool3d", [](Call& call) { return pooling_operator(call, "average"); }},
-    {"extractpatches extractimagepatches", [](Call& call) { return pooling_operator(call, "patches"); }},
+    {"maxpoolwithargmax", pooling_with_indices_operator},
+    {"pool", general_pooling_operator},
+    {"dilation2d erosion2d", morphology_operator},
     {"adaptivemaxpool", [](Call& call) { return adaptive_pooling_operator(call, "max"); }},
     {"adaptiveaveragepool", [](Call& call) { return adaptive_pooling_operator(call, "average"); }},
-    {"conv conv1d conv2d conv3d convolution depthwiseconv depthwiseconv2d convtranspose", convolution_operator},
-    {"resize resizeimages", resize_operator},
-    {"resizebilinear", [](Call& call) { return legacy_resize_operator(call, "bilinear"); }},
-    {"resizebicubic", [](Call& call) { return legacy_resize_operator(call, "bicubic"); }},
-    {"resizenearestneighbor", [](Call& call) { return legacy_resize_operator(call, "nearest"); }},
-    {"resizewithpad resizewithcroporpad",
-     [](Call& call) -> ValueIds {
-       const Integers size{call("target_height").count(), call("target_width").count()};
-       return {fitted(call, subject_of(call), operator_key(call), size)};
-     }},
-    {"padimages", [](Call& call) { return image_margin_operator(call, "padding", 1); }},
-    {"cropimages", [](Call& call) { return image_margin_operator(call, "cropping", -1); }},
+    {"extractpatches extractimagepatches extractvolumepatches", patches_operator},
+    {"reconstructpatches", reconstruct_patches_operator},
+    {"unfold", unfold_operator},
+    {"fold", fold_operator},
+    {"conv conv1d conv2d conv3d convolution atrousconv2d", convolution_operator},
+    {"depthwiseconv depthwiseconv2d depthwiseconv2dnative",
+     [](Call& call) -> ValueIds { return {convolved_by_channel(call)}; }},
+    {"separableconv separableconv2d", separable_convolution_operator},
+    {"convtranspose conv1dtranspose conv2dtranspose conv3dtranspose conv2dbackpropinput",
+     transposed_convolution_operator},
     {"depthtospace spacetodepth", block_operator},
-    {"rgbtograyscale", [](Call& call) { return recolored(call, 3, 1); }},
-    {"grayscaletorgb", [](Call& call) { return recolored(call, 1, 3); }},
     {"normalize l2normalize", [](Call& call) { return normalizing_operator(call, "l2", 0); }},
     {"layernorm", [](Call& call) { return normalizing_operator(call, "layer", 1e-7); }},
     {"rmsnorm", [](Call& call) { return normalizing_operator(call, "rms", 1e-7); }},
+    {"batchnorm", batch_normalization_operator},
+    {"lrn localresponsenormalization",
+     [](Call& call) { return call.steps(Normalize{"lrn", -1}, {subject_of(call)}, 1); }},
+    {"crelu", concatenated_relu_operator},
     {"dotproductattention", attention_operator},
+    {"cond switch map scan vectorizedmap jvp", function_operator},
+    {"associativescan", [](Call& call) { return call.tensors(call("elems", 1)); }},
 });
 
 }  // namespace

@@ -27,9 +27,27 @@ ValueIds normalization_of(Call& call, Normalize normalize) {
   return {call.step(std::move(normalize), {input})};
 }
 
+// Each weight has one number for every combination of places on the axes.
+ValueIds batch_normalization_over(Call& call, const Integers& axes) {
+  const Shape shape = kept_sizes(call, axes);
+  ValueId result = call.as_float(call.input());
+  const auto apply = [&](std::string function, ValueId operand) {
+    result = call.step(Elementwise{std::move(function), Elementwise::Broadcast::kOntoFirst}, {result, operand});
+  };
+  apply("sub", call.weight("moving_mean", shape));
+  apply("mul", call.step(Map{"rsqrt"}, {call.weight("moving_variance", shape)}));
+  if (call("scale").flag(true)) apply("mul", call.weight("gamma", shape));
+  if (call("center").flag(true)) apply("add", call.weight("beta", shape));
+  if (call("renorm").flag(false)) {
+    for (const std::string_view name : {"moving_stddev", "renorm_mean", "renorm_stddev"})
+      result = call.holding(result, name, shape);
+  }
+  return {result};
+}
+
 ValueIds batch_normalization_layer(Call& call) {
   const Integers axes = axis_setting(call);
-  if (axes.size() != 1) throw Untranslatable{"it normalizes several axes at once"};
+  if (axes.size() != 1) return batch_normalization_over(call, axes);
   // Renormalization keeps a moving deviation, and a second mean and deviation.
   const int64_t statistics = call("renorm").flag(false) ? 5 : 2;
   return normalization_of(call, {.function = "batch",

@@ -1,31 +1,37 @@
 #pragma once
 
 #include "core/formats/keras/translate.h"
-#include "core/ops/reshape.h"
 
 // What the tables of operators share.
 namespace shapescope::keras {
 
 // The tensor that an operator works on, under any of the names that its first argument has.
-inline ValueId subject_of(Call& call) {
-  return call.operand("x|input|inputs|tensor|value|input_tensor|images|params|indices|a|array", 0);
-}
+ValueId subject_of(Call& call);
+// The tensors of an operator that takes a list. A graph node has them as separate arguments.
+ValueIds listed_operands(Call& call, size_t trailing_arguments = 0);
 
 // NumPy's functions work on all elements in a row where they are given no axis.
-inline ValueId raveled(Call& call, ValueId value) { return call.step(Reshape{{-1}}, {value}); }
+ValueId raveled(Call& call, ValueId value);
+ValueId subject_along_axis(Call& call);
 
-// The tensors of an operator that takes a list. A TensorFlowOpLayer has them as separate arguments.
-inline ValueIds listed_operands(Call& call, size_t trailing_arguments = 0) {
-  std::vector<Json> items = call.node().arguments;
-  if (call.class_name() == "TensorFlowOpLayer") {
-    items.resize(items.size() - std::min(items.size(), trailing_arguments));
-  } else if (const Json list = call("xs|x|values|inputs", 0).required(); list.is_list() && !list.reference()) {
-    items = list.items();
-  }
-  ValueIds operands;
-  for (const Json item : items) operands.push_back(call.operand(item));
-  if (operands.empty()) fail("it has no inputs");
-  return operands;
-}
+// 0, 1, ... up to the rank.
+Integers identity_order(int64_t rank);
+ValueId swapped(Call& call, ValueId value, int64_t a, int64_t b);
+// As NumPy's moveaxis.
+ValueId moved(Call& call, ValueId value, const Integers& from, const Integers& to);
+// Adds leading axes of size 1.
+ValueId with_rank(Call& call, ValueId value, int64_t rank);
+// Adds axes of size 1 at the end, so that a vector lines up with an axis further left.
+ValueId with_trailing_axes(Call& call, ValueId value, int64_t count);
+// Sums one axis away.
+ValueId summed(Call& call, ValueId value, int64_t axis);
+
+// The number of outputs of an operator that cuts a tensor up. Throws Error outside the limits.
+size_t piece_count(int64_t count);
+
+// From an argument such as `dtype` or `out_type`.
+ElementType stated_type(const Call& call, ElementType fallback);
+ElementType real_type(ElementType type);
+ElementType complex_type(ElementType type);
 
 }  // namespace shapescope::keras

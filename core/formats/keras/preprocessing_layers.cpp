@@ -24,26 +24,59 @@ ValueIds rescaling_layer(Call& call) {
 
 Integers image_size(const Call& call) { return {call("height").count(), call("width").count()}; }
 
-ValueIds resizing_layer(Call& call) {
-  const ValueId image = call.as_float(call.input());
-  if (call("crop_to_aspect_ratio").flag(false)) return {fitted(call, image, "crop_and_resize", image_size(call))};
-  if (call("pad_to_aspect_ratio").flag(false)) return {fitted(call, image, "pad_and_resize", image_size(call))};
+// Keras 3's image layers also take a dictionary of images, masks, labels and boxes, and give the same back.
+template <typename Change>
+ValueIds for_each_entry(Call& call, Change change) {
+  const Json data = call("data|inputs", 0).json();
+  if (!data.is_map() || data.reference()) {
+    if (call.model_inputs().size() > 1) throw Untranslatable{"the file does not say which of its inputs are images"};
+    return {change("images", call.input())};
+  }
+  ValueIds outputs;
+  for (const std::string_view key : data.keys()) {
+    for (const ValueId value : call.tensors({key, data[key]})) outputs.push_back(change(key, value));
+  }
+  return outputs;
+}
+
+template <ValueId (*Change)(Call& call, ValueId image)>
+ValueIds image_layer(Call& call) {
+  return for_each_entry(call, [&](std::string_view key, ValueId value) {
+    return key == "images" || key == "segmentation_masks" ? Change(call, call.as_float(value)) : value;
+  });
+}
+
+ValueId resized_image(Call& call, ValueId image) {
+  if (call("crop_to_aspect_ratio").flag(false)) return fitted(call, image, "crop_and_resize", image_size(call));
+  if (call("pad_to_aspect_ratio").flag(false)) return fitted(call, image, "pad_and_resize", image_size(call));
   Resize resize = resize_of(call, "bilinear");
   resize.sizes = image_size(call);
   resize.axes = call.channels_first() ? Integers{-2, -1} : Integers{-3, -2};
-  return {call.step(resize, {image})};
+  return call.step(resize, {image});
 }
 
 // An image that is too small is enlarged first, so any size works.
-ValueIds crop_layer(Call& call) { return {fitted(call, call.as_float(call.input()), "center_crop", image_size(call))}; }
+ValueId cropped_image(Call& call, ValueId image) { return fitted(call, image, "center_crop", image_size(call)); }
 
-ValueId typed(Call& call, ValueId value, ElementType type) {
-  call.draft().set_type(value, type);
-  return value;
+ValueId adjusted_image(Call& call, ValueId image) { return call.step(Map{std::string(call.class_name())}, {image}); }
+
+ValueIds box_limit_layer(Call& call) {
+  const Pattern limit{
+      "limit_boxes", "[N, _, ...] -> [N, most, ...]", {{"most", {call("max_number").count()}}}, Family::kReshaping};
+  return for_each_entry(call, [&](std::string_view key, ValueId value) {
+    return key == "bounding_boxes" ? call.step(limit, {value}) : value;
+  });
+}
+
+ValueIds augmentation_layer(Call& call) {
+  call.input();
+  ValueIds outputs = call.model_inputs();
+  if (outputs.size() == 1) outputs[0] = call.as_float(outputs[0]);
+  return outputs;
 }
 
 ValueId indices_of(Call& call, std::string function) {
-  return typed(call, call.step(Map{std::move(function)}, call.model_inputs()), ElementType::kInt64);
+  return call.typed(call.step(Map{std::move(function)}, call.model_inputs()), ElementType::kInt64);
 }
 
 // By `output_mode`. A depth of 0 is a vocabulary that the configuration does not hold.
@@ -57,7 +90,7 @@ ValueIds encoded(Call& call, ValueId indices, int64_t depth) {
                          .group = Family::kIndexing};
   const bool counts =
       call.draft().dialect() == Dialect::kKeras3 && call.class_name().ends_with("Lookup") && mode != "tf_idf";
-  return {typed(call, call.step(encoding, {indices}), counts ? ElementType::kInt64 : ElementType::kFloat32)};
+  return {call.typed(call.step(encoding, {indices}), counts ? ElementType::kInt64 : ElementType::kFloat32)};
 }
 
 int64_t vocabulary_size(const Call& call) {
@@ -67,7 +100,7 @@ int64_t vocabulary_size(const Call& call) {
 ValueIds lookup_layer(Call& call) {
   const ValueId found = indices_of(call, "lookup");
   if (call("invert").flag(false) && call.class_name() == "StringLookup")
-    return {typed(call, found, ElementType::kString)};
+    return {call.typed(found, ElementType::kString)};
   return encoded(call, found, vocabulary_size(call));
 }
 
@@ -84,7 +117,7 @@ ValueIds text_vectorization_layer(Call& call) {
   const Pattern tokenize{.function = "tokenize",
                          .signature = splits ? "[N, ...] -> [N, " + tokens + "]" : "[...] -> [...]",
                          .group = Family::kIndexing};
-  return encoded(call, typed(call, call.step(tokenize, {call.input()}), ElementType::kInt64), vocabulary_size(call));
+  return encoded(call, call.typed(call.step(tokenize, {call.input()}), ElementType::kInt64), vocabulary_size(call));
 }
 
 // The signal is padded by half a transform at each end.
@@ -114,25 +147,18 @@ ValueIds stft_spectrogram_layer(Call& call) {
   return {call.step(Pattern{"stft_" + mode, signature, {{"bins", {mode == "stft" ? 2 * bins : bins}}}}, operands)};
 }
 
-ValueIds augmentation_layer(Call& call) {
-  call.input();
-  ValueIds outputs = call.model_inputs();
-  if (outputs.size() == 1) outputs[0] = call.as_float(outputs[0]);
-  return outputs;
-}
-
 constexpr auto kPreprocessingLayers = std::to_array<Row>({
     {"Rescaling", rescaling_layer},
-    {"Resizing", resizing_layer},
-    {"CenterCrop RandomCrop", crop_layer},
+    {"Resizing", image_layer<resized_image>},
+    {"CenterCrop RandomCrop", image_layer<cropped_image>},
+    {"MaxNumBoundingBoxes", box_limit_layer},
     // These act only in training.
     {"AugMix CutMix MixUp Mosaic RandAugment RandomBrightness RandomColorDegeneration RandomColorJitter RandomContrast "
      "RandomElasticTransform RandomErasing RandomFlip RandomGaussianBlur RandomGrayscale RandomHeight RandomHue "
      "RandomInvert RandomPerspective RandomPosterization RandomRotation RandomSaturation RandomSharpness RandomShear "
      "RandomTranslation RandomWidth RandomZoom Solarization",
      augmentation_layer},
-    {"AutoContrast Equalization ContrastLimitedAdaptiveHistogramEqualization",
-     [](Call& call) { return call.steps(Map{std::string(call.class_name())}, {call.as_float(call.input())}, 1); }},
+    {"AutoContrast Equalization ContrastLimitedAdaptiveHistogramEqualization", image_layer<adjusted_image>},
     {"CategoryEncoding", [](Call& call) { return encoded(call, call.input(), call("num_tokens|max_tokens").count()); }},
     {"Hashing HashedCrossing",
      [](Call& call) { return encoded(call, indices_of(call, "hash"), call("num_bins").count()); }},

@@ -1,19 +1,17 @@
-// Operators that rearrange, cut, join and index.
+// Operators that rearrange, cut and join.
 #include <algorithm>
 #include <numeric>
 
 #include "core/formats/keras/operators.h"
+#include "core/formats/keras/rearrange.h"
 #include "core/ops/elementwise.h"
-#include "core/ops/gather.h"
 #include "core/ops/join.h"
 #include "core/ops/pattern.h"
+#include "core/ops/reshape.h"
 #include "core/ops/slice.h"
-#include "core/support/limits.h"
 
 namespace shapescope::keras {
 namespace {
-
-constexpr int64_t kMostPieces = 65536;
 
 // For an operation whose first parameter is the operator's second argument.
 template <typename Op>
@@ -23,38 +21,9 @@ ValueIds with_list(Call& call, std::string_view names) {
   return {call.step(Op{list}, operands)};
 }
 
-Integers identity_order(int64_t rank) {
-  Integers order(rank);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
-
-ValueIds swapped(Call& call, int64_t a, int64_t b) {
-  const ValueId input = subject_of(call);
-  Integers order = identity_order(call.rank(input));
-  std::swap(order[call.axis_of(input, a)], order[call.axis_of(input, b)]);
-  return {call.step(Transpose{order}, {input})};
-}
-
-ValueIds moveaxis_operator(Call& call) {
-  const ValueId input = subject_of(call);
-  const Integers from = call("source").integers();
-  const Integers to = call("destination").each(from.size(), -INT32_MAX);
-  Integers staying = identity_order(call.rank(input));
-  Integers order(staying.size(), -1);
-  for (size_t i = 0; i < from.size(); ++i) {
-    order[call.axis_of(input, to[i])] = call.axis_of(input, from[i]);
-    std::erase(staying, call.axis_of(input, from[i]));
-  }
-  for (const int64_t axis : staying) {
-    if (const auto free = std::ranges::find(order, -1); free != order.end()) *free = axis;
-  }
-  return {call.step(Transpose{order}, {input})};
-}
-
 ValueIds concat_operator(Call& call) {
   const size_t count = call.node().arguments.size();
-  const Setting axis = call("axis", call.class_name() == "TensorFlowOpLayer" ? count - 1 : Call::kByNameOnly);
+  const Setting axis = call("axis", is_graph_node(call) ? count - 1 : Call::kByNameOnly);
   return {call.step(Concat{axis.integer(0)}, listed_operands(call, 1))};
 }
 
@@ -64,21 +33,29 @@ ValueIds append_operator(Call& call) {
   return {call.step(Concat{call("axis").integer(0)}, operands)};
 }
 
-// hstack and vstack.
-ValueIds joined_along(Call& call, int64_t axis) {
+ValueIds horizontal_stack_operator(Call& call) {
   const ValueIds operands = listed_operands(call);
-  const bool vectors = call.rank(operands[0]) < 2;
-  return {call.step(Concat{vectors ? 0 : axis, vectors && axis == 0}, operands)};
+  return {call.step(Concat{call.rank(operands[0]) < 2 ? 0 : 1}, operands)};
 }
 
-size_t piece_count(int64_t count) {
-  if (count < 1 || count > kMostPieces) fail("it makes {} pieces, but must make 1 to {}", count, kMostPieces);
-  return count;
+ValueIds vertical_stack_operator(Call& call) {
+  const ValueIds operands = listed_operands(call);
+  if (call.rank(operands[0]) < 2) throw Untranslatable{"Keras's backends disagree on how it stacks vectors"};
+  return {call.step(Concat{0}, operands)};
+}
+
+// column_stack and dstack join along the axis after the rows, or after the columns, and add it where it is missing.
+ValueIds stacked_behind(Call& call, int64_t axis) {
+  ValueIds operands = listed_operands(call);
+  for (ValueId& operand : operands) {
+    if (call.rank(operand) <= axis) operand = with_trailing_axes(call, with_rank(call, operand, axis), 1);
+  }
+  return {call.step(Concat{axis}, operands)};
 }
 
 ValueIds tensorflow_split(Call& call) {
   // The raw operator takes the axis first.
-  const bool axis_first = call.class_name() == "TensorFlowOpLayer" && operator_key(call) == "split";
+  const bool axis_first = is_graph_node(call) && operator_key(call) == "split";
   ValueIds operands{call.operand("value", axis_first ? 1 : 0)};
   Split split{.axis = {call("axis", axis_first ? 0 : 2).integer(0)}, .allows_rest = true};
   const Setting pieces = call("num_or_size_splits|num_split", axis_first ? Call::kByNameOnly : 1);
@@ -103,6 +80,18 @@ ValueIds numpy_split(Call& call, int64_t axis) {
   return outputs;
 }
 
+// The first pieces take one cell more, until the remainder is used up.
+ValueIds uneven_split_operator(Call& call) {
+  const std::string before = leading_axes(call.axis_of(subject_of(call), call("axis").integer(0)));
+  const size_t count = piece_count(call("indices_or_sections").count());
+  ValueIds pieces;
+  for (size_t i = 0; i < std::min(count, call.node().outputs_used); ++i) {
+    const std::string text = fmt::format("[{0}n, ...] -> [{0}(n + {1}) // {2}, ...]", before, count - 1 - i, count);
+    pieces.push_back(by_signature(call, {.text = text, .family = Family::kReshaping})[0]);
+  }
+  return pieces;
+}
+
 ValueIds unstack_operator(Call& call) {
   const ValueId input = subject_of(call);
   const int64_t axis = call("axis").integer(0);
@@ -114,19 +103,15 @@ ValueIds unstack_operator(Call& call) {
 // NumPy lines the repeats up from the right, and adds axes to the input if there are more.
 ValueIds tile_operator(Call& call) {
   if (is_tensorflow_operator(call)) return with_list<Tile>(call, "multiples");
-  ValueId input = subject_of(call);
   Integers repeats = call("repeats").integers();
-  const int64_t missing = call.rank(input) - std::ssize(repeats);
-  if (missing < 0) input = call.step(Unsqueeze{identity_order(-missing)}, {input});
-  repeats.insert(repeats.begin(), std::max<int64_t>(missing, 0), 1);
+  const ValueId input = with_rank(call, subject_of(call), std::ssize(repeats));
+  repeats.insert(repeats.begin(), call.rank(input) - std::ssize(repeats), 1);
   return {call.step(Tile{repeats}, {input})};
 }
 
 ValueIds repeat_operator(Call& call) {
-  const ValueId input = call("axis").given() ? subject_of(call) : raveled(call, subject_of(call));
-  const int64_t axis = call.axis_of(input, call("axis").integer(0));
-  std::string before;
-  for (int64_t i = 0; i < axis; ++i) before += fmt::format("a{}, ", i);
+  const ValueId input = subject_along_axis(call);
+  const std::string before = leading_axes(call.axis_of(input, call("axis").integer(0)));
   Pattern repeat{.function = "repeat", .group = Family::kReshaping};
   ValueIds operands{input};
   const Json repeats = call("repeats").required();
@@ -156,91 +141,6 @@ ValueIds pad_operator(Call& call) {
   return {call.step(pad, operands)};
 }
 
-// x[key], where the key is as Python has it.
-ValueIds get_item_operator(Call& call) {
-  ValueIds operands{subject_of(call)};
-  const Json key = call("slice_spec|key", 1).json();
-  if (key.reference() && call.rank(call.operand(key)) > 0) {
-    if (call.draft().built(call.operand(key)).type == ElementType::kBool) throw Untranslatable{"its index is a mask"};
-    return {call.step(Gather{}, {operands[0], call.operand(key)})};
-  }
-  const std::vector<Json> entries = key.is_list() && !key.reference() ? key.items() : std::vector{key};
-  if (entries.size() >= kMaxRank) fail("its index has {} entries", entries.size());
-  Slice slice;
-  std::array<std::vector<Json>, 3> bounds;
-  for (size_t i = 0; i < entries.size(); ++i) {
-    const Json entry = entries[i]["class_name"].text() == "__slice__" ? entries[i]["config"] : entries[i];
-    const int64_t bit = int64_t{1} << i;
-    const bool single = entry.integer() || (entry.reference() && call.rank(call.operand(entry)) == 0);
-    if (single) {
-      slice.single_cells |= bit;
-    } else if (entry.is_null()) {
-      slice.new_axes |= bit;
-    } else if (entry["class_name"].text() == "__ellipsis__") {
-      slice.ellipsis |= bit;
-    } else if (entry.has("start")) {
-      if (entry["start"].is_null()) slice.open_starts |= bit;
-      if (entry["stop"].is_null()) slice.open_ends |= bit;
-    } else {
-      throw Untranslatable{"it indexes with a list"};
-    }
-    bounds[0].push_back(single ? entry : entry["start"]);
-    bounds[1].push_back(entry["stop"]);
-    bounds[2].push_back(entry["step"]);
-  }
-  slice.starts = call.argument(bounds[0], 0, operands);
-  slice.ends = call.argument(bounds[1], 0, operands);
-  slice.steps = call.argument(bounds[2], 1, operands);
-  return {call.step(slice, operands)};
-}
-
-ValueIds strided_slice_operator(Call& call) {
-  ValueIds operands{subject_of(call)};
-  const Slice slice{.starts = call.argument(call("begin", 1).required(), operands),
-                    .ends = call.argument(call("end", 2).required(), operands),
-                    .steps = call.argument(call("strides", 3).json(), operands),
-                    .open_starts = call("begin_mask").integer(0),
-                    .open_ends = call("end_mask").integer(0),
-                    .single_cells = call("shrink_axis_mask").integer(0),
-                    .new_axes = call("new_axis_mask").integer(0),
-                    .ellipsis = call("ellipsis_mask").integer(0)};
-  return {call.step(slice, operands)};
-}
-
-ValueIds slice_operator(Call& call) {
-  ValueIds operands{subject_of(call)};
-  const Slice slice{.starts = call.argument(call("begin|start_indices", 1).required(), operands),
-                    .ends = call.argument(call("size|shape", 2).required(), operands),
-                    .ends_are_sizes = true};
-  return {call.step(slice, operands)};
-}
-
-ValueIds gather_operator(Call& call) {
-  const bool flattens = operator_key(call) == "take" && !call("axis").given();
-  const ValueId data = flattens ? raveled(call, subject_of(call)) : subject_of(call);
-  const int64_t batch_axes = call("batch_dims").integer(0);
-  return {call.step(Gather{{call("axis", 2).integer(batch_axes)}, batch_axes}, {data, call.operand("indices|ids", 1)})};
-}
-
-// The other axes of the data and the indices broadcast.
-ValueIds take_along_axis_operator(Call& call) {
-  const ValueId data = call("axis").given() ? subject_of(call) : raveled(call, subject_of(call));
-  const int64_t axis = call.axis_of(data, call("axis").integer(0));
-  const ValueId indices = call.operand("indices", 1);
-  const ValueId one = call.step(Slice{{0}, {1}, {axis}}, {data});
-  const ValueId stretched = call.step(Expand{Argument::shape_of(1)}, {indices, one});
-  return {call.step(GatherElements{axis}, {data, stretched})};
-}
-
-ValueIds one_hot_operator(Call& call) {
-  ValueIds operands{subject_of(call)};
-  const Argument depth = call.argument(call("depth|num_classes", 1).required(), operands);
-  const ValueId result = call.step(OneHot{depth, call("axis").integer(-1)}, operands);
-  const ElementType type = element_type_of(call("dtype").json());
-  call.draft().set_type(result, type == ElementType::kUnknown ? ElementType::kFloat32 : type);
-  return {result};
-}
-
 ValueIds reverse_operator(Call& call) {
   ValueId result = subject_of(call);
   const Setting axes = call("axis", 1);
@@ -256,21 +156,52 @@ ValueIds broadcast_operator(Call& call) {
   return {call.step(Expand{target, false}, operands)};
 }
 
+ValueIds swap_operator(Call& call, int64_t a, int64_t b) { return {swapped(call, subject_of(call), a, b)}; }
+
+ValueIds moveaxis_operator(Call& call) {
+  const Integers from = call("source").integers();
+  return {moved(call, subject_of(call), from, call("destination").each(from.size(), -INT32_MAX))};
+}
+
+// TensorFlow's turns an image.
+ValueIds quarter_turn_operator(Call& call) {
+  const Integers axes = is_tensorflow_operator(call) ? Integers{-3, -2} : call("axes").each(2, -INT32_MAX);
+  const int64_t turns = (call("k").integer(1) % 4 + 4) % 4;
+  ValueId result = subject_of(call);
+  if (turns == 1 || turns == 2) result = call.step(AlongAxis{"reverse", {axes[1]}}, {result});
+  if (turns == 2 || turns == 3) result = call.step(AlongAxis{"reverse", {axes[0]}}, {result});
+  return {turns % 2 == 0 ? result : swapped(call, result, axes[0], axes[1])};
+}
+
+ValueIds batch_block_operator(Call& call) {
+  ValueIds operands{subject_of(call)};
+  const BatchShuffle shuffle{.to_space = operator_key(call).starts_with("batch"),
+                             .blocks = call.argument(call("block_shape", 1).required(), operands),
+                             .margins = call.argument(call("paddings|crops", 2).required(), operands)};
+  return {call.step(shuffle, operands)};
+}
+
 constexpr auto kShapeOperators = std::to_array<Row>({
     {"reshape", [](Call& call) { return with_list<Reshape>(call, "shape|newshape"); }},
     {"ravel", [](Call& call) -> ValueIds { return {raveled(call, subject_of(call))}; }},
     {"squeeze", [](Call& call) { return with_list<Squeeze>(call, "axis|squeeze_dims"); }},
     {"expanddims", [](Call& call) { return with_list<Unsqueeze>(call, "axis|dim"); }},
-    {"transpose", [](Call& call) { return with_list<Transpose>(call, "perm|axes"); }},
-    {"swapaxes", [](Call& call) { return swapped(call, call("axis1").integer(), call("axis2").integer()); }},
-    {"matrixtranspose", [](Call& call) { return swapped(call, -1, -2); }},
+    {"transpose conjugatetranspose", [](Call& call) { return with_list<Transpose>(call, "perm|axes"); }},
+    {"swapaxes", [](Call& call) { return swap_operator(call, call("axis1").integer(), call("axis2").integer()); }},
+    {"matrixtranspose adjoint", [](Call& call) { return swap_operator(call, -1, -2); }},
+    {"image.transpose", [](Call& call) { return swap_operator(call, -3, -2); }},
+    {"rot90", quarter_turn_operator},
+    {"rearrange", rearrange_operator},
     {"moveaxis", moveaxis_operator},
     {"concat concatenate", concat_operator},
     {"stack pack",
      [](Call& call) { return call.steps(Concat{call("axis").integer(0), true}, listed_operands(call), 1); }},
     {"append", append_operator},
-    {"hstack", [](Call& call) { return joined_along(call, 1); }},
-    {"vstack", [](Call& call) { return joined_along(call, 0); }},
+    {"hstack", horizontal_stack_operator},
+    {"vstack", vertical_stack_operator},
+    {"columnstack", [](Call& call) { return stacked_behind(call, 1); }},
+    {"dstack", [](Call& call) { return stacked_behind(call, 2); }},
+    {"arraysplit", uneven_split_operator},
     {"split splitv",
      [](Call& call) {
        return is_tensorflow_operator(call) ? tensorflow_split(call) : numpy_split(call, call("axis").integer(0));
@@ -283,19 +214,10 @@ constexpr auto kShapeOperators = std::to_array<Row>({
     {"repeat", repeat_operator},
     {"broadcastto", broadcast_operator},
     {"pad mirrorpad", pad_operator},
-    {"getitem", get_item_operator},
-    {"stridedslice", strided_slice_operator},
-    {"slice", slice_operator},
-    {"gather take embeddinglookup", gather_operator},
-    {"gathernd",
-     [](Call& call) {
-       return call.steps(GatherNd{call("batch_dims").integer(0)}, {subject_of(call), call.operand("indices", 1)}, 1);
-     }},
-    {"takealongaxis", take_along_axis_operator},
-    {"onehot", one_hot_operator},
     {"reverse flip", reverse_operator},
-    {"sliceupdate scatterupdate tensorscatterndupdate tensorscatterndadd",
-     [](Call& call) { return call.steps(Map{"update"}, call.all_tensors(), 1); }},
+    {"spacetobatchnd batchtospacend", batch_block_operator},
+    {"backend.batchflatten", [](Call& call) { return call.steps(Flatten{}, {subject_of(call)}, 1); }},
+    {"identityn", [](Call& call) { return listed_operands(call); }},
 });
 
 }  // namespace

@@ -10,13 +10,13 @@
 namespace shapescope::keras {
 namespace {
 
-using Table = std::unordered_map<std::string_view, Translation>;
+using Table = std::unordered_map<std::string_view, const Row*>;
 
 Table table_of(std::initializer_list<std::span<const Row>> groups) {
   Table table;
   for (const std::span<const Row> rows : groups) {
     for (const Row& row : rows) {
-      for (const std::string_view name : split(row.names, ' ')) table.emplace(name, row.translate);
+      for (const std::string_view name : split(row.names, ' ')) table.emplace(name, &row);
     }
   }
   return table;
@@ -33,14 +33,34 @@ Translation find_layer_translation(const Call& call) {
   std::string name(call.class_name());
   if (call.dimensions() > 0) name[name.find_first_of("123")] = '#';
   const auto row = kLayers.find(name);
-  return row == kLayers.end() || call.class_name().find('#') != std::string_view::npos ? nullptr : row->second;
+  return row == kLayers.end() || call.class_name().find('#') != std::string_view::npos ? nullptr
+                                                                                       : row->second->translate;
 }
 
-Translation find_operator_translation(const Call& call) {
-  static const Table kOperators = table_of({math_operators(), shape_operators(), network_operators()});
+// "image" for tf.image.resize.
+std::string module_of(const Call& call) {
+  const std::string op = op_of(call);
+  const std::vector<std::string_view> path = split(op, '.');
+  return std::string(path.size() > 1 ? path[path.size() - 2] : "tf");
+}
+
+std::optional<Row> find_operator(const Call& call) {
+  static const Table kOperators =
+      table_of({reduction_operators(), matrix_operators(), signal_operators(), source_operators(), shape_operators(),
+                index_operators(), network_operators(), image_operators(), loss_operators()});
+  // Their functions have the names of others, and other meanings.
+  constexpr auto kModulesApart =
+      std::to_array<std::string_view>({"backend", "numpy", "ragged", "sets", "sparse", "strings"});
   const std::string key = operator_key(call);
-  const auto row = kOperators.find(key);
-  return row != kOperators.end() ? row->second : find_function_translation(key);
+  if (is_tensorflow_operator(call)) {
+    const std::string module = module_of(call);
+    if (const auto row = kOperators.find(module + "." + key); row != kOperators.end()) return *row->second;
+    if (std::ranges::count(kModulesApart, module) > 0) return std::nullopt;
+    if (const auto row = kOperators.find("tf." + key); row != kOperators.end()) return *row->second;
+  }
+  if (const auto row = kOperators.find(key); row != kOperators.end()) return *row->second;
+  const Translation function = find_function_translation(key);
+  return function ? std::optional(Row("", function)) : std::nullopt;
 }
 
 // Keras 3's operators share class names with layers. An HDF5 file has no modules, but only layers can be trainable.
@@ -70,7 +90,7 @@ Call with_constants_in_place(const Call& call) {
 void apply_policy(const Call& call, const ValueIds& outputs) {
   const ElementType type = element_type_of(call.node().entry["config"]["dtype"]);
   for (const ValueId output : outputs) {
-    const ElementType made = call.draft().built(output).type;
+    const ElementType made = call.type_of(output);
     if (is_float(type) && (is_float(made) || made == ElementType::kUnknown) && made != type &&
         call.draft().is_own(output)) {
       call.draft().set_type(output, type);
@@ -80,9 +100,9 @@ void apply_policy(const Call& call, const ValueIds& outputs) {
 
 ValueIds translate_known(Call& call) {
   if (is_tensorflow_operator(call) || is_keras3_operator(call.node())) {
-    if (const Translation translation = find_operator_translation(call)) {
-      Call arranged = call.class_name() == "TensorFlowOpLayer" ? with_constants_in_place(call) : call;
-      return translation(arranged);
+    if (const std::optional<Row> row = find_operator(call)) {
+      Call arranged = is_graph_node(call) ? with_constants_in_place(call) : call;
+      return row->translate ? row->translate(arranged) : by_signature(arranged, row->signature);
     }
     if (is_tensorflow_operator(call) || call.node().entry.has("module")) {
       throw Untranslatable{"no rule is known for this operator"};
@@ -103,7 +123,9 @@ ValueIds translate(Call& call) {
     return call.steps(std::move(operation), call.all_tensors(), call.node().outputs_used);
   };
   try {
-    return translate_known(call);
+    ValueIds outputs = translate_known(call);
+    if (outputs.size() < call.node().outputs_used) throw Untranslatable{"it has more outputs than its rule gives"};
+    return outputs;
   } catch (const Untranslatable& cause) {
     return instead(Unknown{cause.warning.empty() ? "" : cause.warning + ", so its output is unknown"});
   } catch (const Error& error) {
@@ -114,12 +136,6 @@ ValueIds translate(Call& call) {
 ValueIds translate_wrapped(Call& call, Json entry, ValueIds inputs) {
   Call inner = call.wrapped(entry, std::move(inputs));
   return translate_known(inner);
-}
-
-bool is_tensorflow_operator(const Call& call) {
-  constexpr auto kWrappers = std::to_array<std::string_view>(
-      {"TFOpLambda", "SlicingOpLambda", "TensorFlowOpLayer", "InstanceMethod", "InstanceProperty"});
-  return std::ranges::find(kWrappers, call.class_name()) != kWrappers.end();
 }
 
 std::string op_of(const Call& call) {
@@ -134,7 +150,7 @@ std::string operator_key(const Call& call) {
   std::string key = lower_case(op.substr(op.rfind('.') + 1));
   std::erase(key, '_');
   if (key.starts_with("reduce")) key.erase(0, std::string_view("reduce").size());
-  if (key.ends_with("v2")) key.resize(key.size() - 2);
+  if (key.ends_with("v2") || key.ends_with("v3")) key.resize(key.size() - 2);
   return key;
 }
 

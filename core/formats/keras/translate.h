@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/formats/keras/call.h"
+#include "core/formats/keras/signature.h"
 
 namespace shapescope::keras {
 
@@ -10,10 +10,15 @@ namespace shapescope::keras {
 using Translation = ValueIds (*)(Call& call);
 
 // `names` are alternatives with spaces between them. In a layer's name, # stands for 1, 2 or 3. An operator's is in
-// lower case and without underscores, which makes most of TensorFlow's and Keras 3's the same.
+// lower case and without underscores, which makes most of TensorFlow's and Keras 3's the same. Where they differ,
+// "tf.svd" is only TensorFlow's, and "image.transpose" only that of its module.
 struct Row {
+  constexpr Row(std::string_view spellings, Translation code) : names(spellings), translate(code) {}
+  constexpr Row(std::string_view spellings, Signature rule) : names(spellings), signature(rule) {}
+
   std::string_view names;
-  Translation translate;
+  Translation translate = nullptr;
+  Signature signature;
 };
 
 std::span<const Row> core_layers();
@@ -22,9 +27,15 @@ std::span<const Row> normalization_layers();
 std::span<const Row> recurrent_layers();
 std::span<const Row> attention_layers();
 std::span<const Row> preprocessing_layers();
-std::span<const Row> math_operators();
+std::span<const Row> reduction_operators();
+std::span<const Row> matrix_operators();
+std::span<const Row> signal_operators();
+std::span<const Row> source_operators();
 std::span<const Row> shape_operators();
+std::span<const Row> index_operators();
 std::span<const Row> network_operators();
+std::span<const Row> image_operators();
+std::span<const Row> loss_operators();
 
 // A layer that is not known, or that cannot work, gets a step that says so.
 ValueIds translate(Call& call);
@@ -35,7 +46,6 @@ ValueIds translate_wrapped(Call& call, Json entry, ValueIds inputs);
 std::string op_of(const Call& call);
 // An operator's name as the tables spell it.
 std::string operator_key(const Call& call);
-bool is_tensorflow_operator(const Call& call);
 
 // N×T×... becomes (N * T)×..., and back to the N×T of `sequence`.
 ValueId fold_time(Call& call, ValueId sequence);

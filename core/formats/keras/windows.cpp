@@ -19,6 +19,20 @@ Integers spatial_setting(const Call& call, const Setting& setting, size_t count)
   return {first, first + static_cast<std::ptrdiff_t>(count)};
 }
 
+// TensorFlow lists the cells before and after for every axis, the batch and the channels included.
+void pad_as_listed(const Call& call, const Setting& listed, Window& window) {
+  Integers amounts;
+  for (const Json item : listed.json().items()) {
+    for (const int64_t amount : Setting("padding", item).integers()) amounts.push_back(amount);
+  }
+  const size_t count = window.kernel.size();
+  if (amounts.size() != 2 * (count + 2)) listed.refuse("two numbers for each axis");
+  for (const int64_t axis : call.spatial_axes(count)) {
+    window.pads_before.push_back(amounts[2 * axis]);
+    window.pads_after.push_back(amounts[2 * axis + 1]);
+  }
+}
+
 std::string shared_method_name(const std::string& method) {
   return method == "bilinear" ? "linear" : method == "bicubic" ? "cubic" : method;
 }
@@ -46,11 +60,14 @@ ImageOrder order_of(const Call& call) {
 Window window_of(const Call& call, Integers kernel, const Integers& default_strides) {
   const size_t count = kernel.size();
   const Setting strides = call("strides|stride");
-  const Setting dilations = call("dilation_rate|dilations|rates");
+  const Setting dilations = call("dilation_rate|dilations|rates|rate");
   Window window{.kernel = std::move(kernel),
                 .strides = strides.given() ? spatial_setting(call, strides, count) : default_strides,
                 .dilations = dilations.given() ? spatial_setting(call, dilations, count) : Integers(count, 1)};
-  if (call("padding").json().is_list()) throw Untranslatable{"its padding is a list"};
+  if (const Setting listed = call("explicit_paddings|padding"); listed.json().is_list()) {
+    pad_as_listed(call, listed, window);
+    return window;
+  }
   const std::string padding = call("padding").word("valid");
   if (padding == "same") {
     window.padding = Padding::kSameUpper;
@@ -93,7 +110,7 @@ void make_transposed(const Call& call, Convolution& convolution) {
 }
 
 ValueId pooled(Call& call, ValueId input, std::string function, size_t dimensions) {
-  const Setting size = call("pool_size|ksize|sizes|size");
+  const Setting size = call("pool_size|ksize|ksizes|sizes|size");
   size.required();
   const Integers kernel = spatial_setting(call, size, dimensions);
   const Window window = window_of(call, kernel, kernel);

@@ -77,6 +77,14 @@ TEST(KerasFiles, AModelThatWasNeverBuiltTakesTheShapeThatIsBound) {
 TEST(KerasFiles, WhatHoldsNoNetworkSaysWhy) {
   EXPECT_TRUE(contains(refusal_of(R"({"class_name": "MyNet", "config": {}})"), "subclassed"));
   EXPECT_TRUE(contains(refusal_of(sequential_json("[1]", layer_entry("Dense", "y"), "1.2.2")), "Keras 1.2.2"));
+  EXPECT_TRUE(contains(refusal_of(R"({"class_name": "FeatureSpace", "config": {}})"), "get_encoded_features"));
+}
+
+TEST(KerasFiles, AMarkdownFenceIsNamed) {
+  const std::string json = sequential_json("[null, 4]", layer_entry("ReLU", "y"));
+  for (const std::string before : {"```json\n", "\xEF\xBB\xBF```\r\n", "Here is my model:\n\n```json\n"}) {
+    EXPECT_TRUE(contains(refusal_of(before + json + "\n```\n"), "Markdown code fence")) << before;
+  }
 }
 
 TEST(KerasFiles, BrokenWiringIsRefused) {

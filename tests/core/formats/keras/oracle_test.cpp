@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <filesystem>
 #include <sstream>
 
 #include "core/analysis/cost.h"
@@ -6,12 +8,26 @@
 namespace shapescope::test {
 namespace {
 
-// As the oracle writes it: "float32 [2,5]".
-std::string as_oracle_text(const Tensor& tensor) {
-  if (!tensor.shape) return "unknown";
-  std::string sizes;
-  for (const Dim& size : *tensor.shape) sizes += (sizes.empty() ? "" : ",") + to_string(size);
-  return fmt::format("{} [{}]", name_of(tensor.type), sizes);
+// The oracle writes "float32 [2,5]". A size that depends on the data agrees with any number in its range.
+bool agrees(const Tensor& tensor, std::string_view observed) {
+  const size_t bracket = observed.find('[');
+  const auto fits = [](const Dim& size, const DimSpec& seen) {
+    const bool follows_data = !size.is_constant() && symbol_kind(symbols_in(size)[0]) == SymbolKind::kData;
+    return follows_data ? range_of(size).contains(seen.range->least) : size.is(seen.range->least);
+  };
+  return observed.substr(0, bracket - 1) == name_of(tensor.type) && tensor.shape &&
+         std::ranges::equal(*tensor.shape,
+                            parse_shape_spec(observed.substr(bracket + 1, observed.size() - bracket - 2)), fits);
+}
+
+// Each model that has a report.
+std::vector<std::string> observed_models() {
+  std::vector<std::string> names;
+  for (const auto& file : std::filesystem::directory_iterator(keras_fixture(""))) {
+    if (file.path().extension() == ".txt") names.push_back(file.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 struct KerasRun {
@@ -41,17 +57,15 @@ TEST_P(KerasOracle, GivesTheShapesTypesAndParametersThatKerasGave) {
     ASSERT_EQ(model->main().outputs.size(), run.outputs.size());
     for (size_t i = 0; i < run.outputs.size(); ++i) {
       const ValueId output = model->main().outputs[i];
-      EXPECT_EQ(as_oracle_text(inference.tensor(output)), run.outputs[i]) << model->values[output].name;
+      const Tensor& tensor = inference.tensor(output);
+      EXPECT_TRUE(agrees(tensor, run.outputs[i])) << model->values[output].name << " is " << name_of(tensor.type) << " "
+                                                  << shape_text(tensor) << ", not " << run.outputs[i];
     }
   }
   EXPECT_EQ(messages_of(infer(model)), "") << "with the sizes left open";
 }
 
-INSTANTIATE_TEST_SUITE_P(Models, KerasOracle,
-                         testing::Values("keras3_windows", "keras3_basics", "keras3_sequences", "keras3_preprocessing",
-                                         "keras3_nesting", "keras3_only", "keras3_operators", "keras2_windows",
-                                         "keras2_basics", "keras2_sequences", "keras2_preprocessing", "keras2_nesting",
-                                         "keras2_only", "keras2_tensorflow_operators"),
+INSTANTIATE_TEST_SUITE_P(Models, KerasOracle, testing::ValuesIn(observed_models()),
                          [](const auto& test) { return test.param; });
 
 }  // namespace

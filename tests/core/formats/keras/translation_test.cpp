@@ -129,6 +129,37 @@ TEST(KerasTranslation, ARawTensorFlowOperationHasItsConstantsApart) {
   EXPECT_EQ(shape_named(infer_json(functional_json("[null, 8, 8, 3]", mean)), "y"), "N×1×1×3");
 }
 
+// A TFOpLambda on x, of N×8×8×3.
+Inference infer_function(std::string_view function, std::string_view keywords = "") {
+  const std::string layer = layer_entry("TFOpLambda", "y", fmt::format(R"("function": "{}")", function),
+                                        fmt::format(R"([["x", 0, 0, {{{}}}]])", keywords));
+  return infer_json(functional_json("[null, 8, 8, 3]", layer));
+}
+
+TEST(KerasTranslation, AFunctionIsNotTakenForItsNamesakeInAnotherModule) {
+  EXPECT_EQ(shape_named(infer_function("transpose"), "y"), "3×8×8×N");
+  EXPECT_EQ(shape_named(infer_function("image.transpose"), "y"), "N×8×8×3");
+  const Inference sparse = infer_function("sparse.transpose");
+  EXPECT_EQ(shape_named(sparse, "y"), "?");
+  EXPECT_TRUE(contains(messages_of(sparse), "no rule is known"));
+}
+
+TEST(KerasTranslation, AnOperatorFailsWhereItsDemandsDoNotHold) {
+  EXPECT_TRUE(infer_function("linalg.det").has_error());
+  EXPECT_TRUE(infer_function("signal.frame", R"("frame_length": 2, "frame_step": 0)").has_error());
+  const Inference crop = infer_function(
+      "image.crop_to_bounding_box", R"("offset_height": 5, "offset_width": 0, "target_height": 4, "target_width": 4)");
+  EXPECT_TRUE(contains(messages_of(crop), "H >= top + height")) << messages_of(crop);
+}
+
+TEST(KerasTranslation, AnOperatorWhoseOperandsWereNotSavedIsUnknown) {
+  for (const char* function : {"einsum", "meshgrid"}) {
+    const Inference inference = infer_function(function);
+    EXPECT_EQ(shape_named(inference, "y"), "?");
+    EXPECT_TRUE(contains(messages_of(inference), "does not save the operands")) << function;
+  }
+}
+
 TEST(KerasTranslation, AttributesAreListedAsPythonPrintsThem) {
   const auto model = read_model(keras_fixture("keras3_small.json"));
   const std::vector<Attribute>& attributes = model->layers[model->find_layer("conv")].attributes;

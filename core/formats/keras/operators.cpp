@@ -1,0 +1,97 @@
+#include "core/formats/keras/operators.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/ops/reduce.h"
+#include "core/ops/reshape.h"
+
+namespace shapescope::keras {
+namespace {
+
+constexpr int64_t kMostPieces = 65536;
+
+}  // namespace
+
+ValueId subject_of(Call& call) {
+  return call.operand("x|x1|input|inputs|tensor|value|input_tensor|images|params|data|indices|a|array", 0);
+}
+
+ValueIds listed_operands(Call& call, size_t trailing_arguments) {
+  std::vector<Json> items = call.node().arguments;
+  if (is_graph_node(call)) {
+    items.resize(items.size() - std::min(items.size(), trailing_arguments));
+  } else if (const Json list = call("xs|x|values|inputs", 0).required(); list.is_list() && !list.reference()) {
+    items = list.items();
+  }
+  ValueIds operands;
+  for (const Json item : items) operands.push_back(call.operand(item));
+  if (operands.empty()) fail("it has no inputs");
+  return operands;
+}
+
+ValueId raveled(Call& call, ValueId value) { return call.step(Reshape{{-1}}, {value}); }
+
+ValueId subject_along_axis(Call& call) {
+  return call("axis").given() ? subject_of(call) : raveled(call, subject_of(call));
+}
+
+Integers identity_order(int64_t rank) {
+  Integers order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+ValueId swapped(Call& call, ValueId value, int64_t a, int64_t b) {
+  Integers order = identity_order(call.rank(value));
+  std::swap(order[call.axis_of(value, a)], order[call.axis_of(value, b)]);
+  return call.step(Transpose{order}, {value});
+}
+
+ValueId moved(Call& call, ValueId value, const Integers& from, const Integers& to) {
+  Integers staying = identity_order(call.rank(value));
+  Integers order(staying.size(), -1);
+  for (size_t i = 0; i < from.size(); ++i) {
+    order[call.axis_of(value, to[i])] = call.axis_of(value, from[i]);
+    std::erase(staying, call.axis_of(value, from[i]));
+  }
+  for (const int64_t axis : staying) {
+    if (const auto free = std::ranges::find(order, -1); free != order.end()) *free = axis;
+  }
+  return call.step(Transpose{order}, {value});
+}
+
+ValueId with_rank(Call& call, ValueId value, int64_t rank) {
+  const int64_t missing = rank - call.rank(value);
+  return missing > 0 ? call.step(Unsqueeze{identity_order(missing)}, {value}) : value;
+}
+
+ValueId with_trailing_axes(Call& call, ValueId value, int64_t count) {
+  Integers axes;
+  for (int64_t axis = -count; axis < 0; ++axis) axes.push_back(axis);
+  return axes.empty() ? value : call.step(Unsqueeze{axes}, {value});
+}
+
+ValueId summed(Call& call, ValueId value, int64_t axis) { return call.step(Reduce{"sum", {axis}, false}, {value}); }
+
+size_t piece_count(int64_t count) {
+  if (count < 1 || count > kMostPieces) fail("it makes {} pieces, but must make 1 to {}", count, kMostPieces);
+  return count;
+}
+
+ElementType stated_type(const Call& call, ElementType fallback) {
+  const ElementType type =
+      element_type_of(call("dtype|out_type|output_type|output_dtype|out_idx|output_idx_type|Tout").json());
+  return type == ElementType::kUnknown ? fallback : type;
+}
+
+ElementType real_type(ElementType type) {
+  if (type == ElementType::kComplex128) return ElementType::kFloat64;
+  return is_float(type) || type == ElementType::kUnknown ? type : ElementType::kFloat32;
+}
+
+ElementType complex_type(ElementType type) {
+  return real_type(type) == ElementType::kFloat64 ? ElementType::kComplex128 : ElementType::kComplex64;
+}
+
+}  // namespace shapescope::keras
