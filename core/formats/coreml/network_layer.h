@@ -24,7 +24,10 @@ std::span<const LayerKind> image_layer_kinds();
 std::span<const LayerKind> general_layer_kinds();
 // Null if there is none.
 const LayerKind* find_layer_kind(Message::Tag tag);
+
+// The kind "activation" holds one of these.
 std::span<const LayerKind> activation_kinds();
+void activation_layer(NetworkLayer& layer);
 
 // A layer of a neural network, with its parameters by name. Getters reject the layer for a value that makes no sense.
 class NetworkLayer : public LayerDraft {

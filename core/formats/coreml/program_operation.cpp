@@ -1,8 +1,23 @@
 #include "core/formats/coreml/program_operation.h"
 
+#include <unordered_map>
+
 #include "core/formats/coreml/program_value.h"
 
 namespace shapescope::coreml {
+
+const OperationRow* find_operation_row(std::string_view name) {
+  static const auto kRows = [] {
+    std::unordered_map<std::string_view, const OperationRow*> rows;
+    for (const OperationTable table :
+         {cell_operations(), shaping_operations(), resize_operations(), layer_operations(), list_operations()}) {
+      for (const OperationRow& row : table) rows[row.name] = &row;
+    }
+    return rows;
+  }();
+  const auto found = kRows.find(name);
+  return found == kRows.end() ? nullptr : found->second;
+}
 
 const Bound* ProgramOperation::find(std::string_view name) const {
   const auto found = std::ranges::find(bound_, name, &Bound::parameter);

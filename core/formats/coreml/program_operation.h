@@ -7,12 +7,20 @@ namespace shapescope::coreml {
 
 class ProgramOperation;
 
-// One row of the table of operations. Constants and the operations that hold blocks have none.
+// One row of a table of operations. Constants and the operations that hold blocks have none.
 struct OperationRow {
   std::string_view name;
   void (*translate)(ProgramOperation& operation);
   std::string_view function = {};  // for a translation that serves several operations
 };
+using OperationTable = std::span<const OperationRow>;
+
+// The tables, one a file. They serve every version from iOS 15 on.
+OperationTable cell_operations();
+OperationTable shaping_operations();
+OperationTable resize_operations();
+OperationTable layer_operations();
+OperationTable list_operations();
 
 // Null if there is none.
 const OperationRow* find_operation_row(std::string_view name);

@@ -14,7 +14,6 @@ struct Directions {
 struct LayerSite {
   Chain& chain;
   const Setting& settings;
-
   Directions directions;
 };
 

@@ -1,0 +1,67 @@
+// The functions that a neural network's activation layer may choose from.
+#include <algorithm>
+#include <array>
+
+#include "core/formats/coreml/idioms.h"
+#include "core/formats/coreml/network_layer.h"
+
+namespace shapescope::coreml {
+namespace {
+
+// One value, or one for each channel.
+ValueId hold_per_channel(NetworkLayer& layer, std::string_view name) {
+  const int64_t count = layer.weight_count(name);
+  return layer.hold_weights(name, count > 1 ? Integers{count, 1, 1} : Integers{1});
+}
+
+void plain_activation(NetworkLayer& layer) { layer.finish(Map{layer.function()}); }
+
+void activation_with_alpha(NetworkLayer& layer) { layer.finish(Map{layer.function(), layer.real("alpha")}); }
+
+void activation_with_two(NetworkLayer& layer) {
+  layer.finish(Map{layer.function(), layer.real("alpha"), layer.real("beta")});
+}
+
+void linear_activation(NetworkLayer& layer) { layer.finish(affine(layer.real("alpha"), layer.real("beta"))); }
+
+void prelu_activation(NetworkLayer& layer) {
+  layer.finish(Elementwise{"prelu", Elementwise::Broadcast::kOntoFirst},
+               {layer.blob(), hold_per_channel(layer, "alpha")});
+}
+
+void parametric_softplus_activation(NetworkLayer& layer) {
+  const Elementwise times{"mul", Elementwise::Broadcast::kOntoFirst};
+  const ValueId inner = layer.step(times, {layer.blob(), hold_per_channel(layer, "beta")});
+  layer.finish(times, {layer.step(Map{"softplus"}, {inner}), hold_per_channel(layer, "alpha")});
+}
+
+constexpr auto kActivationKinds = std::to_array<LayerKind>({
+    {5, "linear", linear_activation, "alpha:1:float beta:2:float"},
+    {10, "ReLU", plain_activation, "", "relu"},
+    {15, "leakyReLU", activation_with_alpha, "alpha:1:float", "leaky_relu"},
+    {20, "thresholdedReLU", activation_with_alpha, "alpha:1:float", "thresholded_relu"},
+    {25, "PReLU", prelu_activation, "alpha:1:weights"},
+    {30, "tanh", plain_activation, "", "tanh"},
+    {31, "scaledTanh", activation_with_two, "alpha:1:float beta:2:float", "scaled_tanh"},
+    {40, "sigmoid", plain_activation, "", "sigmoid"},
+    {41, "sigmoidHard", activation_with_two, "alpha:1:float beta:2:float", "hard_sigmoid"},
+    {50, "ELU", activation_with_alpha, "alpha:1:float", "elu"},
+    {60, "softsign", plain_activation, "", "softsign"},
+    {70, "softplus", plain_activation, "", "softplus"},
+    {71, "parametricSoftplus", parametric_softplus_activation, "alpha:1:weights beta:2:weights"},
+});
+
+}  // namespace
+
+std::span<const LayerKind> activation_kinds() { return kActivationKinds; }
+
+void activation_layer(NetworkLayer& layer) {
+  const auto kind = std::ranges::find(kActivationKinds, layer.parameters().choice(), &LayerKind::tag);
+  if (kind == kActivationKinds.end()) reject_layer("the layer sets no activation function");
+  layer.layer().attributes.push_back({"function", std::string(kind->name)});
+  NetworkLayer activation = layer.nested(*kind, layer.parameters().message(kind->tag));
+  activation.add_attributes();
+  kind->translate(activation);
+}
+
+}  // namespace shapescope::coreml

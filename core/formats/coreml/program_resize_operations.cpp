@@ -1,0 +1,120 @@
+// The operations of an ML Program that resize, crop or sample images.
+#include <algorithm>
+#include <array>
+
+#include "core/formats/coreml/idioms.h"
+#include "core/formats/coreml/program_operation.h"
+#include "core/formats/coreml/rules.h"
+#include "core/ops/join.h"
+#include "core/ops/reshape.h"
+
+namespace shapescope::coreml {
+namespace {
+
+Sampling program_sampling(const ProgramOperation& op) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"STRICT_ALIGN_CORNERS", "ALIGN_CORNERS", "DEFAULT", "OFFSET_CORNERS", "UNALIGN_CORNERS"});
+  const auto found = std::ranges::find(kNames, op.text("sampling_mode", "DEFAULT"));
+  if (found == kNames.end()) reject_layer(fmt::format("there is no sampling mode '{}'", op.text("sampling_mode")));
+  return static_cast<Sampling>(found - kNames.begin());
+}
+
+// Either size may be computed.
+void resize_to_size_op(ProgramOperation& op) {
+  Resize resize = op.function() == "linear" ? bilinear_resize(program_sampling(op)) : nearest_resize();
+  ValueIds operands{op.operand("x")};
+  if (op.is_computed("target_size_height") || op.is_computed("target_size_width")) {
+    const auto as_vector = [&](std::string_view name) { return op.step(Reshape{{1}}, {op.operand(name)}); };
+    operands.push_back(op.step(Concat{}, {as_vector("target_size_height"), as_vector("target_size_width")}));
+    resize.sizes = Argument::operand(1);
+  } else {
+    resize.sizes = {op.integer("target_size_height", 1), op.integer("target_size_width", 1)};
+  }
+  op.finish(resize, operands);
+}
+
+void upsample_op(ProgramOperation& op) {
+  const Sampling sampling = op.flag("align_corners", true)        ? Sampling::kStrictAlignCorners
+                            : op.flag("half_pixel_centers", true) ? Sampling::kCenter
+                                                                  : Sampling::kTopLeft;
+  op.finish(with_scales(op.function() == "linear" ? bilinear_resize(sampling) : nearest_resize(),
+                        {op.real("scale_factor_height", 1), op.real("scale_factor_width", 1)}));
+}
+
+// The last `resized_dims` entries of `shape` count, and a stated 0 keeps its axis.
+void resize_op(ProgramOperation& op) {
+  Resize resize =
+      op.text("interpolation_mode", "LINEAR") == "LINEAR" ? bilinear_resize(program_sampling(op)) : nearest_resize();
+  const Integers axes = last_axes(static_cast<size_t>(op.integer("resized_dims")));
+  if (axes.empty()) reject_layer("resized_dims must be 1 or more");
+  ValueIds operands{op.operand("x")};
+  if (op.is_computed("shape")) {
+    operands.push_back(op.step(Slice{{axes.front()}, {kNoGreatest}}, {op.operand("shape")}));
+    resize.sizes = Argument::operand(1);
+    resize.axes = axes;
+    return op.finish(resize, operands);
+  }
+  const Integers shape = op.integers("shape");
+  if (shape.size() < axes.size())
+    reject_layer(fmt::format("resized_dims is {}, but shape is {}", axes.size(), to_string(shape)));
+  Integers changed;
+  Integers sizes;
+  for (const int64_t axis : axes) {
+    if (shape.end()[axis] == 0) continue;
+    changed.push_back(axis);
+    sizes.push_back(shape.end()[axis]);
+  }
+  if (changed.empty()) return op.finish(Map{"identity"}, operands);
+  resize.axes = changed;
+  resize.sizes = sizes;
+  op.finish(resize, operands);
+}
+
+void crop_op(ProgramOperation& op) {
+  Integers amounts = op.integers("crop_height");
+  std::ranges::copy(op.integers("crop_width"), std::back_inserter(amounts));
+  op.finish(plane_crop(amounts));
+}
+
+// From iOS 17 on the boxes are N×4, and the result has rank 4.
+void crop_resize_op(ProgramOperation& op) {
+  const Integers size{op.integer("target_height", 1), op.integer("target_width", 1)};
+  if (op.has("roi"))
+    return op.finish(CropResize{size, coordinates_of(program_sampling(op))}, {op.operand("x"), op.operand("roi")});
+  op.finish(Pattern{"crop_resize",
+                    "[_, C, H, W], [R, 4], [R] -> [R, C, height, width]",
+                    {{"height", {size[0]}}, {"width", {size[1]}}},
+                    Family::kResize},
+            {op.operand("x"), op.operand("boxes"), op.optional_operand("box_indices")});
+}
+
+void affine_op(ProgramOperation& op) {
+  op.finish(Pattern{"affine_sample",
+                    "[N, C, H, W], [_, 6] -> [N, C, height, width]",
+                    {{"height", {op.integer("output_height")}}, {"width", {op.integer("output_width")}}},
+                    Family::kResize},
+            {op.operand("x"), op.operand("transform_matrix")});
+}
+
+void resample_op(ProgramOperation& op) {
+  op.finish(Pattern{"grid_sample", "[N, C, _, _], [N, H, W, 2] -> [N, C, H, W]", {}, Family::kResize},
+            {op.operand("x"), op.operand("coordinates")});
+}
+
+constexpr auto kResizeOperations = std::to_array<OperationRow>({
+    {"affine", affine_op},
+    {"crop", crop_op},
+    {"crop_resize", crop_resize_op},
+    {"resample", resample_op},
+    {"resize", resize_op},
+    {"resize_bilinear", resize_to_size_op, "linear"},
+    {"resize_nearest_neighbor", resize_to_size_op, "nearest"},
+    {"upsample_bilinear", upsample_op, "linear"},
+    {"upsample_nearest_neighbor", upsample_op, "nearest"},
+});
+
+}  // namespace
+
+OperationTable resize_operations() { return kResizeOperations; }
+
+}  // namespace shapescope::coreml

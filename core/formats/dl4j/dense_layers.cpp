@@ -1,0 +1,119 @@
+// The layers that multiply by a matrix or look rows up in one.
+#include <algorithm>
+#include <array>
+
+#include "core/formats/dl4j/layer_tables.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/gather.h"
+#include "core/ops/linear.h"
+#include "core/ops/reshape.h"
+#include "core/support/text.h"
+
+namespace shapescope::dl4j {
+namespace {
+
+void add_dense(const LayerSite& site) {
+  add_layer_norm_gain(site);
+  site.chain.then(Dense{.out_features = site.settings.size("nOut"),
+                        .axis = site.chain.type.channel_axis(),
+                        .bias = site.settings.flag("hasBias", true)});
+  add_activation(site);
+}
+
+void add_autoencoder(const LayerSite& site) {
+  site.chain.add_weights({{"visible bias", {site.settings.integer("nIn", 0)}}});
+  add_dense(site);
+}
+
+void add_center_loss(const LayerSite& site) {
+  site.chain.add_weights({{"centres", {site.settings.size("nOut"), site.settings.integer("nIn", 0)}}});
+  add_dense(site);
+}
+
+// The forward pass is the encoder and the mean; the rest serves pretraining only.
+void add_variational_autoencoder(const LayerSite& site) {
+  const Setting& settings = site.settings;
+  const int64_t code = settings.size("nOut");
+  const int64_t features = settings.integer("nIn", 0);
+  const Integers encoder = settings.integers("encoderLayerSizes");
+  std::vector<ImpliedWeight> weights = {{"variance", {(encoder.empty() ? features : encoder.back()) + 1, code}}};
+  int64_t width = code;
+  for (const int64_t next : settings.integers("decoderLayerSizes"))
+    weights.push_back({"decoder", {std::exchange(width, next) + 1, next}});
+  const std::optional<Component> distribution = component_of(settings["outputDistribution"]);
+  const bool gaussian = distribution && lower_case(distribution->class_name).starts_with("gaussian");
+  weights.push_back({"reconstruction", {width + 1, features * (gaussian ? 2 : 1)}});
+  site.chain.add_weights(std::move(weights));
+  for (const int64_t units : encoder) {
+    site.chain.then(Dense{.out_features = units, .bias = true});
+    add_activation(site);
+  }
+  site.chain.then(Dense{.out_features = code, .bias = true});
+  activate(site.chain, settings, "pzxActivationFn");
+}
+
+void add_multiplication(const LayerSite& site) {
+  site.chain.add_weights({{"scale and bias", {2, site.settings.size("nOut")}}});
+  site.chain.then(Map{.function = "scale"});
+  add_activation(site);
+}
+
+void add_one_class_output(const LayerSite& site) {
+  site.chain.then(Dense{.out_features = std::max<int64_t>(site.settings.integer("hiddenSize", 1), 1)});
+  add_activation(site);
+  site.chain.then(Dense{.out_features = 1, .bias = true});
+}
+
+void look_up(const LayerSite& site, bool biased_at_first) {
+  const int64_t width = site.settings.size("nOut");
+  if (site.settings.flag("hasBias", biased_at_first)) site.chain.add_weights({{"bias", {width}}});
+  site.chain.then(Embedding{.rows = site.settings.size("nIn"), .width = width});
+}
+
+void add_embedding(const LayerSite& site) {
+  site.chain.check({.forms = {{"NC", {{'C', "", 1}}}}});
+  site.chain.then(Squeeze{.axes = {1}});
+  look_up(site, true);
+  add_activation(site);
+}
+
+void add_embedding_sequence(const LayerSite& site) {
+  std::vector<InputCheck::Form> forms = {{"NT", {}}, {"NCT", {{'C', "", 1}}}};
+  if (!site.settings.flag("inferInputLength", false)) {
+    for (InputCheck::Form& form : forms)
+      form.sizes.push_back({'T', "inputLength", site.settings.integer("inputLength", 1)});
+  }
+  site.chain.check({.forms = std::move(forms)});
+  site.chain.then(Flatten{});
+  look_up(site, false);
+  const bool channels_last = has_channels_last(site.settings);
+  if (!channels_last) site.chain.then(Transpose{{0, 2, 1}});
+  site.chain.type = {.kind = InputKind::kRecurrent, .channels_last = channels_last};
+  add_activation(site);
+}
+
+constexpr auto kDenseLayers = std::to_array<LayerClass>({
+    for_vectors("dense", add_dense),
+    for_vectors("output", add_dense),
+    for_vectors("centerlossoutput", add_center_loss),
+    for_vectors("autoencoder", add_autoencoder),
+    for_vectors("rbm", add_autoencoder),
+    for_vectors("variationalautoencoder", add_variational_autoencoder),
+    for_vectors("elementwisemultiplication", add_multiplication),
+    for_vectors("elementwisemult", add_multiplication),
+    for_vectors("ocnnoutput", add_one_class_output),
+    for_vectors("embedding", add_embedding, Channels::kOther),
+    for_sequences("rnnoutput", add_dense),
+    {"embeddingsequence", LayerFamily::kAny, InputKind::kUnknown, Channels::kOther, add_embedding_sequence},
+});
+
+}  // namespace
+
+void add_layer_norm_gain(const LayerSite& site) {
+  if (!site.settings.flag("hasLayerNorm", false)) return;
+  site.chain.add_weights({{"gain", {site.directions.count * site.settings.size("nOut")}}});
+}
+
+LayerTable dense_layers() { return kDenseLayers; }
+
+}  // namespace shapescope::dl4j

@@ -1,0 +1,107 @@
+// The layers that repeat, recur or attend over time.
+#include <array>
+
+#include "core/formats/dl4j/layer_tables.h"
+#include "core/ops/linear.h"
+#include "core/ops/pattern.h"
+
+namespace shapescope::dl4j {
+namespace {
+
+// "[N, C, T]" or "[N, T, C]".
+std::string sequence_signature(const LayerSite& site, std::string_view features, std::string_view steps) {
+  return site.chain.type.channels_last ? fmt::format("[N, {}, {}]", steps, features)
+                                       : fmt::format("[N, {}, {}]", features, steps);
+}
+
+void add_repeat(const LayerSite& site) {
+  site.chain.type = {.kind = InputKind::kRecurrent, .channels_last = has_channels_last(site.settings)};
+  site.chain.then(Pattern{.function = "repeat_vector",
+                          .signature = "[N, C] -> " + sequence_signature(site, "C", "n"),
+                          .constants = {{"n", {site.settings.size("n")}}},
+                          .group = Family::kReshaping});
+}
+
+void add_cell(const LayerSite& site, std::string cell) {
+  const std::string axes = axis_letters(InputKind::kRecurrent, site.chain.type.channels_last);
+  site.chain.then(Recurrent{.cell = std::move(cell),
+                            .hidden = site.settings.size("nOut"),
+                            .directions = site.directions.count,
+                            .concatenates = site.directions.concatenated,
+                            .input_axes = axes,
+                            .output_axes = axes,
+                            .implied_biases = 1});
+}
+
+void add_lstm(const LayerSite& site) { add_cell(site, "lstm"); }
+
+void add_simple_rnn(const LayerSite& site) {
+  add_layer_norm_gain(site);
+  add_cell(site, "rnn");
+}
+
+void add_graves_lstm(const LayerSite& site) {
+  site.chain.add_weights({{"peepholes", {site.directions.count, 3, site.settings.size("nOut")}}});
+  add_lstm(site);
+}
+
+void add_graves_bidirectional(const LayerSite& site) { add_graves_lstm({site.chain, site.settings, {.count = 2}}); }
+
+void attend(const LayerSite& site, std::string_view steps, std::vector<Pattern::Constant> constants, bool gives_nout) {
+  const int64_t features = site.settings.integer("nIn", 0);
+  site.chain.add_weights(attention_weights(site.settings, features, features, features));
+  if (gives_nout) constants.push_back({"nOut", {site.settings.size("nOut")}});
+  site.chain.then(Pattern{.function = "attention",
+                          .signature = sequence_signature(site, "C", "T") + " -> " +
+                                       sequence_signature(site, gives_nout ? "nOut" : "C", steps),
+                          .constants = std::move(constants),
+                          .group = Family::kAttention});
+}
+
+void add_self_attention(const LayerSite& site) { attend(site, "T", {}, site.settings.flag("projectInput", false)); }
+
+void add_learned_attention(const LayerSite& site) {
+  const int64_t queries = site.settings.size("nQueries");
+  site.chain.add_weights({{"queries", {site.settings.integer("nIn", 0), queries}}});
+  attend(site, "nQueries", {{"nQueries", {queries}}}, site.settings.flag("projectInput", false));
+}
+
+void add_recurrent_attention(const LayerSite& site) {
+  const int64_t units = site.settings.size("nOut");
+  const int64_t biases = site.settings.flag("hasBias", true) ? 1 : 0;
+  site.chain.add_weights({{"cell", {site.settings.integer("nIn", 0) + units + biases, units}}});
+  attend(site, "T", {}, true);
+}
+
+constexpr auto kSequenceLayers = std::to_array<LayerClass>({
+    for_vectors("repeatvector", add_repeat, Channels::kKept),
+    for_sequences("lstm", add_lstm),
+    for_sequences("graveslstm", add_graves_lstm),
+    for_sequences("gravesbidirectionallstm", add_graves_bidirectional),
+    for_sequences("simplernn", add_simple_rnn),
+    for_sequences("selfattention", add_self_attention),
+    for_sequences("learnedselfattention", add_learned_attention),
+    for_sequences("recurrentattention", add_recurrent_attention),
+});
+
+}  // namespace
+
+void add_last_time_step(Chain& chain) {
+  const std::string axes = chain.type.channels_last ? "T, C" : "C, T";
+  chain.then(
+      Pattern{.function = "last_time_step", .signature = "[N, " + axes + "] -> [N, C]", .group = Family::kIndexing});
+  chain.type = {.kind = InputKind::kFeedForward};
+}
+
+std::vector<ImpliedWeight> attention_weights(const Setting& settings, int64_t queries, int64_t keys, int64_t values) {
+  if (!settings.flag("projectInput", false)) return {};
+  const int64_t heads = settings.integer("nHeads", 1) * settings.integer("headSize", 0);
+  return {{"query", {heads, queries}},
+          {"key", {heads, keys}},
+          {"value", {heads, values}},
+          {"output", {heads, settings.size("nOut")}}};
+}
+
+LayerTable sequence_layers() { return kSequenceLayers; }
+
+}  // namespace shapescope::dl4j

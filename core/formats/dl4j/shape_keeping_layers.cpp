@@ -1,0 +1,88 @@
+// The layers that keep their shape: activations, losses and normalizations.
+#include <array>
+
+#include "core/formats/dl4j/layer_tables.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/linear.h"
+#include "core/support/text.h"
+
+namespace shapescope::dl4j {
+namespace {
+
+void add_dropout(const LayerSite& site) { site.chain.then(Map{.function = "dropout"}); }
+
+void add_prelu(const LayerSite& site) {
+  Integers slopes = site.settings.integers("inputShape");
+  for (const int64_t axis : site.settings.integers("sharedAxes")) {
+    if (axis >= 1 && axis <= std::ssize(slopes)) slopes[axis - 1] = 1;
+  }
+  if (!slopes.empty()) site.chain.add_weights({{"slopes", shape_from(slopes)}});
+  site.chain.then(Map{.function = "prelu"});
+}
+
+void add_nothing(const LayerSite& /*site*/) {}
+
+void add_batch_normalization(const LayerSite& site) {
+  const bool channels_last = has_channels_last(site.settings);
+  // Its vectors are nOut long, and hand-built files may leave nIn at 0.
+  const std::string_view key = site.settings.integer("nIn", 0) > 0 ? "nIn" : "nOut";
+  InputCheck check{};
+  for (size_t rank = 2; rank <= 5; ++rank) {
+    InputCheck::Form& form =
+        check.forms.emplace_back(InputCheck::Form{axis_letters(kind_of_rank(rank), channels_last), {}});
+    if (const int64_t channels = site.settings.integer(key, 0); channels > 0)
+      form.sizes.push_back({'C', key, channels});
+  }
+  site.chain.check(std::move(check));
+  site.chain.then(Normalize{.function = "batch",
+                            .axis = channels_last ? -1 : 1,
+                            .epsilon = site.settings.real("eps", 1e-5),
+                            .implied_vectors = site.settings.flag("lockGammaBeta", false) ? 2 : 4});
+}
+
+void add_response_normalization(const LayerSite& site) {
+  site.chain.then(Normalize{.function = "lrn", .axis = site.chain.type.channel_axis()});
+}
+
+constexpr auto kShapeKeepingLayers = std::to_array<LayerClass>({
+    for_sequences("rnnloss", add_activation, Channels::kKept),
+    for_images("localresponsenormalization", add_response_normalization, Channels::kKept),
+    for_images("cnnloss", add_activation, Channels::kKept),
+    for_images("yolo2output", add_nothing, Channels::kKept),
+    for_volumes("cnn3dloss", add_activation, Channels::kKept),
+    for_anything("batchnormalization", add_batch_normalization, LayerFamily::kBatchNormalization),
+    for_anything("activation", add_activation),
+    for_anything("loss", add_activation),
+    for_anything("dropout", add_dropout),
+    for_anything("prelu", add_prelu),
+    for_anything("mask", add_nothing),
+});
+
+}  // namespace
+
+void activate(Chain& chain, const Setting& settings, std::string_view key) {
+  const std::optional<Component> stored = component_of(settings[key]);
+  std::string name = stored ? lower_case(stored->class_name) : settings.word("activationFunction");
+  if (constexpr std::string_view kPrefix = "activation"; name.starts_with(kPrefix)) name.erase(0, kPrefix.size());
+  const auto alpha = [&](double fallback) { return stored ? stored->settings.real("alpha", fallback) : fallback; };
+  if (name.empty() || name == "identity") return;
+  if (name == "softmax") {
+    chain.then(AlongAxis{.function = name, .axis = {chain.type.channel_axis()}});
+  } else if (name == "lrelu" || name == "leakyrelu") {
+    chain.then(Map{.function = "leaky_relu", .alpha = alpha(0.01)});
+  } else if (name == "thresholdedrelu") {
+    chain.then(Map{.function = "thresholded_relu", .alpha = stored ? stored->settings.real("theta", 1) : 1});
+  } else if (name == "hardtanh") {
+    chain.then(Map{.function = "clip", .alpha = -1, .beta = 1});
+  } else if (name == "hardsigmoid") {
+    chain.then(Map{.function = "hard_sigmoid", .alpha = 0.2, .beta = 0.5});
+  } else {
+    chain.then(Map{.function = name == "swish" ? "silu" : name, .alpha = name == "elu" ? alpha(1) : 0});
+  }
+}
+
+void add_activation(const LayerSite& site) { activate(site.chain, site.settings, "activationFn"); }
+
+LayerTable shape_keeping_layers() { return kShapeKeepingLayers; }
+
+}  // namespace shapescope::dl4j
