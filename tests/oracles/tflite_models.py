@@ -1,6 +1,6 @@
 """Converts small networks with TensorFlow's converter, and asks its interpreter for their shapes.
 
-Writes the models to tests/data/tflite, and their runs to models.txt in the form that tflite_operators.py describes.
+Writes the models to tests/data/tflite, and their runs to models.txt in the form that tflite_cases.py describes.
 """
 
 import tempfile
@@ -13,7 +13,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 from keras import layers
-from tflite_operators import interpret, shapes_text
+from tflite_cases import interpret, shapes_text
 
 FOLDER = Path(__file__).parents[1] / "data/tflite"
 Converter = tf.lite.TFLiteConverter
@@ -84,6 +84,13 @@ def streaming() -> Any:
     return saved(module, push=push, twice=lambda x: x * 2)
 
 
+def lookup() -> Any:
+    module = tf.Module()
+    entries = tf.lookup.KeyValueTensorInitializer(tf.constant([1, 2], tf.int64), ["one", "two"])
+    module.table = tf.lookup.StaticHashTable(entries, "none")
+    return saved(module, serving_default=lambda x: (module.table.lookup(tf.cast(x, tf.int64)), module.table.size()))
+
+
 def flex() -> Any:
     converter = saved(tf.Module(), serving_default=lambda x: tf.nn.relu(tf.linalg.inv(x)))
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS, tf.lite.OpsSet.SELECT_TF_OPS]
@@ -106,6 +113,7 @@ MODELS: list[tuple[Callable[[], Any], list[dict[str, list[int]]]]] = [
     (growing_loop, [{"x": [2, 3]}, {"x": [5, 3]}]),
     (streaming, [{"x": [2, 3]}]),
     (flex, []),
+    (lookup, [{"x": [2, 3]}, {"x": [5, 3]}]),
 ]
 
 

@@ -200,7 +200,6 @@ constexpr auto kArrangingRows = std::to_array<OperatorRow>({
     {130, "BROADCAST_TO", read_broadcast_to},
     {131, "RFFT2D", read_rfft},
     {137, "HASHTABLE_FIND", read_signature, "_, [...] -> [...]"},
-    {139, "HASHTABLE_SIZE", read_signature, "_ -> [1]"},
     {145, "BROADCAST_ARGS", read_broadcast_args},
     {146, "RANDOM_STANDARD_NORMAL", read_random},
     {148, "RANDOM_UNIFORM", read_random},

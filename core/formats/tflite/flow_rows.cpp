@@ -31,6 +31,12 @@ void read_without_kernel(const Node& node) {
 
 void read_hashtable(const Node& node) { node.emit(Fill{{1}}); }
 
+// The converter stores a scalar, but the kernel makes a list of one.
+void read_hashtable_size(const Node& node) {
+  if (node.output(0) != kNoValue) node.builder.value(node.output(0)).declared = {};
+  node.emit(Fill{.shape = {1}, .type = ElementType::kInt64});
+}
+
 void read_variable_handle(const Node& node) {
   node.variables.names[node.output(0)] = node.options.text("container") + "/" + node.options.text("shared_name");
   node.emit(Fill{Integers{}});
@@ -64,6 +70,7 @@ constexpr auto kFlowRows = std::to_array<OperatorRow>({
     {129, "CALL_ONCE", read_call, "init_subgraph_index"},
     {136, "HASHTABLE", read_hashtable},
     {138, "HASHTABLE_IMPORT", read_effect_only},
+    {139, "HASHTABLE_SIZE", read_hashtable_size},
     {142, "VAR_HANDLE", read_variable_handle},
     {143, "READ_VARIABLE", read_variable},
     {144, "ASSIGN_VARIABLE", read_assign_variable},

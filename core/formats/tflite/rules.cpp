@@ -136,6 +136,9 @@ void ReduceWindow::infer(Derivation& why) const {
   for (size_t axis = 0; axis < window.kernel.size(); ++axis) {
     if (window.kernel[axis] == 1 && window.strides[axis] == 1) {
       out.keep(0, axis);
+    } else if (surely(at_most(why.size({0, axis}), Dim(window.kernel[axis] - 1) * window.dilations[axis]))) {
+      out.add(0).because("the window does not fit");
+      why.warn(fmt::format("the window does not fit axis {} of {}, so the result is empty", axis, why.shape(0)));
     } else {
       slide(why, out, {0, axis}, window, axis, window.kernel[axis]);
     }
@@ -162,7 +165,12 @@ void GatherSlices::infer(Derivation& why) const {
     why.fail("a slice has {} axes, but {} places are given for them", offset_sizes.size(), offset_axes.size());
   std::vector<size_t> batch_axes;
   for (size_t axis = 0; axis < why.shape(1).size(); ++axis) {
-    if (static_cast<int64_t>(axis) != index_axis) batch_axes.push_back(axis);
+    if (static_cast<int64_t>(axis) != index_axis) {
+      batch_axes.push_back(axis);
+    } else {
+      why.require({1, axis}, equal(why.size({1, axis}), index_length), "an index needs {} coordinates, but has {}",
+                  index_length, why.size({1, axis}));
+    }
   }
   const size_t rank = batch_axes.size() + offset_sizes.size();
   const std::vector<size_t> offsets = why.axes(offset_axes, rank);

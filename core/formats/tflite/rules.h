@@ -82,6 +82,7 @@ struct GatherSlices {
   Integers collapsed_axes;
   Integers slice_sizes;
   int64_t index_axis = 0;
+  int64_t index_length = 0;  // how many coordinates that axis holds
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

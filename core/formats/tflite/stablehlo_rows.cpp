@@ -58,7 +58,17 @@ void read_broadcast_in_dim(const Node& node) {
             {added.empty() ? ordered : node.inner(Unsqueeze{added}, {ordered})});
 }
 
-void read_clamp(const Node& node) { node.emit(Map{"clip"}, node.pick({1, 0, 2})); }
+void require_alike(const Node& node, ValueIds values) {
+  node.inner(Elementwise{"pair", Elementwise::Broadcast::kNone}, std::move(values));
+}
+
+// A bound is one number, or has the shape of the input.
+void read_clamp(const Node& node) {
+  for (const size_t bound : {0, 2}) {
+    if (!node.stored_sizes(node.input(bound)).value_or(Integers{}).empty()) require_alike(node, node.pick({1, bound}));
+  }
+  node.emit(Map{"clip"}, node.pick({1, 0, 2}));
+}
 
 void read_compare(const Node& node) {
   constexpr std::array kFunctions = {"equal", "not_equal", "greater_or_equal", "greater", "less_or_equal", "less"};
@@ -70,22 +80,30 @@ void read_hlo_concatenate(const Node& node) { node.emit(Concat{node.options.inte
 
 void read_hlo_transpose(const Node& node) { node.emit(Transpose{node.options.integers("permutation")}); }
 
-void read_hlo_slice(const Node& node) {
-  node.emit(Slice{.starts = node.options.integers("start_indices"),
-                  .ends = node.options.integers("limit_indices"),
-                  .steps = node.options.integers("strides")});
+// The first cells of each axis, which must be there.
+ValueId leading_block(const Node& node, const Integers& sizes) {
+  return node.inner(Slice{.starts = Integers(sizes.size(), 0), .ends = sizes, .ends_are_sizes = true}, node.pick({0}));
 }
 
+// Unlike Python's, its limits must lie inside.
+void read_hlo_slice(const Node& node) {
+  const Integers limits = node.options.integers("limit_indices");
+  node.emit(
+      Slice{
+          .starts = node.options.integers("start_indices"), .ends = limits, .steps = node.options.integers("strides")},
+      {leading_block(node, limits)});
+}
+
+// Where the block lies depends on the data, so its values are not known.
 void read_dynamic_slice(const Node& node) {
-  node.emit(Pattern{"dynamic_slice",
-                    fmt::format("_ -> [{}]", to_string(node.options.integers("slice_sizes"))),
-                    {},
-                    Family::kIndexing});
+  node.emit(Pattern{"dynamic_slice", "[...] -> [...]", {}, Family::kIndexing},
+            {leading_block(node, node.options.integers("slice_sizes"))});
 }
 
 void read_hlo_gather(const Node& node) {
   node.emit(GatherSlices{node.options.integers("offset_dims"), node.options.integers("collapsed_slice_dims"),
-                         node.options.integers("slice_sizes"), node.options.integer("index_vector_dim")});
+                         node.options.integers("slice_sizes"), node.options.integer("index_vector_dim"),
+                         std::ssize(node.options.integers("start_index_map"))});
 }
 
 void read_hlo_scatter(const Node& node) { node.emit(Pattern{"scatter", "[...] -> [...]", {}, Family::kIndexing}); }
@@ -105,6 +123,9 @@ void read_hlo_pad(const Node& node) {
 // Each of these operators takes several tensors at once, and treats them alike.
 void emit_for_each(const Node& node, const Operation& operation,
                    const std::function<ValueId(ValueId)>& prepare = std::identity()) {
+  if (const size_t count = node.outputs.size(); count > 1 && count <= node.inputs.size()) {
+    require_alike(node, {node.inputs.begin(), node.inputs.begin() + static_cast<std::ptrdiff_t>(count)});
+  }
   for (size_t i = 0; i < node.outputs.size(); ++i)
     node.builder.add_step(node.layer, operation, {prepare(node.input(i))}, {node.outputs[i]});
 }
@@ -156,10 +177,6 @@ Integers convolution_axes(const Node& node, std::string_view tensor, std::string
 
 void read_hlo_convolution(const Node& node) {
   const Options& options = node.options;
-  if (options.integer("batch_group_count") > 1) {
-    node.emit(Unknown{"a convolution in groups of the batch has no shape rule here"});
-    return;
-  }
   Convolution convolution{
       .window = {.strides = options.integers("window_strides"), .dilations = options.integers("rhs_dilation")},
       .groups = std::max<int64_t>(options.integer("feature_group_count"), 1)};
@@ -168,9 +185,18 @@ void read_hlo_convolution(const Node& node) {
     (i % 2 == 0 ? convolution.window.pads_before : convolution.window.pads_after).push_back(padding[i]);
   Integers spread = options.integers("lhs_dilation");
   spread.insert(spread.begin(), {1, 1});
-  const ValueId image = node.inner(Transpose{convolution_axes(node, "input", "batch", "feature")}, node.pick({0}));
+  ValueId image = node.inner(Transpose{convolution_axes(node, "input", "batch", "feature")}, node.pick({0}));
   const ValueId weights =
       node.inner(Transpose{convolution_axes(node, "kernel", "output_feature", "input_feature")}, node.pick({1}));
+  if (const int64_t groups = options.integer("batch_group_count"); groups > 1) {
+    // Each part of the batch meets its own part of the filters, and their results stand side by side as channels.
+    image =
+        node.inner(Pattern{"batch_groups",
+                           "[N, ...], [filters, ...a] -> [N // groups, ...]; N % groups == 0, filters % groups == 0",
+                           {{"groups", {groups}}},
+                           Family::kReshaping},
+                   {image, weights});
+  }
   const ValueId result = node.inner(convolution, {dilated(node, image, spread), weights});
   node.emit(Transpose{places_in(convolution_axes(node, "output", "batch", "feature"))}, {result});
 }

@@ -26,16 +26,19 @@ std::string fixture(const std::string& name) {
 // A file of its own, or one of the single operators.
 std::string model_bytes(const std::string& name) {
   static const std::string operators = fixture("operators.zip");
-  static const ZipArchive archive(operators);
-  for (const std::string& member : archive.members()) {
-    if (member == name || member.starts_with(name + ".")) return archive.read(member, 1 << 20);
+  static const std::string stablehlo = fixture("stablehlo.zip");
+  static const ZipArchive archives[] = {ZipArchive(operators), ZipArchive(stablehlo)};
+  for (const ZipArchive& archive : archives) {
+    for (const std::string& member : archive.members()) {
+      if (member == name || member.starts_with(name + ".")) return archive.read(member, 1 << 20);
+    }
   }
   return fixture(name);
 }
 
 std::shared_ptr<const Model> model_named(const std::string& name) { return read_model_bytes(model_bytes(name)); }
 
-// One line of what the interpreter did.
+// One line of what the interpreter or XLA did.
 struct Observed {
   std::string line;
   std::string model;
@@ -99,6 +102,12 @@ TEST(TfliteTest, SingleOperatorsAgreeWithTheInterpreter) {
   for (const Observed& run : runs) expect_as_observed(run);
 }
 
+TEST(TfliteTest, StablehloOperatorsAgreeWithXla) {
+  const std::vector<Observed> runs = observed_runs("stablehlo.txt");
+  ASSERT_GT(runs.size(), 150U);
+  for (const Observed& run : runs) expect_as_observed(run);
+}
+
 TEST(TfliteTest, ConvertedModelsAgreeWithTheInterpreter) {
   const std::vector<Observed> runs = observed_runs("models.txt");
   ASSERT_GT(runs.size(), 10U);
@@ -147,6 +156,8 @@ TEST(TfliteTest, AResizeNamesThePresetThatReproducesIt) {
     EXPECT_EQ(resize::parse_preset(model->layers[0].main_step().operation.as<Resize>()->preset).name, preset);
   }
 }
+
+TEST(TfliteTest, AHashTableRaisesNoAlarm) { EXPECT_TRUE(infer(model_named("lookup.tflite")).diagnostics.empty()); }
 
 TEST(TfliteTest, SaysWhatItLeavesOut) {
   EXPECT_TRUE(contains(infer(model_named("streaming.tflite")).diagnostics.at(0).message,
