@@ -21,7 +21,7 @@ ValueIds masked(Call& call, ValueId mask, int64_t first_axis, size_t pieces) {
   const ValueId data = subject_of(call);
   const std::string text = fmt::format("[{0}{1}...], [{1}...b] -> [{0}? <= {2}, ...]",
                                        leading_axes(call.axis_of(data, first_axis)), covered, cells);
-  ValueIds outputs(std::min(pieces, call.node().outputs_used));
+  ValueIds outputs(pieces);
   for (ValueId& output : outputs)
     output = by_signature(call, {.text = text, .family = Family::kIndexing}, {data, mask})[0];
   return outputs;
@@ -156,7 +156,7 @@ ValueIds select_operator(Call& call) {
 }
 
 ValueIds unravel_operator(Call& call) {
-  const size_t count = piece_count(std::ssize(call("shape").integers()));
+  const size_t count = separate_piece_count(std::ssize(call("shape").integers()));
   return ValueIds(count, by_signature(call, {.text = "[...] -> [...]", .family = Family::kIndexing})[0]);
 }
 
@@ -173,7 +173,7 @@ constexpr auto kIndexOperators = std::to_array<Row>({
     {"booleanmask", [](Call& call) { return masked(call, call.operand("mask", 1), call("axis").integer(0), 1); }},
     {"dynamicpartition",
      [](Call& call) {
-       return masked(call, call.operand("partitions", 1), 0, piece_count(call("num_partitions").count()));
+       return masked(call, call.operand("partitions", 1), 0, separate_piece_count(call("num_partitions").count()));
      }},
     {"scatter scatternd", scatter_operator},
     {"sliceupdate scatterupdate tensorscatterndupdate tensorscatterndadd tensorscatterndsub tensorscatterndmax "

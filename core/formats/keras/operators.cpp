@@ -10,6 +10,7 @@ namespace shapescope::keras {
 namespace {
 
 constexpr int64_t kMostPieces = 65536;
+constexpr int64_t kMostSeparatePieces = 64;
 
 }  // namespace
 
@@ -77,6 +78,12 @@ ValueId summed(Call& call, ValueId value, int64_t axis) { return call.step(Reduc
 size_t piece_count(int64_t count) {
   if (count < 1 || count > kMostPieces) fail("it makes {} pieces, but must make 1 to {}", count, kMostPieces);
   return count;
+}
+
+size_t separate_piece_count(int64_t count) {
+  if (count > kMostSeparatePieces)
+    throw Untranslatable{fmt::format("it makes more than {} pieces", kMostSeparatePieces)};
+  return piece_count(count);
 }
 
 ElementType stated_type(const Call& call, ElementType fallback) {

@@ -28,6 +28,8 @@ ValueId summed(Call& call, ValueId value, int64_t axis);
 
 // The number of outputs of an operator that cuts a tensor up. Throws Error outside the limits.
 size_t piece_count(int64_t count);
+// The same where each piece is a step of its own. Throws Untranslatable for too many.
+size_t separate_piece_count(int64_t count);
 
 // From an argument such as `dtype` or `out_type`.
 ElementType stated_type(const Call& call, ElementType fallback);

@@ -83,9 +83,9 @@ ValueIds numpy_split(Call& call, int64_t axis) {
 // The first pieces take one cell more, until the remainder is used up.
 ValueIds uneven_split_operator(Call& call) {
   const std::string before = leading_axes(call.axis_of(subject_of(call), call("axis").integer(0)));
-  const size_t count = piece_count(call("indices_or_sections").count());
+  const size_t count = separate_piece_count(call("indices_or_sections").count());
   ValueIds pieces;
-  for (size_t i = 0; i < std::min(count, call.node().outputs_used); ++i) {
+  for (size_t i = 0; i < count; ++i) {
     const std::string text = fmt::format("[{0}n, ...] -> [{0}(n + {1}) // {2}, ...]", before, count - 1 - i, count);
     pieces.push_back(by_signature(call, {.text = text, .family = Family::kReshaping})[0]);
   }

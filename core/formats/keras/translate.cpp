@@ -47,7 +47,7 @@ std::string module_of(const Call& call) {
 std::optional<Row> find_operator(const Call& call) {
   static const Table kOperators =
       table_of({reduction_operators(), matrix_operators(), signal_operators(), source_operators(), shape_operators(),
-                index_operators(), network_operators(), image_operators(), loss_operators()});
+                index_operators(), window_operators(), network_operators(), image_operators(), loss_operators()});
   // Their functions have the names of others, and other meanings.
   constexpr auto kModulesApart =
       std::to_array<std::string_view>({"backend", "numpy", "ragged", "sets", "sparse", "strings"});

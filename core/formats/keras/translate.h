@@ -33,6 +33,7 @@ std::span<const Row> signal_operators();
 std::span<const Row> source_operators();
 std::span<const Row> shape_operators();
 std::span<const Row> index_operators();
+std::span<const Row> window_operators();
 std::span<const Row> network_operators();
 std::span<const Row> image_operators();
 std::span<const Row> loss_operators();

@@ -4,20 +4,16 @@
 
 #include "core/analysis/cost.h"
 #include "tests/core/formats/keras/keras_testing.h"
+#include "tests/core/formats/observed.h"
 
 namespace shapescope::test {
 namespace {
 
-// The oracle writes "float32 [2,5]". A size that depends on the data agrees with any number in its range.
+// The oracle writes "float32 [2,5]".
 bool agrees(const Tensor& tensor, std::string_view observed) {
   const size_t bracket = observed.find('[');
-  const auto fits = [](const Dim& size, const DimSpec& seen) {
-    const bool follows_data = !size.is_constant() && symbol_kind(symbols_in(size)[0]) == SymbolKind::kData;
-    return follows_data ? range_of(size).contains(seen.range->least) : size.is(seen.range->least);
-  };
-  return observed.substr(0, bracket - 1) == name_of(tensor.type) && tensor.shape &&
-         std::ranges::equal(*tensor.shape,
-                            parse_shape_spec(observed.substr(bracket + 1, observed.size() - bracket - 2)), fits);
+  return observed.substr(0, bracket - 1) == name_of(tensor.type) &&
+         has_observed_shape(tensor, observed.substr(bracket + 1, observed.size() - bracket - 2));
 }
 
 // Each model that has a report.

@@ -12,6 +12,7 @@
 #include "core/resize/presets.h"
 #include "core/support/text.h"
 #include "core/support/zip.h"
+#include "tests/core/formats/observed.h"
 #include "tests/support/testing.h"
 
 namespace shapescope::tflite {
@@ -72,12 +73,7 @@ void expect_as_observed(const Observed& run) {
   for (const std::string& output : run.outputs) {
     const size_t sign = output.rfind('=');
     const Tensor& tensor = inference.tensor(model->find_value(output.substr(0, sign)));
-    const auto agrees = [](const Dim& size, const DimSpec& seen) {
-      const bool follows_data = !size.is_constant() && symbol_kind(symbols_in(size)[0]) == SymbolKind::kData;
-      return follows_data ? range_of(size).contains(seen.range->least) : size.is(seen.range->least);
-    };
-    EXPECT_TRUE(tensor.shape && std::ranges::equal(*tensor.shape, parse_shape_spec(output.substr(sign + 1)), agrees))
-        << run.line << ": " << shape_text(tensor);
+    EXPECT_TRUE(test::has_observed_shape(tensor, output.substr(sign + 1))) << run.line << ": " << shape_text(tensor);
   }
 }
 
