@@ -2,7 +2,10 @@
 
 #include <getopt.h>
 
+#include <algorithm>
+
 #include "core/support/error.h"
+#include "core/support/text.h"
 
 namespace shapescope::cli {
 
@@ -57,6 +60,13 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
          command.usage);
   }
   return arguments;
+}
+
+size_t read_choice(const Arguments& arguments, std::string_view option, const std::vector<std::string>& words) {
+  const std::string word = arguments.value(option).value_or(words.front());
+  const auto found = std::ranges::find(words, lower_case(trimmed(word)));
+  if (found == words.end()) fail("--{} takes one of {}, not '{}'", option, join(words, ", "), printable(word));
+  return found - words.begin();
 }
 
 }  // namespace shapescope::cli

@@ -53,4 +53,7 @@ struct Command {
 // Throws Error for an unknown option, a missing value or a wrong number of operands.
 Arguments parse_arguments(const Command& command, std::span<const std::string> words);
 
+// Where the option's word stands among `words`, in any letter case; 0 if it is absent.
+size_t read_choice(const Arguments& arguments, std::string_view option, const std::vector<std::string>& words);
+
 }  // namespace shapescope::cli

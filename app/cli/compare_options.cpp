@@ -57,11 +57,4 @@ size_t read_reference(const Arguments& arguments, size_t count) {
   return number - 1;
 }
 
-size_t read_choice(const Arguments& arguments, std::string_view option, const std::vector<std::string>& words) {
-  const std::string word = arguments.value(option).value_or(words.front());
-  const auto found = std::ranges::find(words, lower_case(trimmed(word)));
-  if (found == words.end()) fail("--{} takes one of {}, not '{}'", option, join(words, ", "), printable(word));
-  return found - words.begin();
-}
-
 }  // namespace shapescope::cli

@@ -16,7 +16,4 @@ std::vector<lab::Candidate> read_candidates(const Arguments& arguments);
 // Counted from 0, and below `count`.
 size_t read_reference(const Arguments& arguments, size_t count);
 
-// Where the option's word stands among `words`, in any letter case; 0 if it is absent.
-size_t read_choice(const Arguments& arguments, std::string_view option, const std::vector<std::string>& words);
-
 }  // namespace shapescope::cli

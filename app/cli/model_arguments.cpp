@@ -3,6 +3,28 @@
 #include "core/formats/read_model.h"
 
 namespace shapescope::cli {
+namespace {
+
+using Bind = void (*)(Bindings&, const Model&, std::string_view);
+
+// A binding need only suit one model, as the other takes its open sizes from that one.
+void bind_either(std::array<Bindings, 2>& bindings, const std::array<const Model*, 2>& models, Bind bind,
+                 const std::string& text, bool to_both) {
+  std::vector<std::string> refusals;
+  for (size_t side = 0; side < 2; ++side) {
+    try {
+      bind(bindings[side], *models[side], text);
+      if (!to_both) return;
+    } catch (const Error& refusal) {
+      refusals.emplace_back(refusal.what());
+    }
+  }
+  if (refusals.size() < 2) return;
+  if (refusals[0] == refusals[1]) fail("{}", refusals[0]);
+  fail("first model: {}. Second model: {}", refusals[0], refusals[1]);
+}
+
+}  // namespace
 
 std::vector<Option> with_binding_options(std::vector<Option> own) {
   own.insert(own.begin(),
@@ -20,8 +42,19 @@ Bindings bindings_from(const Arguments& arguments, const Model& model) {
   return bindings;
 }
 
-Inference infer_from(const Arguments& arguments, const std::string& path, bool keep_attributes) {
-  std::shared_ptr<const Model> model = read_model(path, {arguments.values("input-type"), keep_attributes});
+std::array<Bindings, 2> bindings_for_pair(const Arguments& arguments, const Model& a, const Model& b) {
+  std::array<Bindings, 2> bindings;
+  for (Bindings& each : bindings) each.ignore_declared = arguments.has("ignore-declared");
+  // Across formats, inputs of one name may still order their axes differently.
+  for (const std::string& text : arguments.values("input"))
+    bind_either(bindings, {&a, &b}, bind_input, text, a.format == b.format);
+  for (const std::string& text : arguments.values("dim")) bind_either(bindings, {&a, &b}, bind_symbol, text, true);
+  return bindings;
+}
+
+Inference infer_from(const Arguments& arguments, const std::string& path) {
+  std::shared_ptr<const Model> model =
+      read_model(path, {.input_types = arguments.values("input-type"), .keep_attributes = false});
   Bindings bindings = bindings_from(arguments, *model);
   return infer(std::move(model), std::move(bindings));
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "app/cli/command.h"
 #include "core/graph/inference.h"
 
@@ -10,8 +12,10 @@ std::vector<Option> with_binding_options(std::vector<Option> own);
 
 // Throws Error for a malformed binding, or one that names nothing in the model.
 Bindings bindings_from(const Arguments& arguments, const Model& model);
+// For two models that are compared. Throws Error for a binding that suits neither.
+std::array<Bindings, 2> bindings_for_pair(const Arguments& arguments, const Model& a, const Model& b);
 
 // Reads a model and infers it under the bindings that the arguments give.
-Inference infer_from(const Arguments& arguments, const std::string& path, bool keep_attributes = false);
+Inference infer_from(const Arguments& arguments, const std::string& path);
 
 }  // namespace shapescope::cli

@@ -124,6 +124,8 @@ void print_shapes_json(std::ostream& out, const Inference& inference, const Repo
   }
   Json totals = cost_json(costs.total, "peak_live_bytes");
   totals["peak_is_exact"] = costs.peak_is_exact;
+  totals["uncounted_layers"] = Json::array();
+  for (const LayerId id : costs.uncounted) totals["uncounted_layers"].push_back(model.layers[id].name);
   totals["layers"] = model.main().layers.size();
   out << "},\n  \"totals\": " << json_text(totals);
   const Findings findings(inference);

@@ -98,7 +98,7 @@ class LayerRows {
     if (exact_) add(cost.live_bytes, bytes_text);
     const ValueIds& outputs = model_.layers[id].outputs;
     const ValueId first = outputs.empty() ? kNoValue : outputs[0];
-    row.push_back(first == kNoValue ? "" : receptive_text(inference_, figures_.fields.of(first)));
+    row.push_back(first == kNoValue ? "" : receptive_text(figures_.fields.of(first)));
     const LayerState state = inference_.layers[id].state;
     const std::string folded = first == kNoValue ? "" : elements_text(inference_.tensor(first), 8);
     row.push_back(state == LayerState::kFailed   ? "error"
@@ -134,8 +134,11 @@ std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs
                     remark});
   };
   total("layers", model.main().layers.size(), count_text);
-  total("parameters", costs.total.parameters, count_text);
-  total("multiply-adds", costs.total.multiply_adds, count_text);
+  const std::string incomplete = costs.uncounted.empty() ? ""
+                                                         : fmt::format("may be more: no rule for {}",
+                                                                       counted(std::ssize(costs.uncounted), "layer"));
+  total("parameters", costs.total.parameters, count_text, incomplete);
+  total("multiply-adds", costs.total.multiply_adds, count_text, incomplete);
   total("activation bytes", costs.total.activation_bytes, bytes_text);
   total("peak live bytes", costs.total.live_bytes, bytes_text,
         costs.peak_layer == kNoLayer ? ""

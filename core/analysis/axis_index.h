@@ -25,7 +25,4 @@ class AxisIndex {
   std::vector<uint32_t> first_;
 };
 
-// A plausible number for a size, where one is needed to compare or to draw: each symbol is near 256.
-std::optional<int64_t> typical_value(const Dim& size);
-
 }  // namespace shapescope

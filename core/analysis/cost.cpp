@@ -2,7 +2,8 @@
 
 #include <unordered_set>
 
-#include "core/analysis/axis_index.h"
+#include "core/analysis/typical_value.h"
+#include "core/ops/source.h"
 #include "core/support/text.h"
 
 namespace shapescope {
@@ -38,6 +39,12 @@ class Tally {
 
 // A classifier's label is text of no fixed size, and would make every total unknown.
 Dim activation_size(const Tensor& tensor) { return tensor.type == ElementType::kString ? Dim(0) : byte_count(tensor); }
+
+// A step without outputs, such as one that sets a variable, computes nothing.
+bool lacks_rule(const Layer& layer) {
+  return std::ranges::any_of(layer.steps,
+                             [](const Step& step) { return step.operation.as<Unknown>() && !step.outputs.empty(); });
+}
 
 Dim multiply_adds_of(const Inference& inference, LayerId layer) {
   const LayerResult& result = inference.layers[layer];
@@ -150,6 +157,7 @@ Costs costs_of(const Inference& inference) {
     const Layer& layer = model.layers[id];
     Cost& cost = costs.layers[id];
     cost.multiply_adds = multiply_adds_of(inference, id);
+    if (lacks_rule(layer)) costs.uncounted.push_back(id);
     Tally bytes;
     for (const ValueId output : layer.outputs) {
       if (output != kNoValue && layer.family() != Family::kConstant)

@@ -18,6 +18,8 @@ struct Costs {
   LayerId peak_layer = kNoLayer;
   // With symbols, another layer may need more at some sizes; then the peak is only a lower bound.
   bool peak_is_exact = true;
+  // Layers without a rule. The totals lack their multiply-adds, and any parameters that the file does not store.
+  std::vector<LayerId> uncounted;
 };
 
 Costs costs_of(const Inference& inference);

@@ -1,9 +1,9 @@
 #include "core/analysis/receptive_field.h"
 
 #include <cmath>
-#include <set>
 
 #include "core/analysis/axis_index.h"
+#include "core/analysis/typical_value.h"
 #include "core/support/text.h"
 
 namespace shapescope {
@@ -39,37 +39,64 @@ void unite(ReceptiveField& field, const ReceptiveField& other) {
   field.whole = field.whole || other.whole;
 }
 
+bool carries_cells(const AxisIndex& index, const Link& link) {
+  return index.has(link) && link.kind != LinkKind::kRegrouped && link.kind != LinkKind::kSizeOnly;
+}
+
+// By AxisIndex: whether the axis descends from an input axis over which some window slides.
+std::vector<bool> axes_with_fields(const Inference& inference, const AxisIndex& index) {
+  constexpr uint32_t kNoOrigin = UINT32_MAX;
+  std::vector<uint32_t> origins(index.size(), kNoOrigin);
+  for (const ValueId input : inference.model->main().inputs) {
+    for (AxisRef axis{input, 0}; index.has(axis); ++axis.axis) origins[index[axis]] = index[axis];
+  }
+  std::vector<bool> slid_over(index.size());
+  for (const Link& link : inference.record.links) {
+    const uint32_t origin = carries_cells(index, link) ? origins[index[link.from]] : kNoOrigin;
+    if (origin == kNoOrigin) continue;
+    if (link.window >= 0 && inference.window_of(link).kernel > 1) slid_over[origin] = true;
+    if (origins[index[link.to]] == kNoOrigin) origins[index[link.to]] = origin;
+  }
+  std::vector<bool> chosen(index.size());
+  for (size_t place = 0; place < origins.size(); ++place)
+    chosen[place] = origins[place] != kNoOrigin && slid_over[origins[place]];
+  return chosen;
+}
+
 }  // namespace
 
 ReceptiveFields::ReceptiveFields(const Inference& inference) {
   const AxisIndex index(inference);
-  std::vector<ReceptiveField> by_axis(index.size());
-  for (const ValueId input : inference.model->main().inputs) {
-    for (AxisRef axis{input, 0}; index.has(axis); ++axis.axis) by_axis[index[axis]].input = axis;
-  }
-  std::set<AxisRef> slid_over;
-  for (const Link& link : inference.record.links) {
-    if (!index.has(link) || link.kind == LinkKind::kRegrouped || link.kind == LinkKind::kSizeOnly) continue;
-    const ReceptiveField& source = by_axis[index[link.from]];
-    if (source.input.value == kNoValue) continue;
-    if (link.window >= 0 && inference.window_of(link).kernel > 1) slid_over.insert(source.input);
-    unite(by_axis[index[link.to]], field_after(inference, link, source));
-  }
+  const std::vector<bool> has_field = axes_with_fields(inference, index);
+  fields_.reserve(std::count(has_field.begin(), has_field.end(), true));
   for (ValueId value = 0; value < std::ssize(inference.tensors); ++value) {
     first_.push_back(fields_.size());
     for (AxisRef axis{value, 0}; index.has(axis); ++axis.axis) {
-      if (!slid_over.contains(by_axis[index[axis]].input)) continue;
-      fields_.emplace_back(by_axis[index[axis]]).axis = axis.axis;
+      if (has_field[index[axis]]) fields_.push_back({.axis = axis.axis});
     }
   }
   first_.push_back(fields_.size());
+  const auto field_of = [&](AxisRef axis) -> ReceptiveField& {
+    return *std::ranges::find(std::span(fields_).subspan(first_[axis.value]), axis.axis, &ReceptiveField::axis);
+  };
+  for (const ValueId input : inference.model->main().inputs) {
+    for (AxisRef axis{input, 0}; index.has(axis); ++axis.axis) {
+      if (has_field[index[axis]]) field_of(axis).input = axis;
+    }
+  }
+  for (const Link& link : inference.record.links) {
+    if (!carries_cells(index, link) || !has_field[index[link.from]] || !has_field[index[link.to]]) continue;
+    ReceptiveField source = field_of(link.from);
+    source.axis = link.to.axis;
+    if (source.input.value != kNoValue) unite(field_of(link.to), field_after(inference, link, source));
+  }
 }
 
 std::vector<ReceptiveField> ReceptiveFields::of(ValueId value) const {
   return {fields_.begin() + first_[value], fields_.begin() + first_[value + 1]};
 }
 
-std::string receptive_text(const Inference&, std::span<const ReceptiveField> fields) {
+std::string receptive_text(std::span<const ReceptiveField> fields) {
   if (fields.empty()) return "";
   if (std::ranges::all_of(fields, &ReceptiveField::whole)) return "whole input";
   std::vector<std::string> sizes;

@@ -27,6 +27,6 @@ class ReceptiveFields {
 };
 
 // "7×7, stride 2×2"; empty if there are none.
-std::string receptive_text(const Inference& inference, std::span<const ReceptiveField> fields);
+std::string receptive_text(std::span<const ReceptiveField> fields);
 
 }  // namespace shapescope

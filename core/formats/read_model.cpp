@@ -6,6 +6,7 @@
 #include "core/formats/keras/keras.h"
 #include "core/formats/onnx/onnx.h"
 #include "core/formats/tflite/tflite.h"
+#include "core/formats/utf16.h"
 #include "core/support/file.h"
 
 namespace shapescope {
@@ -23,7 +24,9 @@ constexpr FormatReader kFormatReaders[] = {{tflite::recognizes, tflite::read},
                                            {onnx::recognizes, onnx::read},
                                            {coreml::recognizes, coreml::read}};
 
-std::shared_ptr<const Model> read_by_content(const ModelFile& file, const ReadOptions& options) {
+std::shared_ptr<const Model> read_by_content(ModelFile file, const ReadOptions& options) {
+  const std::optional<std::string> text = text_from_utf16(file.bytes);
+  if (text) file = {*text, file.path};
   refuse_foreign_file(file.bytes);
   for (const FormatReader& reader : kFormatReaders) {
     if (!reader.recognizes(file.bytes)) continue;

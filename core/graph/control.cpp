@@ -2,6 +2,7 @@
 
 #include "core/graph/repetition.h"
 #include "core/ops/derivation.h"
+#include "core/ops/listed.h"
 
 namespace shapescope {
 namespace {
@@ -69,8 +70,6 @@ void take_axis(Derivation& why, Tensor& tensor, int64_t axis, std::optional<Dim>
   size = *place;
   tensor.shape->erase(place);
 }
-
-int64_t listed_or_zero(const Integers& list, size_t i) { return i < list.size() ? list[i] : 0; }
 
 }  // namespace
 
@@ -140,7 +139,7 @@ void Scan::infer(Derivation& why) const {
   std::optional<Dim> batch;
   for (size_t i = 0; batched && i < why.input_count(); ++i)
     take_axis(why, i < carried_count ? loop.carried[i] : slices[i - carried_count], 0, batch);
-  for (size_t i = 0; i < slices.size(); ++i) take_axis(why, slices[i], listed_or_zero(input_axes, i), loop.most_steps);
+  for (size_t i = 0; i < slices.size(); ++i) take_axis(why, slices[i], listed_or(input_axes, i, 0), loop.most_steps);
   if (!loop.most_steps) loop.most_steps = Dim::unknown();
   loop.body = [&](Tensors carried, const Dim&, BodyVisit visit) {
     carried.insert(carried.end(), slices.begin(), slices.end());
@@ -149,7 +148,7 @@ void Scan::infer(Derivation& why) const {
   Repeated result = repeat(why, loop);
   why.step("steps", to_string(result.steps));
   for (size_t i = 0; i < result.slices.size(); ++i)
-    result.carried.push_back(with_axis(why, result.slices[i], listed_or_zero(output_axes, i), result.steps));
+    result.carried.push_back(with_axis(why, result.slices[i], listed_or(output_axes, i, 0), result.steps));
   for (size_t i = 0; batched && i < result.carried.size(); ++i)
     result.carried[i] = with_axis(why, result.carried[i], 0, batch.value_or(Dim::unknown()));
   give(why, std::move(result.carried));

@@ -1,3 +1,4 @@
+#include "core/ops/listed.h"
 #include "core/ops/sliding.h"
 
 namespace shapescope {
@@ -80,7 +81,7 @@ void spread(Derivation& why, Output& out, At source, const Convolution& op, size
             const Scalar* wanted) {
   const Dim& size = why.size(source);
   WindowSpan span = span_of(why, op.window, i, kernel);
-  const Dim extra = i < op.output_padding.size() ? op.output_padding[i] : 0;
+  const Dim extra = listed_or(op.output_padding, i, 0);
   const Dim full = (size - 1) * span.stride + (kernel - 1) * span.dilation + 1 + extra;
   const Dim padding = Dim(span.pad_before) + span.pad_after;
   const bool same = op.window.padding != Padding::kExplicit;

@@ -109,7 +109,8 @@ std::optional<std::string> path_inside(const std::string& folder, const std::str
   std::error_code error;
   const fs::path root = fs::canonical(folder, error);
   if (error) return std::nullopt;
-  const fs::path target = fs::weakly_canonical(root / relative, error);
+  // Links are only resolved up to the first missing part, so "missing/../link" must lose that part first.
+  const fs::path target = fs::weakly_canonical((root / relative).lexically_normal(), error);
   if (error || std::ranges::mismatch(root, target).in1 != root.end()) return std::nullopt;
   return target.string();
 }

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <ostream>
 
 #include "app/cli/command.h"
 #include "app/cli/compare_options.h"
+#include "app/cli/json.h"
 #include "app/cli/resize_options.h"
 #include "core/drawing/sheet/captions.h"
 #include "core/drawing/sheet/sheet.h"
@@ -55,14 +55,13 @@ drawing::Rect read_crop(const Arguments& arguments, const Image& source) {
           numbers[3] / source.height()};
 }
 
-nlohmann::ordered_json fields_as_json(const std::vector<resize::Difference>& fields) {
-  auto values = nlohmann::ordered_json::object();
+Json fields_as_json(const std::vector<resize::Difference>& fields) {
+  auto values = Json::object();
   for (const resize::Difference& field : fields) values[field.name] = {field.a, field.b};
   return values;
 }
 
 void print_comparisons_as_json(LabResults results, const lab::Comparisons& comparisons, std::ostream& out) {
-  using Json = nlohmann::ordered_json;
   Json listed = Json::array();
   for (size_t i = 0; i < results.size(); ++i) {
     const lab::Result& result = results[i];

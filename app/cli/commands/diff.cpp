@@ -13,35 +13,6 @@ namespace shapescope::cli {
 namespace {
 
 using ModelPair = std::array<std::shared_ptr<const Model>, 2>;
-using Bind = void (*)(Bindings&, const Model&, std::string_view);
-
-// A binding need only suit one model, as the other takes its open sizes from that one.
-void bind_either(std::array<Bindings, 2>& bindings, const ModelPair& models, Bind bind, const std::string& text,
-                 bool to_both) {
-  std::vector<std::string> refusals;
-  for (size_t side = 0; side < 2; ++side) {
-    try {
-      bind(bindings[side], *models[side], text);
-      if (!to_both) return;
-    } catch (const Error& refusal) {
-      refusals.emplace_back(refusal.what());
-    }
-  }
-  if (refusals.size() < 2) return;
-  if (refusals[0] == refusals[1]) fail("{}", refusals[0]);
-  fail("first model: {}. Second model: {}", refusals[0], refusals[1]);
-}
-
-std::array<Bindings, 2> bindings_for_pair(const Arguments& arguments, const ModelPair& models) {
-  std::array<Bindings, 2> bindings;
-  for (Bindings& each : bindings) each.ignore_declared = arguments.has("ignore-declared");
-  // Across formats, inputs of one name may still order their axes differently.
-  for (const std::string& text : arguments.values("input"))
-    bind_either(bindings, models, bind_input, text, models[0]->format == models[1]->format);
-  for (const std::string& text : arguments.values("dim")) bind_either(bindings, models, bind_symbol, text, true);
-  return bindings;
-}
-
 // Input types go to whichever models are DL4J's. If neither is, the first refuses them.
 ModelPair read_pair(const Arguments& arguments) {
   const ReadOptions plain{.keep_attributes = false};
@@ -119,7 +90,7 @@ void print_diff(std::ostream& out, const diff::Comparison& comparison, const Mod
 
 int run_diff(const Arguments& arguments, const Console& console) {
   const ModelPair models = read_pair(arguments);
-  const std::array<Bindings, 2> bindings = bindings_for_pair(arguments, models);
+  const std::array<Bindings, 2> bindings = bindings_for_pair(arguments, *models[0], *models[1]);
   const diff::Comparison comparison = diff::compare(infer(models[0], bindings[0]), infer(models[1], bindings[1]));
   if (arguments.has("json")) {
     print_diff_json(console.out, comparison, models);

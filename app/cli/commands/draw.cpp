@@ -10,14 +10,6 @@
 namespace shapescope::cli {
 namespace {
 
-// The index of the option's value among `names`; the first is the default.
-size_t drawing_choice(const Arguments& arguments, std::string_view option, const std::vector<std::string>& names) {
-  const std::string given = arguments.value(option).value_or(names.front());
-  const auto found = std::ranges::find(names, lower_case(given));
-  if (found == names.end()) fail("--{} is one of {}, not '{}'", option, join(names, ", "), printable(given));
-  return found - names.begin();
-}
-
 double drawing_row_width(const Arguments& arguments) {
   constexpr int64_t kNarrowest = 200;
   const std::optional<std::string> text = arguments.value("width");
@@ -29,9 +21,9 @@ double drawing_row_width(const Arguments& arguments) {
 
 int run_draw(const Arguments& arguments, const Console& console) {
   const std::optional<std::string> path = arguments.value("output");
-  const auto view = static_cast<drawing::View>(drawing_choice(arguments, "view", {"graph", "blocks"}));
-  const bool dark = drawing_choice(arguments, "theme", {"light", "dark"}) == 1;
-  const size_t opening = drawing_choice(arguments, "open", {"auto", "all", "none"});
+  const auto view = static_cast<drawing::View>(read_choice(arguments, "view", {"graph", "blocks"}));
+  const bool dark = read_choice(arguments, "theme", {"light", "dark"}) == 1;
+  const size_t opening = read_choice(arguments, "open", {"auto", "all", "none"});
   const double row_width = drawing_row_width(arguments);
 
   const Inference inference = infer_from(arguments, arguments.operands.front());

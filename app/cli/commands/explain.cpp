@@ -63,15 +63,16 @@ void print_step(std::ostream& out, const StepExplanation& step, const std::vecto
 }
 
 void print_figures(std::ostream& out, const Inference& inference, LayerId id) {
-  const Cost cost = costs_of(inference).layers[id];
-  std::vector<TextRow> rows{{"parameters", count_text(cost.parameters)},
-                            {"multiply-adds", count_text(cost.multiply_adds)},
+  const Costs costs = costs_of(inference);
+  const Cost& cost = costs.layers[id];
+  const char* remark = std::ranges::count(costs.uncounted, id) > 0 ? "may be more: no rule for this layer" : "";
+  std::vector<TextRow> rows{{"parameters", count_text(cost.parameters), remark},
+                            {"multiply-adds", count_text(cost.multiply_adds), remark},
                             {"activation bytes", bytes_text(cost.activation_bytes)},
                             {"live bytes", bytes_text(cost.live_bytes)}};
   const ValueIds& outputs = inference.model->layers[id].outputs;
-  const std::string field = outputs.empty() || outputs[0] == kNoValue
-                                ? ""
-                                : receptive_text(inference, ReceptiveFields(inference).of(outputs[0]));
+  const std::string field =
+      outputs.empty() || outputs[0] == kNoValue ? "" : receptive_text(ReceptiveFields(inference).of(outputs[0]));
   if (!field.empty()) rows.push_back({"receptive field", field});
   out << '\n';
   write_aligned(out, rows, 2);

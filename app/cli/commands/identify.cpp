@@ -1,10 +1,10 @@
 #include "core/resize/identify.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <ostream>
 
 #include "app/cli/command.h"
+#include "app/cli/json.h"
 #include "app/cli/resize_options.h"
 #include "core/resize/presets.h"
 #include "core/support/error.h"
@@ -30,7 +30,6 @@ std::string label_of_match(const resize::Match& match) {
 }
 
 void print_matches_as_json(const Matches& matches, resize::Size from, resize::Size to, std::ostream& out) {
-  using Json = nlohmann::ordered_json;
   Json listed = Json::array();
   for (const resize::Match& match : matches) {
     listed.push_back({{"preset", match.preset},

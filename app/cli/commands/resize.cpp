@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <ostream>
 
 #include "app/cli/command.h"
+#include "app/cli/json.h"
 #include "app/cli/resize_options.h"
 #include "core/image/image_file.h"
 #include "core/resize/describe.h"
@@ -17,18 +17,18 @@ namespace {
 constexpr std::string_view kResizeUsage = "IN -o OUT (--size WxH | --scale SX[,SY]) [POLICY]";
 
 void list_presets(bool as_json, std::ostream& out) {
-  nlohmann::ordered_json listed = nlohmann::ordered_json::array();
+  Json listed = Json::array();
   for (const resize::Preset& preset : resize::all_presets()) {
     if (!as_json) {
       out << fmt::format("{}{}\n    {}\n", preset.name, preset.unverified ? " (unverified)" : "", call_of(preset));
       continue;
     }
-    nlohmann::ordered_json fields;
+    Json fields;
     for (const resize::Field& field : fields_of(preset.policy)) fields[field.name] = field.value;
     listed.push_back(
         {{"preset", preset.name}, {"call", call_of(preset)}, {"unverified", preset.unverified}, {"fields", fields}});
   }
-  if (as_json) out << nlohmann::ordered_json{{"presets", listed}}.dump(2) << '\n';
+  if (as_json) out << Json{{"presets", listed}}.dump(2) << '\n';
 }
 
 int count_option(const Arguments& arguments, std::string_view option, int absent, int most) {

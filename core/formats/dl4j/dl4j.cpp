@@ -6,6 +6,7 @@
 #include "core/formats/dl4j/network_inputs.h"
 #include "core/formats/dl4j/preprocessors.h"
 #include "core/formats/dl4j/vertices.h"
+#include "core/formats/utf16.h"
 #include "core/ops/source.h"
 #include "core/support/text.h"
 #include "core/support/zip.h"
@@ -32,7 +33,8 @@ std::string configuration_in(const ZipArchive& archive) {
         std::ranges::find_if(members, [&](const std::string& member) { return member.ends_with("/" + path); });
     if (found != members.end()) path = *found;
   }
-  return archive.read(path, kMostJsonBytes);
+  std::string text = archive.read(path, kMostJsonBytes);
+  return text_from_utf16(text).value_or(std::move(text));
 }
 
 ElementType element_type_of(const Setting& root) {

@@ -23,7 +23,7 @@ size_t place_of_channels(InputKind kind) { return kind == InputKind::kRecurrent 
 
 int64_t stated_size(const DimSpec& size, InputKind kind) {
   if (!size.range && kind != InputKind::kFlatImage) return 0;
-  const int64_t number = size.is_fixed() ? parse_integer(to_string(size)).value_or(0) : 0;
+  const int64_t number = size.is_fixed() ? size.range->least : 0;
   if (number < 1 || number > std::numeric_limits<int32_t>::max()) {
     fail("a size of {} must be a whole number from 1 to 2147483647, not '{}'", label_of(kind), to_string(size));
   }

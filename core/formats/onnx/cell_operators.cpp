@@ -71,7 +71,7 @@ Operation read_reduce(Node& node) {
 constexpr OperatorRow kCellOperators[] = {
     {"Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Cos Cosh Erf Exp Expm1 Floor HardSwish Identity Log Log1p "
      "Mish Neg Not Reciprocal Relu "
-     "Round Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Tan Tanh",
+     "Round Selu Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Tan Tanh",
      read_map},
     // Experiments that ONNX dropped, and that its runtime still runs.
     {"ImageScaler ParametricSoftplus Scale ScaledTanh", read_map},
@@ -79,7 +79,6 @@ constexpr OperatorRow kCellOperators[] = {
     {"Affine", [](Node& node) -> Operation { return Map{"affine", node.real("alpha", 1), node.real("beta", 0)}; }},
     {"IsInf IsNaN RegexFullMatch", read_test},
     {"Celu Elu LeakyRelu ThresholdedRelu", read_sloped},
-    {"Selu", read_map},
     {"Swish",
      [](Node& node) -> Operation {
        return node.real("alpha", 1) == 1 ? Map{"silu"} : Map{"swish", node.real("alpha", 1)};

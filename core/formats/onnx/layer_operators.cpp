@@ -2,6 +2,7 @@
 #include "core/formats/onnx/operators.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/linear.h"
+#include "core/ops/listed.h"
 #include "core/ops/reduce.h"
 #include "core/ops/resize.h"
 

@@ -31,7 +31,6 @@ OperatorTable microsoft_operators();
 OperatorTable blocked_operators();
 
 // What several tables share.
-inline Dim listed_or(const Integers& list, size_t i, int64_t usual) { return i < list.size() ? list[i] : usual; }
 Convolution convolution_of(Node& node);
 Pool pool_of(Node& node, std::string function);
 Operation recurrent_of(Node& node);

@@ -4,6 +4,7 @@
 
 #include "core/formats/onnx/operators.h"
 #include "core/ops/derivation.h"
+#include "core/ops/listed.h"
 #include "core/ops/source.h"
 
 namespace shapescope::onnx {
@@ -44,7 +45,7 @@ Operation read_max_unpool(Node& node) {
                    out.keep(0, 0, 2);
                    for (size_t i = 0; i < kernel.size(); ++i) {
                      const Dim stride = listed_or(strides, i, 1);
-                     const Dim padding = listed_or(pads, i, 0) + listed_or(pads, i + kernel.size(), 0);
+                     const Dim padding = Dim(listed_or(pads, i, 0)) + listed_or(pads, i + kernel.size(), 0);
                      out.add((shape[i + 2] - 1) * stride + kernel[i] - padding).from({0, i + 2}, LinkKind::kScaled);
                      out.formula("(n - 1) * s + k - p", {{"n", shape[i + 2], "input size"},
                                                          {"s", stride, "stride"},

@@ -75,5 +75,17 @@ TEST(OperatorsCommand, IsWhatTheManualShows) {
   EXPECT_EQ(test::run_cli({"operators"}).out, test::file_contents(test::source_path("docs/onnx-operators.md")));
 }
 
+TEST(ShapesCommand, TotalsSayWhenALayerHasNoRule) {
+  const test::ScratchFolder folder;
+  const std::string path = folder.write(
+      "net.json", R"({"confs": [{"layer": {"dense": {"nin": 4, "nout": 3}}}, {"layer": {"myOwn": {"nout": 9}}}]})");
+  EXPECT_TRUE(test::contains(test::run_cli({"shapes", path, "--summary", "--csv"}).out,
+                             "Total,parameters,15,may be more: no rule for 1 layer"));
+  EXPECT_TRUE(test::contains(test::run_cli({"shapes", path, "--json"}).out, R"("uncounted_layers":["layer1"])"));
+  EXPECT_TRUE(test::contains(test::run_cli({"explain", path, "layer1"}).out, "may be more"));
+  EXPECT_FALSE(test::contains(test::run_cli({"explain", path, "layer0"}).out, "may be more"));
+  EXPECT_FALSE(test::contains(test::run_cli({"shapes", unet_path()}).out, "may be more"));
+}
+
 }  // namespace
 }  // namespace shapescope

@@ -77,9 +77,7 @@ TEST(Costs, StaySymbolic) {
 TEST(ReceptiveField, GrowsWithEachWindow) {
   const Inference inference = infer_sample("resnet");
   const ReceptiveFields fields(inference);
-  const auto text = [&](std::string_view name) {
-    return receptive_text(inference, fields.of(inference.model->find_value(name)));
-  };
+  const auto text = [&](std::string_view name) { return receptive_text(fields.of(inference.model->find_value(name))); };
   EXPECT_EQ(text("stem/pool:0"), "11×11, stride 4×4");
   EXPECT_EQ(text("stage4/block2/add:0"), "435×435, stride 32×32");
   EXPECT_EQ(text("head/pool:0"), "whole input");

@@ -41,6 +41,7 @@ TEST(File, APathStaysInsideItsFolder) {
   EXPECT_TRUE(path_inside(folder.path("model"), "weights.bin"));
   EXPECT_FALSE(path_inside(folder.path("model"), "../model-other/weights.bin"));
   EXPECT_FALSE(path_inside(folder.path("model"), "link/weights.bin"));
+  EXPECT_FALSE(path_inside(folder.path("model"), "missing/../link/weights.bin"));
   EXPECT_FALSE(path_inside(folder.path("model"), folder.path("model-other/weights.bin")));
 }
 

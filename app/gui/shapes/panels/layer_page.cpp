@@ -70,7 +70,7 @@ void draw_layer_costs(const Document& document, LayerId id) {
   draw_costs(document.inference(), document.snapshot->costs.layers[id]);
   const ValueIds& outputs = document.model().layers[id].outputs;
   if (outputs.empty() || outputs[0] == kNoValue) return;
-  const std::string field = receptive_text(document.inference(), document.snapshot->fields.of(outputs[0]));
+  const std::string field = receptive_text(document.snapshot->fields.of(outputs[0]));
   if (!field.empty())
     ui::fact("Receptive field", field,
              "How much of the model's input one output cell sees, and how far apart neighbours look");

@@ -163,7 +163,7 @@ std::vector<std::string> cell_texts(const Document& document, const Row& row, st
                                            : padding_text(stored->padding_share);
       }
       case Column::kField:
-        return output == kNoValue ? "" : receptive_text(document.inference(), document.snapshot->fields.of(output));
+        return output == kNoValue ? "" : receptive_text(document.snapshot->fields.of(output));
       case Column::kNote:
         if (row.step >= 0) return row_layer(document, row)->steps[row.step].note;
         return output == kNoValue ? "" : document.model().values[output].note;

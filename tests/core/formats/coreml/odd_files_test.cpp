@@ -200,5 +200,17 @@ TEST_F(CoreMlPackage, WithABadManifestNamesTheCause) {
   EXPECT_TRUE(contains(refusal_with_manifest(naming("../../other.mlmodel")), "outside the package"));
 }
 
+TEST_F(CoreMlPackage, FollowsNoLinkOutOfItsFolder) {
+  const auto move_outside = [&](std::string_view name, std::string_view new_name) {
+    std::filesystem::rename(inside(name), scratch.path(new_name));
+    std::filesystem::create_symlink(scratch.path(new_name), inside(name));
+  };
+  move_outside("Manifest.json", "other.json");
+  EXPECT_TRUE(contains(error_of([&] { read_model(inside("")); }), "outside the package"));
+  std::filesystem::remove(inside("Manifest.json"));
+  move_outside("Data/com.apple.CoreML/model.mlmodel", "other.mlmodel");
+  EXPECT_TRUE(contains(error_of([&] { read_model(inside("")); }), "outside the package"));
+}
+
 }  // namespace
 }  // namespace shapescope::test

@@ -108,5 +108,18 @@ TEST(Dl4jFiles, TheTableShowsInputTypesAndPreprocessors) {
   EXPECT_TRUE(contains(larger.out + larger.err, "change inputHeight from 28 to 32")) << larger.out;
 }
 
+TEST(Dl4jFiles, Utf16ReadsAsUtf8Does) {
+  const std::u16string text = uR"({"confs": [{"layer": {"dense": {"layerName": "é層😀", "nin": 4, "nout": 3}}}]})";
+  for (const std::u16string& units : {text, u"\uFEFF" + text}) {
+    for (const bool big_endian : {false, true}) {
+      std::string file;
+      for (const char16_t unit : units) {
+        for (const bool high : {big_endian, !big_endian}) file += static_cast<char>(high ? unit >> 8 : unit);
+      }
+      EXPECT_EQ(Dl4jRun(file).shape("é層😀"), "N×3");
+    }
+  }
+}
+
 }  // namespace
 }  // namespace shapescope::test

@@ -1,4 +1,6 @@
-#include "core/analysis/axis_index.h"
+#include "core/analysis/typical_value.h"
+
+#include <algorithm>
 
 namespace shapescope {
 
