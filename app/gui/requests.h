@@ -7,7 +7,9 @@
 #include <variant>
 #include <vector>
 
+#include <optional>
 #include "app/gui/ui/text.h"
+#include "core/graph/bindings.h"
 #include "core/tensor/element_type.h"
 
 // What menus, keys and tabs ask of the window and of each other.
@@ -24,10 +26,20 @@ struct Source {
 // Images go to the Resize tab and models to Shapes; exactly two models are also compared.
 struct OpenFiles {
   std::vector<std::string> paths;
+  std::optional<float> dropped_at_x;
 };
 
 struct OpenModel {
   Source source;
+  std::optional<float> dropped_at_x;  // only if it was dropped alone
+  bool is_compared = false;           // CompareModels follows
+};
+
+// Opens the model in the Shapes tab at these sizes, with the layer selected.
+struct ShowLayer {
+  Source source;
+  Bindings bindings;
+  std::string layer;
 };
 
 struct OpenImage {
@@ -96,7 +108,7 @@ struct ShowHelp {};
 
 struct Quit {};
 
-using Request = std::variant<OpenFiles, OpenModel, OpenImage, OpenResizeLayers, OpenInLayouts, CompareModels,
+using Request = std::variant<OpenFiles, OpenModel, ShowLayer, OpenImage, OpenResizeLayers, OpenInLayouts, CompareModels,
                              ChooseFile, SaveFile, RememberFile, ShowMessage, ShowTab, ShowHelp, Quit>;
 
 // For std::visit.

@@ -1,7 +1,6 @@
 #include "app/gui/samples.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "app/assets.h"
 #include "core/support/error.h"
@@ -43,11 +42,6 @@ Request Sample::request() const {
   if (kind == Kind::kPair) return CompareModels{sources.at(0), sources.at(1)};
   if (kind == Kind::kImage) return OpenImage{sources.front()};
   return OpenModel{sources.front()};
-}
-
-std::string file_title(const Source& source) {
-  const std::filesystem::path whole(source.path);
-  return printable((whole.has_filename() ? whole : whole.parent_path()).filename().string());
 }
 
 const std::vector<Sample>& all_samples() {

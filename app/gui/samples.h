@@ -24,9 +24,6 @@ struct Sample {
   Request request() const;
 };
 
-// The name of its file or folder, ready to show.
-std::string file_title(const Source& source);
-
 const std::vector<Sample>& all_samples();
 // Throws Error, with the names that there are.
 const Sample& find_sample(std::string_view name);

@@ -38,7 +38,7 @@ void Shell::update() {
 
 void Shell::apply(const Request& request) {
   std::visit(Overloaded{
-                 [&](const OpenFiles& open) { open_files(open.paths); },
+                 [&](const OpenFiles& open) { open_files(open); },
                  [&](const ChooseFile& choose) { dialog_.emplace(choose.title, last_folder_, "", choose.chosen); },
                  [&](const SaveFile& file) {
                    dialog_.emplace(file.title, last_folder_, file.suggested_name,
@@ -68,15 +68,13 @@ void Shell::apply(const Request& request) {
              request);
 }
 
-void Shell::open_files(const std::vector<std::string>& paths) {
+void Shell::open_files(const OpenFiles& files) {
   std::vector<Source> models;
-  for (const std::string& path : paths) {
-    if (is_image_path(path)) {
-      host_.send(OpenImage{{path}});
-    } else {
-      host_.send(OpenModel{models.emplace_back(Source{path})});
-    }
+  for (const std::string& path : files.paths) {
+    is_image_path(path) ? host_.send(OpenImage{{path}}) : models.push_back({path});
   }
+  for (const Source& model : models)
+    host_.send(OpenModel{model, models.size() == 1 ? files.dropped_at_x : std::nullopt, models.size() == 2});
   if (models.size() == 2) host_.send(CompareModels{models[0], models[1]});
 }
 

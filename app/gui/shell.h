@@ -27,7 +27,7 @@ class Shell {
 
  private:
   void apply(const Request& request);
-  void open_files(const std::vector<std::string>& paths);
+  void open_files(const OpenFiles& files);
   void save(const SaveFile& request, const std::string& path);
 
   // In menu_bar.cpp.

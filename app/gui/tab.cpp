@@ -26,6 +26,11 @@ void Host::browse() {
   send(ChooseFile{"Open a model or an image", [this](const std::string& path) { send(OpenFiles{{path}}); }});
 }
 
+void Host::copy(const std::string& text, std::string_view what) {
+  ImGui::SetClipboardText(text.c_str());
+  send(ShowMessage{std::string("Copied ").append(what), ui::Tone::kGood});
+}
+
 std::vector<TabDescription> all_tabs() { return {shapes_tab(), resize_tab(), layouts_tab(), diff_tab()}; }
 
 }  // namespace shapescope::gui

@@ -16,6 +16,8 @@ namespace shapescope::gui {
 class Host {
  public:
   Settings settings;
+  // Those in the Shapes tab, in the order in which they were opened.
+  std::vector<Source> open_models;
 
   // Handled before the next frame.
   void send(Request request);
@@ -27,6 +29,8 @@ class Host {
   ui::Rect split(ui::Rect& area, ui::Side side, const std::string& name, float size_at_first);
   // Shows the file dialog and opens what is chosen.
   void browse();
+  // To the clipboard, with a message that says `what` it was.
+  void copy(const std::string& text, std::string_view what);
 
  private:
   std::vector<Request> requests_;

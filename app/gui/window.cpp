@@ -27,6 +27,14 @@ std::string last_glfw_error() {
 
 Window& owner_of(GLFWwindow* handle) { return *static_cast<Window*>(glfwGetWindowUserPointer(handle)); }
 
+// GLFW gives the pointer's place in the desktop's units.
+ImVec2 in_pixels(GLFWwindow* handle, double x, double y) {
+  int width = 0;
+  glfwGetWindowSize(handle, &width, nullptr);
+  const double ratio = owner_of(handle).size().x / std::max(1.0, static_cast<double>(width));
+  return {static_cast<float>(x * ratio), static_cast<float>(y * ratio)};
+}
+
 void set_icon(GLFWwindow* handle) {
   Image pixels = decode_image(find_embedded(embedded_assets(), "icon/shapescope.png"));
   const GLFWimage icon{pixels.width(), pixels.height(), pixels.row<unsigned char>(0)};
@@ -100,12 +108,8 @@ Window::~Window() {
 
 void Window::install_callbacks() {
   glfwSetWindowUserPointer(handle_, this);
-  glfwSetCursorPosCallback(handle_, [](GLFWwindow* handle, double x, double y) {
-    int width = 0;
-    glfwGetWindowSize(handle, &width, nullptr);
-    const double ratio = owner_of(handle).size().x / std::max(1.0, static_cast<double>(width));
-    owner_of(handle).input_.move({static_cast<float>(x * ratio), static_cast<float>(y * ratio)});
-  });
+  glfwSetCursorPosCallback(
+      handle_, [](GLFWwindow* handle, double x, double y) { owner_of(handle).input_.move(in_pixels(handle, x, y)); });
   glfwSetCursorEnterCallback(handle_, [](GLFWwindow* handle, int entered) {
     ui::InputQueue& input = owner_of(handle).input_;
     if (entered == GLFW_FALSE && !input.button_held()) input.move(ui::no_pointer());
@@ -122,7 +126,9 @@ void Window::install_callbacks() {
   });
   glfwSetCharCallback(handle_, [](GLFWwindow* handle, unsigned code) { owner_of(handle).input_.character(code); });
   glfwSetDropCallback(handle_, [](GLFWwindow* handle, int count, const char** paths) {
-    owner_of(handle).dropped_.assign(paths, paths + count);
+    double x = 0;
+    glfwGetCursorPos(handle, &x, nullptr);
+    owner_of(handle).drop_ = {{paths, paths + count}, in_pixels(handle, x, 0).x};
   });
   glfwSetWindowRefreshCallback(handle_, [](GLFWwindow* handle) { owner_of(handle).shown_hash_.reset(); });
 }
@@ -146,7 +152,7 @@ void Window::wait(std::optional<double> seconds) {
   seconds ? glfwWaitEventsTimeout(std::max(*seconds, 1e-4)) : glfwWaitEvents();
 }
 
-std::vector<std::string> Window::take_dropped_files() { return std::exchange(dropped_, {}); }
+std::optional<Window::Drop> Window::take_drop() { return std::exchange(drop_, {}); }
 
 void Window::begin_frame() {
   ImGui_ImplOpenGL3_NewFrame();

@@ -28,7 +28,11 @@ class Window {
   // Sleeps until something happens, or at most this long.
   void wait(std::optional<double> seconds);
   bool has_input() const { return !input_.empty(); }
-  std::vector<std::string> take_dropped_files();
+  struct Drop {
+    std::vector<std::string> paths;
+    float x;
+  };
+  std::optional<Drop> take_drop();
   // Tests press Pause after their input, and wait for this count to follow.
   int pauses_seen() const { return pauses_seen_; }
 
@@ -45,7 +49,7 @@ class Window {
 
   GLFWwindow* handle_;
   ui::InputQueue input_;
-  std::vector<std::string> dropped_;
+  std::optional<Drop> drop_;
   int pauses_seen_ = 0;
   size_t frame_hash_ = 0;
   std::optional<size_t> shown_hash_;

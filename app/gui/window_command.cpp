@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <ostream>
 #include <utility>
 
 #include "app/cli/shape_table.h"
 #include "app/gui/samples.h"
-#include "app/gui/shell.h"
-#include "app/gui/ui/probe.h"
-#include "app/gui/window.h"
+#include "app/gui/window_loop.h"
 #include "core/formats/read_model.h"
 #include "core/support/error.h"
 #include "core/support/file.h"
@@ -18,95 +15,6 @@
 
 namespace shapescope::gui {
 namespace {
-
-// Runs the shell in the window.
-class Session {
- public:
-  Session(Window& window, Host& host, const cli::Arguments& arguments)
-      : window_(window), host_(host), shell_(host, arguments), probe_path_(arguments.value("probe")) {
-    if (probe_path_) ui::start_probing();
-  }
-
-  // After the files have brought their own tabs to the front.
-  void show_tab(const std::string& name) {
-    shell_.update();
-    host_.send(ShowTab{name});
-  }
-
-  void run(SettingsFile& file) {
-    while (!window_.closing() && !shell_.quitting()) {
-      if (auto paths = window_.take_dropped_files(); !paths.empty()) host_.send(OpenFiles{std::move(paths)});
-      const double began = glfwGetTime();
-      const bool still = draw_until_still();
-      window_.present();
-      if (probe_path_) write_probe(still && !waiting_for_work_);
-      if (!ImGui::IsAnyMouseDown()) save_settings(file);
-      constexpr double kFrameTime = 1.0 / 60;
-      if (!shell_.quitting()) window_.wait(still ? ui::frame_wishes().delay : began + kFrameTime - glfwGetTime());
-    }
-    host_.kept("window.width", 0) = window_.size().x / monitor_scale_;
-    host_.kept("window.height", 0) = window_.size().y / monitor_scale_;
-    save_settings(file);
-  }
-
-  void take_screenshot(const std::string& path) {
-    for (bool still = draw_until_still(); !still || waiting_for_work_; still = draw_until_still()) {
-      window_.wait(still ? std::nullopt : std::optional(0.01));
-    }
-    if (shell_.first_error()) throw Error(*shell_.first_error());
-    write_file(path, window_.screenshot_png());
-  }
-
- private:
-  bool draw_frame() {
-    shell_.update();
-    const std::pair look(host_.settings.theme, host_.settings.scale == 0 ? monitor_scale_ : host_.settings.scale);
-    if (std::exchange(look_, look) != look) ui::apply_theme(look.first, look.second);
-    window_.begin_frame();
-    shell_.draw();
-    probe_lines_ = ui::take_probe_lines();
-    waiting_for_work_ = Lane::any_busy();
-    return window_.end_frame();
-  }
-
-  // A click takes a few frames to have its whole effect. They cost little, as only the last reaches the screen.
-  bool draw_until_still() {
-    constexpr int kMostFrames = 6;
-    while (window_.has_input()) draw_frame();
-    int unchanged = 0;
-    for (int frame = 0; frame < kMostFrames && unchanged < 2; ++frame) {
-      unchanged = draw_frame() ? 0 : unchanged + 1;
-      if (frame > 0 && ui::frame_wishes().animating) return false;
-    }
-    return unchanged == 2;
-  }
-
-  void save_settings(SettingsFile& file) {
-    try {
-      file.save(host_.settings);
-    } catch (const Error& error) {
-      host_.send(ShowMessage{fmt::format("Settings will not be kept: {}", error.what()), ui::Tone::kWarning});
-      ui::wake_window();
-    }
-  }
-
-  void write_probe(bool idle) {
-    const std::string draft = *probe_path_ + ".part";
-    std::ofstream(draft) << fmt::format("{} {} {}\n", idle ? "idle" : "busy", window_.pauses_seen(), ++wakes_)
-                         << probe_lines_;
-    std::filesystem::rename(draft, *probe_path_);
-  }
-
-  Window& window_;
-  Host& host_;
-  Shell shell_;
-  float monitor_scale_ = Window::monitor_scale();
-  std::optional<std::pair<ui::Theme, float>> look_;
-  bool waiting_for_work_ = false;
-  std::optional<std::string> probe_path_;
-  std::string probe_lines_;
-  int wakes_ = 0;
-};
 
 void read_look(const cli::Arguments& arguments, Settings& settings) {
   if (const auto theme = arguments.value("theme")) {
@@ -190,9 +98,9 @@ int run_window(const cli::Arguments& arguments, const cli::Console& console) {
 
   const auto [width, height] = window_size(arguments, host);
   Window window(width, height, !screenshot);
-  Session session(window, host, arguments);
-  if (const auto tab = arguments.value("tab")) session.show_tab(*tab);
-  screenshot ? session.take_screenshot(*screenshot) : session.run(file);
+  WindowLoop loop(window, host, arguments);
+  if (const auto tab = arguments.value("tab")) loop.show_tab(*tab);
+  screenshot ? loop.take_screenshot(*screenshot) : loop.run(file);
   return cli::kExitFine;
 }
 

@@ -86,11 +86,12 @@ void add_layer_facts(std::vector<Line>& lines, const OpenedModel& opened, size_t
     (line == lines.end() ? lines.emplace_back(Line{name}) : *line).values[side] = std::move(value);
   };
   const Layer& layer = opened.model().layers[id];
-  add("name", layer.name);
-  add("operator", layer.op);
+
   std::vector<std::string> shapes;
   for (const ValueId input : layer.inputs) {
     if (input == kNoValue || opened.model().values[input].constant || shapes.size() == kMostInputsShown) continue;
+    // Computed sizes show among the parameters.
+    if (!elements_text(opened.inference.tensor(input)).empty()) continue;
     shapes.push_back(shape_text(opened.inference.tensor(input)));
   }
   add("in", join(shapes, ", "));
@@ -106,13 +107,30 @@ void add_layer_facts(std::vector<Line>& lines, const OpenedModel& opened, size_t
   }
 }
 
+void draw_layer_links(const Pair& pair, size_t row, Host& host) {
+  ImGui::Dummy({0, ui::px(2)});
+  for (size_t side = 0; side < 2; ++side) {
+    if (pair.layer_id(row, side) == kNoLayer) continue;
+    const OpenedModel& opened = *pair.sides[side];
+    const Layer& layer = opened.model().layers[pair.layer_id(row, side)];
+    const ui::ScopedId id(kSideNames[side]);
+    ui::text(kSideNames[side], {ui::colors().accent, ui::Font::kBold});
+    ImGui::SameLine();
+    const std::string name = printable(layer.name);
+    if (ui::link(name, name + "\nSee its arithmetic and its neighbours in the Shapes tab"))
+      host.send(ShowLayer{opened.source, opened.inference.bindings, layer.name});
+    ui::same_line_if_fits(ui::text_width(printable(layer.op)));
+    ui::text(printable(layer.op), ui::muted());
+  }
+}
+
 void draw_layers(const Pair& pair, size_t row) {
   std::vector<Line> lines;
   for (size_t side = 0; side < 2; ++side) {
     if (const LayerId id = pair.layer_id(row, side); id != kNoLayer)
       add_layer_facts(lines, *pair.sides[side], side, id);
   }
-  draw_table("Layers", lines, {});
+  draw_table("In full", lines, {});
 }
 
 }  // namespace
@@ -122,6 +140,7 @@ void draw_details(const Pair& pair, const View& view, const ui::Rect& area, Host
   if (view.selected) {
     draw_verdict(pair, pair.comparison.rows[*view.selected]);
     offer_both_in_lab(pair, *view.selected, host);
+    draw_layer_links(pair, *view.selected, host);
     draw_layers(pair, *view.selected);
   } else {
     ui::paragraph("Select a row to see both layers.", ui::muted());

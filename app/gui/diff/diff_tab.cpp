@@ -15,6 +15,11 @@ constexpr int64_t kRowsPerPage = 10;
 // Each difference in a sentence, for a bug report.
 std::string report_of(const Pair& pair) {
   std::string report = fmt::format("A: {}\nB: {}\n", pair.sides[0]->title, pair.sides[1]->title);
+  for (size_t side = 0; side < 2; ++side) {
+    const Bindings& bindings = pair.sides[side]->inference.bindings;
+    if (bindings != Bindings{})
+      report += fmt::format("Sizes of {}: {}\n", kSideNames[side], printable(as_flags(bindings)));
+  }
   if (pair.findings.empty()) report += printable(pair.comparison.summary) + "\n";
   for (const size_t row : pair.findings) {
     report +=
@@ -45,7 +50,8 @@ void read_keys(const View& view, Commands& commands) {
 
 class DiffTab : public Tab {
  public:
-  explicit DiffTab(Host& host) : host_(host), loader_(host, [this] { show_first_divergence(); }) {}
+  DiffTab(Host& host, cli::Arguments flags)
+      : host_(host), flags_(std::move(flags)), loader_(host, [this] { show_first_divergence(); }) {}
 
   void draw(ui::Rect area) override {
     drawn_on_frame_ = ImGui::GetFrameCount();
@@ -61,6 +67,7 @@ class DiffTab : public Tab {
       const ui::Rect details = narrow ? ui::cut(area, ui::Side::kRight, std::round(area.width() * 0.42F))
                                       : host_.split(area, ui::Side::kRight, "diff.details", 380);
       if (!narrow) draw_summary(area);
+      middle_ = area.center().x;
       draw_rows(pair(), view_, area, commands);
       draw_details(pair(), view_, details, host_);
     } else {
@@ -73,14 +80,17 @@ class DiffTab : public Tab {
 
   bool receive(const Request& request) override {
     if (const auto* both = std::get_if<CompareModels>(&request)) {
-      loader_.open(both->a, both->b);
+      // What is opened before the first frame was named on the command line.
+      loader_.open(both->a, both->b, ImGui::GetFrameCount() == 0 ? flags_ : cli::Arguments{});
       return true;
     }
-    // A single model fills a free side, if this tab is the one in front.
+    // While this tab is in front, a single model fills a free side, or replaces the one that it is dropped on.
     const auto* one = std::get_if<OpenModel>(&request);
-    if (one == nullptr || drawn_on_frame_ != ImGui::GetFrameCount() || !loader_.free_side()) return false;
-    loader_.open(*loader_.free_side(), one->source);
-    return true;
+    if (one == nullptr || one->is_compared || drawn_on_frame_ != ImGui::GetFrameCount()) return false;
+    std::optional<size_t> side = loader_.free_side();
+    if (!side && one->dropped_at_x) side = *one->dropped_at_x < middle_ ? 0 : 1;
+    if (side) loader_.open(*side, one->source);
+    return side.has_value();
   }
 
  private:
@@ -88,7 +98,7 @@ class DiffTab : public Tab {
 
   void draw_toolbar(const ui::Rect& area, Commands& commands) {
     const ui::Panel panel("Toolbar", area, ui::PanelKind::kBar);
-    if (loader_.slow()) {
+    if (!pair().complete()) {
       ui::spinner();
       ImGui::SameLine();
       return ui::label("Reading and comparing");
@@ -104,15 +114,20 @@ class DiffTab : public Tab {
       }
     }
     ImGui::SameLine();
-    ui::label(position_text(pair(), view_));
-    ui::same_line_right(ui::text_width("Only differences") + ui::px(34) + ImGui::GetFrameHeight());
+    // Of one width, so that the fields after it stay where they are while they are typed in.
+    const float position_end = ImGui::GetCursorPosX() + ui::text_width("Difference 10 of 10");
+    loader_.slow() ? ui::spinner() : ui::label(position_text(pair(), view_));
+    ImGui::SameLine();
+    ImGui::SetCursorPosX(std::max(position_end + ui::px(8), ImGui::GetCursorPosX()));
+    const float filter_width = ui::text_width("Only differences") + ui::px(34) + ImGui::GetFrameHeight();
+    draw_size_controls(pair(), loader_.bindings(), ui::free_area().width() - filter_width - ui::px(16), commands);
+    ui::same_line_right(filter_width);
     if (bool only = view_.only_findings; ui::checkbox("Only differences", only, "Hide the layers that agree")) {
       commands.emplace_back(ListOnlyFindings{only});
     }
     ui::same_line_right(ImGui::GetFrameHeight());
     if (ui::icon_button(ui::Icon::kContentCopy, "Copy report", "Copy every difference as text")) {
-      ImGui::SetClipboardText(report_of(pair()).c_str());
-      host_.send(ShowMessage{"Copied the report", ui::Tone::kGood});
+      host_.copy(report_of(pair()), "the report");
     }
   }
 
@@ -179,12 +194,15 @@ class DiffTab : public Tab {
                                     [this, choice](const std::string& path) { loader_.open(choice.side, {path}); }});
             },
             [&](const SwapSides&) { loader_.swap(); },
+            [&](const SetSizes& sizes) { loader_.bind(sizes.bindings); },
         },
         command);
   }
 
   Host& host_;
+  cli::Arguments flags_;
   View view_;
+  float middle_ = 0;  // between the columns of A and B
   int drawn_on_frame_ = -1;
   PairLoader loader_;
 };
@@ -197,7 +215,9 @@ TabDescription diff_tab() {
           .tip = "Where two models differ",
           .icon = ui::Icon::kCompareArrows,
           .keys = {{"N, Shift+N", "Next and previous difference"}, {"Up, Down", "Select a pair of layers"}},
-          .create = [](Host& host, const cli::Arguments&) { return std::make_unique<comparing::DiffTab>(host); }};
+          .create = [](Host& host, const cli::Arguments& arguments) {
+            return std::make_unique<comparing::DiffTab>(host, arguments);
+          }};
 }
 
 }  // namespace shapescope::gui

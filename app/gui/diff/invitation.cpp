@@ -2,6 +2,7 @@
 
 #include "app/gui/diff/view.h"
 #include "app/gui/samples.h"
+#include "app/gui/titles.h"
 #include "app/gui/ui/ui.h"
 
 namespace shapescope::gui::comparing {
@@ -25,13 +26,26 @@ void draw_slot(const Pair& pair, size_t side, ui::Rect card, Commands& commands)
   ui::draw_text(card, model ? caption_of(*model) : side == 0 ? "The original" : "The port", ui::muted());
 }
 
+void offer_open_models(Host& host) {
+  if (host.open_models.size() < 2) return;
+  const CompareModels last_two{host.open_models.end()[-2], host.open_models.back()};
+  const std::string name = fmt::format("Compare {} with {}", file_title(last_two.a), file_title(last_two.b));
+  const float width = std::min(ui::button_width(name), ui::free_area().width());
+  ui::center_next(width);
+  if (ui::button(name, "The last two models opened in the Shapes tab",
+                 {.emphasis = ui::Emphasis::kPrimary, .width = width}))
+    host.send(last_two);
+  ImGui::Dummy({0, ui::px(4)});
+}
+
 }  // namespace
 
 void draw_invitation(const Pair& pair, const ui::Rect& area, Commands& commands, Host& host) {
   const ui::Panel panel("Start", area, ui::PanelKind::kPage);
   ui::empty_state(ui::Icon::kCompareArrows, "Find where two models differ",
                   "Drop two files here, in any of the formats. Layers are paired by structure, and the first pair "
-                  "that computes something else is shown.");
+                  "that computes something else is shown.",
+                  ui::px(120));
   const ui::Rect free = ui::free_area();
   const float gap = ui::px(8);
   const ImVec2 size(std::min(ui::px(240), free.width() / 2 - gap), ui::px(66));
@@ -39,10 +53,11 @@ void draw_invitation(const Pair& pair, const ui::Rect& area, Commands& commands,
   draw_slot(pair, 0, ui::Rect::at({middle - gap - size.x, free.min.y + gap}, size), commands);
   draw_slot(pair, 1, ui::Rect::at({middle + gap, free.min.y + gap}, size), commands);
   ImGui::Dummy({0, gap});
+  if (!pair.sides[0] && !pair.sides[1]) offer_open_models(host);
   for (const Sample& sample : all_samples()) {
     if (sample.kind != Sample::Kind::kPair) continue;
     const std::string name = "Try a sample: " + sample.title;
-    ImGui::SetCursorScreenPos({std::round(middle - ui::text_width(name) / 2), ImGui::GetCursorScreenPos().y});
+    ui::center_next(ui::text_width(name));
     if (ui::link(name, sample.advice)) host.send(sample.request());
   }
 }

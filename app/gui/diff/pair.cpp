@@ -1,6 +1,7 @@
 #include "app/gui/diff/pair.h"
 
-#include "app/gui/samples.h"
+#include "app/cli/model_arguments.h"
+#include "app/gui/titles.h"
 #include "core/formats/read_model.h"
 
 namespace shapescope::gui::comparing {
@@ -9,28 +10,64 @@ namespace {
 std::shared_ptr<const OpenedModel> open_model(const Source& source, const std::stop_token& stop) {
   const ReadOptions options{.keep_attributes = false, .stop = stop};
   const auto model = source.is_sample() ? read_model_bytes(source.bytes, options) : read_model(source.path, options);
-  return std::make_shared<OpenedModel>(OpenedModel{source, file_title(source), infer(model, {}, {}, stop)});
+  Inference inference = infer(model, {}, {}, stop);
+  InputRoles roles = roles_of_inputs(*model, AxisRoles(inference));
+  return std::make_shared<OpenedModel>(OpenedModel{source, file_title(source), std::move(inference), std::move(roles)});
+}
+
+std::shared_ptr<const OpenedModel> at_sizes(std::shared_ptr<const OpenedModel> opened, Bindings bindings,
+                                            const std::stop_token& stop) {
+  bindings = carried_bindings(std::move(bindings), opened->model());
+  if (bindings == opened->inference.bindings) return opened;
+  return std::make_shared<OpenedModel>(OpenedModel{opened->source, opened->title,
+                                                   infer(opened->inference.model, std::move(bindings), {}, stop),
+                                                   opened->input_roles});
+}
+
+void compare_sides(Pair& pair, const PairBindings& bindings, const std::stop_token& stop) {
+  for (size_t side = 0; side < 2; ++side) pair.sides[side] = at_sizes(pair.sides[side], bindings[side], stop);
+  pair.comparison = diff::compare(pair.sides[0]->inference, pair.sides[1]->inference, stop);
+  for (size_t row = 0; row < pair.comparison.rows.size(); ++row) {
+    if (diff::is_finding(pair.comparison.rows[row].verdict)) pair.findings.push_back(row);
+  }
 }
 
 }  // namespace
+
+struct PairLoader::Loaded {
+  Pair pair;  // without a model that could not be read
+  std::vector<std::string> complaints;
+};
 
 std::optional<size_t> PairLoader::free_side() const {
   if (!wanted_[0]) return 0;
   return wanted_[1] ? std::nullopt : std::optional<size_t>(1);
 }
 
-void PairLoader::open(const Source& a, const Source& b) {
+void PairLoader::open(const Source& a, const Source& b, const cli::Arguments& flags) {
   wanted_ = {Wanted{a}, Wanted{b}};
-  load();
+  bindings_ = {};
+  watch();
+  load(flags);
 }
 
 void PairLoader::open(size_t side, const Source& source) {
   wanted_[side] = Wanted{source};
+  bindings_ = {};
+  watch();
+  load();
+}
+
+void PairLoader::bind(PairBindings bindings) {
+  if (bindings == bindings_) return;
+  bindings_ = std::move(bindings);
   load();
 }
 
 void PairLoader::swap() {
   std::swap(wanted_[0], wanted_[1]);
+  std::swap(bindings_[0], bindings_[1]);
+  watch();
   load();
 }
 
@@ -41,7 +78,9 @@ void PairLoader::reload_if_changed() {
     wanted_[side]->opened = nullptr;
     changed = true;
   }
-  if (changed) load();
+  if (!changed) return;
+  watch();
+  load();
 }
 
 void PairLoader::watch() {
@@ -55,37 +94,51 @@ void PairLoader::want_what_is_shown() {
   for (size_t side = 0; side < 2; ++side) {
     const auto& shown = pair_.sides[side];
     wanted_[side] = shown ? std::optional(Wanted{shown->source, shown}) : std::nullopt;
+    bindings_[side] = shown ? shown->inference.bindings : Bindings{};
   }
 }
 
-void PairLoader::load() {
-  watch();
+void PairLoader::load(const cli::Arguments& flags) {
   lane_.run(
-      [wanted = wanted_](const std::stop_token& stop) {
-        Pair pair;
+      [wanted = wanted_, bindings = bindings_, flags](const std::stop_token& stop) mutable {
+        Loaded loaded;
+        const auto attempt = [&](const auto& work) {
+          try {
+            work();
+          } catch (const Error& error) {
+            loaded.complaints.emplace_back(error.what());
+          }
+        };
+        auto& sides = loaded.pair.sides;
         for (size_t side = 0; side < 2; ++side) {
           if (wanted[side])
-            pair.sides[side] = wanted[side]->opened ? wanted[side]->opened : open_model(wanted[side]->source, stop);
+            attempt([&] {
+              sides[side] = wanted[side]->opened ? wanted[side]->opened : open_model(wanted[side]->source, stop);
+            });
         }
-        if (pair.complete()) pair.comparison = diff::compare(pair.sides[0]->inference, pair.sides[1]->inference, stop);
-        for (size_t row = 0; row < pair.comparison.rows.size(); ++row) {
-          if (diff::is_finding(pair.comparison.rows[row].verdict)) pair.findings.push_back(row);
-        }
-        return pair;
+        if (!loaded.pair.complete()) return loaded;
+        if (!flags.options.empty())
+          attempt([&] {
+            bindings = {cli::bindings_from(flags, sides[0]->model()), cli::bindings_from(flags, sides[1]->model())};
+          });
+        compare_sides(loaded.pair, bindings, stop);
+        return loaded;
       },
-      [this](Pair pair) {
-        pair_ = std::move(pair);
-        for (size_t side = 0; side < 2; ++side) {
-          if (wanted_[side] && !wanted_[side]->opened) host_.send(RememberFile{wanted_[side]->source});
-        }
-        want_what_is_shown();
-        on_change_();
-      },
-      [this](const std::string& message) {
-        host_.send(ShowMessage{message});
-        want_what_is_shown();
-        watch();
-      });
+      [this](Loaded loaded) { take(std::move(loaded)); },
+      [this](const std::string& message) { take({pair_, {message}}); });
+}
+
+void PairLoader::take(Loaded loaded) {
+  for (std::string& complaint : loaded.complaints) host_.send(ShowMessage{std::move(complaint)});
+  for (size_t side = 0; side < 2; ++side) {
+    if (loaded.pair.sides[side] && wanted_[side] && !wanted_[side]->opened)
+      host_.send(RememberFile{loaded.pair.sides[side]->source});
+  }
+  const bool replaces = loaded.pair.complete() || !pair_.complete();
+  if (replaces) pair_ = std::move(loaded.pair);
+  want_what_is_shown();
+  if (!loaded.complaints.empty()) watch();
+  if (replaces) on_change_();
 }
 
 }  // namespace shapescope::gui::comparing

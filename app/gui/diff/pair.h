@@ -3,6 +3,7 @@
 #include <array>
 
 #include "app/gui/file_watch.h"
+#include "app/gui/input_sizes.h"
 #include "app/gui/lane.h"
 #include "app/gui/tab.h"
 #include "core/analysis/diff/diff.h"
@@ -16,9 +17,12 @@ struct OpenedModel {
   Source source;
   std::string title;
   Inference inference;
+  InputRoles input_roles;  // as they are at the sizes in the file
 
   const Model& model() const { return *inference.model; }
 };
+
+using PairBindings = std::array<Bindings, 2>;
 
 // What the tab shows. It is made in the background and never changes.
 struct Pair {
@@ -43,8 +47,13 @@ class PairLoader {
   // A side that has no model, and none on its way.
   std::optional<size_t> free_side() const;
 
-  void open(const Source& a, const Source& b);
+  // Ahead of pair() while a comparison runs.
+  const PairBindings& bindings() const { return bindings_; }
+
+  // These go back to the sizes in the files, or to those that `flags` give.
+  void open(const Source& a, const Source& b, const cli::Arguments& flags = {});
   void open(size_t side, const Source& source);
+  void bind(PairBindings bindings);
   void swap();
   void reload_if_changed();
 
@@ -55,7 +64,10 @@ class PairLoader {
     std::shared_ptr<const OpenedModel> opened;
   };
 
-  void load();
+  struct Loaded;
+
+  void load(const cli::Arguments& flags = {});
+  void take(Loaded loaded);
   void watch();
   void want_what_is_shown();
 
@@ -63,6 +75,7 @@ class PairLoader {
   std::function<void()> on_change_;
   Pair pair_;
   std::array<std::optional<Wanted>, 2> wanted_;
+  PairBindings bindings_;
   std::array<std::optional<FileWatch>, 2> watches_;
   Lane lane_;
 };

@@ -45,7 +45,10 @@ void draw_card(const OpenedModel& side, LayerId id, const Rect& card, const Verd
   Rect title = ui::cut(inner, ui::Side::kTop, px(18));
   const ImU32 ink = faint ? colors.muted : colors.text;
   title.min.x += ui::draw_text(title, printable(layer.op), {ink, ui::Font::kBold}) + px(10);
-  if (title.width() > px(60)) ui::draw_text(title, output_text(side, id), {ink, ui::Font::kBody, ui::Align::kRight});
+  const std::string shape = output_text(side, id);
+  // A shortened shape in numbers would read as another shape.
+  if (title.width() >= std::min(ui::text_width(shape), px(130)))
+    ui::draw_text(title, shape, {ink, ui::Font::kBody, ui::Align::kRight});
   ui::draw_text(inner, printable(layer.name), ui::muted(ui::Font::kSmall));
 }
 
@@ -156,7 +159,7 @@ void draw_headers(const Pair& pair, const Rect& area, const Rect& rows, Commands
     Rect place = columns.cards[side];
     ImGui::SetCursorScreenPos(place.min);
     if (ui::hit_area(fmt::format("Choose model {}", kSideNames[side]), place.size(),
-                     printable(model.source.path) + "\nClick to choose another model")) {
+                     printable(model.source.path) + "\nClick to choose another model, or drop one on this side")) {
       commands.emplace_back(ChooseModel{side});
     }
     if (ImGui::IsItemHovered()) ui::fill_rect(place, ui::colors().hover, px(6));

@@ -1,5 +1,6 @@
 #include "app/gui/diff/view.h"
 
+#include "app/gui/titles.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::comparing {
@@ -25,7 +26,7 @@ VerdictLook look_of(diff::Verdict verdict) {
 }
 
 std::string caption_of(const OpenedModel& side) {
-  return fmt::format("{}, {}", side.model().format, counted(std::ssize(side.model().main().layers), "layer"));
+  return fmt::format("{}, {}", format_title(side.model()), counted(std::ssize(side.model().main().layers), "layer"));
 }
 
 std::string output_text(const OpenedModel& side, LayerId layer) {

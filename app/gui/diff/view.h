@@ -31,8 +31,11 @@ struct ChooseModel {
   size_t side;
 };
 struct SwapSides {};
+struct SetSizes {
+  PairBindings bindings;
+};
 
-using Command = std::variant<SelectRow, MoveSelection, GoToFinding, ListOnlyFindings, ChooseModel, SwapSides>;
+using Command = std::variant<SelectRow, MoveSelection, GoToFinding, ListOnlyFindings, ChooseModel, SwapSides, SetSizes>;
 using Commands = std::vector<Command>;
 
 struct VerdictLook {
@@ -43,6 +46,10 @@ struct VerdictLook {
 };
 VerdictLook look_of(diff::Verdict verdict);
 
+// At the cursor of the toolbar: a field for each size that both models have, if they fit in `room`, and a menu with
+// every input's whole shape.
+void draw_size_controls(const Pair& pair, const PairBindings& bindings, float room, Commands& commands);
+
 // The two models side by side under their names, in one list, so that they scroll together.
 void draw_rows(const Pair& pair, const View& view, ui::Rect area, Commands& commands);
 
@@ -52,7 +59,7 @@ void draw_details(const Pair& pair, const View& view, const ui::Rect& area, Host
 // In place of the list, until there are two models.
 void draw_invitation(const Pair& pair, const ui::Rect& area, Commands& commands, Host& host);
 
-// "onnx, 23 layers".
+// "ONNX, 23 layers".
 std::string caption_of(const OpenedModel& side);
 // Of a layer's first output.
 std::string output_text(const OpenedModel& side, LayerId layer);

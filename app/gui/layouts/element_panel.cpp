@@ -16,6 +16,7 @@ void draw_place_fields(const State& state, Commands& commands) {
   const std::optional<int64_t> offset = state.shown();
   const std::optional<std::vector<int64_t>> element = offset ? memory.element_at(*offset) : std::nullopt;
   const std::string names = lower_case(join(memory.logical_names(), ", "));
+  const bool roomy = ui::free_area().width() > ui::px(420);
   const float width = std::clamp(ui::free_area().width() * 0.2F, ui::px(70), ui::px(170));
   ui::label("Element", {.font = ui::Font::kBold});
   ImGui::SameLine();
@@ -24,7 +25,7 @@ void draw_place_fields(const State& state, Commands& commands) {
                       commands.emplace_back(Pin{memory.offset_of(parse_coordinates(text, "The coordinates"))});
                     });
   ImGui::SameLine();
-  ui::label("at offset");
+  ui::label(roomy ? "at offset" : "at");
   ImGui::SameLine();
   ui::checked_field("Offset", offset ? std::to_string(*offset) : "", "Go to a place in memory, counted in elements",
                     {.width = width * 0.75F}, [&](const std::string& text, bool /*entered*/) {

@@ -136,10 +136,7 @@ class LayoutsTab : public Tab {
 
   void apply(const ToggleWalk& /*toggle*/) { state_.walking = !state_.walking; }
 
-  void apply(const CopyCommand& /*copy*/) {
-    ImGui::SetClipboardText(state_.scene.as_command(state_.pinned).c_str());
-    host_.send(ShowMessage{"Copied the command", ui::Tone::kGood});
-  }
+  void apply(const CopyCommand& /*copy*/) { host_.copy(state_.scene.as_command(state_.pinned), "the command"); }
 
   Host& host_;
   State state_;

@@ -152,8 +152,7 @@ void draw_call(Desk& desk, const lab::Result& result) {
   ui::same_line_right(ImGui::GetFrameHeight());
   if (ui::icon_button(ui::Icon::kContentCopy, "Copy the call", "Copy what makes the selected result (Ctrl+C)") ||
       ui::shortcut(GLFW_KEY_C, ui::kCtrl)) {
-    ImGui::SetClipboardText(call.c_str());
-    desk.host.send(ShowMessage{"Copied " + call, ui::Tone::kGood});
+    desk.host.copy(call, call);
   }
   ui::paragraph(call, ui::muted(ui::Font::kSmall));
   if (!preset.empty() && resize::parse_preset(preset).unverified) {

@@ -31,29 +31,51 @@ struct SidePanel {
   int key;
 };
 
-constexpr SidePanel kSidePanels[] = {
-    {"Inputs panel", "shapes.inputs", ui::Side::kLeft, 262, "[", GLFW_KEY_LEFT_BRACKET},
-    {"Inspector", "shapes.inspector", ui::Side::kRight, 340, "]", GLFW_KEY_RIGHT_BRACKET}};
+constexpr SidePanel kInputsPanel{"Inputs panel", "shapes.inputs", ui::Side::kLeft, 262, "[", GLFW_KEY_LEFT_BRACKET};
+constexpr SidePanel kInspectorPanel{"Inspector", "shapes.inspector",    ui::Side::kRight, 340,
+                                    "]",         GLFW_KEY_RIGHT_BRACKET};
 
 float& shown_setting(Host& host, const SidePanel& panel) {
   return host.kept(fmt::format("{}.shown", panel.setting), 1);
 }
 
-// In a narrow window the view must keep some room, whatever widths were chosen in a wide one.
-std::optional<ui::Rect> cut_side_panel(Host& host, ui::Rect& area, const SidePanel& panel, bool narrow) {
+bool is_shown(Host& host, const SidePanel& panel) {
   float& shown = shown_setting(host, panel);
   if (ui::shortcut(panel.key)) shown = shown != 0 ? 0 : 1;
-  if (shown == 0) return std::nullopt;
-  float least = panel.width * 0.62F;
-  return narrow ? ui::split(area, panel.side, panel.setting, least)
-                : host.split(area, panel.side, panel.setting, panel.width);
+  return shown != 0;
+}
+
+struct SidePlaces {
+  std::optional<ui::Rect> inputs;
+  std::optional<ui::Rect> inspector;
+};
+
+// The view must keep some room, whatever widths were chosen in a wider window. Where only one panel fits, the
+// inspector takes the place of the inputs while something is selected.
+SidePlaces cut_side_panels(Host& host, ui::Rect& area, bool has_selection) {
+  const bool inputs = is_shown(host, kInputsPanel);
+  const bool inspector = is_shown(host, kInspectorPanel);
+  const float width = area.width();
+  const auto cut = [&](const SidePanel& panel) {
+    float least = 226;
+    return width < ui::px(1040) ? ui::split(area, panel.side, panel.setting, least)
+                                : host.split(area, panel.side, panel.setting, panel.width);
+  };
+  SidePlaces places;
+  if (inputs && inspector && width < ui::px(860)) {
+    (has_selection ? places.inspector : places.inputs) = cut(kInputsPanel);
+    return places;
+  }
+  if (inputs) places.inputs = cut(kInputsPanel);
+  if (inspector) places.inspector = cut(kInspectorPanel);
+  return places;
 }
 
 }  // namespace
 
 void draw_view_items(Host& host) {
   ui::menu_separator();
-  for (const SidePanel& panel : kSidePanels) {
+  for (const SidePanel& panel : {kInputsPanel, kInspectorPanel}) {
     float& shown = shown_setting(host, panel);
     if (ui::menu_item(panel.title, "Hide it to give the view more room",
                       {.note = panel.key_name, .checked = shown != 0}))
@@ -61,7 +83,7 @@ void draw_view_items(Host& host) {
   }
 }
 
-ModelView::ModelView(Host& host, Source source, cli::Arguments flags)
+ModelView::ModelView(Host& host, Source source, StartFlags flags)
     : host_(host), session_(host, std::move(source), std::move(flags)), canvas_(make_canvas(host)) {}
 
 void ModelView::draw_sidebar(ui::Rect place, const Context& context) {
@@ -74,6 +96,7 @@ void ModelView::draw_sidebar(ui::Rect place, const Context& context) {
     ui::label(progress);
   }
   const ui::Panel panel("Inputs", place);
+  const ui::TipsRightOf tips(place.max.x);
   draw_inputs(context);
   draw_totals(context);
 }
@@ -82,9 +105,7 @@ void ModelView::draw(ui::Rect area, View& view) {
   session_.reload_if_changed();
   const Document& document = session_.document();
   const Context context{document, commands_, host_};
-  const bool narrow = area.width() < ui::px(1000);
-  const std::optional<ui::Rect> sidebar = cut_side_panel(host_, area, kSidePanels[0], narrow);
-  const std::optional<ui::Rect> inspector = cut_side_panel(host_, area, kSidePanels[1], narrow);
+  const auto [sidebar, inspector] = cut_side_panels(host_, area, !document.selection.empty());
   if (sidebar) draw_sidebar(*sidebar, context);
   draw_toolbar(ui::cut(area, ui::Side::kTop, ui::toolbar_height()), context, view);
   draw_advice(area, context);
@@ -136,7 +157,7 @@ void ModelView::draw_file_items() {
     const ui::Disabled disabled(document.scenario.bindings == Bindings{});
     if (ui::menu_item("Copy sizes as flags", "The sizes that you set, for the command line",
                       {.icon = ui::Icon::kContentCopy})) {
-      copy_text(host_, as_flags(document.scenario.bindings), "the flags");
+      host_.copy(as_flags(document.scenario.bindings), "the flags");
     }
   }
   ui::menu_separator();

@@ -8,7 +8,7 @@ namespace shapescope::gui::shapes {
 // One open model with the state of its panels.
 class ModelView {
  public:
-  ModelView(Host& host, Source source, cli::Arguments flags);
+  ModelView(Host& host, Source source, StartFlags flags);
 
   Session& session() { return session_; }
   // Only once the session is ready. `view` is shared by all models.

@@ -7,6 +7,8 @@
 #include "app/gui/samples.h"
 #include "app/gui/shapes/search.h"
 #include "app/gui/shapes/sizes.h"
+#include "app/gui/titles.h"
+#include "app/gui/ui/controls.h"
 #include "core/formats/read_model.h"
 #include "core/support/text.h"
 
@@ -30,7 +32,7 @@ struct Session::Reading {
   std::string complaint;  // about the flags
 };
 
-Session::Session(Host& host, Source source, cli::Arguments flags) : host_(host), flags_(std::move(flags)) {
+Session::Session(Host& host, Source source, StartFlags flags) : host_(host), flags_(std::move(flags)) {
   document_.title = file_title(source);
   for (const Sample& sample : all_samples()) {
     if (!source.is_sample() || sample.kind != Sample::Kind::kModel || sample.sources[0].path != source.path) continue;
@@ -38,7 +40,7 @@ Session::Session(Host& host, Source source, cli::Arguments flags) : host_(host),
     document_.advice = sample.advice;
   }
   document_.source = std::move(source);
-  document_.scenario.input_types = flags_.values("input-type");
+  document_.scenario.input_types = flags_.arguments.values("input-type");
   read();
 }
 
@@ -65,9 +67,9 @@ void Session::read() {
           scenario = carried_scenario(std::move(scenario), before->model(), *model);
         } else {
           try {
-            scenario.bindings = cli::bindings_from(flags, *model);
+            scenario.bindings = cli::bindings_from(flags.arguments, *model);
           } catch (const Error& error) {
-            reading.complaint = error.what();
+            if (!flags.may_suit_another) reading.complaint = error.what();
           }
         }
         reading.snapshot =
@@ -100,7 +102,8 @@ void Session::take_reading(Reading reading) {
   if (!reading.complaint.empty()) host_.send(ShowMessage{reading.complaint});
   read_types_ = std::move(reading.input_types);
   show(std::move(reading.snapshot));
-  if (first) apply_flags(std::exchange(flags_, {}));
+  if (first) apply_flags(std::exchange(flags_, {}).arguments);
+  if (const auto request = std::exchange(waiting_layer_, {})) show_layer(*request);
   // The user may have gone on meanwhile.
   const Inference& shown = document_.inference();
   if (document_.scenario != Scenario{shown.bindings, shown.edits, read_types_}) follow_scenario();
@@ -129,11 +132,24 @@ void Session::carry_over(const Snapshot& next) {
 void Session::apply_flags(const cli::Arguments& flags) {
   if (const auto name = flags.value("layout")) document_.layout = &find_layout(*name);
   if (const auto text = flags.value("search")) apply(Search{*text}, 0);
-  if (const auto name = flags.value("select")) {
-    const LayerId layer = document_.model().find_layer(*name);
-    if (layer == kNoLayer) return host_.send(ShowMessage{fmt::format("{} has no layer '{}'", document_.title, *name)});
-    select({document_.selection_of(layer), true});
+  if (const auto name = flags.value("select")) select_named(*name);
+}
+
+void Session::select_named(const std::string& name) {
+  const LayerId layer = document_.model().find_layer(name);
+  if (layer == kNoLayer) return host_.send(ShowMessage{fmt::format("{} has no layer '{}'", document_.title, name)});
+  select({document_.selection_of(layer), true});
+}
+
+void Session::show_layer(const ShowLayer& request) {
+  if (!ready()) {
+    waiting_layer_ = request;
+    return;
   }
+  Scenario scenario = document_.scenario;
+  scenario.bindings = carried_bindings(request.bindings, document_.model());
+  apply(Suppose{std::move(scenario)}, ui::gesture());
+  select_named(request.layer);
 }
 
 void Session::reload_if_changed() {

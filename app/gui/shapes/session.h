@@ -9,11 +9,18 @@
 
 namespace shapescope::gui::shapes {
 
+// The command line, for a model that was named there.
+struct StartFlags {
+  cli::Arguments arguments;
+  // The sizes of two models that are compared need only suit one of them.
+  bool may_suit_another = false;
+};
+
 // Keeps one Document up to date: it reads the file, applies commands, and runs the background work that they cause.
 class Session {
  public:
-  // Starts to read. `flags` are those of the command line, for a model that was named there.
-  Session(Host& host, Source source, cli::Arguments flags);
+  // Starts to read.
+  Session(Host& host, Source source, StartFlags flags);
 
   const Document& document() const { return document_; }
   // Whether the document has a snapshot. If the first reading fails, it never will.
@@ -24,6 +31,8 @@ class Session {
 
   // Changes of one gesture are one step of undo.
   void apply(const Command& command, int gesture);
+  // As soon as the model has been read.
+  void show_layer(const ShowLayer& request);
   void reload_if_changed();
   // Gives up the reading or the inference in hand, and goes back to what is shown.
   void cancel();
@@ -35,6 +44,7 @@ class Session {
   void take_reading(Reading reading);
   void carry_over(const Snapshot& next);
   void apply_flags(const cli::Arguments& flags);
+  void select_named(const std::string& name);
   void suppose(Scenario scenario, int gesture);
   void use_numbers(int gesture);
   void step_history(std::vector<Scenario>& from, std::vector<Scenario>& to);
@@ -49,7 +59,8 @@ class Session {
 
   Host& host_;
   Document document_;
-  cli::Arguments flags_;
+  StartFlags flags_;
+  std::optional<ShowLayer> waiting_layer_;
   std::vector<std::string> read_types_;  // the input types of the snapshot's model
   std::vector<Scenario> undo_;
   std::vector<Scenario> redo_;

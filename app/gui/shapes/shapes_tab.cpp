@@ -36,9 +36,15 @@ class ShapesTab : public Tab {
   }
 
   bool receive(const Request& request) override {
-    const auto* model = std::get_if<OpenModel>(&request);
-    if (model != nullptr) open(model->source);
-    return model != nullptr;
+    if (const auto* model = std::get_if<OpenModel>(&request)) {
+      open(model->source, model->is_compared);
+    } else if (const auto* layer = std::get_if<ShowLayer>(&request)) {
+      open(layer->source);
+      front_->session().show_layer(*layer);
+    } else {
+      return false;
+    }
+    return true;
   }
 
   void draw(ui::Rect area) override {
@@ -72,7 +78,7 @@ class ShapesTab : public Tab {
     return std::ranges::find(models_, model, &std::unique_ptr<shapes::ModelView>::get) - models_.begin();
   }
 
-  void open(const Source& source) {
+  void open(const Source& source, bool is_compared = false) {
     if (front_ != nullptr && front_->session().ready()) last_front_ = front_;
     for (const auto& model : models_) {
       if (model->session().failed() || !same_source(model->session().document().source, source)) continue;
@@ -81,9 +87,8 @@ class ShapesTab : public Tab {
       return;
     }
     // What is opened before the first frame was named on the command line.
-    const bool named = ImGui::GetFrameCount() == 0;
-    front_ = models_.emplace_back(std::make_unique<shapes::ModelView>(host_, source, named ? flags_ : cli::Arguments{}))
-                 .get();
+    shapes::StartFlags flags{ImGui::GetFrameCount() == 0 ? flags_ : cli::Arguments{}, is_compared};
+    front_ = models_.emplace_back(std::make_unique<shapes::ModelView>(host_, source, std::move(flags))).get();
   }
 
   void close(shapes::ModelView* model) {
@@ -105,13 +110,36 @@ class ShapesTab : public Tab {
       }
     }
     if (front_ == nullptr && !models_.empty()) front_ = last_front_ != nullptr ? last_front_ : models_.back().get();
+    host_.open_models.clear();
+    for (const auto& model : models_) host_.open_models.push_back(model->session().document().source);
+  }
+
+  // The one that was opened first is taken for the original.
+  void compare_with(size_t other) {
+    const size_t own = place_of(front_);
+    host_.send(CompareModels{host_.open_models[std::min(own, other)], host_.open_models[std::max(own, other)]});
+  }
+
+  void draw_compare_button(float width) {
+    ui::same_line_right(width);
+    const bool pressed = ui::button("Compare", "Find the first layer at which this model and another differ",
+                                    {ui::Icon::kCompareArrows});
+    if (pressed && models_.size() == 2) return compare_with(1 - place_of(front_));
+    const ui::Menu menu("Compare", pressed, ui::last_item());
+    for (size_t other = 0; menu && other < models_.size(); ++other) {
+      const shapes::Document& document = models_[other]->session().document();
+      const ui::ScopedId id(static_cast<int64_t>(other));
+      if (other != place_of(front_) && ui::menu_item("With " + document.title, printable(document.source.path)))
+        compare_with(other);
+    }
   }
 
   void draw_model_strip(const ui::Rect& place) {
     const ui::Panel panel("Models", place, ui::PanelKind::kBar);
     const float close_width = ImGui::GetFrameHeight();
-    const float widest =
-        std::min(ui::px(260), ui::resolved_width(ui::kFill) / static_cast<float>(models_.size()) - ui::px(6));
+    const float compare_width = ui::button_width("Compare", ui::Icon::kCompareArrows);
+    const float room = ui::resolved_width(ui::kFill) - compare_width - ui::px(8);
+    const float widest = std::min(ui::px(260), room / static_cast<float>(models_.size()) - ui::px(6));
     for (const auto& model : models_) {
       const shapes::Document& document = model->session().document();
       const ui::ScopedId id(static_cast<int64_t>(place_of(model.get())));
@@ -131,10 +159,7 @@ class ShapesTab : public Tab {
       if (ui::icon_button(ui::Icon::kClose, "Close " + document.title, "Close this model (Ctrl+W)")) close(model.get());
       ImGui::SameLine(0, ui::px(6));
     }
-  }
-
-  static void center_next(float width) {
-    ImGui::SetCursorPosX(std::max(0.0F, std::floor((ImGui::GetWindowWidth() - width) / 2)));
+    draw_compare_button(compare_width);
   }
 
   void draw_loading(const ui::Rect& area) {
@@ -142,7 +167,7 @@ class ShapesTab : public Tab {
     if (progress.empty()) return;
     const ui::Panel panel("Progress", area, ui::PanelKind::kPage);
     ui::empty_state(ui::Icon::kAccountTree, front_->session().document().title, progress);
-    center_next(ImGui::GetFrameHeight() + ui::px(8) + ui::button_width("Cancel"));
+    ui::center_next(ImGui::GetFrameHeight() + ui::px(8) + ui::button_width("Cancel"));
     ui::spinner();
     ImGui::SameLine();
     if (ui::button("Cancel", "Stop reading (Esc)") || ui::shortcut(GLFW_KEY_ESCAPE)) close(front_);
@@ -152,7 +177,7 @@ class ShapesTab : public Tab {
     const ui::Panel panel("Start", area, ui::PanelKind::kPage);
     ui::empty_state(ui::Icon::kAccountTree, "No model is open",
                     "Drop an ONNX, Core ML, DL4J, Keras or TFLite file here, or take one from the Samples menu.");
-    center_next(ui::button_width("Open a model…", ui::Icon::kFolderOpen));
+    ui::center_next(ui::button_width("Open a model…", ui::Icon::kFolderOpen));
     if (ui::button("Open a model…", "Choose a file (Ctrl+O)", {ui::Icon::kFolderOpen, ui::Emphasis::kPrimary}))
       host_.browse();
   }

@@ -8,31 +8,6 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-constexpr size_t kInputsWithAllControls = 3;
-
-std::string role_letter(std::span<const AxisRole> roles, size_t axis) {
-  const AxisRole role = roles[axis];
-  const auto alike = std::ranges::count(roles, role);
-  if (role == AxisRole::kSpace && alike <= 3) {
-    return alike == 1 ? "L" : std::string(1, "WHD"[std::ranges::count(roles.subspan(axis + 1), role)]);
-  }
-  if (role == AxisRole::kNone || alike > 1) return "";
-  return role == AxisRole::kBatch ? "N" : role == AxisRole::kChannel ? "C" : "T";
-}
-
-std::set<std::string> symbols_of_inputs(const Model& model, const Bindings& bindings) {
-  std::set<std::string> symbols;
-  for (const ValueId input : model.main().inputs) {
-    for (const DimSpec& size : input_spec(model, bindings, input).value_or(ShapeSpec{})) symbols.insert(size.symbol);
-  }
-  return symbols;
-}
-
-void drop_unused_symbols(Bindings& bindings, const Model& model) {
-  const std::set<std::string> used = symbols_of_inputs(model, bindings);
-  std::erase_if(bindings.symbols, [&](const auto& binding) { return !used.contains(binding.first); });
-}
-
 int64_t usual_size(const SizeControl& control) {
   if (control.role == AxisRole::kSpace) return 224;
   if (control.role == AxisRole::kChannel) return 3;
@@ -42,55 +17,7 @@ int64_t usual_size(const SizeControl& control) {
 }  // namespace
 
 std::vector<SizeControl> size_controls(const Snapshot& snapshot, const Bindings& bindings) {
-  const Model& model = snapshot.model();
-  std::vector<SizeControl> controls;
-  std::set<std::string> seen;
-  for (size_t place = 0; place < model.main().inputs.size(); ++place) {
-    const ValueId input = model.main().inputs[place];
-    const ShapeSpec shape = input_spec(model, bindings, input).value_or(ShapeSpec{});
-    const std::span<const AxisRole> roles = snapshot.input_roles[place];
-    for (size_t axis = 0; axis < shape.size(); ++axis) {
-      SizeControl control{.axis = {input, static_cast<int32_t>(axis)}, .symbol = shape[axis].symbol};
-      if (roles.size() == shape.size()) control.role = roles[axis];
-      if (control.symbol.empty()) {
-        if (place >= kInputsWithAllControls) continue;
-        control.bound = shape[axis].range;
-        if (control.role != AxisRole::kNone) control.label = role_letter(roles, axis);
-        if (control.label.empty()) control.label = fmt::format("axis {}", axis);
-      } else {
-        if (!seen.insert(control.symbol).second) continue;
-        control.label = control.symbol;
-        if (const auto bound = bindings.symbols.find(control.symbol); bound != bindings.symbols.end()) {
-          control.bound = bound->second;
-        }
-      }
-      controls.push_back(std::move(control));
-    }
-  }
-  return controls;
-}
-
-Bindings with_shape(Bindings bindings, const Model& model, ValueId input, std::optional<ShapeSpec> shape) {
-  bindings.inputs.erase(model.values[input].name);
-  if (shape && shape != input_spec(model, bindings, input)) bindings.inputs[model.values[input].name] = *shape;
-  drop_unused_symbols(bindings, model);
-  return bindings;
-}
-
-Bindings with_size(Bindings bindings, const Model& model, const SizeControl& control, std::optional<Range> size) {
-  if (!control.symbol.empty()) {
-    bindings.symbols.erase(control.symbol);
-    if (size) bindings.symbols[control.symbol] = *size;
-    return bindings;
-  }
-  ShapeSpec shape = input_spec(model, bindings, control.axis.value).value();
-  const std::optional<ShapeSpec> declared = input_spec(model, {}, control.axis.value);
-  if (size) {
-    shape[control.axis.axis] = {"", size};
-  } else if (declared && declared->size() == shape.size()) {
-    shape[control.axis.axis] = (*declared)[control.axis.axis];
-  }
-  return with_shape(std::move(bindings), model, control.axis.value, std::move(shape));
+  return gui::size_controls(snapshot.model(), snapshot.input_roles, bindings);
 }
 
 Bindings with_symbols(const Document& document) {
@@ -170,11 +97,7 @@ std::string suggestion_text(const Document& document, const Suggestion& suggesti
 }
 
 Scenario carried_scenario(Scenario scenario, const Model& old_model, const Model& model) {
-  std::erase_if(scenario.bindings.inputs, [&](const auto& binding) {
-    return std::ranges::none_of(model.main().inputs,
-                                [&](ValueId id) { return model.values[id].name == binding.first; });
-  });
-  drop_unused_symbols(scenario.bindings, model);
+  scenario.bindings = carried_bindings(std::move(scenario.bindings), model);
   std::vector<Edit> edits;
   for (Edit edit : scenario.edits) {
     const Layer& old_layer = old_model.layers[edit.layer];

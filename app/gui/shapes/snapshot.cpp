@@ -33,9 +33,8 @@ std::vector<bool> changed_values(const Inference& now, const Inference& before) 
   return changed;
 }
 
-std::vector<std::vector<AxisRole>> roles_of_inputs(const Model& model, const AxisRoles& roles, const Snapshot* before) {
-  std::vector<std::vector<AxisRole>> inputs;
-  for (const ValueId input : model.main().inputs) inputs.emplace_back(roles.of(input).begin(), roles.of(input).end());
+InputRoles lasting_roles(const Model& model, const AxisRoles& roles, const Snapshot* before) {
+  InputRoles inputs = roles_of_inputs(model, roles);
   if (before == nullptr || &before->model() != &model) return inputs;
   for (size_t place = 0; place < inputs.size(); ++place) {
     const std::vector<AxisRole>& earlier = before->input_roles[place];
@@ -69,7 +68,7 @@ Snapshot::Snapshot(Inference inferred, std::shared_ptr<const drawing::Outline> m
       costs(costs_of(inference)),
       roles(inference),
       fields(inference),
-      input_roles(roles_of_inputs(model(), roles, before)),
+      input_roles(lasting_roles(model(), roles, before)),
       changed(before != nullptr ? changed_values(inference, before->inference)
                                 : std::vector<bool>(model().values.size())),
       last_reader(last_readers(model(), *outline)) {
@@ -78,6 +77,17 @@ Snapshot::Snapshot(Inference inferred, std::shared_ptr<const drawing::Outline> m
     const bool blamed = diagnostic.severity == Severity::kError && ++error_count <= kMostBlamed;
     blames.push_back(blamed ? blame(inference, diagnostic) : Blame{});
   }
+  for (ValueId value = 0; value < std::ssize(changed); ++value) {
+    const Tensor& tensor = inference.tensor(value);
+    if (changed[value] && (is_unreached(value) || (!tensor.shape && !tensor.collection))) changed[value] = false;
+  }
+}
+
+bool Snapshot::is_unreached(ValueId value) const {
+  const LayerId producer = model().values[value].producer;
+  if (producer == kNoLayer || error_count == 0) return false;
+  const LayerState state = inference.layers[producer].state;
+  return state == LayerState::kFailed || state == LayerState::kBlocked;
 }
 
 }  // namespace shapescope::gui::shapes

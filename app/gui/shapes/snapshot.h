@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "app/gui/input_sizes.h"
 #include "core/analysis/blame.h"
 #include "core/analysis/cost.h"
 #include "core/analysis/receptive_field.h"
@@ -21,14 +22,16 @@ struct Snapshot {
   Costs costs;
   AxisRoles roles;
   ReceptiveFields fields;
-  // By place among the model's inputs. A layer that fails tells no roles, so those known before are kept.
-  std::vector<std::vector<AxisRole>> input_roles;
-  std::vector<bool> changed;  // by ValueId
+  // A layer that fails tells no roles, so those known before are kept.
+  InputRoles input_roles;
+  std::vector<bool> changed;  // by ValueId; never one that is unknown or unreached
   std::vector<Blame> blames;  // by diagnostic; empty for a warning, and past the first errors
   // By ValueId: the last entry that reads it; past all entries for an output of the model.
   std::vector<drawing::EntryId> last_reader;
   int error_count = 0;
 
+  // Whether an error keeps it from being computed. Its shape is then only what could still be told.
+  bool is_unreached(ValueId value) const;
   const Model& model() const { return *inference.model; }
 };
 

@@ -51,6 +51,10 @@ void same_line_right(float width) {
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(0.0F, ImGui::GetContentRegionAvail().x - width));
 }
 
+void center_next(float width) {
+  ImGui::SetCursorPosX(std::max(0.0F, std::floor((ImGui::GetWindowWidth() - width) / 2)));
+}
+
 float button_width(std::string_view name, Icon icon) { return text_width(name) + icon_room(icon) + px(20); }
 
 bool button(std::string_view name, std::string_view tip, const ButtonStyle& style) {

@@ -41,6 +41,8 @@ bool hit_area(std::string_view name, ImVec2 size, std::string_view tip = {});
 void same_line_if_fits(float width);
 // Continues the line so that items this wide end at its right edge.
 void same_line_right(float width);
+// Starts the line so that items this wide lie in the middle of the panel.
+void center_next(float width);
 
 enum class Emphasis { kNormal, kPrimary, kQuiet };
 

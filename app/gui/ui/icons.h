@@ -12,7 +12,6 @@ namespace shapescope::gui::ui {
   X(kArrowDownward, 0xe5db)        \
   X(kArrowForward, 0xe5c8)         \
   X(kArrowUpward, 0xe5d8)          \
-  X(kCenterFocusStrong, 0xe3b4)    \
   X(kCheck, 0xe5ca)                \
   X(kCheckCircle, 0xe86c)          \
   X(kChevronLeft, 0xe5cb)          \
@@ -22,7 +21,6 @@ namespace shapescope::gui::ui {
   X(kCompareArrows, 0xe915)        \
   X(kContentCopy, 0xe14d)          \
   X(kDarkMode, 0xe51c)             \
-  X(kEdit, 0xe3c9)                 \
   X(kError, 0xe000)                \
   X(kExpandLess, 0xe5ce)           \
   X(kExpandMore, 0xe5cf)           \
@@ -47,7 +45,6 @@ namespace shapescope::gui::ui {
   X(kLinkOff, 0xe16f)              \
   X(kMap, 0xe55b)                  \
   X(kMemory, 0xe322)               \
-  X(kMoreHoriz, 0xe5d3)            \
   X(kOpenInNew, 0xe89e)            \
   X(kPause, 0xe034)                \
   X(kPhotoSizeSelectLarge, 0xe433) \
@@ -68,8 +65,6 @@ namespace shapescope::gui::ui {
   X(kUnfoldMore, 0xe5d7)           \
   X(kViewColumn, 0xe8ec)           \
   X(kViewInAr, 0xe9fe)             \
-  X(kVisibility, 0xe8f4)           \
-  X(kVisibilityOff, 0xe8f5)        \
   X(kWarning, 0xe002)              \
   X(kZoomIn, 0xe8ff)               \
   X(kZoomOut, 0xe900)

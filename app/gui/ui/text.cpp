@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include <optional>
 #include "app/gui/ui/frame.h"
 #include "app/gui/ui/probe.h"
 
@@ -76,6 +77,9 @@ void line_item(std::string_view text, const TextStyle& style, float height) {
   if (needed > room) tooltip(text);
 }
 
+constexpr float kTipWidth = 380;
+std::optional<float> tips_right_of;
+
 void show_after_rest(const Rect& place, std::string_view tip) {
   constexpr double kRest = 0.5;
   static ImVec2 rested_on;
@@ -88,6 +92,11 @@ void show_after_rest(const Rect& place, std::string_view tip) {
   if (const double left = since + kRest - ImGui::GetTime(); left > 0) {
     redraw_after(left);
   } else {
+    const ImVec2 display = ImGui::GetIO().DisplaySize;
+    if (tips_right_of && *tips_right_of + px(kTipWidth + 24) <= display.x) {
+      const float lowest = display.y - paragraph_height(tip, px(kTipWidth)) - px(16);
+      ImGui::SetNextWindowPos({*tips_right_of + px(6), std::min(place.min.y, lowest)});
+    }
     show_tooltip(tip);
   }
 }
@@ -189,9 +198,9 @@ void notice(Tone tone, std::string_view message) {
   draw_lines({card.min.x + px(34), card.min.y + px(8)}, message, {}, text_room);
 }
 
-void empty_state(Icon icon, std::string_view title, std::string_view hint) {
+void empty_state(Icon icon, std::string_view title, std::string_view hint, float room_below) {
   const Rect area = free_area();
-  const ImVec2 middle(area.center().x, std::max(area.min.y + px(70), area.center().y - px(20)));
+  const ImVec2 middle(area.center().x, std::max(area.min.y + px(70), area.center().y - px(20) - room_below / 2));
   const float width = std::min(area.width(), px(440));
   draw_icon({middle.x, middle.y - px(44)}, icon, colors().faint, kLargeIconSize);
   draw_lines({middle.x - width / 2, middle.y - px(10)}, title, {.font = Font::kTitle, .align = Align::kCenter}, width);
@@ -210,13 +219,17 @@ void tooltip_at(const Rect& place, std::string_view tip) {
   }
 }
 
+TipsRightOf::TipsRightOf(float x) { tips_right_of = x; }
+
+TipsRightOf::~TipsRightOf() { tips_right_of.reset(); }
+
 void show_tooltip(std::string_view tip) {
   const ProbeRegion region("Tooltip");
   ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(9), px(6)});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(6));
   ImGui::BeginTooltip();
-  ImGui::Dummy(draw_lines(ImGui::GetCursorScreenPos(), tip, {}, px(380)));
+  ImGui::Dummy(draw_lines(ImGui::GetCursorScreenPos(), tip, {}, px(kTipWidth)));
   ImGui::EndTooltip();
   ImGui::PopStyleVar(3);
 }

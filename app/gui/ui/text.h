@@ -50,12 +50,21 @@ Icon icon_of(Tone tone);
 // A tinted card with an icon.
 void notice(Tone tone, std::string_view message);
 // Fills a pane that has nothing to show, and leaves the cursor under the hint.
-void empty_state(Icon icon, std::string_view title, std::string_view hint);
+// `room_below` is for what follows.
+void empty_state(Icon icon, std::string_view title, std::string_view hint, float room_below = 0);
 
 // Shown when the pointer rests on the last item.
 void tooltip(std::string_view tip);
 // The same for any place, such as a part of a drawing.
 void tooltip_at(const Rect& place, std::string_view tip);
+// While this lives, tips appear to the right of `x` and not under the pointer, so that they cover nothing left of it.
+class TipsRightOf {
+ public:
+  explicit TipsRightOf(float x);
+  TipsRightOf(const TipsRightOf&) = delete;
+  TipsRightOf& operator=(const TipsRightOf&) = delete;
+  ~TipsRightOf();
+};
 // Shown at once.
 void show_tooltip(std::string_view tip);
 

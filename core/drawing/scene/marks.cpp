@@ -13,6 +13,26 @@ Marks::Marks(const Inference& inference, const Outline& outline)
     if (error) faulty_axes_.insert(faulty_axes_.end(), diagnostic.axes.begin(), diagnostic.axes.end());
   }
   std::sort(faulty_axes_.begin(), faulty_axes_.end());
+  if (inference.has_error()) mark_unreached(inference, outline);
+}
+
+void Marks::mark_unreached(const Inference& inference, const Outline& outline) {
+  std::vector<bool> reached(entries_.size());
+  for (LayerId id = 0; id < std::ssize(inference.layers); ++id) {
+    const EntryId own = outline.entry_of[id];
+    if (inference.layers[id].state == LayerState::kBlocked) {
+      mark_entry(outline, own, kUnreached);
+      for (const ValueId output : inference.model->layers[id].outputs) {
+        if (output != kNoValue) mark_value(output, kUnreached);
+      }
+    } else if (!outline.entries[own].tucked) {
+      for (EntryId entry = own; entry != kNoEntry && !reached[entry]; entry = outline.entries[entry].parent)
+        reached[entry] = true;
+    }
+  }
+  for (size_t entry = 0; entry < entries_.size(); ++entry) {
+    if (reached[entry]) entries_[entry] &= ~kUnreached;
+  }
 }
 
 void Marks::mark_entry(const Outline& outline, EntryId entry, Flag flag) {

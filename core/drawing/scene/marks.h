@@ -14,10 +14,11 @@ class Marks {
     kFound = 4,    // by the search
     kChanged = 8,  // by a what-if
     kTraced = 16,
+    kUnreached = 32,  // downstream of an error; a block only if all of it is
   };
 
   Marks() = default;
-  // Starts with the inference's errors and warnings.
+  // Starts with the inference's errors and warnings, and what the errors keep from running.
   Marks(const Inference& inference, const Outline& outline);
 
   void mark_entry(const Outline& outline, EntryId entry, Flag flag);
@@ -35,6 +36,8 @@ class Marks {
   Subject hovered;
 
  private:
+  void mark_unreached(const Inference& inference, const Outline& outline);
+
   std::vector<uint8_t> entries_;
   std::vector<uint8_t> values_;
   std::vector<AxisRef> traced_axes_;  // sorted, as is the next

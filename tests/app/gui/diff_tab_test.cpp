@@ -65,5 +65,58 @@ TEST(DiffTab, TwoModelsOpenedTogetherAreCompared) {
   EXPECT_TRUE(app.shows("Difference 1 of 3", "Toolbar"));
 }
 
+TEST(DiffTab, OneSizeIsSetInBothModelsWhateverTheOrderOfTheirAxes) {
+  App app({"--sample", "port"});
+  // At an odd size, "same" pads both ends as the original does.
+  app.fill("H", "33", "Toolbar");
+  app.fill("W", "33", "Toolbar");
+  EXPECT_TRUE(app.shows("8×33×33", "Layers"));
+  EXPECT_TRUE(app.shows("33×33×8", "Layers"));
+  EXPECT_TRUE(app.hides("padding", "Summary"));
+  app.choose("Sizes", "Back to the files' sizes");
+  EXPECT_TRUE(app.shows("padding", "Summary"));
+
+  app.click("Sizes");
+  app.fill("A: image", "1, 3, 64, 64", "Menu");
+  EXPECT_TRUE(app.shows("input shape", "Summary"));
+}
+
+TEST(DiffTab, ALayerOpensInShapesAtTheSizesCompared) {
+  App app({"--sample", "port"});
+  app.fill("H", "48", "Toolbar");
+  app.click("down", "Details");
+  EXPECT_TRUE(app.shows("Conv2D", "Inspector"));
+  EXPECT_TRUE(app.shows("= 24", "Inspector"));
+}
+
+TEST(DiffTab, ModelsOpenedOneAfterTheOtherCanBeCompared) {
+  App app({source_path("tests/data/diff/decoder.onnx")});
+  app.press("ctrl+o");
+  app.answer_dialog(source_path("tests/data/diff/decoder_corners.mlpackage"));
+  app.click("Diff");
+  app.click("Compare decoder.onnx with decoder_corners.mlpackage");
+  EXPECT_TRUE(app.shows("sampling", "Summary"));
+
+  app.press("ctrl+o");
+  app.answer_dialog(source_path("tests/data/diff/decoder.mlpackage"));
+  app.choose("Compare", "With decoder.onnx");
+  EXPECT_TRUE(app.shows("No differences", "Toolbar"));
+}
+
+TEST(DiffTab, TheReadableOneOfTwoFilesWaitsForItsPartner) {
+  App app({source_path("tests/data/diff/mobile.json"), source_path("tests/data/keras/keras3_small.weights.h5")});
+  EXPECT_TRUE(app.shows("only weights", "Messages"));
+  EXPECT_TRUE(app.shows("mobile.json", "Start"));
+  app.click("Choose model B");
+  app.answer_dialog(source_path("tests/data/diff/mobile_int8_padding.tflite"));
+  EXPECT_TRUE(app.shows("padding", "Summary"));
+}
+
+TEST(DiffTab, ASizeOnTheCommandLineNeedOnlySuitOneModel) {
+  App app({source_path("assets/models/unet.onnx"), source_path("assets/models/lenet.onnx"), "--dim", "H=48"});
+  EXPECT_TRUE(app.shows("×48×", "Layers"));
+  EXPECT_TRUE(app.texts("Messages").empty());
+}
+
 }  // namespace
 }  // namespace shapescope::test

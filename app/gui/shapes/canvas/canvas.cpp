@@ -59,7 +59,7 @@ class ModelCanvas : public Canvas {
     float& kept = host_.kept("shapes.minimap", 1);
     bool show_minimap = kept != 0;
     draw_breadcrumbs(control, area);
-    if (show_minimap) minimap_.draw(stage, area);
+    if (show_minimap && area.height() > ui::px(240)) minimap_.draw(stage, area);
     draw_canvas_tools(control, area, show_minimap, [&] { draw_export_items(control.document, view_); });
     kept = show_minimap ? 1 : 0;
   }

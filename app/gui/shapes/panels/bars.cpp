@@ -65,7 +65,9 @@ bool draw_strip(ui::Rect& area, ui::Side side, std::string_view name, ui::Icon i
                 std::string_view close_tip) {
   const ImU32 color = icon == ui::Icon::kWarning ? ui::colors().warning : ui::colors().accent;
   const float text_room = area.width() - ui::px(84);
-  const float height = std::min(ui::paragraph_height(text, text_room) + ui::px(18), area.height() / 3);
+  const float whole_height = ui::paragraph_height(text, text_room) + ui::px(18);
+  const bool whole = whole_height <= area.height() / 6;
+  const float height = whole ? whole_height : ui::px(34);
   ui::Rect place = ui::cut(area, side, height + 1);
   ui::fill_rect(ui::cut(place, side == ui::Side::kTop ? ui::Side::kBottom : ui::Side::kTop, 1), ui::colors().border);
   ui::fill_rect(place, ui::with_alpha(color, 0.08F));
@@ -73,7 +75,7 @@ bool draw_strip(ui::Rect& area, ui::Side side, std::string_view name, ui::Icon i
   const ui::Rect corner = ui::cut(place, ui::Side::kRight, ui::px(42));
   {
     const ui::Panel panel(name, place.inset(0, ui::px(8)), ui::PanelKind::kCanvas);
-    ui::paragraph(text);
+    whole ? ui::paragraph(text) : ui::text(text);
   }
   ImGui::SetCursorScreenPos({corner.min.x + ui::px(6), corner.min.y + ui::px(4)});
   return ui::icon_button(ui::Icon::kClose, fmt::format("Close {}", lower_case(name)), close_tip);

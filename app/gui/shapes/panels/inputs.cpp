@@ -7,30 +7,6 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-std::string typed_form(const ShapeSpec& shape) {
-  std::vector<std::string> sizes;
-  for (const DimSpec& size : shape) sizes.push_back(size.symbol.empty() ? to_string(size) : size.symbol);
-  return printable(join(sizes, ", "));
-}
-
-void draw_shape_field(const Context& context, ValueId input) {
-  const Model& model = context.document.model();
-  const Bindings& bindings = context.document.scenario.bindings;
-  const std::optional<ShapeSpec> shape = input_spec(model, bindings, input);
-  const std::string shown = shape ? typed_form(*shape) : "";
-  ui::checked_field("Shape", shown,
-                    "The whole shape, in numbers, ranges or symbols: 1x3x224x224, or N, 3, 32..512, W. Clear it and "
-                    "press Enter for the file's own.",
-                    {.hint = shape ? "scalar" : "any shape"}, [&](const std::string& text, bool entered) {
-                      if (text == shown) return;
-                      std::optional<ShapeSpec> typed;
-                      if (!trimmed(text).empty()) typed = parse_shape_spec(text);
-                      // Half of a shape is a shape too, but not one that was meant.
-                      const bool complete = typed && shape && typed->size() == shape->size();
-                      if (entered || complete) context.suppose(with_shape(bindings, model, input, typed));
-                    });
-}
-
 // It must not depend on the value being dragged, or the knob would run away from the pointer.
 Range slider_range(const Document& document, const SizeControl& control) {
   const bool batch = control.role == AxisRole::kBatch || (control.role == AxisRole::kNone && control.axis.axis == 0);
@@ -127,9 +103,11 @@ void draw_size_control(const Context& context, const SizeControl& control, float
   ui::probe_control(label + " slider", ui::last_item());
 
   // The line is always there, so that nothing moves under a drag.
-  ImGui::SetCursorPos({indent, ImGui::GetCursorPosY() - ui::px(3)});
-  ui::text(accepted != nullptr ? accepted_words(*accepted) : "",
-           {refused ? ui::colors().error : ui::colors().muted, ui::Font::kSmall});
+  const std::string words = accepted != nullptr ? accepted_words(*accepted) : "";
+  const float left = ImGui::GetCursorPosX();
+  const float spare = ui::resolved_width(ui::kFill) - ui::text_width(words, ui::Font::kSmall);
+  ImGui::SetCursorPos({std::clamp(left + spare, left, indent), ImGui::GetCursorPosY() - ui::px(3)});
+  ui::text(words, {refused ? ui::colors().error : ui::colors().muted, ui::Font::kSmall});
 }
 
 void draw_choices(const Context& context, ValueId input) {
@@ -164,7 +142,8 @@ void draw_input(const Context& context, ValueId input, std::span<const SizeContr
   }
   ui::draw_text(line, name, {.color = ImGui::IsItemHovered() ? ui::colors().accent : ui::colors().text});
   if (document.model().format == "dl4j") draw_input_type(context, input);
-  draw_shape_field(context, input);
+  if (auto typed = shape_field("Shape", document.model(), document.scenario.bindings, input))
+    context.suppose(*std::move(typed));
   draw_choices(context, input);
 
   float label_width = ui::px(16);

@@ -35,7 +35,7 @@ class ProblemsPanel {
 
  private:
   bool listed_ = false;
-  bool folded_ = false;
+  std::optional<bool> folded_;  // until the user says, folded only in a low window
 };
 
 void draw_inspector(const ui::Rect& place, const Context& context, Diagrams& diagrams);

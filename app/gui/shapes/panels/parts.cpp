@@ -8,15 +8,10 @@
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
-namespace {
 
-const drawing::Palette& theme_palette() { return ui::is_dark() ? drawing::dark_palette() : drawing::light_palette(); }
+ImU32 hue_color(drawing::Hue hue) { return ui::packed(ui::drawing_palette().hue(hue)); }
 
-}  // namespace
-
-ImU32 hue_color(drawing::Hue hue) { return ui::packed(theme_palette().hue(hue)); }
-
-ImU32 changed_color() { return ui::packed(theme_palette().changed); }
+ImU32 changed_color() { return ui::packed(ui::drawing_palette().changed); }
 
 bool is_lit(const Document& document, AxisRef axis) {
   return document.lit && std::ranges::binary_search(document.lit->trace.axes, axis);
@@ -24,21 +19,8 @@ bool is_lit(const Document& document, AxisRef axis) {
 
 ImU32 lit_color(const Document& document) { return document.lit->is_error ? ui::colors().error : ui::colors().accent; }
 
-std::string format_title(const Model& model) {
-  constexpr std::pair<std::string_view, const char*> kTitles[] = {
-      {"onnx", "ONNX"}, {"coreml", "Core ML"}, {"dl4j", "DL4J"}, {"keras", "Keras"}, {"tflite", "TFLite"}};
-  for (const auto& [format, title] : kTitles) {
-    if (format == model.format) return title;
-  }
-  return model.format;
-}
-
 LayerId layer_of(const Diagnostic& diagnostic) {
   return diagnostic.inner_layer != kNoLayer ? diagnostic.inner_layer : diagnostic.layer;
-}
-
-std::string value_name(const Model& model, ValueId value) {
-  return model.values[value].name.empty() ? "unnamed" : printable(model.values[value].name);
 }
 
 void draw_page_title(const Context& context, ImU32 color, std::string_view title, std::string_view name) {
@@ -51,7 +33,7 @@ void draw_page_title(const Context& context, ImU32 color, std::string_view title
   ui::draw_text(line, printable(title), {.font = ui::Font::kTitle});
   ImGui::SameLine(0, 0);
   if (ui::icon_button(ui::Icon::kContentCopy, "Copy name", "Copy the name"))
-    copy_text(context.host, std::string(name), "the name");
+    context.host.copy(std::string(name), "the name");
   if (closable) {
     ImGui::SameLine(0, 0);
     if (ui::icon_button(ui::Icon::kClose, "Deselect", "Back to the model as a whole (Esc)"))
@@ -88,14 +70,21 @@ void draw_costs(const Inference& inference, const Cost& cost) {
   ui::tooltip("Rest the pointer on a figure for its formula");
 }
 
-void draw_nearest_sizes(const Context& context) {
+void draw_nearest_sizes(const Context& context, std::optional<float> line_end) {
   const Document& document = context.document;
   if (document.snapshot->error_count == 0 || !document.sizes || document.sizes->nearest.empty()) return;
   ui::label("Try");
   for (const Suggestion& suggestion : document.sizes->nearest) {
     const std::string text = printable(suggestion_text(document, suggestion));
-    ui::same_line_if_fits(ui::button_width(text));
-    const float width = std::min(ui::button_width(text), ui::resolved_width(ui::kFill));
+    float room = line_end.value_or(0) - ui::last_item().max.x - ImGui::GetStyle().ItemSpacing.x;
+    if (line_end) {
+      if (room < ui::button_width(text) && &suggestion != &document.sizes->nearest.front()) break;
+      ImGui::SameLine();
+    } else {
+      ui::same_line_if_fits(ui::button_width(text));
+      room = ui::resolved_width(ui::kFill);
+    }
+    const float width = std::clamp(room, ui::px(20), ui::button_width(text));
     if (ui::button(text, "Set the nearest sizes that work: " + text,
                    {.emphasis = ui::Emphasis::kPrimary, .width = width})) {
       context.suppose(suggestion.bindings);
@@ -116,11 +105,6 @@ size_t shown_count(std::string_view noun, size_t count, size_t at_first) {
                                         counted(static_cast<int64_t>(count), noun));
   if (ui::link(offer, "Long lists start short")) ImGui::GetStateStorage()->SetBool(key, !all);
   return all ? std::min(count, kMostRows) : at_first;
-}
-
-void copy_text(Host& host, const std::string& text, std::string_view what) {
-  ImGui::SetClipboardText(text.c_str());
-  host.send(ShowMessage{fmt::format("Copied {}", what), ui::Tone::kGood});
 }
 
 }  // namespace shapescope::gui::shapes

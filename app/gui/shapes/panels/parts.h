@@ -1,11 +1,15 @@
 #pragma once
 
 #include "app/gui/shapes/panels/panels.h"
+#include "app/gui/titles.h"
 #include "app/gui/ui/ui.h"
 #include "core/drawing/palette.h"
 
 // Pieces that several panels show.
 namespace shapescope::gui::shapes {
+
+// Of a tensor that an error keeps from being computed.
+inline constexpr std::string_view kUnreached = "not reached";
 
 ImU32 hue_color(drawing::Hue hue);
 ImU32 changed_color();
@@ -13,12 +17,8 @@ bool is_lit(const Document& document, AxisRef axis);
 // Of the highlight, which must exist.
 ImU32 lit_color(const Document& document);
 
-// "ONNX", "Core ML".
-std::string format_title(const Model& model);
 // The layer that a diagnostic arose in, or kNoLayer.
 LayerId layer_of(const Diagnostic& diagnostic);
-// Printable, and never empty.
-std::string value_name(const Model& model, ValueId value);
 
 // The head of an inspector's page: a mark in the family's colour, a title, and a name that can be copied.
 void draw_page_title(const Context& context, ImU32 color, std::string_view title, std::string_view name);
@@ -26,10 +26,10 @@ void draw_page_title(const Context& context, ImU32 color, std::string_view title
 void draw_tensors(const Context& context, std::string_view caption, const ValueIds& values);
 void draw_attributes(std::string_view noun, std::span<const Attribute> attributes);
 void draw_costs(const Inference& inference, const Cost& cost);
-// A button for each of the nearest sizes that work, if the model fails.
-void draw_nearest_sizes(const Context& context);
+// A button for each of the nearest sizes that work, if the model fails. With `line_end`, only those that fit on the
+// line.
+void draw_nearest_sizes(const Context& context, std::optional<float> line_end = std::nullopt);
 // How many of a long list to draw; offers the rest with a link, so call it before the list.
 size_t shown_count(std::string_view noun, size_t count, size_t at_first);
-void copy_text(Host& host, const std::string& text, std::string_view what);
 
 }  // namespace shapescope::gui::shapes

@@ -26,7 +26,7 @@ bool draw_problems_head(const ui::Rect& place, const Context& context, bool list
   if (!any) return false;
   if (snapshot.error_count > 0 && context.document.sizes && !context.document.sizes->nearest.empty()) {
     ImGui::SameLine(0, ui::px(18));
-    draw_nearest_sizes(context);
+    draw_nearest_sizes(context, place.max.x - ui::px(42));
   }
   ImGui::SetCursorScreenPos({place.max.x - ui::px(36), place.min.y + ui::px(7)});
   return ui::icon_button(listed ? ui::Icon::kExpandMore : ui::Icon::kExpandLess, "Fold problems",
@@ -92,7 +92,7 @@ void ProblemsPanel::draw(ui::Rect& area, const Context& context) {
   const Snapshot& snapshot = *context.document.snapshot;
   const bool any = !snapshot.inference.diagnostics.empty();
   // A drag passes through sizes that work and sizes that fail, and the list should not flap along.
-  listed_ = !folded_ && (any || (listed_ && ImGui::IsAnyItemActive()));
+  listed_ = !folded_.value_or(area.height() < ui::px(320)) && (any || (listed_ && ImGui::IsAnyItemActive()));
 
   const ui::ProbeRegion region("Problems");
   ui::Rect place = listed_ ? context.host.split(area, ui::Side::kBottom, "shapes.problems", 140)

@@ -33,7 +33,9 @@ void draw_size_chip(const Context& context, AxisRef axis) {
 
   const ui::Rect chip = ui::last_item();
   const bool lit = is_lit(document, axis);
-  const ImU32 color = lit ? lit_color(document) : ui::colors().text;
+  const ImU32 color = lit                                           ? lit_color(document)
+                      : document.snapshot->is_unreached(axis.value) ? ui::colors().faint
+                                                                    : ui::colors().text;
   ui::fill_rect(chip, lit ? ui::with_alpha(color, ui::kTint) : ui::colors().raised, ui::px(5));
   ui::outline_rect(chip, lit ? color : ImGui::IsItemHovered() ? ui::colors().accent : ui::colors().outline, ui::px(5));
   ui::draw_text(chip.inset(ui::px(4), 0), text, {.color = color, .font = ui::Font::kBold, .align = ui::Align::kCenter});
@@ -115,7 +117,10 @@ void draw_tensor(const Context& context, std::string_view caption, ValueId value
     line.max.x -=
         ui::draw_text(line, name_of(type), {ui::colors().muted, ui::Font::kSmall, ui::Align::kRight}) + ui::px(8);
   }
-  if (document.snapshot->changed[value]) {
+  if (document.snapshot->is_unreached(value)) {
+    line.max.x -=
+        ui::draw_text(line, kUnreached, {ui::colors().error, ui::Font::kSmall, ui::Align::kRight}) + ui::px(8);
+  } else if (document.snapshot->changed[value]) {
     line.max.x -= ui::draw_text(line, "changed", {changed_color(), ui::Font::kSmall, ui::Align::kRight}) + ui::px(8);
   }
   ui::draw_text(line, name,

@@ -183,7 +183,7 @@ std::vector<std::string> cell_texts(const Document& document, const Row& row, st
 double cell_amount(const Document& document, const Row& row, Column column) {
   const Inference& inference = document.inference();
   double amount = 0;
-  if (kColumns.at(static_cast<size_t>(column)).has_bar) {
+  if (info_of(column).has_bar) {
     if (row.selection.entry == kNoEntry || row.step >= 0) return 0;
     if (column == Column::kLive && row_layer(document, row) == nullptr) return 0;
     for (const LayerId layer : outermost_layers(document.outline(), row.selection.entry)) {
@@ -216,7 +216,7 @@ bool is_blank(const Document& document, Column column) {
 
 std::string rows_as_text(const Document& document, std::span<const Row> rows, std::span<const Column> columns) {
   std::vector<std::string> titles;
-  for (const Column column : columns) titles.emplace_back(kColumns.at(static_cast<size_t>(column)).title);
+  for (const Column column : columns) titles.emplace_back(info_of(column).title);
   std::string text = join(titles, "\t") + "\n";
   for (const Row& row : rows) {
     std::vector<std::string> cells = cell_texts(document, row, columns, true);

@@ -47,6 +47,8 @@ inline constexpr std::array kColumns{
     ColumnInfo{Column::kField, "Receptive field", "How much of the model's input one output cell sees", false},
 };
 
+inline const ColumnInfo& info_of(Column column) { return kColumns.at(static_cast<size_t>(column)); }
+
 // An input of the model, a block, a layer, or a step of a layer that is shown on its own.
 struct Row {
   Selection selection;

@@ -29,6 +29,11 @@ bool is_hit(const Document& document, const Row& row, bool open_block) {
   return !open_block && document.hits->entries[row.selection.entry];
 }
 
+bool is_unreached(const Document& document, const ValueIds& outputs) {
+  return !outputs.empty() &&
+         std::ranges::all_of(outputs, [&](ValueId value) { return document.snapshot->is_unreached(value); });
+}
+
 // Behind a shape that is written out whole, a mark for each size on the lit path.
 void mark_lit_sizes(const ui::Rect& cell, const Document& document, ValueId value) {
   const std::optional<Shape>& shape = document.inference().tensor(value).shape;
@@ -62,7 +67,8 @@ float Table::name_indent(const Row& row) {
   return ui::px(18) + ui::px(14) * static_cast<float>(std::min(row.depth, 8));
 }
 
-void Table::draw_name(ui::Rect cell, const Row& row, const std::string& name, const Document& document) const {
+void Table::draw_name(ui::Rect cell, const Row& row, const std::string& name, bool unreached,
+                      const Document& document) const {
   const EntryId entry = row.selection.entry;
   ui::Rect indent = ui::cut(cell, ui::Side::kLeft, name_indent(row));
   const ui::Rect mark = ui::cut(indent, ui::Side::kRight, ui::px(20));
@@ -74,8 +80,8 @@ void Table::draw_name(ui::Rect cell, const Row& row, const std::string& name, co
   } else {
     const ui::Rect dot =
         ui::Rect::at({mark.center().x - ui::px(4), mark.center().y - ui::px(4)}, {ui::px(8), ui::px(8)});
-    if (entry == kNoEntry || row.step >= 0) {
-      ui::outline_rect(dot, ui::colors().muted, ui::px(4));
+    if (entry == kNoEntry || row.step >= 0 || unreached) {
+      ui::outline_rect(dot, unreached ? ui::colors().faint : ui::colors().muted, ui::px(4));
     } else {
       ui::fill_rect(dot, hue_color(drawing::hue_of(document.model().layers[document.outline().entries[entry].layer])),
                     ui::px(2));
@@ -86,9 +92,10 @@ void Table::draw_name(ui::Rect cell, const Row& row, const std::string& name, co
   if (trouble)
     ui::draw_icon(ui::cut(cell, ui::Side::kRight, ui::px(16)).center(), ui::icon_of(*trouble), ui::color_of(*trouble),
                   16);
-  const ImU32 color = trouble == ui::Tone::kError ? ui::colors().error
-                      : row.step >= 0             ? ui::colors().muted
-                                                  : ui::colors().text;
+  const ImU32 color = trouble == ui::Tone::kError                  ? ui::colors().error
+                      : unreached && !is_open_block(document, row) ? ui::colors().faint
+                      : row.step >= 0                              ? ui::colors().muted
+                                                                   : ui::colors().text;
   draw_cell_text(cell, name, {color, block ? ui::Font::kBold : ui::Font::kBody});
 }
 
@@ -99,6 +106,7 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
   const bool open_block = is_open_block(document, row);
   const bool selected = row.selection == document.selection;
   const bool hit = is_hit(document, row, open_block);
+  const bool unreached = is_unreached(document, cells.outputs);
   if (index % 2 == 1) ui::fill_rect(line, ui::with_alpha(ui::colors().hover, 0.4F));
   if (selected || hit)
     ui::fill_rect(line, ui::with_alpha(selected ? ui::colors().accent : ui::colors().hit, ui::kTint));
@@ -108,17 +116,26 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
 
   ui::Rect rest = line;
   for (size_t place = 0; place < columns_.size(); ++place) {
-    const ColumnInfo& info = kColumns.at(static_cast<size_t>(columns_[place]));
+    const ColumnInfo& info = info_of(columns_[place]);
     const ui::Rect cell = ui::cut(rest, ui::Side::kLeft, widths[place]).inset(ui::px(8), 0);
-    ui::TextStyle style{.color = open_block ? ui::colors().faint : ui::colors().muted};
+    ui::TextStyle style{.color = open_block || unreached ? ui::colors().faint : ui::colors().muted};
     if (info.column == Column::kLayer) {
-      draw_name(cell, row, cells.texts[place], document);
+      draw_name(cell, row, cells.texts[place], unreached, document);
       continue;
     }
     if (info.column == Column::kNote && row.step >= 0 && document.layout == nullptr) {
       // A step has no costs, so its reason may run on over their columns.
       return draw_cell_text({cell.min, {line.max.x - ui::px(8), cell.max.y}}, cells.texts[place], style);
     }
+    if (info.column == Column::kOutput && unreached) {
+      if (open_block) continue;
+      ui::draw_text(cell, kUnreached, style);
+      ui::tooltip_at(cell, "An error keeps this from being computed. What can still be told: " + cells.texts[place]);
+      continue;
+    }
+    if (info.column == Column::kInput && unreached && !open_block &&
+        trouble_of(document, row.selection.entry) == ui::Tone::kError)
+      style.color = ui::colors().muted;
     if (info.column == Column::kOutput && !open_block) {
       const bool changed =
           std::ranges::any_of(cells.outputs, [&](ValueId value) { return document.snapshot->changed[value]; });
@@ -133,8 +150,8 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
       ui::Rect bar{{cell.min.x, cell.max.y - ui::px(4)}, {cell.max.x, cell.max.y - ui::px(1)}};
       const auto share = static_cast<float>(std::min(1.0, cells.amounts[place] / greatest_amounts_[place]));
       ui::fill_rect(ui::cut(bar, ui::Side::kRight, std::ceil(bar.width() * share)),
-                    ui::with_alpha(ui::colors().accent, 0.65F));
-      style.color = ui::colors().text;
+                    unreached ? ui::colors().outline : ui::with_alpha(ui::colors().accent, 0.65F));
+      if (!unreached) style.color = ui::colors().text;
     }
     draw_cell_text(cell, cells.texts[place], style);
     if (info.has_bar && !cells.texts[place].empty() && ImGui::IsItemHovered() && cell.contains(ImGui::GetMousePos())) {

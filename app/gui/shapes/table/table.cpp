@@ -11,10 +11,6 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-float& column_setting(Host& host, const ColumnInfo& info) {
-  return host.kept(fmt::format("shapes.column.{}", lower_case(info.title)), info.shown_at_first ? 1 : 0);
-}
-
 void set_open(const Context& context, EntryId entry, bool open) {
   drawing::Folding folding = *context.document.folding;
   folding.open[entry] = open;
@@ -64,7 +60,7 @@ void Table::measure(const Document& document) {
   const size_t stride = rows_.size() / kRowsMeasured + 1;
   greatest_amounts_.assign(columns_.size(), 0);
   for (size_t column = 0; column < columns_.size(); ++column) {
-    const ColumnInfo& info = kColumns.at(static_cast<size_t>(columns_[column]));
+    const ColumnInfo& info = info_of(columns_[column]);
     float widest =
         ui::text_width(info.title, ui::Font::kBold) + (order_ && order_->column == info.column ? ui::px(16) : 0);
     for (size_t row = 0; row < rows_.size(); row += stride) {
@@ -76,6 +72,8 @@ void Table::measure(const Document& document) {
       const ui::Font font = column == 0 || info.column == Column::kOutput ? ui::Font::kBold : ui::Font::kBody;
       widest = std::max(widest, indent + ui::text_width(cells_of(document, row).texts[column], font));
     }
+    if (info.column == Column::kOutput && document.snapshot->error_count > 0)
+      widest = std::max(widest, ui::text_width(kUnreached));
     natural_widths_[column] =
         std::max(natural_widths_[column], std::min(widest, ui::px(info.has_bar ? 130 : 320)) + ui::px(16));
     if (!info.has_bar) continue;
@@ -93,30 +91,10 @@ const Table::Cells& Table::cells_of(const Document& document, size_t row) {
   cells.texts = cell_texts(document, rows_[row], columns_, false);
   cells.outputs = outputs_of(document, rows_[row]);
   for (const Column column : columns_) {
-    const bool barred = kColumns.at(static_cast<size_t>(column)).has_bar && !is_open_block(document, rows_[row]);
+    const bool barred = info_of(column).has_bar && !is_open_block(document, rows_[row]);
     cells.amounts.push_back(barred ? cell_amount(document, rows_[row], column) : 0);
   }
   return cells;
-}
-
-// Spare room is shared out. Where room is short, some columns give way in turn; then the table scrolls.
-std::vector<float> Table::widths_for(float room) const {
-  std::vector<float> widths = natural_widths_;
-  float spare = room - std::accumulate(widths.begin(), widths.end(), 0.0F);
-  constexpr std::pair<Column, float> kLeastWidths[] = {{Column::kNote, 150},
-                                                       {Column::kLayer, 220},
-                                                       {Column::kInput, 130},
-                                                       {Column::kOperator, 136},
-                                                       {Column::kLayer, 170}};
-  for (const auto& [column, least] : kLeastWidths) {
-    const auto place = static_cast<size_t>(std::ranges::find(columns_, column) - columns_.begin());
-    if (place == columns_.size() || spare >= 0) continue;
-    const float given = std::clamp(widths[place] - ui::px(least), 0.0F, -spare);
-    widths[place] -= given;
-    spare += given;
-  }
-  for (float& width : widths) width = std::floor(width + std::max(spare, 0.0F) / static_cast<float>(widths.size()));
-  return widths;
 }
 
 size_t Table::selected_row(const Document& document) const {
@@ -129,77 +107,9 @@ size_t Table::selected_row(const Document& document) const {
          rows_.begin();
 }
 
-void Table::draw_tools(const ui::Rect& place, const Context& context) {
-  const Document& document = context.document;
-  const ui::Panel panel("Table tools", place, ui::PanelKind::kBar);
-
-  const bool pressed = ui::button("Columns", "Choose the columns", {ui::Icon::kViewColumn, ui::Emphasis::kQuiet});
-  if (const ui::Menu menu("Columns", pressed, ui::last_item()); menu) {
-    for (const ColumnInfo& info : std::span(kColumns).subspan(1)) {
-      float& shown = column_setting(context.host, info);
-      const ui::Disabled disabled(is_blank(document, info.column));
-      if (ui::menu_item(info.title, info.tip, {.checked = shown != 0, .keep_open = true})) shown = shown != 0 ? 0 : 1;
-    }
-  }
-  ImGui::SameLine(0, 0);
-  if (ui::button("Copy", "Copy these rows and columns, for a spreadsheet. Ctrl+C copies the selected row.",
-                 {ui::Icon::kContentCopy, ui::Emphasis::kQuiet})) {
-    copy_text(context.host, rows_as_text(document, rows_, columns_), counted(std::ssize(rows_), "row"));
-  }
-  if (order_) {
-    ImGui::SameLine(0, 0);
-    if (ui::button("Unsort", "Back to the nested order of execution", {ui::Icon::kAccountTree, ui::Emphasis::kQuiet}))
-      order_.reset();
-  }
-
-  ui::same_line_right(3 * ImGui::GetFrameHeight());
-  const auto refold = [&](bool open) {
-    drawing::Folding folding = drawing::uniform_folding(document.outline(), open);
-    folding.show_tucked = document.folding->show_tucked;
-    context.commands.emplace_back(SetFolding{std::move(folding)});
-  };
-  if (ui::icon_button(ui::Icon::kFunctions, "Shape arithmetic",
-                      "Show the constants, and the layers that only compute sizes", document.folding->show_tucked)) {
-    context.commands.emplace_back(SetFolding{{document.folding->open, !document.folding->show_tucked}});
-  }
-  const ui::Disabled disabled(order_.has_value());
-  ImGui::SameLine(0, 0);
-  if (ui::icon_button(ui::Icon::kUnfoldLess, "Fold all", "Fold every block")) refold(false);
-  ImGui::SameLine(0, 0);
-  if (ui::icon_button(ui::Icon::kUnfoldMore, "Unfold all", "Unfold every block")) refold(true);
-}
-
-void Table::draw_head(ui::Rect line, std::span<const float> widths) {
-  ui::fill_rect(line, ui::colors().canvas);
-  ui::fill_rect(ui::cut(line, ui::Side::kBottom, 1), ui::colors().outline);
-  for (size_t index = 0; index < columns_.size(); ++index) {
-    const ColumnInfo& info = kColumns.at(static_cast<size_t>(columns_[index]));
-    const ui::Rect cell = ui::cut(line, ui::Side::kLeft, widths[index]);
-    const bool sorted = order_ && order_->column == info.column;
-    ImGui::SetCursorScreenPos(cell.min);
-    const bool pressed = ui::hit_area(info.title, cell.size(), fmt::format("{}\nClick to sort", info.tip));
-    if (ImGui::IsItemHovered()) ui::fill_rect(cell, ui::colors().hover);
-    ui::Rect inner = cell.inset(ui::px(8), 0);
-    if (sorted) {
-      ui::draw_icon(ui::cut(inner, ui::Side::kRight, ui::px(14)).center(),
-                    order_->descending ? ui::Icon::kArrowDownward : ui::Icon::kArrowUpward, ui::colors().accent, 14);
-    }
-    ui::draw_text(inner, info.title,
-                  {sorted ? ui::colors().accent : ui::colors().muted, ui::Font::kBold,
-                   info.has_bar ? ui::Align::kRight : ui::Align::kLeft});
-    if (!pressed) continue;
-    // Costs start with the greatest; the third click ends the sorting.
-    order_ = !sorted                              ? Order{info.column, info.has_bar}
-             : order_->descending == info.has_bar ? Order{info.column, !info.has_bar}
-                                                  : std::optional<Order>();
-    ImGui::SetScrollY(0);
-  }
-}
-
 void Table::copy_selected_row(const Context& context) const {
   const size_t row = selected_row(context.document);
-  if (row < rows_.size())
-    copy_text(context.host, rows_as_text(context.document, {&rows_[row], 1}, columns_), "the row");
+  if (row < rows_.size()) context.host.copy(rows_as_text(context.document, {&rows_[row], 1}, columns_), "the row");
 }
 
 void Table::draw_row_menu(bool open_now, const Context& context) {
@@ -207,7 +117,7 @@ void Table::draw_row_menu(bool open_now, const Context& context) {
   const size_t row = menu ? selected_row(context.document) : rows_.size();
   if (row == rows_.size()) return;
   const auto copy_cell = [&](Column column, std::string_view what) {
-    copy_text(context.host, cell_texts(context.document, rows_[row], {&column, 1}, true).front(), what);
+    context.host.copy(cell_texts(context.document, rows_[row], {&column, 1}, true).front(), what);
   };
   if (ui::menu_item("Copy name", "The whole name")) copy_cell(Column::kLayer, "the name");
   if (ui::menu_item("Copy output shape", "As the table writes it")) copy_cell(Column::kOutput, "the shape");

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include <map>
 #include "app/gui/shapes/panels/panels.h"
 #include "app/gui/shapes/table/columns.h"
 
@@ -19,27 +20,34 @@ class Table {
     ValueIds outputs;
   };
 
+  // In head.cpp.
+  static float& column_setting(Host& host, const ColumnInfo& info);
+  std::vector<float> widths_for(float room) const;
+  void draw_tools(const ui::Rect& place, const Context& context);
+  void draw_head(ui::Rect line, std::span<const float> widths);
+  void drag_edge(size_t column, const ui::Rect& cell, std::span<const float> widths);
+
   // In row.cpp.
   static float name_indent(const Row& row);
   void draw_row(const ui::Rect& line, size_t index, std::span<const float> widths, const Context& context);
-  void draw_name(ui::Rect cell, const Row& row, const std::string& name, const Document& document) const;
+  void draw_name(ui::Rect cell, const Row& row, const std::string& name, bool unreached,
+                 const Document& document) const;
 
   bool folds(const Document& document, const Row& row) const;
   bool is_open_block(const Document& document, const Row& row) const;
   void refresh(const Context& context);
   void measure(const Document& document);
   const Cells& cells_of(const Document& document, size_t row);
-  std::vector<float> widths_for(float room) const;
+
   // rows_.size() if it is not among them.
   size_t selected_row(const Document& document) const;
 
-  void draw_tools(const ui::Rect& place, const Context& context);
-  void draw_head(ui::Rect line, std::span<const float> widths);
   void draw_row_menu(bool open_now, const Context& context);
   void copy_selected_row(const Context& context) const;
   void handle_keys(const Context& context, int page_rows);
 
   std::optional<Order> order_;
+  std::map<Column, float> dragged_widths_;  // at 100%
   int reveals_ = 0;
   bool scroll_to_selection_ = true;
 

@@ -84,5 +84,12 @@ TEST(Inputs, AnotherDl4jInputTypeIsReadAndCanBeUndone) {
   EXPECT_TRUE(app.shows("No problems", "Problems"));
 }
 
+TEST(Inputs, ATipLiesBesideThePanel) {
+  App app;
+  app.hover(app.find("H", "Inputs").at());
+  const Seen tip = app.find("Type a size", "Tooltip");
+  EXPECT_GE(tip.left, app.find("Use numbers").right);
+}
+
 }  // namespace
 }  // namespace shapescope::test

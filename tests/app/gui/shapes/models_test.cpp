@@ -78,5 +78,18 @@ TEST(Models, AClosedModelComesBackFromTheRecentFiles) {
   EXPECT_TRUE(app.shows("Gemm", "Inspector"));
 }
 
+TEST(Models, ASmallWindowShowsOneSidePanelAtATime) {
+  App app({"--ui-scale", "2", "--view", "table", "--dim", "H=250"});
+  EXPECT_TRUE(app.shows("a multiple of 16, from 16", "Inputs"));
+  EXPECT_TRUE(app.hides("ONNX"));
+  const int table = app.find("Layer", "Table").left;
+  app.click("conv1", "Table");
+  EXPECT_TRUE(app.shows("Conv", "Inspector"));
+  EXPECT_EQ(app.find("Layer", "Table").left, table);
+  app.press("Escape");
+  app.click("H = 256", "Problems");
+  EXPECT_TRUE(app.shows("256", "Inputs"));
+}
+
 }  // namespace
 }  // namespace shapescope::test

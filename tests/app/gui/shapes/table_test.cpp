@@ -47,6 +47,28 @@ TEST(Table, ShowsTheChosenColumnsAndCopiesThem) {
   EXPECT_TRUE(app.shows("N×120", "Toolbar"));
 }
 
+TEST(Table, LayersAfterAnErrorAreNotReachedThoughASkipConnectionTellsTheirShapes) {
+  App app({"--view", "table", "--dim", "N=1", "--dim", "H=256", "--dim", "W=64"});
+  app.click("Fold all");
+  EXPECT_TRUE(app.shows("1×2×256×64", "Table"));
+  app.fill("H", "250", "Inputs");
+  EXPECT_TRUE(app.shows("not reached", "Table"));
+  EXPECT_TRUE(app.hides("1×2×250×64", "Table"));
+  EXPECT_TRUE(app.shows("not reached", "Inspector"));
+  EXPECT_TRUE(app.hides("changed", "Inspector"));
+}
+
+TEST(Table, AColumnIsDraggedWiderAndFittedAgain) {
+  App app({"--sample", "lenet", "--view", "table"});
+  const Point edge = app.find("Edge of Layer").at();
+  const int before = app.find("Operator", "Table").left;
+  app.drag(edge, {edge.x + 60, edge.y});
+  EXPECT_NEAR(app.find("Operator", "Table").left, before + 60, 1);
+  EXPECT_FALSE(app.has_control("Unsort"));
+  app.double_click(app.find("Edge of Layer").at());
+  EXPECT_EQ(app.find("Operator", "Table").left, before);
+}
+
 TEST(Table, ExportsWhatTheCommandPrints) {
   const ScratchFolder folder;
   App app({"--sample", "lenet"});

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/gui/requests.h"
+#include "core/graph/model.h"
+
+// Names that are ready to show.
+namespace shapescope::gui {
+
+// The name of its file or folder.
+std::string file_title(const Source& source);
+// "ONNX", "Core ML".
+std::string format_title(const Model& model);
+// Never empty.
+std::string value_name(const Model& model, ValueId value);
+
+}  // namespace shapescope::gui
