@@ -311,7 +311,7 @@ def main() -> None:
         keras3_images,
     ):
         write_group(keras, "keras3", group)
-    for group in (
+    for functions in (
         tensorflow_operators,
         tensorflow_matrices,
         tensorflow_signals,
@@ -319,7 +319,7 @@ def main() -> None:
         tensorflow_arrangements,
         tensorflow_images,
     ):
-        write_group(tf_keras, "keras2", group)
+        write_group(tf_keras, "keras2", functions)
     tf.compat.v1.disable_eager_execution()
     write_group(tf_keras, "keras2", graph_nodes)
 
