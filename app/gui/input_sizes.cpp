@@ -56,6 +56,10 @@ std::vector<SizeControl> size_controls(const Model& model, const InputRoles& inp
         if (place >= kInputsWithAllControls) continue;
         control.bound = shape[axis].range;
         control.label = control.letter.empty() ? fmt::format("axis {}", axis) : control.letter;
+        // As the reader names these two of a Core ML network when they are open.
+        if (model.format == "coreml" && roles.size() == 5 && axis < 2 && roles[0] == AxisRole::kTime &&
+            roles[1] == AxisRole::kBatch)
+          control.label = axis == 0 ? "S" : "B";
       } else {
         if (!seen.insert(control.symbol).second) continue;
         control.label = control.symbol;

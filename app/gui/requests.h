@@ -60,6 +60,7 @@ struct OpenResizeLayers {
   int64_t input_height = 0;
   int64_t output_width = 0;
   int64_t output_height = 0;
+  bool on_integers = false;  // whether a layer resizes whole numbers, as in a quantized model
 };
 
 struct OpenInLayouts {

@@ -55,6 +55,7 @@ void add_resize_layer(OpenResizeLayers& request, std::string label, const Infere
                       const Step& resize_step) {
   const auto [scale_y, scale_x] = image_scales(inference, roles, resize_step);
   request.layers.push_back({std::move(label), preset_of(resize_step), scale_x, scale_y});
+  request.on_integers |= is_integer(inference.tensor(resize_step.inputs[0]).type);
   if (request.input_width != 0 && request.input_height != 0) return;
   std::tie(request.input_height, request.input_width) = image_sides(inference, roles, resize_step.inputs[0]);
   std::tie(request.output_height, request.output_width) = image_sides(inference, roles, resize_step.outputs[0]);

@@ -49,6 +49,13 @@ const std::vector<Sample>& all_samples() {
   return samples;
 }
 
+const Sample* sample_of(const Source& source) {
+  for (const Sample& sample : all_samples()) {
+    if (source.is_sample() && sample.sources.size() == 1 && sample.sources[0].path == source.path) return &sample;
+  }
+  return nullptr;
+}
+
 const Sample& find_sample(std::string_view name) {
   std::vector<std::string> names;
   for (const Sample& sample : all_samples()) {

@@ -25,6 +25,8 @@ struct Sample {
 };
 
 const std::vector<Sample>& all_samples();
+// Null for a file, and for one half of a pair.
+const Sample* sample_of(const Source& source);
 // Throws Error, with the names that there are.
 const Sample& find_sample(std::string_view name);
 

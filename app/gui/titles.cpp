@@ -2,11 +2,13 @@
 
 #include <filesystem>
 
+#include "app/gui/samples.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui {
 
-std::string file_title(const Source& source) {
+std::string source_title(const Source& source) {
+  if (const Sample* sample = sample_of(source)) return sample->title;
   const std::filesystem::path whole(source.path);
   return printable((whole.has_filename() ? whole : whole.parent_path()).filename().string());
 }

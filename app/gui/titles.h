@@ -6,8 +6,8 @@
 // Names that are ready to show.
 namespace shapescope::gui {
 
-// The name of its file or folder.
-std::string file_title(const Source& source);
+// A sample's title, or the name of the file or folder.
+std::string source_title(const Source& source);
 // "ONNX", "Core ML".
 std::string format_title(const Model& model);
 // Never empty.

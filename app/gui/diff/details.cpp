@@ -15,6 +15,7 @@ constexpr size_t kMostInputsShown = 8;
 struct Line {
   std::string name;
   std::array<std::string, 2> values;
+  bool stands_out = true;
 };
 
 void draw_line(const Line& line, const ui::TextStyle& name_style, const ui::TextStyle& value_style) {
@@ -32,7 +33,7 @@ void draw_table(const char* title, const std::vector<Line>& lines, const ui::Tex
   if (!ImGui::BeginTable(title, 3, ImGuiTableFlags_SizingStretchSame)) return;
   draw_line({title, {std::string(kSideNames[0]), std::string(kSideNames[1])}}, {.font = ui::Font::kBold},
             {ui::colors().accent, ui::Font::kBold});
-  for (const Line& line : lines) draw_line(line, ui::muted(), value_style);
+  for (const Line& line : lines) draw_line(line, ui::muted(), line.stands_out ? value_style : ui::muted());
   ImGui::EndTable();
 }
 
@@ -130,6 +131,8 @@ void draw_layers(const Pair& pair, size_t row) {
     if (const LayerId id = pair.layer_id(row, side); id != kNoLayer)
       add_layer_facts(lines, *pair.sides[side], side, id);
   }
+  // What is spelled alike recedes.
+  for (Line& line : lines) line.stands_out = line.values[0] != line.values[1];
   draw_table("In full", lines, {});
 }
 

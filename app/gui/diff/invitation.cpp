@@ -29,7 +29,7 @@ void draw_slot(const Pair& pair, size_t side, ui::Rect card, Commands& commands)
 void offer_open_models(Host& host) {
   if (host.open_models.size() < 2) return;
   const CompareModels last_two{host.open_models.end()[-2], host.open_models.back()};
-  const std::string name = fmt::format("Compare {} with {}", file_title(last_two.a), file_title(last_two.b));
+  const std::string name = fmt::format("Compare {} with {}", source_title(last_two.a), source_title(last_two.b));
   const float width = std::min(ui::button_width(name), ui::free_area().width());
   ui::center_next(width);
   if (ui::button(name, "The last two models opened in the Shapes tab",

@@ -12,7 +12,8 @@ std::shared_ptr<const OpenedModel> open_model(const Source& source, const std::s
   const auto model = source.is_sample() ? read_model_bytes(source.bytes, options) : read_model(source.path, options);
   Inference inference = infer(model, {}, {}, stop);
   InputRoles roles = roles_of_inputs(*model, AxisRoles(inference));
-  return std::make_shared<OpenedModel>(OpenedModel{source, file_title(source), std::move(inference), std::move(roles)});
+  return std::make_shared<OpenedModel>(
+      OpenedModel{source, source_title(source), std::move(inference), std::move(roles)});
 }
 
 std::shared_ptr<const OpenedModel> at_sizes(std::shared_ptr<const OpenedModel> opened, Bindings bindings,
@@ -118,9 +119,7 @@ void PairLoader::load(const cli::Arguments& flags) {
         }
         if (!loaded.pair.complete()) return loaded;
         if (!flags.options.empty())
-          attempt([&] {
-            bindings = {cli::bindings_from(flags, sides[0]->model()), cli::bindings_from(flags, sides[1]->model())};
-          });
+          attempt([&] { bindings = cli::bindings_for_pair(flags, sides[0]->model(), sides[1]->model()); });
         compare_sides(loaded.pair, bindings, stop);
         return loaded;
       },

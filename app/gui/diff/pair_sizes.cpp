@@ -131,7 +131,11 @@ void draw_size_controls(const Pair& pair, const PairBindings& bindings, float ro
                  : ui::icon_button(ui::Icon::kTune, "Sizes", "Compare at other input sizes", changed);
   if (const ui::Menu menu("Sizes", pressed, ui::last_item()); menu) {
     ImGui::Dummy({ui::px(240), 0});
-    if (!in_toolbar) draw_shared_sizes(pair, bindings, sizes, commands);
+    if (!in_toolbar && !sizes.empty()) {
+      ui::menu_heading("Both models");
+      ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ui::px(8));
+      draw_shared_sizes(pair, bindings, sizes, commands);
+    }
     for (size_t side = 0; side < 2; ++side) draw_shape_fields(pair, bindings, side, commands);
     ui::menu_separator();
     const ui::Disabled disabled(!changed);

@@ -98,7 +98,8 @@ void MosaicPane::draw_header(const State& state, ui::Rect area) {
   ui::Rect words = ui::free_area();
   words.max.x -= buttons;
   words.min.x += ui::draw_text(words, is_memory ? memory.to().name : "Tensor", {.font = ui::Font::kBold}) + ui::px(8);
-  ui::draw_text(words, sizes_text(is_memory ? memory.stored_shape() : memory.logical_shape()), ui::muted());
+  if (words.width() > ui::px(56))
+    ui::draw_text(words, sizes_text(is_memory ? memory.stored_shape() : memory.logical_shape()), ui::muted());
   ImGui::SetCursorScreenPos({words.max.x, words.min.y});
   const drawing::Point middle = size_of(view_) * 0.5;
   if (ui::icon_button(ui::Icon::kZoomOut, "Zoom out", "Zoom out (wheel)")) zoom_by(1 / (kZoomStep * kZoomStep), middle);
@@ -239,7 +240,8 @@ std::optional<int64_t> MosaicPane::draw(const State& state, ui::Rect area, Comma
 
   const ui::Panel panel(subject_ == Subject::kMemory ? "Memory" : "Tensor", {guide.min, area.max},
                         ui::PanelKind::kCanvas);
-  ui::draw_text(guide.inset(ui::px(10), 0), mosaic_->reading_guide(), ui::muted(ui::Font::kSmall));
+  ui::draw_text(guide.inset(ui::px(10), 0), mosaic_->reading_guide(),
+                {.color = ui::colors().muted, .font = ui::Font::kSmall, .is_sentence = true});
   ImGui::SetCursorScreenPos(place_.min);
   const std::optional<int64_t> hovered = take_pointer(state, commands);
   const std::optional<int64_t> shown = own_offset_of(state.scene, state.shown());

@@ -19,6 +19,16 @@ std::optional<Focus> focus_of(const Desk& desk) {
   return Focus{pointing->pane, pixel(pointing->place.x, image.width()), pixel(pointing->place.y, image.height())};
 }
 
+void draw_field_pair(float spare, const std::function<void(bool vertical, float width)>& draw_field) {
+  const float width = std::floor((ui::resolved_width(ui::kFill) - spare - ui::px(20)) / 2);
+  draw_field(false, width);
+  ImGui::SameLine(0, 0);
+  ImGui::Dummy({ui::px(20), ImGui::GetFrameHeight()});
+  ui::draw_text(ui::last_item(), "×", {.color = ui::colors().muted, .align = ui::Align::kCenter});
+  ImGui::SameLine(0, 0);
+  draw_field(true, width);
+}
+
 void draw_pane_number(const ui::Rect& box, size_t index, bool selected) {
   const ui::Rect square = box.inset(0, std::floor((box.height() - box.width()) / 2));
   ui::fill_rect(square, selected ? ui::colors().accent : ui::colors().border, ui::px(4));

@@ -48,6 +48,8 @@ void draw_source_controls(Desk& desk);
 void draw_size_controls(Desk& desk, Drafts& drafts);
 void draw_policy_controls(Desk& desk, Drafts& drafts);
 void draw_findings(Desk& desk);
+// One pixel's taps, weights and sum.
+void draw_pixel(Desk& desk, const std::optional<Focus>& focus, float height);
 // Items of a menu.
 void draw_pattern_items(Desk& desk);
 void draw_file_items(Desk& desk);
@@ -59,6 +61,8 @@ void draw_toolbar(Desk& desk, const ui::Rect& place, bool details_shown);
 void draw_stage(Desk& desk, Tiles& tiles, const ui::Rect& place);
 void draw_details(Desk& desk, ui::Rect place);
 
+// Two fields with a sign between them, in the rest of the line less `spare`.
+void draw_field_pair(float spare, const std::function<void(bool vertical, float width)>& draw_field);
 // A pane's number in a small square; filled if it is selected.
 void draw_pane_number(const ui::Rect& box, size_t index, bool selected);
 // Takes the room for the result's mark off the right of `line`, if it has one.

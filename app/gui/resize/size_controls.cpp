@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "app/gui/resize/panels.h"
-#include "app/gui/samples.h"
 #include "app/gui/ui/ui.h"
 #include "core/support/text.h"
 
@@ -15,36 +14,10 @@ namespace {
 using resize::Scale;
 using resize::Size;
 
-constexpr int64_t kLargestPattern = 8192;
 constexpr double kLeastFactor = 1e-6;
 constexpr double kGreatestFactor = 1e6;
 
 int whole_side(double length) { return static_cast<int>(std::clamp<double>(std::round(length), 1, kMaxImageSide)); }
-
-// Two fields with a sign between them, in the rest of the line less `spare`. `field(vertical, width)` draws one.
-template <typename Field>
-void draw_field_pair(float spare, const Field& field) {
-  const float width = std::floor((ui::resolved_width(ui::kFill) - spare - ui::px(20)) / 2);
-  field(false, width);
-  ImGui::SameLine(0, 0);
-  ImGui::Dummy({ui::px(20), ImGui::GetFrameHeight()});
-  ui::draw_text(ui::last_item(), "×", {.color = ui::colors().muted, .align = ui::Align::kCenter});
-  ImGui::SameLine(0, 0);
-  field(true, width);
-}
-
-void draw_source_menu(Desk& desk) {
-  if (ui::menu_item("Open an image…", "PNG, JPEG, BMP, GIF, WebP, TIFF or .npy", {.icon = ui::Icon::kFolderOpen})) {
-    desk.host.browse();
-  }
-  ui::menu_heading("Photographs");
-  for (const Sample& sample : all_samples()) {
-    if (sample.kind == Sample::Kind::kImage && ui::menu_item(sample.title, sample.advice, {.icon = ui::Icon::kImage})) {
-      desk.host.send(sample.request());
-    }
-  }
-  draw_pattern_items(desk);
-}
 
 Size size_of_target(const resize::Target& target, Size source) {
   if (const auto* scale = std::get_if<Scale>(&target)) {
@@ -83,42 +56,6 @@ void draw_size_slider(Desk& desk, Size source, bool keep_aspect) {
 }
 
 }  // namespace
-
-void draw_pattern_items(Desk& desk) {
-  ui::menu_heading("Patterns");
-  for (const Pattern& pattern : all_patterns()) {
-    if (!ui::menu_item(pattern.title, pattern.shows, {.icon = ui::Icon::kGridOn})) continue;
-    desk.ask([&pattern](Workbench& bench) { bench.open(pattern); });
-    desk.host.send(ShowTab{"Resize"});
-    desk.sight.viewport = {};
-  }
-}
-
-void draw_source_controls(Desk& desk) {
-  const lab::Source& source = *desk.bench.source();
-  ui::heading("Source");
-  const bool pressed =
-      ui::button(ui::elided(source.name, ui::resolved_width(ui::kFill) - ui::px(80), ui::font(ui::Font::kBody)),
-                 "Choose a photograph, a test pattern or a file", {.icon = ui::Icon::kImage, .width = ui::kFill});
-  ui::probe_control("Choose the source", ui::last_item());
-  ui::draw_icon({ui::last_item().max.x - ui::px(14), ui::last_item().center().y}, ui::Icon::kExpandMore,
-                ui::colors().muted);
-  if (const ui::Menu menu("Source", pressed, ui::last_item()); menu) draw_source_menu(desk);
-
-  const Pattern* pattern = desk.bench.pattern();
-  if (pattern == nullptr) return;
-  const Size size = resize::format_of(*source.image).size;
-  draw_field_pair(0, [&](bool vertical, float width) {
-    int64_t length = vertical ? size.height : size.width;
-    if (ui::integer_field(vertical ? "Pattern height" : "Pattern width", length, 1, kLargestPattern,
-                          vertical ? "The pattern's height" : "The pattern's width", width)) {
-      desk.ask([pattern, wanted = with_side(size, vertical, length, size, false)](Workbench& bench) {
-        bench.open(*pattern, wanted, true);
-      });
-    }
-  });
-  ui::paragraph(pattern->shows, ui::muted(ui::Font::kSmall));
-}
 
 void draw_size_controls(Desk& desk, Drafts& drafts) {
   const Setup& setup = desk.bench.setup();

@@ -125,7 +125,8 @@ class Stage {
     draw_pane_number(cut(head, Side::kLeft, px(18)), index, index == selected_);
     cut(head, Side::kLeft, px(6));
     draw_group_mark(head, result);
-    const std::string title = spare >= 0 || !origin.empty() ? name : lab::brief_label(study_.results, index);
+    const bool fits = ui::text_width(name, ui::Font::kBold) <= head.width();
+    const std::string title = fits || !origin.empty() ? name : lab::brief_label(study_.results, index);
     cut(head, Side::kLeft, ui::draw_text(head, title, {.font = ui::Font::kBold}) + px(8));
     if (name != label && head.width() > px(60)) ui::draw_text(head, label, ui::muted());
   }

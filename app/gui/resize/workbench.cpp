@@ -5,11 +5,12 @@
 #include <utility>
 
 #include "app/gui/resize/layer_setup.h"
-#include "app/gui/samples.h"
+#include "app/gui/titles.h"
 #include "app/gui/ui/frame.h"
 #include "app/gui/ui/paint.h"
 #include "core/drawing/sheet/sheet.h"
 #include "core/image/image_file.h"
+#include "core/image/pixels.h"
 #include "core/support/file.h"
 #include "core/support/text.h"
 
@@ -23,13 +24,6 @@ constexpr double kHeavyPixels = 1e8;
 
 std::shared_ptr<const Image> load_image(const Source& file, ImageDetails* details = nullptr) {
   return std::make_shared<Image>(file.is_sample() ? decode_image(file.bytes, details) : read_image(file.path, details));
-}
-
-std::string title_of_image(const Source& file) {
-  for (const Sample& sample : all_samples()) {
-    if (file.is_sample() && sample.sources.front().path == file.path) return sample.title;
-  }
-  return printable(file_name_of(file.path));
 }
 
 double result_pixels(const Setup& setup, const Image& source) {
@@ -163,7 +157,7 @@ void Workbench::set_source(lab::Source source, const Pattern* pattern, std::opti
 
 void Workbench::open(const std::vector<Source>& files) {
   loading_.run(
-      [file = files.front(), title = title_of_image(files.front())](const std::stop_token& stop) {
+      [file = files.front(), title = source_title(files.front())](const std::stop_token& stop) {
         ImageDetails details;
         const auto image = load_image(file, &details);
         return std::pair(lab::make_source(title, image, stop), details.note);
@@ -183,13 +177,14 @@ void Workbench::open(const std::vector<Source>& files) {
       });
 }
 
-void Workbench::open(const Pattern& pattern, std::optional<resize::Size> size, bool keep_target) {
+void Workbench::open(const Pattern& pattern, std::optional<resize::Size> size, bool keep_target, ElementType type) {
   std::optional<resize::Target> target;
   if (!keep_target) target = resize::Size{pattern.resized_side, pattern.resized_side};
   loading_.run(
-      [&pattern, size = size.value_or(resize::Size{pattern.side, pattern.side})](const std::stop_token& stop) {
-        return lab::make_source(std::string(pattern.title),
-                                std::make_shared<Image>(draw_pattern(pattern, size.width, size.height)), stop);
+      [&pattern, type, size = size.value_or(resize::Size{pattern.side, pattern.side})](const std::stop_token& stop) {
+        return lab::make_source(
+            std::string(pattern.title),
+            std::make_shared<Image>(converted(draw_pattern(pattern, size.width, size.height), type)), stop);
       },
       [this, &pattern, target](lab::Source source) {
         if (target) target_is_chosen_ = false;
@@ -202,13 +197,15 @@ void Workbench::open(const OpenResizeLayers& request) {
   if (!found.remark.empty()) host_.send(ShowMessage{found.remark, ui::Tone::kInfo});
   setup_ = found.setup;
   target_is_chosen_ = true;
-  open(find_pattern(found.pattern), found.input, true);
+  // On bytes, a library that rounds its result would differ from one that does not, though the layers do not.
+  open(find_pattern(found.pattern), found.input, true,
+       request.on_integers ? ElementType::kUint8 : ElementType::kFloat32);
 }
 
 void Workbench::identify(const Source& file) {
   if (!source_) return;
   identifying_.run(
-      [source = source_, file, title = title_of_image(file)](const std::stop_token& stop) {
+      [source = source_, file, title = source_title(file)](const std::stop_token& stop) {
         const auto image = load_image(file);
         return Identification{{.origin = title, .given = image}, resize::identify(*source->image, *image, stop)};
       },

@@ -60,7 +60,8 @@ class Workbench {
   // The first is the source. A second is identified as a resize of it.
   void open(const std::vector<Source>& files);
   // Without a size it comes at its own, with the target that suits it.
-  void open(const Pattern& pattern, std::optional<resize::Size> size = {}, bool keep_target = false);
+  void open(const Pattern& pattern, std::optional<resize::Size> size = {}, bool keep_target = false,
+            ElementType type = ElementType::kUint8);
   void open(const OpenResizeLayers& request);
   void identify(const Source& file);
   void show_match(size_t index);

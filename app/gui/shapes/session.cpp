@@ -33,12 +33,8 @@ struct Session::Reading {
 };
 
 Session::Session(Host& host, Source source, StartFlags flags) : host_(host), flags_(std::move(flags)) {
-  document_.title = file_title(source);
-  for (const Sample& sample : all_samples()) {
-    if (!source.is_sample() || sample.kind != Sample::Kind::kModel || sample.sources[0].path != source.path) continue;
-    document_.title = sample.title;
-    document_.advice = sample.advice;
-  }
+  document_.title = source_title(source);
+  if (const Sample* sample = sample_of(source)) document_.advice = sample->advice;
   document_.source = std::move(source);
   document_.scenario.input_types = flags_.arguments.values("input-type");
   read();

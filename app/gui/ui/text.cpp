@@ -81,6 +81,9 @@ constexpr float kTipWidth = 380;
 std::optional<float> tips_right_of;
 
 void show_after_rest(const Rect& place, std::string_view tip) {
+  // Whoever has just clicked here needs no advice, and wants to see what the click did.
+  const ImGuiIO& io = ImGui::GetIO();
+  if (io.MousePos.x == io.MouseClickedPos[0].x && io.MousePos.y == io.MouseClickedPos[0].y) return;
   constexpr double kRest = 0.5;
   static ImVec2 rested_on;
   static double since = 0;
@@ -107,10 +110,11 @@ float text_width(std::string_view text, SizedFont font) { return measure(text, f
 
 float text_width(std::string_view text, Font role) { return text_width(text, font(role)); }
 
-std::string elided(std::string_view text, float width, SizedFont font) {
+std::string elided(std::string_view text, float width, SizedFont font, bool at_end) {
   if (text_width(text, font) <= width + 0.5F) return std::string(text);
   const auto keeping = [&](size_t bytes) {
-    return std::string(first_bytes(text, bytes / 2)).append("…").append(last_bytes(text, bytes - bytes / 2));
+    const size_t head = at_end ? bytes : bytes / 2;
+    return std::string(first_bytes(text, head)).append("…").append(last_bytes(text, bytes - head));
   };
   size_t fits = 0;
   for (size_t too_many = std::min(text.size(), kMostBytesDrawn); too_many - fits > 1;) {
@@ -132,7 +136,7 @@ void draw_text(ImVec2 corner, std::string_view text, ImU32 color, SizedFont font
 float draw_text(const Rect& box, std::string_view text, const TextStyle& style) {
   if (text.empty() || box.width() < px(4)) return 0;
   const SizedFont face = font(style.font);
-  const std::string shown = elided(text, box.width(), face);
+  const std::string shown = elided(text, box.width(), face, style.is_sentence);
   const float width = text_width(shown, face);
   const float indent = (box.width() - width) * static_cast<float>(style.align) / 2;
   draw_text({box.min.x + indent, box.center().y - face.pixels / 2}, shown, style.color, face);

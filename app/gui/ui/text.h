@@ -16,14 +16,15 @@ struct TextStyle {
   ImU32 color = colors().text;
   Font font = Font::kBody;
   Align align = Align::kLeft;
+  bool is_sentence = false;  // shortened at its end, not in the middle
 };
 
 inline TextStyle muted(Font font = Font::kBody) { return {.color = colors().muted, .font = font}; }
 
 float text_width(std::string_view text, SizedFont font);
 float text_width(std::string_view text, Font role = Font::kBody);
-// Shortened in the middle to fit, since names differ at their ends.
-std::string elided(std::string_view text, float width, SizedFont font);
+// Shortened in the middle to fit, since names differ at their ends; or `at_end`.
+std::string elided(std::string_view text, float width, SizedFont font, bool at_end = false);
 
 // These draw in the current window and take no room in its layout.
 void draw_text(ImVec2 corner, std::string_view text, ImU32 color, SizedFont font);

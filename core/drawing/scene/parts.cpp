@@ -9,7 +9,7 @@ Color trace_color(const Painting& painting) {
 Color dimmed(const Painting& painting, Subject subject, Color color) {
   const Marks& marks = painting.marks;
   if (marks.has(subject, Marks::kUnreached) && subject != marks.selected)
-    return mixed(color, painting.palette.canvas, 0.55);
+    return mixed(color, painting.palette.canvas, 0.5);
   // An error's path is lit unasked, so it leaves the rest readable.
   if (!marks.tracing() || marks.tracing_error()) return color;
   if (marks.has(subject, Marks::kTraced) || marks.has(subject, Marks::kFailed)) return color;

@@ -22,6 +22,9 @@ TEST(DiffTab, TheBrokenSampleLeadsFromEachMistakeToTheNextAndIntoTheLab) {
   EXPECT_TRUE(app.shows("A: /up/Resize", "Stage"));
   EXPECT_TRUE(app.shows("B: up", "Stage"));
   EXPECT_TRUE(app.shows("align-corners", "Findings"));
+  // The layers work on floats, so the rounding of bytes is no difference of theirs.
+  EXPECT_TRUE(app.shows("float32", "Source"));
+  EXPECT_TRUE(app.hides("Result type", "Findings"));
 }
 
 TEST(DiffTab, RowsCanBeSelectedFilteredAndSwapped) {

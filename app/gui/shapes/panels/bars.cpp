@@ -51,9 +51,11 @@ void draw_search(const Context& context) {
 
   std::string text = document.search;
   const bool focus = ui::shortcut(GLFW_KEY_F, ui::kCtrl);
-  if (ui::text_field(
-          "Search", text, "Find layers by name, operator or shape: conv1, Relu, 1x64x31x31, 31 (Ctrl+F)",
-          {.width = width, .hint = "Name, operator, shape", .icon = ui::Icon::kSearch, .take_focus = focus})) {
+  if (ui::text_field("Search", text, "Find layers by name, operator or shape: conv1, Relu, 1x64x31x31, 31 (Ctrl+F)",
+                     {.width = width,
+                      .hint = width < ui::px(180) ? "Search" : "Name, operator, shape",
+                      .icon = ui::Icon::kSearch,
+                      .take_focus = focus})) {
     context.commands.emplace_back(Search{text});
   }
   // Enter leaves the field, so that the arrow keys walk on from the hit.
@@ -75,7 +77,7 @@ bool draw_strip(ui::Rect& area, ui::Side side, std::string_view name, ui::Icon i
   const ui::Rect corner = ui::cut(place, ui::Side::kRight, ui::px(42));
   {
     const ui::Panel panel(name, place.inset(0, ui::px(8)), ui::PanelKind::kCanvas);
-    whole ? ui::paragraph(text) : ui::text(text);
+    whole ? ui::paragraph(text) : ui::text(text, {.is_sentence = true});
   }
   ImGui::SetCursorScreenPos({corner.min.x + ui::px(6), corner.min.y + ui::px(4)});
   return ui::icon_button(ui::Icon::kClose, fmt::format("Close {}", lower_case(name)), close_tip);

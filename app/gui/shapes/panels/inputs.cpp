@@ -107,7 +107,8 @@ void draw_size_control(const Context& context, const SizeControl& control, float
   const float left = ImGui::GetCursorPosX();
   const float spare = ui::resolved_width(ui::kFill) - ui::text_width(words, ui::Font::kSmall);
   ImGui::SetCursorPos({std::clamp(left + spare, left, indent), ImGui::GetCursorPosY() - ui::px(3)});
-  ui::text(words, {refused ? ui::colors().error : ui::colors().muted, ui::Font::kSmall});
+  ui::text(words,
+           {.color = refused ? ui::colors().error : ui::colors().muted, .font = ui::Font::kSmall, .is_sentence = true});
 }
 
 void draw_choices(const Context& context, ValueId input) {

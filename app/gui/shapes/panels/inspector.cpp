@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "app/gui/shapes/blocks.h"
+#include "app/gui/shapes/figures.h"
 #include "app/gui/shapes/panels/parts.h"
 #include "core/support/text.h"
 
@@ -30,7 +31,8 @@ void inspect_value(const Context& context, ValueId id) {
   draw_page_title(context, ui::colors().faint, title, value.name);
   if (ui::section("Shape")) {
     draw_tensors(context, "", {id});
-    ui::fact("Bytes", bytes_text(byte_count(document.inference().tensor(id))));
+    ui::fact("Memory",
+             figure_text(document.inference(), byte_count(document.inference().tensor(id)), Unit::kBytes, SIZE_MAX));
     if (value.declared && value.declared->shape)
       ui::fact("In the file", printable(to_string(*value.declared->shape)), "The shape that the file declares");
   }

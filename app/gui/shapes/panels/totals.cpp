@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "app/gui/shapes/panels/parts.h"
 #include "core/support/text.h"
 
@@ -16,6 +17,18 @@ void draw_layout_choice(const Context& context) {
                    "the inspector")) {
     context.commands.emplace_back(ChooseLayout{chosen == 0 ? nullptr : &all_layouts()[chosen - 1]});
   }
+}
+
+void draw_uncounted(const Context& context, const std::vector<LayerId>& layers) {
+  if (layers.empty()) return;
+  ui::paragraph(fmt::format("Incomplete: there is no rule for {}, so there may be more parameters and multiply-adds.",
+                            counted(std::ssize(layers), "layer")),
+                {ui::colors().warning, ui::Font::kSmall});
+  // Each click leads on from the one that is selected.
+  const auto next = std::ranges::upper_bound(layers, context.document.selected_layer());
+  if (ui::link(layers.size() == 1 ? "Show that layer" : "Show the next of them",
+               "Go to a layer that is not counted in full"))
+    context.go_to(next == layers.end() ? layers.front() : *next);
 }
 
 void draw_options(const Context& context) {
@@ -43,6 +56,7 @@ void draw_totals(const Context& context) {
                              (costs.peak_is_exact ? "" : ". At some sizes another needs more.")))
         context.go_to(costs.peak_layer);
     }
+    draw_uncounted(context, costs.uncounted);
   }
   if (ui::section("Options")) draw_options(context);
 }

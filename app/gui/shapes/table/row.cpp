@@ -107,6 +107,7 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
   const bool selected = row.selection == document.selection;
   const bool hit = is_hit(document, row, open_block);
   const bool unreached = is_unreached(document, cells.outputs);
+  const bool fails = unreached && !open_block && trouble_of(document, row.selection.entry) == ui::Tone::kError;
   if (index % 2 == 1) ui::fill_rect(line, ui::with_alpha(ui::colors().hover, 0.4F));
   if (selected || hit)
     ui::fill_rect(line, ui::with_alpha(selected ? ui::colors().accent : ui::colors().hit, ui::kTint));
@@ -129,13 +130,11 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
     }
     if (info.column == Column::kOutput && unreached) {
       if (open_block) continue;
-      ui::draw_text(cell, kUnreached, style);
+      ui::draw_text(cell, fails ? "fails" : kUnreached, style);
       ui::tooltip_at(cell, "An error keeps this from being computed. What can still be told: " + cells.texts[place]);
       continue;
     }
-    if (info.column == Column::kInput && unreached && !open_block &&
-        trouble_of(document, row.selection.entry) == ui::Tone::kError)
-      style.color = ui::colors().muted;
+    if (info.column == Column::kInput && fails) style.color = ui::colors().muted;
     if (info.column == Column::kOutput && !open_block) {
       const bool changed =
           std::ranges::any_of(cells.outputs, [&](ValueId value) { return document.snapshot->changed[value]; });

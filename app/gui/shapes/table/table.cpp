@@ -28,12 +28,14 @@ bool Table::is_open_block(const Document& document, const Row& row) const {
   return folds(document, row) && document.folding->open[row.selection.entry];
 }
 
-void Table::refresh(const Context& context) {
+void Table::refresh(const Context& context, float room) {
   const Document& document = context.document;
   std::vector<Column> chosen;
   for (const ColumnInfo& info : kColumns) {
     if (info.column == Column::kLayer || column_setting(context.host, info) != 0) chosen.push_back(info.column);
   }
+  // The row above mostly says what goes in, and the output must stay in sight.
+  if (room < ui::px(520)) std::erase(chosen, Column::kInput);
   const bool same_rows = snapshot_ && snapshot_->outline == document.snapshot->outline &&
                          folding_ == document.folding && rows_order_ == order_;
   const bool same_look = chosen == chosen_ && layout_ == document.layout && scale_ == ui::scale();
@@ -159,7 +161,7 @@ void Table::handle_keys(const Context& context, int page_rows) {
 
 void Table::draw(ui::Rect area, const Context& context) {
   const Document& document = context.document;
-  refresh(context);
+  refresh(context, area.width());
   draw_tools(ui::cut(area, ui::Side::kTop, ui::toolbar_height()), context);
 
   const ui::ProbeRegion region("Table");

@@ -35,7 +35,7 @@ class Table {
 
   bool folds(const Document& document, const Row& row) const;
   bool is_open_block(const Document& document, const Row& row) const;
-  void refresh(const Context& context);
+  void refresh(const Context& context, float room);
   void measure(const Document& document);
   const Cells& cells_of(const Document& document, size_t row);
 

@@ -36,6 +36,24 @@ TEST(Models, OneOfEachFormatOpensAndStaysOpen) {
   EXPECT_TRUE(app.hides("keras3_small.h5"));
 }
 
+TEST(Models, ATFLiteModelIsBlamedMendedAndTakenToTheLab) {
+  App app({source_path("tests/data/tflite/unet.tflite"), "--view", "table"});
+  app.fill("H", "31", "Inputs");
+  EXPECT_TRUE(app.shows("parted at MAX_POOL_2D#1", "Problems"));
+  app.click("H = 32", "Problems");
+  app.click("RESIZE_BILINEAR", "Table");
+  EXPECT_TRUE(app.shows("64", "Inspector"));
+  app.click("Open in the resize lab");
+  EXPECT_TRUE(app.shows("tflite:bilinear", "Pane 1"));
+}
+
+TEST(Models, TotalsSayThatALayerWithoutARuleIsMissing) {
+  App app({source_path("tests/data/tflite/flex.tflite")});
+  EXPECT_TRUE(app.shows("Incomplete", "Inputs"));
+  app.click("Show th", "Inputs");
+  EXPECT_TRUE(app.shows("Flex", "Inspector"));
+}
+
 TEST(Models, AFileThatCannotBeReadLeavesTheOpenOneAsItWas) {
   const ScratchFolder folder;
   App app({"--view", "table"});

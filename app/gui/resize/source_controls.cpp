@@ -1,0 +1,62 @@
+#include "app/gui/resize/panels.h"
+#include "app/gui/samples.h"
+#include "app/gui/ui/ui.h"
+
+namespace shapescope::gui::resizing {
+namespace {
+
+constexpr int64_t kLargestPattern = 8192;
+
+void draw_source_menu(Desk& desk) {
+  if (ui::menu_item("Open an image…", "PNG, JPEG, BMP, GIF, WebP, TIFF or .npy", {.icon = ui::Icon::kFolderOpen})) {
+    desk.host.browse();
+  }
+  ui::menu_heading("Photographs");
+  for (const Sample& sample : all_samples()) {
+    if (sample.kind == Sample::Kind::kImage && ui::menu_item(sample.title, sample.advice, {.icon = ui::Icon::kImage})) {
+      desk.host.send(sample.request());
+    }
+  }
+  draw_pattern_items(desk);
+}
+
+}  // namespace
+
+void draw_pattern_items(Desk& desk) {
+  ui::menu_heading("Patterns");
+  for (const Pattern& pattern : all_patterns()) {
+    if (!ui::menu_item(pattern.title, pattern.shows, {.icon = ui::Icon::kGridOn})) continue;
+    desk.ask([&pattern](Workbench& bench) { bench.open(pattern); });
+    desk.host.send(ShowTab{"Resize"});
+    desk.sight.viewport = {};
+  }
+}
+
+void draw_source_controls(Desk& desk) {
+  const lab::Source& source = *desk.bench.source();
+  ui::heading("Source");
+  const bool pressed =
+      ui::button(ui::elided(source.name, ui::resolved_width(ui::kFill) - ui::px(80), ui::font(ui::Font::kBody)),
+                 "Choose a photograph, a test pattern or a file", {.icon = ui::Icon::kImage, .width = ui::kFill});
+  ui::probe_control("Choose the source", ui::last_item());
+  ui::draw_icon({ui::last_item().max.x - ui::px(14), ui::last_item().center().y}, ui::Icon::kExpandMore,
+                ui::colors().muted);
+  if (const ui::Menu menu("Source", pressed, ui::last_item()); menu) draw_source_menu(desk);
+
+  const Pattern* pattern = desk.bench.pattern();
+  if (pattern == nullptr) return;
+  const resize::Size size = resize::format_of(*source.image).size;
+  draw_field_pair(0, [&](bool vertical, float width) {
+    int64_t length = vertical ? size.height : size.width;
+    if (ui::integer_field(vertical ? "Pattern height" : "Pattern width", length, 1, kLargestPattern,
+                          vertical ? "The pattern's height" : "The pattern's width", width)) {
+      resize::Size wanted = size;
+      (vertical ? wanted.height : wanted.width) = static_cast<int>(length);
+      desk.ask(
+          [pattern, wanted](Workbench& bench) { bench.open(*pattern, wanted, true, bench.source()->image->type()); });
+    }
+  });
+  ui::paragraph(pattern->shows, ui::muted(ui::Font::kSmall));
+}
+
+}  // namespace shapescope::gui::resizing
