@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/gui/diff/view.h"
+#include "app/gui/layer_facts.h"
 #include "app/gui/resize_request.h"
 #include "app/gui/ui/ui.h"
 #include "core/support/text.h"
@@ -98,12 +99,8 @@ void add_layer_facts(std::vector<Line>& lines, const OpenedModel& opened, size_t
   add("in", join(shapes, ", "));
   add("out", output_text(opened, id));
   for (size_t step = 0; step < std::min(layer.steps.size(), kMostStepsShown); ++step) {
-    // "Same" padding ignores the listed amounts, whose zeros would contradict the padding in effect.
-    bool pads_itself = false;
-    for (const Parameter& parameter : opened.inference.parameters_of(id, step)) {
-      pads_itself |= parameter.name == "padding" && parameter.value.starts_with("same");
-      if (!parameter.value.empty() && !(pads_itself && parameter.name.starts_with("pads_")))
-        add(parameter.name, parameter.value);
+    for (const Parameter& parameter : parameters_in_effect(opened.inference, id, step)) {
+      if (!parameter.value.empty()) add(parameter.name, parameter.value);
     }
   }
 }

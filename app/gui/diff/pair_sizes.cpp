@@ -8,7 +8,7 @@
 namespace shapescope::gui::comparing {
 namespace {
 
-constexpr float kSizeFieldWidth = 52;
+constexpr float kSizeFieldWidth = 58;
 
 // One size of the first inputs, which may lie on another axis in each model.
 struct SharedSize {

@@ -77,7 +77,9 @@ void draw_link(const diff::Row& row, const Rect& place) {
 }
 
 void scroll_to_selection(const View& view) {
-  if (view.reveal == View::Reveal::kNo || !view.selected) return;
+  if (view.reveal == View::Reveal::kNo) return;
+  ui::animate();
+  if (!view.selected) return ImGui::SetScrollY(0);
   const auto position = std::ranges::lower_bound(view.listed, *view.selected) - view.listed.begin();
   const float top = ImGui::GetCursorPosY() + static_cast<float>(position) * row_height();
   const float height = ImGui::GetWindowHeight();
@@ -85,7 +87,6 @@ void scroll_to_selection(const View& view) {
   ImGui::SetScrollY(view.reveal == View::Reveal::kCentered
                         ? top + (row_height() - height) / 2
                         : std::min(std::max(ImGui::GetScrollY(), least), top - px(12)));
-  ui::animate();
 }
 
 // A layer that does the work of several on the other side is one tall card.
@@ -125,8 +126,9 @@ Rect draw_list(const Pair& pair, const View& view, const Rect& area, Commands& c
   const auto position_at = [&](float y) {
     return std::min(static_cast<size_t>(std::max(0.0F, (y - whole.min.y) / height)), view.listed.size());
   };
-  const size_t first = position_at(area.min.y);
-  const size_t end = position_at(area.max.y + height);
+  // A few rows more than show, so that a tall card keeps its height as it scrolls out.
+  const size_t first = position_at(area.min.y - 3 * height);
+  const size_t end = position_at(area.max.y + 4 * height);
   const auto line_at = [&](size_t position) {
     return Rect::at({whole.min.x, whole.min.y + static_cast<float>(position) * height}, {whole.width(), height});
   };

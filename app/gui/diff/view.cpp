@@ -1,5 +1,6 @@
 #include "app/gui/diff/view.h"
 
+#include "app/gui/layer_facts.h"
 #include "app/gui/titles.h"
 #include "core/support/text.h"
 
@@ -30,6 +31,9 @@ std::string caption_of(const OpenedModel& side) {
 }
 
 std::string output_text(const OpenedModel& side, LayerId layer) {
+  const LayerState state = side.inference.layers[layer].state;
+  if (state == LayerState::kFailed) return std::string(kFails);
+  if (state == LayerState::kBlocked) return std::string(kUnreached);
   const ValueIds& outputs = side.model().layers[layer].outputs;
   return outputs.empty() || outputs[0] == kNoValue ? "" : shape_text(side.inference.tensor(outputs[0]));
 }

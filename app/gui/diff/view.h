@@ -11,7 +11,7 @@ struct View {
   std::optional<size_t> selected;  // a row of the comparison
   bool only_findings = false;
   std::vector<size_t> listed;  // the rows that the list shows, in order
-  // Set for one frame, in which the list scrolls to the selected row.
+  // Set for one frame, in which the list scrolls to the selected row, or to its top.
   enum class Reveal { kNo, kIfHidden, kCentered } reveal = Reveal::kNo;
 };
 
@@ -61,7 +61,7 @@ void draw_invitation(const Pair& pair, const ui::Rect& area, Commands& commands,
 
 // "ONNX, 23 layers".
 std::string caption_of(const OpenedModel& side);
-// Of a layer's first output.
+// The shape of a layer's first output, or why it has none.
 std::string output_text(const OpenedModel& side, LayerId layer);
 
 }  // namespace shapescope::gui::comparing

@@ -241,7 +241,7 @@ std::optional<int64_t> MosaicPane::draw(const State& state, ui::Rect area, Comma
   const ui::Panel panel(subject_ == Subject::kMemory ? "Memory" : "Tensor", {guide.min, area.max},
                         ui::PanelKind::kCanvas);
   ui::draw_text(guide.inset(ui::px(10), 0), mosaic_->reading_guide(),
-                {.color = ui::colors().muted, .font = ui::Font::kSmall, .is_sentence = true});
+                {.color = ui::colors().muted, .font = ui::Font::kSmall, .keeps_start = true});
   ImGui::SetCursorScreenPos(place_.min);
   const std::optional<int64_t> hovered = take_pointer(state, commands);
   const std::optional<int64_t> shown = own_offset_of(state.scene, state.shown());

@@ -13,6 +13,19 @@ std::optional<int64_t> example_of(const Inference& inference, const InputSymbol&
   return symbol.axes.empty() ? std::nullopt : drawing::example_size(inference, symbol.axes.front());
 }
 
+std::string rounded_text(const Dim& figure, Unit unit) {
+  return unit == Unit::kBytes ? bytes_text(figure) : count_text(figure);
+}
+
+// "3.86 G × N", as for most models that leave only the batch open.
+std::optional<std::string> multiple_text(const Dim& figure, Unit unit) {
+  const std::vector<Dim> symbols = symbols_in(figure);
+  if (symbols.size() != 1) return std::nullopt;
+  const std::optional<int64_t> each = evaluate(figure, [](const std::string&) { return std::optional<int64_t>(1); });
+  if (each.value_or(0) <= 1 || figure != symbols[0] * *each) return std::nullopt;
+  return fmt::format("{} × {}", rounded_text(*each, unit), symbols[0]);
+}
+
 }  // namespace
 
 double example_value(const Inference& inference, const Dim& figure) {
@@ -37,8 +50,9 @@ std::string example_sizes_text(const Inference& inference) {
 }
 
 std::string figure_text(const Inference& inference, const Dim& figure, Unit unit, size_t longest) {
-  std::string text = unit == Unit::kBytes ? bytes_text(figure) : count_text(figure);
+  std::string text = rounded_text(figure, unit);
   if (figure.is_constant() || !figure.is_known()) return text;
+  if (auto multiple = multiple_text(figure, unit); multiple && multiple->size() <= longest) return *multiple;
   // "B" after a formula would read as a symbol.
   if (text.size() <= longest) return unit == Unit::kBytes ? to_string(figure) + " bytes" : text;
   const double example = example_value(inference, figure);

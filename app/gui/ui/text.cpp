@@ -34,6 +34,17 @@ ImVec2 measure(std::string_view text, SizedFont font) {
   return {std::ceil(size.x), size.y};
 }
 
+// At the last space; a word too long for a line breaks after one of its joints, or else anywhere.
+size_t line_end(std::string_view line, size_t fits) {
+  if (const size_t space = line.rfind(' ', fits); space != std::string_view::npos && space > 0) return space;
+  size_t end = 0;
+  for (const std::string_view joint : {"_", "/", ":", "×"}) {
+    if (const size_t at = line.substr(0, fits).rfind(joint); at != std::string_view::npos && at > 0)
+      end = std::max(end, at + joint.size());
+  }
+  return end > 0 ? end : std::max<size_t>(fits, 1);
+}
+
 // Lines are set a little apart, which ImGui's own wrapping cannot do. Returns the size.
 ImVec2 lay_out_lines(std::string_view text, const TextStyle& style, float width, const ImVec2* corner) {
   const SizedFont face = font(style.font);
@@ -45,8 +56,7 @@ ImVec2 lay_out_lines(std::string_view text, const TextStyle& style, float width,
     const char* stop = line.data();
     face.face->CalcTextSizeA(face.pixels, width + 1, 0, line.data(), line.data() + line.size(), &stop);
     if (const auto fits = static_cast<size_t>(stop - line.data()); fits < line.size()) {
-      const size_t space = line.rfind(' ', fits);
-      line = line.substr(0, space != std::string_view::npos && space > 0 ? space : std::max<size_t>(fits, 1));
+      line = line.substr(0, line_end(line, fits));
     }
     const float line_width = measure(line, face).x;
     if (corner != nullptr && !line.empty()) {
@@ -136,7 +146,7 @@ void draw_text(ImVec2 corner, std::string_view text, ImU32 color, SizedFont font
 float draw_text(const Rect& box, std::string_view text, const TextStyle& style) {
   if (text.empty() || box.width() < px(4)) return 0;
   const SizedFont face = font(style.font);
-  const std::string shown = elided(text, box.width(), face, style.is_sentence);
+  const std::string shown = elided(text, box.width(), face, style.keeps_start);
   const float width = text_width(shown, face);
   const float indent = (box.width() - width) * static_cast<float>(style.align) / 2;
   draw_text({box.min.x + indent, box.center().y - face.pixels / 2}, shown, style.color, face);

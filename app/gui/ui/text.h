@@ -16,7 +16,7 @@ struct TextStyle {
   ImU32 color = colors().text;
   Font font = Font::kBody;
   Align align = Align::kLeft;
-  bool is_sentence = false;  // shortened at its end, not in the middle
+  bool keeps_start = false;  // for sentences and shapes: shortened at the end, not in the middle
 };
 
 inline TextStyle muted(Font font = Font::kBody) { return {.color = colors().muted, .font = font}; }

@@ -63,6 +63,16 @@ TEST(DiffTab, ChosenFilesAreComparedAgainWhenTheyChangeAndSurviveABadOne) {
   EXPECT_TRUE(app.shows("port.json", "Models"));
 }
 
+TEST(DiffTab, AMendedPortIsListedFromItsTop) {
+  App app({source_path("tests/data/diff/mobile.json"), source_path("tests/data/diff/mobile_int8_padding.tflite")});
+  app.press("End");
+  EXPECT_FALSE(app.has_control("Row 1", "Layers"));
+  app.click("Choose model B");
+  app.answer_dialog(source_path("tests/data/diff/mobile_int8.tflite"));
+  EXPECT_TRUE(app.shows("No differences", "Toolbar"));
+  EXPECT_TRUE(app.has_control("Row 1", "Layers"));
+}
+
 TEST(DiffTab, TwoModelsOpenedTogetherAreCompared) {
   App app({source_path("assets/models/port/original.onnx"), source_path("assets/models/port/port.json")});
   EXPECT_TRUE(app.shows("Difference 1 of 3", "Toolbar"));
@@ -76,6 +86,9 @@ TEST(DiffTab, OneSizeIsSetInBothModelsWhateverTheOrderOfTheirAxes) {
   EXPECT_TRUE(app.shows("8×33×33", "Layers"));
   EXPECT_TRUE(app.shows("33×33×8", "Layers"));
   EXPECT_TRUE(app.hides("padding", "Summary"));
+  // Neither model can join 34 rows to 33.
+  EXPECT_TRUE(app.shows("fails", "Layers"));
+  EXPECT_TRUE(app.shows("not reached", "Layers"));
   app.choose("Sizes", "Back to the files' sizes");
   EXPECT_TRUE(app.shows("padding", "Summary"));
 

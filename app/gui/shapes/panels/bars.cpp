@@ -77,7 +77,7 @@ bool draw_strip(ui::Rect& area, ui::Side side, std::string_view name, ui::Icon i
   const ui::Rect corner = ui::cut(place, ui::Side::kRight, ui::px(42));
   {
     const ui::Panel panel(name, place.inset(0, ui::px(8)), ui::PanelKind::kCanvas);
-    whole ? ui::paragraph(text) : ui::text(text, {.is_sentence = true});
+    whole ? ui::paragraph(text) : ui::text(text, {.keeps_start = true});
   }
   ImGui::SetCursorScreenPos({corner.min.x + ui::px(6), corner.min.y + ui::px(4)});
   return ui::icon_button(ui::Icon::kClose, fmt::format("Close {}", lower_case(name)), close_tip);

@@ -108,7 +108,7 @@ void draw_size_control(const Context& context, const SizeControl& control, float
   const float spare = ui::resolved_width(ui::kFill) - ui::text_width(words, ui::Font::kSmall);
   ImGui::SetCursorPos({std::clamp(left + spare, left, indent), ImGui::GetCursorPosY() - ui::px(3)});
   ui::text(words,
-           {.color = refused ? ui::colors().error : ui::colors().muted, .font = ui::Font::kSmall, .is_sentence = true});
+           {.color = refused ? ui::colors().error : ui::colors().muted, .font = ui::Font::kSmall, .keeps_start = true});
 }
 
 void draw_choices(const Context& context, ValueId input) {

@@ -86,7 +86,7 @@ void draw_parameters(const Context& context, LayerId id) {
   const size_t main = drawing::main_step_index(layer);
   std::vector<std::pair<size_t, Parameter>> fields;
   const auto add_step = [&](size_t step) {
-    for (Parameter& parameter : context.document.inference().parameters_of(id, step)) {
+    for (Parameter& parameter : parameters_in_effect(context.document.inference(), id, step)) {
       if (parameter.editable) fields.emplace_back(step, std::move(parameter));
     }
   };

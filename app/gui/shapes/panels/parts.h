@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/layer_facts.h"
 #include "app/gui/shapes/panels/panels.h"
 #include "app/gui/titles.h"
 #include "app/gui/ui/ui.h"
@@ -7,9 +8,6 @@
 
 // Pieces that several panels show.
 namespace shapescope::gui::shapes {
-
-// Of a tensor that an error keeps from being computed.
-inline constexpr std::string_view kUnreached = "not reached";
 
 ImU32 hue_color(drawing::Hue hue);
 ImU32 changed_color();

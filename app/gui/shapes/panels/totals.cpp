@@ -56,6 +56,8 @@ void draw_totals(const Context& context) {
                              (costs.peak_is_exact ? "" : ". At some sizes another needs more.")))
         context.go_to(costs.peak_layer);
     }
+    if (context.document.snapshot->error_count > 0 && !costs.total.activation_bytes.is_known())
+      ui::paragraph("Sizes past the error are not known.", ui::muted(ui::Font::kSmall));
     draw_uncounted(context, costs.uncounted);
   }
   if (ui::section("Options")) draw_options(context);

@@ -80,7 +80,7 @@ void Table::draw_tools(const ui::Rect& place, const Context& context) {
                       "Show the constants, and the layers that only compute sizes", document.folding->show_tucked)) {
     context.commands.emplace_back(SetFolding{{document.folding->open, !document.folding->show_tucked}});
   }
-  const ui::Disabled disabled(order_.has_value());
+  const ui::Disabled disabled(order_.has_value() || !document.outline().has_blocks);
   ImGui::SameLine(0, 0);
   if (ui::icon_button(ui::Icon::kUnfoldLess, "Fold all", "Fold every block")) refold(false);
   ImGui::SameLine(0, 0);

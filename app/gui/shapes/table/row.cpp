@@ -130,7 +130,7 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
     }
     if (info.column == Column::kOutput && unreached) {
       if (open_block) continue;
-      ui::draw_text(cell, fails ? "fails" : kUnreached, style);
+      ui::draw_text(cell, fails ? kFails : kUnreached, style);
       ui::tooltip_at(cell, "An error keeps this from being computed. What can still be told: " + cells.texts[place]);
       continue;
     }
@@ -144,6 +144,7 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
                       style.color, ui::px(2));
       if (cells.outputs.size() == 1) mark_lit_sizes(cell, document, cells.outputs.front());
     }
+    style.keeps_start = info.column != Column::kOperator;
     if (info.has_bar) style.align = ui::Align::kRight;
     if (cells.amounts[place] > 0) {
       ui::Rect bar{{cell.min.x, cell.max.y - ui::px(4)}, {cell.max.x, cell.max.y - ui::px(1)}};

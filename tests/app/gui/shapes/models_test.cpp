@@ -47,6 +47,16 @@ TEST(Models, ATFLiteModelIsBlamedMendedAndTakenToTheLab) {
   EXPECT_TRUE(app.shows("tflite:bilinear", "Pane 1"));
 }
 
+TEST(Models, AKerasLayerOffersOnlyTheParametersThatHaveAnEffect) {
+  App app({source_path("assets/models/port/port.json"), "--select", "down"});
+  EXPECT_TRUE(app.shows(" k × N", "Inputs"));
+  EXPECT_FALSE(app.has_control("pads_before", "Inspector"));
+  app.choose("padding", "explicit");
+  EXPECT_TRUE(app.shows("1 error", "Problems"));
+  app.fill("pads_before", "1, 1", "Inspector");
+  EXPECT_TRUE(app.shows("No problems", "Problems"));
+}
+
 TEST(Models, TotalsSayThatALayerWithoutARuleIsMissing) {
   App app({source_path("tests/data/tflite/flex.tflite")});
   EXPECT_TRUE(app.shows("Incomplete", "Inputs"));
