@@ -1,13 +1,18 @@
 // One libFuzzer program for all targets: `fuzz --target=NAME`. Any exception but Error is a finding.
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <span>
 
 #include "core/analysis/accepts.h"
 #include "core/analysis/blame.h"
 #include "core/analysis/cost.h"
+#include "core/analysis/diff/diff.h"
+#include "core/drawing/scene/scene.h"
+#include "core/drawing/svg.h"
 #include "core/formats/coreml/coreml.h"
 #include "core/formats/dl4j/dl4j.h"
+#include "core/formats/keras/hdf5_root.h"
 #include "core/formats/keras/keras.h"
 #include "core/formats/onnx/onnx.h"
 #include "core/formats/tflite/tflite.h"
@@ -17,6 +22,8 @@
 #include "core/resize/run.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
+#include "tests/fuzz/model_folder.h"
+#include "tests/fuzz/mutators.h"
 
 namespace shapescope {
 namespace {
@@ -34,6 +41,48 @@ void analyse(const std::shared_ptr<const Model>& model, const Bindings& bindings
 }
 
 void fuzz_model(std::string_view bytes) { analyse(read_model_bytes(bytes), {}); }
+
+const fuzz::ModelFolder& model_folder() {
+  static const fuzz::ModelFolder folder;
+  return folder;
+}
+
+void fuzz_external_weights(std::string_view bytes) {
+  const std::string forbidden(4, fuzz::ModelFolder::kForbiddenByte);
+  const Inference inference = infer(onnx::read({bytes, model_folder().path("model.onnx")}, {}));
+  if (bytes.find(forbidden) != std::string_view::npos) return;
+  const std::string all_forbidden =
+      elements_text(constant_tensor(ElementType::kInt64, {2}, std::string(16, forbidden[0])));
+  for (const Tensor& tensor : inference.tensors) {
+    if (elements_text(tensor) == all_forbidden) std::abort();
+  }
+}
+
+void fuzz_manifest(std::string_view bytes) {
+  const std::string package = model_folder().path();
+  std::ofstream(package + "Manifest.json") << bytes;
+  if (!std::filesystem::canonical(coreml::model_in_package(package).value()).string().starts_with(package))
+    std::abort();
+}
+
+// No model differs from itself.
+void fuzz_diff(std::string_view bytes) {
+  static const Inference original = infer(read_model(SHAPESCOPE_SOURCE_DIR "/tests/data/diff/decoder.onnx"));
+  const Inference inference = infer(read_model_bytes(bytes));
+  diff::compare(original, inference);
+  if (std::ranges::count(diff::compare(inference, inference).rows, diff::Verdict::kDiffers, &diff::Row::verdict) > 0)
+    std::abort();
+}
+
+void fuzz_drawing(std::string_view bytes) {
+  const Inference inference = infer(read_model_bytes(bytes));
+  const auto outline = std::make_shared<const drawing::Outline>(drawing::outline_of(*inference.model));
+  for (const drawing::View view : {drawing::View::kGraph, drawing::View::kBlocks}) {
+    const auto scene =
+        drawing::make_scene(inference, {view, outline, uniform_folding(*outline, bytes.size() % 2 == 0)});
+    to_svg(whole_picture(*scene, inference, drawing::Marks(inference, *outline), drawing::light_palette()));
+  }
+}
 
 // The first line is an --input, and each further one a --dim.
 void fuzz_bindings(std::string_view bytes) {
@@ -74,12 +123,20 @@ struct FuzzTarget {
 
 bool is_npy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); }
 
+// Each of those starts a process, which is slow under the sanitizers.
+bool is_no_hdf5(std::string_view bytes) { return !keras::is_hdf5(bytes); }
+
 const FuzzTarget kTargets[] = {
     {"onnx", fuzz_model, onnx::recognizes},
     {"coreml", fuzz_model, coreml::recognizes},
     {"dl4j", fuzz_model, dl4j::recognizes},
-    {"keras", fuzz_model, keras::recognizes},
+    {"keras", fuzz_model, [](std::string_view bytes) { return is_no_hdf5(bytes) && keras::recognizes(bytes); }},
+    {"hdf5", fuzz_model, keras::is_hdf5},
     {"tflite", fuzz_model, tflite::recognizes},
+    {"external", fuzz_external_weights, onnx::recognizes},
+    {"manifest", fuzz_manifest},
+    {"diff", fuzz_diff, is_no_hdf5},
+    {"drawing", fuzz_drawing, is_no_hdf5},
     {"bindings", fuzz_bindings},
     {"npy", fuzz_image, is_npy},
     {"image", fuzz_image, [](std::string_view bytes) { return !is_npy(bytes); }},
@@ -110,4 +167,15 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   } catch (const shapescope::Error&) {  // NOLINT(bugprone-empty-catch): a refusal is a correct answer
   }
   return 0;
+}
+
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned seed) {
+  namespace fuzz = shapescope::fuzz;
+  const std::string bytes(data, data + size);
+  std::minstd_rand random(seed);
+  std::optional<std::string> changed;
+  if (random() % 8 != 0)
+    changed = bytes.starts_with('{') ? fuzz::mutate_json(bytes, random) : fuzz::mutate_protobuf(bytes, random);
+  if (!changed || changed->size() > most) changed = fuzz::mutate_bytes(bytes, most);
+  return std::ranges::copy(*changed, data).out - data;
 }
