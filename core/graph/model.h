@@ -36,6 +36,8 @@ struct Declared {
   std::vector<Collection::Kind> wrappers;  // outermost first: a sequence of these tensors, say
   std::vector<Integers> choices;           // of an input: the only whole shapes that it takes
   std::vector<AxisRole> roles;             // of an input, where the file tells
+  // Of an image whose pixels the runtime scales before the first layer: the factor, then what each channel gets added.
+  std::vector<double> pixel_scaling;
 };
 
 struct Attribute {

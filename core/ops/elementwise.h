@@ -21,7 +21,7 @@ struct Map {
 
 // Any number of operands. Comparisons and logic give bool; "where" takes the condition first.
 // "div" truncates integers; also "floor_div", "mod" (the divisor's sign), "fmod", "squared_difference", "mean",
-// "prelu".
+// "prelu", and "mask", which prepares a softmax: it leaves out the cells where operand 1 is false, or adds a float one.
 struct Elementwise {
   static constexpr OperationKind kKind{
       "Elementwise", Family::kArithmetic,
@@ -53,6 +53,9 @@ struct AlongAxis {
   static constexpr OperationKind kKind{"AlongAxis", Family::kActivation, "Works along one axis and keeps the shape."};
   std::string function;
   Argument axis = {-1};
+  // Of a running sum or product.
+  bool exclusive = false;
+  bool backwards = false;
 
   void infer(Derivation& why) const;
   void fields(Fields& field);
@@ -69,6 +72,13 @@ struct Normalize {
   int64_t channels = 0;  // the size that `axis` must have; 0: that of the operands, or any
   int64_t groups = 0;
   int64_t implied_vectors = 0;  // of weights, where no operands hold them: 4 for a full batch normalization
+  // Of "lrn": x / (bias + factor * the sum of `size` squares) ^ power.
+  struct Response {
+    int64_t size = 0;
+    double factor = 0;
+    double power = 0;
+    double bias = 0;
+  } response;
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

@@ -50,6 +50,11 @@ void along_axis_layer(NetworkLayer& layer) {
   layer.finish(AlongAxis{layer.function(), blob_or(layer, 1, {layer.integer("axis")})});
 }
 
+void running_sum_layer(NetworkLayer& layer) {
+  layer.finish(AlongAxis{"cum_sum", blob_or(layer, 1, {layer.integer("axis")}), layer.flag("excludeFinalSum"),
+                         layer.flag("reverse")});
+}
+
 void reverse_layer(NetworkLayer& layer) {
   const Integers flags = layer.integers("reverseDim");
   Integers axes;
@@ -398,7 +403,7 @@ constexpr auto kGeneralLayerKinds = std::to_array<LayerKind>({
     {1400, "NonMaximumSuppression", suppression_layer,
      "iouThreshold:1:float scoreThreshold:2:float maxBoxes:3 perClassSuppression:4:bool"},
     {1450, "oneHot", one_hot_layer, "oneHotVectorSize:1 axis:2 onValue:3:float offValue:4:float"},
-    {1455, "cumSum", along_axis_layer, "axis:1 excludeFinalSum:2:bool reverse:3:bool", "cum_sum"},
+    {1455, "cumSum", running_sum_layer, "axis:1 excludeFinalSum:2:bool reverse:3:bool"},
     {1460, "clampedReLU", clamped_relu_layer, "alpha:1:float beta:2:float"},
     {1461, "argSort", along_axis_layer, "axis:1 descending:2:bool", "arg_sort"},
     {1465, "pooling3d", pooling_3d_layer,

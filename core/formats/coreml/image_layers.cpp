@@ -103,7 +103,13 @@ void l2_normalize_layer(NetworkLayer& layer) {
       Normalize{.function = "l2", .axis = kChannelAxis, .axes = last_axes(3), .epsilon = layer.real("epsilon", 1e-6)});
 }
 
-void lrn_layer(NetworkLayer& layer) { layer.finish(Normalize{.function = "lrn", .axis = kChannelAxis}); }
+void lrn_layer(NetworkLayer& layer) {
+  const int64_t size = layer.integer("localSize");
+  layer.finish(Normalize{
+      .function = "lrn",
+      .axis = kChannelAxis,
+      .response = {size, layer.real("alpha") / static_cast<double>(size), layer.real("beta"), layer.real("k", 1)}});
+}
 
 void softmax_layer(NetworkLayer& layer) { layer.finish(AlongAxis{"softmax", {kChannelAxis}}); }
 

@@ -243,6 +243,11 @@ void describe_preprocessing(ModelBuilder& builder, Message preprocessing, const 
   state("bias", image.colours == "grey"
                     ? fmt::format("{:.6g}", number(30))
                     : fmt::format("R {:.6g} G {:.6g} B {:.6g}", number(22), number(21), number(20)));
+  if (!builder.value(value).declared) return;
+  Declared declared = *builder.value(value).declared;
+  declared.pixel_scaling = {number(10) == 0 ? 1 : number(10), number(30)};
+  if (image.colours != "grey") declared.pixel_scaling = {declared.pixel_scaling[0], number(22), number(21), number(20)};
+  builder.value(value).declared = std::make_shared<const Declared>(std::move(declared));
 }
 
 void add_classifier_outputs(ModelDraft& model, Message network, const Interface& interface, Scope& scope,

@@ -46,7 +46,9 @@ void softmax_op(ProgramOperation& op) { op.finish(AlongAxis{"softmax", {op.integ
 
 void argsort_op(ProgramOperation& op) { op.finish(AlongAxis{"arg_sort", {op.integer("axis", -1)}}); }
 
-void cumsum_op(ProgramOperation& op) { op.finish(AlongAxis{"cum_sum", {op.integer("axis")}}); }
+void cumsum_op(ProgramOperation& op) {
+  op.finish(AlongAxis{"cum_sum", {op.integer("axis")}, op.flag("exclusive"), op.flag("reverse")});
+}
 
 void reverse_op(ProgramOperation& op) {
   op.finish(AlongAxis{"reverse", op.has("axes") ? op.integers("axes") : last_axes(op.stored_sizes("x").size())});

@@ -1,6 +1,7 @@
 // The operations of an ML Program that are the layers of a network.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/formats/coreml/idioms.h"
 #include "core/formats/coreml/program_operation.h"
@@ -77,8 +78,10 @@ void einsum_op(ProgramOperation& op) { op.finish(Einsum{std::string(op.text("equ
 
 void attention_op(ProgramOperation& op) {
   ValueId scores = op.step(MatMul{.transpose_b = true}, {op.operand("query"), op.operand("key")});
+  if (const Integers sizes = op.stored_sizes("query"); !sizes.empty() && sizes.back() > 0)
+    scores = op.step(Map{"scale", 1 / std::sqrt(static_cast<double>(sizes.back()))}, {scores});
   if (op.has("attn_mask"))
-    scores = op.step(Elementwise{"add", Elementwise::Broadcast::kOntoFirst}, {scores, op.operand("attn_mask")});
+    scores = op.step(Elementwise{"mask", Elementwise::Broadcast::kOntoFirst}, {scores, op.operand("attn_mask")});
   op.finish(MatMul{}, {op.step(AlongAxis{"softmax"}, {scores}), op.operand("value")});
 }
 
@@ -103,7 +106,12 @@ void l2_norm_op(ProgramOperation& op) {
   op.finish(Normalize{.function = "l2", .axes = last_axes(3), .epsilon = op.real("epsilon", 1e-6)});
 }
 
-void local_response_norm_op(ProgramOperation& op) { op.finish(Normalize{"lrn"}); }
+void local_response_norm_op(ProgramOperation& op) {
+  const int64_t size = op.integer("size", 1);
+  op.finish(Normalize{
+      .function = "lrn",
+      .response = {size, op.real("alpha", 1e-4) / static_cast<double>(size), op.real("beta", 0.75), op.real("k", 1)}});
+}
 
 void recurrent_op(ProgramOperation& op) {
   const Integers recursion = op.stored_sizes("weight_hh");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/dl4j/preprocessors.h"
+#include "core/ops/pattern.h"
 
 namespace shapescope::dl4j {
 
@@ -37,5 +38,6 @@ void add_last_time_step(Chain& chain);
 
 // The projections of an attention layer or vertex whose queries, keys and values have these many features.
 std::vector<ImpliedWeight> attention_weights(const Setting& settings, int64_t queries, int64_t keys, int64_t values);
+Attending attending_of(const Setting& settings, std::string operands, std::string axes);
 
 }  // namespace shapescope::dl4j

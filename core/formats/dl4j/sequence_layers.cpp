@@ -47,7 +47,8 @@ void add_graves_lstm(const LayerSite& site) {
 
 void add_graves_bidirectional(const LayerSite& site) { add_graves_lstm({site.chain, site.settings, {.count = 2}}); }
 
-void attend(const LayerSite& site, std::string_view steps, std::vector<Pattern::Constant> constants, bool gives_nout) {
+void attend(const LayerSite& site, std::string_view steps, std::vector<Pattern::Constant> constants, bool gives_nout,
+            std::optional<Attending> attending = std::nullopt) {
   const int64_t features = site.settings.integer("nIn", 0);
   site.chain.add_weights(attention_weights(site.settings, features, features, features));
   if (gives_nout) constants.push_back({"nOut", {site.settings.size("nOut")}});
@@ -55,10 +56,14 @@ void attend(const LayerSite& site, std::string_view steps, std::vector<Pattern::
                           .signature = sequence_signature(site, "C", "T") + " -> " +
                                        sequence_signature(site, gives_nout ? "nOut" : "C", steps),
                           .constants = std::move(constants),
-                          .group = Family::kAttention});
+                          .group = Family::kAttention,
+                          .attending = std::move(attending)});
 }
 
-void add_self_attention(const LayerSite& site) { attend(site, "T", {}, site.settings.flag("projectInput", false)); }
+void add_self_attention(const LayerSite& site) {
+  const std::string axes = axis_letters(InputKind::kRecurrent, site.chain.type.channels_last);
+  attend(site, "T", {}, site.settings.flag("projectInput", false), attending_of(site.settings, "X", axes));
+}
 
 void add_learned_attention(const LayerSite& site) {
   const int64_t queries = site.settings.size("nQueries");
@@ -100,6 +105,15 @@ std::vector<ImpliedWeight> attention_weights(const Setting& settings, int64_t qu
           {"key", {heads, keys}},
           {"value", {heads, values}},
           {"output", {heads, settings.size("nOut")}}};
+}
+
+Attending attending_of(const Setting& settings, std::string operands, std::string axes) {
+  Attending attending{.operands = std::move(operands), .axes = std::move(axes)};
+  if (!settings.flag("projectInput", false)) return attending;
+  attending.heads = settings.integer("nHeads", 1);
+  attending.projected = (Dim(attending.heads) * settings.integer("headSize", 0)).value();
+  attending.output_width = settings.size("nOut");
+  return attending;
 }
 
 LayerTable sequence_layers() { return kSequenceLayers; }

@@ -41,7 +41,12 @@ void add_batch_normalization(const LayerSite& site) {
 }
 
 void add_response_normalization(const LayerSite& site) {
-  site.chain.then(Normalize{.function = "lrn", .axis = site.chain.type.channel_axis()});
+  const Setting& settings = site.settings;
+  const auto size = static_cast<int64_t>(std::clamp(settings.real("n", 5), 0.0, 1e9));
+  site.chain.then(Normalize{.function = "lrn",
+                            .axis = site.chain.type.channel_axis(),
+                            .response = {size / 2 * 2 + 1, settings.real("alpha", 1e-4), settings.real("beta", 0.75),
+                                         settings.real("k", 2)}});
 }
 
 constexpr auto kShapeKeepingLayers = std::to_array<LayerClass>({

@@ -124,7 +124,8 @@ void add_attention(const VertexSite& site) {
                     .signature = fmt::format("[N, nInQueries, T], [N, nInKeys, S], [N, nInValues, S] -> [N, {}, T]",
                                              projects ? "nOut" : "nInValues"),
                     .constants = std::move(constants),
-                    .group = Family::kAttention});
+                    .group = Family::kAttention,
+                    .attending = attending_of(settings, "QKV", "NCT")});
   site.chain.type = {.kind = InputKind::kRecurrent};
 }
 

@@ -16,6 +16,14 @@ struct Heads {
   int64_t value_width;
 };
 
+void add_masks(const Call& call, std::string_view name, std::string_view roles, Pattern& pattern, ValueIds& operands) {
+  const ValueIds masks = call.tensors(call(name));
+  for (size_t i = 0; i < std::min(masks.size(), roles.size()); ++i) {
+    pattern.attending->operands += roles[i];
+    operands.push_back(masks[i]);
+  }
+}
+
 // Operands: the projected queries, keys and values. Outputs: the mixed values and the scores.
 Pattern attention_pattern(const Call& call, ValueId query, const Heads& heads) {
   const int64_t rank = call.rank(query);
@@ -47,7 +55,10 @@ Pattern attention_pattern(const Call& call, ValueId query, const Heads& heads) {
                                    query_axes, key_axes, shared_axes, query_positions, key_positions),
           .constants = {{"heads", {heads.queries}}, {"key_dim", {heads.key_width}}, {"value_dim", {heads.value_width}}},
           .group = Family::kAttention,
-          .multiply_adds = pairs + " * heads * (key_dim + value_dim)"};
+          .multiply_adds = pairs + " * heads * (key_dim + value_dim)",
+          .attending = Attending{.heads = heads.queries,
+                                 .key_heads = heads.keys,
+                                 .causal = call("use_causal_mask").flag(false) || call("sliding_window").given()}};
 }
 
 ValueIds attend_with_heads(Call& call, const Heads& heads) {
@@ -67,10 +78,13 @@ ValueIds attend_with_heads(Call& call, const Heads& heads) {
         {input});
   };
 
-  const ValueIds projected{project(query, heads.queries * heads.key_width), project(key, heads.keys * heads.key_width),
-                           project(value, heads.keys * heads.value_width)};
-  ValueIds outputs =
-      call.steps(attention_pattern(call, query, heads), projected, call("return_attention_scores").flag(false) ? 2 : 1);
+  ValueIds operands{project(query, heads.queries * heads.key_width), project(key, heads.keys * heads.key_width),
+                    project(value, heads.keys * heads.value_width)};
+  Pattern pattern = attention_pattern(call, query, heads);
+  for (const auto& [name, role] :
+       {std::pair("query_mask", "q"), {"value_mask", "k"}, {"key_mask", "k"}, {"attention_mask", "M"}})
+    add_masks(call, name, role, pattern, operands);
+  ValueIds outputs = call.steps(std::move(pattern), operands, call("return_attention_scores").flag(false) ? 2 : 1);
   if (call("use_gate").flag(false)) {
     const ValueId gate = call.step(Map{"sigmoid"}, {project(query, heads.queries * heads.value_width)});
     outputs[0] = call.step(Elementwise{"mul"}, {outputs[0], gate});
@@ -108,10 +122,15 @@ ValueIds plain_attention_layer(Call& call) {
         call.weight("scale", {additive ? call.built_shape(operands[0])[call.axis_of(operands[0], -1)] : Dim(1)}));
   }
   if (concatenates) operands.push_back(call.weight("concat_score_weight", {1}));
-  const Pattern attention{
+  Pattern attention{
       .function = additive || concatenates ? "additive_attention" : "dot_product_attention",
       .signature = "[..., T, key_dim], [..., S, value_dim], [..., S, key_dim] -> [..., T, value_dim], [..., T, S]",
-      .group = Family::kAttention};
+      .group = Family::kAttention,
+      .attending = Attending{.operands = "QVK" + std::string(operands.size() - 3, 's'),
+                             .scale = 1,
+                             .causal = call("use_causal_mask").flag(false) || call("causal").flag(false),
+                             .additive = additive || concatenates}};
+  add_masks(call, "mask", "qk", attention, operands);
   return call.steps(attention, std::move(operands), call("return_attention_scores").flag(false) ? 2 : 1);
 }
 

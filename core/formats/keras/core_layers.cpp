@@ -95,7 +95,10 @@ ValueIds prelu_layer(Call& call) {
 
 ValueIds softmax_layer(Call& call) {
   const Integers axes = call("axis").integers();
-  return {call.step(AlongAxis{"softmax", axes.empty() ? Integers{-1} : axes}, {call.input()})};
+  ValueId scores = call.input();
+  for (const ValueId mask : call.tensors(call("mask")))
+    scores = call.step(Elementwise{"mask"}, {scores, call.step(Cast{ElementType::kBool}, {mask})});
+  return {call.step(AlongAxis{"softmax", axes.empty() ? Integers{-1} : axes}, {scores})};
 }
 
 // Unlike NumPy, Keras lines inputs of lower rank up by new axes after the batch.

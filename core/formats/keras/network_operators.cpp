@@ -32,6 +32,12 @@ ValueIds batch_normalization_operator(Call& call) {
   return {call.step(normalize, {operands[0], operands[4], operands[3], operands[1], operands[2]})};
 }
 
+ValueIds response_normalization_operator(Call& call) {
+  const Normalize::Response response{(Dim(call("depth_radius", 1).integer(5)) * 2 + 1).value(),
+                                     call("alpha", 3).real(1), call("beta", 4).real(0.5), call("bias", 2).real(1)};
+  return {call.step(Normalize{.function = "lrn", .axis = -1, .response = response}, {subject_of(call)})};
+}
+
 ValueIds concatenated_relu_operator(Call& call) {
   const ValueIds both{subject_of(call), call.step(Map{"neg"}, {subject_of(call)})};
   return {call.step(Map{"relu"}, {call.step(Concat{call("axis").integer(-1)}, both)})};
@@ -43,8 +49,16 @@ ValueIds attention_operator(Call& call) {
   const Pattern attention{.function = "attention",
                           .signature = "[N, T, heads, k], [N, S, groups, k], [N, S, groups, v] -> [N, T, heads, v]",
                           .group = Family::kAttention,
-                          .multiply_adds = "N * T * S * heads * (k + v)"};
-  return {call.step(attention, {call.operand("query", 0), call.operand("key", 1), call.operand("value", 2)})};
+                          .multiply_adds = "N * T * S * heads * (k + v)",
+                          .attending = Attending{.operands = "QKVmm",
+                                                 .axes = "NTHC",
+                                                 .scale = call("scale").real(0),
+                                                 .causal = call("is_causal").flag(false)}};
+  ValueIds operands{call.operand("query", 0), call.operand("key", 1), call.operand("value", 2)};
+  for (const std::string_view name : {"bias", "mask"}) {
+    for (const ValueId mask : call.tensors(call(name))) operands.push_back(mask);
+  }
+  return {call.step(attention, operands)};
 }
 
 constexpr auto kNetworkOperators = std::to_array<Row>({
@@ -53,8 +67,7 @@ constexpr auto kNetworkOperators = std::to_array<Row>({
     {"layernorm", [](Call& call) { return normalizing_operator(call, "layer", 1e-7); }},
     {"rmsnorm", [](Call& call) { return normalizing_operator(call, "rms", 1e-7); }},
     {"batchnorm", batch_normalization_operator},
-    {"lrn localresponsenormalization",
-     [](Call& call) { return call.steps(Normalize{"lrn", -1}, {subject_of(call)}, 1); }},
+    {"lrn localresponsenormalization", response_normalization_operator},
     {"crelu", concatenated_relu_operator},
     {"dotproductattention", attention_operator},
     {"cond switch map scan vectorizedmap jvp", function_operator},

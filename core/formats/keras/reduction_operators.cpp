@@ -61,7 +61,11 @@ ValueIds quantile_operator(Call& call) {
 
 ValueIds running_operator(Call& call, std::string function) {
   const ValueId input = is_tensorflow_operator(call) ? subject_of(call) : subject_along_axis(call);
-  return {call.step(AlongAxis{std::move(function), {call("axis", 1).integer(0)}}, {as_number(call, input)})};
+  return {call.step(AlongAxis{std::move(function),
+                              {call("axis", 1).integer(0)},
+                              call("exclusive", 2).flag(false),
+                              call("reverse", 3).flag(false)},
+                    {as_number(call, input)})};
 }
 
 ValueIds sort_operator(Call& call) {

@@ -99,7 +99,10 @@ constexpr OperatorRow kCellOperators[] = {
     {"DequantizeLinear", dequantize},
     {"DynamicQuantizeLinear", read_dynamic_quantize},
     {"Hardmax LogSoftmax Softmax", read_softmax},
-    {"CumProd CumSum", [](Node& node) -> Operation { return AlongAxis{node.function(), Argument::operand(1)}; }},
+    {"CumProd CumSum",
+     [](Node& node) -> Operation {
+       return AlongAxis{node.function(), Argument::operand(1), node.flag("exclusive"), node.flag("reverse")};
+     }},
     {"LogCumSumExp", [](Node& node) -> Operation { return AlongAxis{node.function(), {node.integer("axis", -1)}}; }},
     {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum "
      "ReduceSumSquare",

@@ -147,6 +147,13 @@ Operation read_resize(Node& node) {
   return resize;
 }
 
+Operation read_response_norm(Node& node) {
+  const int64_t size = node.integer("size", 1);
+  return Normalize{.function = "lrn",
+                   .response = {size, node.real("alpha", 1e-4) / static_cast<double>(size), node.real("beta", 0.75),
+                                node.real("bias", 1)}};
+}
+
 Operation read_attention(Node& node) {
   std::vector<Pattern::Constant> constants;
   if (!node.has_input(4)) constants.push_back({"past", {0}});
@@ -166,7 +173,15 @@ Operation read_attention(Node& node) {
       "[N, T, U // kv_heads * heads], [N, kv_heads, past + S, K // kv_heads], [N, kv_heads, past + S, U // kv_heads], "
       "[N, heads, T, past + S]; heads >= 1, kv_heads >= 1, heads % kv_heads == 0, Q * kv_heads == K * heads",
       constants, "N * T * (past + S) * (Q + U // kv_heads * heads)");
-  return by_rank(3, std::move(packed), std::move(split));
+  OwnRule rule = by_rank(3, std::move(packed), std::move(split));
+  if (node.real("softcap", 0) == 0)
+    rule.attending = {.operands = "QKVm",
+                      .axes = "NHTC",
+                      .heads = node.integer("q_num_heads", 1),
+                      .key_heads = node.integer("kv_num_heads", 0),
+                      .scale = node.real("scale", 0),
+                      .causal = node.flag("is_causal")};
+  return rule;
 }
 
 Operation read_linear_attention(Node& node) {
@@ -255,7 +270,7 @@ constexpr OperatorRow kLayerOperators[] = {
            .function = "group", .epsilon = node.real("epsilon", 1e-5), .groups = node.integer("num_groups")};
      }},
     {"LayerNormalization RMSNormalization SimplifiedLayerNormalization", read_layer_norm},
-    {"LRN", [](Node&) -> Operation { return Normalize{"lrn"}; }},
+    {"LRN", read_response_norm},
     {"LpNormalization",
      [](Node& node) -> Operation {
        return Normalize{.function = node.integer("p", 2) == 1 ? "l1" : "l2", .axes = {node.integer("axis", -1)}};

@@ -97,16 +97,20 @@ Operation read_biased(Node& node) {
 }
 
 Operation read_skip_norm(Node& node) {
-  return OwnRule{node.function(), Family::kNormalization, [](Derivation& why) {
-                   const size_t last = why.shape_of_at_least(0, 1).size() - 1;
-                   for (size_t operand = 1; operand < why.input_count(); ++operand)
-                     require_broadcasts_onto(why, operand, 0, "combines");
-                   for (const size_t index : {0, 3}) why.output(index).keep_all(0);
-                   for (const size_t index : {1, 2}) {
-                     why.set_type(index, ElementType::kFloat32);
-                     why.output(index).keep(0, 0, last).add(1).because("one statistic for all features");
-                   }
-                 }};
+  OwnRule rule{node.function(), Family::kNormalization, [](Derivation& why) {
+                 const size_t last = why.shape_of_at_least(0, 1).size() - 1;
+                 for (size_t operand = 1; operand < why.input_count(); ++operand)
+                   require_broadcasts_onto(why, operand, 0, "combines");
+                 for (const size_t index : {0, 3}) why.output(index).keep_all(0);
+                 for (const size_t index : {1, 2}) {
+                   why.set_type(index, ElementType::kFloat32);
+                   why.output(index).keep(0, 0, last).add(1).because("one statistic for all features");
+                 }
+               }};
+  rule.normalizes_sum = {.function = node.op() == "SkipLayerNormalization" ? "layer" : "rms",
+                         .axis = -1,
+                         .epsilon = node.real("epsilon", 1e-12)};
+  return rule;
 }
 
 Operation read_embedding_norm(Node& node) {
@@ -118,6 +122,15 @@ Operation read_embedding_norm(Node& node) {
       node, Family::kIndexing,
       fmt::format("[N, T], [N, T], [_, C], [positions, C], [_, C], [C], [C], [N, T] -> [N, T, C], [N], [N, T, C]{}",
                   counts_positions ? "; T <= positions" : ""));
+}
+
+std::optional<Attending> attending(const Node& node, std::string operands, int64_t projected = 0) {
+  if (node.flag("do_rotary")) return std::nullopt;
+  return Attending{.operands = std::move(operands),
+                   .heads = node.integer("num_heads"),
+                   .scale = node.real("scale", 0),
+                   .causal = node.flag("unidirectional"),
+                   .projected = projected};
 }
 
 Operation read_self_attention(Node& node) {
@@ -136,13 +149,16 @@ Operation read_self_attention(Node& node) {
       fmt::format("[N, T, C], [C, U], [U], _, [2, N, heads, past, _] -> [N, T, {0}], [2, N, heads, {1}, {0} // heads]",
                   width, node.flag("past_present_share_buffer") ? "past" : "past + T"),
       constants, fmt::format("N * T * (C * U + (past + T) * 2 * ({}))", width));
-  return OwnRule{pattern.function, pattern.group, [pattern](Derivation& why) {
-                   pattern.infer(why);
-                   if (!why.has(3) || !why.input(3).shape || why.shape(3).size() != 2) return;
-                   const Dim total = why.size({0, 1}) + (why.has(4) ? why.shape(4, 5)[3] : 0);
-                   why.require(At{3, 1}, either(equal(why.size({3, 1}), total), equal(why.size({3, 1}), 1)),
-                               "the mask is {}, but there are {} positions", why.shape(3), total);
-                 }};
+  OwnRule rule{pattern.function, pattern.group, [pattern](Derivation& why) {
+                 pattern.infer(why);
+                 if (!why.has(3) || !why.input(3).shape || why.shape(3).size() != 2) return;
+                 const Dim total = why.size({0, 1}) + (why.has(4) ? why.shape(4, 5)[3] : 0);
+                 why.require(At{3, 1}, either(equal(why.size({3, 1}), total), equal(why.size({3, 1}), 1)),
+                             "the mask is {}, but there are {} positions", why.shape(3), total);
+               }};
+  if (const Integers weights = node.stored_sizes(1).value_or(Integers{}); weights.size() == 2 && weights[1] > 2)
+    rule.attending = attending(node, "X__k_m", weights[1] / 3);
+  return rule;
 }
 
 Operation read_multi_head_attention(Node& node) {
@@ -163,11 +179,13 @@ Operation read_multi_head_attention(Node& node) {
       {3, form("[N, T, Q], [N, S, Q], [N, S, U]", "Q // heads", "U // heads")},
       {4, form("[N, T, _], [N, heads, S, E], [N, heads, S, V]", "E", "V")},
       {5, form("[N, T, _], [N, S, heads, 2, E], _", "E", "E")}};
-  return OwnRule{node.function(), Family::kAttention, [forms](Derivation& why) {
+  return OwnRule{node.function(), Family::kAttention,
+                 [forms](Derivation& why) {
                    const auto found = forms.find(why.has(1) ? why.shape(1).size() : 0);
                    if (found == forms.end()) why.fail("the key must have rank 3, 4 or 5, but is {}", why.shape(1));
                    found->second.infer(why);
-                 }};
+                 },
+                 attending(node, "QKV_km")};
 }
 
 Operation read_group_query_attention(Node& node) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/onnx/node.h"
+#include "core/ops/elementwise.h"
 #include "core/ops/pattern.h"
 #include "core/ops/window.h"
 
@@ -47,6 +48,9 @@ struct OwnRule {
   std::string function;
   Family group;
   std::function<void(Derivation& why)> rule;
+  // For `diff`.
+  std::optional<Attending> attending;
+  std::optional<Normalize> normalizes_sum;
 
   void infer(Derivation& why) const { rule(why); }
   void fields(Fields& field) { field("function", function); }

@@ -69,7 +69,10 @@ void read_softmax(const Node& node) {
 
 void read_log_softmax(const Node& node) { node.emit(AlongAxis{"log_softmax"}); }
 
-void read_along_axis(const Node& node) { node.emit(AlongAxis{std::string(node.function), Argument::operand(1)}); }
+void read_along_axis(const Node& node) {
+  node.emit(AlongAxis{std::string(node.function), Argument::operand(1), node.options.integer("exclusive") != 0,
+                      node.options.integer("reverse") != 0});
+}
 
 void read_reverse_sequence(const Node& node) {
   node.emit(AlongAxis{"reverse_sequence", {node.options.integer("seq_dim")}});
@@ -79,7 +82,13 @@ void read_l2_normalization(const Node& node) {
   node.emit_activated(Normalize{.function = "l2", .axis = -1, .axes = {-1}}, node.inputs);
 }
 
-void read_response_normalization(const Node& node) { node.emit(Normalize{.function = "lrn", .axis = 3}); }
+void read_response_normalization(const Node& node) {
+  const Options& options = node.options;
+  node.emit(Normalize{.function = "lrn",
+                      .axis = 3,
+                      .response = {2 * options.integer("radius") + 1, options.real("alpha"), options.real("beta"),
+                                   options.real("bias")}});
+}
 
 // The runtime lets an axis be listed twice.
 Argument reduced_axes(const Node& node) {
