@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/gui/ui/controls.h"
+#include "app/gui/ui/fields.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui {

@@ -3,25 +3,17 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <string_view>
 #include <variant>
 #include <vector>
 
 #include <optional>
-#include "app/gui/ui/text.h"
+#include "app/gui/source.h"
+#include "app/gui/ui/notice.h"
 #include "core/graph/bindings.h"
 #include "core/tensor/element_type.h"
 
 // What menus, keys and tabs ask of the window and of each other.
 namespace shapescope::gui {
-
-// A file on disk, or a sample compiled into the program.
-struct Source {
-  std::string path;        // a sample's is below assets/: "models/unet.onnx"
-  std::string_view bytes;  // a sample's only
-
-  bool is_sample() const { return !bytes.empty(); }
-};
 
 // Images go to the Resize tab and models to Shapes; exactly two models are also compared.
 struct OpenFiles {

@@ -8,7 +8,6 @@
 #include "app/cli/shape_table.h"
 #include "app/gui/samples.h"
 #include "app/gui/window_loop.h"
-#include "core/formats/read_model.h"
 #include "core/support/error.h"
 #include "core/support/file.h"
 #include "core/support/text.h"
@@ -71,7 +70,7 @@ std::vector<std::string> names_of(const std::vector<Named>& list) {
 // A first run over SSH should still show something.
 int print_first_sample(const cli::Console& console, const std::string& reason) {
   const Sample& sample = find_sample(kFirstSample);
-  cli::print_shapes(console.out, infer(read_model_bytes(sample.sources.front().bytes)));
+  cli::print_shapes(console.out, infer(read_source(sample.sources.front())));
   console.out.flush();
   console.err << fmt::format(
       "shapescope: cannot open a window: {}.\nThat was the {} sample as a table. `shapescope --help` lists the "

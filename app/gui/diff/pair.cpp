@@ -2,14 +2,13 @@
 
 #include "app/cli/model_arguments.h"
 #include "app/gui/titles.h"
-#include "core/formats/read_model.h"
 
 namespace shapescope::gui::comparing {
 namespace {
 
 std::shared_ptr<const OpenedModel> open_model(const Source& source, const std::stop_token& stop) {
   const ReadOptions options{.keep_attributes = false, .stop = stop};
-  const auto model = source.is_sample() ? read_model_bytes(source.bytes, options) : read_model(source.path, options);
+  const auto model = read_source(source, options);
   Inference inference = infer(model, {}, {}, stop);
   InputRoles roles = roles_of_inputs(*model, AxisRoles(inference));
   return std::make_shared<OpenedModel>(

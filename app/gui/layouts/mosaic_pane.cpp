@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <bit>
 #include <cmath>
 #include <utility>
 
+#include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
 #include "core/layout/arithmetic.h"
 
@@ -146,7 +146,7 @@ void MosaicPane::draw_cells(const State& state) {
   const Painted wanted{view_,
                        {.color_axis = state.color_axis,
                         .dark = ui::is_dark(),
-                        .background = std::bit_cast<drawing::Color>(ui::colors().canvas),
+                        .background = ui::unpacked(ui::colors().canvas),
                         .pixel = std::max(static_cast<int>(ui::px(1)), 1)}};
   if (painted_ != wanted) {
     texture_ = ui::Texture(view_.width, view_.height,

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "app/gui/layouts/panels.h"
+#include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
 #include "core/drawing/mosaic/mosaic_painter.h"
 #include "core/layout/arithmetic.h"
@@ -14,11 +14,7 @@
 namespace shapescope::gui::layouts {
 namespace {
 
-void field_name(std::string_view name) {
-  const float start = ImGui::GetCursorPosX();
-  ui::label(name);
-  ImGui::SameLine(start + ui::px(68));
-}
+void field_name(std::string_view name) { ui::row_name(name, ui::px(68)); }
 
 void draw_examples(Commands& commands) {
   ui::label("Tensor", {.font = ui::Font::kBold});
@@ -124,7 +120,7 @@ void draw_colors(const State& state, Commands& commands) {
   for (int64_t swatch = 0; swatch < swatches; ++swatch) {
     const ui::Rect box = ui::cut(bar, ui::Side::kLeft, std::round(bar.width() / static_cast<float>(swatches - swatch)));
     ui::fill_rect(box.inset(0, ui::px(2)),
-                  std::bit_cast<ImU32>(drawing::coordinate_color(swatch * size / swatches, size, ui::is_dark())));
+                  ui::packed(drawing::coordinate_color(swatch * size / swatches, size, ui::is_dark())));
   }
 }
 

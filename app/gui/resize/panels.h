@@ -54,7 +54,9 @@ void draw_pixel(Desk& desk, const std::optional<Focus>& focus, float height);
 void draw_pattern_items(Desk& desk);
 void draw_file_items(Desk& desk);
 
+// These ask for a file with the dialog.
 void choose_resized_image(Desk& desk);
+void save_result(const Desk& desk);
 
 // These make their own panels.
 void draw_toolbar(Desk& desk, const ui::Rect& place, bool details_shown);

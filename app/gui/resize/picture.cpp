@@ -15,8 +15,6 @@ namespace {
 
 constexpr int kMostValueLines = 4;
 constexpr float kValueLine = 13;
-// Marks lie on the image, so they do not follow the theme.
-constexpr ImU32 kMarkBlue = IM_COL32(64, 150, 255, 255);
 constexpr ImU32 kMarkShadow = IM_COL32(0, 0, 0, 170);
 
 PixelRegion grown_within(const PixelRegion& region, int margin, int width, int height) {
@@ -34,10 +32,9 @@ Image enlarged_by(Image colors, int factor) {
 }
 
 drawing::Text pixel_text(ImVec2 at, std::string text, ImU32 ink) {
-  const auto part = [&](int shift) { return static_cast<uint8_t>(ink >> shift); };
   return {.at = {at.x, at.y},
           .text = std::move(text),
-          .color = {part(IM_COL32_R_SHIFT), part(IM_COL32_G_SHIFT), part(IM_COL32_B_SHIFT), 255},
+          .color = ui::unpacked(ink),
           .size = ui::px(11),
           .align = drawing::Align::kCenter};
 }

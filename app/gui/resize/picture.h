@@ -10,6 +10,9 @@
 // Draws images and what lies over them, in the current window.
 namespace shapescope::gui::resizing {
 
+// Marks lie on the image, so they do not follow the theme.
+inline constexpr ImU32 kMarkBlue = IM_COL32(64, 150, 255, 255);
+
 // Where an image lies, in pixels of the window. Zoomed in, it reaches far past what a float can place.
 struct Placed {
   int width;

@@ -72,8 +72,8 @@ void draw_tap_matrix(const lab::Source& source, const resize::Plan& plan, Taps a
                       text, ink_on(color.data()), font);
       } else {
         const float radius = side * 0.36F * static_cast<float>(std::sqrt(std::abs(weight) / greatest));
-        ImGui::GetWindowDrawList()->AddCircleFilled(
-            cell.center(), radius, weight < 0 ? ui::colors().warning : IM_COL32(64, 150, 255, 255), 16);
+        ImGui::GetWindowDrawList()->AddCircleFilled(cell.center(), radius,
+                                                    weight < 0 ? ui::colors().warning : kMarkBlue, 16);
       }
       if (!cell.contains(ImGui::GetMousePos()) || !ImGui::IsWindowHovered()) continue;
       ui::show_tooltip(fmt::format(

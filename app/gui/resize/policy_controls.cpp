@@ -14,12 +14,7 @@ namespace {
 
 constexpr std::string_view kTextbook = "textbook";
 
-// Leaves the cursor where the row's control goes.
-void begin_row(std::string_view name) {
-  const float left = ImGui::GetCursorPosX();
-  ui::label(name);
-  ImGui::SameLine(left + ui::px(90));
-}
+void begin_row(std::string_view name) { ui::row_name(name, ui::px(90)); }
 
 // Returns the index of a new choice.
 std::optional<size_t> choice_row(std::string_view name, std::string_view tip, const std::vector<std::string>& words,

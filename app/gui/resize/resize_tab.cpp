@@ -69,7 +69,7 @@ void handle_pane_keys(Desk& desk) {
   if (ui::shortcut(GLFW_KEY_A)) desk.edit(AddPane{next_candidate(setup.own)});
   if (setup.view != View::kGrid && ui::shortcut(GLFW_KEY_DELETE)) desk.edit(RemovePane{lineup.selected});
   if (ui::shortcut(GLFW_KEY_I)) choose_resized_image(desk);
-  if (ui::shortcut(GLFW_KEY_S, ui::kCtrl)) desk.ask(&Workbench::save_result);
+  if (ui::shortcut(GLFW_KEY_S, ui::kCtrl)) save_result(desk);
   if (ui::shortcut(GLFW_KEY_Z, ui::kCtrl)) desk.ask(&Workbench::undo);
   if (ui::shortcut(GLFW_KEY_Z, ui::kCtrl | ui::kShift) || ui::shortcut(GLFW_KEY_Y, ui::kCtrl))
     desk.ask(&Workbench::redo);

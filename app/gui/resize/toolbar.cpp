@@ -43,25 +43,6 @@ void draw_zoom_buttons(Sight& sight, bool roomy) {
 
 }  // namespace
 
-void choose_resized_image(Desk& desk) {
-  desk.ask([&host = desk.host](Workbench& bench) {
-    host.send(ChooseFile{"Identify: an image that was resized from the source",
-                         [&bench](const std::string& path) { bench.identify({path}); }});
-  });
-}
-
-void draw_file_items(Desk& desk) {
-  const ui::Disabled disabled(desk.bench.study() == nullptr);
-  if (ui::menu_item("Save the result…", "The selected pane's pixels, as an image or .npy",
-                    {.icon = Icon::kSave, .note = "Ctrl+S"})) {
-    desk.ask(&Workbench::save_result);
-  }
-  if (ui::menu_item("Save a comparison sheet…", "Every pane with its label and measures, as far as it is zoomed in",
-                    {.icon = Icon::kGridView})) {
-    desk.ask([part = desk.sight.visible_part](const Workbench& bench) { bench.save_sheet(part); });
-  }
-}
-
 void draw_toolbar(Desk& desk, const ui::Rect& place, bool details_shown) {
   const ui::Panel panel("Resize toolbar", place, ui::PanelKind::kBar);
   const bool roomy = place.width() >= ui::px(960);

@@ -1,17 +1,13 @@
 #include "app/gui/resize/workbench.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "app/gui/resize/layer_setup.h"
 #include "app/gui/titles.h"
 #include "app/gui/ui/frame.h"
-#include "app/gui/ui/paint.h"
-#include "core/drawing/sheet/sheet.h"
 #include "core/image/image_file.h"
 #include "core/image/pixels.h"
-#include "core/support/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::resizing {
@@ -43,19 +39,6 @@ lab::Candidate candidate_of_match(const resize::Match& match) {
   lab::Candidate candidate = lab::candidate_of(resize::parse_preset(match.preset));
   if (match.scale) candidate.target = *match.scale;
   return candidate;
-}
-
-// "cat-pillow-bilinear"
-std::string suggested_stem(const lab::Source& source, const std::string& detail) {
-  std::string stem;
-  for (const char letter : lower_case(std::filesystem::path(source.name).stem().string() + ' ' + detail)) {
-    if (std::string_view(" ,:/\\").find(letter) == std::string_view::npos) {
-      stem += letter;
-    } else if (!stem.ends_with('-')) {
-      stem += '-';
-    }
-  }
-  return stem;
 }
 
 }  // namespace
@@ -223,37 +206,6 @@ void Workbench::show_match(size_t index) {
   Setup setup = edited(setup_, SetTarget{resize::format_of(*identification_->given.given).size});
   if (setup.own.chosen().given) setup.own.selected = setup.own.panes.size() - 1;
   commit(edited(setup, setup.own.chosen().given ? Edit(AddPane{match}) : SetCandidate{match}));
-}
-
-void Workbench::save_result() const {
-  if (!study_ || !study_->results[selected()].image) return;
-  const lab::Result& result = study_->results[selected()];
-  const ElementType type = result.image->type();
-  const bool fits_png = result.image->channels() <= 4 && (type == ElementType::kUint8 || type == ElementType::kUint16);
-  const auto note = std::make_shared<std::string>();
-  host_.send(
-      SaveFile{fits_png ? "Save the result" : fmt::format("Save the result: .npy keeps its {} values", name_of(type)),
-               suggested_stem(*study_->source, lab::label_of(result.candidate)) + (fits_png ? ".png" : ".npy"),
-               [image = result.image, note](const std::string& path) {
-                 EncodedImage encoded = encode_image(path, *image);
-                 *note = encoded.note;
-                 return std::move(encoded.bytes);
-               },
-               [note] { return *note; }});
-}
-
-void Workbench::save_sheet(const drawing::Rect& part) const {
-  if (!study_) return;
-  host_.send(SaveFile{
-      "Save the comparison sheet, as .png or .svg", suggested_stem(*study_->source, "comparison") + ".png",
-      [study = study_, part, maps = setup_.difference, palette = ui::drawing_palette()](const std::string& path) {
-        const lab::Comparisons comparisons =
-            study->comparisons ? *study->comparisons
-                               : lab::compare_all(*study->source, study->results, study->reference, maps);
-        const lab::SheetOptions options{.part = part, .columns = study->is_grid ? lab::kGridColumns : 0};
-        return lab::encode_sheet(path,
-                                 lab::comparison_sheet(*study->source, study->results, comparisons, palette, options));
-      }});
 }
 
 }  // namespace shapescope::gui::resizing

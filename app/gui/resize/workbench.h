@@ -66,10 +66,6 @@ class Workbench {
   void identify(const Source& file);
   void show_match(size_t index);
 
-  void save_result() const;
-  // `part` of each image, in shares of its sides.
-  void save_sheet(const drawing::Rect& part) const;
-
  private:
   void set_source(lab::Source source, const Pattern* pattern, std::optional<resize::Target> target);
   void commit(Setup setup, std::optional<size_t> edit_kind = {});

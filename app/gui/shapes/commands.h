@@ -16,6 +16,11 @@ struct SetFolding {
   drawing::Folding folding;
 };
 
+// These change one thing in the document's folding.
+SetFolding toggle_block(const Document& document, EntryId block);
+SetFolding set_all_blocks(const Document& document, bool open);
+SetFolding toggle_tucked(const Document& document);
+
 // Nothing ends the trace.
 struct TraceAxis {
   std::optional<AxisRef> axis;

@@ -8,6 +8,7 @@
 #include "app/gui/requests.h"
 #include "app/gui/shapes/snapshot.h"
 #include "core/analysis/accepts.h"
+#include "core/drawing/scene/flow.h"
 #include "core/layout/layout.h"
 
 namespace shapescope::gui::shapes {
@@ -16,13 +17,7 @@ using drawing::EntryId;
 using drawing::kNoEntry;
 
 // A layer, a block, or a value such as an input of the model. With neither part set it is the model itself.
-struct Selection {
-  EntryId entry = kNoEntry;
-  ValueId value = kNoValue;
-
-  bool empty() const { return entry == kNoEntry && value == kNoValue; }
-  bool operator==(const Selection&) const = default;
-};
+using Selection = drawing::Subject;
 
 struct SearchHits {
   std::vector<Selection> found;  // in the order of the outline

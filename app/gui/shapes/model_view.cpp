@@ -84,7 +84,7 @@ void draw_view_items(Host& host) {
 }
 
 ModelView::ModelView(Host& host, Source source, StartFlags flags)
-    : host_(host), session_(host, std::move(source), std::move(flags)), canvas_(make_canvas(host)) {}
+    : host_(host), session_(host, std::move(source), std::move(flags)), canvas_(host) {}
 
 void ModelView::draw_sidebar(ui::Rect place, const Context& context) {
   if (const std::string progress = session_.progress(); !progress.empty()) {
@@ -99,6 +99,7 @@ void ModelView::draw_sidebar(ui::Rect place, const Context& context) {
   const ui::TipsRightOf tips(place.max.x);
   draw_inputs(context);
   draw_totals(context);
+  draw_options(context);
 }
 
 void ModelView::draw(ui::Rect area, View& view) {
@@ -111,8 +112,8 @@ void ModelView::draw(ui::Rect area, View& view) {
   draw_advice(area, context);
   problems_.draw(area, context);
   draw_trace_bar(area, context);
-  view == View::kTable ? table_.draw(area, context) : canvas_->draw(view, area, document, commands_);
-  if (inspector) draw_inspector(*inspector, context, *diagrams_);
+  view == View::kTable ? table_.draw(area, context) : canvas_.draw(view, area, document, commands_);
+  if (inspector) draw_inspector(*inspector, context, diagrams_);
   handle_keys(view);
 
   const int gesture = ui::gesture();
@@ -144,7 +145,7 @@ void ModelView::handle_keys(View& view) {
 void ModelView::draw_file_items() {
   const Document& document = session_.document();
   ui::menu_separator();
-  canvas_->draw_export_items(document);
+  canvas_.draw_export_items(document);
   if (ui::menu_item("Export table as CSV…", "Every layer, as `shapescope shapes --csv` writes it",
                     {.icon = ui::Icon::kTableRows})) {
     host_.send(table_file(document, ".csv", cli::print_shapes_csv));

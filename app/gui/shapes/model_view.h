@@ -22,8 +22,8 @@ class ModelView {
   Host& host_;
   Session session_;
   Commands commands_;
-  std::unique_ptr<Canvas> canvas_;
-  std::unique_ptr<Diagrams> diagrams_ = make_diagrams();
+  Canvas canvas_;
+  Diagrams diagrams_;
   Table table_;
   ProblemsPanel problems_;
 };

@@ -9,11 +9,28 @@
 #include "app/gui/shapes/sizes.h"
 #include "app/gui/titles.h"
 #include "app/gui/ui/controls.h"
-#include "core/formats/read_model.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
 namespace {
+
+// For a model that was read again: what names an input, a symbol or a layer that is still there.
+Scenario carried_scenario(Scenario scenario, const Model& old_model, const Model& model) {
+  scenario.bindings = carried_bindings(std::move(scenario.bindings), model);
+  std::vector<Edit> edits;
+  for (Edit edit : scenario.edits) {
+    const Layer& old_layer = old_model.layers[edit.layer];
+    edit.layer = model.find_layer(old_layer.name);
+    if (edit.layer == kNoLayer) continue;
+    const std::vector<Step>& steps = model.layers[edit.layer].steps;
+    if (edit.step < steps.size() &&
+        &steps[edit.step].operation.kind() == &old_layer.steps[edit.step].operation.kind()) {
+      edits.push_back(std::move(edit));
+    }
+  }
+  scenario.edits = std::move(edits);
+  return scenario;
+}
 
 Selection carried_selection(const Document& document, const Snapshot& next) {
   if (document.selection.value != kNoValue) {
@@ -55,8 +72,7 @@ void Session::read() {
       [source = document_.source, scenario = document_.scenario, before = document_.snapshot, flags = flags_,
        layers_read = layers_read_](const std::stop_token& stop) mutable {
         const ReadOptions options{.input_types = scenario.input_types, .stop = stop};
-        const auto model =
-            source.is_sample() ? read_model_bytes(source.bytes, options) : read_model(source.path, options);
+        const auto model = read_source(source, options);
         *layers_read = model->layers.size();
         Reading reading{.input_types = scenario.input_types};
         if (before) {

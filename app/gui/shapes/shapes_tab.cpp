@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <filesystem>
 
 #include "app/cli/model_arguments.h"
 #include "app/gui/samples.h"
+#include "app/gui/shapes/canvas/keys.h"
 #include "app/gui/shapes/model_view.h"
 #include "app/gui/ui/ui.h"
 #include "core/support/text.h"
@@ -13,12 +13,6 @@ namespace shapescope::gui {
 namespace {
 
 constexpr std::array<std::string_view, 3> kViewNames{"graph", "table", "blocks"};
-
-bool same_source(const Source& a, const Source& b) {
-  if (a.is_sample() || b.is_sample()) return a.bytes.data() == b.bytes.data();
-  std::error_code missing;
-  return std::filesystem::equivalent(a.path, b.path, missing);
-}
 
 class ShapesTab : public Tab {
  public:

@@ -96,21 +96,4 @@ std::string suggestion_text(const Document& document, const Suggestion& suggesti
   return changes.empty() ? suggestion.text : join(changes, ", ");
 }
 
-Scenario carried_scenario(Scenario scenario, const Model& old_model, const Model& model) {
-  scenario.bindings = carried_bindings(std::move(scenario.bindings), model);
-  std::vector<Edit> edits;
-  for (Edit edit : scenario.edits) {
-    const Layer& old_layer = old_model.layers[edit.layer];
-    edit.layer = model.find_layer(old_layer.name);
-    if (edit.layer == kNoLayer) continue;
-    const std::vector<Step>& steps = model.layers[edit.layer].steps;
-    if (edit.step < steps.size() &&
-        &steps[edit.step].operation.kind() == &old_layer.steps[edit.step].operation.kind()) {
-      edits.push_back(std::move(edit));
-    }
-  }
-  scenario.edits = std::move(edits);
-  return scenario;
-}
-
 }  // namespace shapescope::gui::shapes

@@ -21,7 +21,4 @@ const AcceptedSymbol* accepted_for(const Document& document, const SizeControl& 
 // In the controls' own labels: "H = 240, W = 240".
 std::string suggestion_text(const Document& document, const Suggestion& suggestion);
 
-// For a model that was read again: what names an input, a symbol or a layer that is still there.
-Scenario carried_scenario(Scenario scenario, const Model& old_model, const Model& model);
-
 }  // namespace shapescope::gui::shapes

@@ -8,7 +8,9 @@
 
 #include "app/gui/ui/frame.h"
 #include "app/gui/ui/panels.h"
+#include "app/gui/ui/popups.h"
 #include "app/gui/ui/probe.h"
+#include "app/gui/ui/tooltip.h"
 
 namespace shapescope::gui::ui {
 namespace {
@@ -53,6 +55,12 @@ void same_line_right(float width) {
 
 void center_next(float width) {
   ImGui::SetCursorPosX(std::max(0.0F, std::floor((ImGui::GetWindowWidth() - width) / 2)));
+}
+
+void row_name(std::string_view name, float width) {
+  const float start = ImGui::GetCursorPosX();
+  label(name);
+  ImGui::SameLine(start + width);
 }
 
 float button_width(std::string_view name, Icon icon) { return text_width(name) + icon_room(icon) + px(20); }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -44,6 +43,9 @@ void same_line_right(float width);
 // Starts the line so that items this wide lie in the middle of the panel.
 void center_next(float width);
 
+// Starts a line with a name, and leaves the cursor `width` from its start, where the control goes.
+void row_name(std::string_view name, float width);
+
 enum class Emphasis { kNormal, kPrimary, kQuiet };
 
 struct ButtonStyle {
@@ -71,28 +73,6 @@ float segmented_width(std::span<const Choice> choices);
 bool segmented(std::string_view name, std::span<const Choice> choices, int& chosen, float width = 0);
 bool dropdown(std::string_view name, std::span<const Choice> choices, int& chosen, std::string_view tip,
               float width = kFill);
-
-struct FieldStyle {
-  float width = kFill;
-  std::string_view hint;
-  Icon icon = Icon::kNone;
-  bool invalid = false;
-  bool take_focus = false;
-};
-// Changes at each keystroke. A click selects all of the text.
-bool text_field(std::string_view name, std::string& value, std::string_view tip, const FieldStyle& style = {});
-// Shows `value`, or while it is in use what was typed. `take` gets the text at each keystroke, and with `entered` on
-// Enter; it throws Error to refuse it, and the field says why. `stepped` gives the text for up (1) and down (-1).
-void checked_field(std::string_view name, const std::string& value, std::string_view tip, FieldStyle style,
-                   const std::function<void(const std::string& text, bool entered)>& take,
-                   const std::function<std::string(int)>& stepped = {});
-// Whether Enter was pressed in the last field.
-bool field_entered();
-// These change at each keystroke that leaves a number in range, and the integer also with the up and down keys.
-bool integer_field(std::string_view name, int64_t& value, int64_t least, int64_t greatest, std::string_view tip,
-                   float width = kFill);
-bool real_field(std::string_view name, double& value, double least, double greatest, std::string_view tip,
-                float width = kFill);
 
 struct SliderStyle {
   float width = kFill;

@@ -1,12 +1,14 @@
+#include "app/gui/ui/fields.h"
+
 #include <fmt/core.h>
 #include <imgui_internal.h>
 
 #include <optional>
 
-#include "app/gui/ui/controls.h"
 #include "app/gui/ui/frame.h"
 #include "app/gui/ui/panels.h"
 #include "app/gui/ui/probe.h"
+#include "app/gui/ui/tooltip.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 

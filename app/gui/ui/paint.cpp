@@ -15,10 +15,6 @@ namespace {
 using drawing::GlyphAtlas;
 
 drawing::Palette in_window_colors(drawing::Palette palette) {
-  const auto unpacked = [](ImU32 color) {
-    const auto part = [&](int shift) { return static_cast<uint8_t>(color >> shift); };
-    return drawing::Color{part(IM_COL32_R_SHIFT), part(IM_COL32_G_SHIFT), part(IM_COL32_B_SHIFT), 255};
-  };
   palette.canvas = unpacked(colors().canvas);
   palette.accent = unpacked(colors().accent);
   palette.error = unpacked(colors().error);

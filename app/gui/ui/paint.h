@@ -12,6 +12,11 @@ const drawing::Palette& drawing_palette();
 
 inline ImU32 packed(drawing::Color color) { return IM_COL32(color.red, color.green, color.blue, color.alpha); }
 
+inline drawing::Color unpacked(ImU32 color) {
+  const auto part = [&](int shift) { return static_cast<uint8_t>(color >> shift); };
+  return {part(IM_COL32_R_SHIFT), part(IM_COL32_G_SHIFT), part(IM_COL32_B_SHIFT), part(IM_COL32_A_SHIFT)};
+}
+
 // Where a drawing lies in the window. It counts in doubles, as a graph may be millions of pixels tall.
 struct Projection {
   drawing::Point origin;  // in pixels of the window

@@ -3,9 +3,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include <optional>
-#include "app/gui/ui/frame.h"
 #include "app/gui/ui/probe.h"
+#include "app/gui/ui/tooltip.h"
 
 namespace shapescope::gui::ui {
 namespace {
@@ -74,10 +73,6 @@ ImVec2 lay_out_lines(std::string_view text, const TextStyle& style, float width,
   return size;
 }
 
-ImVec2 draw_lines(ImVec2 corner, std::string_view text, const TextStyle& style, float width) {
-  return lay_out_lines(text, style, width, &corner);
-}
-
 void line_item(std::string_view text, const TextStyle& style, float height) {
   const float needed = text_width(text, style.font);
   const float room = std::max(ImGui::GetContentRegionAvail().x, px(24));
@@ -85,33 +80,6 @@ void line_item(std::string_view text, const TextStyle& style, float height) {
   if (!ImGui::IsItemVisible()) return;
   draw_text(last_item(), text, style);
   if (needed > room) tooltip(text);
-}
-
-constexpr float kTipWidth = 380;
-std::optional<float> tips_right_of;
-
-void show_after_rest(const Rect& place, std::string_view tip) {
-  // Whoever has just clicked here needs no advice, and wants to see what the click did.
-  const ImGuiIO& io = ImGui::GetIO();
-  if (io.MousePos.x == io.MouseClickedPos[0].x && io.MousePos.y == io.MouseClickedPos[0].y) return;
-  constexpr double kRest = 0.5;
-  static ImVec2 rested_on;
-  static double since = 0;
-  static int last_frame = 0;
-  const bool same = rested_on.x == place.min.x && rested_on.y == place.min.y;
-  if (!same || ImGui::GetFrameCount() > last_frame + 1 || ImGui::IsAnyMouseDown()) since = ImGui::GetTime();
-  rested_on = place.min;
-  last_frame = ImGui::GetFrameCount();
-  if (const double left = since + kRest - ImGui::GetTime(); left > 0) {
-    redraw_after(left);
-  } else {
-    const ImVec2 display = ImGui::GetIO().DisplaySize;
-    if (tips_right_of && *tips_right_of + px(kTipWidth + 24) <= display.x) {
-      const float lowest = display.y - paragraph_height(tip, px(kTipWidth)) - px(16);
-      ImGui::SetNextWindowPos({*tips_right_of + px(6), std::min(place.min.y, lowest)});
-    }
-    show_tooltip(tip);
-  }
 }
 
 }  // namespace
@@ -153,7 +121,9 @@ float draw_text(const Rect& box, std::string_view text, const TextStyle& style) 
   return width;
 }
 
-void draw_paragraph(ImVec2 corner, std::string_view text, float width) { draw_lines(corner, text, {}, width); }
+ImVec2 draw_paragraph(ImVec2 corner, std::string_view text, float width, const TextStyle& style) {
+  return lay_out_lines(text, style, width, &corner);
+}
 
 void draw_icon(ImVec2 center, Icon icon, ImU32 color, float size) {
   const auto code = static_cast<unsigned>(icon);
@@ -170,7 +140,7 @@ void text(std::string_view text, const TextStyle& style) { line_item(text, style
 void label(std::string_view text, const TextStyle& style) { line_item(text, style, ImGui::GetFrameHeight()); }
 
 void paragraph(std::string_view text, const TextStyle& style) {
-  ImGui::Dummy(draw_lines(ImGui::GetCursorScreenPos(), text, style, ImGui::GetContentRegionAvail().x));
+  ImGui::Dummy(draw_paragraph(ImGui::GetCursorScreenPos(), text, ImGui::GetContentRegionAvail().x, style));
 }
 
 float paragraph_height(std::string_view text, float width, Font role) {
@@ -188,64 +158,8 @@ void fact(std::string_view name, std::string_view value, std::string_view tip) {
   Rect rest = row;
   const float wanted = std::max(px(112), text_width(name) + px(10));
   draw_text(cut(rest, Side::kLeft, std::min(wanted, row.width() * 0.55F)), name, muted());
-  ImGui::Dummy({row.width(), draw_lines(rest.min, value, {}, rest.width()).y});
+  ImGui::Dummy({row.width(), draw_paragraph(rest.min, value, rest.width()).y});
   tooltip(tip);
-}
-
-ImU32 color_of(Tone tone) {
-  const ImU32 by_tone[] = {colors().accent, colors().good, colors().warning, colors().error};
-  return by_tone[static_cast<int>(tone)];
-}
-
-Icon icon_of(Tone tone) {
-  constexpr Icon kByTone[] = {Icon::kInfo, Icon::kCheckCircle, Icon::kWarning, Icon::kError};
-  return kByTone[static_cast<int>(tone)];
-}
-
-void notice(Tone tone, std::string_view message) {
-  const float width = ImGui::GetContentRegionAvail().x;
-  const float text_room = width - px(42);
-  ImGui::Dummy({width, lay_out_lines(message, {}, text_room, nullptr).y + px(16)});
-  const Rect card = last_item();
-  ImGui::GetWindowDrawList()->AddRectFilled(card.min, card.max, with_alpha(color_of(tone), 0.1F), px(6));
-  draw_icon({card.min.x + px(17), card.min.y + px(16)}, icon_of(tone), color_of(tone));
-  draw_lines({card.min.x + px(34), card.min.y + px(8)}, message, {}, text_room);
-}
-
-void empty_state(Icon icon, std::string_view title, std::string_view hint, float room_below) {
-  const Rect area = free_area();
-  const ImVec2 middle(area.center().x, std::max(area.min.y + px(70), area.center().y - px(20) - room_below / 2));
-  const float width = std::min(area.width(), px(440));
-  draw_icon({middle.x, middle.y - px(44)}, icon, colors().faint, kLargeIconSize);
-  draw_lines({middle.x - width / 2, middle.y - px(10)}, title, {.font = Font::kTitle, .align = Align::kCenter}, width);
-  const ImVec2 size = draw_lines({middle.x - width / 2, middle.y + px(20)}, hint,
-                                 {.color = colors().muted, .align = Align::kCenter}, width);
-  ImGui::Dummy({0, middle.y + px(30) + size.y - area.min.y});
-}
-
-void tooltip(std::string_view tip) {
-  if (!tip.empty() && ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) show_after_rest(last_item(), tip);
-}
-
-void tooltip_at(const Rect& place, std::string_view tip) {
-  if (!tip.empty() && ImGui::IsWindowHovered() && ImGui::IsMouseHoveringRect(place.min, place.max)) {
-    show_after_rest(place, tip);
-  }
-}
-
-TipsRightOf::TipsRightOf(float x) { tips_right_of = x; }
-
-TipsRightOf::~TipsRightOf() { tips_right_of.reset(); }
-
-void show_tooltip(std::string_view tip) {
-  const ProbeRegion region("Tooltip");
-  ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(9), px(6)});
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(6));
-  ImGui::BeginTooltip();
-  ImGui::Dummy(draw_lines(ImGui::GetCursorScreenPos(), tip, {}, px(kTipWidth)));
-  ImGui::EndTooltip();
-  ImGui::PopStyleVar(3);
 }
 
 }  // namespace shapescope::gui::ui

@@ -30,7 +30,8 @@ std::string elided(std::string_view text, float width, SizedFont font, bool at_e
 void draw_text(ImVec2 corner, std::string_view text, ImU32 color, SizedFont font);
 // One line, centred vertically and shortened to fit. Returns its width.
 float draw_text(const Rect& box, std::string_view text, const TextStyle& style = {});
-void draw_paragraph(ImVec2 corner, std::string_view text, float width);
+// Wrapped at `width`. Returns its size.
+ImVec2 draw_paragraph(ImVec2 corner, std::string_view text, float width, const TextStyle& style = {});
 void draw_icon(ImVec2 center, Icon icon, ImU32 color, float size = kIconSize);
 
 // These are items of the layout.
@@ -44,29 +45,5 @@ float paragraph_height(std::string_view text, float width, Font role = Font::kBo
 void heading(std::string_view title);
 // A name on the left and its value, wrapped, on the right.
 void fact(std::string_view name, std::string_view value, std::string_view tip = {});
-
-enum class Tone { kInfo, kGood, kWarning, kError };
-ImU32 color_of(Tone tone);
-Icon icon_of(Tone tone);
-// A tinted card with an icon.
-void notice(Tone tone, std::string_view message);
-// Fills a pane that has nothing to show, and leaves the cursor under the hint.
-// `room_below` is for what follows.
-void empty_state(Icon icon, std::string_view title, std::string_view hint, float room_below = 0);
-
-// Shown when the pointer rests on the last item.
-void tooltip(std::string_view tip);
-// The same for any place, such as a part of a drawing.
-void tooltip_at(const Rect& place, std::string_view tip);
-// While this lives, tips appear to the right of `x` and not under the pointer, so that they cover nothing left of it.
-class TipsRightOf {
- public:
-  explicit TipsRightOf(float x);
-  TipsRightOf(const TipsRightOf&) = delete;
-  TipsRightOf& operator=(const TipsRightOf&) = delete;
-  ~TipsRightOf();
-};
-// Shown at once.
-void show_tooltip(std::string_view tip);
 
 }  // namespace shapescope::gui::ui

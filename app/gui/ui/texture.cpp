@@ -13,7 +13,7 @@ uint64_t texture_uploads = 0;
 
 }  // namespace
 
-Texture::Texture(int width, int height, const void* rgba) : width_(width), height_(height) {
+Texture::Texture(int width, int height, const void* rgba) : width_(width) {
   glGenTextures(1, &name_);
   glBindTexture(GL_TEXTURE_2D, name_);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
@@ -29,18 +29,12 @@ Texture::Texture(Texture&& other) noexcept { *this = std::move(other); }
 Texture& Texture::operator=(Texture&& other) noexcept {
   std::swap(name_, other.name_);
   std::swap(width_, other.width_);
-  std::swap(height_, other.height_);
+
   return *this;
 }
 
 Texture::~Texture() {
   if (name_ != 0) glDeleteTextures(1, &name_);
-}
-
-int Texture::largest_side() {
-  int side = 0;
-  glGetIntegerv(GL_MAX_TEXTURE_SIZE, &side);
-  return side;
 }
 
 uint64_t Texture::uploads() { return texture_uploads; }

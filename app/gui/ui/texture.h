@@ -10,19 +10,16 @@ namespace shapescope::gui::ui {
 class Texture {
  public:
   Texture() = default;
-  // Rows of red, green, blue and alpha bytes, top first. Neither side may exceed largest_side().
+  // Rows of red, green, blue and alpha bytes, top first.
   Texture(int width, int height, const void* rgba);
   Texture(Texture&& other) noexcept;
   Texture& operator=(Texture&& other) noexcept;
   ~Texture();
 
-  static int largest_side();
   // Counts uploads, so that the window sees a change that leaves its geometry alone.
   static uint64_t uploads();
 
   bool empty() const { return name_ == 0; }
-  int width() const { return width_; }
-  int height() const { return height_; }
   ImTextureID id() const { return (ImTextureID)(intptr_t)name_; }
 
   void replace_rows(int first, int count, const void* rgba);
@@ -33,7 +30,6 @@ class Texture {
  private:
   unsigned name_ = 0;
   int width_ = 0;
-  int height_ = 0;
 };
 
 }  // namespace shapescope::gui::ui

@@ -3,8 +3,6 @@
 #include <filesystem>
 
 #include "app/gui/shapes/canvas/keys.h"
-#include "app/gui/shapes/canvas/minimap.h"
-#include "app/gui/shapes/canvas/pointer.h"
 #include "app/gui/shapes/canvas/spots.h"
 #include "app/gui/shapes/canvas/tools.h"
 #include "app/gui/ui/ui.h"
@@ -25,68 +23,51 @@ SaveFile picture_request(const Document& document, drawing::View view, const std
           }};
 }
 
-class ModelCanvas : public Canvas {
- public:
-  explicit ModelCanvas(Host& host) : host_(host) {}
-
-  void draw(View view, const ui::Rect& area, const Document& document, Commands& commands) override {
-    const ui::Panel panel("Canvas", area, ui::PanelKind::kCanvas);
-    view_ = view == View::kBlocks ? drawing::View::kBlocks : drawing::View::kGraph;
-    Stage& stage = view == View::kBlocks ? blocks_ : graph_;
-    history_.follow(document);
-    stage.follow(document, area);
-    if (stage.ready()) draw_stage({stage, history_, document, commands}, area);
-    if (stage.lane.slow()) {
-      ImGui::SetCursorScreenPos({area.max.x - ui::px(40), area.min.y + ui::px(12)});
-      ui::spinner();
-    }
-  }
-
-  void draw_export_items(const Document& document) override {
-    for (const drawing::View view : {drawing::View::kGraph, drawing::View::kBlocks}) draw_export_items(document, view);
-  }
-
- private:
-  void draw_stage(const Controller& control, const ui::Rect& area) {
-    Stage& stage = control.stage;
-    pointer_.move_camera(stage, area);
-    const std::vector<drawing::Spot> spots = stage.paint(pointer_.hovered(stage));
-    probe_spots(stage, spots);
-    if (!stage.current(control.document)) return;
-    pointer_.use_spots(control, spots);
-    handle_canvas_keys(control);
-
-    float& kept = host_.kept("shapes.minimap", 1);
-    bool show_minimap = kept != 0;
-    draw_breadcrumbs(control, area);
-    if (show_minimap && area.height() > ui::px(240)) minimap_.draw(stage, area);
-    draw_canvas_tools(control, area, show_minimap, [&] { draw_export_items(control.document, view_); });
-    kept = show_minimap ? 1 : 0;
-  }
-
-  void draw_export_items(const Document& document, drawing::View view) {
-    const std::string name = view == drawing::View::kBlocks ? "Export blocks as " : "Export graph as ";
-    if (ui::menu_item(name + "SVG…", "The whole model as it is folded, sharp at any size",
-                      {.icon = ui::Icon::kFileDownload})) {
-      host_.send(picture_request(document, view, ".svg"));
-    }
-    if (ui::menu_item(name + "PNG…", "The whole model as it is folded, at twice the size",
-                      {.icon = ui::Icon::kImage})) {
-      host_.send(picture_request(document, view, ".png"));
-    }
-  }
-
-  Host& host_;
-  drawing::View view_ = drawing::View::kGraph;
-  Stage graph_{drawing::View::kGraph};
-  Stage blocks_{drawing::View::kBlocks};
-  SelectionHistory history_;
-  Pointer pointer_;
-  Minimap minimap_;
-};
-
 }  // namespace
 
-std::unique_ptr<Canvas> make_canvas(Host& host) { return std::make_unique<ModelCanvas>(host); }
+void Canvas::draw(View view, const ui::Rect& area, const Document& document, Commands& commands) {
+  const ui::Panel panel("Canvas", area, ui::PanelKind::kCanvas);
+  view_ = view == View::kBlocks ? drawing::View::kBlocks : drawing::View::kGraph;
+  Stage& stage = view == View::kBlocks ? blocks_ : graph_;
+  history_.follow(document);
+  stage.follow(document, area);
+  if (stage.ready()) draw_stage({stage, history_, document, commands}, area);
+  if (stage.lane.slow()) {
+    ImGui::SetCursorScreenPos({area.max.x - ui::px(40), area.min.y + ui::px(12)});
+    ui::spinner();
+  }
+}
+
+void Canvas::draw_export_items(const Document& document) {
+  for (const drawing::View view : {drawing::View::kGraph, drawing::View::kBlocks}) draw_export_items(document, view);
+}
+
+void Canvas::draw_stage(const Controller& control, const ui::Rect& area) {
+  Stage& stage = control.stage;
+  pointer_.move_camera(stage, area);
+  const std::vector<drawing::Spot> spots = stage.paint(pointer_.hovered(stage));
+  probe_spots(stage, spots);
+  if (!stage.current(control.document)) return;
+  pointer_.use_spots(control, spots);
+  handle_canvas_keys(control);
+
+  float& kept = host_.kept("shapes.minimap", 1);
+  bool show_minimap = kept != 0;
+  draw_breadcrumbs(control, area);
+  if (show_minimap && area.height() > ui::px(240)) minimap_.draw(stage, area);
+  draw_canvas_tools(control, area, show_minimap, [&] { draw_export_items(control.document, view_); });
+  kept = show_minimap ? 1 : 0;
+}
+
+void Canvas::draw_export_items(const Document& document, drawing::View view) {
+  const std::string name = view == drawing::View::kBlocks ? "Export blocks as " : "Export graph as ";
+  if (ui::menu_item(name + "SVG…", "The whole model as it is folded, sharp at any size",
+                    {.icon = ui::Icon::kFileDownload})) {
+    host_.send(picture_request(document, view, ".svg"));
+  }
+  if (ui::menu_item(name + "PNG…", "The whole model as it is folded, at twice the size", {.icon = ui::Icon::kImage})) {
+    host_.send(picture_request(document, view, ".png"));
+  }
+}
 
 }  // namespace shapescope::gui::shapes

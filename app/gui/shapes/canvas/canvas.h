@@ -1,7 +1,7 @@
 #pragma once
 
-#include <memory>
-
+#include "app/gui/shapes/canvas/minimap.h"
+#include "app/gui/shapes/canvas/pointer.h"
 #include "app/gui/shapes/commands.h"
 #include "app/gui/tab.h"
 
@@ -12,16 +12,24 @@ enum class View { kGraph, kTable, kBlocks };
 // The Graph and Blocks views of one document, with their cameras.
 class Canvas {
  public:
-  virtual ~Canvas() = default;
+  explicit Canvas(Host& host) : host_(host) {}
 
   // `view` is kGraph or kBlocks. It makes its own panel.
-  virtual void draw(View view, const ui::Rect& area, const Document& document, Commands& commands) = 0;
+  void draw(View view, const ui::Rect& area, const Document& document, Commands& commands);
   // Adds to the File menu.
-  virtual void draw_export_items(const Document& document) = 0;
+  void draw_export_items(const Document& document);
+
+ private:
+  void draw_stage(const Controller& control, const ui::Rect& area);
+  void draw_export_items(const Document& document, drawing::View view);
+
+  Host& host_;
+  drawing::View view_ = drawing::View::kGraph;
+  Stage graph_{drawing::View::kGraph};
+  Stage blocks_{drawing::View::kBlocks};
+  SelectionHistory history_;
+  Pointer pointer_;
+  Minimap minimap_;
 };
-
-std::unique_ptr<Canvas> make_canvas(Host& host);
-
-std::vector<KeyHelp> canvas_keys();
 
 }  // namespace shapescope::gui::shapes

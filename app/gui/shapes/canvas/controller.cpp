@@ -2,9 +2,7 @@
 
 namespace shapescope::gui::shapes {
 
-void Controller::select(drawing::Subject subject, bool reveal) const {
-  commands.emplace_back(Select{selection_of(subject), reveal});
-}
+void Controller::select(drawing::Subject subject, bool reveal) const { commands.emplace_back(Select{subject, reveal}); }
 
 void Controller::walk(drawing::Heading heading) const {
   const drawing::Scene& scene = stage.scene();
@@ -15,8 +13,8 @@ void Controller::walk(drawing::Heading heading) const {
   const int start = document.selection.empty() && !jumps
                         ? nearest_node(scene, visible, at_start ? scene.start() : visible.center())
                         : drawing::kNoNode;
-  const drawing::Subject next = start != drawing::kNoNode ? scene.flow.nodes[start].subject
-                                                          : walked(scene, subject_of(document.selection), heading);
+  const drawing::Subject next =
+      start != drawing::kNoNode ? scene.flow.nodes[start].subject : walked(scene, document.selection, heading);
   if (!next.empty()) select(next, true);
 }
 
@@ -39,22 +37,8 @@ EntryId Controller::block_at(drawing::Subject subject) const {
 
 void Controller::toggle(EntryId block) const {
   if (block == kNoEntry) return;
-  drawing::Folding folding = *document.folding;
-  folding.open[block] = !folding.open[block];
   stage.hold({block});
-  commands.emplace_back(SetFolding{std::move(folding)});
-}
-
-void Controller::open_all(bool open) const {
-  drawing::Folding folding = uniform_folding(document.outline(), open);
-  folding.show_tucked = document.folding->show_tucked;
-  commands.emplace_back(SetFolding{std::move(folding)});
-}
-
-void Controller::toggle_tucked() const {
-  drawing::Folding folding = *document.folding;
-  folding.show_tucked = !folding.show_tucked;
-  commands.emplace_back(SetFolding{std::move(folding)});
+  commands.emplace_back(toggle_block(document, block));
 }
 
 void Controller::zoom_to(double zoom) const {

@@ -26,8 +26,8 @@ struct Controller {
   // The subject if it is a block, else the block around it; kNoEntry if there is none.
   EntryId block_at(drawing::Subject subject) const;
   void toggle(EntryId block) const;
-  void open_all(bool open) const;
-  void toggle_tucked() const;
+  void open_all(bool open) const { commands.emplace_back(set_all_blocks(document, open)); }
+  void toggle_tucked() const { commands.emplace_back(shapes::toggle_tucked(document)); }
 
   // About the middle of the view.
   void zoom_to(double zoom) const;

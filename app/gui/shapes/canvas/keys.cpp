@@ -1,6 +1,5 @@
 #include "app/gui/shapes/canvas/keys.h"
 
-#include "app/gui/shapes/canvas/canvas.h"
 #include "app/gui/ui/frame.h"
 
 namespace shapescope::gui::shapes {
@@ -30,7 +29,7 @@ void handle_canvas_keys(const Controller& control) {
   if (shortcut(GLFW_KEY_LEFT, ui::kAlt)) control.go(-1);
   if (shortcut(GLFW_KEY_RIGHT, ui::kAlt)) control.go(1);
 
-  if (shortcut(GLFW_KEY_SPACE)) control.toggle(control.block_at(subject_of(control.document.selection)));
+  if (shortcut(GLFW_KEY_SPACE)) control.toggle(control.block_at(control.document.selection));
   if (shortcut(GLFW_KEY_O)) control.open_all(true);
   if (shortcut(GLFW_KEY_O, ui::kShift)) control.open_all(false);
   if (shortcut(GLFW_KEY_A)) control.toggle_tucked();

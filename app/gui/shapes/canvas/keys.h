@@ -1,10 +1,12 @@
 #pragma once
 
 #include "app/gui/shapes/canvas/controller.h"
+#include "app/gui/tab.h"
 
 namespace shapescope::gui::shapes {
 
-// Those that canvas_keys() lists.
+std::vector<KeyHelp> canvas_keys();
+// Those that it lists.
 void handle_canvas_keys(const Controller& control);
 
 }  // namespace shapescope::gui::shapes

@@ -64,8 +64,8 @@ void Stage::follow(const Document& document, const ui::Rect& area) {
     update_marks(document);
     // What was selected in another view is brought into sight here too.
     const bool returned = std::exchange(last_frame_, ImGui::GetFrameCount()) < ImGui::GetFrameCount() - 1;
-    if (returned && marks_.selected != subject_of(document.selection)) reveals_ = -1;
-    marks_.selected = subject_of(document.selection);
+    if (returned && marks_.selected != document.selection) reveals_ = -1;
+    marks_.selected = document.selection;
     if (reveals_ != document.reveals && !lane.busy()) {
       reveals_ = document.reveals;
       const int node = scene_->flow.node_of(marks_.selected);

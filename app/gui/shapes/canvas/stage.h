@@ -8,9 +8,6 @@
 
 namespace shapescope::gui::shapes {
 
-inline drawing::Subject subject_of(Selection selection) { return {selection.entry, selection.value}; }
-inline Selection selection_of(drawing::Subject subject) { return {subject.entry, subject.value}; }
-
 // Errors, changes, search hits and the trace; not the selection.
 drawing::Marks marks_of(const Document& document);
 

@@ -56,9 +56,7 @@ void inspect_block(const Context& context, EntryId id) {
   const bool open = document.folding->open[id];
   if (ui::button(open ? "Fold" : "Unfold", "Hide or show its layers",
                  {.icon = open ? ui::Icon::kUnfoldLess : ui::Icon::kUnfoldMore})) {
-    drawing::Folding folding = *document.folding;
-    folding.open[id] = !open;
-    context.commands.emplace_back(SetFolding{std::move(folding)});
+    context.commands.emplace_back(toggle_block(document, id));
   }
   if (ui::section("Shapes")) {
     const Ports ports = ports_of(*document.snapshot, id);

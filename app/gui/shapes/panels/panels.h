@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/shapes/canvas/canvas.h"
-#include "app/gui/shapes/diagrams/diagrams.h"
+#include "app/gui/shapes/panels/diagrams.h"
 
 // The panels around the views. Those that take no place draw at the cursor of the current panel.
 namespace shapescope::gui::shapes {
@@ -22,6 +22,7 @@ void draw_inputs(const Context& context);
 // DL4J only.
 void draw_input_type(const Context& context, ValueId input);
 void draw_totals(const Context& context);
+void draw_options(const Context& context);
 
 void draw_toolbar(const ui::Rect& place, const Context& context, View& view);
 // These cut their place off `area`, and take none where they have nothing to say.

@@ -5,20 +5,6 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-void draw_layout_choice(const Context& context) {
-  std::vector<ui::Choice> choices{{"None", "Show no stored shapes"}};
-  int chosen = 0;
-  for (const Layout& layout : all_layouts()) {
-    if (&layout == context.document.layout) chosen = static_cast<int>(choices.size());
-    choices.push_back({std::string(layout.name), std::string(layout.summary)});
-  }
-  if (ui::dropdown("Layout", choices, chosen,
-                   "Show each tensor's stored shape in this layout, and the share lost to padding, in the table and "
-                   "the inspector")) {
-    context.commands.emplace_back(ChooseLayout{chosen == 0 ? nullptr : &all_layouts()[chosen - 1]});
-  }
-}
-
 void draw_uncounted(const Context& context, const std::vector<LayerId>& layers) {
   if (layers.empty()) return;
   ui::paragraph(fmt::format("Incomplete: there is no rule for {}, so there may be more parameters and multiply-adds.",
@@ -31,36 +17,23 @@ void draw_uncounted(const Context& context, const std::vector<LayerId>& layers) 
     context.go_to(next == layers.end() ? layers.front() : *next);
 }
 
-void draw_options(const Context& context) {
-  ui::label("Layout");
-  ImGui::SameLine(ui::px(76));
-  draw_layout_choice(context);
-  if (Bindings bindings = context.document.scenario.bindings;
-      ui::checkbox("Ignore stored shapes", bindings.ignore_declared,
-                   "Use no shape that the file stores for an intermediate or an output")) {
-    context.suppose(std::move(bindings));
-  }
-}
-
 }  // namespace
 
 void draw_totals(const Context& context) {
   const Costs& costs = context.document.snapshot->costs;
-  if (ui::section("Totals")) {
-    draw_costs(context.document.inference(), costs.total);
-    if (costs.peak_layer != kNoLayer) {
-      const std::string name = printable(context.document.model().layers[costs.peak_layer].name);
-      ui::text("Peak at", ui::muted());
-      ImGui::SameLine(ImGui::GetCursorPosX() + std::min(ui::px(112), ui::resolved_width(ui::kFill) * 0.55F));
-      if (ui::link(name, name + "\nThe layer at which most memory is needed" +
-                             (costs.peak_is_exact ? "" : ". At some sizes another needs more.")))
-        context.go_to(costs.peak_layer);
-    }
-    if (context.document.snapshot->error_count > 0 && !costs.total.activation_bytes.is_known())
-      ui::paragraph("Sizes past the error are not known.", ui::muted(ui::Font::kSmall));
-    draw_uncounted(context, costs.uncounted);
+  if (!ui::section("Totals")) return;
+  draw_costs(context.document.inference(), costs.total);
+  if (costs.peak_layer != kNoLayer) {
+    const std::string name = printable(context.document.model().layers[costs.peak_layer].name);
+    ui::text("Peak at", ui::muted());
+    ImGui::SameLine(ImGui::GetCursorPosX() + std::min(ui::px(112), ui::resolved_width(ui::kFill) * 0.55F));
+    if (ui::link(name, name + "\nThe layer at which most memory is needed" +
+                           (costs.peak_is_exact ? "" : ". At some sizes another needs more.")))
+      context.go_to(costs.peak_layer);
   }
-  if (ui::section("Options")) draw_options(context);
+  if (context.document.snapshot->error_count > 0 && !costs.total.activation_bytes.is_known())
+    ui::paragraph("Sizes past the error are not known.", ui::muted(ui::Font::kSmall));
+  draw_uncounted(context, costs.uncounted);
 }
 
 }  // namespace shapescope::gui::shapes

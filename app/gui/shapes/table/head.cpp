@@ -71,20 +71,17 @@ void Table::draw_tools(const ui::Rect& place, const Context& context) {
   }
 
   ui::same_line_right(3 * ImGui::GetFrameHeight());
-  const auto refold = [&](bool open) {
-    drawing::Folding folding = drawing::uniform_folding(document.outline(), open);
-    folding.show_tucked = document.folding->show_tucked;
-    context.commands.emplace_back(SetFolding{std::move(folding)});
-  };
   if (ui::icon_button(ui::Icon::kFunctions, "Shape arithmetic",
                       "Show the constants, and the layers that only compute sizes", document.folding->show_tucked)) {
-    context.commands.emplace_back(SetFolding{{document.folding->open, !document.folding->show_tucked}});
+    context.commands.emplace_back(toggle_tucked(document));
   }
   const ui::Disabled disabled(order_.has_value() || !document.outline().has_blocks);
   ImGui::SameLine(0, 0);
-  if (ui::icon_button(ui::Icon::kUnfoldLess, "Fold all", "Fold every block")) refold(false);
+  if (ui::icon_button(ui::Icon::kUnfoldLess, "Fold all", "Fold every block"))
+    context.commands.emplace_back(set_all_blocks(document, false));
   ImGui::SameLine(0, 0);
-  if (ui::icon_button(ui::Icon::kUnfoldMore, "Unfold all", "Unfold every block")) refold(true);
+  if (ui::icon_button(ui::Icon::kUnfoldMore, "Unfold all", "Unfold every block"))
+    context.commands.emplace_back(set_all_blocks(document, true));
 }
 
 // Once one column is dragged the others keep their widths too, so that its edge stays under the pointer.

@@ -9,15 +9,6 @@
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
-namespace {
-
-void set_open(const Context& context, EntryId entry, bool open) {
-  drawing::Folding folding = *context.document.folding;
-  folding.open[entry] = open;
-  context.commands.emplace_back(SetFolding{std::move(folding)});
-}
-
-}  // namespace
 
 bool Table::folds(const Document& document, const Row& row) const {
   return !rows_order_ && row.step < 0 && row.selection.entry != kNoEntry &&
@@ -149,11 +140,12 @@ void Table::handle_keys(const Context& context, int page_rows) {
   const EntryId entry = document.selection.entry;
   if (entry == kNoEntry || order_) return;
   const bool block = document.outline().is_block(entry);
-  if (block && ui::shortcut(GLFW_KEY_RIGHT)) set_open(context, entry, true);
+  const bool open = block && document.folding->open[entry];
+  if (block && !open && ui::shortcut(GLFW_KEY_RIGHT)) context.commands.emplace_back(toggle_block(document, entry));
   if (!ui::shortcut(GLFW_KEY_LEFT)) return;
   const EntryId parent = document.outline().entries[entry].parent;
-  if (block && document.folding->open[entry]) {
-    set_open(context, entry, false);
+  if (open) {
+    context.commands.emplace_back(toggle_block(document, entry));
   } else if (parent != kNoEntry) {
     go_to({.entry = parent});
   }
@@ -202,7 +194,7 @@ void Table::draw(ui::Rect area, const Context& context) {
     const bool on_arrow = std::abs(ImGui::GetMousePos().x - (left + name_indent(row) - ui::px(2))) < ui::px(11);
     if (folds(document, row) && ImGui::IsItemClicked() &&
         (on_arrow || ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))) {
-      set_open(context, row.selection.entry, !document.folding->open[row.selection.entry]);
+      context.commands.emplace_back(toggle_block(document, row.selection.entry));
     } else if (ImGui::IsItemClicked() || ImGui::IsItemClicked(ImGuiMouseButton_Right)) {
       context.commands.emplace_back(Select{row.selection});
     }

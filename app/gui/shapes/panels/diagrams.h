@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "app/gui/shapes/document.h"
+#include "core/drawing/diagrams/diagram.h"
 
 namespace shapescope::gui::shapes {
 
@@ -10,14 +11,17 @@ namespace shapescope::gui::shapes {
 // ui::section of their own, and draw nothing for a layer that has no diagram.
 class Diagrams {
  public:
-  virtual ~Diagrams() = default;
-
   // Which input cells make an output cell. It follows the formula.
-  virtual void draw_cells(const Document& document, LayerId layer) = 0;
+  void draw_cells(const Document& document, LayerId layer);
   // The receptive field over the model's input. It follows the costs.
-  virtual void draw_receptive_field(const Document& document, LayerId layer) = 0;
-};
+  void draw_receptive_field(const Document& document, LayerId layer);
 
-std::unique_ptr<Diagrams> make_diagrams();
+ private:
+  void read_steps(const Document& document, LayerId layer);
+
+  std::shared_ptr<const Snapshot> snapshot_;
+  LayerId layer_ = kNoLayer;
+  std::vector<std::pair<std::string, drawing::Diagram>> steps_;
+};
 
 }  // namespace shapescope::gui::shapes

@@ -1,0 +1,78 @@
+#include <filesystem>
+
+#include "app/gui/resize/panels.h"
+#include "app/gui/ui/paint.h"
+#include "app/gui/ui/ui.h"
+#include "core/drawing/sheet/sheet.h"
+#include "core/image/image_file.h"
+#include "core/support/text.h"
+
+namespace shapescope::gui::resizing {
+namespace {
+
+// "cat-pillow-bilinear"
+std::string suggested_stem(const lab::Source& source, const std::string& detail) {
+  std::string stem;
+  for (const char letter : lower_case(std::filesystem::path(source.name).stem().string() + ' ' + detail)) {
+    if (std::string_view(" ,:/\\").find(letter) == std::string_view::npos) {
+      stem += letter;
+    } else if (!stem.ends_with('-')) {
+      stem += '-';
+    }
+  }
+  return stem;
+}
+
+void save_sheet(const Desk& desk) {
+  desk.host.send(SaveFile{
+      "Save the comparison sheet, as .png or .svg", suggested_stem(*desk.study().source, "comparison") + ".png",
+      [study = desk.study(), part = desk.sight.visible_part, maps = desk.bench.setup().difference,
+       palette = ui::drawing_palette()](const std::string& path) {
+        const lab::Comparisons comparisons =
+            study.comparisons ? *study.comparisons
+                              : lab::compare_all(*study.source, study.results, study.reference, maps);
+        const lab::SheetOptions options{.part = part, .columns = study.is_grid ? lab::kGridColumns : 0};
+        return lab::encode_sheet(path,
+                                 lab::comparison_sheet(*study.source, study.results, comparisons, palette, options));
+      }});
+}
+
+}  // namespace
+
+void save_result(const Desk& desk) {
+  const lab::Result& result = desk.study().results[desk.bench.selected()];
+  if (!result.image) return;
+  const ElementType type = result.image->type();
+  const bool fits_png = result.image->channels() <= 4 && (type == ElementType::kUint8 || type == ElementType::kUint16);
+  const auto note = std::make_shared<std::string>();
+  desk.host.send(
+      SaveFile{fits_png ? "Save the result" : fmt::format("Save the result: .npy keeps its {} values", name_of(type)),
+               suggested_stem(*desk.study().source, lab::label_of(result.candidate)) + (fits_png ? ".png" : ".npy"),
+               [image = result.image, note](const std::string& path) {
+                 EncodedImage encoded = encode_image(path, *image);
+                 *note = encoded.note;
+                 return std::move(encoded.bytes);
+               },
+               [note] { return *note; }});
+}
+
+void choose_resized_image(Desk& desk) {
+  desk.ask([&host = desk.host](Workbench& bench) {
+    host.send(ChooseFile{"Identify: an image that was resized from the source",
+                         [&bench](const std::string& path) { bench.identify({path}); }});
+  });
+}
+
+void draw_file_items(Desk& desk) {
+  const ui::Disabled disabled(desk.bench.study() == nullptr);
+  if (ui::menu_item("Save the result…", "The selected pane's pixels, as an image or .npy",
+                    {.icon = ui::Icon::kSave, .note = "Ctrl+S"})) {
+    save_result(desk);
+  }
+  if (ui::menu_item("Save a comparison sheet…", "Every pane with its label and measures, as far as it is zoomed in",
+                    {.icon = ui::Icon::kGridView})) {
+    save_sheet(desk);
+  }
+}
+
+}  // namespace shapescope::gui::resizing

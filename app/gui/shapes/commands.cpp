@@ -1,0 +1,19 @@
+#include "app/gui/shapes/commands.h"
+
+namespace shapescope::gui::shapes {
+
+SetFolding toggle_block(const Document& document, EntryId block) {
+  SetFolding command{*document.folding};
+  command.folding.open[block].flip();
+  return command;
+}
+
+SetFolding set_all_blocks(const Document& document, bool open) {
+  return {{drawing::uniform_folding(document.outline(), open).open, document.folding->show_tucked}};
+}
+
+SetFolding toggle_tucked(const Document& document) {
+  return {{document.folding->open, !document.folding->show_tucked}};
+}
+
+}  // namespace shapescope::gui::shapes

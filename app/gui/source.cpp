@@ -1,0 +1,17 @@
+#include "app/gui/source.h"
+
+#include <filesystem>
+
+namespace shapescope::gui {
+
+bool same_source(const Source& a, const Source& b) {
+  if (a.is_sample() || b.is_sample()) return a.bytes.data() == b.bytes.data();
+  std::error_code missing;
+  return std::filesystem::equivalent(a.path, b.path, missing);
+}
+
+std::shared_ptr<const Model> read_source(const Source& source, const ReadOptions& options) {
+  return source.is_sample() ? read_model_bytes(source.bytes, options) : read_model(source.path, options);
+}
+
+}  // namespace shapescope::gui
