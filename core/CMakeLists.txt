@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB_RECURSE schemas CONFIGURE_DEPENDS *.proto *.fbs)
+file(GLOB_RECURSE schemas CONFIGURE_DEPENDS *.proto)
 
 add_library(shapescope_core STATIC)
 add_library(shapescope::core ALIAS shapescope_core)

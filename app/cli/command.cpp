@@ -44,9 +44,13 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
 
   Arguments arguments;
   optind = 0;
-  for (int code = 0; (code = getopt_long(argc, argv.data(), letters.c_str(), table.data(), nullptr)) != -1;) {
-    if (code == ':') fail("{} needs a value; see '{} --help'", argv[optind - 1], program);
-    if (code == '?') fail("unknown option {}; see '{} --help'", argv[optind - 1], program);
+  while (true) {
+    // Afterwards optind may or may not have passed this word: it stays inside one such as -json.
+    const int word = std::max(optind, 1);
+    const int code = getopt_long(argc, argv.data(), letters.c_str(), table.data(), nullptr);
+    if (code == -1) break;
+    if (code == ':') fail("{} needs a value; see '{} --help'", argv[word], program);
+    if (code == '?') fail("unknown option {}; see '{} --help'", argv[word], program);
     if (code == kOperandCode) arguments.operands.emplace_back(optarg);
     for (const option& known : table) {
       if (known.val == code) arguments.options.emplace_back(known.name, optarg != nullptr ? optarg : "");

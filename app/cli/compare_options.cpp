@@ -14,15 +14,15 @@ std::vector<Option> compare_options() {
   std::vector<Option> options = resize_target_options();
   options.insert(
       options.end(),
-      {{"pattern", "NAME", "resize a test pattern: checkerboard, impulse, ramp, ring, zone-plate or numbers"},
+      {{"pattern", "NAME", "Resize a test pattern: checkerboard, impulse, ramp, ring, zone-plate or numbers"},
        {"policy", "POLICY",
-        "a preset (pillow:bilinear) or plain words (cubic,top-left,antialias); one for each result"},
-       {"sweep", "FIELD", "each policy under all interpolations, samplings, borders or libraries"},
-       {"grid", "KIND", "the 18 combinations of interpolation, sampling and border: textbook or acl"},
-       {"border-value", "V", "the value of a constant border and of undefined pixels (default 0)"},
-       {"ceil", "", "round the size from --scale up"},
-       {"reference", "N", "the result that the others are measured against (default 1)"},
-       {"difference", "", "show amplified difference maps"}});
+        "A preset (pillow:bilinear) or plain words (cubic,top-left,antialias); one for each result"},
+       {"sweep", "FIELD", "Each policy under all interpolations, samplings, borders or libraries"},
+       {"grid", "KIND", "The 18 combinations of interpolation, sampling and border: textbook or acl"},
+       {"border-value", "V", "The value of a constant border and of undefined pixels (default 0)"},
+       {"ceil", "", "Round the size from --scale up"},
+       {"reference", "N", "The result that the others are measured against (default 1)"},
+       {"difference", "", "Show amplified difference maps"}});
   return options;
 }
 

@@ -12,9 +12,7 @@ namespace shapescope::cli {
 namespace {
 
 resize::Size parse_resize_size(const std::string& text) {
-  constexpr std::string_view kTimes = "×";
-  std::string plain = lower_case(text);
-  if (const size_t at = plain.find(kTimes); at != std::string::npos) plain.replace(at, kTimes.size(), "x");
+  const std::string plain = replace_all(lower_case(text), "×", "x");
   const std::vector<std::string_view> sides = split(plain, 'x');
   const std::optional<int64_t> width = parse_integer(sides.front());
   const std::optional<int64_t> height = parse_integer(sides.back());
@@ -64,8 +62,8 @@ resize::Policy read_preset_policy(const Arguments& arguments, const Console& con
 }  // namespace
 
 std::vector<Option> resize_target_options() {
-  return {{"size", "WxH", "the result's width and height"},
-          {"scale", "SX[,SY]", "the factor for both axes, or for the width and the height"}};
+  return {{"size", "WxH", "The result's width and height"},
+          {"scale", "SX[,SY]", "The factor for both axes, or for the width and the height"}};
 }
 
 resize::Target read_resize_target(const Arguments& arguments) {
@@ -79,14 +77,14 @@ resize::Target read_resize_target(const Arguments& arguments) {
 
 std::vector<Option> resize_policy_options() {
   return {
-      {"preset", "LIBRARY:METHOD[:OPTION...]", "reproduce a library, such as opencv:linear; see --list-presets", 0,
+      {"preset", "LIBRARY:METHOD[:OPTION...]", "Reproduce a library, such as opencv:linear; see --list-presets", 0,
        preset_names},
       {"interpolation", "KIND", "nearest, bilinear (default), area, cubic or lanczos", 0, resize::interpolation_words},
       {"sampling", "KIND", "center (default), top-left or align-corners", 0, resize::sampling_words},
       {"border", "KIND", "undefined, constant, replicate (default), reflect or wrap", 0, resize::border_words},
-      {"border-value", "V", "the value of a constant border and of undefined pixels (default 0)"},
-      {"antialias", "", "widen the kernel when shrinking"},
-      {"ceil", "", "round the size from --scale up"}};
+      {"border-value", "V", "The value of a constant border and of undefined pixels (default 0)"},
+      {"antialias", "", "Widen the kernel when shrinking"},
+      {"ceil", "", "Round the size from --scale up"}};
 }
 
 resize::Policy read_resize_policy(const Arguments& arguments, const Console& console) {

@@ -36,11 +36,8 @@ std::string pattern_words(const std::string& name, const PeriodicPattern& patter
 std::string words_for(const std::string& name, const ValueSet& values) {
   constexpr size_t kMostListed = 6;
   if (values.empty()) return "no " + name + " works";
-  Integers members;
-  for (std::optional<int64_t> next = values.range().least; next && members.size() <= kMostListed;
-       next = values.at_or_above(*next + 1))
-    members.push_back(*next);
-  if (members.size() <= kMostListed) return fmt::format("{} is {}", name, members_text(members));
+  if (const std::optional<Integers> few = values.members(kMostListed))
+    return fmt::format("{} is {}", name, members_text(*few));
   const ValueSet::Description description = values.describe();
   return pattern_words(name, description.pattern) +
          (description.also.empty() ? "" : ", or is " + members_text(description.also));
@@ -86,65 +83,88 @@ bool saw_every_size(const Inference& inference) {
                              [&](LayerId id) { return std::ranges::all_of(model.layers[id].outputs, is_known); });
 }
 
+class AcceptedSizesReader {
+ public:
+  explicit AcceptedSizesReader(const Inference& inference)
+      : constraints_(inference.constraints), accepted_{.any = !inference.has_error()} {
+    const bool complete = saw_every_size(inference);
+    for (const InputSymbol& input : inference.symbols) {
+      if (input.symbol.is_constant()) continue;
+      places_[input.symbol] = accepted_.symbols.size();
+      accepted_.symbols.push_back({input.name, constraints_.values_of(input.symbol), complete});
+    }
+  }
+
+  AcceptedSizes read() {
+    for (const Constraint& constraint : constraints_.open()) add_open(constraint.condition);
+    for (const auto& [symbol, definition] : constraints_.definitions()) add_definition(symbol, definition);
+    for (const Constraint& constraint : constraints_.recorded()) {
+      if (constraint.owner == kNoLayer) continue;
+      for (AcceptedSymbol* symbol : inputs_in(constraint.condition)) symbol->reasons.push_back(constraint);
+    }
+    for (AcceptedSymbol& symbol : accepted_.symbols) {
+      if (!accepted_.any) symbol.values = ValueSet({1, 0});
+      symbol.exact = symbol.exact && symbol.values.exact();
+      symbol.words = words_for(symbol.name, symbol.values);
+    }
+    return std::move(accepted_);
+  }
+
+ private:
+  // Null for anything but a symbol of the inputs.
+  AcceptedSymbol* find(const Dim& symbol) {
+    const auto found = places_.find(symbol);
+    return found == places_.end() ? nullptr : &accepted_.symbols[found->second];
+  }
+
+  std::vector<AcceptedSymbol*> inputs_in(const Condition& condition) {
+    std::vector<AcceptedSymbol*> inputs;
+    for (const Dim& symbol : symbols_in(condition)) {
+      if (AcceptedSymbol* input = find(symbol)) inputs.push_back(input);
+    }
+    return inputs;
+  }
+
+  // What is left of it narrows one symbol, or else is a relation that makes the values of all only a bound.
+  void add_open(const Condition& open) {
+    constexpr size_t kMostPremises = 8;
+    constexpr size_t kLongestRelation = 400;
+    const bool readable = to_string(open).size() <= kLongestRelation;
+    const Condition condition = readable ? remaining_part(open) : open;
+    if (condition.always || condition.any_of.empty()) return;
+    const std::vector<Dim> symbols = symbols_in(condition);
+    const std::vector<AcceptedSymbol*> inputs = inputs_in(condition);
+    const bool of_inputs = inputs.size() == symbols.size();
+    if (of_inputs && inputs.size() == 1) {
+      inputs[0]->values.restrict(symbols[0], condition);
+      return;
+    }
+    for (AcceptedSymbol* input : inputs) input->exact = false;
+    if (!of_inputs || !readable || !said_.insert(to_string(condition)).second) return;
+    const auto implies = [&](const Condition& known) { return follows_from(condition, known); };
+    if (std::ranges::any_of(stated_ | std::views::take(kMostPremises), implies)) return;
+    accepted_.relations.push_back(to_string(stated_.emplace_back(condition)));
+  }
+
+  void add_definition(const Dim& symbol, const Dim& definition) {
+    const Dim value = constraints_.resolve(definition);
+    AcceptedSymbol& defined = accepted_.symbols[places_.at(symbol)];
+    const AcceptedSymbol* twin = find(value);
+    defined.values = twin ? twin->values : defined.values.within(range_of(value));
+    defined.exact = twin ? twin->exact : defined.exact && value.is_constant();
+    if (!value.is_constant())
+      accepted_.relations.push_back(to_string(twin ? equal(value, symbol) : equal(symbol, value)));
+  }
+
+  Constraints constraints_;  // a copy, since resolving changes it
+  AcceptedSizes accepted_;
+  std::unordered_map<Dim, size_t, DimHash> places_;  // in accepted_.symbols
+  std::unordered_set<std::string> said_;
+  std::vector<Condition> stated_;
+};
+
 }  // namespace
 
-AcceptedSizes accepted_sizes(const Inference& inference) {
-  AcceptedSizes accepted{.any = !inference.has_error()};
-  Constraints constraints = inference.constraints;
-  const bool complete = saw_every_size(inference);
-  std::unordered_map<Dim, size_t, DimHash> places;
-  for (const InputSymbol& input : inference.symbols) {
-    if (input.symbol.is_constant()) continue;
-    places[input.symbol] = accepted.symbols.size();
-    accepted.symbols.push_back({input.name, constraints.values_of(input.symbol), complete});
-  }
-  const auto for_each_in = [&](const Condition& condition, const auto& visit) {
-    for (const Dim& symbol : symbols_in(condition)) {
-      if (const auto found = places.find(symbol); found != places.end()) visit(accepted.symbols[found->second]);
-    }
-  };
-
-  constexpr size_t kMostPremises = 8;
-  constexpr size_t kLongestRelation = 400;
-  std::unordered_set<std::string> said;
-  std::vector<Condition> stated;
-  for (const Constraint& constraint : constraints.open()) {
-    const bool readable = to_string(constraint.condition).size() <= kLongestRelation;
-    const Condition condition = readable ? remaining_part(constraint.condition) : constraint.condition;
-    if (condition.always || condition.any_of.empty()) continue;
-    const std::vector<Dim> symbols = symbols_in(condition);
-    const bool of_inputs = std::ranges::all_of(symbols, [&](const Dim& symbol) { return places.contains(symbol); });
-    if (of_inputs && symbols.size() == 1) {
-      accepted.symbols[places[symbols[0]]].values.restrict(symbols[0], condition);
-      continue;
-    }
-    for_each_in(condition, [](AcceptedSymbol& symbol) { symbol.exact = false; });
-    const auto implies = [&](const Condition& known) { return follows_from(condition, known); };
-    if (!of_inputs || !readable || !said.insert(to_string(condition)).second ||
-        std::ranges::any_of(stated | std::views::take(kMostPremises), implies))
-      continue;
-    accepted.relations.push_back(to_string(stated.emplace_back(condition)));
-  }
-  for (const auto& [symbol, definition] : constraints.definitions()) {
-    const Dim value = constraints.resolve(definition);
-    AcceptedSymbol& defined = accepted.symbols[places.at(symbol)];
-    const auto twin = places.find(value);
-    defined.values =
-        twin != places.end() ? accepted.symbols[twin->second].values : defined.values.within(range_of(value));
-    defined.exact = twin != places.end() ? accepted.symbols[twin->second].exact : defined.exact && value.is_constant();
-    if (!value.is_constant())
-      accepted.relations.push_back(to_string(twin != places.end() ? equal(value, symbol) : equal(symbol, value)));
-  }
-  for (const Constraint& constraint : constraints.recorded()) {
-    if (constraint.owner != kNoLayer)
-      for_each_in(constraint.condition, [&](AcceptedSymbol& symbol) { symbol.reasons.push_back(constraint); });
-  }
-  for (AcceptedSymbol& symbol : accepted.symbols) {
-    if (!accepted.any) symbol.values = ValueSet({1, 0});
-    symbol.exact = symbol.exact && symbol.values.exact();
-    symbol.words = words_for(symbol.name, symbol.values);
-  }
-  return accepted;
-}
+AcceptedSizes accepted_sizes(const Inference& inference) { return AcceptedSizesReader(inference).read(); }
 
 }  // namespace shapescope

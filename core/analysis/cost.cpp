@@ -49,7 +49,8 @@ bool lacks_rule(const Layer& layer) {
 Dim multiply_adds_of(const Inference& inference, LayerId layer) {
   const LayerResult& result = inference.layers[layer];
   const Family family = inference.model->layers[layer].family();
-  const bool multiplies = family == Family::kConvolution || family == Family::kLinear || family == Family::kRecurrent;
+  const bool multiplies = family == Family::kConvolution || family == Family::kLinear || family == Family::kRecurrent ||
+                          family == Family::kAttention;
   const auto lacks_shape = [&](ValueId output) { return output != kNoValue && !inference.tensor(output).shape; };
   if (multiplies && result.state != LayerState::kNotRun &&
       std::ranges::any_of(inference.model->layers[layer].outputs, lacks_shape))
@@ -95,8 +96,11 @@ void count_live_bytes(const Inference& inference, Costs& costs) {
   std::vector<LayerId> last_reader(model.values.size(), kNoLayer);
   const auto reads = [&](LayerId id, const auto& visit) {
     const Layer& layer = model.layers[id];
-    if (layer.subgraphs.empty()) return static_cast<void>(std::ranges::for_each(layer.inputs, visit));
-    std::ranges::for_each(model.values_read_by(id), visit);
+    if (layer.subgraphs.empty()) {
+      std::ranges::for_each(layer.inputs, visit);
+    } else {
+      std::ranges::for_each(model.values_read_by(id), visit);
+    }
   };
   for (const LayerId id : graph.layers) {
     reads(id, [&](ValueId value) {

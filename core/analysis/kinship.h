@@ -9,7 +9,7 @@ class Kinship {
  public:
   using Axes = std::vector<bool>;
 
-  explicit Kinship(const Inference& inference) : inference_(inference), index(inference) {}
+  explicit Kinship(const Inference& inference) : index(inference), inference_(inference) {}
 
   bool follows(const Link& link) const {
     return index.has(link) && link.kind != LinkKind::kReduced && link.kind != LinkKind::kStretched;
@@ -19,13 +19,12 @@ class Kinship {
   Axes descendants(std::span<const AxisRef> axes) const;
   std::vector<AxisRef> listed(const std::function<bool(size_t)>& chosen) const;
 
+  const AxisIndex index;
+
  private:
   Axes only(std::span<const AxisRef> axes) const;
 
   const Inference& inference_;
-
- public:
-  const AxisIndex index;
 };
 
 }  // namespace shapescope

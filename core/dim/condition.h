@@ -26,6 +26,10 @@ inline Condition at_least(const Dim& a, const Dim& b) { return relate(a, Relatio
 inline Condition at_most(const Dim& a, const Dim& b) { return at_least(b, a); }
 inline Condition multiple_of(const Dim& a, const Dim& b) { return equal(mod(a, b), 0); }
 Condition either(Condition a, const Condition& b);
+// The sizes are equal, or one is 1.
+inline Condition broadcastable(const Dim& a, const Dim& b) {
+  return either(either(equal(a, b), equal(a, 1)), equal(b, 1));
+}
 
 // From the symbols' ranges alone.
 Truth prove(const Relation& relation);

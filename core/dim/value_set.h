@@ -23,6 +23,8 @@ class ValueSet {
   std::optional<int64_t> at_or_above(int64_t value) const;
   std::optional<int64_t> at_or_below(int64_t value) const;
 
+  // In rising order; nothing if there are more than `most`.
+  std::optional<std::vector<int64_t>> members(size_t most) const;
   // False once a condition was too hard to solve, so that some members may not satisfy it.
   bool exact() const { return exact_; }
 
@@ -47,7 +49,6 @@ class ValueSet {
   };
   std::vector<Run> runs_with_period(int64_t period) const;
   void keep_satisfying(Run run, const Dim& symbol, const Condition& condition, int& effort_left);
-  std::optional<std::vector<int64_t>> members(size_t most) const;
 
   int64_t period_ = 1;
   std::vector<Run> runs_;

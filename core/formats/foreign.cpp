@@ -17,8 +17,6 @@ constexpr std::string_view kSavedModel =
 constexpr std::string_view kCompiledCoreMl =
     "this is a compiled Core ML model (.mlmodelc); open the .mlmodel or .mlpackage that it was compiled from";
 
-bool mentions(std::string_view bytes, std::string_view word) { return bytes.find(word) != std::string_view::npos; }
-
 }  // namespace
 
 void refuse_foreign_file(std::string_view bytes) {

@@ -13,6 +13,7 @@ namespace shapescope {
 namespace {
 
 struct FormatReader {
+  // By content, and cheaply. A damaged file of the format should still be recognised, so that read() names the cause.
   bool (*recognizes)(std::string_view bytes);
   std::shared_ptr<const Model> (*read)(const ModelFile& file, const ReadOptions& options);
 };

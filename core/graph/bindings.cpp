@@ -15,9 +15,7 @@ int64_t parse_size(std::string_view text, std::string_view whole) {
 
 // An x separates sizes only beside a digit or a capital, so that a name such as "max_len" stays whole.
 std::string with_commas(std::string_view text) {
-  std::string result(text);
-  for (size_t at = 0; (at = result.find("×", at)) != std::string::npos;)
-    result.replace(at, std::string_view("×").size(), ",");
+  std::string result = replace_all(text, "×", ",");
   if (result.find(',') != std::string::npos) return result;
   const auto ends_a_size = [](char letter) {
     return std::isdigit(static_cast<unsigned char>(letter)) != 0 || (letter >= 'A' && letter <= 'Z') || letter == ' ' ||
@@ -65,11 +63,10 @@ DimSpec parse_dim_spec(std::string_view text) {
 }
 
 ShapeSpec parse_shape_spec(std::string_view text) {
-  text = trimmed(text);
-  if ((text.starts_with('[') && text.ends_with(']')) || (text.starts_with('(') && text.ends_with(')'))) {
-    text = trimmed(text.substr(1, text.size() - 2));
-    if (text.size() > 1 && text.ends_with(',')) text.remove_suffix(1);
-  }
+  const std::string_view inside = unbracketed(text);
+  // Python writes a tuple of one size as (3,).
+  const bool ends_as_tuple = inside != trimmed(text) && inside.size() > 1 && inside.ends_with(',');
+  text = inside.substr(0, inside.size() - (ends_as_tuple ? 1 : 0));
   ShapeSpec spec;
   if (text.empty()) return spec;
   const std::string listed = with_commas(text);

@@ -24,7 +24,7 @@ void set_producers(Model& model, LayerId id) {
   claim(layer.outputs);
   for (const Step& step : layer.steps) claim(step.outputs);
   for (const ValueId input : layer.inputs) {
-    if (input != kNoValue && std::ranges::count(layer.outputs | std::views::take(16), input) > 0) {
+    if (input != kNoValue && model.values[input].producer == id && std::ranges::count(layer.outputs, input) > 0) {
       fail("the model has a cycle: layer '{}' reads its own output", layer.name);
     }
   }

@@ -68,7 +68,11 @@ class Loosener {
   void loosen_collection(Tensor& tensor, const Collection& next) {
     if (tensor.collection.get() == &next) return;
     Collection held = *tensor.collection;
-    held.length.is(0) ? static_cast<void>(held.common = next.common) : loosen(held.common, next.common);
+    if (held.length.is(0)) {
+      held.common = next.common;
+    } else {
+      loosen(held.common, next.common);
+    }
     loosen_size(held.length, next.length);
     forget(held.items, true);
     tensor = make_collection(std::move(held));

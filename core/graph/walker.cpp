@@ -12,6 +12,8 @@ constexpr int kMaxSizeComplexity = 100;
 // Long expressions are slow, so a model that keeps making them soon gets only short ones.
 constexpr int kMostCappedSizes = 100;
 constexpr int kShortSizeComplexity = 6;
+// Nobody reads what later visits record, so it is dropped now and then.
+constexpr size_t kMostDiscardedLinks = 1024;
 
 Inference& sized_for_model(Inference& inference) {
   const Model& model = *inference.model;
@@ -23,7 +25,7 @@ Inference& sized_for_model(Inference& inference) {
   return inference;
 }
 
-bool has_symbols(const Tensor& tensor) {
+bool may_have_symbols(const Tensor& tensor) {
   return tensor.elements || tensor.extremes || tensor.collection ||
          (tensor.shape && !std::ranges::all_of(*tensor.shape, &Dim::is_constant));
 }
@@ -80,7 +82,7 @@ LayerState Walker::run_layer(LayerId id, bool certain, Scratch& scratch) {
   Record& record = inference_.record;
   if (!first_visit) {
     ++repeated_layers_;
-    if (repeated_.links.size() > kMaxFoldedElements) repeated_ = {};
+    if (repeated_.links.size() > kMostDiscardedLinks) repeated_ = {};
   }
   const LayerResult before{.links = {end_of(record.links)},
                            .work = {end_of(record.work)},
@@ -207,7 +209,7 @@ const Tensor& Walker::current(ValueId value) {
   if (const auto& constant = model_.values[value].constant) return *constant;
   Tensor& tensor = inference_.tensors[value];
   Constraints& constraints = inference_.constraints;
-  if (std::exchange(resolved_at_[value], constraints.revision()) == constraints.revision() || !has_symbols(tensor))
+  if (std::exchange(resolved_at_[value], constraints.revision()) == constraints.revision() || !may_have_symbols(tensor))
     return tensor;
   if (tensor.elements || tensor.extremes || tensor.collection)
     return tensor = map_dims(tensor, [&](const Dim& size) { return constraints.resolve(size); });

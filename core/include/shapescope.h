@@ -6,6 +6,7 @@
 #include "core/formats/read_model.h"
 #include "core/graph/inference.h"
 #include "core/image/image_file.h"
+#include "core/layout/packing.h"
 #include "core/resize/identify.h"
 #include "core/resize/presets.h"
 #include "core/resize/run.h"

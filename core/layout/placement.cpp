@@ -42,15 +42,8 @@ int64_t sum_of_digits(std::span<const Placement::Digit> digits, std::span<const 
 }  // namespace
 
 std::vector<int64_t> parse_coordinates(std::string_view text, std::string_view what) {
-  std::string list = lower_case(trimmed(text));
-  if ((list.starts_with('[') && list.ends_with(']')) || (list.starts_with('(') && list.ends_with(')'))) {
-    list = trimmed(std::string_view(list).substr(1, list.size() - 2));
-  }
+  std::string list = replace_all(lower_case(unbracketed(text)), "×", ",");
   if (list.ends_with(',')) list.pop_back();
-  constexpr std::string_view kTimes = "×";
-  for (size_t at = list.find(kTimes); at != std::string::npos; at = list.find(kTimes, at)) {
-    list.replace(at, kTimes.size(), ",");
-  }
   std::ranges::replace(list, 'x', ',');
   std::vector<int64_t> numbers;
   for (const std::string_view piece : split(list, ',')) {

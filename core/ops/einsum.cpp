@@ -37,8 +37,7 @@ void meet_subscript(Derivation& why, EinsumAxis& axis, At source) {
   } else if (axis.sources.back().operand == source.operand) {
     why.same(axis.sources.back(), source, "takes a diagonal of");
   } else {
-    why.require_pair(axis.sources.back(), source,
-                     either(either(equal(axis.size, size), equal(axis.size, 1)), equal(size, 1)), "pairs");
+    why.require_pair(axis.sources.back(), source, broadcastable(axis.size, size), "pairs");
     axis.size = broadcast(axis.size, size);
   }
   axis.sources.push_back(source);

@@ -17,7 +17,7 @@ void add_broadcast_axis(Derivation& why, Output& out, std::span<const At> source
     const Dim& next = why.size(source);
     if (next == size || next.is(1)) continue;
     if (!size.is(1)) {
-      why.require_pair(widest, source, either(either(equal(size, next), equal(size, 1)), equal(next, 1)), verb);
+      why.require_pair(widest, source, broadcastable(size, next), verb);
     }
     if (size.is(1) || next.is_constant()) {
       std::tie(widest, size) = std::pair(source, next);

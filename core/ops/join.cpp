@@ -105,9 +105,10 @@ void Concat::infer(Derivation& why) const {
   for (size_t i = 0; i < rank; ++i) {
     if (i != along) {
       add_agreed_axis(why, out, parts, new_axis && i > along ? i - 1 : i, skips_empty);
+    } else if (new_axis) {
+      out.add(why.input_count()).because("one for each input");
     } else {
-      new_axis ? static_cast<void>(out.add(why.input_count()).because("one for each input"))
-               : add_joined_axis(why, out, parts, i);
+      add_joined_axis(why, out, parts, i);
     }
   }
   if (!any_has_elements(why.operands()) || parts.size() != why.input_count()) return;

@@ -4,6 +4,8 @@
 namespace shapescope {
 namespace {
 
+constexpr int64_t kMostImpliedVectors = 8;
+
 void normalize_channels(Derivation& why, const Normalize& op) {
   const Shape& shape = why.shape(0);
   for (size_t index = 1; shape.size() < 2 && index < why.output_count(); ++index) why.output(index).add(1);
@@ -23,7 +25,8 @@ void normalize_channels(Derivation& why, const Normalize& op) {
     if (op.groups == 0 || !why.size({operand, 0}).is(op.groups))
       why.same(channel, {operand, 0}, "pairs channel counts");
   }
-  for (int64_t i = 0; i < std::min<int64_t>(op.implied_vectors, 8); ++i) why.implied_weight("per channel", {count});
+  for (int64_t i = 0; i < std::min(op.implied_vectors, kMostImpliedVectors); ++i)
+    why.implied_weight("per channel", {count});
   for (size_t index = 1; index < why.output_count(); ++index) why.output(index).keep(0, channel.axis);
 }
 
@@ -44,7 +47,8 @@ void normalize_axes(Derivation& why, const Normalize& op) {
     if (!why.has(operand) || !why.input(operand).shape) continue;
     if (element_count(why.shape(operand)) != element_count(sizes)) require_broadcasts_onto(why, operand, 0, "scales");
   }
-  for (int64_t i = 0; i < std::min<int64_t>(op.implied_vectors, 8); ++i) why.implied_weight("per feature", sizes);
+  for (int64_t i = 0; i < std::min(op.implied_vectors, kMostImpliedVectors); ++i)
+    why.implied_weight("per feature", sizes);
   for (size_t index = 1; index < why.output_count(); ++index) {
     Output statistic = why.output(index);
     for (size_t axis = 0; axis < shape.size(); ++axis) {

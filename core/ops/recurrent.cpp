@@ -49,7 +49,8 @@ void Recurrent::infer(Derivation& why) const {
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     const char letter = input_axes[axis];
     const At at{0, axis};
-    (letter == 'C' ? features : steps) = (letter == 'C' ? features : steps) * shape[axis];
+    Dim& product = letter == 'C' ? features : steps;
+    product = product * shape[axis];
     if (letter == '1') why.require(at, equal(shape[axis], 1), "axis {} of {} must be 1", axis, shape);
     if (letter != '1')
       why.role(at, letter == 'N' ? AxisRole::kBatch : letter == 'T' ? AxisRole::kTime : AxisRole::kChannel);

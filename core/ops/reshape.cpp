@@ -122,6 +122,20 @@ Dim balance(Derivation& why, const Shape& sizes, std::optional<size_t> rest, con
                      culprits};
 }
 
+// One axis for the input's axes first to end - 1.
+void add_merged_axis(Derivation& why, Output& out, size_t first, size_t end) {
+  if (end == first + 1) {
+    out.keep(0, first);
+    return;
+  }
+  const std::span<const Dim> merged = std::span(why.shape(0)).subspan(first, end - first);
+  out.add(element_count(merged));
+  for (size_t source = first; source < end; ++source) out.from({0, source}, LinkKind::kRegrouped);
+  if (!why.narrating()) return;
+  out.because(merged.empty() ? "no axes to merge"
+                             : replace_all(to_string(Shape(merged.begin(), merged.end())), "×", " * "));
+}
+
 }  // namespace
 
 void Reshape::infer(Derivation& why) const {
@@ -174,19 +188,12 @@ void Flatten::infer(Derivation& why) const {
   const Shape& shape = why.shape(0);
   const size_t cut = std::cmp_equal(axis, shape.size()) ? shape.size() : why.axis(axis, shape.size());
   Output out = why.output();
-  const auto merge = [&](size_t first, size_t end) {
-    if (end == first + 1) return static_cast<void>(out.keep(0, first));
-    out.add(element_count(std::span(shape).subspan(first, end - first)));
-    std::vector<std::string> factors;
-    for (size_t source = first; source < end; ++source) {
-      out.from({0, source}, LinkKind::kRegrouped);
-      if (why.narrating()) factors.push_back(to_string(Shape{shape[source], 1}));
-    }
-    for (std::string& factor : factors) factor.erase(factor.rfind("×"));
-    out.because(factors.empty() ? "no axes to merge" : join(factors, " * "));
-  };
-  to_matrix ? merge(0, cut) : static_cast<void>(out.keep(0, 0, cut));
-  merge(cut, shape.size());
+  if (to_matrix) {
+    add_merged_axis(why, out, 0, cut);
+  } else {
+    out.keep(0, 0, cut);
+  }
+  add_merged_axis(why, out, cut, shape.size());
   out.pass_values(0);
 }
 

@@ -80,8 +80,11 @@ void Resize::infer(Derivation& why) const {
     if (coordinates == "tf_crop_and_resize" && corners.size() == 2 * targets.size()) {
       share = corners[targets.size() + i].number().value_or(1) - corners[i].number().value_or(0);
     }
-    by_size ? static_cast<void>(out.add(targets[i], "the given size"))
-            : add_scaled_axis(why, out, source, targets[i], share);
+    if (by_size) {
+      out.add(targets[i], "the given size");
+    } else {
+      add_scaled_axis(why, out, source, targets[i], share);
+    }
     out.from(source, LinkKind::kScaled);
     if (!accepts_empty)
       why.require(source, at_least(out.shape().back(), 1), "axis {} of {} would be resized to nothing", axis, shape);

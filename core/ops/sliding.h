@@ -3,7 +3,7 @@
 #include "core/ops/derivation.h"
 #include "core/ops/window.h"
 
-// What convolution and pooling share.
+// What the rules that slide a window share.
 namespace shapescope {
 
 struct ImageAxes {
@@ -25,5 +25,11 @@ ImageAxes image_axes(Derivation& why, ImageOrder order, size_t spatial);
 WindowSpan span_of(Derivation& why, const Window& window, size_t i, const Dim& kernel);
 
 void share_padding(WindowSpan& span, int64_t total, Padding padding);
+
+// Under explicit padding. `reach` is the kernel with its dilation.
+Dim window_positions(const Dim& size, const WindowSpan& span, const Dim& reach, WindowRounding rounding);
+
+// Adds to `out` the number of places that spatial axis `i` of the window takes along `source`.
+void slide(Derivation& why, Output& out, At source, const Window& window, size_t i, const Dim& kernel);
 
 }  // namespace shapescope

@@ -36,7 +36,11 @@ void ShapeOf::infer(Derivation& why) const {
   why.not_a_weight(0);
   Output out = why.output();
   if (!why.input(0).shape) {
-    gives == Gives::kSizes ? static_cast<void>(out.add(Dim::unknown())) : out.set_elements({Dim::unknown()});
+    if (gives == Gives::kSizes) {
+      out.add(Dim::unknown());
+    } else {
+      out.set_elements({Dim::unknown()});
+    }
     return;
   }
   const Shape& shape = why.shape(0);

@@ -5,14 +5,6 @@
 namespace shapescope {
 namespace {
 
-Dim window_positions(const Dim& size, const WindowSpan& span, const Dim& reach, WindowRounding rounding) {
-  const Dim room = size + span.pad_before + span.pad_after - reach;
-  if (rounding == WindowRounding::kFloor || rounding == WindowRounding::kExact) return floor_div(room, span.stride) + 1;
-  if (rounding == WindowRounding::kCeil) return ceil_div(room, span.stride) + 1;
-  const Dim beyond = min(max(span.pad_after - reach + span.stride, 0), span.stride);
-  return ceil_div(room - beyond, span.stride) + 1;
-}
-
 void slide_same(Output& out, At source, const Dim& size, WindowSpan span, Padding padding) {
   const Dim positions = ceil_div(size, span.stride);
   const Dim total = max((positions - 1) * span.stride + (Dim(span.kernel) - 1) * span.dilation + 1 - size, 0);
@@ -42,6 +34,14 @@ void show_slide(Output& out, const Dim& size, const WindowSpan& span, const Dim&
 }
 
 }  // namespace
+
+Dim window_positions(const Dim& size, const WindowSpan& span, const Dim& reach, WindowRounding rounding) {
+  const Dim room = size + span.pad_before + span.pad_after - reach;
+  if (rounding == WindowRounding::kFloor || rounding == WindowRounding::kExact) return floor_div(room, span.stride) + 1;
+  if (rounding == WindowRounding::kCeil) return ceil_div(room, span.stride) + 1;
+  const Dim beyond = min(max(span.pad_after - reach + span.stride, 0), span.stride);
+  return ceil_div(room - beyond, span.stride) + 1;
+}
 
 ImageAxes image_axes(Derivation& why, ImageOrder order, size_t spatial) {
   if (order == ImageOrder::kChannelsFirstAnyRank) {
@@ -104,39 +104,6 @@ void Window::fields(Fields& field) {
   field("pads_before", pads_before);
   field("pads_after", pads_after);
   field("rounding", rounding, {"floor", "ceil", "ceil_inside", "exact"});
-}
-
-void Pool::infer(Derivation& why) const {
-  why.set_type(1, ElementType::kInt64);
-  if (window.kernel.empty()) why.fail("the layer gives no kernel");
-  const ImageAxes axes = image_axes(why, order, window.kernel.size());
-  Output out = why.output();
-  for (size_t axis = 0; axis < axes.rank; ++axis) {
-    const size_t i = axis - axes.first_spatial;
-    if (axis < axes.first_spatial || i >= window.kernel.size()) {
-      out.keep(0, axis);
-      axes.mark(out, axis);
-      continue;
-    }
-    slide(why, out, {0, axis}, window, i, window.kernel[i]);
-    out.role(AxisRole::kSpace);
-    if (!specified_rounding || window.padding != Padding::kExplicit) continue;
-    const WindowSpan span = span_of(why, window, i, window.kernel[i]);
-    const Dim specified = window_positions(why.size({0, axis}), span, span.reach(), *specified_rounding);
-    if (specified != out.shape().back()) {
-      why.warn(fmt::format("axis {} is {} in the runtime, but {} by the specification", axis, out.shape().back(),
-                           specified));
-    }
-  }
-  if (why.output_count() < 2) return;
-  Output indices = why.output(1);
-  for (const Dim& size : out.shape()) indices.add(size).because("as in the first output");
-}
-
-void Pool::fields(Fields& field) {
-  field("function", function);
-  window.fields(field);
-  if (function == "average") field("counts_padding", counts_padding);
 }
 
 }  // namespace shapescope

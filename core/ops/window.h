@@ -81,10 +81,4 @@ struct Pool {
   void fields(Fields& field);
 };
 
-class Output;
-struct At;
-
-// Adds to `out` the number of places that spatial axis `i` of the window takes along `source`.
-void slide(Derivation& why, Output& out, At source, const Window& window, size_t i, const Dim& kernel);
-
 }  // namespace shapescope

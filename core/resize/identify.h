@@ -14,7 +14,7 @@ namespace shapescope::resize {
 struct Match {
   std::string preset;
   std::optional<Scale> scale;  // set if the preset has to be given this scale, not the size
-  std::string note;            // what else happened to the pixels: "computed in float32, then rounded to uint8"
+  std::string note;            // what else happened to the pixels: "run on float32, then rounded to uint8"
   double max_error = 0;
   double differing = 0;        // the share of values, 0 to 1
   std::optional<double> psnr;  // none if no value differs

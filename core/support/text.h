@@ -14,6 +14,14 @@ std::string lower_case(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
 
+// Trimmed, and without the square or round brackets around it.
+std::string_view unbracketed(std::string_view text);
+
+// Every occurrence of `from`, which is not empty, becomes `to`.
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+inline bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
 // Keeps empty pieces, so the result is never empty.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

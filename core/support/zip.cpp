@@ -43,6 +43,14 @@ bool ZipArchive::contains(const std::string& member) const {
   return zip_name_locate(archive_.get(), member.c_str(), 0) >= 0;
 }
 
+std::optional<std::string> ZipArchive::find_file(const std::string& name) const {
+  if (contains(name)) return name;
+  for (const std::string& member : members()) {
+    if (member.ends_with("/" + name)) return member;
+  }
+  return std::nullopt;
+}
+
 std::string ZipArchive::read(const std::string& member, size_t most_bytes) const {
   if (!contains(member)) fail("the zip archive has no {}", printable(member));
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen(archive_.get(), member.c_str(), 0),

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,8 @@ class ZipArchive {
   // The members' paths, in the archive's order.
   std::vector<std::string> members() const;
   bool contains(const std::string& member) const;
+  // The path of a file of this name: at the top, or else in a folder, as in an archive that someone packed again.
+  std::optional<std::string> find_file(const std::string& name) const;
   // Throws Error if the member is missing, damaged or encrypted, or unpacks to more than `most_bytes`.
   std::string read(const std::string& member, size_t most_bytes) const;
 

@@ -49,6 +49,14 @@ std::optional<ElementType> parse_element_type(std::string_view name) {
   return static_cast<ElementType>(found - kTypeFacts.begin());
 }
 
+ElementType element_type_named(std::string_view name) {
+  const std::string word = lower_case(name);
+  if (word == "half") return ElementType::kFloat16;
+  if (word == "float") return ElementType::kFloat32;
+  if (word == "double") return ElementType::kFloat64;
+  return parse_element_type(word).value_or(ElementType::kUnknown);
+}
+
 int bits_of(ElementType type) { return kTypeFacts[static_cast<size_t>(type)].bits; }
 
 float half_to_float(uint16_t bits) {

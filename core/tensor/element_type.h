@@ -46,6 +46,9 @@ std::string_view name_of(ElementType type);
 // In any letter case.
 std::optional<ElementType> parse_element_type(std::string_view name);
 
+// As model files write it, where "half", "float" and "double" occur too. The unknown type for any other word.
+ElementType element_type_named(std::string_view name);
+
 // 0 for strings and the unknown type.
 int bits_of(ElementType type);
 

@@ -64,7 +64,7 @@ Tensor map_dims(const Tensor& tensor, const std::function<Dim(const Dim&)>& chan
 
 // "1×3×H×W", "N×64×(H // 2)", "scalar".
 std::string to_string(const Shape& shape);
-// The shape, "?" for an unknown rank, or "sequence of 3 × 1×4".
+// The shape, "?" for an unknown rank, or "sequence of 3 × [1×4]".
 std::string shape_text(const Tensor& tensor);
 // "[1, -1, S]", shortened past `most` elements; empty if there are no folded elements.
 std::string elements_text(const Tensor& tensor, size_t most = 16);

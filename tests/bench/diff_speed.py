@@ -5,8 +5,6 @@ order. Every figure is the least CPU time of several runs of the whole process.
 """
 
 import argparse
-import resource
-import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+from cpu_time import cpu_seconds
 from onnx import helper, numpy_helper
 
 CHANNELS = 4
@@ -65,14 +64,8 @@ def wide(network: Network, units: int) -> str:
     return network.add("Concat", *(branches[number] for number in range(units)), axis=1)
 
 
-def cpu_seconds(command: list[str], status: int) -> float:
-    def once() -> float:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        assert subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode == status, command
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-    return min(once() for _ in range(3))
+def least_seconds(command: list[str], status: int) -> float:
+    return min(cpu_seconds(command, status) for _ in range(3))
 
 
 def measure(binary: str, build: Callable[[Network, int], str], layers: int, folder: Path) -> str:
@@ -82,8 +75,8 @@ def measure(binary: str, build: Callable[[Network, int], str], layers: int, fold
         paths, (Network(False, -1), Network(True, -1), Network(True, units * 3 // 4)), strict=True
     ):
         network.save(build(network, units), Path(path))
-    shapes = sum(cpu_seconds([binary, "shapes", path, "--summary"], 0) for path in paths[:2])
-    same, differs = (cpu_seconds([binary, "diff", paths[0], paths[1 + status]], status) for status in (0, 1))
+    shapes = sum(least_seconds([binary, "shapes", path, "--summary"], 0) for path in paths[:2])
+    same, differs = (least_seconds([binary, "diff", paths[0], paths[1 + status]], status) for status in (0, 1))
     return f"| {build.__name__} | {layers} | {same:.2f} s | {differs:.2f} s | {same / shapes:.1f} |"
 
 

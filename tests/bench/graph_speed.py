@@ -6,13 +6,13 @@ Needs the onnx package, Graphviz, xdotool and a display of 1440x900 or more.
 
 import argparse
 import os
-import resource
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import onnx
+from cpu_time import cpu_seconds
 from onnx import TensorProto, helper
 
 HUB_PERIOD = 50
@@ -33,13 +33,6 @@ def write_chain(layers: int, stem: Path) -> None:
     onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)]), f"{stem}.onnx")
     edges = "".join(f"{name} -> {node.output[0]};\n" for node in nodes for name in node.input)
     Path(f"{stem}.dot").write_text(f"digraph {{\n{edges}}}\n")
-
-
-def cpu_seconds(command: list[str], timeout: float | None = None) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=timeout)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def wait_for_rest(probe: Path, after_frame: int) -> int:
@@ -91,7 +84,7 @@ def main() -> None:
             )
             frame = seconds_per_frame(arguments.program, model, Path(folder))
             try:
-                dot = f"{cpu_seconds(['dot', '-Tsvg', f'{stem}.dot'], DOT_PATIENCE) / drawn:.0f}x as long"
+                dot = f"{cpu_seconds(['dot', '-Tsvg', f'{stem}.dot'], timeout=DOT_PATIENCE) / drawn:.0f}x as long"
             except subprocess.TimeoutExpired:
                 dot = f"not done in {DOT_PATIENCE} s"
             except subprocess.CalledProcessError:

@@ -5,9 +5,7 @@ Ours is the difference between a process with --repeat N + 1 and one with --repe
 """
 
 import argparse
-import resource
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from cpu_time import cpu_seconds
 
 Size = tuple[int, int]
 CASES: list[tuple[Size, Size]] = [((3840, 2160), (1280, 720)), ((3840, 2160), (224, 224)), ((640, 480), (1920, 1440))]
@@ -56,10 +55,7 @@ def time_library(call: Callable[[], object], repeat: int) -> float:
 
 
 def time_process(command: list[str], repeat: int) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([*command, "--repeat", str(repeat)], check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return cpu_seconds([*command, "--repeat", str(repeat)])
 
 
 def measure(command: list[str], call: Callable[[], object], rounds: int) -> tuple[float, float]:

@@ -12,14 +12,12 @@ Json accepted_json(const AcceptedSymbol& symbol) {
   constexpr size_t kMostListed = 4096;
   auto [pattern, also, complete] = symbol.values.empty() ? ValueSet::Description{{{1, 0}}} : symbol.values.describe();
   // A finite set without a pattern is its own list of residues.
-  if (const Range range = symbol.values.range(); (!also.empty() || !complete) && range.bounded()) {
-    Integers members;
-    for (std::optional<int64_t> next = range.least; next && members.size() <= kMostListed;
-         next = symbol.values.at_or_above(*next + 1))
-      members.push_back(*next);
-    if (members.size() <= kMostListed)
-      std::tie(pattern, also, complete) =
-          std::tuple(PeriodicPattern{range, range.greatest + 1, members}, Integers(), true);
+  const bool has_pattern = complete && also.empty();
+  if (const std::optional<Integers> members = has_pattern ? std::nullopt : symbol.values.members(kMostListed)) {
+    const Range range = symbol.values.range();
+    pattern = {range, range.greatest + 1, *members};
+    also.clear();
+    complete = true;
   }
   Json entry{{"min", pattern.range.least},
              {"max", pattern.range.bounded() ? Json(pattern.range.greatest) : Json()},
@@ -86,10 +84,10 @@ int run_accepts(const Arguments& arguments, const Console& console) {
 Command accepts_command() {
   return {"accepts",
           "MODEL [BINDINGS] [--json]",
-          "Says which input sizes the model takes",
+          "Say which input sizes the model takes",
           1,
           1,
-          with_binding_options({{"json", "", "Prints JSON"}}),
+          with_binding_options({{"json", "", "Print JSON"}}),
           run_accepts};
 }
 

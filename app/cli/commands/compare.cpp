@@ -142,12 +142,12 @@ int compare_resizes(const Arguments& arguments, const Console& console) {
 }  // namespace
 
 Command compare_command() {
-  std::vector<Option> options = {{"output", "SHEET", "the labelled sheet to write: an image or .svg", 'o'}};
+  std::vector<Option> options = {{"output", "SHEET", "The labelled sheet to write: an image or .svg", 'o'}};
   std::ranges::copy(compare_options(), std::back_inserter(options));
-  options.insert(options.end(), {{"with", "IMAGE", "an image resized elsewhere, listed before the policies"},
-                                 {"crop", "X,Y,W,H", "show only this part of the source, and of each result"},
+  options.insert(options.end(), {{"with", "IMAGE", "An image resized elsewhere, listed before the policies"},
+                                 {"crop", "X,Y,W,H", "Show only this part of the source, and of each result"},
                                  {"theme", "NAME", "light (default) or dark"},
-                                 {"json", "", "print the measures as JSON"}});
+                                 {"json", "", "Print the measures as JSON"}});
   return {.name = "compare",
           .usage = "(IN | --pattern NAME) (--size WxH | --scale SX[,SY]) [--policy POLICY]... [-o SHEET]",
           .summary = "Measure resizes of one image against each other, and draw them on a labelled sheet",

@@ -105,11 +105,11 @@ int run_diff(const Arguments& arguments, const Console& console) {
 Command diff_command() {
   return {.name = "diff",
           .usage = "MODEL_A MODEL_B [BINDINGS] [--all] [--json]",
-          .summary = "Finds the first layer at which two models differ, in any formats",
+          .summary = "Find the first layer at which two models differ, in any formats",
           .least_operands = 2,
           .most_operands = 2,
           .options = with_binding_options(
-              {{"all", "", "Lists every layer, not only those that differ"}, {"json", "", "Prints JSON"}}),
+              {{"all", "", "List every layer, not only those that differ"}, {"json", "", "Print JSON"}}),
           .run = run_diff};
 }
 

@@ -101,7 +101,7 @@ int run_explain(const Arguments& arguments, const Console& console) {
 Command explain_command() {
   return {"explain",
           "MODEL LAYER [BINDINGS]",
-          "Shows how one layer gets its shape: the formula, then the numbers",
+          "Show how one layer gets its shape: the formula, then the numbers",
           2,
           2,
           with_binding_options({}),

@@ -87,7 +87,7 @@ Command identify_command() {
           .summary = "Name the library and method that resized an image",
           .least_operands = 2,
           .most_operands = 2,
-          .options = {{"json", "", "print every match as JSON"}},
+          .options = {{"json", "", "Print every match as JSON"}},
           .run = identify_images};
 }
 

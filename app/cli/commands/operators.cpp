@@ -26,7 +26,7 @@ int run_operators(const Arguments&, const Console& console) {
 }  // namespace
 
 Command operators_command() {
-  return {"operators", "", "Lists the ONNX operators that have a shape rule, as Markdown", 0, 0, {}, run_operators};
+  return {"operators", "", "List the ONNX operators that have a shape rule, as Markdown", 0, 0, {}, run_operators};
 }
 
 }  // namespace shapescope::cli

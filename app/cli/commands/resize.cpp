@@ -69,13 +69,13 @@ int resize_image(const Arguments& arguments, const Console& console) {
 }  // namespace
 
 Command resize_command() {
-  std::vector<Option> options = {{"output", "OUT", "the image or .npy file to write", 'o'}};
+  std::vector<Option> options = {{"output", "OUT", "The image or .npy file to write", 'o'}};
   std::ranges::copy(resize_target_options(), std::back_inserter(options));
   std::ranges::copy(resize_policy_options(), std::back_inserter(options));
-  options.insert(options.end(), {{"threads", "N", "use at most N threads; the default is one for each core"},
-                                 {"repeat", "N", "compute the resize N times, for timing"},
-                                 {"list-presets", "", "list every preset with the call that it reproduces"},
-                                 {"json", "", "with --list-presets: as JSON, with each preset's fields"}});
+  options.insert(options.end(), {{"threads", "N", "Use at most N threads; the default is one for each core"},
+                                 {"repeat", "N", "Compute the resize N times, for timing"},
+                                 {"list-presets", "", "List every preset with the call that it reproduces"},
+                                 {"json", "", "With --list-presets: as JSON, with each preset's fields"}});
   return {.name = "resize",
           .usage = std::string(kResizeUsage),
           .summary = "Resize an image by a stated policy, or exactly as a library does",

@@ -27,15 +27,15 @@ int run_shapes(const Arguments& arguments, const Console& console) {
 Command shapes_command() {
   return {"shapes",
           "MODEL [BINDINGS] [--layout FORMAT] [--summary] [--json | --csv | --markdown]",
-          "Infers every tensor's shape, with costs, and says why a layer fails",
+          "Infer every tensor's shape, with costs, and say why a layer fails",
           1,
           1,
           with_binding_options(
-              {{"layout", "FORMAT", "Adds each tensor's stored shape and padding in a layout such as NC1HWC0"},
-               {"summary", "", "Prints only the inputs, outputs, totals and diagnostics"},
-               {"json", "", "Prints JSON"},
-               {"csv", "", "Prints CSV; diagnostics go to standard error"},
-               {"markdown", "", "Prints Markdown tables"}}),
+              {{"layout", "FORMAT", "Add each tensor's stored shape and padding in a layout such as NC1HWC0"},
+               {"summary", "", "Print only the inputs, outputs, totals and diagnostics"},
+               {"json", "", "Print JSON"},
+               {"csv", "", "Print CSV; diagnostics go to standard error"},
+               {"markdown", "", "Print Markdown tables"}}),
           run_shapes};
 }
 

@@ -2,9 +2,9 @@
 
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "core/ops/join.h"
+#include "core/ops/listed.h"
 #include "core/support/limits.h"
 
 namespace shapescope::coreml {
@@ -68,9 +68,7 @@ Pad plane_crop(Integers amounts) {
 
 Integers last_axes(size_t count) {
   if (count > kMaxRank) reject_layer(fmt::format("{} axes are past the limit of {}", count, kMaxRank));
-  Integers axes(count);
-  std::iota(axes.begin(), axes.end(), -static_cast<int64_t>(count));
-  return axes;
+  return axes_from(-static_cast<int64_t>(count), count);
 }
 
 int64_t as_mask(const Integers& flags) {

@@ -1,10 +1,10 @@
 #include "core/formats/coreml/rules.h"
 
-#include <numeric>
-
 #include "core/ops/derivation.h"
+#include "core/ops/listed.h"
 #include "core/ops/reshape.h"
 #include "core/ops/slice.h"
+#include "core/ops/sliding.h"
 #include "core/ops/window.h"
 #include "core/support/text.h"
 
@@ -32,8 +32,7 @@ void VectorsAsMatrices::infer(Derivation& why) const {
 }
 
 void ChannelsLast::infer(Derivation& why) const {
-  Integers order(why.shape_of_at_least(0, 3).size());
-  std::iota(order.begin(), order.end(), 0);
+  Integers order = axes_from(0, why.shape_of_at_least(0, 3).size());
   std::rotate(order.end() - 3, order.end() - 2, order.end());
   Transpose{order}.infer(why);
 }

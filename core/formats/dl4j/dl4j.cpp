@@ -24,24 +24,15 @@ bool has_key(std::string_view text, std::string_view key) {
   return false;
 }
 
-// A model that was unpacked and zipped again has its files in a folder.
 std::string configuration_in(const ZipArchive& archive) {
-  std::string path(kConfigurationMember);
-  if (!archive.contains(path)) {
-    const std::vector<std::string> members = archive.members();
-    const auto found =
-        std::ranges::find_if(members, [&](const std::string& member) { return member.ends_with("/" + path); });
-    if (found != members.end()) path = *found;
-  }
-  std::string text = archive.read(path, kMostJsonBytes);
+  const std::string name(kConfigurationMember);
+  std::string text = archive.read(archive.find_file(name).value_or(name), kMostJsonBytes);
   return text_from_utf16(text).value_or(std::move(text));
 }
 
 ElementType element_type_of(const Setting& root) {
   const std::string name = root.word("dataType");
-  if (name.empty() || name == "float") return ElementType::kFloat32;
-  if (name == "double") return ElementType::kFloat64;
-  return name == "half" ? ElementType::kFloat16 : parse_element_type(name).value_or(ElementType::kUnknown);
+  return name.empty() ? ElementType::kFloat32 : element_type_named(name);
 }
 
 std::string attribute_text(const Setting& value) {
@@ -109,8 +100,7 @@ bool recognizes(std::string_view bytes) {
     // A member's name stands before its data and again at the end, so an archive that lost either end is still known.
     constexpr size_t kSearched = 64 << 10;
     const std::string_view end = bytes.substr(bytes.size() - std::min(bytes.size(), kSearched));
-    return bytes.substr(0, kSearched).find(kConfigurationMember) != std::string_view::npos ||
-           end.find(kConfigurationMember) != std::string_view::npos;
+    return mentions(bytes.substr(0, kSearched), kConfigurationMember) || mentions(end, kConfigurationMember);
   }
   const auto is_control = [](unsigned char letter) {
     return letter < ' ' && letter != '\t' && letter != '\n' && letter != '\r';

@@ -1,9 +1,9 @@
 // The layers that slide over, pad or resize the extents of a sequence, an image or a volume.
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "core/formats/dl4j/layer_tables.h"
+#include "core/ops/listed.h"
 #include "core/ops/reduce.h"
 #include "core/ops/reshape.h"
 #include "core/ops/resize.h"
@@ -14,12 +14,6 @@ namespace shapescope::dl4j {
 namespace {
 
 size_t extent_count(const LayerSite& site) { return extent_letters(site.chain.type.kind).size(); }
-
-Integers axes_from(int64_t first, size_t count) {
-  Integers axes(count);
-  std::iota(axes.begin(), axes.end(), first);
-  return axes;
-}
 
 Integers extent_axes(const LayerSite& site) {
   return axes_from(site.chain.type.first_extent_axis(), extent_count(site));

@@ -4,6 +4,7 @@
 
 #include "core/ops/elementwise.h"
 #include "core/ops/join.h"
+#include "core/ops/listed.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -152,11 +153,7 @@ bool Call::channels_first() const {
   return false;
 }
 
-Integers Call::spatial_axes(size_t count) const {
-  Integers axes;
-  for (int64_t axis = channels_first() ? 2 : 1; axes.size() < count; ++axis) axes.push_back(axis);
-  return axes;
-}
+Integers Call::spatial_axes(size_t count) const { return axes_from(channels_first() ? 2 : 1, count); }
 
 ValueId Call::input(size_t index) const {
   if (index < inputs_.size()) return inputs_[index];

@@ -1,12 +1,12 @@
 // Dense and embedding layers, activations, merges, reshapes, wrappers and Lambda.
 #include <algorithm>
-#include <numeric>
 
 #include "core/formats/keras/functions.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
 #include "core/ops/join.h"
 #include "core/ops/linear.h"
+#include "core/ops/listed.h"
 #include "core/ops/pattern.h"
 #include "core/ops/reshape.h"
 #include "core/ops/source.h"
@@ -110,9 +110,7 @@ ValueIds merge_layer(Call& call, std::string function) {
   for (const ValueId input : inputs) rank = std::max(rank, rank_of(input));
   for (ValueId& input : inputs) {
     if (rank_of(input) == 0 || rank_of(input) == rank) continue;
-    Integers axes(rank - rank_of(input));
-    std::iota(axes.begin(), axes.end(), 1);
-    input = call.step(Unsqueeze{axes}, {input});
+    input = call.step(Unsqueeze{axes_from(1, rank - rank_of(input))}, {input});
   }
   if (inputs.size() == 1) return inputs;
   return {call.step(Elementwise{std::move(function)}, std::move(inputs))};
@@ -144,8 +142,7 @@ ValueIds dot_layer(Call& call) {
 ValueIds flatten_layer(Call& call) {
   ValueId input = call.input();
   if (call.channels_first() && call.rank(input) > 2) {
-    Integers order(call.rank(input));
-    std::iota(order.begin(), order.end(), 0);
+    Integers order = axes_from(0, call.rank(input));
     std::rotate(order.begin() + 1, order.begin() + 2, order.end());
     input = call.step(Transpose{order}, {input});
   }

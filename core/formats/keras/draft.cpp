@@ -133,11 +133,7 @@ std::optional<ShapeSpec> shape_spec_of(Json shape) {
 ElementType element_type_of(Json type) {
   const std::string_view written = type.is_text() ? type.text() : type["config"]["name"].text();
   // "mixed_float16", "DT_FLOAT", and "int8_from_float32" for a quantized layer.
-  const std::string name = lower_case(written.substr(written.rfind('_') + 1));
-  if (name == "half") return ElementType::kFloat16;
-  if (name == "float") return ElementType::kFloat32;
-  if (name == "double") return ElementType::kFloat64;
-  return parse_element_type(name).value_or(ElementType::kUnknown);
+  return element_type_named(written.substr(written.rfind('_') + 1));
 }
 
 }  // namespace shapescope::keras

@@ -27,7 +27,7 @@ constexpr std::string_view kRealFunctions =
     "exponential=exp exp2 expm1 log log1p log2 log10 sqrt rsqrt cbrt floor ceil sin cos tan sinh cosh tanh sinc "
     "arcsin=asin arccos=acos arctan=atan arcsinh=asinh arccosh=acosh arctanh=atanh erf erfc erfinv erfcinv ndtri "
     "lgamma digamma besseli0=i0 bessel_i0e bessel_i1 bessel_i1e deg2rad rad2deg";
-constexpr std::string_view kPredicates = "isnan=is_na_n is_inf is_finite is_neg_inf is_pos_inf is_real signbit";
+constexpr std::string_view kPredicates = "is_nan is_inf is_finite is_neg_inf is_pos_inf is_real signbit";
 constexpr std::string_view kBinaryFunctions =
     "biasadd=add subtract=sub multiply=scalarmul=mul divide=truediv=truedivide=realdiv=div floordivide=floor_div "
     "floormod=mod floatpower=power=pow maximum=fmax=max minimum=fmin=min squared_difference divide_no_nan "

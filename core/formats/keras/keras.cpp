@@ -20,21 +20,12 @@ struct Saved {
   std::string version;
 };
 
-// Someone who unpacks an archive and packs it again often puts a folder around the members.
-std::optional<std::string> find_member(const ZipArchive& archive, const std::string& name) {
-  if (archive.contains(name)) return name;
-  for (const std::string& member : archive.members()) {
-    if (file_name_of(member) == name) return member;
-  }
-  return std::nullopt;
-}
-
 Saved open_archive(std::string_view bytes) {
   const ZipArchive archive(bytes);
-  const std::optional<std::string> configuration = find_member(archive, "config.json");
+  const std::optional<std::string> configuration = archive.find_file("config.json");
   if (!configuration) fail("this Keras archive has no config.json, which describes the layers");
   Saved saved{".keras archive", parse_json(archive.read(*configuration, kMostJsonBytes))};
-  if (const std::optional<std::string> metadata = find_member(archive, "metadata.json")) {
+  if (const std::optional<std::string> metadata = archive.find_file("metadata.json")) {
     saved.version = Json(*parse_json(archive.read(*metadata, kHeadBytes)))["keras_version"].text();
   }
   return saved;
@@ -75,7 +66,6 @@ Dialect dialect_of(std::string_view version, Json model) {
 
 bool recognizes(std::string_view bytes) {
   if (is_hdf5(bytes)) return true;
-  const auto mentions = [](std::string_view text, std::string_view word) { return text.find(word) != text.npos; };
   std::string_view head = bytes.substr(0, kHeadBytes);
   if (is_zip(bytes)) {
     // Names stand before each member and again at the end, so this also holds for an archive that is cut short.

@@ -1,8 +1,8 @@
 #include "core/formats/keras/operators.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "core/ops/listed.h"
 #include "core/ops/reduce.h"
 #include "core/ops/reshape.h"
 
@@ -37,11 +37,7 @@ ValueId subject_along_axis(Call& call) {
   return call("axis").given() ? subject_of(call) : raveled(call, subject_of(call));
 }
 
-Integers identity_order(int64_t rank) {
-  Integers order(rank);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
+Integers identity_order(int64_t rank) { return axes_from(0, rank); }
 
 ValueId swapped(Call& call, ValueId value, int64_t a, int64_t b) {
   Integers order = identity_order(call.rank(value));
@@ -68,9 +64,7 @@ ValueId with_rank(Call& call, ValueId value, int64_t rank) {
 }
 
 ValueId with_trailing_axes(Call& call, ValueId value, int64_t count) {
-  Integers axes;
-  for (int64_t axis = -count; axis < 0; ++axis) axes.push_back(axis);
-  return axes.empty() ? value : call.step(Unsqueeze{axes}, {value});
+  return count > 0 ? call.step(Unsqueeze{axes_from(-count, count)}, {value}) : value;
 }
 
 ValueId summed(Call& call, ValueId value, int64_t axis) { return call.step(Reduce{"sum", {axis}, false}, {value}); }

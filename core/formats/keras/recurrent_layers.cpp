@@ -5,6 +5,7 @@
 #include "core/ops/linear.h"
 #include "core/ops/pattern.h"
 #include "core/ops/reshape.h"
+#include "core/support/text.h"
 
 namespace shapescope::keras {
 namespace {
@@ -109,17 +110,13 @@ ValueIds convolutional_lstm_layer(Call& call) {
   const auto image = [&](std::string_view channels) {
     return call.channels_first() ? fmt::format("{}, {}", channels, space) : fmt::format("{}, {}", space, channels);
   };
-  std::string positions = space;
-  for (size_t comma = positions.find(','); comma != positions.npos; comma = positions.find(',')) {
-    positions.replace(comma, 1, " *");
-  }
   const Pattern steps{
       .function = "convolutional_lstm",
       .signature = fmt::format("[N, T, {0}], _, [N, {1}], [N, {1}] -> [N, {2}{1}], [N, {1}], [N, {1}]", image("_"),
                                image("filters"), call("return_sequences").flag(false) ? "T, " : ""),
       .constants = {{"filters", {filters}}},
       .group = Family::kRecurrent,
-      .multiply_adds = fmt::format("N * T * {} * {}", positions, element_count(kernel))};
+      .multiply_adds = fmt::format("N * T * {} * {}", replace_all(space, ",", " *"), element_count(kernel))};
   ValueIds operands{unfold_time(call, call.step(gates, {frames}), sequence), call.weight("recurrent_kernel", kernel)};
   for (const ValueId state : initial_states(call)) operands.push_back(state);
   return call.steps(steps, std::move(operands), call("return_state").flag(false) ? 3 : 1);

@@ -5,6 +5,7 @@
 #include "core/ops/derivation.h"
 #include "core/ops/pattern.h"
 #include "core/ops/reduce.h"
+#include "core/ops/sliding.h"
 
 namespace shapescope::keras {
 namespace {

@@ -14,7 +14,7 @@ Operation read_map(Node& node) { return Map{node.function()}; }
 
 Operation read_test(Node& node) {
   node.set_type(0, ElementType::kBool);
-  return Map{node.op() == "IsNaN" ? "is_nan" : node.function()};
+  return Map{node.function()};
 }
 
 Operation read_sloped(Node& node) {
@@ -39,17 +39,25 @@ Operation read_elementwise(Node& node) {
 }
 
 Operation read_cast(Node& node) {
-  const std::string name = lower_case(node.text("to"));
-  if (name.empty()) return Cast{element_type_of(node.integer("to"))};
-  return Cast{parse_element_type(name == "float"    ? "float32"
-                                 : name == "double" ? "float64"
-                                                    : name)
-                  .value_or(ElementType::kUnknown)};
+  // The first opsets name the type, and later ones number it.
+  const std::string name = node.text("to");
+  return Cast{name.empty() ? element_type_of(node.integer("to")) : element_type_named(name)};
 }
 
 Operation read_bit_cast(Node& node) {
   node.set_type(0, element_type_of(node.integer("to")));
   return signature(node, Family::kArithmetic, "[...] -> [...]");
+}
+
+Operation read_quantize(Node& node) {
+  node.has_input(2) ? node.type_like(0, 2) : node.set_type(0, node.type("output_dtype", ElementType::kUint8));
+  return Map{"quantize"};
+}
+
+Operation read_dequantize(Node& node) {
+  node.type_like(0, 1);
+  node.set_type(0, node.type("output_dtype", ElementType::kUnknown));
+  return Map{"dequantize"};
 }
 
 Operation read_dynamic_quantize(Node& node) {
@@ -95,8 +103,8 @@ constexpr OperatorRow kCellOperators[] = {
     {"Cast", read_cast},
     {"CastLike", [](Node&) -> Operation { return Cast{}; }},
     {"BitCast", read_bit_cast},
-    {"QuantizeLinear", quantize},
-    {"DequantizeLinear", dequantize},
+    {"QuantizeLinear", read_quantize},
+    {"DequantizeLinear", read_dequantize},
     {"DynamicQuantizeLinear", read_dynamic_quantize},
     {"Hardmax LogSoftmax Softmax", read_softmax},
     {"CumProd CumSum",
@@ -115,17 +123,6 @@ constexpr OperatorRow kCellOperators[] = {
 };
 
 }  // namespace
-
-Operation quantize(Node& node) {
-  node.has_input(2) ? node.type_like(0, 2) : node.set_type(0, node.type("output_dtype", ElementType::kUint8));
-  return Map{"quantize"};
-}
-
-Operation dequantize(Node& node) {
-  node.type_like(0, 1);
-  node.set_type(0, node.type("output_dtype", ElementType::kUnknown));
-  return Map{"dequantize"};
-}
 
 OperatorTable cell_operators() { return kCellOperators; }
 

@@ -8,8 +8,8 @@ std::string Node::function() const {
   const auto is_capital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
   std::string name;
   for (size_t at = 0; at < op().size(); ++at) {
-    const bool starts_word = at > 0 && is_capital(op()[at]) && !is_capital(op()[at - 1]) &&
-                             (at + 1 < op().size() || op().starts_with("Reduce"));
+    // A last capital belongs to the word before it: "is_nan".
+    const bool starts_word = at > 0 && at + 1 < op().size() && is_capital(op()[at]) && !is_capital(op()[at - 1]);
     if (starts_word) name += '_';
     name += is_capital(op()[at]) ? static_cast<char>(op()[at] - 'A' + 'a') : op()[at];
   }

@@ -35,8 +35,6 @@ OperatorTable blocked_operators();
 Convolution convolution_of(Node& node);
 Pool pool_of(Node& node, std::string function);
 Operation recurrent_of(Node& node);
-Operation quantize(Node& node);
-Operation dequantize(Node& node);
 
 // A rule by signature; see Pattern.
 Pattern signature(const Node& node, Family family, std::string text, std::vector<Pattern::Constant> constants = {},

@@ -3,6 +3,7 @@
 #include "core/graph/control.h"
 #include "core/ops/derivation.h"
 #include "core/ops/reshape.h"
+#include "core/ops/sliding.h"
 #include "core/support/limits.h"
 
 namespace shapescope::tflite {
@@ -104,8 +105,7 @@ void BroadcastSizes::infer(Derivation& why) const {
     Scalar& size = longer[longer.size() - shorter.size() + i];
     const std::optional<Dim> a = size.whole();
     const std::optional<Dim> b = shorter[i].whole();
-    if (a && b)
-      why.require(either(either(equal(*a, *b), equal(*a, 1)), equal(*b, 1)), "cannot broadcast {} and {}", *a, *b);
+    if (a && b) why.require(broadcastable(*a, *b), "cannot broadcast {} and {}", *a, *b);
     size = a && b ? Scalar(broadcast(*a, *b), a->is(1) ? shorter[i].origin : size.origin) : Scalar();
   }
   why.output().add(longer.size()).because("the longer list").set_elements(longer);

@@ -6,6 +6,7 @@
 #include "core/ops/elementwise.h"
 #include "core/ops/join.h"
 #include "core/ops/linear.h"
+#include "core/ops/listed.h"
 #include "core/ops/pattern.h"
 #include "core/ops/reduce.h"
 #include "core/ops/reshape.h"
@@ -38,8 +39,7 @@ void read_random_bits(const Node& node) {
 
 // Where each of 0, 1, ... stands in the list.
 Integers places_in(const Integers& list) {
-  Integers places(list.size());
-  for (size_t i = 0; i < places.size(); ++i) places[i] = static_cast<int64_t>(i);
+  Integers places = axes_from(0, list.size());
   std::ranges::sort(places, {}, [&](int64_t i) { return list[i]; });
   return places;
 }

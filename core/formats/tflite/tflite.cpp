@@ -117,7 +117,8 @@ class Reader {
 
   // The file does not say that two inputs share a size, so no two get the same symbol.
   std::string symbol_prefix(std::string_view input) {
-    if (subgraphs_[0].bytes(slot::subgraph::kInputs, 4).size() == 4) return "";
+    const bool is_only_input = subgraphs_[0].bytes(slot::subgraph::kInputs, sizeof(int32_t)).size() == sizeof(int32_t);
+    if (is_only_input) return "";
     std::string prefix = short_name(input) + "_";
     while (!prefixes_.insert(prefix).second) prefix += fmt::format("{}_", prefixes_.size());
     return prefix;

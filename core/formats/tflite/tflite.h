@@ -4,7 +4,7 @@
 
 namespace shapescope::tflite {
 
-// By content, and cheaply. A damaged file of this format should still be recognised, so that read() names the cause.
+// A FormatReader of read_model.cpp.
 bool recognizes(std::string_view bytes);
 
 std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& options);

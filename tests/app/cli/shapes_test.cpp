@@ -63,6 +63,14 @@ TEST(ShapesCommand, BadInputNamesItsCauseWithStatusTwo) {
   }
 }
 
+TEST(ShapesCommand, NamesAnUnknownOptionAsItWasTyped) {
+  for (const std::string option : {"-json", "-j", "--jason"}) {
+    const auto outcome = test::run_cli({"shapes", unet_path(), option, "--summary"});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_TRUE(test::contains(outcome.err, "unknown option " + option + ";")) << outcome.err;
+  }
+}
+
 TEST(AcceptsCommand, GivesAPeriodAndItsResidues) {
   const auto height = nlohmann::json::parse(test::run_cli({"accepts", unet_path(), "--json"}).out)["symbols"]["H"];
   EXPECT_EQ(height["min"], 16);

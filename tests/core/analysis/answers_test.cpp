@@ -6,6 +6,8 @@
 #include "core/analysis/receptive_field.h"
 #include "core/analysis/roles.h"
 #include "core/ops/join.h"
+#include "core/ops/pattern.h"
+#include "core/ops/source.h"
 #include "tests/support/networks.h"
 #include "tests/support/testing.h"
 
@@ -72,6 +74,13 @@ TEST(Costs, MatchThePublishedFiguresOfResNet18) {
 
 TEST(Costs, StaySymbolic) {
   EXPECT_EQ(to_string(costs_of(infer_sample("transformer")).total.multiply_adds), "128*N*S*(S + 384)");
+}
+
+TEST(Costs, AreUnknownForAttentionOverAnInputOfUnknownRank) {
+  test::Network network;
+  const ValueId mystery = network.add("mystery", Unknown{}, {network.input("x", "1,8,4")});
+  network.add("attend", Pattern{"attention", "[..., T, E] -> [..., T, E]", {}, Family::kAttention}, {mystery});
+  EXPECT_EQ(count_text(costs_of(network.infer()).total.multiply_adds), "?");
 }
 
 TEST(ReceptiveField, GrowsWithEachWindow) {

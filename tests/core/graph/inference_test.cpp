@@ -124,6 +124,14 @@ TEST(Builder, SortsLayersAndRefusesCycles) {
   EXPECT_TRUE(contains(error_of([&] { cyclic.infer(); }), "cycle"));
 }
 
+TEST(Builder, RefusesALayerThatReadsTheLastOfItsManyOutputs) {
+  Network network;
+  ValueIds outputs(20);
+  for (ValueId& output : outputs) output = network.builder.add_value();
+  network.builder.add_layer("split", "Split", {outputs.back()}, outputs);
+  EXPECT_TRUE(contains(error_of([&] { network.infer(); }), "reads its own output"));
+}
+
 TEST(Bindings, ReadEverySpellingOfAShape) {
   for (const char* text :
        {"1,3,224,224", "1x3x224x224", "[1, 3, 224, 224]", "(1, 3, 224, 224)", "1×3×224×224", "1X3X224X224"}) {

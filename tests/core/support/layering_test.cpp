@@ -9,25 +9,53 @@
 namespace shapescope {
 namespace {
 
-TEST(Layering, EachFolderOfTheCoreUsesOnlyThoseAboveItAndNoWindowLibrary) {
-  const std::vector<std::string_view> order{"support", "dim",   "tensor",  "layout",   "image",  "resize",
-                                            "ops",     "graph", "formats", "analysis", "drawing"};
-  int includes = 0;
-  for (auto folder = order.begin(); folder != order.end(); ++folder) {
-    for (const auto& file :
-         std::filesystem::recursive_directory_iterator(test::source_path("core/" + std::string(*folder)))) {
-      const std::string text = file.is_regular_file() ? test::file_contents(file.path()) : "";
-      for (const std::string_view line : split(text, '\n')) {
-        if (!line.starts_with("#include ")) continue;
-        for (const char* banned : {"\"app/", "imgui", "GLFW", "glad"})
-          EXPECT_FALSE(test::contains(line, banned)) << file.path();
-        if (!line.starts_with("#include \"core/")) continue;
-        EXPECT_LE(std::ranges::find(order, split(line, '/')[1]), folder) << file.path() << " has " << line;
-        ++includes;
-      }
+struct Include {
+  std::string file;
+  std::string header;
+};
+
+std::vector<Include> includes_under(const std::string& folder) {
+  std::vector<Include> includes;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(test::source_path(folder))) {
+    const std::string text = file.is_regular_file() ? test::file_contents(file.path()) : "";
+    for (const std::string_view line : split(text, '\n')) {
+      if (line.starts_with("#include "))
+        includes.push_back({file.path(), std::string(line.substr(line.find(' ') + 2))});
     }
   }
-  EXPECT_GT(includes, 100);
+  EXPECT_FALSE(includes.empty()) << folder;
+  return includes;
+}
+
+TEST(Layering, EachFolderOfTheCoreUsesOnlyThoseAboveIt) {
+  const std::vector<std::string> order{"support", "dim",   "tensor",  "layout",   "image",  "resize",
+                                       "ops",     "graph", "formats", "analysis", "drawing"};
+  for (auto folder = order.begin(); folder != order.end(); ++folder) {
+    for (const auto& [file, header] : includes_under("core/" + *folder)) {
+      EXPECT_FALSE(header.starts_with("app/")) << file;
+      if (!header.starts_with("core/")) continue;
+      EXPECT_LE(std::ranges::find(order, split(header, '/')[1]), folder) << file << " has " << header;
+    }
+  }
+}
+
+TEST(Layering, TheCoreAndTheCommandsKnowNoWindow) {
+  for (const char* folder : {"core", "app/cli"}) {
+    for (const auto& [file, header] : includes_under(folder)) {
+      for (const char* banned : {"app/gui/", "imgui", "GLFW", "glad"}) EXPECT_FALSE(mentions(header, banned)) << file;
+    }
+  }
+}
+
+TEST(Layering, NoReaderUsesAnother) {
+  for (const auto& reader : std::filesystem::directory_iterator(test::source_path("core/formats"))) {
+    if (!reader.is_directory()) continue;
+    const std::string own = "core/formats/" + reader.path().filename().string();
+    for (const auto& [file, header] : includes_under(own)) {
+      const bool of_a_reader = header.starts_with("core/formats/") && split(header, '/').size() > 3;
+      EXPECT_TRUE(!of_a_reader || header.starts_with(own + "/")) << file << " has " << header;
+    }
+  }
 }
 
 }  // namespace

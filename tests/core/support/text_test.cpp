@@ -15,6 +15,19 @@ TEST(Text, NumbersAreWholeWords) {
   EXPECT_EQ(parse_integer("12px"), std::nullopt);
   EXPECT_EQ(parse_integer("99999999999999999999"), std::nullopt);
   EXPECT_EQ(parse_real("0.5"), 0.5);
+  EXPECT_EQ(parse_integer("+3"), 3);
+  EXPECT_EQ(parse_integer("+-3"), std::nullopt);
+}
+
+TEST(Text, OnlyAMatchingPairOfBracketsIsRemoved) {
+  EXPECT_EQ(unbracketed(" [ 1, 2 ] "), "1, 2");
+  EXPECT_EQ(unbracketed("()"), "");
+  EXPECT_EQ(unbracketed("[1, 2)"), "[1, 2)");
+}
+
+TEST(Text, ReplacementsAreNotSearchedAgain) {
+  EXPECT_EQ(replace_all("1×2×3", "×", ","), "1,2,3");
+  EXPECT_EQ(replace_all("aa", "a", "aa"), "aaaa");
 }
 
 TEST(Text, LargeAmountsAreShortened) {
