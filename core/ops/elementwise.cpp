@@ -2,13 +2,10 @@
 
 #include "core/ops/cells.h"
 #include "core/ops/fold.h"
+#include "core/support/text.h"
 
 namespace shapescope {
 namespace {
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
 
 void add_broadcast_axis(Derivation& why, Output& out, std::span<const At> sources, std::string_view verb) {
   At widest = sources[0];

@@ -44,4 +44,6 @@ std::string counted(int64_t count, std::string_view noun);
 std::string short_count(double count);
 std::string short_bytes(double bytes);
 
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+
 }  // namespace shapescope

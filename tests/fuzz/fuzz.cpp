@@ -52,7 +52,7 @@ void fuzz_external_weights(std::string_view bytes) {
   const Inference inference = infer(onnx::read({bytes, model_folder().path("model.onnx")}, {}));
   if (bytes.find(forbidden) != std::string_view::npos) return;
   const std::string all_forbidden =
-      elements_text(constant_tensor(ElementType::kInt64, {2}, std::string(16, forbidden[0])));
+      elements_text(constant_tensor(ElementType::kInt64, Integers{2}, std::string(16, forbidden[0])));
   for (const Tensor& tensor : inference.tensors) {
     if (elements_text(tensor) == all_forbidden) std::abort();
   }

@@ -37,6 +37,10 @@ uint64_t mix(uint64_t seed, uint64_t value);
 // 0, 1, ... count - 1.
 Integers all_axes(size_t count);
 
+inline int64_t counted_from_front(int64_t axis, size_t rank) {
+  return axis < 0 ? axis + static_cast<int64_t>(rank) : axis;
+}
+
 // The positions of the entries from the least to the greatest; equal ones stay in order.
 Integers sorting_order(const Integers& list);
 

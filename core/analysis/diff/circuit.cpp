@@ -1,10 +1,12 @@
 #include "core/analysis/diff/circuit.h"
 
+#include <utility>
+
 namespace shapescope::diff {
 
 WireId Circuit::add_wire(WireId parent, Wire wire) {
   const Wire& before = wires[parent];
-  if (wire.kind != Wire::Kind::kPermuted && wire.kind != Wire::Kind::kRegrouped) wire.sizes = before.sizes;
+  if (!wire.only_moves()) wire.sizes = before.sizes;
   wire.parent = parent;
   wire.origin = before.origin;
   wire.node = before.node;
@@ -33,6 +35,36 @@ std::vector<const Wire*> Circuit::path_to(WireId wire) const {
   return path;
 }
 
+std::optional<Integers> Circuit::axes_at_origin(WireId wire, bool past_scalings) const {
+  const Sizes& first = wires[wires[wire].origin].sizes;
+  if (!first) return std::nullopt;
+  Integers axes = all_axes(first->size());
+  for (const Wire* next : path_to(wire)) {
+    if (!next->sizes || (!next->only_moves() && !past_scalings)) return std::nullopt;
+    if (!next->only_moves()) continue;
+    const Integers before = std::exchange(axes, {});
+    const Integers& sizes = *wires[next->parent].sizes;
+    for (const int64_t axis : next->axes) axes.push_back(before[axis]);
+    if (next->kind == Wire::Kind::kPermuted) continue;
+    if (without_ones(sizes) != without_ones(*next->sizes)) return std::nullopt;
+    size_t taken = 0;
+    for (const int64_t size : *next->sizes) {
+      while (size != 1 && sizes[taken] == 1) ++taken;
+      axes.push_back(size == 1 ? -1 : before[taken++]);
+    }
+  }
+  return axes;
+}
+
+WireId Circuit::replay(WireId wire, WireId onto, const std::function<bool(const Wire&)>& keeps) {
+  std::vector<Wire> parts;
+  for (const Wire* part : path_to(wire)) {
+    if (keeps(*part)) parts.push_back(*part);
+  }
+  for (Wire& part : parts) onto = add_wire(onto, std::move(part));
+  return onto;
+}
+
 Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> at_origin) {
   Arrival arrival{.source = &circuit.source_of(wire), .arrangement = std::move(at_origin)};
   std::optional<Arrangement>& cells = arrival.arrangement;
@@ -56,6 +88,16 @@ Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> a
 }
 
 int64_t cell_count(const Integers& sizes) { return element_count(shape_from(sizes)).value(); }
+
+Integers without_ones(Integers sizes) {
+  std::erase(sizes, 1);
+  return sizes;
+}
+
+Integers lined_up(Integers sizes, size_t rank) {
+  sizes.insert(sizes.begin(), rank - std::min(rank, sizes.size()), 1);
+  return sizes;
+}
 
 Sizes sizes_of(const Tensor& tensor) {
   if (!tensor.shape) return std::nullopt;

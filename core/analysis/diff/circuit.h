@@ -35,6 +35,8 @@ struct Wire {
   NodeId node = kNoNode;    // the origin's
   size_t output = 0;
   bool weighted = false;  // anywhere since the origin
+
+  bool only_moves() const { return kind == Kind::kPermuted || kind == Kind::kRegrouped; }
 };
 
 // A cell of an output axis comes from the same cell of an operand's axis.
@@ -109,8 +111,11 @@ struct Node {
   LayerId padded_by = kNoLayer;
   bool transposed = false;
   bool bias = false;
+  ValueId weights = kNoValue;  // of a linear node, where the file has them as a value
   double epsilon = 0;
   std::optional<Curve> curve;
+  Function on_truths;  // what it makes of 0 and 1, if it is a step of a mask: a negation, say
+  Truth adds_fixed_mask = Truth::kNo;
   LayerId passed_on_by = kNoLayer;  // a layer after it that does nothing, such as a linear activation
   bool joins_two = false;           // curves
   LayerId scaled_before_by = kNoLayer;
@@ -132,7 +137,8 @@ struct Circuit {
   std::vector<std::vector<NodeId>> readers;  // the live ones, by output wire
   // By layer. One that carries data and ends up in no pair is seen through, for this reason.
   std::vector<std::optional<std::string>> asides;
-  bool coarse = false;  // some constants were rounded to 16 bits or fewer
+  bool coarse = false;     // some constants were rounded to 16 bits or fewer
+  bool respelled = false;  // it is not what the plain reading gives
 
   WireId add_wire(WireId parent, Wire wire);
   NodeId add_node(Node node, const std::vector<Sizes>& outputs);
@@ -140,6 +146,11 @@ struct Circuit {
   const Node& source_of(WireId wire) const { return nodes[wires[wire].node]; }
   // The wires after the origin, in order.
   std::vector<const Wire*> path_to(WireId wire) const;
+  // For each axis, the origin's axis that it is, or -1 for a size of 1 that cannot be told.
+  // Nothing if the wire splits or merges axes, or scales the values unless `past_scalings`.
+  std::optional<Integers> axes_at_origin(WireId wire, bool past_scalings = false) const;
+  // Lays the parts of `wire` that `keeps` likes onto another origin.
+  WireId replay(WireId wire, WireId onto, const std::function<bool(const Wire&)>& keeps);
   // Converters fold constants into weights and drop zero biases. People who write layers do not.
   bool is_converted() const { return model->format != "keras" && model->format != "dl4j"; }
   bool adds_zero_biases() const { return model->format == "tflite" || model->format == "coreml"; }
@@ -169,9 +180,13 @@ struct Arrival {
 Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> at_origin);
 
 // With `opens_bodies`, the layers inside loops and branches are included; without, such a layer is unknown.
-Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop);
+// `respells` rolls up what is unrolled over time, makes one sum of a chain, and includes an image's pixel scaling.
+Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop, bool respells = false);
 
 Sizes sizes_of(const Tensor& tensor);
 int64_t cell_count(const Integers& sizes);
+Integers without_ones(Integers sizes);
+// With sizes of 1 in front, as broadcasting sees them.
+Integers lined_up(Integers sizes, size_t rank);
 
 }  // namespace shapescope::diff

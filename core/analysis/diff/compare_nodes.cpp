@@ -172,7 +172,7 @@ class NodeComparison {
   }
 
   const Arrangement& cells_at(size_t side, size_t place) const {
-    return *halves_[side].arrivals[halves_[side].place(place)].arrangement;
+    return *halves_[side].arrivals[halves_[side].operand_at(place)].arrangement;
   }
 
   // The fault lies with the transposes and reshapes before a layer that has no say in its axes.
@@ -207,7 +207,7 @@ class NodeComparison {
     if (!arranged_ || a_.along.size() != b_.along.size()) return;
     for (size_t i = 0; i < a_.along.size() && arranged_; ++i) {
       const Along& own = a_.along[i];
-      const Along& other = b_.along[halves_[1].swapped ? 1 - i : i];
+      const Along& other = b_.along[halves_[1].operand_at(i)];
       std::array cells = {strands_of(cells_at(0, own.operand), own.axes),
                           strands_of(cells_at(1, own.operand), other.axes)};
       if (!own.ordered) cells = {as_set(cells[0]), as_set(cells[1])};

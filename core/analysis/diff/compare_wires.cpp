@@ -72,10 +72,12 @@ bool judge_extra_scaling(const Stretch& has, const Stretch& lacks, std::vector<R
   const bool as_number = converted && lacks.arrival.affine.scale != 1 && has.arrival.affine.scale == 1;
   const bool would_be_kept = extra.epsilon && lacks.half.keeps_batch_norms && is_plain_convolution(lacks.source());
   const bool own_weights = lacks.source().kind == Node::Kind::kStandardize && !extra.epsilon;
+  // The learned scale of an attention may be 1.
+  const bool dropped = converted && lacks.source().kind == Node::Kind::kProduct && extra.along == Strands{};
   const bool into_source = converted && lacks.source().kind == Node::Kind::kLinear && !would_be_kept;
   if (as_number) {
     rows.push_back(row_between(has, extra.layer, lacks.arrival.affine_layer, Verdict::kSame));
-  } else if (own_weights || into_source || lacks.folds_forward()) {
+  } else if (own_weights || dropped || into_source || lacks.folds_forward()) {
     for (const Weights& weights : has.arrival.weights) rows.push_back(folded(has, lacks, weights.layer));
   } else {
     rows.push_back(
@@ -169,7 +171,7 @@ void compare_epsilons(double a, double b, bool coarse, std::vector<Difference>& 
 
 void compare_wires(const Halves& halves, size_t place, std::vector<Row>& rows) {
   const Stretch a{halves[0], halves[0].arrivals[place], 0};
-  const Stretch b{halves[1], halves[1].arrivals[halves[1].place(place)], 1};
+  const Stretch b{halves[1], halves[1].arrivals[halves[1].operand_at(place)], 1};
   if (a.arrival.after_gap || b.arrival.after_gap) return;
   const bool coarse = a.half.circuit.coarse || b.half.circuit.coarse;
   std::array<std::vector<Weights>, 2> scalings = {a.batch_norms(), b.batch_norms()};

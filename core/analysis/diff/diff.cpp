@@ -1,5 +1,7 @@
 #include "core/analysis/diff/diff.h"
 
+#include <fmt/ranges.h>
+
 #include "core/analysis/diff/matcher.h"
 #include "core/analysis/diff/rows.h"
 #include "core/analysis/diff/sizing.h"
@@ -37,6 +39,33 @@ std::vector<Row> best_matching(const Circuit& a, const Circuit& b, const std::st
     if (std::ranges::none_of(rows, holds_finding)) return rows;
     if (reading == 0 || merit(rows) > merit(best)) best = std::move(rows);
     if (!matcher.has_further_reading()) return best;
+  }
+}
+
+// The plain reading pairs more layers, so the respelled one counts only where it explains findings away.
+std::vector<Row> best_rows(const Inference& a, const Inference& b, const std::stop_token& stop) {
+  const bool opens_bodies = control_flow_of(*a.model) == control_flow_of(*b.model);
+  std::vector<Row> best;
+  for (const bool respells : {false, true}) {
+    const Circuit first = circuit_of(a, opens_bodies, stop, respells);
+    const Circuit second = circuit_of(b, opens_bodies, stop, respells);
+    if (respells && !first.respelled && !second.respelled) break;
+    std::vector<Row> rows = tidy_rows(best_matching(first, second, stop), first, second);
+    if (!respells || std::ranges::count_if(rows, holds_finding) < std::ranges::count_if(best, holds_finding))
+      best = std::move(rows);
+    if (std::ranges::none_of(best, holds_finding)) break;
+  }
+  return best;
+}
+
+void note_pixel_scalings(const Model& model, std::string_view which, std::vector<std::string>& notes) {
+  for (const ValueId input : model.main().inputs) {
+    const Value& value = model.values[input];
+    if (!value.declared || value.declared->pixel_scaling.empty()) continue;
+    const std::vector<double>& scaling = value.declared->pixel_scaling;
+    notes.push_back(
+        fmt::format("Before its first layer, the {} model multiplies the pixels of {} by {:.6g} and adds {:.6g}.",
+                    which, value.name, scaling[0], fmt::join(std::span(scaling).subspan(1), ", ")));
   }
 }
 
@@ -85,13 +114,9 @@ std::string_view name_of(Verdict verdict) {
 
 Comparison compare(const Inference& a, const Inference& b, const std::stop_token& stop) {
   const Sizing sizing = settle_sizes(a, b, stop);
-  const bool opens_bodies = control_flow_of(*a.model) == control_flow_of(*b.model);
   const Inference& sized_a = sizing.inferences[0] ? *sizing.inferences[0] : a;
   const Inference& sized_b = sizing.inferences[1] ? *sizing.inferences[1] : b;
-  const Circuit first = circuit_of(sized_a, opens_bodies, stop);
-  const Circuit second = circuit_of(sized_b, opens_bodies, stop);
-
-  Comparison comparison{.rows = tidy_rows(best_matching(first, second, stop), first, second), .notes = sizing.notes};
+  Comparison comparison{.rows = best_rows(sized_a, sized_b, stop), .notes = sizing.notes};
   const std::vector<Row>& rows = comparison.rows;
   comparison.first_divergence = first_cause(rows, sized_a, sized_b);
   comparison.summary =
@@ -102,9 +127,8 @@ Comparison compare(const Inference& a, const Inference& b, const std::stop_token
     comparison.notes.push_back(
         fmt::format("For {}, a scaling or a bias that only one model shows is taken to be in the other's weights.",
                     counted(assumed, "layer")));
-  const auto is_response_norm = [](const Node& node) { return node.function == "response normalization"; };
-  if (std::ranges::any_of(first.nodes, is_response_norm))
-    comparison.notes.emplace_back("The constants of local response normalizations were not compared.");
+  note_pixel_scalings(*a.model, "first", comparison.notes);
+  note_pixel_scalings(*b.model, "second", comparison.notes);
   comparison.notes.emplace_back("The weights' values were not compared.");
   return comparison;
 }

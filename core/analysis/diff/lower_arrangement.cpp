@@ -1,6 +1,4 @@
 // Reshapes, transposes, repeats and concatenations.
-#include <utility>
-
 #include "core/analysis/diff/lowering.h"
 #include "core/ops/gather.h"
 #include "core/ops/join.h"
@@ -11,11 +9,6 @@
 
 namespace shapescope::diff {
 namespace {
-
-Integers without_ones(Integers sizes) {
-  std::erase(sizes, 1);
-  return sizes;
-}
 
 bool keeps_every_cell(const Operation& operation, const Integers& from, const Integers& to) {
   if (operation.family() != Family::kReshaping || operation.as<BatchShuffle>() != nullptr) return false;
@@ -62,28 +55,6 @@ WireId Lowering::permute(WireId wire, const Integers& order) {
   return circuit_.add_wire(wire, {.kind = Wire::Kind::kPermuted, .layer = layer_, .sizes = sizes, .axes = order});
 }
 
-// For each axis, the origin's axis that it is, or -1 for a size of 1 that cannot be told.
-// Nothing if the wire does more than move whole axes.
-std::optional<Integers> Lowering::axes_at_origin(WireId wire) const {
-  const Sizes& first = sizes_on(circuit_.wires[wire].origin);
-  if (!first) return std::nullopt;
-  Integers axes = all_axes(first->size());
-  for (const Wire* next : circuit_.path_to(wire)) {
-    if (!next->sizes || next->kind == Wire::Kind::kAffine || next->kind == Wire::Kind::kWeighted) return std::nullopt;
-    const Integers before = std::exchange(axes, {});
-    const Integers& sizes = *sizes_on(next->parent);
-    for (const int64_t axis : next->axes) axes.push_back(before[axis]);
-    if (next->kind == Wire::Kind::kPermuted) continue;
-    if (without_ones(sizes) != without_ones(*next->sizes)) return std::nullopt;
-    size_t taken = 0;
-    for (const int64_t size : *next->sizes) {
-      while (size != 1 && sizes[taken] == 1) ++taken;
-      axes.push_back(size == 1 ? -1 : before[taken++]);
-    }
-  }
-  return axes;
-}
-
 // Puts the axes of a wire that lies as an origin does into the order that axes_at_origin() gave.
 WireId Lowering::as_seen_from(WireId wire, const Integers& origin_axes, const Integers& sizes) {
   Integers order = origin_axes;
@@ -92,6 +63,16 @@ WireId Lowering::as_seen_from(WireId wire, const Integers& origin_axes, const In
     if (std::ranges::count(order, axis) == 0) order.push_back(axis);
   }
   return regroup(permute(wire, order), sizes);
+}
+
+WireId Lowering::tile(WireId wire, const Integers& result) {
+  const Integers sizes = lined_up(*sizes_on(wire), result.size());
+  Node node{.function = "repeat", .layer = layer_, .operands = {regroup(wire, sizes)}};
+  for (const int64_t axis : all_axes(result.size())) {
+    if (sizes[axis] == result[axis]) node.kept.push_back({0, axis, 0, axis});
+    if (sizes[axis] != result[axis]) node.spans.push_back({.axis = axis, .from = sizes[axis], .to = result[axis]});
+  }
+  return node.spans.empty() ? wire : add(std::move(node), result);
 }
 
 // TensorFlow enlarges an image by repeating a new axis and merging it with the one before.
@@ -179,7 +160,8 @@ bool Lowering::lower_concat(int64_t axis, bool new_axis) {
     if (new_axis) part.insert(part.begin() + axis, 1);
     parts.push_back(regroup(wire_of(input(i)), part));
   }
-  give(concatenate(parts, axis, sizes, constant_places));
+  const std::optional<WireId> rolled = respells_ && constant_places.empty() ? roll_frames(parts, axis) : std::nullopt;
+  give(rolled ? *rolled : concatenate(parts, axis, sizes, constant_places));
   return true;
 }
 
@@ -227,17 +209,8 @@ bool Lowering::lower_arrangement(const Operation& operation) {
     const int64_t axis = (axes->front() + std::ssize(sizes)) % std::ssize(sizes);
     return lower_picking(axis, *cells);
   } else if (operation.as<Tile>() != nullptr || operation.as<Expand>() != nullptr) {
-    Integers lined_up = sizes;
-    const Integers result = *output_sizes();
-    lined_up.insert(lined_up.begin(), result.size() - sizes.size(), 1);
-    Node node{.function = "repeat", .layer = layer_, .operands = {regroup(wire, lined_up)}};
-    for (const int64_t axis : all_axes(result.size())) {
-      if (lined_up[axis] == result[axis]) node.kept.push_back({0, axis, 0, axis});
-      if (lined_up[axis] != result[axis])
-        node.spans.push_back({.axis = axis, .from = lined_up[axis], .to = result[axis]});
-    }
     set_aside(layer_, "only repeats cells");
-    give(node.spans.empty() ? wire : add(std::move(node), result));
+    give(tile(wire, *output_sizes()));
   } else if (keeps_every_cell(operation, sizes, *output_sizes())) {
     lower_by_lineage();
   } else {

@@ -4,16 +4,14 @@
 #include "core/analysis/diff/lowering.h"
 #include "core/formats/dl4j/rules.h"
 #include "core/ops/elementwise.h"
+#include "core/support/text.h"
 
 namespace shapescope::diff {
 namespace {
 
 bool is_commutative(std::string_view function) {
-  for (const std::string_view name :
-       {"add", "mul", "max", "min", "and", "or", "xor", "equal", "not_equal", "squared_difference"}) {
-    if (function == name) return true;
-  }
-  return false;
+  return is_one_of(function,
+                   {"add", "mul", "max", "min", "and", "or", "xor", "equal", "not_equal", "squared_difference"});
 }
 
 std::optional<Affine> affine_with(std::string_view function, double number, bool number_first) {
@@ -38,7 +36,8 @@ std::optional<Curve> as_one_curve(const Curve& first, const Curve& second) {
   return name.empty() ? std::nullopt : std::optional(Curve{first.before, both, second.after, name});
 }
 
-// The axes of a tensor of this rank along which weights of these sizes vary.
+}  // namespace
+
 Integers varying_axes(const Integers& weights, size_t rank) {
   Integers axes;
   for (size_t i = 0; i < weights.size(); ++i) {
@@ -46,8 +45,6 @@ Integers varying_axes(const Integers& weights, size_t rank) {
   }
   return axes;
 }
-
-}  // namespace
 
 std::optional<Affine> affine_of(const Map& map) {
   if (map.function == "affine") return Affine{map.alpha, map.beta};
@@ -177,12 +174,11 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
       std::ranges::all_of(*tensor.elements, [&](const Scalar& element) { return element.number() == neutral; }))
     lone = neutral;
 
-  Integers lined_up = *sizes_on(wire);
-  if (lined_up.size() < result.size()) lined_up.insert(lined_up.begin(), result.size() - lined_up.size(), 1);
-  wire = regroup(wire, lined_up);
+  const Integers own = lined_up(*sizes_on(wire), result.size());
+  wire = regroup(wire, own);
   const bool whole_numbers = function == "div" && !is_float(tensor.type) && bits_of(tensor.type) > 16;
   const bool is_affine = affine_with(function, 2, constant_first) && !whole_numbers;
-  if (lined_up == result) {
+  if (own == result) {
     if (const std::optional<Affine> affine =
             lone && !whole_numbers ? affine_with(function, *lone, constant_first) : std::nullopt)
       return apply(wire, *affine);
@@ -198,36 +194,35 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
   }
   Node node{.function = function, .layer = layer_, .operands = {wire}};
   for (const int64_t axis : all_axes(result.size())) {
-    if (lined_up[axis] == result[axis]) node.kept.push_back({0, axis, 0, axis});
+    if (own[axis] == result[axis]) node.kept.push_back({0, axis, 0, axis});
   }
   node.along.push_back({0, varying_axes(sizes, result.size()), false});
   if (constant_first && !is_commutative(function)) node.properties.push_back({"first operand", "a constant"});
   if (lone) node.properties.push_back({"constant", fmt::format("{:.4g}", *lone)});
+  if ((function == "equal" || function == "not_equal") && (lone == 0 || lone == 1))
+    node.on_truths = [fixed = *lone, equal = function == "equal"](double x) { return (x == fixed) == equal; };
+  if (function == "and") node.on_truths = std::identity();
+  if (function == "and" && lone != 1) node.adds_fixed_mask = tensor.elements ? Truth::kYes : Truth::kUnknown;
   return add(std::move(node), result);
 }
 
-WireId Lowering::combine(const std::string& function, WireId left, WireId right) {
+WireId Lowering::combine(const std::string& function, WireId left, WireId right, size_t rank) {
   Node node{.kind = Node::Kind::kCombine,
             .function = function,
             .layer = layer_,
             .operands = {left, right},
             .commutes = is_commutative(function)};
-  Integers sizes(output_sizes()->size(), 1);
+  Integers sizes(rank, 1);
   for (size_t operand = 0; operand < 2; ++operand) {
-    const auto lined_up = [&](WireId wire) {
-      Integers own = *sizes_on(wire);
-      own.insert(own.begin(), sizes.size() - std::min(own.size(), sizes.size()), 1);
-      return own;
-    };
     WireId& wire = node.operands[operand];
-    const Integers full = lined_up(wire);
+    const Integers full = lined_up(*sizes_on(wire), rank);
     if (full.size() != sizes.size()) return kNoWire;
     // Some exporters spell out the broadcast.
     const Node& source = circuit_.source_of(wire);
     if (source.function == "repeat" && source.outputs[0] == wire &&
         std::ranges::all_of(source.spans, [](const Span& span) { return span.from == 1; }))
       wire = source.operands[0];
-    const Integers own = lined_up(wire);
+    const Integers own = lined_up(*sizes_on(wire), rank);
     wire = regroup(wire, own);
     for (const int64_t axis : all_axes(sizes.size())) {
       sizes[axis] = std::max(sizes[axis], full[axis]);
@@ -242,16 +237,56 @@ WireId Lowering::combine(const std::string& function, WireId left, WireId right)
 bool Lowering::lower_elementwise(const Elementwise& elementwise) {
   const size_t count = step_->inputs.size();
   const std::string function = elementwise.function == "mean" ? "add" : elementwise.function;
-  if (std::ranges::count(step_->inputs, kNoValue) > 0 || (!is_data(0) && !is_data(1))) return false;
-  if (data_count() > 1 && lower_formula()) return true;
-  if (function == "where") return false;
+  if (std::ranges::count(step_->inputs, kNoValue) > 0) return false;
+  if (data_count() > 1 && (lower_formula() || (function == "div" && lower_written_response_norm()))) return true;
+  if (function == "where") return count == 3 && lower_where();
+  if (!is_data(0) && !is_data(1)) return false;
+  if (function == "mask" && is_data(0)) {
+    give(mask_by_operand(wire_of(input(0)), 1, false));
+    return true;
+  }
+  for (size_t weights = 0; function == "mul" && count == 2 && weights < 2; ++weights) {
+    if (!only_clears_masked_cells(weights, 1 - weights)) continue;
+    set_aside(layer_, "clears cells that the mask has left out already");
+    give(wire_of(input(weights)));
+    return true;
+  }
   WireId wire = is_data(0) ? wire_of(input(0)) : with_constant(function, wire_of(input(1)), input(0), true);
   for (size_t i = is_data(0) ? 1 : 2; i < count && wire != kNoWire; ++i) {
-    wire = is_data(i) ? combine(function, wire, wire_of(input(i))) : with_constant(function, wire, input(i), false);
+    wire = is_data(i) ? combine(function, wire, wire_of(input(i)), output_sizes()->size())
+                      : with_constant(function, wire, input(i), false);
   }
   if (wire == kNoWire) return false;
   give(elementwise.function == "mean" ? apply(wire, {1.0 / static_cast<double>(count)}) : wire);
   return true;
+}
+
+// (a + b) + c becomes one node, whose operands can be paired in any order. So does a product or a maximum.
+bool Lowering::merge_chained_sums(const std::vector<int>& uses) {
+  constexpr size_t kMostTerms = 12;
+  bool merged_any = false;
+  for (const NodeId id : circuit_.live) {
+    Node& node = circuit_.nodes[id];
+    if (node.kind != Node::Kind::kCombine || !is_one_of(node.function, {"add", "mul", "max", "min", "and", "or"}))
+      continue;
+    for (size_t operand = 0; operand < 2; ++operand) {
+      const WireId wire = node.operands[operand];
+      const Node& inner = circuit_.source_of(wire);
+      if (inner.kind != node.kind || inner.function != node.function || inner.outputs[0] != wire || uses[wire] != 1 ||
+          inner.operands.size() + node.operands.size() > kMostTerms + 1)
+        continue;
+      std::erase_if(node.kept, [&](const Kept& kept) { return kept.operand == operand; });
+      for (Kept kept : inner.kept) {
+        kept.operand = kept.operand == 0 ? operand : node.operands.size() + kept.operand - 1;
+        node.kept.push_back(kept);
+      }
+      node.operands[operand] = inner.operands[0];
+      node.operands.insert(node.operands.end(), inner.operands.begin() + 1, inner.operands.end());
+      set_aside(inner.layer, fmt::format("completed by {}", model_.layers[node.layer].name));
+      merged_any = circuit_.respelled = true;
+    }
+  }
+  return merged_any;
 }
 
 // A scaling that every reader of a curve sees is part of that curve.

@@ -48,7 +48,7 @@ WireId Lowering::add_spanning(Node node) {
   const bool trims = earlier.transposed && node.kind == Node::Kind::kCrop && node.fill.empty();
   const bool has_own_padding = std::ranges::any_of(earlier.spans, pads);
   const bool extends = earlier.kind == node.kind && earlier.function == node.function && earlier.fill == node.fill;
-  const std::optional<Integers> axes = trims || extends ? axes_at_origin(wire) : std::nullopt;
+  const std::optional<Integers> axes = trims || extends ? circuit_.axes_at_origin(wire) : std::nullopt;
   Integers joint = axes ? *sizes_on(earlier.outputs[0]) : Integers{};
   const bool joins = axes && std::ranges::all_of(node.spans, [&](Span span) {
                        span.axis = (*axes)[span.axis];
@@ -119,7 +119,7 @@ WireId Lowering::crop(WireId wire, std::vector<Span> spans, std::string fill) {
   std::erase_if(spans, [](const Span& span) { return span.idle(); });
   // The last step of a sequence is the final state.
   if (source.kind == Node::Kind::kRecurrent && circuit_.wires[wire].output == 0 && spans.size() == 1) {
-    const std::optional<Integers> axes = axes_at_origin(wire);
+    const std::optional<Integers> axes = circuit_.axes_at_origin(wire);
     const Span& span = spans[0];
     if (axes && (*axes)[span.axis] == 1 && span.to == 1 && span.window.pad_before == 1 - span.from) {
       Integers sizes = *sizes_on(wire);
@@ -235,6 +235,16 @@ bool Lowering::lower_centre_crop() {
   return true;
 }
 
+// Stretches an axis to `count` cells.
+WireId Lowering::repeat_each(WireId wire, int64_t axis, int64_t count) {
+  return add_spanning({.kind = Node::Kind::kResize,
+                       .function = "resize",
+                       .layer = layer_,
+                       .operands = {wire},
+                       .spans = {{.axis = axis, .from = (*sizes_on(wire))[axis], .to = count}},
+                       .resize = Resize{.coordinates = "asymmetric", .nearest_rounding = "floor"}});
+}
+
 // A gather of constant indices may be a slice, or an enlargement that repeats each cell.
 bool Lowering::lower_picking(int64_t axis, Integers cells) {
   const int64_t size = input_sizes()[axis];
@@ -246,12 +256,7 @@ bool Lowering::lower_picking(int64_t axis, Integers cells) {
   if (picks([&](int64_t i) { return cells[0] + i; })) {
     give(crop(wire_of(input(0)), {cut_span(axis, size, cells[0], count)}));
   } else if (picks([&](int64_t i) { return i * size / count; })) {
-    give(add_spanning({.kind = Node::Kind::kResize,
-                       .function = "resize",
-                       .layer = layer_,
-                       .operands = {wire_of(input(0))},
-                       .spans = {{.axis = axis, .from = size, .to = count}},
-                       .resize = Resize{.coordinates = "asymmetric", .nearest_rounding = "floor"}}));
+    give(repeat_each(wire_of(input(0)), axis, count));
   } else {
     Node node = node_of_step(Node::Kind::kOther, "gather");
     node.properties.push_back({"indices", to_string(cells)});

@@ -199,7 +199,8 @@ bool Lowering::lower_formula() {
   if (formula->axes) {
     const std::optional<Node> node = formula->as_node();
     if (!node || (formula->weighted && node->kind != Node::Kind::kStandardize)) return false;
-    wire = along_axes(wire, *node, *formula->axes, false);
+    wire = node->function == "softmax" && formula->axes->size() == 1 ? softmax(wire, formula->axes->front())
+                                                                     : along_axes(wire, *node, *formula->axes, false);
   } else {
     if (formula->weighted) return false;
     const Function core = [held = std::make_shared<const Formula>(*formula)](double x) { return held->run({x})[0]; };

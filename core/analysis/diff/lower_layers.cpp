@@ -1,5 +1,6 @@
-// Layers with weights or windows, reductions and normalizations.
+// Layers with weights or windows, and reductions.
 #include "core/analysis/diff/lowering.h"
+#include "core/formats/onnx/operators.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
 #include "core/ops/linear.h"
@@ -10,8 +11,6 @@
 
 namespace shapescope::diff {
 namespace {
-
-int64_t counted_from_front(int64_t axis, size_t rank) { return axis < 0 ? axis + static_cast<int64_t>(rank) : axis; }
 
 // An axis that a window of one cell walks is as good as kept, so a 1×1 convolution is a dense layer.
 void keep_idle_axes(Node& node) {
@@ -50,7 +49,7 @@ void Lowering::take_in_padding(Node& node) {
   const Node pad = circuit_.source_of(wire);
   const bool has_own = std::ranges::any_of(node.spans, &Span::reads_padding);
   if (pad.kind != Node::Kind::kCrop || pad.fill.empty() || (has_own && pad.fill != node.fill)) return;
-  const std::optional<Integers> axes = axes_at_origin(wire);
+  const std::optional<Integers> axes = circuit_.axes_at_origin(wire);
   if (!axes) return;
   std::vector<Span> spans = node.spans;
   Integers sizes = *sizes_on(wire);
@@ -77,6 +76,7 @@ bool Lowering::lower_convolution(const Convolution& convolution) {
   node.spans = *spans;
   node.fill = "zeros";
   node.bias = has_bias(input(2), convolution.bias);
+  node.weights = stored_source(input(1));
   if (!convolution.transposed) take_in_padding(node);
   keep_idle_axes(node);
   node.transposed = convolution.transposed && !std::ranges::all_of(node.spans, &Span::idle);
@@ -124,8 +124,8 @@ std::optional<WireId> Lowering::dilated_convolution(const std::vector<Span>& cro
   Node node = circuit_.source_of(result);
   if (node.kind != Node::Kind::kLinear || node.transposed) return std::nullopt;
   const Node spread = circuit_.source_of(node.operands[0]);
-  const std::optional<Integers> in_axes = axes_at_origin(node.operands[0]);
-  const std::optional<Integers> out_axes = axes_at_origin(result);
+  const std::optional<Integers> in_axes = circuit_.axes_at_origin(node.operands[0]);
+  const std::optional<Integers> out_axes = circuit_.axes_at_origin(result);
   if (spread.function != "space to batch" || !in_axes || !out_axes || spread.spans.size() != crops.size())
     return std::nullopt;
   Integers in_sizes = *sizes_on(node.operands[0]);
@@ -156,6 +156,7 @@ std::optional<WireId> Lowering::dilated_convolution(const std::vector<Span>& cro
 void Lowering::lower_dense(bool bias) {
   Node node = node_of_step(Node::Kind::kLinear, "linear");
   node.bias = bias;
+  node.weights = stored_source(input(is_data(0) ? 1 : 0));
   node.properties = {{"groups", "1"}, {"output channels", std::to_string(new_cells(node, *output_sizes()))}};
   add_for_step(std::move(node));
 }
@@ -234,7 +235,7 @@ WireId Lowering::reduce(WireId wire, const std::string& function, Integers axes)
   for (const int64_t axis : axes) sizes[axis] = 1;
   const Node earlier = circuit_.source_of(wire);
   const bool goes_on = in_stages && earlier.kind == Node::Kind::kReduce && earlier.function == function;
-  if (const std::optional<Integers> origin_axes = goes_on ? axes_at_origin(wire) : std::nullopt) {
+  if (const std::optional<Integers> origin_axes = goes_on ? circuit_.axes_at_origin(wire) : std::nullopt) {
     Integers both = earlier.along[0].axes;
     for (const int64_t axis : axes) both.push_back((*origin_axes)[axis]);
     set_aside(earlier.layer, fmt::format("completed by {}", model_.layers[layer_].name));
@@ -262,39 +263,19 @@ WireId Lowering::along_axes(WireId wire, Node node, Integers axes, bool ordered)
   return add(std::move(node), sizes);
 }
 
-bool Lowering::lower_normalize(const Normalize& normalize) {
-  WireId wire = wire_of(input(0));
-  Integers sizes = input_sizes();
-  const std::string& function = normalize.function;
-  const int64_t channel = counted_from_front(normalize.axis, sizes.size());
-  if (channel < 0 || channel >= std::ssize(sizes)) return false;
-  if (function == "batch") {
-    give(weigh(wire, {channel}, true, normalize.epsilon));
+bool Lowering::lower_along_axis(const AlongAxis& along) {
+  const std::optional<Integers> axes = integers(along.axis);
+  if (!axes) return false;
+  const WireId wire = wire_of(input(0));
+  if (along.function == "softmax" && axes->size() == 1) {
+    give(softmax(wire, counted_from_front(axes->front(), input_sizes().size())));
     return true;
   }
-  if (function == "lrn") {
-    give(along_axes(wire, {.function = "response normalization"}, {channel}, true));
-    return true;
-  }
-  Integers axes = normalize.axes;
-  const bool by_channel = function == "instance" || function == "group";
-  if (function == "group" && normalize.groups > 0) {
-    sizes[channel] /= normalize.groups;
-    sizes.insert(sizes.begin() + channel, normalize.groups);
-    wire = regroup(wire, sizes);
-  }
-  if (by_channel || axes.empty()) {
-    axes = all_axes(sizes.size());
-    const bool trailing = function == "layer" || function == "rms";
-    std::erase_if(axes, [&](int64_t axis) {
-      return by_channel ? axis == 0 || axis == channel : trailing ? axis < channel : axis != channel;
-    });
-  }
-  const std::string name = function == "rms" || function == "l2" ? function + " normalization" : "standardization";
-  wire = along_axes(
-      wire, {.kind = Node::Kind::kStandardize, .function = name, .epsilon = function == "l2" ? 0 : normalize.epsilon},
-      axes, false);
-  give(wire);
+  Node node{.function = along.function};
+  if (along.function.starts_with("cum_"))
+    node.properties = {{"direction", along.backwards ? "backwards" : "forwards"},
+                       {"a cell's own value", along.exclusive ? "left out" : "included"}};
+  give(along_axes(wire, std::move(node), *axes, !along.function.ends_with("softmax")));
   return true;
 }
 
@@ -325,21 +306,19 @@ bool Lowering::lower_layer(const Operation& operation) {
   if (const auto* convolution = operation.as<Convolution>()) return lower_convolution(*convolution);
   if (const auto* shuffle = operation.as<BatchShuffle>()) return lower_batch_shuffle(*shuffle);
   if (const auto* pool = operation.as<Pool>()) return lower_pool(*pool);
-  if (const auto* pattern = operation.as<Pattern>())
-    return pattern->function == "attention" && lower_attention(*pattern);
+  if (const auto* pattern = operation.as<Pattern>()) return pattern->attending && lower_attention(*pattern->attending);
+  if (const auto* own = operation.as<onnx::OwnRule>())
+    return own->attending ? lower_attention(*own->attending)
+                          : own->normalizes_sum && lower_normalized_sum(*own->normalizes_sum);
   if (const auto* recurrent = operation.as<Recurrent>()) return lower_recurrent(*recurrent);
-  if (const auto* normalize = operation.as<Normalize>()) return data_count() == 1 && lower_normalize(*normalize);
+  if (const auto* normalize = operation.as<Normalize>())
+    return data_count() == 1 && lower_normalize(*normalize, wire_of(input(0)));
   if (const auto* reduction = operation.as<Reduce>()) {
     const std::optional<Integers> axes = reduced_axes(*reduction, *step_);
     if (axes) give(reduce(wire_of(input(0)), reduction->function, *axes));
     return axes.has_value();
   }
-  if (const auto* along = operation.as<AlongAxis>()) {
-    const std::optional<Integers> axes = integers(along->axis);
-    if (axes)
-      give(along_axes(wire_of(input(0)), {.function = along->function}, *axes, !along->function.ends_with("softmax")));
-    return axes.has_value();
-  }
+  if (const auto* along = operation.as<AlongAxis>()) return lower_along_axis(*along);
   return false;
 }
 

@@ -4,23 +4,23 @@
 
 #include "core/formats/coreml/rules.h"
 #include "core/graph/control.h"
+#include "core/ops/cells.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/pattern.h"
 #include "core/ops/source.h"
 #include "core/support/text.h"
 
-#include "core/ops/cells.h"
-
 namespace shapescope::diff {
 
-Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop) {
-  return Lowering(inference, opens_bodies, stop).run();
+Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop, bool respells) {
+  return Lowering(inference, opens_bodies, respells, stop).run();
 }
 
-Lowering::Lowering(const Inference& inference, bool opens_bodies, std::stop_token stop)
+Lowering::Lowering(const Inference& inference, bool opens_bodies, bool respells, std::stop_token stop)
     : inference_(inference),
       model_(*inference.model),
       opens_bodies_(opens_bodies),
+      respells_(respells),
       stop_(std::move(stop)),
       circuit_{.model = &model_},
       wires_(model_.values.size(), kNoWire),
@@ -30,10 +30,7 @@ Lowering::Lowering(const Inference& inference, bool opens_bodies, std::stop_toke
 }
 
 Circuit Lowering::run() {
-  for (const ValueId value : model_.main().inputs) {
-    wires_[value] =
-        add({.kind = Node::Kind::kInput, .function = "input", .value = value}, sizes_of(inference_.tensor(value)));
-  }
+  for (const ValueId value : model_.main().inputs) lower_input(value);
   lower_graph(kMainGraph, kNoLayer);
   for (const ValueId value : model_.main().outputs) {
     if (wire_of(value) == kNoWire) continue;
@@ -46,6 +43,23 @@ Circuit Lowering::run() {
   }
   finish();
   return std::move(circuit_);
+}
+
+void Lowering::lower_input(ValueId value) {
+  WireId& wire = wires_[value] =
+      add({.kind = Node::Kind::kInput, .function = "input", .value = value}, sizes_of(inference_.tensor(value)));
+  const auto& declared = model_.values[value].declared;
+  if (!respells_ || !declared || declared->pixel_scaling.size() < 2) return;
+  const std::vector<LayerId>& layers = model_.main().layers;
+  const auto reader =
+      std::ranges::find_if(layers, [&](LayerId id) { return std::ranges::count(model_.layers[id].inputs, value) > 0; });
+  if (reader == layers.end()) return;
+  const std::span shifts = std::span(declared->pixel_scaling).subspan(1);
+  const bool one_shift = std::ranges::count(shifts, shifts[0]) == std::ssize(shifts);
+  layer_ = *reader;
+  wire = apply(wire, {declared->pixel_scaling[0], one_shift ? shifts[0] : 0});
+  if (!one_shift) wire = weigh(wire, {}, false);
+  circuit_.respelled = true;
 }
 
 void Lowering::lower_graph(GraphId graph, LayerId owner) {
@@ -113,6 +127,7 @@ bool Lowering::lower_known(const Operation& operation) {
     return true;
   }
   if (!lower()) return false;
+  if (respells_) roll_recurrence();
   if (!key.empty() && wire_of(step_->outputs[0]) != kNoWire) earlier_steps_.emplace(key, wires_[step_->outputs[0]]);
   return true;
 }
@@ -136,8 +151,16 @@ std::string Lowering::key_of_step(const Operation& operation) {
   return key;
 }
 
-// A function's body takes the place of its call. Other bodies lie between a node that starts them and one that ends
-// them.
+// A function's body, or the branch that is certain to be taken.
+std::optional<GraphId> Lowering::graph_in_place_of(const Operation& operation) const {
+  if (const auto* call = operation.as<Call>()) return call->body;
+  const auto* branch = operation.as<Branch>();
+  const std::optional<Integers> condition = branch != nullptr ? integers(Argument::operand(0)) : std::nullopt;
+  if (!condition || condition->size() != 1) return std::nullopt;
+  return condition->front() != 0 ? branch->then_graph : branch->else_graph;
+}
+
+// Other bodies lie between a node that starts them and one that ends them.
 void Lowering::lower_control(const Operation& operation) {
   const Step& step = *step_;
   const LayerId layer = step_layer_;
@@ -146,12 +169,13 @@ void Lowering::lower_control(const Operation& operation) {
     lower_graph(graph, shown);
     std::tie(step_, step_layer_, layer_) = std::tuple(&step, layer, shown);
   };
-  if (const auto* call = operation.as<Call>(); call != nullptr && !opened_[call->body]) {
-    const Graph& body = model_.graphs[call->body];
+  if (const std::optional<GraphId> graph = graph_in_place_of(operation); graph && !opened_[*graph]) {
+    const Graph& body = model_.graphs[*graph];
+    const size_t first = operation.as<Branch>() != nullptr ? 1 : 0;
     for (size_t i = 0; i < body.inputs.size(); ++i) {
-      if (body.inputs[i] != kNoValue) wires_[body.inputs[i]] = wire_of(input(i));
+      if (body.inputs[i] != kNoValue) wires_[body.inputs[i]] = wire_of(input(first + i));
     }
-    open(call->body);
+    open(*graph);
     for (size_t i = 0; i < body.outputs.size(); ++i) give(wire_of(body.outputs[i]), i);
     return;
   }
@@ -202,6 +226,11 @@ void Lowering::lower_other(const Operation& operation, bool sized) {
       node.properties.push_back({parameter.name, parameter.value});
     }
   }
+  const auto* map = operation.as<Map>();
+  if (sized && map != nullptr && map->function == "not") node.on_truths = std::logical_not();
+  if (sized && operation.as<Cast>() != nullptr && is_data(0) && data_count() == 1 &&
+      inference_.tensor(step_->outputs[0]).type == ElementType::kBool)
+    node.on_truths = [](double x) { return x != 0; };
   if (inference_.layers[step_layer_].state == LayerState::kFailed) {
     const auto failure = std::ranges::find_if(inference_.diagnostics, [&](const Diagnostic& said) {
       return said.layer == layer_ && said.severity == Severity::kError;
@@ -211,7 +240,8 @@ void Lowering::lower_other(const Operation& operation, bool sized) {
   add_for_step(std::move(node));
 }
 
-void Lowering::finish() {
+std::vector<int> Lowering::find_live_nodes() {
+  circuit_.live.clear();
   std::vector<int> uses(circuit_.wires.size());
   std::vector<bool> live(circuit_.nodes.size());
   const bool has_outputs = !circuit_.nodes.empty() && circuit_.nodes.back().kind == Node::Kind::kOutput;
@@ -226,6 +256,12 @@ void Lowering::finish() {
     }
   }
   std::ranges::reverse(circuit_.live);
+  return uses;
+}
+
+void Lowering::finish() {
+  std::vector<int> uses = find_live_nodes();
+  if (respells_ && merge_chained_sums(uses)) uses = find_live_nodes();
   circuit_.readers.resize(circuit_.wires.size());
   for (const NodeId id : circuit_.live) {
     for (const WireId wire : circuit_.nodes[id].operands) {
@@ -275,6 +311,24 @@ std::optional<double> Lowering::number(ValueId value) {
     parts[i] = *part;
   }
   return (parts[0] - parts[2]) * parts[1];
+}
+
+std::optional<double> Lowering::filling(ValueId value) {
+  const auto& elements = inference_.tensor(value).elements;
+  if (!elements || elements->size() < 2 || wires_[value] != kNoWire) return number(value);
+  const std::optional<double> first = elements->front().number();
+  return std::ranges::all_of(*elements, [&](const Scalar& each) { return each.number() == first; }) ? first
+                                                                                                    : std::nullopt;
+}
+
+ValueId Lowering::stored_source(ValueId value) const {
+  constexpr int kFarthest = 8;
+  for (int seen = 0; seen < kFarthest && value != kNoValue; ++seen) {
+    const Step* maker = made_[value].step;
+    if (maker == nullptr || maker->inputs.empty() || maker->outputs.size() > 1) break;
+    value = maker->inputs[0];
+  }
+  return value;
 }
 
 Node Lowering::node_of_step(Node::Kind kind, std::string function) const {

@@ -2,18 +2,18 @@
 
 #include <unordered_map>
 
-#include "core/analysis/diff/circuit.h"
+#include "core/analysis/diff/unrolled.h"
 
 namespace shapescope {
+struct AlongAxis;
+struct Attending;
 struct BatchShuffle;
 struct Convolution;
 struct Elementwise;
 struct Map;
 struct Normalize;
 struct Pad;
-struct Pattern;
 struct Pool;
-struct Recurrent;
 struct Reduce;
 struct Slice;
 struct Split;
@@ -24,7 +24,7 @@ namespace shapescope::diff {
 // Turns the steps of an inference into a Circuit, one after the other.
 class Lowering {
  public:
-  Lowering(const Inference& inference, bool opens_bodies, std::stop_token stop);
+  Lowering(const Inference& inference, bool opens_bodies, bool respells, std::stop_token stop);
   Circuit run();
 
  private:
@@ -36,13 +36,17 @@ class Lowering {
   };
 
   // lowering.cpp: the walk, and what every kind of step needs.
+  void lower_input(ValueId value);
   void lower_graph(GraphId graph, LayerId owner);
   void lower_step(LayerId layer, size_t index, LayerId shown);
   // Empty if the step may have weights of its own.
   std::string key_of_step(const Operation& operation);
   bool lower_known(const Operation& operation);
+  std::optional<GraphId> graph_in_place_of(const Operation& operation) const;
   void lower_control(const Operation& operation);
   void lower_other(const Operation& operation, bool sized);
+  // How often each wire is read by what is live.
+  std::vector<int> find_live_nodes();
   void finish();
 
   ValueId input(size_t index) const { return index < step_->inputs.size() ? step_->inputs[index] : kNoValue; }
@@ -56,6 +60,10 @@ class Lowering {
   std::optional<Integers> integers(const Argument& argument) const;
   // The value of a constant with one element.
   std::optional<double> number(ValueId value);
+  // The value that every element of a constant has.
+  std::optional<double> filling(ValueId value);
+  // The stored constant that a value is made from.
+  ValueId stored_source(ValueId value) const;
   // With the step's data as its operands, and the axes that the record says it keeps.
   Node node_of_step(Node::Kind kind, std::string function) const;
   WireId add(Node node, const Sizes& sizes);
@@ -67,8 +75,8 @@ class Lowering {
   WireId regroup(WireId wire, const Sizes& sizes);
   WireId unsorted(WireId wire, const Integers& sizes, const Integers& ranks);
   WireId permute(WireId wire, const Integers& order);
-  std::optional<Integers> axes_at_origin(WireId wire) const;
   WireId as_seen_from(WireId wire, const Integers& origin_axes, const Integers& sizes);
+  WireId tile(WireId wire, const Integers& result);
   bool lower_arrangement(const Operation& operation);
   void lower_reshape();
   void lower_by_lineage();
@@ -87,6 +95,7 @@ class Lowering {
   bool lower_pad(const Pad& pad);
   void lower_resize(const Operation& operation);
   bool lower_centre_crop();
+  WireId repeat_each(WireId wire, int64_t axis, int64_t count);
   bool lower_picking(int64_t axis, Integers cells);
 
   // lower_layers.cpp: layers with weights or windows.
@@ -103,14 +112,45 @@ class Lowering {
   std::optional<Integers> reduced_axes(const Reduce& reduction, const Step& step) const;
   WireId reduce(WireId wire, const std::string& function, Integers axes);
   WireId along_axes(WireId wire, Node node, Integers axes, bool ordered);
-  bool lower_normalize(const Normalize& normalize);
+  bool lower_along_axis(const AlongAxis& along);
 
-  // lower_sequences.cpp: recurrent layers and attention.
+  // lower_normalizations.cpp
+  bool lower_normalize(const Normalize& normalize, WireId wire);
+  bool lower_normalized_sum(const Normalize& normalize);
+  WireId normalize_response(WireId wire, int64_t axis, const Normalize& normalize);
+  bool lower_written_response_norm();
+
+  // lower_recurrent.cpp
   std::vector<WireId> recur(const Recurrent& recurrent, std::vector<WireId> operands);
   bool lower_recurrent(const Recurrent& recurrent);
   bool lower_recurrent_loop(const Graph& body);
+
+  // lower_unrolled.cpp: what a converter has written out once for each step in time.
+  using Rolled = std::unordered_map<WireId, WireId>;
+  WireId time_first(const Frame& frame);
+  std::optional<WireId> roll(const std::vector<WireId>& parts, Rolled& rolled, int& steps_left);
+  std::optional<WireId> roll_origins(const std::vector<WireId>& parts, Rolled& rolled, int& steps_left);
+  std::optional<WireId> roll_frames(const std::vector<WireId>& parts, int64_t axis);
+  void roll_recurrence();
+
+  // lower_attention.cpp
+  WireId project(WireId wire, int64_t width, bool bias);
   WireId multiply(WireId left, WireId right);
-  bool lower_attention(const Pattern& pattern);
+  WireId additive_scores(WireId queries, WireId keys, bool scaled);
+  std::optional<WireId> by_heads(WireId wire, const Attending& attending, int64_t heads);
+  std::optional<WireId> with_masks(WireId scores, const Attending& attending);
+  bool lower_attention(const Attending& attending);
+
+  // lower_masks.cpp: what keeps cells out of a softmax.
+  struct Masks;
+  WireId choose_number(WireId condition, double if_true, double if_false);
+  WireId mask_by(WireId scores, WireId condition, bool keeps_if_true);
+  WireId mask_by_operand(WireId scores, size_t operand, bool is_truth);
+  bool trace_mask(WireId wire, Integers axes, const Function& added, Masks& masks) const;
+  std::optional<WireId> take_off_mask(WireId wire, Masks& masks);
+  WireId softmax(WireId wire, int64_t axis);
+  bool only_clears_masked_cells(size_t weights, size_t mask) const;
+  bool lower_where();
 
   // lower_cells.cpp: steps that work cell by cell.
   WireId apply(WireId wire, const Affine& affine);
@@ -122,7 +162,8 @@ class Lowering {
   void lower_quantize();
   bool lower_elementwise(const Elementwise& elementwise);
   WireId with_constant(const std::string& function, WireId wire, ValueId constant, bool constant_first);
-  WireId combine(const std::string& function, WireId left, WireId right);
+  WireId combine(const std::string& function, WireId left, WireId right, size_t rank);
+  bool merge_chained_sums(const std::vector<int>& uses);
   void move_scalings_into_curves(const std::vector<int>& uses);
 
   // lower_formula.cpp: activations and normalizations that are written out in small steps.
@@ -134,12 +175,14 @@ class Lowering {
   const Inference& inference_;
   const Model& model_;
   bool opens_bodies_;
+  bool respells_;
   std::stop_token stop_;
   Circuit circuit_;
   std::vector<WireId> wires_;  // by value; kNoWire for constants and sizes
   std::vector<Made> made_;     // by value
   std::vector<bool> opened_;   // by graph
   std::unordered_map<std::string, WireId> earlier_steps_;
+  Frames rolled_states_;
   size_t step_count_ = 0;
 
   // The step at hand.
@@ -150,6 +193,8 @@ class Lowering {
 
 // The affine map that a Map is, if it is one.
 std::optional<Affine> affine_of(const Map& map);
+// The axes of a tensor of this rank along which weights of these sizes vary.
+Integers varying_axes(const Integers& weights, size_t rank);
 // Whether a step hands on its first operand's values, but for rounding.
 bool passes_values(const Operation& operation, const Tensor& input, const Tensor& output);
 

@@ -152,6 +152,28 @@ void Matcher::settle(size_t position) {
        }));
 }
 
+// For each operand of `a`, the one of `b` that it is paired with. Empty where their order matters.
+std::vector<size_t> Matcher::operand_order(const Node& a, const Node& b) const {
+  const size_t count = a.operands.size();
+  if (!a.commutes || !b.commutes || b.operands.size() != count) return {};
+  const auto fit = [&](WireId own, WireId other) {
+    if (twin_of(0, sides_[0].origin_of(own)) != sides_[1].origin_of(other)) return 0;
+    return sides_[0].circuit.wires[own].weighted == sides_[1].circuit.wires[other].weighted ? 2 : 1;
+  };
+  std::vector<size_t> order(count, count);
+  for (const int least_fit : {2, 1, 0}) {
+    for (size_t shift = 0; shift < count; ++shift) {
+      for (size_t place = 0; place < count; ++place) {
+        const size_t operand = (place + shift) % count;
+        if (order[place] == count && std::ranges::count(order, operand) == 0 &&
+            fit(a.operands[place], b.operands[operand]) >= least_fit)
+          order[place] = operand;
+      }
+    }
+  }
+  return order;
+}
+
 void Matcher::pair(NodeId a, const Candidate& candidate) {
   const Circuit& first = sides_[0].circuit;
   const Circuit& second = sides_[1].circuit;
@@ -162,31 +184,23 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
   const NodeId b = candidate.node;
   const Node& own = first.nodes[a];
   const Node& other = second.nodes[b];
-  const auto fit = [&](size_t place, size_t operand) {
-    const bool same_source =
-        twin_of(0, sides_[0].origin_of(own.operands[place])) == sides_[1].origin_of(other.operands[operand]);
-    return same_source
-               ? 2 + (first.wires[own.operands[place]].weighted == second.wires[other.operands[operand]].weighted ? 1
-                                                                                                                  : 0)
-               : 0;
-  };
-  const bool swapped = own.commutes && other.commutes && fit(0, 1) + fit(1, 0) > fit(0, 0) + fit(1, 1);
+  const std::vector<size_t> order = operand_order(own, other);
   std::vector<size_t> crossed;
   for (size_t place = 0; own.operands.size() == other.operands.size() && place < own.operands.size(); ++place) {
-    if (!rewire(own, other, place, swapped)) crossed.push_back(place);
+    if (!rewire(own.operands[place], other.operands[order.empty() ? place : order[place]])) crossed.push_back(place);
   }
-  Halves halves = {half_of(0, a, false), half_of(1, b, swapped)};
+  Halves halves = {half_of(0, a, {}), half_of(1, b, order)};
   for (const size_t place : crossed)
     halves[0].arrivals[place] = {.source = halves[0].arrivals[place].source, .after_gap = true};
   if (!crossed.empty()) {
     const size_t place = crossed[0];
-    report(
-        {own.layer,
-         other.layer,
-         Verdict::kDiffers,
-         {{own.operands.size() == 1 ? "input" : fmt::format("input {}", place + 1),
-           name_of_source(first, own.operands[place]), name_of_source(second, other.operands[halves[1].place(place)])}},
-         "the two inputs come from layers that are no pair"});
+    report({own.layer,
+            other.layer,
+            Verdict::kDiffers,
+            {{own.operands.size() == 1 ? "input" : fmt::format("input {}", place + 1),
+              name_of_source(first, own.operands[place]),
+              name_of_source(second, other.operands[halves[1].operand_at(place)])}},
+            "the two inputs come from layers that are no pair"});
   }
   assign(0, a, b);
   assign(1, b, a);
@@ -213,12 +227,11 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
 }
 
 // Whether the two operands come from a pair, if need be once a few open nodes of the second circuit are skipped.
-bool Matcher::rewire(const Node& a, const Node& b, size_t place, bool swapped) {
+bool Matcher::rewire(WireId own, WireId wire) {
   constexpr size_t kMostExtra = 4;
   const Circuit& second = sides_[1].circuit;
-  const WireId wanted = twin_of(0, sides_[0].origin_of(a.operands[place]));
+  const WireId wanted = twin_of(0, sides_[0].origin_of(own));
   std::vector<NodeId> extra;
-  WireId wire = b.operands[swapped ? 1 - place : place];
   while (sides_[1].is_open(second.wires[wire].node) && !second.source_of(wire).operands.empty() &&
          extra.size() < kMostExtra) {
     extra.push_back(second.wires[wire].node);
@@ -274,9 +287,9 @@ void Matcher::assign(size_t side, NodeId node, NodeId partner) {
   if (trial_) trial_->emplace_back(side, node);
 }
 
-Half Matcher::half_of(size_t side, NodeId node, bool swapped) const {
+Half Matcher::half_of(size_t side, NodeId node, std::vector<size_t> order) const {
   const Side& own = sides_[side];
-  Half half{own.circuit, own.circuit.nodes[node], own.keeps_batch_norms, swapped};
+  Half half{own.circuit, own.circuit.nodes[node], own.keeps_batch_norms, std::move(order)};
   for (const WireId id : half.node.operands) {
     const Wire& wire = own.circuit.wires[id];
     half.arrivals.push_back(

@@ -54,11 +54,12 @@ class Matcher {
   void pair_inputs();
   void pair_input(NodeId a, NodeId b);
   void settle(size_t position);
+  std::vector<size_t> operand_order(const Node& a, const Node& b) const;
   void pair(NodeId a, const Candidate& candidate);
-  bool rewire(const Node& a, const Node& b, size_t place, bool swapped);
+  bool rewire(WireId own, WireId wire);
   void skip(size_t side, NodeId id, WireId through);
   void assign(size_t side, NodeId node, NodeId partner);
-  Half half_of(size_t side, NodeId node, bool swapped) const;
+  Half half_of(size_t side, NodeId node, std::vector<size_t> order) const;
   WireId twin_of(size_t side, WireId origin) const;
   void report(Row row);
 

@@ -12,12 +12,15 @@ namespace shapescope::diff {
 struct Half {
   const Circuit& circuit;
   const Node& node;
-  bool keeps_batch_norms;  // somewhere, this model has one after a plain convolution
-  bool swapped = false;    // its two operands are paired crosswise
+  bool keeps_batch_norms;     // somewhere, this model has one after a plain convolution
+  std::vector<size_t> order;  // its operands by place; empty if they keep their own
   std::vector<Arrival> arrivals;
 
-  // Operands and places map onto each other; the two halves' operands in the same place are paired.
-  size_t place(size_t operand) const { return swapped ? 1 - operand : operand; }
+  // The two halves' operands in the same place are paired.
+  size_t operand_at(size_t place) const { return order.empty() ? place : order[place]; }
+  size_t place(size_t operand) const {
+    return order.empty() ? operand : std::ranges::find(order, operand) - order.begin();
+  }
 };
 
 using Halves = std::array<Half, 2>;

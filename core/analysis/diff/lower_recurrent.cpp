@@ -1,11 +1,9 @@
-// Recurrent layers and attention, which one format has as a layer and another writes out.
-#include <cmath>
+// Recurrent layers, which one format has as a layer and another as a loop.
 #include <map>
 
 #include "core/analysis/diff/lowering.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/linear.h"
-#include "core/ops/pattern.h"
 
 namespace shapescope::diff {
 namespace {
@@ -127,49 +125,6 @@ bool Lowering::lower_recurrent_loop(const Graph& body) {
       give(results[recurrent->cell == "lstm" && last != nullptr && last->function == "add" ? 2 : 1], i);
     }
   }
-  return true;
-}
-
-// Of two tensors whose last axes are summed over.
-WireId Lowering::multiply(WireId left, WireId right) {
-  Integers sizes = *sizes_on(left);
-  const auto last = std::ssize(sizes) - 1;
-  Node node{.kind = Node::Kind::kProduct,
-            .function = "matrix product",
-            .layer = layer_,
-            .operands = {left, right},
-            .commutes = true};
-  node.along = {{0, {last}}, {1, {last}}};
-  for (const int64_t axis : all_axes(last)) {
-    node.kept.push_back({0, axis, 0, axis});
-    node.kept.push_back({0, axis == last - 1 ? last : axis, 1, axis});
-  }
-  sizes[last] = (*sizes_on(right))[last - 1];
-  return add(std::move(node), sizes);
-}
-
-bool Lowering::lower_attention(const Pattern& pattern) {
-  const auto stated = std::ranges::find(pattern.constants, "heads", &Pattern::Constant::name);
-  const int64_t heads = stated == pattern.constants.end() ? 0 : integers(stated->value).value_or(Integers{0})[0];
-  if (step_->inputs.size() != 3 || data_count() != 3) return false;
-  // Each becomes N×heads×T×width.
-
-  std::vector<WireId> parts;
-  for (size_t i = 0; i < 3; ++i) {
-    Integers sizes = input_sizes(i);
-    if (heads > 0 && sizes.size() == 3 && sizes[2] % heads == 0) sizes = {sizes[0], sizes[1], heads, sizes[2] / heads};
-    if (sizes.size() != 4 || (heads > 0 && input_sizes(i).size() != 3)) return false;
-    parts.push_back(permute(regroup(wire_of(input(i)), sizes), {0, 2, 1, 3}));
-  }
-  const Integers queries = *sizes_on(parts[0]);
-  const Integers keys = *sizes_on(parts[1]);
-  if (queries[0] != keys[0] || queries[1] != keys[1] || queries[3] != keys[3] || keys[1] != (*sizes_on(parts[2]))[1])
-    return false;
-  const WireId scores = apply(multiply(parts[0], parts[1]), {1 / std::sqrt(static_cast<double>(queries[3]))});
-  const WireId weights = along_axes(scores, {.function = "softmax"}, {3}, false);
-  const WireId result = multiply(weights, permute(parts[2], {0, 1, 3, 2}));
-  give(permute(result, {0, 2, 1, 3}));
-  give(weights, 1);
   return true;
 }
 
