@@ -49,6 +49,7 @@ struct Embedding {
                                        "Looks each index up in a table, which adds an axis of features."};
   int64_t rows = 0;
   int64_t width = 0;
+  bool masks_zero = false;  // Keras tells the layers after it to leave out the steps of index 0
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

@@ -122,6 +122,24 @@ const Matcher::Candidate& Matcher::least_troubled(size_t position, const std::ve
 }
 
 std::optional<Matcher::Candidate> Matcher::choose(size_t position) {
+  std::optional<Candidate> best = best_choice(position, std::nullopt);
+  if (std::ranges::count(overruled_, sides_[0].circuit.live[position]) == 0) return best;
+  return best_choice(position, best ? best->node : kSkipped);
+}
+
+std::vector<NodeId> Matcher::doubts(size_t most) const {
+  const auto first = doubts_.begin() + static_cast<ptrdiff_t>(doubts_before_finding_);
+  std::vector<NodeId> nearest;
+  // A wrong choice usually shows after it was made.
+  for (ptrdiff_t distance = 1; nearest.size() < std::min(most, doubts_.size()); ++distance) {
+    if (distance <= first - doubts_.begin()) nearest.push_back(first[-distance]);
+    if (distance % 2 == 0 && distance / 2 <= doubts_.end() - first) nearest.push_back(first[distance / 2 - 1]);
+  }
+  return nearest;
+}
+
+// `ruled_out` is a node of the second circuit, or kSkipped for having no partner.
+std::optional<Matcher::Candidate> Matcher::best_choice(size_t position, std::optional<NodeId> ruled_out) {
   const NodeId a = sides_[0].circuit.live[position];
   const Node& node = sides_[0].circuit.nodes[a];
   if (node.operands.empty()) return std::nullopt;
@@ -130,7 +148,8 @@ std::optional<Matcher::Candidate> Matcher::choose(size_t position) {
     std::erase_if(list, [&](const Candidate& each) {
       const Likeness& other = sides_[1].likenesses[each.node];
       const bool takes_its_place = each.passed.empty() && own.kinds_ahead[1] == other.kinds_ahead[1];
-      return (own.kind != other.kind && !takes_its_place) || (each.score < kIdentical && suits_a_sibling(a, each));
+      return each.node == ruled_out || (own.kind != other.kind && !takes_its_place) ||
+             (!ruled_out && each.score < kIdentical && suits_a_sibling(a, each));
     });
     for (Candidate& each : list) each.score += each.passed.empty() ? wiring(a, each.node) - kFullyWired : 0;
     const int best = list.empty() ? 0 : std::ranges::max(list, {}, &Candidate::score).score;
@@ -139,17 +158,23 @@ std::optional<Matcher::Candidate> Matcher::choose(size_t position) {
   };
 
   // On the same operands, a node is the partner if it does the same, or if the same kinds of nodes follow to the end.
-  std::vector<Candidate> tied = best_of(candidates_for(a, 0));
+  const std::vector<Candidate> nearest = candidates_for(a, 0);
+  std::vector<Candidate> tied = best_of(nearest);
   const auto is_alike = [&](const Likeness& other) {
     return other.own == own.own || other.skeleton() == own.skeleton();
   };
-  if (!tied.empty() && is_alike(sides_[1].likenesses[tied[0].node]) && wiring(a, tied[0].node) == kFullyWired)
-    return least_troubled(position, tied);
+  const bool is_plain =
+      !tied.empty() && is_alike(sides_[1].likenesses[tied[0].node]) && wiring(a, tied[0].node) == kFullyWired;
+  if (!trial_ && !ruled_out && (!is_plain || nearest.size() > 1)) {
+    doubts_.push_back(a);
+    if (finding_count_ == 0) doubts_before_finding_ = doubts_.size();
+  }
+  if (is_plain) return least_troubled(position, tied);
 
   std::vector<Candidate> further = candidates_for(a, kMostPassed);
   tied = best_of(further);
   std::erase_if(further, [&](const Candidate& each) { return suits_a_sibling(a, each); });
-  const int if_left_out = best_score_after(a, further);
+  const int if_left_out = ruled_out == kSkipped ? 0 : best_score_after(a, further);
   if (!tied.empty() && (tied[0].score >= if_left_out || if_left_out == 0)) return least_troubled(position, tied);
 
   // After a long stretch that differs, the two models may still end alike.
@@ -157,7 +182,7 @@ std::optional<Matcher::Candidate> Matcher::choose(size_t position) {
   if (if_left_out > kIdentical / 2 || ends_alike == by_skeleton_.end()) return std::nullopt;
   std::optional<Candidate> best;
   for (const NodeId b : open_nodes(1, ends_alike->second)) {
-    if (sides_[1].is_open(b) && (!best || similarity_of(a, b) > best->score))
+    if (sides_[1].is_open(b) && b != ruled_out && (!best || similarity_of(a, b) > best->score))
       best = {.node = b, .score = similarity_of(a, b)};
   }
   return best;

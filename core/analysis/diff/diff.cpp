@@ -2,61 +2,12 @@
 
 #include <fmt/ranges.h>
 
-#include "core/analysis/diff/matcher.h"
-#include "core/analysis/diff/rows.h"
+#include "core/analysis/diff/search.h"
 #include "core/analysis/diff/sizing.h"
-#include "core/graph/control.h"
 #include "core/support/text.h"
 
 namespace shapescope::diff {
 namespace {
-
-// Bodies can only be held against each other where both models have the same kinds of loops and branches.
-std::vector<std::string_view> control_flow_of(const Model& model) {
-  std::vector<std::string_view> kinds;
-  for (const Layer& layer : model.layers) {
-    for (const Step& step : layer.steps) {
-      if (step.operation.family() == Family::kControl && step.operation.as<Call>() == nullptr)
-        kinds.push_back(step.operation.kind().name);
-    }
-  }
-  std::ranges::sort(kinds);
-  return kinds;
-}
-
-bool holds_finding(const Row& row) { return is_finding(row.verdict); }
-
-// Of the ways to read the inputs' axes, the one under which the models agree longest.
-std::vector<Row> best_matching(const Circuit& a, const Circuit& b, const std::stop_token& stop) {
-  const auto merit = [](const std::vector<Row>& rows) {
-    return std::pair(std::ranges::find_if(rows, holds_finding) - rows.begin(),
-                     -std::ranges::count_if(rows, holds_finding));
-  };
-  std::vector<Row> best;
-  for (size_t reading = 0;; ++reading) {
-    Matcher matcher(a, b, reading, stop);
-    std::vector<Row> rows = matcher.run();
-    if (std::ranges::none_of(rows, holds_finding)) return rows;
-    if (reading == 0 || merit(rows) > merit(best)) best = std::move(rows);
-    if (!matcher.has_further_reading()) return best;
-  }
-}
-
-// The plain reading pairs more layers, so the respelled one counts only where it explains findings away.
-std::vector<Row> best_rows(const Inference& a, const Inference& b, const std::stop_token& stop) {
-  const bool opens_bodies = control_flow_of(*a.model) == control_flow_of(*b.model);
-  std::vector<Row> best;
-  for (const bool respells : {false, true}) {
-    const Circuit first = circuit_of(a, opens_bodies, stop, respells);
-    const Circuit second = circuit_of(b, opens_bodies, stop, respells);
-    if (respells && !first.respelled && !second.respelled) break;
-    std::vector<Row> rows = tidy_rows(best_matching(first, second, stop), first, second);
-    if (!respells || std::ranges::count_if(rows, holds_finding) < std::ranges::count_if(best, holds_finding))
-      best = std::move(rows);
-    if (std::ranges::none_of(best, holds_finding)) break;
-  }
-  return best;
-}
 
 void note_pixel_scalings(const Model& model, std::string_view which, std::vector<std::string>& notes) {
   for (const ValueId input : model.main().inputs) {
@@ -78,7 +29,7 @@ std::optional<size_t> first_cause(const std::vector<Row>& rows, const Inference&
     };
     return fails(a, row.a) || fails(b, row.b);
   };
-  auto cause = std::ranges::find_if(rows, holds_finding);
+  auto cause = std::ranges::find_if(rows, is_finding, &Row::verdict);
   if (cause == rows.end()) return std::nullopt;
   if (is_victim(*cause)) {
     const auto earlier = std::find_if(

@@ -85,6 +85,11 @@ std::optional<WireId> Lowering::with_masks(WireId scores, const Attending& atten
       return std::nullopt;
     scores = mask_by(scores, regroup(wire_of(input(i)), sizes), true);
   }
+  const ValueIds& inputs = model_.layers[step_layer_].inputs;
+  // The values come second.
+  const auto implied = implied_masks_.find(inputs.size() > 1 ? inputs[1] : kNoValue);
+  if (implied != implied_masks_.end() && sizes_on(implied->second) == Integers{all[0], all[3]})
+    scores = mask_by(scores, regroup(implied->second, Integers{all[0], 1, 1, all[3]}), true);
   return sizes_on(scores) == all ? std::optional(scores) : std::nullopt;
 }
 

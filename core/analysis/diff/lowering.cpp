@@ -69,6 +69,7 @@ void Lowering::lower_graph(GraphId graph, LayerId owner) {
     if (inference_.layers[layer].state == LayerState::kNotRun) continue;
     for (size_t index = 0; index < model_.layers[layer].steps.size(); ++index)
       lower_step(layer, index, owner == kNoLayer ? layer : owner);
+    pass_implied_mask_on(model_.layers[layer]);
   }
 }
 

@@ -151,6 +151,7 @@ class Lowering {
   WireId softmax(WireId wire, int64_t axis);
   bool only_clears_masked_cells(size_t weights, size_t mask) const;
   bool lower_where();
+  void pass_implied_mask_on(const Layer& layer);
 
   // lower_cells.cpp: steps that work cell by cell.
   WireId apply(WireId wire, const Affine& affine);
@@ -183,6 +184,7 @@ class Lowering {
   std::vector<bool> opened_;   // by graph
   std::unordered_map<std::string, WireId> earlier_steps_;
   Frames rolled_states_;
+  std::unordered_map<ValueId, WireId> implied_masks_;  // the tokens whose zeros are masked in a value
   size_t step_count_ = 0;
 
   // The step at hand.

@@ -64,8 +64,9 @@ WireId Matcher::Side::origin_of(WireId wire) const {
   return partners[own.node] == kSkipped ? stands_for[own.node] : own.origin;
 }
 
-Matcher::Matcher(const Circuit& a, const Circuit& b, size_t reading, std::stop_token stop)
-    : sides_{Side(a), Side(b)}, reading_(reading), stop_(std::move(stop)) {
+Matcher::Matcher(const Circuit& a, const Circuit& b, size_t reading, std::stop_token stop,
+                 std::vector<NodeId> overruled)
+    : sides_{Side(a), Side(b)}, reading_(reading), stop_(std::move(stop)), overruled_(std::move(overruled)) {
   for (size_t side = 0; side < 2; ++side) {
     for (const std::vector<NodeId>& readers : sides_[side].circuit.readers) readers_[side].push_back({readers});
   }
@@ -309,7 +310,7 @@ WireId Matcher::twin_of(size_t side, WireId origin) const {
 }
 
 void Matcher::report(Row row) {
-  if (is_finding(row.verdict)) ++finding_count_;
+  if (is_finding(row.verdict)) finding_count_ += std::max<size_t>(row.differences.size(), 1);
   if (!trial_) rows_.push_back(std::move(row));
 }
 

@@ -12,12 +12,15 @@ namespace shapescope::diff {
 class Matcher {
  public:
   // Where sizes leave it open how two inputs' axes correspond, `reading` picks among the possibilities.
-  Matcher(const Circuit& a, const Circuit& b, size_t reading, std::stop_token stop);
+  // The `overruled` nodes of the first circuit get their second-best choice.
+  Matcher(const Circuit& a, const Circuit& b, size_t reading, std::stop_token stop, std::vector<NodeId> overruled = {});
 
   // Rows for the pairs and for the nodes left over. The same two layers may be in several.
   std::vector<Row> run();
   // After run(): whether a higher `reading` would give another.
   bool has_further_reading() const { return further_reading_; }
+  // After run(): the nodes of the first circuit that had a choice, those nearest to the first finding first.
+  std::vector<NodeId> doubts(size_t most) const;
 
  private:
   static constexpr NodeId kSkipped = -2;
@@ -65,6 +68,7 @@ class Matcher {
 
   // choosing.cpp
   std::optional<Candidate> choose(size_t position);
+  std::optional<Candidate> best_choice(size_t position, std::optional<NodeId> ruled_out);
   std::vector<NodeId> open_nodes(size_t side, Queue& queue) const;
   std::vector<Candidate> candidates_for(NodeId a, size_t most_passed);
   int wiring(NodeId a, NodeId b) const;
@@ -76,6 +80,9 @@ class Matcher {
   std::array<Side, 2> sides_;
   size_t reading_;
   std::stop_token stop_;
+  std::vector<NodeId> overruled_;
+  std::vector<NodeId> doubts_;
+  size_t doubts_before_finding_ = 0;
   std::array<std::vector<Queue>, 2> readers_;          // by output wire
   std::unordered_map<uint64_t, Queue> alike_readers_;  // of the second circuit, by output wire and skeleton
   std::unordered_map<uint64_t, Queue> by_skeleton_;    // of the second circuit

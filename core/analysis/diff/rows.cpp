@@ -33,8 +33,10 @@ void join_partners(std::vector<Row>& rows, const std::array<std::vector<LayerId>
   for (Row& row : rows) {
     if (row.verdict != Verdict::kUnpaired) continue;
     const size_t side = row.a != kNoLayer ? 0 : 1;
-    const LayerId partner = partners[side][layer_on(row, side)];
-    if (partner == kNoLayer) continue;
+    const LayerId own = layer_on(row, side);
+    if (partners[side][own] == kNoLayer) continue;
+    const LayerId partner =
+        row.near != kNoLayer && partners[1 - side][row.near] == own ? row.near : partners[side][own];
     const Difference extra{"what else it does", side == 0 ? row.note : "nothing", side == 0 ? "nothing" : row.note};
     row = side == 0 ? Row{row.a, partner, Verdict::kDiffers, {extra}} : Row{partner, row.b, Verdict::kDiffers, {extra}};
   }

@@ -79,8 +79,9 @@ ValueIds einsum_dense_layer(Call& call) {
 ValueIds embedding_layer(Call& call) {
   const int64_t rows = call("input_dim").count();
   const int64_t width = call("output_dim").count();
-  ValueId result = call("reverse").flag(false) ? call.step(Dense{rows, width}, {call.input()})
-                                               : call.step(Embedding{rows, width}, {call.input()});
+  ValueId result = call("reverse").flag(false)
+                       ? call.step(Dense{rows, width}, {call.input()})
+                       : call.step(Embedding{rows, width, call("mask_zero").flag(false)}, {call.input()});
   if (!call("tie_weights").flag(true)) result = call.holding(result, "reverse_embeddings", {width, rows});
   return {call.typed(result, ElementType::kFloat32)};
 }

@@ -103,7 +103,7 @@ TEST(RandomNetworksTest, AChangedLayerIsTheOnlyFinding) {
 
 TEST(RandomNetworksTest, AMissingLayerIsTheOnlyFindingFromEitherSide) {
   std::mt19937 random(3);
-  for (int round = 0; round < 150; ++round) {
+  for (int round = 0; round < 600; ++round) {
     const std::vector<Planned> plan = random_plan(random);
     const size_t place = 1 + random() % (plan.size() - 1);
     if (plan[place].part != Part::kPool && plan[place].part != Part::kActivation) continue;
