@@ -63,6 +63,9 @@ def torch_pairs() -> None:
             attention = (query @ key.transpose(-1, -2) / 2).softmax(self.axis)
             return nn.functional.gelu(self.norm(x + self.out((attention @ value).transpose(1, 2).reshape(1, 5, 8))))
 
+    def response(mistake: bool) -> Any:
+        return nn.Sequential(nn.Conv2d(3, 6, 3), nn.LocalResponseNorm(5, 0.5, 0.5 if mistake else 0.75))
+
     def classifier(mistake: bool) -> Any:
         return nn.Sequential(
             nn.ReflectionPad2d(1),
@@ -136,6 +139,14 @@ def torch_pairs() -> None:
         "softmax",
         "axis",
     )
+    right, wrong, x = versions(response, (1, 3, 6, 8))
+    note_pair(
+        to_onnx(right, x, "response.onnx"),
+        to_coreml(right, x, "response.mlpackage"),
+        to_coreml(wrong, x, "response_power.mlpackage"),
+        "div",
+        "power",
+    )
 
 
 def keras_pairs() -> None:
@@ -169,6 +180,27 @@ def keras_pairs() -> None:
         x = layers.Bidirectional(layers.LSTM(4, return_sequences=True))(layers.Embedding(9, 3)(x))
         x = x + layers.MultiHeadAttention(2, 4)(x, x)
         return keras.Model(tokens, layers.GRU(3, go_backwards=mistake)(layers.GroupNormalization(2)(x)))
+
+    def padded(mistake: bool) -> Any:
+        tokens = keras.Input((6,), batch_size=1, dtype="int32")
+        x = layers.Embedding(9, 8, mask_zero=True)(tokens)
+        x = layers.GroupQueryAttention(2, 4, 2)(x, x, use_causal_mask=mistake)
+        return keras.Model(tokens, layers.AdditiveAttention()([x, layers.Dense(8)(x)]))
+
+    def unrolled(mistake: bool) -> Any:
+        return keras.Sequential(
+            [
+                keras.Input((3, 5), batch_size=1),
+                layers.Bidirectional(layers.LSTM(2, return_sequences=True, unroll=True)),
+                layers.GRU(2, activation="relu" if mistake else "tanh", unroll=True),
+            ]
+        )
+
+    def video(mistake: bool) -> Any:
+        pool = layers.AveragePooling2D(2) if mistake else layers.MaxPooling2D()
+        each_frame = [layers.Conv2D(2, 3, activation="relu"), pool, layers.Flatten()]
+        frames = keras.Input((3, 6, 8, 1), batch_size=1)
+        return keras.Sequential([frames, *map(layers.TimeDistributed, each_frame), layers.Dense(2)])
 
     def versions(build: Callable[[bool], Any], name: str) -> tuple[Any, Any]:
         keras.utils.set_random_seed(0)
@@ -217,6 +249,19 @@ def keras_pairs() -> None:
         "REVERSE_V2",
         "unpaired",
     )
+    for build, name, mistake, layer, attribute in [
+        (padded, "padded", "causal", "SOFTMAX", "causal mask or fixed bias"),
+        (unrolled, "unrolled", "relu", "ADD", "activation"),
+        (video, "video", "average", "AVERAGE_POOL_2D", "operation"),
+    ]:
+        right, wrong = versions(build, f"{name}.json")
+        note_pair(
+            f"{name}.json",
+            to_tflite(right, f"{name}.tflite"),
+            to_tflite(wrong, f"{name}_{mistake}.tflite"),
+            layer,
+            attribute,
+        )
 
 
 def main() -> None:

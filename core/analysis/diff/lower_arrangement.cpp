@@ -182,6 +182,22 @@ bool Lowering::lower_interleave() {
   return true;
 }
 
+// The transformers library reshapes a mask by looking up each of its cells. Too many indices to list are trusted.
+bool Lowering::picks_mask_in_order(const Operation& operation) const {
+  const bool by_tuples = operation.as<GatherNd>() != nullptr;
+  if ((!by_tuples && operation.as<Gather>() == nullptr) || is_data(1) ||
+      inference_.tensor(input(0)).type != ElementType::kBool ||
+      cell_count(input_sizes()) != cell_count(*output_sizes()))
+    return false;
+  const std::optional<Integers> indices = integers(Argument::operand(1));
+  if (!indices) return true;
+  const auto width = by_tuples ? sizes_of(inference_.tensor(input(1))).value_or(Integers{1}).back() : 1;
+  for (auto next = indices->begin() + width; next < indices->end(); next += width) {
+    if (!std::lexicographical_compare(next - width, next, next, next + width)) return false;
+  }
+  return true;
+}
+
 bool Lowering::lower_arrangement(const Operation& operation) {
   if (const auto* concat = operation.as<Concat>()) return lower_concat(concat->axis, concat->new_axis);
   if (!is_data(0)) return false;
@@ -202,6 +218,9 @@ bool Lowering::lower_arrangement(const Operation& operation) {
     const auto [split, order] = shuffle_steps(*shuffle, sizes);
     set_aside(layer_, "only rearranges the cells");
     give(permute(regroup(wire, split), order));
+  } else if (picks_mask_in_order(operation)) {
+    set_aside(layer_, "only regroups the axes");
+    give(wire);
   } else if (const auto* gather = operation.as<Gather>()) {
     const std::optional<Integers> axes = integers(gather->axis);
     const std::optional<Integers> cells = integers(Argument::operand(1));

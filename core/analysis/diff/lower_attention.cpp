@@ -68,11 +68,18 @@ std::optional<WireId> Lowering::by_heads(WireId wire, const Attending& attending
 // Nothing if the step reads a tensor whose part is not known, such as a cache.
 std::optional<WireId> Lowering::with_masks(WireId scores, const Attending& attending) {
   const Integers all = *sizes_on(scores);
+  // A mask that no operand gives comes with Keras's values, which are its second input.
+  const ValueIds& inputs = model_.layers[step_layer_].inputs;
+  ValueId holder = inputs.size() > 1 ? inputs[1] : kNoValue;
   if (attending.causal) scores = weigh(scores, {2, 3}, false);
   for (size_t i = 0; i < step_->inputs.size(); ++i) {
     const char role = i < attending.operands.size() ? attending.operands[i] : '_';
     if (is_data(i) && (role == '_' || role == 's')) return std::nullopt;
     if (input(i) == kNoValue || (role != 'k' && role != 'M' && role != 'm')) continue;
+    if (implied_masks_.contains(input(i)) && !is_data(i)) {
+      holder = input(i);
+      continue;
+    }
     if (!is_data(i) || role == 'm') {
       scores = mask_by_operand(scores, i, role != 'm');
       continue;
@@ -85,9 +92,7 @@ std::optional<WireId> Lowering::with_masks(WireId scores, const Attending& atten
       return std::nullopt;
     scores = mask_by(scores, regroup(wire_of(input(i)), sizes), true);
   }
-  const ValueIds& inputs = model_.layers[step_layer_].inputs;
-  // The values come second.
-  const auto implied = implied_masks_.find(inputs.size() > 1 ? inputs[1] : kNoValue);
+  const auto implied = implied_masks_.find(holder);
   if (implied != implied_masks_.end() && sizes_on(implied->second) == Integers{all[0], all[3]})
     scores = mask_by(scores, regroup(implied->second, Integers{all[0], 1, 1, all[3]}), true);
   return sizes_on(scores) == all ? std::optional(scores) : std::nullopt;

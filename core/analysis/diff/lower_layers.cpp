@@ -307,9 +307,11 @@ bool Lowering::lower_layer(const Operation& operation) {
   if (const auto* shuffle = operation.as<BatchShuffle>()) return lower_batch_shuffle(*shuffle);
   if (const auto* pool = operation.as<Pool>()) return lower_pool(*pool);
   if (const auto* pattern = operation.as<Pattern>()) return pattern->attending && lower_attention(*pattern->attending);
-  if (const auto* own = operation.as<onnx::OwnRule>())
-    return own->attending ? lower_attention(*own->attending)
-                          : own->normalizes_sum && lower_normalized_sum(*own->normalizes_sum);
+  if (const auto* own = operation.as<onnx::OwnRule>()) {
+    if (own->attending) return lower_attention(*own->attending);
+    return own->normalizes_sum && (own->group == Family::kIndexing ? lower_normalized_embeddings(*own->normalizes_sum)
+                                                                   : lower_normalized_sum(*own->normalizes_sum));
+  }
   if (const auto* recurrent = operation.as<Recurrent>()) return lower_recurrent(*recurrent);
   if (const auto* normalize = operation.as<Normalize>())
     return data_count() == 1 && lower_normalize(*normalize, wire_of(input(0)));

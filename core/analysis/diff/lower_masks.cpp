@@ -155,10 +155,13 @@ WireId Lowering::softmax(WireId wire, int64_t axis) {
   return along_axes(wire, std::move(node), {axis}, false);
 }
 
-// Whether the step multiplies a softmax by the mask that it was given, or else chooses by one truth for each row.
+// Whether the step clears the masked cells of a softmax, or the masked steps of the attention that it belongs to.
 bool Lowering::only_clears_masked_cells(size_t weights, size_t mask) const {
   if (!is_data(weights) || input_sizes(weights) != output_sizes()) return false;
-  const Node& softmax = circuit_.source_of(wire_of(input(weights)));
+  const Node& source = circuit_.source_of(wire_of(input(weights)));
+  const bool by_steps = source.kind == Node::Kind::kProduct && is_data(mask) && input_sizes(mask).size() > 1 &&
+                        input_sizes(mask).back() == 1;
+  const Node& softmax = by_steps ? circuit_.source_of(source.operands[0]) : source;
   if (softmax.function != "softmax") return false;
   if (!is_data(mask)) {
     const std::optional<Integers> sizes = sizes_of(inference_.tensor(input(mask)));
@@ -186,17 +189,18 @@ bool Lowering::lower_where() {
   const Node& source = circuit_.source_of(wire);
   const std::optional<double> other = filling(input(3 - data));
   const Integers condition = sizes_of(inference_.tensor(input(0))).value_or(Integers{});
+  const bool clears_empty_rows =
+      source.function == "softmax" && !condition.empty() &&
+      (condition.back() == 1 || (is_data(0) && circuit_.source_of(wire_of(input(0))).function == "is_nan"));
   if (filling(input(0)) == (data == 1 ? 1 : 0)) {
     set_aside(layer_, "leaves the values as they are");
+    give(wire);
+  } else if (other.value_or(0) == 0 && (clears_empty_rows || only_clears_masked_cells(data, 0))) {
+    set_aside(layer_, "clears cells that a mask has left out");
     give(wire);
   } else if (other ? leaves_out(*other) : source.kind == Node::Kind::kProduct) {
     give(is_data(0) ? mask_by(wire, wire_of(input(0)), data == 1)
                     : weigh(wire, varying_axes(condition, result.size()), false));
-  } else if (other.value_or(0) == 0 && source.function == "softmax" && !condition.empty() &&
-             (condition.back() == 1 || only_clears_masked_cells(data, 0) ||
-              (is_data(0) && circuit_.source_of(wire_of(input(0))).function == "is_nan"))) {
-    set_aside(layer_, "clears cells that a mask has left out");
-    give(wire);
   } else {
     return false;
   }

@@ -43,16 +43,44 @@ bool Lowering::lower_normalize(const Normalize& normalize, WireId wire) {
 
 // ONNX Runtime fuses a bias, a shortcut and a normalization. Output 3 is the sum.
 bool Lowering::lower_normalized_sum(const Normalize& normalize) {
-  if (!is_data(1) || data_count() != 2) return false;
+  if (input(1) == kNoValue || data_count() != (is_data(1) ? 2 : 1)) return false;
   std::array terms = {wire_of(input(0)), wire_of(input(1))};
-  for (WireId& term : terms) {
+  for (WireId& term : std::span(terms).first(data_count())) {
     const Node& source = circuit_.source_of(term);
     if (input(normalize.function == "layer" ? 4 : 3) != kNoValue && source.kind == Node::Kind::kLinear && !source.bias)
       term = weigh(term, {std::ssize(*sizes_on(term)) - 1}, false);
   }
-  const WireId sum = combine("add", terms[0], terms[1], input_sizes().size());
+  const WireId sum = is_data(1) ? combine("add", terms[0], terms[1], input_sizes().size())
+                                : with_constant("add", terms[0], input(1), false);
   if (sum == kNoWire || !lower_normalize(normalize, sum)) return false;
   give(sum, 3);
+  return true;
+}
+
+// It also fuses the embeddings of words, segments and positions. Output 1 stands for the mask, and output 2 is the sum.
+bool Lowering::lower_normalized_embeddings(const Normalize& normalize) {
+  WireId sum = kNoWire;
+  for (const auto& [indices, table] : {std::pair(0U, 2U), {1U, 4U}, {8U, 3U}}) {
+    if (input(table) == kNoValue) continue;
+    const Sizes rows = sizes_of(inference_.tensor(input(table)));
+    if (!rows || (is_data(indices) && input_sizes(indices) != input_sizes())) return false;
+    if (!is_data(indices) && sum == kNoWire) return false;
+    if (!is_data(indices)) {
+      sum = weigh(sum, {1, 2}, false);
+      continue;
+    }
+    const WireId embedded = add({.function = "embedding",
+                                 .layer = layer_,
+                                 .operands = {wire_of(input(indices))},
+                                 .kept = {{0, 0, 0, 0}, {0, 1, 0, 1}},
+                                 .along = {{}},
+                                 .properties = {{"table", to_string(shape_from(*rows))}}},
+                                output_sizes());
+    sum = sum == kNoWire ? embedded : combine("add", sum, embedded, 3);
+  }
+  if (sum == kNoWire || !lower_normalize(normalize, sum)) return false;
+  if (is_data(7) && output_sizes(1)) implied_masks_[step_->outputs[1]] = wire_of(input(7));
+  give(sum, 2);
   return true;
 }
 

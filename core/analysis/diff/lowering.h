@@ -77,6 +77,7 @@ class Lowering {
   WireId permute(WireId wire, const Integers& order);
   WireId as_seen_from(WireId wire, const Integers& origin_axes, const Integers& sizes);
   WireId tile(WireId wire, const Integers& result);
+  bool picks_mask_in_order(const Operation& operation) const;
   bool lower_arrangement(const Operation& operation);
   void lower_reshape();
   void lower_by_lineage();
@@ -117,6 +118,7 @@ class Lowering {
   // lower_normalizations.cpp
   bool lower_normalize(const Normalize& normalize, WireId wire);
   bool lower_normalized_sum(const Normalize& normalize);
+  bool lower_normalized_embeddings(const Normalize& normalize);
   WireId normalize_response(WireId wire, int64_t axis, const Normalize& normalize);
   bool lower_written_response_norm();
 

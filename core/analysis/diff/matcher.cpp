@@ -125,8 +125,9 @@ void Matcher::pair_input(NodeId a, NodeId b) {
   const Sizes& other = input_sizes_of(second, b);
   if (!own || !other) return;
   const std::vector<Integers> orders = input_readings(*own, *other);
-  const auto is_flat = [](const Integers& sizes) { return std::ssize(sizes) - std::ranges::count(sizes, 1) <= 2; };
-  if (orders.empty() && (cell_count(*own) != cell_count(*other) || is_flat(*own) == is_flat(*other))) {
+  const auto [fewer, more] = std::minmax({without_ones(*own).size(), without_ones(*other).size()});
+  const bool one_is_flattened = fewer <= 2 && fewer < more && cell_count(*own) == cell_count(*other);
+  if (orders.empty() && !one_is_flattened) {
     return report({shown_layer(first, first.nodes[a]),
                    shown_layer(second, second.nodes[b]),
                    Verdict::kDiffers,

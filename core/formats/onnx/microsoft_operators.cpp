@@ -118,10 +118,13 @@ Operation read_embedding_norm(Node& node) {
   node.type_like(2, 2);
   node.set_type(1, ElementType::kInt32);
   const bool counts_positions = node.op().starts_with("Q") || !node.has_input(8);
-  return signature(
+  const Pattern pattern = signature(
       node, Family::kIndexing,
       fmt::format("[N, T], [N, T], [_, C], [positions, C], [_, C], [C], [C], [N, T] -> [N, T, C], [N], [N, T, C]{}",
                   counts_positions ? "; T <= positions" : ""));
+  if (node.op().starts_with("Q")) return pattern;
+  return OwnRule{pattern.function, pattern.group, [pattern](Derivation& why) { pattern.infer(why); }, std::nullopt,
+                 Normalize{.function = "layer", .axis = -1, .epsilon = node.real("epsilon", 1e-12)}};
 }
 
 std::optional<Attending> attending(const Node& node, std::string operands, int64_t projected = 0) {

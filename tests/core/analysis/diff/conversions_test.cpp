@@ -21,7 +21,7 @@ TEST(ConversionsTest, AreTheSameUnlessAMistakeWasPlanted) {
     std::string second;
     std::string layer;
     std::string attribute;
-    std::istringstream(line) >> first >> second >> layer >> attribute;
+    std::getline(std::istringstream(line) >> first >> second >> layer >> std::ws, attribute);
     const Inference a = converted("diff/" + first);
     const Inference b = converted("diff/" + second);
     const Comparison comparison = compare(a, b);
@@ -34,7 +34,7 @@ TEST(ConversionsTest, AreTheSameUnlessAMistakeWasPlanted) {
     EXPECT_EQ(row.differences.empty() ? name_of(row.verdict) : row.differences[0].attribute, attribute);
     EXPECT_EQ(std::ranges::count_if(comparison.rows, is_finding, &Row::verdict), 1);
   }
-  EXPECT_EQ(count, 14);
+  EXPECT_EQ(count, 22);
 }
 
 TEST(ConversionsTest, EveryLayerThatCarriesDataIsInARow) {
