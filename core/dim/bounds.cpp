@@ -56,12 +56,13 @@ uint64_t shared_symbol_bits(const Dim& dim) {
 
 class Bounder {
  public:
-  Range range(const Dim& dim) {
+  // Only the outermost call has a budget for each end; if nested ones had, the time would grow exponentially.
+  Range range(const Dim& dim, bool outermost = false) {
     Range result = interval(dim);
     if (dim.is_constant() || steps_left_ <= 0 || shared_symbol_bits(dim) == 0) return result;
     const int budget = steps_left_;
     result.least = std::max(result.least, sharpened_least(dim));
-    if (depth_ == 0) steps_left_ = budget;
+    if (outermost) steps_left_ = budget;
     const int64_t opposite = sharpened_least(-dim);
     if (opposite != kNoLeast) result.greatest = std::min(result.greatest, -opposite);
     return result;
@@ -81,7 +82,6 @@ class Bounder {
 
   Range atom_range(const Atom& atom) {
     if (atom.kind == AtomKind::kSymbol) return atom.range;
-    ++depth_;
     Range result = range(atom.operands[0]);
     for (size_t i = 1; i < atom.operands.size(); ++i) {
       const Range next = range(atom.operands[i]);
@@ -95,7 +95,6 @@ class Bounder {
         result = {0, std::max(result.greatest, next.greatest)};
       }
     }
-    --depth_;
     return result;
   }
 
@@ -171,11 +170,10 @@ class Bounder {
   }
 
   int steps_left_ = kSharpeningSteps;
-  int depth_ = 0;
 };
 
 }  // namespace
 
-Range range_of(const Dim& dim) { return dim.is_constant() ? Range::exactly(dim.value()) : Bounder().range(dim); }
+Range range_of(const Dim& dim) { return dim.is_constant() ? Range::exactly(dim.value()) : Bounder().range(dim, true); }
 
 }  // namespace shapescope

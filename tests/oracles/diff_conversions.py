@@ -181,6 +181,13 @@ def keras_pairs() -> None:
         x = x + layers.MultiHeadAttention(2, 4)(x, x)
         return keras.Model(tokens, layers.GRU(3, go_backwards=mistake)(layers.GroupNormalization(2)(x)))
 
+    def lenet(mistake: bool) -> Any:
+        x = image = keras.Input((28, 28, 1))
+        for filters in (6, 16):
+            x = layers.MaxPooling2D()(layers.Conv2D(filters, 5, activation="relu")(x))
+        x = layers.Flatten()(x if mistake else layers.Permute((3, 1, 2))(x))
+        return keras.Model(image, layers.Dense(10, "softmax")(layers.Dense(120, "relu")(x)))
+
     def padded(mistake: bool) -> Any:
         tokens = keras.Input((6,), batch_size=1, dtype="int32")
         x = layers.Embedding(9, 8, mask_zero=True)(tokens)
@@ -205,7 +212,7 @@ def keras_pairs() -> None:
     def versions(build: Callable[[bool], Any], name: str) -> tuple[Any, Any]:
         keras.utils.set_random_seed(0)
         right, wrong = build(False), build(True)
-        right.set_weights([each + np.random.uniform(0, 0.1, each.shape) for each in right.get_weights()])
+        right.set_weights([each + np.random.uniform(-0.1, 0.1, each.shape) for each in right.get_weights()])
         wrong.set_weights(right.get_weights())
         x = np.random.uniform(0, 8 if right.inputs[0].dtype == "int32" else 1, (1, *right.inputs[0].shape[1:])).astype(
             right.inputs[0].dtype
@@ -248,6 +255,12 @@ def keras_pairs() -> None:
         to_tflite(wrong, "recurrent_backwards.tflite"),
         "REVERSE_V2",
         "unpaired",
+    )
+    # DL4J has no converter, so these are ports of the LeNet sample. Only the first flattens in DL4J's order.
+    right, wrong = versions(lenet, "lenet.json")
+    (FOLDER / "lenet_flatten.json").write_text(wrong.to_json())
+    note_pair(
+        "../../../assets/models/dl4j_lenet.json", "lenet.json", "lenet_flatten.json", "flatten", "order of the cells"
     )
     for build, name, mistake, layer, attribute in [
         (padded, "padded", "causal", "SOFTMAX", "causal mask or fixed bias"),

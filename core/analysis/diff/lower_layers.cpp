@@ -283,6 +283,16 @@ bool Lowering::lower_layer(const Operation& operation) {
   const auto* dense = operation.as<Dense>();
   if (dense != nullptr || operation.as<MatMul>() != nullptr || operation.as<Einsum>() != nullptr) {
     if (is_data(2) || step_->inputs.size() < (dense != nullptr ? 1U : 2U)) return false;
+    // The record cannot tell the two operands apart where they are one tensor.
+    if (const auto* product = operation.as<MatMul>();
+        product != nullptr && input(0) == input(1) && input_sizes().size() > 1) {
+      const WireId wire = wire_of(input(0));
+      Integers order = all_axes(input_sizes().size());
+      std::swap(order.back(), order[order.size() - 2]);
+      const WireId turned = permute(wire, order);
+      give(multiply(product->transpose_a ? turned : wire, product->transpose_b ? wire : turned));
+      return true;
+    }
     data_count() > 1 ? lower_product() : lower_dense(has_bias(input(2), dense != nullptr && dense->bias));
     return true;
   }

@@ -1,6 +1,7 @@
 #include "core/analysis/diff/lowering.h"
 
 #include <array>
+#include <map>
 
 #include "core/formats/coreml/rules.h"
 #include "core/graph/control.h"
@@ -334,7 +335,7 @@ ValueId Lowering::stored_source(ValueId value) const {
 
 Node Lowering::node_of_step(Node::Kind kind, std::string function) const {
   Node node{.kind = kind, .function = std::move(function), .layer = layer_};
-  std::unordered_map<ValueId, size_t> operands;
+  std::multimap<ValueId, size_t> operands;
   for (const ValueId value : step_->inputs) {
     if (wire_of(value) == kNoWire) continue;
     operands.emplace(value, node.operands.size());
@@ -347,9 +348,11 @@ Node Lowering::node_of_step(Node::Kind kind, std::string function) const {
     const Sizes sizes = output_sizes(output);
     if (!sizes) continue;
     for (const Link& link : links_into(output)) {
-      const auto operand = operands.find(link.from.value);
-      if (link.kind != LinkKind::kKept || operand == operands.end()) continue;
+      auto [operand, end] = operands.equal_range(link.from.value);
+      if (link.kind != LinkKind::kKept || operand == end) continue;
       if (link.from.axis >= std::ssize(kept[operand->second]) || link.to.axis >= std::ssize(*sizes)) continue;
+      // An axis of a tensor that is read twice is linked twice.
+      if (kept[operand->second][link.from.axis] && std::next(operand) != end) ++operand;
       if ((*sizes_on(node.operands[operand->second]))[link.from.axis] != (*sizes)[link.to.axis]) continue;
       node.kept.push_back({output, link.to.axis, operand->second, link.from.axis});
       kept[operand->second][link.from.axis] = true;

@@ -7,53 +7,13 @@
 #include "core/ops/resize.h"
 #include "core/ops/slice.h"
 #include "core/ops/source.h"
-#include "tests/core/analysis/diff/net.h"
-#include "tests/support/testing.h"
+#include "tests/core/analysis/diff/verdict.h"
 
 namespace shapescope::diff {
 namespace {
 
-using test::contains;
-using Layers = std::function<void(Net&)>;
-
-// Both start from an image of 4 channels, 8 rows and 12 columns, unless `image` is off.
-struct Pair {
-  Layers a;
-  Layers b;
-  std::string format_a = "onnx";
-  std::string format_b = "keras";
-  bool image = true;
-};
-
-// "same", or the summary. Whether the two are the same must not depend on their order.
-std::string verdict(const Pair& pair) {
-  const auto build = [&](const std::string& format, const Layers& layers) {
-    Net net(format);
-    if (pair.image) net.image(4, 8, 12);
-    layers(net);
-    return infer(net.finish());
-  };
-  const Inference a = build(pair.format_a, pair.a);
-  const Inference b = build(pair.format_b, pair.b);
-  const Comparison comparison = compare(a, b);
-  EXPECT_EQ(compare(b, a).same(), comparison.same()) << comparison.summary;
-  return comparison.same() ? "same" : comparison.summary;
-}
-
-#define EXPECT_SAYS(said, part) EXPECT_PRED2(contains, said, part)
-
 Layers convolution(const Window& window) {
   return [=](Net& net) { net.add("conv", net.conv(6, window)); };
-}
-
-Layers just(const Operation& operation) {
-  return [=](Net& net) { net.add("layer", operation); };
-}
-
-Layers chain(const std::vector<Layers>& parts) {
-  return [=](Net& net) {
-    for (const Layers& part : parts) part(net);
-  };
 }
 
 Layers batch_norm(double epsilon) {

@@ -13,9 +13,9 @@ class Net {
   explicit Net(const std::string& format) : builder_(format), channels_last_(format == "keras" || format == "tflite") {}
 
   // "1,3,H,W".
-  ValueId input(std::string_view shape) {
-    return last_ = builder_.add_input(fmt::format("input{}", count_++),
-                                      {.type = ElementType::kFloat32, .shape = parse_shape_spec(shape)});
+  ValueId input(std::string_view shape, Declared declared = {.type = ElementType::kFloat32}) {
+    declared.shape = parse_shape_spec(shape);
+    return last_ = builder_.add_input(fmt::format("input{}", count_++), std::move(declared));
   }
   ValueId image(int channels, int height, int width) {
     return input(channels_last_ ? fmt::format("1,{},{},{}", height, width, channels)
@@ -24,6 +24,7 @@ class Net {
   ValueId number(double value) {
     return builder_.add_constant("", constant_tensor(ElementType::kFloat32, {}, Scalars{Scalar::real(value)}));
   }
+  ValueId indices(const Integers& values) { return builder_.add_constant("", integer_vector(values)); }
   ValueId weights(const Integers& sizes) {
     return builder_.add_constant("", weight_tensor(ElementType::kFloat32, sizes));
   }
