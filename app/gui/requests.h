@@ -53,6 +53,9 @@ struct OpenResizeLayers {
   int64_t output_width = 0;
   int64_t output_height = 0;
   bool on_integers = false;  // whether a layer resizes whole numbers, as in a quantized model
+  // How many times larger the output is, for sizes that are open; 0 if that is not known either.
+  double growth_x = 0;
+  double growth_y = 0;
 };
 
 struct OpenInLayouts {

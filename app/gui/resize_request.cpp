@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/drawing/example_size.h"
 #include "core/ops/resize.h"
 
 namespace shapescope::gui {
@@ -16,6 +17,20 @@ std::pair<int64_t, int64_t> image_sides(const Inference& inference, const AxisRo
     if (roles[axis] == AxisRole::kSpace) sides.push_back(inference.size({value, axis}).constant().value_or(0));
   }
   return sides.size() == 2 ? std::pair(sides[0], sides[1]) : std::pair<int64_t, int64_t>();
+}
+
+// Output over input for the height and the width, at example sizes; 0 where that cannot be told.
+std::pair<double, double> image_growth(const Inference& inference, const AxisRoles& all_roles, const Step& step) {
+  const std::span<const AxisRole> roles = all_roles.of(step.inputs[0]);
+  const std::optional<Integers> from = drawing::example_shape(inference, step.inputs[0]);
+  const std::optional<Integers> to = drawing::example_shape(inference, step.outputs[0]);
+  if (!from || !to || from->size() != roles.size() || to->size() != roles.size()) return {};
+  std::vector<double> factors;
+  for (size_t axis = 0; axis < roles.size(); ++axis) {
+    if (roles[axis] == AxisRole::kSpace && (*from)[axis] > 0)
+      factors.push_back(static_cast<double>((*to)[axis]) / static_cast<double>((*from)[axis]));
+  }
+  return factors.size() == 2 ? std::pair(factors[0], factors[1]) : std::pair<double, double>();
 }
 
 // The factors for the height and the width; 0 unless the step is given both as numbers.
@@ -59,6 +74,7 @@ void add_resize_layer(OpenResizeLayers& request, std::string label, const Infere
   if (request.input_width != 0 && request.input_height != 0) return;
   std::tie(request.input_height, request.input_width) = image_sides(inference, roles, resize_step.inputs[0]);
   std::tie(request.output_height, request.output_width) = image_sides(inference, roles, resize_step.outputs[0]);
+  std::tie(request.growth_y, request.growth_x) = image_growth(inference, roles, resize_step);
 }
 
 }  // namespace shapescope::gui

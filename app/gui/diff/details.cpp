@@ -82,10 +82,11 @@ void offer_both_in_lab(const Pair& pair, size_t row, Host& host) {
 }
 
 void add_layer_facts(std::vector<Line>& lines, const OpenedModel& opened, size_t side, LayerId id) {
-  const auto add = [&](const std::string& name, std::string value) {
-    auto line =
-        std::ranges::find_if(lines, [&](const Line& old) { return old.name == name && old.values[side].empty(); });
-    (line == lines.end() ? lines.emplace_back(Line{name}) : *line).values[side] = std::move(value);
+  const auto add = [&](const std::string& name, const std::string& value) {
+    const auto line = std::ranges::find(lines, name, &Line::name);
+    std::string& cell = (line == lines.end() ? lines.emplace_back(Line{name}) : *line).values[side];
+    // Several steps can have the same parameter, as an attention's projections do.
+    cell += cell.empty() ? value : "; " + value;
   };
   const Layer& layer = opened.model().layers[id];
 

@@ -155,6 +155,7 @@ class DiffTab : public Tab {
       view_.listed.resize(pair().comparison.rows.size());
       std::iota(view_.listed.begin(), view_.listed.end(), 0);
     }
+    for (size_t side = 0; side < 2; ++side) view_.cards[side] = cards_of(pair(), view_.listed, side);
     view_.reveal = View::Reveal::kCentered;
   }
 

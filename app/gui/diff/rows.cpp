@@ -30,22 +30,27 @@ struct Columns {
   }
 };
 
-void draw_card(const OpenedModel& side, LayerId id, const Rect& card, const VerdictLook* finding, bool faint) {
-  const Layer& layer = side.model().layers[id];
+// A tall card has its text in the middle of what is `in_sight` of it.
+void draw_card(const OpenedModel& side, const Card& card, const Rect& place, const Rect& in_sight) {
+  const Layer& layer = side.model().layers[card.layer];
   const ui::Palette& colors = ui::colors();
-  ui::fill_rect(card, colors.raised, px(6));
-  if (finding != nullptr) ui::fill_rect(card, ui::with_alpha(finding->color, 0.08F), px(6));
-  ui::outline_rect(card, finding != nullptr ? finding->color : colors.outline, px(6));
-  Rect inner = card.inset(px(8), px(4));
+  const bool faint = card.seen_through;
+  const ImU32 edge = card.finding ? look_of(*card.finding).color : colors.outline;
+  ui::fill_rect(place, colors.raised, px(6));
+  if (card.finding) ui::fill_rect(place, ui::with_alpha(edge, 0.08F), px(6));
+  ui::outline_rect(place, edge, px(6));
+  Rect inner = place.inset(px(8), px(4));
   const ImU32 hue = ui::packed(ui::drawing_palette().hue(drawing::hue_of(layer)));
   ui::fill_rect(ui::cut(inner, ui::Side::kLeft, px(4)).inset(0, px(3)), ui::with_alpha(hue, faint ? 0.45F : 1), px(2));
   ui::cut(inner, ui::Side::kLeft, px(8));
 
-  inner = inner.inset(0, std::max(0.0F, inner.height() - px(33)) / 2);
+  const float top = std::round(inner.clipped(in_sight).center().y - px(33) / 2);
+  inner.min.y = std::max(inner.min.y, std::min(top, inner.max.y - px(33)));
+  inner.max.y = inner.min.y + px(33);
   Rect title = ui::cut(inner, ui::Side::kTop, px(18));
   const ImU32 ink = faint ? colors.muted : colors.text;
   title.min.x += ui::draw_text(title, printable(layer.op), {ink, ui::Font::kBold}) + px(10);
-  const std::string shape = output_text(side, id);
+  const std::string shape = output_text(side, card.layer);
   // A shortened shape in numbers would read as another shape.
   if (title.width() >= std::min(ui::text_width(shape), px(130)))
     ui::draw_text(title, shape, {ink, ui::Font::kBody, ui::Align::kRight});
@@ -89,28 +94,14 @@ void scroll_to_selection(const View& view) {
                         : std::min(std::max(ImGui::GetScrollY(), least), top - px(12)));
 }
 
-// A layer that does the work of several on the other side is one tall card.
-void draw_cards(const Pair& pair, const View& view, size_t side, size_t first, size_t end, const Rect& column) {
-  const auto layer_at = [&](size_t position) { return pair.layer_id(view.listed[position], side); };
-  for (size_t position = first; position < end;) {
-    const size_t start = position++;
-    if (layer_at(start) == kNoLayer) continue;
-    // It also reaches past rows where this side has nothing, as a fused convolution does past a normalization.
-    for (size_t next = position; next < end; ++next) {
-      if (layer_at(next) == layer_at(start)) position = next + 1;
-      if (layer_at(next) != layer_at(start) && layer_at(next) != kNoLayer) break;
-    }
-    std::optional<VerdictLook> finding;
-    bool faint = true;
-    for (size_t covered = start; covered < position; ++covered) {
-      const diff::Verdict verdict = pair.comparison.rows[view.listed[covered]].verdict;
-      if (diff::is_finding(verdict) && layer_at(covered) != kNoLayer) finding = look_of(verdict);
-      faint &= verdict == diff::Verdict::kSeenThrough;
-    }
-    const Rect card = Rect::at({column.min.x, column.min.y + static_cast<float>(start - first) * row_height()},
-                               {column.width(), static_cast<float>(position - start) * row_height()});
-    draw_card(*pair.sides[side], layer_at(start), card.inset(0, px(3)), finding ? &*finding : nullptr, faint);
-  }
+// Where one model has no layer, why the other's is no difference. Else an unrolled layer would face a blank column.
+void draw_excuse(const diff::Row& row, const View& view, size_t position, const Columns& columns) {
+  const size_t side = row.a == kNoLayer ? 0 : 1;
+  if (row.verdict != diff::Verdict::kSeenThrough || !cards_within(view.cards[side], position, position + 1).empty())
+    return;
+  ui::TextStyle style = ui::muted(ui::Font::kSmall);
+  style.keeps_start = true;
+  ui::draw_text(columns.cards[side].inset(px(8), 0), printable(row.note), style);
 }
 
 // Returns where its rows lie across the window.
@@ -126,9 +117,8 @@ Rect draw_list(const Pair& pair, const View& view, const Rect& area, Commands& c
   const auto position_at = [&](float y) {
     return std::min(static_cast<size_t>(std::max(0.0F, (y - whole.min.y) / height)), view.listed.size());
   };
-  // A few rows more than show, so that a tall card keeps its height as it scrolls out.
-  const size_t first = position_at(area.min.y - 3 * height);
-  const size_t end = position_at(area.max.y + 4 * height);
+  const size_t first = position_at(area.min.y);
+  const size_t end = position_at(area.max.y + height);
   const auto line_at = [&](size_t position) {
     return Rect::at({whole.min.x, whole.min.y + static_cast<float>(position) * height}, {whole.width(), height});
   };
@@ -145,8 +135,15 @@ Rect draw_list(const Pair& pair, const View& view, const Rect& area, Commands& c
     }
     if (ImGui::IsItemHovered()) ui::fill_rect(band, ui::colors().hover, px(8));
     draw_link(pair.comparison.rows[row], columns.links);
+    draw_excuse(pair.comparison.rows[row], view, position, columns);
   }
-  for (size_t side = 0; side < 2; ++side) draw_cards(pair, view, side, first, end, Columns(line_at(first)).cards[side]);
+  for (size_t side = 0; side < 2; ++side) {
+    for (const Card& card : cards_within(view.cards[side], first, end)) {
+      Rect place = Columns(line_at(card.first)).cards[side];
+      place.max.y = line_at(card.end).min.y;
+      draw_card(*pair.sides[side], card, place.inset(0, px(3)), area);
+    }
+  }
   ImGui::SetCursorScreenPos(line_at(view.listed.size()).min);
   ImGui::Dummy({0, 0});
   return whole;

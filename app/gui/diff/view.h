@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "app/gui/diff/cards.h"
 #include "app/gui/diff/pair.h"
 
 namespace shapescope::gui::comparing {
@@ -11,6 +12,7 @@ struct View {
   std::optional<size_t> selected;  // a row of the comparison
   bool only_findings = false;
   std::vector<size_t> listed;  // the rows that the list shows, in order
+  std::array<std::vector<Card>, 2> cards;
   // Set for one frame, in which the list scrolls to the selected row, or to its top.
   enum class Reveal { kNo, kIfHidden, kCentered } reveal = Reveal::kNo;
 };

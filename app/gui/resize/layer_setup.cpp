@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace shapescope::gui::resizing {
 namespace {
@@ -13,6 +14,11 @@ resize::Size checked_size(int64_t width, int64_t height) {
 }
 
 int64_t stated_or(int64_t stated, int64_t assumed) { return stated > 0 ? stated : assumed; }
+
+int grown(int side, double growth) {
+  // A side that is too long is refused later, and must only fit an int here.
+  return static_cast<int>(std::clamp(std::round(side * (growth > 0 ? growth : 2)), 1.0, 1e9));
+}
 
 }  // namespace
 
@@ -29,9 +35,10 @@ LayerSetup setup_of_layers(const OpenResizeLayers& request) {
 
   const auto scaled =
       std::ranges::find_if(lineup.panes, [](const lab::Candidate& pane) { return pane.target.has_value(); });
-  const resize::Size assumed = scaled != lineup.panes.end()
-                                   ? resize::output_size(scaled->policy, input, *scaled->target)
-                                   : resize::Size{2 * input.width, 2 * input.height};
+  const resize::Size assumed =
+      scaled != lineup.panes.end()
+          ? resize::output_size(scaled->policy, input, *scaled->target)
+          : resize::Size{grown(input.width, request.growth_x), grown(input.height, request.growth_y)};
   const resize::Size output =
       checked_size(stated_or(request.output_width, assumed.width), stated_or(request.output_height, assumed.height));
 

@@ -20,6 +20,11 @@ TEST(Canvas, FoldsABlockWhereItStandsAndOpensItAgain) {
   EXPECT_TRUE(app.has_control("down1/conv2", "Canvas"));
 }
 
+TEST(Canvas, TheFirstErrorIsClearOfTheToolsOfALowCanvas) {
+  App app({"--sample", "unet", "--dim", "H=250", "--ui-scale", "2"});
+  EXPECT_LT(app.find("up4/concat", "Canvas").bottom, app.find("Fit", "Tools").top);
+}
+
 TEST(Canvas, SharesItsFoldingWithBlocks) {
   App app(sized_unet());
   app.click("Fold all");

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tests/app/gui/app_driver.h"
 
 namespace shapescope::test {
@@ -71,6 +73,28 @@ TEST(DiffTab, AMendedPortIsListedFromItsTop) {
   app.answer_dialog(source_path("tests/data/diff/mobile_int8.tflite"));
   EXPECT_TRUE(app.shows("No differences", "Toolbar"));
   EXPECT_TRUE(app.has_control("Row 1", "Layers"));
+}
+
+TEST(DiffTab, ATallCardKeepsItsNameInSightAsItScrollsIn) {
+  App app({source_path("tests/data/diff/padded.json"), source_path("tests/data/diff/padded_causal.tflite")});
+  app.press("Home");
+  // The list ends with the first row of the attention, which covers twenty.
+  for (int step = 0; step < 20 && !app.has_control("grouped_query_attention", "Details"); ++step) app.press("Down");
+  EXPECT_TRUE(app.shows("FULLY_CONNECTED#17", "Details"));
+  EXPECT_TRUE(app.shows("GroupedQueryAttention", "Layers"));
+}
+
+TEST(DiffTab, AParameterOfSeveralStepsIsListedOnce) {
+  App app({source_path("tests/data/diff/padded.json"), source_path("tests/data/diff/padded_causal.tflite")});
+  EXPECT_TRUE(app.shows("8; 4; 4; 8", "Details"));
+  EXPECT_EQ(std::ranges::count(app.texts("Details"), "out_features"), 1);
+}
+
+TEST(DiffTab, TheStepsOfAnUnrolledLayerSayWhatTheyBelongTo) {
+  App app({source_path("tests/data/diff/unrolled.json"), source_path("tests/data/diff/unrolled_relu.tflite")});
+  EXPECT_LT(app.find("part of the gru layer", "Layers").right, app.find("Swap").left);
+  app.click("Swap");
+  EXPECT_GT(app.find("part of the gru layer", "Layers").left, app.find("Swap").right);
 }
 
 TEST(DiffTab, TwoModelsOpenedTogetherAreCompared) {

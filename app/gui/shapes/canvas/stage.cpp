@@ -21,14 +21,17 @@ double row_width_for(const ui::Rect& area) {
   return std::max(12.0, std::floor((viewport_of(area).x - 2 * drawing::Camera::kSideRim) / kZoom / kStep)) * kStep;
 }
 
-// Low in the view, as its cause lies above it.
+// Low in the view, as its cause lies above it, but clear of the tools that lie along the foot of a low canvas.
 void show_first_error(drawing::Camera& camera, const drawing::Scene& scene, const Inference& inference) {
   const auto error = std::ranges::find(inference.diagnostics, Severity::kError, &Diagnostic::severity);
   if (error == inference.diagnostics.end() || error->layer == kNoLayer) return;
   const int node = scene.flow.node_of({scene.outline().entry_of[error->layer]});
   if (node == drawing::kNoNode) return;
   const drawing::Rect visible = camera.visible();
-  camera.shift({0, std::max(0.0, scene.places[node].y - visible.y - visible.height * 0.75)});
+  constexpr double kRoomForTools = 52;
+  const double lowest =
+      std::min(visible.height * 0.75, visible.height - kRoomForTools / camera.zoom() - scene.places[node].height);
+  camera.shift({0, std::max(0.0, scene.places[node].y - visible.y - lowest)});
   camera.bring_into_sight(scene.places[node]);
   camera.skip_to_goal();
 }

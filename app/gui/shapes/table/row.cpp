@@ -119,7 +119,7 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
   for (size_t place = 0; place < columns_.size(); ++place) {
     const ColumnInfo& info = info_of(columns_[place]);
     const ui::Rect cell = ui::cut(rest, ui::Side::kLeft, widths[place]).inset(ui::px(8), 0);
-    ui::TextStyle style{.color = open_block || unreached ? ui::colors().faint : ui::colors().muted};
+    ui::TextStyle style{.color = open_block || (unreached && !fails) ? ui::colors().faint : ui::colors().muted};
     if (info.column == Column::kLayer) {
       draw_name(cell, row, cells.texts[place], unreached, document);
       continue;
@@ -130,11 +130,11 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
     }
     if (info.column == Column::kOutput && unreached) {
       if (open_block) continue;
+      if (fails) style = {ui::colors().error, ui::Font::kBold};
       ui::draw_text(cell, fails ? kFails : kUnreached, style);
       ui::tooltip_at(cell, "An error keeps this from being computed. What can still be told: " + cells.texts[place]);
       continue;
     }
-    if (info.column == Column::kInput && fails) style.color = ui::colors().muted;
     if (info.column == Column::kOutput && !open_block) {
       const bool changed =
           std::ranges::any_of(cells.outputs, [&](ValueId value) { return document.snapshot->changed[value]; });

@@ -6,6 +6,10 @@
 
 #include "app/gui/resize/layer_setup.h"
 #include "app/gui/resize/sight.h"
+#include "app/gui/resize_request.h"
+#include "core/ops/resize.h"
+#include "core/ops/sliding.h"
+#include "tests/support/networks.h"
 
 namespace shapescope::gui::resizing {
 namespace {
@@ -47,6 +51,18 @@ TEST(ResizeSetup, ALayerOfOpenSizeKeepsItsScales) {
   const LayerSetup found = setup_of_layers({{{"up", "onnx:nearest", 4, 3}}});
   EXPECT_EQ(found.setup.target, resize::Target(resize::Scale{4, 3}));
   EXPECT_EQ(found.remark, "The model leaves a size open, so 16×16 to 64×48 is shown");
+}
+
+TEST(ResizeSetup, ALayerThatComputesItsOpenSizesKeepsTheirRatio) {
+  test::Network network;
+  const ValueId image = network.input("image", "N,3,H,W");
+  const ValueId pooled = network.add("pool", Pool{.window = {.kernel = {4, 8}, .strides = {4, 8}}}, {image});
+  network.add("up", Resize{.sizes = Argument::shape_of(1), .preset = "onnx:linear"}, {pooled, image});
+  const Inference inference = network.infer();
+
+  OpenResizeLayers request;
+  add_resize_layer(request, "up", inference, AxisRoles(inference), *resize_step_of(inference.model->layers.back()));
+  EXPECT_EQ(setup_of_layers(request).remark, "The model leaves a size open, so 16×16 to 128×64 is shown");
 }
 
 TEST(ResizeViewport, ZoomsAroundThePointerAndReturnsToTheMiddle) {

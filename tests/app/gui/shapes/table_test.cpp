@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "core/image/image_file.h"
 #include "tests/app/gui/app_driver.h"
 
 namespace shapescope::test {
@@ -56,6 +57,25 @@ TEST(Table, LayersAfterAnErrorAreNotReachedThoughASkipConnectionTellsTheirShapes
   EXPECT_TRUE(app.hides("1×2×250×64", "Table"));
   EXPECT_TRUE(app.shows("not reached", "Inspector"));
   EXPECT_TRUE(app.hides("changed", "Inspector"));
+}
+
+TEST(Table, TheLayerThatFailsIsRedWhereThoseAfterItAreFaded) {
+  std::vector<std::string> arguments{"--view", "table", "--dim", "H=250", "--select", "up4/concat", "--theme", "light"};
+  App app(arguments);
+  const Display display;
+  const ScratchFolder folder;
+  arguments.insert(arguments.end(), {"--window-size", "1280x800", "--screenshot", folder.path("table.png")});
+  ASSERT_EQ(run_program_on(&display, arguments).status, 0);
+  const Image picture = read_image(folder.path("table.png"));
+  const auto has_red = [&](const Seen& text) {
+    const auto* line = picture.row<uint8_t>(text.at().y);
+    for (ptrdiff_t x = text.left; x < text.right; ++x) {
+      if (line[x * picture.channels()] > line[x * picture.channels() + 1] + 100) return true;
+    }
+    return false;
+  };
+  EXPECT_TRUE(has_red(app.find("fails", "Table")));
+  EXPECT_FALSE(has_red(app.find("not reached", "Table")));
 }
 
 TEST(Table, AColumnIsDraggedWiderAndFittedAgain) {
