@@ -17,7 +17,7 @@ double from_middle(int x, int y, int width, int height) {
   return std::hypot(x - (width - 1) / 2.0, y - (height - 1) / 2.0);
 }
 
-constexpr auto kPatterns = std::to_array<Pattern>({
+constexpr auto kPatterns = std::to_array<TestPattern>({
     {.name = "checkerboard",
      .title = "Checkerboard",
      .shows = "Should shrink to an even grey. Any pattern in the result is aliasing.",
@@ -73,18 +73,18 @@ constexpr auto kPatterns = std::to_array<Pattern>({
 
 }  // namespace
 
-std::span<const Pattern> all_patterns() { return kPatterns; }
+std::span<const TestPattern> all_patterns() { return kPatterns; }
 
-const Pattern& find_pattern(std::string_view name) {
+const TestPattern& find_pattern(std::string_view name) {
   std::vector<std::string> names;
-  for (const Pattern& pattern : kPatterns) {
+  for (const TestPattern& pattern : kPatterns) {
     if (pattern.name == lower_case(name)) return pattern;
     names.emplace_back(pattern.name);
   }
   fail("there is no pattern '{}'; the patterns are {}", printable(name), join(names, ", "));
 }
 
-Image draw_pattern(const Pattern& pattern, int64_t width, int64_t height) {
+Image draw_pattern(const TestPattern& pattern, int64_t width, int64_t height) {
   Image image(width, height, 1, ElementType::kUint8);
   for (int y = 0; y < image.height(); ++y) {
     for (int x = 0; x < image.width(); ++x) image.set(x, y, 0, pattern.value(x, y, image.width(), image.height()));

@@ -9,7 +9,7 @@
 namespace shapescope {
 
 // A grey test image that exposes one kind of fault in a resize.
-struct Pattern {
+struct TestPattern {
   std::string_view name;   // "zone-plate"
   std::string_view title;  // "Zone plate"
   std::string_view shows;  // one sentence on what to look for
@@ -18,12 +18,15 @@ struct Pattern {
   double (*value)(int x, int y, int width, int height) = nullptr;
 };
 
-std::span<const Pattern> all_patterns();
+// As the window spells it.
+using Pattern = TestPattern;
+
+std::span<const TestPattern> all_patterns();
 
 // By name, in any letter case. The Error lists the names.
-const Pattern& find_pattern(std::string_view name);
+const TestPattern& find_pattern(std::string_view name);
 
 // One channel of uint8.
-Image draw_pattern(const Pattern& pattern, int64_t width, int64_t height);
+Image draw_pattern(const TestPattern& pattern, int64_t width, int64_t height);
 
 }  // namespace shapescope

@@ -50,8 +50,7 @@ Scalar combined_cell(Derivation& why, const std::string& function, const Integer
   const bool averages = function == "mean";
   Scalar result = cell(0);
   for (size_t operand = 1; operand < why.input_count(); ++operand) {
-    result =
-        fold_binary(averages || function == "sum" ? "add" : std::string_view(function), result, cell(operand), type);
+    result = fold_binary(averages ? "add" : std::string_view(function), result, cell(operand), type);
   }
   return averages ? fold_binary("div", result, Dim(why.input_count()), type) : result;
 }

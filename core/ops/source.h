@@ -2,7 +2,7 @@
 
 #include "core/ops/operation.h"
 
-// Operations that make a tensor from sizes and numbers.
+// Operations that make a tensor from sizes and numbers, and the two that stand in for a layer without a rule.
 namespace shapescope {
 
 struct ShapeOf {

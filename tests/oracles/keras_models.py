@@ -6,6 +6,7 @@ Needs tensorflow, keras and tf-keras.
 from typing import Any
 
 import keras
+import tensorflow as tf
 import tf_keras
 from keras_fixtures import FOLDER, Inputs, write_group
 
@@ -185,6 +186,34 @@ def keras2_only(k: Any, x: Inputs) -> list[Any]:
     ]
 
 
+def keras2_tables(k: Any, x: Inputs) -> list[Any]:
+    c = tf.feature_column
+    table = {"vector": x.vector, "label": x.label, "tag": x.tag}
+    numbers = c.numeric_column("vector", (6,))
+    buckets = c.bucketized_column(numbers, [0, 1])
+    identity = c.categorical_column_with_identity("label", 5)
+    categories = [
+        identity,
+        c.categorical_column_with_hash_bucket("label", 11, tf.int32),
+        c.categorical_column_with_vocabulary_list("label", [1, 2, 3], num_oov_buckets=2),
+        c.weighted_categorical_column(identity, "tag"),
+        c.crossed_column(["label", buckets], 7),
+    ]
+    words = tf.constant(list(range(10)))
+    return [
+        k.layers.DenseFeatures([c.numeric_column("vector", (2, 3)), c.numeric_column("tag")])(table),
+        k.layers.DenseFeatures([buckets, c.embedding_column(buckets, 2)])(table),
+        *(
+            k.layers.DenseFeatures([c.indicator_column(each), c.embedding_column(each, 3)])(table)
+            for each in categories
+        ),
+        k.layers.experimental.DynamicLookup(10, words)(x.ids),
+        k.layers.experimental.DynamicEmbedding(10, 3, words, num_oov_indices=2)(x.ids),
+        k.experimental.LinearModel(3)(x.vector),
+        k.experimental.LinearModel(2, "relu")([x.vector, x.tag]),
+    ]
+
+
 def write_containers(library: Any, prefix: str) -> None:
     """One small model in each kind of file."""
     library.backend.clear_session()
@@ -203,6 +232,7 @@ def main() -> None:
         for group in [*common, own]:
             write_group(library, prefix, group)
         write_containers(library, prefix)
+    write_group(tf_keras, "keras2", keras2_tables)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@
 #include "app/cli/compare_options.h"
 #include "app/cli/json.h"
 #include "app/cli/resize_options.h"
+#include "core/drawing/letter_name.h"
 #include "core/drawing/sheet/captions.h"
 #include "core/drawing/sheet/sheet.h"
 #include "core/image/image_file.h"
@@ -22,7 +23,7 @@ using LabResults = std::span<const lab::Result>;
 lab::Source read_compared_source(const Arguments& arguments, const Console& console) {
   if (arguments.has("pattern") == !arguments.operands.empty()) fail("give either an image or --pattern NAME");
   if (const auto name = arguments.value("pattern")) {
-    const Pattern& pattern = find_pattern(*name);
+    const TestPattern& pattern = find_pattern(*name);
     return lab::make_source(std::string(pattern.title),
                             std::make_shared<Image>(draw_pattern(pattern, pattern.side, pattern.side)));
   }
@@ -66,8 +67,9 @@ void print_comparisons_as_json(LabResults results, const lab::Comparisons& compa
   for (size_t i = 0; i < results.size(); ++i) {
     const lab::Result& result = results[i];
     const lab::Comparison& comparison = comparisons.each[i];
-    Json& entry = listed.emplace_back(Json{{"policy", printable(lab::label_of(result.candidate))},
-                                           {"group", result.group ? Json(lab::group_name(*result.group)) : Json()}});
+    Json& entry =
+        listed.emplace_back(Json{{"policy", printable(lab::label_of(result.candidate))},
+                                 {"group", result.group ? Json(drawing::letter_name(*result.group)) : Json()}});
     if (result.image) entry["size"] = {result.image->width(), result.image->height()};
     if (comparison.obstacle.empty()) {
       entry.update({{"max_error", comparison.error.greatest},
@@ -100,7 +102,7 @@ void print_comparisons(LabResults results, const lab::Comparisons& comparisons, 
     if (i == comparisons.reference) measures = fmt::format("{:>14}", "the reference");
     if (!comparison.obstacle.empty()) measures = results[i].image ? comparison.obstacle : results[i].error;
     out << fmt::format("{:>2}  {:{}}  {:5}  {}\n", i + 1, labels[i], widest,
-                       results[i].group ? lab::group_name(*results[i].group) : "", measures);
+                       results[i].group ? drawing::letter_name(*results[i].group) : "", measures);
   }
   if (results.size() != 2) return;
   const size_t other = 1 - comparisons.reference;

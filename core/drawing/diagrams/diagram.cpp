@@ -42,7 +42,8 @@ class StepReader {
     if (const auto* pool = operation_.as<Pool>()) {
       return described(windows(pool->window), pool->function == "max"       ? "is the largest of"
                                               : pool->function == "average" ? "is the mean of"
-                                                                            : "sums up");
+                                              : pool->function == "sum"     ? "sums up"
+                                                                            : "is made of");
     }
     if (const auto* pad = operation_.as<Pad>()) return described(padding(pad->mode), "is a copy of");
     if (operation_.as<Reshape>() || operation_.as<Flatten>() || operation_.as<Squeeze>() ||

@@ -5,6 +5,7 @@
 
 #include "core/analysis/roles.h"
 #include "core/drawing/example_size.h"
+#include "core/drawing/letter_name.h"
 #include "core/drawing/scene/captions.h"
 #include "core/drawing/scene/shape_label.h"
 #include "core/ops/elementwise.h"
@@ -67,11 +68,6 @@ std::string brief_operator(std::string op) {
     if (op.size() > ending.size() + 3 && op.ends_with(ending)) op.resize(op.size() - ending.size());
   }
   return op;
-}
-
-// "A" to "Z", then "A2" and so on.
-std::string tag_numbered(int number) {
-  return static_cast<char>('A' + number % 26) + (number < 26 ? "" : std::to_string(number / 26 + 1));
 }
 
 }  // namespace
@@ -308,7 +304,7 @@ void BlocksScene::connect(const Sources& sources) {
   }
   int tags = 0;
   for (Block& block : blocks) {
-    if (!block.tag.empty()) block.tag = tag_numbered(tags++);
+    if (!block.tag.empty()) block.tag = letter_name(tags++);
   }
 }
 

@@ -28,7 +28,7 @@ class GraphScene final : public Scene {
   void paint(Painting& painting) const override;
   bool suits(const Inference& inference) const override;
 
-  // "← mask" or "to 12 more".
+  // "↑ mask", "and 2 more" or "to 12 readers below".
   std::string stub_text(const Stub& stub, size_t line) const;
 
   std::vector<double> title_widths;  // by node; a frame keeps this much of its top clear of lines

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/drawing/letter_name.h"
 #include "core/drawing/sheet/captions.h"
 
 namespace shapescope::lab {
@@ -47,7 +48,7 @@ void add_group_mark(drawing::DisplayList& list, int group, drawing::Point left, 
   const Rect rect{left.x, left.y - 8.5, kGroupMarkWidth, 17};
   list.add(drawing::Box{.rect = rect, .fill = palette.tint(color), .stroke = {.color = color}, .radius = 8.5});
   list.add(drawing::Text{.at = rect.center(),
-                         .text = "= " + group_name(group),
+                         .text = "= " + drawing::letter_name(group),
                          .color = palette.text,
                          .size = 11,
                          .weight = drawing::Weight::kBold,

@@ -198,11 +198,6 @@ std::vector<Result> resize_all(const Source& source, const resize::Target& targe
   return results;
 }
 
-std::string group_name(int group) {
-  const std::string letter(1, static_cast<char>('A' + group % 26));
-  return group < 26 ? letter : letter + std::to_string(group / 26 + 1);
-}
-
 size_t count_distinct(std::span<const Result> results) {
   int groups = 0;
   for (const Result& result : results) groups = std::max(groups, result.group.value_or(-1) + 1);

@@ -56,9 +56,6 @@ std::vector<Result> resize_all(const Source& source, const resize::Target& targe
                                std::span<const Candidate> candidates, std::span<const Result> earlier = {},
                                const std::stop_token& stop = {});
 
-// "A", "B", ..., "Z", "A2".
-std::string group_name(int group);
-
 size_t count_distinct(std::span<const Result> results);
 
 // One result against the reference. Pixels that are undefined in either are left out.

@@ -8,15 +8,6 @@ namespace {
 constexpr Message::Tag kEnumeratedSizes = 21;
 constexpr Message::Tag kSizeRanges = 31;
 
-// A size of 0 is how some writers leave one open.
-DimSpec stated_size(int64_t size) { return size > 0 ? DimSpec::fixed(size) : DimSpec{}; }
-
-ShapeSpec stated_shape(const Integers& sizes) {
-  ShapeSpec shape;
-  for (const int64_t size : sizes) shape.push_back(stated_size(size));
-  return shape;
-}
-
 DimSpec size_range(Message range, std::string_view feature) {
   const int64_t least = range.integer(1);
   const int64_t greatest = range.integer(2) < 0 ? kNoGreatest : range.integer(2);
@@ -153,6 +144,12 @@ Declared under_rank5(const Feature& feature) {
 }
 
 }  // namespace
+
+ShapeSpec stated_shape(const Integers& sizes) {
+  ShapeSpec shape;
+  for (const int64_t size : sizes) shape.push_back(size > 0 ? DimSpec::fixed(size) : DimSpec{});
+  return shape;
+}
 
 bool Feature::is_flexible() const {
   return !declared.shape || !std::ranges::all_of(*declared.shape, &DimSpec::is_fixed);

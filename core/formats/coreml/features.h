@@ -30,6 +30,9 @@ struct Interface {
   std::string_view scores_output;
 };
 
+// A size of 0 is how some writers leave one open.
+ShapeSpec stated_shape(const Integers& sizes);
+
 // Of the default function, where there are several.
 Interface read_interface(Message description);
 

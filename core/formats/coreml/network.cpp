@@ -115,8 +115,7 @@ class NetworkReader {
   void declare_hints(LayerId id, const std::vector<Message>& hints) {
     if (!sizes_are_fixed_ || mapping_ == Mapping::kRank5 || hints.size() != builder_.layer(id).outputs.size()) return;
     for (size_t i = 0; i < hints.size(); ++i) {
-      ShapeSpec shape;
-      for (const int64_t size : hints[i].integers(2)) shape.push_back(size > 0 ? DimSpec::fixed(size) : DimSpec{});
+      ShapeSpec shape = stated_shape(hints[i].integers(2));
       if (!shape.empty() && shape.size() <= kMaxRank)
         builder_.declare(builder_.layer(id).outputs[i], {ElementType::kFloat32, std::move(shape)});
     }

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "core/formats/keras/operators.h"
-#include "core/formats/keras/windows.h"
+#include "core/formats/keras/resizes.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/pattern.h"
 #include "core/ops/reduce.h"

@@ -1,6 +1,7 @@
 // Layers that prepare images, categories, text and sound.
 #include <bit>
 
+#include "core/formats/keras/resizes.h"
 #include "core/formats/keras/translate.h"
 #include "core/formats/keras/windows.h"
 #include "core/ops/elementwise.h"

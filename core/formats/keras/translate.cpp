@@ -24,7 +24,7 @@ Table table_of(std::initializer_list<std::span<const Row>> groups) {
 
 Translation find_layer_translation(const Call& call) {
   static const Table kLayers = table_of({core_layers(), window_layers(), normalization_layers(), recurrent_layers(),
-                                         attention_layers(), preprocessing_layers()});
+                                         attention_layers(), preprocessing_layers(), feature_layers()});
   // A class of another package may share its name with one of Keras's.
   const std::string_view module = call.node().entry["module"].text();
   const std::string_view package = module.substr(0, module.find('.'));

@@ -1,5 +1,6 @@
 // Convolutions, pooling, padding, cropping and upsampling.
 #include "core/formats/keras/functions.h"
+#include "core/formats/keras/resizes.h"
 #include "core/formats/keras/windows.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/linear.h"

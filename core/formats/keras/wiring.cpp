@@ -59,7 +59,7 @@ Wiring::Wiring(Json config) {
 }
 
 void Wiring::add_layer(Json entry) {
-  Calls calls{.first_node = nodes_.size(), .is_model = entry["config"].has("layers") || entry["config"].is_list()};
+  Calls calls{.first_node = nodes_.size()};
   if (entry["class_name"].text() == "InputLayer") {
     nodes_.push_back({.entry = entry});
   } else {
@@ -69,7 +69,7 @@ void Wiring::add_layer(Json entry) {
   if (entry["inbound_nodes"].at(0).has("args")) {
     calls.outputs_count_from_one = entry["config"].has("output_layers");
   } else {
-    calls.counts_from_one = calls.is_model;
+    calls.counts_from_one = entry["config"].has("layers") || entry["config"].is_list();
   }
   if (!layers_.emplace(name_of_entry(entry), calls).second) {
     fail("two layers are called '{}'", printable(name_of_entry(entry)));

@@ -39,7 +39,6 @@ class Wiring {
     size_t first_node = 0;
     size_t count = 0;
     // Keras 2 counts the making of a nested model as its call 0. Keras 3 does so only in the list of outputs.
-    bool is_model = false;
     bool counts_from_one = false;
     bool outputs_count_from_one = false;
   };

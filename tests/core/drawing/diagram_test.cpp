@@ -36,6 +36,8 @@ TEST(Diagram, WindowsReadTheCellsThatTheyCover) {
             "output[5, 5] adds up shares of input[2, 2].");
   EXPECT_EQ(last_cell_caption(Pool{.window = halving}, {"1,3,5,5"}),
             "output[1, 1] is the largest of input[2..3, 2..3].");
+  EXPECT_EQ(last_cell_caption(Pool{.function = "l2", .window = halving}, {"1,3,5,5"}),
+            "output[1, 1] is made of input[2..3, 2..3].");
 }
 
 TEST(Diagram, MovedCellsNameTheirSource) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "core/support/text.h"
 #include "tests/support/testing.h"
@@ -56,6 +57,24 @@ TEST(Layering, NoReaderUsesAnother) {
       EXPECT_TRUE(!of_a_reader || header.starts_with(own + "/")) << file << " has " << header;
     }
   }
+}
+
+// The linker would silently take one's members for the other's.
+TEST(Layering, NoTwoHeadersDefineOneType) {
+  std::map<std::string, std::string> headers;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(test::source_path("core"))) {
+    const std::string text = file.path().extension() == ".h" ? test::file_contents(file.path()) : "";
+    std::string_view scope;
+    for (const std::string_view line : split(text, '\n')) {
+      const std::vector<std::string_view> words = split(line, ' ');
+      if (words.size() < 3 || words.back() != "{") continue;
+      if (words[0] == "namespace") scope = words[1];
+      if (words[0] != "struct" && words[0] != "class") continue;
+      const auto [first, is_new] = headers.emplace(std::string(scope) + "::" + std::string(words[1]), file.path());
+      EXPECT_TRUE(is_new) << first->first << " is in " << first->second << " and " << file.path();
+    }
+  }
+  EXPECT_TRUE(headers.contains("shapescope::Dim"));
 }
 
 }  // namespace

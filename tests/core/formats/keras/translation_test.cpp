@@ -107,6 +107,25 @@ TEST(KerasTranslation, ACustomLayerIsNotTakenForKerasOwnOfThatName) {
   }
 }
 
+TEST(KerasTranslation, SequencesOfFeaturesAreAsLongAsTheData) {
+  const Inference inference = infer_json(sequential_json("[2, null]", layer_entry("SequenceFeatures", "y", R"(
+      "feature_columns": [
+        {"class_name": "SequenceNumericColumn", "config": {"shape": [2]}},
+        {"class_name": "EmbeddingColumn", "config": {"dimension": 3, "categorical_column":
+          {"class_name": "SequenceCategoricalColumn", "config": {"categorical_column":
+            {"class_name": "VocabularyFileCategoricalColumn", "config": {"vocabulary_size": 4, "num_oov_buckets": 1}}}}}}])")));
+  EXPECT_EQ(shape_named(inference, "y"), "2×n1×5");
+  EXPECT_EQ(shape_named(inference, "y:1"), "2");
+  EXPECT_EQ(costs_of(inference).total.parameters, Dim(15));
+}
+
+TEST(KerasTranslation, ACustomFeatureColumnIsUnknown) {
+  const Inference inference = infer_json(sequential_json(
+      "[null, 4]", layer_entry("DenseFeatures", "y", R"("feature_columns": [{"class_name": "Mine", "config": {}}])")));
+  EXPECT_EQ(shape_named(inference, "y"), "?");
+  EXPECT_TRUE(contains(messages_of(inference), "its column Mine"));
+}
+
 TEST(KerasTranslation, ABadSettingIsAnErrorOfItsLayer) {
   const Inference inference =
       infer_json(sequential_json("[null, 8, 3]", layer_entry("Conv1D", "y", R"("filters": 2, "kernel_size": [0])")));
