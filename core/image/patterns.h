@@ -18,9 +18,6 @@ struct TestPattern {
   double (*value)(int x, int y, int width, int height) = nullptr;
 };
 
-// As the window spells it.
-using Pattern = TestPattern;
-
 std::span<const TestPattern> all_patterns();
 
 // By name, in any letter case. The Error lists the names.

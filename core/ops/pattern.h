@@ -10,7 +10,8 @@ struct Attending {
   // pairs of them count. m: as M if it is boolean, or else what is added to the scores. s: a learned scale. _: anything
   // else.
   std::string operands = "QKV";
-  std::string axes = "NTC";  // of the queries; H is the heads, which lie within C at rank 3
+  // Of the queries; empty for any other order. H is the heads, which lie within C at rank 3. In NTC, T may be several.
+  std::string axes = "NTC";
   int64_t heads = 1;
   int64_t key_heads = 0;  // 0: as many
   double scale = 0;       // 0: one over the root of a head's width

@@ -194,6 +194,11 @@ def keras_pairs() -> None:
         x = layers.GroupQueryAttention(2, 4, 2)(x, x, use_causal_mask=mistake)
         return keras.Model(tokens, layers.AdditiveAttention()([x, layers.Dense(8)(x)]))
 
+    def skipping(mistake: bool) -> Any:
+        tokens = keras.Input((24,), batch_size=1, dtype="int32")
+        x = layers.LSTM(3, return_sequences=True)(layers.Embedding(9, 4, mask_zero=not mistake)(tokens))
+        return keras.Model(tokens, layers.Dense(2)(x))
+
     def unrolled(mistake: bool) -> Any:
         return keras.Sequential(
             [
@@ -264,6 +269,7 @@ def keras_pairs() -> None:
     )
     for build, name, mistake, layer, attribute in [
         (padded, "padded", "causal", "SOFTMAX", "causal mask or fixed bias"),
+        (skipping, "skipping", "unmasked", "WHILE", "padded steps"),
         (unrolled, "unrolled", "relu", "ADD", "activation"),
         (video, "video", "average", "AVERAGE_POOL_2D", "operation"),
     ]:

@@ -24,7 +24,7 @@ void draw_source_menu(Desk& desk) {
 
 void draw_pattern_items(Desk& desk) {
   ui::menu_heading("Patterns");
-  for (const Pattern& pattern : all_patterns()) {
+  for (const TestPattern& pattern : all_patterns()) {
     if (!ui::menu_item(pattern.title, pattern.shows, {.icon = ui::Icon::kGridOn})) continue;
     desk.ask([&pattern](Workbench& bench) { bench.open(pattern); });
     desk.host.send(ShowTab{"Resize"});
@@ -43,7 +43,7 @@ void draw_source_controls(Desk& desk) {
                 ui::colors().muted);
   if (const ui::Menu menu("Source", pressed, ui::last_item()); menu) draw_source_menu(desk);
 
-  const Pattern* pattern = desk.bench.pattern();
+  const TestPattern* pattern = desk.bench.pattern();
   if (pattern == nullptr) return;
   const resize::Size size = resize::format_of(*source.image).size;
   draw_field_pair(0, [&](bool vertical, float width) {

@@ -121,7 +121,7 @@ void Workbench::compare_later() {
       [this](Study study) { study_ = std::make_shared<Study>(std::move(study)); });
 }
 
-void Workbench::set_source(lab::Source source, const Pattern* pattern, std::optional<resize::Target> target) {
+void Workbench::set_source(lab::Source source, const TestPattern* pattern, std::optional<resize::Target> target) {
   source_ = std::make_shared<lab::Source>(std::move(source));
   pattern_ = pattern;
   identifying_.cancel();
@@ -160,7 +160,7 @@ void Workbench::open(const std::vector<Source>& files) {
       });
 }
 
-void Workbench::open(const Pattern& pattern, std::optional<resize::Size> size, bool keep_target, ElementType type) {
+void Workbench::open(const TestPattern& pattern, std::optional<resize::Size> size, bool keep_target, ElementType type) {
   std::optional<resize::Target> target;
   if (!keep_target) target = resize::Size{pattern.resized_side, pattern.resized_side};
   loading_.run(

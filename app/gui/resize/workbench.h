@@ -44,7 +44,7 @@ class Workbench {
   const lab::Source* source() const { return source_.get(); }
   const Study* study() const { return study_.get(); }
   // Null unless the source is one.
-  const Pattern* pattern() const { return pattern_; }
+  const TestPattern* pattern() const { return pattern_; }
   const Identification* identification() const;
   // The selected pane, as an index into the study's results.
   size_t selected() const;
@@ -60,14 +60,14 @@ class Workbench {
   // The first is the source. A second is identified as a resize of it.
   void open(const std::vector<Source>& files);
   // Without a size it comes at its own, with the target that suits it.
-  void open(const Pattern& pattern, std::optional<resize::Size> size = {}, bool keep_target = false,
+  void open(const TestPattern& pattern, std::optional<resize::Size> size = {}, bool keep_target = false,
             ElementType type = ElementType::kUint8);
   void open(const OpenResizeLayers& request);
   void identify(const Source& file);
   void show_match(size_t index);
 
  private:
-  void set_source(lab::Source source, const Pattern* pattern, std::optional<resize::Target> target);
+  void set_source(lab::Source source, const TestPattern* pattern, std::optional<resize::Target> target);
   void commit(Setup setup, std::optional<size_t> edit_kind = {});
   void travel(std::vector<Setup>& from, std::vector<Setup>& to);
   void recompute();
@@ -80,7 +80,7 @@ class Workbench {
   std::vector<Setup> future_;
   std::optional<size_t> last_edit_kind_;
   std::shared_ptr<const lab::Source> source_;
-  const Pattern* pattern_ = nullptr;
+  const TestPattern* pattern_ = nullptr;
   std::shared_ptr<const Study> study_;
   std::optional<Identification> identification_;
   bool heavy_work_ = false;

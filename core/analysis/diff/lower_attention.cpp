@@ -57,7 +57,9 @@ std::optional<WireId> Lowering::by_heads(WireId wire, const Attending& attending
   const size_t rank = sizes_on(wire)->size();
   if (rank == 4 && attending.axes == "NHTC") return wire;
   if (rank == 4 && attending.axes == "NTHC") return permute(wire, {0, 2, 1, 3});
-  if (rank != 3 || heads < 1) return std::nullopt;
+  if (rank < 3 || (rank > 3 && attending.axes != "NTC") || heads < 1) return std::nullopt;
+  const Integers all = *sizes_on(wire);
+  wire = regroup(wire, Integers{all[0], cell_count(all) / all[0] / all.back(), all.back()});
   if (attending.axes == "NCT") wire = permute(wire, {0, 2, 1});
   if (attending.projected > 0) wire = project(wire, attending.projected, input(2) != kNoValue && !is_data(2));
   const Integers sizes = *sizes_on(wire);
@@ -69,15 +71,14 @@ std::optional<WireId> Lowering::by_heads(WireId wire, const Attending& attending
 std::optional<WireId> Lowering::with_masks(WireId scores, const Attending& attending) {
   const Integers all = *sizes_on(scores);
   // A mask that no operand gives comes with Keras's values, which are its second input.
-  const ValueIds& inputs = model_.layers[step_layer_].inputs;
-  ValueId holder = inputs.size() > 1 ? inputs[1] : kNoValue;
+  WireId implied = implied_mask_of_layer(1);
   if (attending.causal) scores = weigh(scores, {2, 3}, false);
   for (size_t i = 0; i < step_->inputs.size(); ++i) {
     const char role = i < attending.operands.size() ? attending.operands[i] : '_';
     if (is_data(i) && (role == '_' || role == 's')) return std::nullopt;
     if (input(i) == kNoValue || (role != 'k' && role != 'M' && role != 'm')) continue;
     if (implied_masks_.contains(input(i)) && !is_data(i)) {
-      holder = input(i);
+      implied = implied_masks_.at(input(i));
       continue;
     }
     if (!is_data(i) || role == 'm') {
@@ -92,9 +93,8 @@ std::optional<WireId> Lowering::with_masks(WireId scores, const Attending& atten
       return std::nullopt;
     scores = mask_by(scores, regroup(wire_of(input(i)), sizes), true);
   }
-  const auto implied = implied_masks_.find(holder);
-  if (implied != implied_masks_.end() && sizes_on(implied->second) == Integers{all[0], all[3]})
-    scores = mask_by(scores, regroup(implied->second, Integers{all[0], 1, 1, all[3]}), true);
+  if (implied != kNoWire && sizes_on(implied) == Integers{all[0], all[3]})
+    scores = mask_by(scores, regroup(implied, Integers{all[0], 1, 1, all[3]}), true);
   return sizes_on(scores) == all ? std::optional(scores) : std::nullopt;
 }
 
@@ -129,7 +129,7 @@ bool Lowering::lower_attention(const Attending& attending) {
   const std::optional<WireId> masked = with_masks(scores, attending);
   if (!masked) return false;
 
-  const WireId weights = softmax(*masked, 3);
+  const WireId weights = softmax(*masked, {3});
   WireId result = multiply(weights, permute(parts[2], {0, 1, 3, 2}));
   if (input_sizes().size() == 3 || attending.axes != "NHTC") result = permute(result, {0, 2, 1, 3});
   if (input_sizes().size() == 3) {

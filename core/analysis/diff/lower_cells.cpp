@@ -135,7 +135,11 @@ std::optional<Curve> Lowering::curve_of(const Map& map, const Step& step) {
 bool Lowering::lower_map(const Map& map) {
   if (!is_data(0)) return false;
   const WireId wire = wire_of(input(0));
-  if (const std::optional<Affine> affine = affine_of(map)) {
+  if (const Node& source = circuit_.source_of(wire);
+      map.function == "exp" && source.function == "log_softmax" && source.outputs[0] == wire && !source.along.empty()) {
+    set_aside(source.layer, fmt::format("completed by {}", model_.layers[layer_].name));
+    give(softmax(source.operands[0], source.along[0].axes));
+  } else if (const std::optional<Affine> affine = affine_of(map)) {
     give(apply(wire, *affine));
   } else if (const std::optional<Curve> curve = curve_of(map, *step_)) {
     give(bend(wire, *curve));
@@ -207,6 +211,7 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
 }
 
 WireId Lowering::combine(const std::string& function, WireId left, WireId right, size_t rank) {
+  if (left == right && is_one_of(function, {"and", "or", "max", "min"})) return left;
   Node node{.kind = Node::Kind::kCombine,
             .function = function,
             .layer = layer_,

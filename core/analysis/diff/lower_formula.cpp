@@ -147,7 +147,9 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
     std::vector<size_t> places;
     for (const ValueId operand : step.inputs) {
       if (!terms.contains(operand)) {
-        const std::optional<double> lone = number(operand);
+        std::optional<double> lone = number(operand);
+        // logsumexp has a tensor in reserve for a maximum that is not finite. It spoils the result if it is chosen.
+        if (!lone && formula.axes && elementwise->function == "where" && !places.empty()) lone = std::nan("");
         const bool adds = elementwise->function == "add" || elementwise->function == "sub";
         formula.weighted = formula.weighted || !lone;
         formula.terms.push_back({.constant = lone.value_or(adds ? 0 : 1)});
@@ -155,6 +157,9 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
       places.push_back(terms.contains(operand) ? terms.at(operand) : formula.terms.size() - 1);
     }
     term.binary = places.size() == 2 ? binary_function(elementwise->function) : nullptr;
+    // Samples would never meet a lone constant, but logsumexp asks this of its maximum.
+    if (elementwise->function == "equal" && formula.axes && places.size() == 2)
+      term.binary = [](double a, double b) { return a == b ? 1.0 : 0.0; };
     if (elementwise->function == "where" && places.size() == 3) term.condition = places[0];
     if (term.binary == nullptr && !term.condition) return false;
     term.left = places[places.size() - 2];
@@ -199,8 +204,7 @@ bool Lowering::lower_formula() {
   if (formula->axes) {
     const std::optional<Node> node = formula->as_node();
     if (!node || (formula->weighted && node->kind != Node::Kind::kStandardize)) return false;
-    wire = node->function == "softmax" && formula->axes->size() == 1 ? softmax(wire, formula->axes->front())
-                                                                     : along_axes(wire, *node, *formula->axes, false);
+    wire = node->function == "softmax" ? softmax(wire, *formula->axes) : along_axes(wire, *node, *formula->axes, false);
   } else {
     if (formula->weighted) return false;
     const Function core = [held = std::make_shared<const Formula>(*formula)](double x) { return held->run({x})[0]; };

@@ -267,8 +267,8 @@ bool Lowering::lower_along_axis(const AlongAxis& along) {
   const std::optional<Integers> axes = integers(along.axis);
   if (!axes) return false;
   const WireId wire = wire_of(input(0));
-  if (along.function == "softmax" && axes->size() == 1) {
-    give(softmax(wire, counted_from_front(axes->front(), input_sizes().size())));
+  if (along.function == "softmax") {
+    give(softmax(wire, *axes));
     return true;
   }
   Node node{.function = along.function};
@@ -327,6 +327,9 @@ bool Lowering::lower_layer(const Operation& operation) {
     return data_count() == 1 && lower_normalize(*normalize, wire_of(input(0)));
   if (const auto* reduction = operation.as<Reduce>()) {
     const std::optional<Integers> axes = reduced_axes(*reduction, *step_);
+    const bool over_time =
+        reduction->family() == Family::kPooling && reduction->function == "mean" && axes == Integers{1};
+    if (over_time && lower_masked_mean()) return true;
     if (axes) give(reduce(wire_of(input(0)), reduction->function, *axes));
     return axes.has_value();
   }

@@ -3,8 +3,6 @@
 #include <cmath>
 
 #include "core/analysis/diff/lowering.h"
-#include "core/ops/gather.h"
-#include "core/support/text.h"
 
 namespace shapescope::diff {
 namespace {
@@ -26,6 +24,16 @@ bool joins_masks(const Node& node, const Function& added) {
   if (node.function == "add") return added(0) == 0 && same_number(added(2), 2 * added(1), false);
   if (node.function == "or" || node.function == "max") return is_gate(added(0), added(1));
   return (node.function == "and" || node.function == "mul" || node.function == "min") && is_gate(added(1), added(0));
+}
+
+// Keras 2 joins masks by stacking them and asking whether all hold. This gives the stack, or null.
+const Node* stack_under(const Circuit& circuit, const Node& node) {
+  if (node.kind != Node::Kind::kReduce || node.function != "all" || node.along[0].axes.size() != 1) return nullptr;
+  const Node& stack = circuit.source_of(node.operands[0]);
+  const bool is_stack = stack.kind == Node::Kind::kConcat && stack.outputs[0] == node.operands[0] &&
+                        stack.along[0].axes == node.along[0].axes &&
+                        (*circuit.wires[stack.outputs[0]].sizes)[node.along[0].axes[0]] == std::ssize(stack.operands);
+  return is_stack ? &stack : nullptr;
 }
 
 }  // namespace
@@ -87,11 +95,13 @@ bool Lowering::trace_mask(WireId wire, Integers axes, const Function& added, Mas
     if (circuit_.wires[wire].weighted) masks.fixed = Truth::kYes;
     wire = circuit_.wires[wire].origin;
   }
-  if (origin_axes && (source.on_truths || only_broadcasts(source) || joins_masks(source, at_origin))) {
+  const Node* stack = is_gate(at_origin(1), at_origin(0)) ? stack_under(circuit_, source) : nullptr;
+  if (origin_axes &&
+      (stack != nullptr || source.on_truths || only_broadcasts(source) || joins_masks(source, at_origin))) {
     masks.steps.push_back(source.layer);
     if (source.adds_fixed_mask != Truth::kNo && masks.fixed != Truth::kYes) masks.fixed = source.adds_fixed_mask;
     const Function earlier = [&](double x) { return at_origin(source.on_truths ? source.on_truths(x) : x); };
-    return std::ranges::all_of(source.operands,
+    return std::ranges::all_of((stack != nullptr ? *stack : source).operands,
                                [&](WireId operand) { return trace_mask(operand, axes, earlier, masks); });
   }
   const auto same =
@@ -120,8 +130,9 @@ std::optional<WireId> Lowering::take_off_mask(WireId wire, Masks& masks) {
   return std::nullopt;
 }
 
-WireId Lowering::softmax(WireId wire, int64_t axis) {
+WireId Lowering::softmax(WireId wire, Integers axes) {
   const size_t rank = sizes_on(wire)->size();
+  for (int64_t& axis : axes) axis = counted_from_front(axis, rank);
   Masks masks;
   while (const std::optional<WireId> scores = take_off_mask(wire, masks)) wire = *scores;
   for (const LayerId step : masks.steps) set_aside(step, fmt::format("the mask of {}", model_.layers[layer_].name));
@@ -144,7 +155,7 @@ WireId Lowering::softmax(WireId wire, int64_t axis) {
                     [](const Masks::Mask& mask) { return std::pair(std::ranges::count(mask.axes, -1), mask.wire); });
   for (const Masks::Mask& mask : masks.list) {
     // The same number for every cell of a row changes no softmax.
-    if (mask.axes[axis] < 0) continue;
+    if (std::ranges::all_of(axes, [&](int64_t axis) { return mask.axes[axis] < 0; })) continue;
     Integers sizes;
     for (const int64_t own : mask.axes) sizes.push_back(own < 0 ? 1 : (*sizes_on(mask.wire))[own]);
     wire = combine("mask", wire, as_seen_from(mask.wire, mask.axes, sizes), rank);
@@ -152,7 +163,7 @@ WireId Lowering::softmax(WireId wire, int64_t axis) {
     circuit_.nodes.back().properties = {
         {"cells left out", leaves_out(mask.added_for_zero) ? "where the mask is 0" : "where the mask is not 0"}};
   }
-  return along_axes(wire, std::move(node), {axis}, false);
+  return along_axes(wire, std::move(node), std::move(axes), false);
 }
 
 // Whether the step clears the masked cells of a softmax, or the masked steps of the attention that it belongs to.
@@ -201,37 +212,13 @@ bool Lowering::lower_where() {
   } else if (other ? leaves_out(*other) : source.kind == Node::Kind::kProduct) {
     give(is_data(0) ? mask_by(wire, wire_of(input(0)), data == 1)
                     : weigh(wire, varying_axes(condition, result.size()), false));
+  } else if (other == 0 && is_data(0)) {
+    const WireId kept = wire_of(input(0));
+    give(combine("mul", wire, data == 1 ? kept : apply(kept, {-1, 1}), result.size()));
   } else {
     return false;
   }
   return true;
-}
-
-// Keras hands an embedding's mask from layer to layer, and a file need not show it.
-void Lowering::pass_implied_mask_on(const Layer& layer) {
-  if (model_.format != "keras" || layer.steps.empty() || layer.inputs.empty() || layer.outputs.empty()) return;
-  if (const auto* embedding = layer.steps[0].operation.as<Embedding>(); embedding != nullptr && embedding->masks_zero) {
-    const WireId tokens = wire_of(layer.inputs[0]);
-    if (tokens != kNoWire && sizes_on(tokens).value_or(Integers{}).size() == 2)
-      implied_masks_[layer.outputs[0]] = tokens;
-    return;
-  }
-  const auto has_mask = [&](ValueId value) { return implied_masks_.contains(value); };
-  const auto masked = std::ranges::find_if(layer.inputs, has_mask);
-  if (masked == layer.inputs.end()) return;
-  const Family family = layer.family();
-  if (is_one_of(layer.op, {"Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply", "Subtract"})) {
-    // Where one input has no mask, the versions of Keras disagree.
-    const bool certain = std::ranges::all_of(layer.inputs, has_mask);
-    if (!certain && !respells_) return;
-    circuit_.respelled = circuit_.respelled || !certain;
-  } else if (masked != layer.inputs.begin() ||
-             (family != Family::kActivation && family != Family::kNormalization && family != Family::kRecurrent &&
-              family != Family::kAttention && layer.op != "Dense" && !layer.op.ends_with("Dropout") &&
-              !layer.op.ends_with("Attention"))) {
-    return;
-  }
-  implied_masks_[layer.outputs[0]] = implied_masks_.at(*masked);
 }
 
 }  // namespace shapescope::diff

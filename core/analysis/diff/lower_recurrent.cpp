@@ -48,10 +48,20 @@ std::optional<Recurrent> cell_in_body(const Inference& inference, const Graph& b
   return std::nullopt;
 }
 
+// Looks through the choice by which a mask keeps the state of the step before.
+bool is_sum(const Model& model, ValueId value, bool looks_through = true) {
+  const LayerId maker = value == kNoValue ? kNoLayer : model.values[value].producer;
+  const auto* last = maker == kNoLayer ? nullptr : model.layers[maker].main_step().operation.as<Elementwise>();
+  if (last == nullptr) return false;
+  const ValueIds& inputs = model.layers[maker].inputs;
+  return last->function == "add" ||
+         (looks_through && last->function == "where" && inputs.size() == 3 && is_sum(model, inputs[1], false));
+}
+
 }  // namespace
 
 // One direction. It takes N×T×C, and gives the sequence as N×T×C and each state as N×1×C.
-std::vector<WireId> Lowering::recur(const Recurrent& recurrent, std::vector<WireId> operands) {
+std::vector<WireId> Lowering::recur(const Recurrent& recurrent, std::vector<WireId> operands, Truth skips_padding) {
   const Integers sizes = *sizes_on(operands[0]);
   Node node{
       .kind = Node::Kind::kRecurrent, .function = recurrent.cell, .layer = layer_, .operands = std::move(operands)};
@@ -61,6 +71,8 @@ std::vector<WireId> Lowering::recur(const Recurrent& recurrent, std::vector<Wire
   if (!recurrent.gate_function.empty()) node.properties.push_back({"gate activation", recurrent.gate_function});
   if (!recurrent.cell_function.empty()) node.properties.push_back({"activation", recurrent.cell_function});
   if (!recurrent.reset_gate.empty()) node.properties.push_back({"reset gate", recurrent.reset_gate + " the product"});
+  if (skips_padding != Truth::kUnknown)
+    node.properties.push_back({"padded steps", skips_padding == Truth::kYes ? "skipped" : "computed"});
   const Integers state{sizes[0], 1, recurrent.hidden};
   return circuit_
       .nodes[circuit_.add_node(std::move(node), {Integers{sizes[0], sizes[1], recurrent.hidden}, state, state})]
@@ -79,11 +91,15 @@ bool Lowering::lower_recurrent(const Recurrent& recurrent) {
   for (size_t i = 1; i <= recurrent.state_count; ++i) {
     if (is_data(i)) operands.push_back(wire_of(input(i)));
   }
-  std::vector<WireId> results = recur(recurrent, operands);
+  // DL4J is handed its masks at run time, and a further operand may hold the lengths.
+  const Truth skips_padding = implied_mask_of_layer(0) != kNoWire                              ? Truth::kYes
+                              : model_.format == "dl4j" || data_count() > std::ssize(operands) ? Truth::kUnknown
+                                                                                               : Truth::kNo;
+  std::vector<WireId> results = recur(recurrent, operands, skips_padding);
   if (recurrent.directions == 2) {
     const auto reversed = [&](WireId wire) { return along_axes(wire, {.function = "reverse"}, {1}, true); };
     operands[0] = reversed(operands[0]);
-    std::vector<WireId> backward = recur(recurrent, operands);
+    std::vector<WireId> backward = recur(recurrent, operands, skips_padding);
     backward[0] = reversed(backward[0]);
     for (size_t i = 0; i < results.size(); ++i) {
       Integers both = *sizes_on(results[i]);
@@ -104,12 +120,20 @@ bool Lowering::lower_recurrent(const Recurrent& recurrent) {
 
 // TensorFlow's converter leaves a recurrent layer as a loop over a T×N×C tensor.
 bool Lowering::lower_recurrent_loop(const Graph& body) {
-  const auto sequence = std::ranges::find_if(step_->inputs, [&](ValueId value) { return wire_of(value) != kNoWire; });
-  if (data_count() != 1 || sizes_on(wires_[*sequence]).value_or(Integers{}).size() != 3) return false;
+  const auto is_mask = [&](ValueId value) {
+    return wire_of(value) != kNoWire && inference_.tensor(value).type == ElementType::kBool;
+  };
+  const bool masked = std::ranges::any_of(step_->inputs, is_mask);
+  const auto sequence =
+      std::ranges::find_if(step_->inputs, [&](ValueId value) { return wire_of(value) != kNoWire && !is_mask(value); });
+  if (data_count() != (masked ? 2 : 1) || sequence == step_->inputs.end() ||
+      sizes_on(wires_[*sequence]).value_or(Integers{}).size() != 3)
+    return false;
   const std::optional<Recurrent> recurrent = cell_in_body(inference_, body);
   if (!recurrent || recurrent->hidden < 1) return false;
   const Integers sizes = *sizes_on(wires_[*sequence]);
-  const std::vector<WireId> results = recur(*recurrent, {permute(wires_[*sequence], {1, 0, 2})});
+  const std::vector<WireId> results =
+      recur(*recurrent, {permute(wires_[*sequence], {1, 0, 2})}, masked ? Truth::kYes : Truth::kNo);
   circuit_.nodes.back().remark =
       fmt::format("the loop is read as a layer of {} cells, as it has just their parts", recurrent->cell);
   for (size_t i = 0; i < std::min(step_->outputs.size(), body.outputs.size()); ++i) {
@@ -120,9 +144,7 @@ bool Lowering::lower_recurrent_loop(const Graph& body) {
       give(permute(results[0], {1, 0, 2}), i);
     } else if (result.size() > 1 && cell_count(result) == sizes[1] * recurrent->hidden) {
       // An LSTM's memory is a sum, and its output a product.
-      const LayerId maker = model_.values[body.outputs[i]].producer;
-      const auto* last = maker == kNoLayer ? nullptr : model_.layers[maker].main_step().operation.as<Elementwise>();
-      give(results[recurrent->cell == "lstm" && last != nullptr && last->function == "add" ? 2 : 1], i);
+      give(results[recurrent->cell == "lstm" && is_sum(model_, body.outputs[i]) ? 2 : 1], i);
     }
   }
   return true;

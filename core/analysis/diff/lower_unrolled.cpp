@@ -14,6 +14,11 @@ Integers one_further(Integers axes) {
   return axes;
 }
 
+bool is_sized_throughout(const Circuit& circuit, WireId wire) {
+  while (wire != kNoWire && circuit.wires[wire].sizes) wire = circuit.wires[wire].parent;
+  return wire == kNoWire;
+}
+
 // Whether two wires do the same to their origins' cells.
 bool same_course(const Circuit& circuit, WireId a, WireId b) {
   const auto course = [&](WireId wire) {
@@ -42,7 +47,7 @@ bool same_work(const Node& a, const Node& b) {
 
 // The same node for tensors with one more axis in front.
 Node for_all_frames(Node node) {
-  for (Kept& kept : node.kept) ++kept.output_axis, ++kept.axis;
+  for (Kept& kept : node.kept) kept = {0, kept.output_axis + 1, kept.operand, kept.axis + 1};
   for (size_t operand = 0; operand < node.operands.size(); ++operand) node.kept.push_back({0, 0, operand, 0});
   for (Along& along : node.along) along.axes = one_further(along.axes);
   for (Span& span : node.spans) ++span.axis;
@@ -60,7 +65,7 @@ WireId Lowering::time_first(const Frame& frame) {
 // One wire for all the parts, with an axis in front that counts them.
 std::optional<WireId> Lowering::roll(const std::vector<WireId>& parts, Rolled& rolled, int& steps_left) {
   if (!std::ranges::all_of(parts, [&](WireId wire) {
-        return sizes_on(wire) && sizes_on(circuit_.wires[wire].origin) && same_course(circuit_, parts[0], wire);
+        return is_sized_throughout(circuit_, wire) && same_course(circuit_, parts[0], wire);
       }))
     return std::nullopt;
   const WireId origin = circuit_.wires[parts[0]].origin;
@@ -125,7 +130,10 @@ std::optional<WireId> Lowering::roll_frames(const std::vector<WireId>& parts, in
 
 // If the step at hand completes the last cell of a recurrent layer, that layer takes its place.
 void Lowering::roll_recurrence() {
+  constexpr size_t kMostRecent = 32;
   const WireId end = wire_of(step_->outputs[0]);
+  if (end != kNoWire) recent_values_.push_back(step_->outputs[0]);
+  if (recent_values_.size() > kMostRecent) recent_values_.pop_front();
   if (end == kNoWire || circuit_.wires[end].origin != end || sizes_on(end).value_or(Integers{}).empty()) return;
   std::optional<UnrolledLayer> layer = unrolled_layer_ending_at(circuit_, rolled_states_, end);
   if (!layer) return;
@@ -137,7 +145,7 @@ void Lowering::roll_recurrence() {
   WireId sequence = permute(regroup(time_first(layer->first), Integers{count, batch, cells / batch}), {1, 0, 2});
   if (layer->backwards) sequence = along_axes(sequence, {.function = "reverse"}, {1}, true);
   layer->initial_states.insert(layer->initial_states.begin(), sequence);
-  const std::vector<WireId> results = recur(layer->cell, layer->initial_states);
+  const std::vector<WireId> results = recur(layer->cell, layer->initial_states, Truth::kNo);
   circuit_.nodes.back().remark = fmt::format("{} written-out steps are read as one layer", count);
   for (int64_t step = 0; step < count; ++step) rolled_states_[layer->states[step]] = {results[0], 1, step, count};
   for (const LayerId part : layer->layers)
@@ -145,6 +153,11 @@ void Lowering::roll_recurrence() {
               fmt::format("part of the {} layer that {} completes", layer->cell.cell, model_.layers[layer_].name));
   circuit_.respelled = true;
   give(results[1]);
+  // The last memory was made a few steps ago.
+  for (const ValueId value : recent_values_) {
+    if (layer->last_memory != kNoWire && wires_[value] == layer->last_memory)
+      wires_[value] = regroup(results[2], sizes_on(layer->last_memory));
+  }
 }
 
 }  // namespace shapescope::diff

@@ -99,7 +99,9 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
     wires_[step_->outputs[1]] = wire_of(input(0));
     return;
   }
-  const bool sized = output_sizes() && std::ranges::all_of(step_->inputs, [&](ValueId value) {
+  const bool gives_only_states =
+      operation.as<Recurrent>() != nullptr && step_->outputs.size() > 1 && step_->outputs[0] == kNoValue;
+  const bool sized = (output_sizes() || gives_only_states) && std::ranges::all_of(step_->inputs, [&](ValueId value) {
                        return wire_of(value) == kNoWire || sizes_on(wires_[value]);
                      });
   if (is_data(0) && !step_->outputs.empty() && step_->outputs[0] != kNoValue &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <unordered_map>
 
 #include "core/analysis/diff/unrolled.h"
@@ -123,7 +124,7 @@ class Lowering {
   bool lower_written_response_norm();
 
   // lower_recurrent.cpp
-  std::vector<WireId> recur(const Recurrent& recurrent, std::vector<WireId> operands);
+  std::vector<WireId> recur(const Recurrent& recurrent, std::vector<WireId> operands, Truth skips_padding);
   bool lower_recurrent(const Recurrent& recurrent);
   bool lower_recurrent_loop(const Graph& body);
 
@@ -150,10 +151,14 @@ class Lowering {
   WireId mask_by_operand(WireId scores, size_t operand, bool is_truth);
   bool trace_mask(WireId wire, Integers axes, const Function& added, Masks& masks) const;
   std::optional<WireId> take_off_mask(WireId wire, Masks& masks);
-  WireId softmax(WireId wire, int64_t axis);
+  WireId softmax(WireId wire, Integers axes);
   bool only_clears_masked_cells(size_t weights, size_t mask) const;
   bool lower_where();
+
+  // lower_implied_masks.cpp
   void pass_implied_mask_on(const Layer& layer);
+  WireId implied_mask_of_layer(size_t input) const;
+  bool lower_masked_mean();
 
   // lower_cells.cpp: steps that work cell by cell.
   WireId apply(WireId wire, const Affine& affine);
@@ -186,6 +191,7 @@ class Lowering {
   std::vector<bool> opened_;   // by graph
   std::unordered_map<std::string, WireId> earlier_steps_;
   Frames rolled_states_;
+  std::deque<ValueId> recent_values_;
   std::unordered_map<ValueId, WireId> implied_masks_;  // the tokens whose zeros are masked in a value
   size_t step_count_ = 0;
 

@@ -14,10 +14,12 @@ int gravity(Verdict verdict) {
   return static_cast<int>(std::ranges::find(kFromLeast, verdict) - kFromLeast.begin());
 }
 
+// That one layer cannot work comes before all else.
 void merge_into(Row& row, Row more) {
-  for (Difference& difference : more.differences) {
+  for (const Difference& difference : more.differences) {
     if (std::ranges::count(row.differences, difference.attribute, &Difference::attribute) == 0)
-      row.differences.push_back(std::move(difference));
+      row.differences.insert(difference.attribute == "result" ? row.differences.begin() : row.differences.end(),
+                             difference);
   }
   if (gravity(more.verdict) > gravity(row.verdict) && is_finding(more.verdict)) {
     row.note = std::move(more.note);

@@ -242,7 +242,7 @@ std::optional<UnrolledLayer> unrolled_layer_ending_at(const Circuit& circuit, co
     }
     CellReader reader(circuit, *step);
     const std::optional<Recurrent> cell = reader.read(end);
-    if (cell && left == count) layer.cell = *cell;
+    if (cell && left == count) std::tie(layer.cell, layer.last_memory) = std::pair(*cell, reader.memory_written);
     if (!cell || settings_of(*cell) != settings_of(layer.cell) || step->weights != weights ||
         (left < count && reader.memory_written != memory))
       return std::nullopt;

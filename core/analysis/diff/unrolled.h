@@ -31,6 +31,7 @@ struct UnrolledLayer {
   bool backwards = false;
   std::vector<WireId> states;          // after each step, in the order of the steps
   std::vector<WireId> initial_states;  // none if they are constants
+  WireId last_memory = kNoWire;        // of an LSTM
   std::vector<LayerId> layers;
 };
 

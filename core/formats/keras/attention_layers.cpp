@@ -56,7 +56,8 @@ Pattern attention_pattern(const Call& call, ValueId query, const Heads& heads) {
           .constants = {{"heads", {heads.queries}}, {"key_dim", {heads.key_width}}, {"value_dim", {heads.value_width}}},
           .group = Family::kAttention,
           .multiply_adds = pairs + " * heads * (key_dim + value_dim)",
-          .attending = Attending{.heads = heads.queries,
+          .attending = Attending{.axes = shared_axes == "N" ? "NTC" : "",
+                                 .heads = heads.queries,
                                  .key_heads = heads.keys,
                                  .causal = call("use_causal_mask").flag(false) || call("sliding_window").given()}};
 }
@@ -127,6 +128,7 @@ ValueIds plain_attention_layer(Call& call) {
       .signature = "[..., T, key_dim], [..., S, value_dim], [..., S, key_dim] -> [..., T, value_dim], [..., T, S]",
       .group = Family::kAttention,
       .attending = Attending{.operands = "QVK" + std::string(operands.size() - 3, 's'),
+                             .axes = call.rank(operands[0]) == 3 ? "NTC" : "",
                              .scale = 1,
                              .causal = call("use_causal_mask").flag(false) || call("causal").flag(false),
                              .additive = additive || concatenates}};

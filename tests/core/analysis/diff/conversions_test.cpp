@@ -34,7 +34,7 @@ TEST(ConversionsTest, AreTheSameUnlessAMistakeWasPlanted) {
     EXPECT_EQ(row.differences.empty() ? name_of(row.verdict) : row.differences[0].attribute, attribute);
     EXPECT_EQ(std::ranges::count_if(comparison.rows, is_finding, &Row::verdict), 1);
   }
-  EXPECT_EQ(count, 24);
+  EXPECT_EQ(count, 26);
 }
 
 TEST(ConversionsTest, EveryLayerThatCarriesDataIsInARow) {

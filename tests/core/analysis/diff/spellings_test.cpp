@@ -130,6 +130,15 @@ TEST(SpellingsTest, ASumMayBeTakenInAnyOrder) {
   EXPECT_NE(verdict_on(sum({0, 1, 2}), sum({2, 1, 1})), "same");
 }
 
+TEST(SpellingsTest, ASoftmaxMayGoByWayOfItsLogarithm) {
+  const Layers in_two = [](Net& net) {
+    net.add("logarithm", AlongAxis{"log_softmax", {2, 3}});
+    net.add("exp", Map{"exp"});
+  };
+  EXPECT_EQ(verdict({in_two, just(AlongAxis{"softmax", {1, 2}})}), "same");
+  EXPECT_SAYS(verdict({in_two, just(AlongAxis{"softmax", {1}})}), "axis");
+}
+
 TEST(SpellingsTest, RunningSumsDifferInTheirFlags) {
   const auto running = [](bool exclusive, bool backwards) {
     return just(AlongAxis{"cum_sum", {2}, exclusive, backwards});
