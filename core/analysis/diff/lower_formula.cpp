@@ -6,6 +6,7 @@
 #include "core/ops/elementwise.h"
 #include "core/ops/join.h"
 #include "core/ops/reduce.h"
+#include "core/support/text.h"
 
 namespace shapescope::diff {
 namespace {
@@ -148,8 +149,8 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
     for (const ValueId operand : step.inputs) {
       if (!terms.contains(operand)) {
         std::optional<double> lone = number(operand);
-        // logsumexp has a tensor in reserve for a maximum that is not finite. It spoils the result if it is chosen.
-        if (!lone && formula.axes && elementwise->function == "where" && !places.empty()) lone = std::nan("");
+        // logsumexp tests its maximum against a tensor of zeros, and has that in reserve.
+        if (!lone && formula.axes && is_one_of(elementwise->function, {"equal", "where"})) lone = 0;
         const bool adds = elementwise->function == "add" || elementwise->function == "sub";
         formula.weighted = formula.weighted || !lone;
         formula.terms.push_back({.constant = lone.value_or(adds ? 0 : 1)});

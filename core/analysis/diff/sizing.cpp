@@ -4,6 +4,7 @@
 
 #include "core/analysis/accepts.h"
 #include "core/analysis/diff/arrangement.h"
+#include "core/support/limits.h"
 #include "core/support/text.h"
 
 namespace shapescope::diff {
@@ -38,7 +39,7 @@ struct Alignment {
   int score = -1;
 };
 
-// The shorter shape is tried with 1s before and after it, and each in the usual orders.
+// The shorter shape is tried with 1s before and after it, and each in the usual orders. Equal shapes score highest.
 Alignment align(const Shape& a, const Shape& b) {
   const size_t rank = std::max(a.size(), b.size());
   const size_t missing = rank - std::min(a.size(), b.size());
@@ -49,11 +50,12 @@ Alignment align(const Shape& a, const Shape& b) {
     shorter.insert(shorter.end(), after, Dim(1));
     shorter.insert(shorter.begin(), missing - after, Dim(1));
     for (const Integers& order : usual_orders(rank)) {
-      Alignment next{.score = 0};
+      Alignment next{.score = 2 * static_cast<int>(kMaxRank - missing)};
       for (size_t axis = 0; axis < rank && next.score >= 0; ++axis) {
         const auto& [own, other] = next.equal.emplace_back(shapes[0][order[axis]], shapes[1][axis]);
         if (own.is_constant() && other.is_constant())
           next.score = own != other ? -1 : next.score + (own.is(1) ? 1 : 2 * static_cast<int>(rank));
+        if (!own.is_constant() && !other.is_constant()) ++next.score;
       }
       if (next.score > best.score) best = next;
     }
