@@ -144,7 +144,7 @@ class CellReader {
   std::optional<Recurrent> read_lstm(const Terms& terms) {
     for (const auto& [output, squashed] : orders_of(terms.begin()->first)) {
       if (terms.begin()->second != 1 || !is_gate(output) || !is_curve(squashed)) continue;
-      const Recurrent cell{.gate_function = function_of(output), .cell_function = function_of(squashed)};
+      Recurrent cell{.gate_function = function_of(output), .cell_function = function_of(squashed)};
       const Terms sum = before(squashed);
       Factors gates{output};
       for (const auto& [factors, times] : sum) {
