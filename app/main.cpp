@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "app/cli/program.h"
+#include "core/support/memory.h"
 
 #ifdef SHAPESCOPE_HAS_WINDOW
 #include "app/gui/window_command.h"
@@ -8,6 +9,7 @@
 
 int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
+  shapescope::keep_freed_memory();
 #ifdef SHAPESCOPE_HAS_WINDOW
   const shapescope::cli::Command window = shapescope::gui::window_command();
 #else

@@ -4,6 +4,7 @@
 
 #include "core/analysis/typical_value.h"
 #include "core/ops/source.h"
+#include "core/support/memory.h"
 #include "core/support/text.h"
 
 namespace shapescope {
@@ -69,10 +70,11 @@ Dim multiply_adds_of(const Inference& inference, LayerId layer) {
 // Adds to the totals of the layer itself, of the layers around it, and of the model.
 void count_parameters(const Inference& inference, Costs& costs) {
   const Model& model = *inference.model;
-  std::vector<Tally> tallies(model.layers.size());
+  std::vector<Tally> tallies = large_list<Tally>(model.layers.size());
   std::vector<bool> counted(model.values.size());
   Tally total;
   for (LayerId id = 0; id < std::ssize(model.layers); ++id) {
+    model.prefetch_after(id);
     for (const WeightInfo& weight : weights_of(inference, id)) {
       const auto count = [&] { return element_count(weight.shape); };
       tallies[id].add(count);
@@ -103,6 +105,7 @@ void count_live_bytes(const Inference& inference, Costs& costs) {
     }
   };
   for (const LayerId id : graph.layers) {
+    model.prefetch_after(id);
     reads(id, [&](ValueId value) {
       if (value != kNoValue) last_reader[value] = id;
     });
@@ -119,6 +122,7 @@ void count_live_bytes(const Inference& inference, Costs& costs) {
   };
   for (const ValueId input : graph.inputs) set_active(input, true);
   for (const LayerId id : graph.layers) {
+    model.prefetch_after(id);
     bool from_data = false;
     reads(id, [&](ValueId value) { from_data = from_data || (value != kNoValue && active[value]); });
     for (const ValueId output : model.layers[id].outputs) set_active(output, from_data);
@@ -154,10 +158,11 @@ void find_peak(const Inference& inference, Costs& costs) {
 
 Costs costs_of(const Inference& inference) {
   const Model& model = *inference.model;
-  Costs costs{std::vector<Cost>(model.layers.size())};
+  Costs costs{large_list<Cost>(model.layers.size())};
   Tally multiply_adds;
   Tally activation_bytes;
   for (LayerId id = 0; id < std::ssize(model.layers); ++id) {
+    model.prefetch_after(id);
     const Layer& layer = model.layers[id];
     Cost& cost = costs.layers[id];
     cost.multiply_adds = multiply_adds_of(inference, id);

@@ -63,14 +63,14 @@ Dim Dim::symbol(std::string name, Range range, SymbolKind kind) {
 
 Dim Dim::unknown(Range range) { return range.single() ? Dim(range.least) : symbol("?", range, SymbolKind::kUnknown); }
 
-bool Dim::is_known() const { return is_constant() || polynomial_->digest.known; }
+bool Dim::polynomial_is_known() const { return polynomial_->digest.known; }
 
 bool operator==(const Dim& a, const Dim& b) {
   if (a.is_constant() || b.is_constant()) return a.is_constant() && b.is(a.value());
   return hash_of(a) == hash_of(b) && compare(a, b) == 0;
 }
 
-Dim operator+(const Dim& a, const Dim& b) {
+Dim polynomial_sum(const Dim& a, const Dim& b) {
   if (a.is_constant() && b.is_constant()) return checked_add(a.value(), b.value());
   if (complexity(a) + complexity(b) > kMaxSumComplexity) return Dim::unknown(Range::everything());
   if (a.is(0)) return b;
@@ -82,9 +82,9 @@ Dim operator+(const Dim& a, const Dim& b) {
 
 Dim operator-(const Dim& a) { return a * -1; }
 
-Dim operator-(const Dim& a, const Dim& b) { return a == b ? Dim(0) : a + -b; }
+Dim polynomial_difference(const Dim& a, const Dim& b) { return a == b ? Dim(0) : a + -b; }
 
-Dim operator*(const Dim& a, const Dim& b) {
+Dim polynomial_product(const Dim& a, const Dim& b) {
   if (a.is_constant() && b.is_constant()) return checked_multiply(a.value(), b.value());
   if (a.is(1)) return b;
   if (b.is(1)) return a;

@@ -48,21 +48,43 @@ class Dim {
   // Only for a constant.
   int64_t value() const { return value_; }
   // False if any part is a SymbolKind::kUnknown.
-  bool is_known() const;
+  bool is_known() const { return is_constant() || polynomial_is_known(); }
   const Polynomial* polynomial() const { return polynomial_.get(); }
 
   // The same expression. For equal values, use prove(equal(a, b)).
   friend bool operator==(const Dim& a, const Dim& b);
 
  private:
+  bool polynomial_is_known() const;
+
   int64_t value_ = 0;
   std::shared_ptr<const Polynomial> polynomial_;
 };
 
-Dim operator+(const Dim& a, const Dim& b);
-Dim operator-(const Dim& a, const Dim& b);
+// The general cases. Most sizes are numbers, so the operators below work those out in line.
+Dim polynomial_sum(const Dim& a, const Dim& b);
+Dim polynomial_difference(const Dim& a, const Dim& b);
+Dim polynomial_product(const Dim& a, const Dim& b);
+
+inline Dim operator+(const Dim& a, const Dim& b) {
+  int64_t sum = 0;
+  if (a.is_constant() && b.is_constant() && !__builtin_add_overflow(a.value(), b.value(), &sum)) return sum;
+  return polynomial_sum(a, b);
+}
+
+inline Dim operator-(const Dim& a, const Dim& b) {
+  int64_t rest = 0;
+  if (a.is_constant() && b.is_constant() && !__builtin_sub_overflow(a.value(), b.value(), &rest)) return rest;
+  return polynomial_difference(a, b);
+}
+
+inline Dim operator*(const Dim& a, const Dim& b) {
+  int64_t product = 0;
+  if (a.is_constant() && b.is_constant() && !__builtin_mul_overflow(a.value(), b.value(), &product)) return product;
+  return polynomial_product(a, b);
+}
+
 Dim operator-(const Dim& a);
-Dim operator*(const Dim& a, const Dim& b);
 // Python's // and %.
 Dim floor_div(const Dim& a, const Dim& b);
 Dim mod(const Dim& a, const Dim& b);

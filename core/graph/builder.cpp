@@ -31,6 +31,7 @@ void set_producers(Model& model, LayerId id) {
 }
 
 bool reads_only_earlier_layers(const Model& model, LayerId id) {
+  model.prefetch_after(id);
   const Layer& layer = model.layers[id];
   const auto earlier = [&](ValueId value) { return value == kNoValue || model.values[value].producer <= id; };
   return layer.subgraphs.empty() && std::ranges::all_of(layer.inputs, earlier) &&
@@ -190,6 +191,7 @@ void ModelBuilder::warn(LayerId id, std::string message) {
 
 std::shared_ptr<const Model> ModelBuilder::finish() {
   for (LayerId id = 0; id < std::ssize(model_.layers); ++id) {
+    model_.prefetch_after(id);
     if (layer(id).steps.empty())
       add_step(id, Unknown{"no rule is known for this operator, so its outputs are unknown"});
     set_producers(model_, id);

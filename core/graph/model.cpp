@@ -101,4 +101,20 @@ ValueIds Model::values_read_by(LayerId layer) const {
   return read;
 }
 
+// Each stage follows the pointers that the one before has fetched.
+void Model::prefetch_after(LayerId layer) const {
+  asm volatile("");  // or GCC drops the calls, as having no effect
+  if (layer + 6 >= std::ssize(layers)) return;
+  __builtin_prefetch(&layers[layer + 6].inputs);
+  __builtin_prefetch(&layers[layer + 6].steps);
+  const Layer& later = layers[layer + 4];
+  __builtin_prefetch(later.steps.data());
+  __builtin_prefetch(later.inputs.data());
+  __builtin_prefetch(later.outputs.data());
+  for (const Step& step : layers[layer + 2].steps) {
+    __builtin_prefetch(step.inputs.data());
+    __builtin_prefetch(step.outputs.data());
+  }
+}
+
 }  // namespace shapescope

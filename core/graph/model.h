@@ -119,6 +119,8 @@ struct Model {
   ValueId find_value(std::string_view name) const;
   // Every value that the layer reads and does not make itself, those that its subgraphs take from outside included.
   ValueIds values_read_by(LayerId layer) const;
+  // For a pass over all layers, which otherwise spends much of its time waiting for memory.
+  void prefetch_after(LayerId layer) const;
 };
 
 }  // namespace shapescope

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/support/limits.h"
+#include "core/support/memory.h"
 
 namespace shapescope {
 namespace {
@@ -17,11 +18,12 @@ constexpr size_t kMostDiscardedLinks = 1024;
 
 Inference& sized_for_model(Inference& inference) {
   const Model& model = *inference.model;
-  inference.tensors.resize(model.values.size());
-  inference.layers.resize(model.layers.size());
+  inference.tensors = large_list<Tensor>(model.values.size());
+  inference.layers = large_list<LayerResult>(model.layers.size());
   inference.diagnostics = model.diagnostics;
-  inference.record.links.reserve(model.layers.size() * 6);
-  inference.record.roles.reserve(model.layers.size() * 3);
+  reserve_large(inference.record.links, model.layers.size() * 6);
+  reserve_large(inference.record.roles, model.layers.size() * 3);
+  reserve_large(inference.record.windows, model.layers.size());
   return inference;
 }
 
@@ -68,6 +70,7 @@ bool Walker::run_layers(GraphId graph, bool certain) {
   Scratch scratch;
   bool failed = false;
   for (const LayerId id : model_.graphs[graph].layers) {
+    model_.prefetch_after(id);
     if (stop_.stop_requested()) throw Cancelled();
     if (graph == kMainGraph && !explanations_.empty()) break;
     if (graph == kMainGraph) main_layer_ = id;

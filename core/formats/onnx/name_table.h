@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/support/memory.h"
 #include "core/tensor/lineage.h"
 
 namespace shapescope::onnx {
@@ -13,7 +14,7 @@ namespace shapescope::onnx {
 // It only views the names, and holds no more than it was made for.
 class NameTable {
  public:
-  void make_room_for(size_t count) { slots_.assign(std::bit_ceil(count + count / 4 + 2), {}); }
+  void make_room_for(size_t count) { slots_ = large_list<Slot>(std::bit_ceil(count + count / 4 + 2)); }
 
   std::optional<ValueId> find(std::string_view name) const {
     const Slot& slot = slots_[place_of(name, mark_of(name))];

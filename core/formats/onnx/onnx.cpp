@@ -10,6 +10,7 @@
 #include "core/ops/source.h"
 #include "core/support/file.h"
 #include "core/support/limits.h"
+#include "core/support/memory.h"
 #include "core/support/text.h"
 
 namespace shapescope::onnx {
@@ -86,9 +87,9 @@ class FileReader {
     if (graph.nodes.size() > kMaxLayers) fail("the model has more than the limit of {} layers", kMaxLayers);
     const ByteList made = start_scope(graph, scope);
     if (scope.graph == kMainGraph) {
-      builder_.model().layers.reserve(graph.nodes.size());
-      builder_.model().values.reserve(
-          std::min(kMaxValues, graph.nodes.size() * 9 / 8 + graph.tensors.size() + graph.inputs.size()));
+      reserve_large(builder_.model().layers, graph.nodes.size());
+      reserve_large(builder_.model().values,
+                    std::min(kMaxValues, graph.nodes.size() * 9 / 8 + graph.tensors.size() + graph.inputs.size()));
     }
     for (const Bytes tensor : graph.tensors) add_stored(parse_tensor(tensor), scope);
     for (const Bytes tensor : graph.sparse_tensors) add_stored(parse_sparse_tensor(tensor), scope);

@@ -80,6 +80,8 @@ TEST(Dim, ReadsAsAPersonWouldWriteIt) {
 
 TEST(Dim, RefusesToOverflowOrDivideByZero) {
   EXPECT_THROW(Dim(kNoGreatest) + 1, ArithmeticError);
+  EXPECT_THROW(Dim(-2) - kNoGreatest, ArithmeticError);
+  EXPECT_THROW(Dim(kNoGreatest) * 2, ArithmeticError);
   EXPECT_THROW(Dim::symbol("H") * (int64_t{1} << 40) * (int64_t{1} << 40), ArithmeticError);
   EXPECT_THROW(floor_div(3, 0), ArithmeticError);
 }
