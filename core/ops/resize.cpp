@@ -55,7 +55,12 @@ void Resize::infer(Derivation& why) const {
   const Scalars corners = why.try_scalars(region).value_or(Scalars());
   const std::optional<Scalars> wanted = why.given(sizes) ? why.try_scalars(sizes) : Scalars();
   const std::optional<Scalars> factors = why.given(scales) ? why.try_scalars(scales) : Scalars();
-  if (!wanted || (wanted->empty() && !factors)) return why.unknown_sizes(0, why.shape(0).size());
+  if (!wanted || (wanted->empty() && !factors)) {
+    const size_t rank = why.shape(0).size();
+    // Whatever the sizes turn out to be, the axes must exist.
+    if (why.given(axes)) why.axes(why.try_integers(axes).value_or(Integers()), rank);
+    return why.unknown_sizes(0, rank);
+  }
   const bool by_size = !wanted->empty();
   Scalars targets = by_size ? *wanted : *factors;
   if (targets.empty()) why.fail("the layer gives neither sizes nor scales");

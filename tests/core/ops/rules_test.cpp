@@ -88,6 +88,12 @@ TEST(Rules, ScalesStayExactOrBecomeUnknown) {
   EXPECT_EQ(scaled(0.7F, "H"), "?");
 }
 
+TEST(Rules, ResizeNeedsItsAxesEvenWhereTheSizesAreUnknown) {
+  const Resize resize{.sizes = Argument::operand(1), .axes = {1, 2}};
+  EXPECT_EQ(outcome_of(resize, {"1,4,4,3", "K"}), "?×?×?×?");
+  EXPECT_TRUE(contains(outcome_of(resize, {"4,4", "K"}), "there is no axis 2 in a tensor of rank 2"));
+}
+
 TEST(Rules, SignaturesPassSizesAlongAndCheckThem) {
   const Pattern pattern{"test", "[N, ..., K], [K, 2 * N] -> [..., K + h], [?n <= K]; K % h == 0", {{"h", {3}}}};
   EXPECT_EQ(outcome_of(pattern, {"2,S,6", "6,4"}, 2), "S×9, n1");
