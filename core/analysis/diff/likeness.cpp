@@ -9,7 +9,8 @@ uint64_t own_digest(const Circuit& circuit, const Node& node) {
   uint64_t own = digest(node.curve ? node.curve->name : node.function);
   for (const Span& span : node.spans) {
     if (span.idle()) continue;
-    const int64_t place = node.kind == Node::Kind::kCrop ? span.window.pad_before * 1024 / span.from : 0;
+    const auto place =
+        static_cast<int64_t>(node.kind == Node::Kind::kCrop ? __int128{span.window.pad_before} * 1024 / span.from : 0);
     own += mix(mix(mix(span.window.reach(), span.window.stride), place),
                node.kind == Node::Kind::kLinear ? &span - node.spans.data() : 0);
   }

@@ -1,4 +1,6 @@
 // Slices, pads and resizes.
+#include <array>
+
 #include "core/analysis/diff/lowering.h"
 #include "core/ops/join.h"
 #include "core/ops/resize.h"
@@ -12,6 +14,14 @@ Span cut_span(int64_t axis, int64_t size, int64_t first, int64_t count) {
 }
 
 bool pads(const Span& span) { return span.window.pad_before > 0 || span.window.pad_after > 0; }
+
+// Small enough to calculate with. A rule cannot bound a window on a size that depends on the data.
+bool is_modest(const WindowSpan& window) {
+  constexpr int64_t kLongest = int64_t{1} << 30;
+  return std::ranges::all_of(
+      std::array{window.kernel, window.stride, window.dilation, window.pad_before, window.pad_after},
+      [](int64_t length) { return -kLongest <= length && length <= kLongest; });
+}
 
 // The first cell that a slice takes from each axis that it drops, by axis.
 Integers dropped_cells(const Slice& slice, const Integers& starts, const std::optional<Integers>& axes,
@@ -147,7 +157,7 @@ std::optional<std::vector<Span>> Lowering::recorded_spans() const {
     if (link.from.value != input(0) || link.kind == LinkKind::kReduced) continue;
     const bool slides = link.kind == LinkKind::kWindow || link.kind == LinkKind::kSpread;
     if (link.kind == LinkKind::kSizeOnly && std::ranges::count(spans, link.from.axis, &Span::axis) > 0) continue;
-    if (link.kind == LinkKind::kScaled) return std::nullopt;
+    if (link.kind == LinkKind::kScaled || (slides && !is_modest(inference_.window_of(link)))) return std::nullopt;
     if (slides)
       spans.push_back({link.from.axis, inference_.window_of(link), input_sizes()[link.from.axis], sizes[link.to.axis]});
   }
