@@ -168,6 +168,7 @@ bool Lowering::lower_slice(const Slice& slice) {
   std::optional<std::vector<Span>> spans = recorded_spans();
   const std::optional<Integers> starts = integers(slice.starts);
   if (!spans || !starts || !integers(slice.ends)) return false;
+  if (slice.steps.given(inference_.operands_of(*step_)) && !integers(slice.steps)) return false;
   const Integers sizes = input_sizes();
   const Integers cells = dropped_cells(slice, *starts, integers(slice.axes), sizes);
   const std::vector<Link> links = links_into(0);
@@ -175,7 +176,9 @@ bool Lowering::lower_slice(const Slice& slice) {
     const auto goes_on = [&](const Link& link) {
       return link.from == AxisRef{input(0), static_cast<int32_t>(axis)} && link.kind != LinkKind::kSizeOnly;
     };
-    if (std::ranges::none_of(links, goes_on)) spans->push_back(cut_span(axis, sizes[axis], cells[axis], 1));
+    if (std::ranges::any_of(links, goes_on)) continue;
+    if (cells[axis] < 0 || cells[axis] >= sizes[axis]) return false;
+    spans->push_back(cut_span(axis, sizes[axis], cells[axis], 1));
   }
   give(crop(wire_of(input(0)), *std::move(spans)));
   return true;
@@ -260,6 +263,7 @@ bool Lowering::lower_picking(int64_t axis, Integers cells) {
   const int64_t size = input_sizes()[axis];
   const int64_t count = std::ssize(cells);
   for (int64_t& cell : cells) cell += cell < 0 ? size : 0;
+  if (std::ranges::any_of(cells, [&](int64_t cell) { return cell < 0 || cell >= size; })) return false;
   const auto picks = [&](const auto& cell_at) {
     return std::ranges::all_of(all_axes(cells.size()), [&](int64_t i) { return cells[i] == cell_at(i); });
   };
