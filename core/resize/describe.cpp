@@ -1,39 +1,12 @@
 #include "core/resize/describe.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
-#include "core/support/error.h"
-#include "core/support/text.h"
-
 namespace shapescope::resize {
 namespace {
-
-// Each list is in the order of its enumeration. The plain flags take the first few words of these three.
-constexpr auto kKernelWords = std::to_array<std::string_view>(
-    {"nearest", "bilinear", "area", "cubic", "lanczos", "box", "hamming", "gaussian", "mitchell"});
-constexpr auto kSamplingWords =
-    std::to_array<std::string_view>({"center", "top-left", "align-corners", "center-symmetric", "offset-corners"});
-constexpr auto kBorderWords =
-    std::to_array<std::string_view>({"undefined", "constant", "replicate", "reflect", "wrap", "drop"});
-constexpr Kernel kLastPlainKernel = Kernel::kLanczos;
-constexpr Sampling kLastPlainSampling = Sampling::kAlignCorners;
-constexpr Border kLastPlainBorder = Border::kWrap;
-
-template <typename Value>
-std::vector<std::string> words_up_to(Value last) {
-  std::vector<std::string> words;
-  for (int i = 0; i <= static_cast<int>(last); ++i) words.emplace_back(flag_word(static_cast<Value>(i)));
-  return words;
-}
-
-template <typename Value>
-Value parse_flag_word(std::string_view flag, std::string_view word, Value last) {
-  const std::vector<std::string> known = words_up_to(last);
-  const auto found = std::ranges::find(known, lower_case(trimmed(word)));
-  if (found == known.end()) fail("unknown {} '{}'; use one of {}", flag, printable(word), join(known, ", "));
-  return static_cast<Value>(found - known.begin());
-}
 
 class FieldList {
  public:
@@ -191,6 +164,7 @@ std::vector<Field> fields_of(const Policy& policy) {
   }
   if (weighs_by_distance(policy)) add_tap_fields(policy, list);
   add_coordinate_fields(policy, list);
+  list.add_quirk("EXIF orientation", &Policy::applies_exif_orientation, {"ignored", "applied"});
   return list.take();
 }
 
@@ -203,17 +177,5 @@ std::vector<Difference> differences(const Policy& a, const Policy& b) {
   }
   return found;
 }
-
-std::string_view flag_word(Kernel kernel) { return kKernelWords[static_cast<size_t>(kernel)]; }
-std::string_view flag_word(Sampling sampling) { return kSamplingWords[static_cast<size_t>(sampling)]; }
-std::string_view flag_word(Border border) { return kBorderWords[static_cast<size_t>(border)]; }
-
-std::vector<std::string> interpolation_words() { return words_up_to(kLastPlainKernel); }
-std::vector<std::string> sampling_words() { return words_up_to(kLastPlainSampling); }
-std::vector<std::string> border_words() { return words_up_to(kLastPlainBorder); }
-
-Kernel parse_interpolation(std::string_view word) { return parse_flag_word("interpolation", word, kLastPlainKernel); }
-Sampling parse_sampling(std::string_view word) { return parse_flag_word("sampling", word, kLastPlainSampling); }
-Border parse_border(std::string_view word) { return parse_flag_word("border", word, kLastPlainBorder); }
 
 }  // namespace shapescope::resize

@@ -162,7 +162,8 @@ Library pillow_library() {
                          .fixed_point = FixedPoint::kPasses22Bits,
                          .stores_between_passes = true,
                          .vertical_first = VerticalFirst::kVeryTall,
-                         .premultiplies_alpha = true},
+                         .premultiplies_alpha = true,
+                         .applies_exif_orientation = false},
                 .call_with_size = "image.resize(({w}, {h}), Image.Resampling.$)"};
   pillow.add(
       {"nearest", "NEAREST", sets(&Policy::kernel, Kernel::kNearest, &Policy::nearest_step, NearestStep::kRunningSum)});
@@ -181,6 +182,7 @@ Library torch_library() {
                .call_with_size = "torch.nn.functional.interpolate(x, size=({h}, {w}), mode=$)",
                .call_with_scale = "torch.nn.functional.interpolate(x, scale_factor=({sy}, {sx}), mode=$)"};
   torch.base.keeps_scale = true;
+  torch.base.applies_exif_orientation = false;
   torch.add({"nearest", "'nearest'",
              sets(&Policy::kernel, Kernel::kNearest, &Policy::sampling, Sampling::kTopLeft, &Policy::skip,
                   Skip::kSmallSameOrDouble)});
@@ -235,6 +237,7 @@ const Choice& tensorflow_half_pixel() {
 Library tensorflow1_library() {
   Family tf1{.library = {"tf1"}, .base = kFloat32Library, .call_with_size = "tf.raw_ops.Resize$)"};
   tf1.base.sampling = Sampling::kTopLeft;
+  tf1.base.applies_exif_orientation = false;
   const std::string arguments = "(images=x, size=[{h}, {w}]";
   const Choices options = {{}, tensorflow_corners(), tensorflow_half_pixel()};
   tf1.add({"nearest", "NearestNeighbor" + arguments, kernel_is(Kernel::kNearest)}, {options});
@@ -261,6 +264,7 @@ Library tensorflow_library() {
                                     policy.antialias = true;
                                   }}};
   tf.base.cubic_a = -0.5;
+  tf.base.applies_exif_orientation = false;
   tf.add({"nearest", "'nearest'", kernel_is(Kernel::kNearest)}, {ignored});
   tf.base.result_type = ResultType::kFloat32;
   tf.add({"bilinear", "'bilinear'"}, {antialias});
@@ -281,6 +285,7 @@ Library tflite_library() {
   Family tflite{
       .library = {"tflite"}, .base = kFloat32Library, .call_with_size = "tf.raw_ops.Resize$)  # converted to TFLite"};
   tflite.base.sampling = Sampling::kTopLeft;
+  tflite.base.applies_exif_orientation = false;
   const std::string arguments = "(images=x, size=[{h}, {w}]";
   const Choice nearest{"nearest", "NearestNeighbor" + arguments, kernel_is(Kernel::kNearest)};
   // Half-pixel centres shift the sample by half a step, and aligned corners then round it, not floor it.

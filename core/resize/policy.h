@@ -16,8 +16,16 @@ enum class Sampling : uint8_t {
   kOffsetCorners,    // (i + 1/2) * (n - 1) / m
 };
 
-// What a tap outside the image reads. kDrop leaves it out and normalises the other weights.
-enum class Border : uint8_t { kUndefined, kConstant, kReplicate, kReflect, kWrap, kDrop };
+// What a tap outside the image reads.
+enum class Border : uint8_t {
+  kUndefined,
+  kConstant,
+  kReplicate,   // abc|cc
+  kReflect,     // abc|cb, as OpenCV and SciPy use the word
+  kWrap,        // abc|ab
+  kReflect101,  // abc|ba, which NumPy and PyTorch call reflect
+  kDrop,        // the tap is left out, and the other weights are normalised
+};
 
 // How a scale s becomes an output length.
 enum class SizeRule : uint8_t { kFloorAtLeastOne, kFloor, kFloorInFloat32, kNearestEven };
@@ -144,6 +152,9 @@ struct Policy {
   VerticalFirst vertical_first = VerticalFirst::kNever;
   bool premultiplies_alpha = false;
   ResultType result_type = ResultType::kKept;
+
+  // Whether the library's own loader turns a file upright. For whoever reads the file: a plan takes pixels as given.
+  bool applies_exif_orientation = true;
 
   bool operator==(const Policy&) const = default;
 };

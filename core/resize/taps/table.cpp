@@ -15,6 +15,8 @@ int source_of(int index, int input, Border border) {
       return kBorderValue;
     case Border::kReflect:
       return std::min(modulo(2 * input), 2 * input - 1 - modulo(2 * input));
+    case Border::kReflect101:
+      return input == 1 ? 0 : std::min(modulo(2 * input - 2), 2 * input - 2 - modulo(2 * input - 2));
     case Border::kWrap:
       return modulo(input);
     default:
