@@ -81,6 +81,25 @@ Scalar clipped_cell(Derivation& why, const Map& clip, Scalar value) {
   return value;
 }
 
+void fold_running(Output& out, const Tensor& input, const AlongAxis& op, size_t axis) {
+  const bool sums = op.function == "cum_sum";
+  const int64_t size = (*input.shape)[axis].value();
+  int64_t stride = 1;
+  for (size_t later = axis + 1; later < input.shape->size(); ++later) stride *= (*input.shape)[later].value();
+  const Scalars& terms = *input.elements;
+  Scalars totals(terms.size());
+  for (int64_t i = 0; i < std::ssize(terms); ++i) {
+    const int64_t at = op.backwards ? std::ssize(terms) - 1 - i : i;
+    const int64_t previous = op.backwards ? at + stride : at - stride;
+    if (i / stride % size == 0) {
+      totals[at] = op.exclusive ? fold_cast(Dim(sums ? 0 : 1), input.type) : terms[at];
+    } else {
+      totals[at] = fold_binary(sums ? "add" : "mul", totals[previous], terms[op.exclusive ? previous : at], input.type);
+    }
+  }
+  if (std::ranges::any_of(totals, &Scalar::has_value)) out.set_elements(std::move(totals));
+}
+
 }  // namespace
 
 void broadcast_axes(Derivation& why, Output& out, std::span<const BroadcastPart> parts, std::string_view verb) {
@@ -202,7 +221,9 @@ void AlongAxis::infer(Derivation& why) const {
   if (!listed) return;
   const std::vector<size_t> along = why.axes(*listed, out.shape().size());
   const Tensor& input = why.input(0);
-  if (function != "reverse" || !input.elements) return;
+  if (!input.elements) return;
+  if (is_one_of(function, {"cum_sum", "cum_prod"}) && along.size() == 1) fold_running(out, input, *this, along[0]);
+  if (function != "reverse") return;
   fold_cells(out, [&](Integers index) {
     for (const size_t flipped : along) index[flipped] = out.shape()[flipped].value() - 1 - index[flipped];
     return cell_of(input, index);

@@ -10,12 +10,6 @@ using Ratio = std::pair<Dim, Dim>;
 
 constexpr int kMaxFoldedComplexity = 120;
 
-// Follows from the sizes, but not in a way that we can write down.
-Scalar beyond_us(ElementType type) {
-  const Dim whole = Dim::unknown(type == ElementType::kBool ? Range{0, 1} : Range::everything());
-  return is_float(type) ? Scalar::fraction(whole, Dim::unknown({1, kNoGreatest})) : whole;
-}
-
 Scalar rounded_to(ElementType type, double number) {
   if (type == ElementType::kFloat16) return Scalar::real(half_to_float(float_to_half(static_cast<float>(number))));
   if (type == ElementType::kFloat64) return Scalar::real(number);
@@ -138,6 +132,8 @@ std::optional<Scalar> unary_result(std::string_view function, const Scalar& a, E
     if (function == "ceil") return Scalar::real(std::ceil(number));
     if (function == "round") return Scalar::real(std::nearbyint(number));
     if (function == "sqrt") return rounded_to(type, std::sqrt(number));
+    if (function == "log") return rounded_to(type, std::log(number));
+    if (function == "exp") return rounded_to(type, std::exp(number));
   }
   if (!a.ratio()) return std::nullopt;
   const auto [top, bottom] = *a.ratio();
@@ -180,6 +176,11 @@ Scalar guarded(ElementType type, AxisRef origin, const Compute& compute) {
 AxisRef first_origin(const Scalar& a, const Scalar& b) { return a.origin.value != kNoValue ? a.origin : b.origin; }
 
 }  // namespace
+
+Scalar beyond_us(ElementType type) {
+  const Dim whole = Dim::unknown(type == ElementType::kBool ? Range{0, 1} : Range::everything());
+  return is_float(type) ? Scalar::fraction(whole, Dim::unknown({1, kNoGreatest})) : whole;
+}
 
 bool is_dyadic(const Scalar& scalar) {
   const std::optional<Ratio> ratio = scalar.ratio();

@@ -13,6 +13,9 @@ Scalar fold_binary(std::string_view function, const Scalar& a, const Scalar& b, 
 Scalar fold_choice(const Scalar& condition, const Scalar& a, const Scalar& b, ElementType type);
 Scalar fold_cast(const Scalar& a, ElementType to);
 
+// An element that follows from the sizes, but not in a way that we can write down.
+Scalar beyond_us(ElementType type);
+
 bool gives_bool(std::string_view function);
 
 // Whether float32 holds this value's products with sizes exactly.

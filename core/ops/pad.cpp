@@ -1,6 +1,7 @@
 #include <numeric>
 
-#include "core/ops/derivation.h"
+#include "core/ops/cells.h"
+#include "core/ops/fold.h"
 #include "core/ops/slice.h"
 
 namespace shapescope {
@@ -34,6 +35,38 @@ void add_padded_axis(Derivation& why, Output& out, At source, const Scalar& befo
   out.formula("b + n + a", {{"b", first, "cells before"}, {"n", size, "input size"}, {"a", last, "cells after"}});
 }
 
+// Where an element of a padded axis comes from, counted in what cropping has left. Nothing for the constant.
+std::optional<int64_t> padding_source(std::string_view mode, int64_t place, int64_t size) {
+  if (place >= 0 && place < size) return place;
+  if (mode == "constant" || size <= 0) return std::nullopt;
+  if (mode == "edge") return std::clamp<int64_t>(place, 0, size - 1);
+  if (mode == "wrap") return mod(place, size).value();
+  const int64_t period = mode == "reflect" ? std::max<int64_t>(2 * size - 2, 1) : 2 * size;
+  const int64_t phase = mod(place, period).value();
+  return phase < size ? phase : period - phase - (mode == "reflect" ? 0 : 1);
+}
+
+// `margins` holds the amounts before and after each axis.
+void fold_padding(Derivation& why, Output& out, const Pad& op, const Scalars& margins) {
+  const Tensor& input = why.input(0);
+  const std::optional<Integers> amounts = whole_numbers(margins);
+  if (!amounts) return;
+  const bool value_is_operand = why.has(2) && op.amounts.index != 2;
+  const Scalar constant =
+      value_is_operand ? cell_of(why.input(2), Integers{0}) : fold_cast(Scalar::real(op.value), input.type);
+  fold_cells(out, [&](Integers index) {
+    for (size_t axis = 0; axis < index.size(); ++axis) {
+      const int64_t before = (*amounts)[2 * axis];
+      const Dim left = why.size({0, axis}) + min(before, 0) + min((*amounts)[2 * axis + 1], 0);
+      const std::optional<int64_t> source =
+          padding_source(op.mode, index[axis] - std::max<int64_t>(before, 0), left.value());
+      if (!source) return op.mode == "constant" ? constant : Scalar();
+      index[axis] = *source - std::min<int64_t>(before, 0);
+    }
+    return cell_of(input, index);
+  });
+}
+
 }  // namespace
 
 void Pad::infer(Derivation& why) const {
@@ -50,16 +83,16 @@ void Pad::infer(Derivation& why) const {
   }
   if (listed.size() != 2 * padded.size())
     why.fail("there are {} amounts, but {} axes of {} need two each", listed.size(), padded.size(), why.shape(0));
+  Scalars margins;
   Output out = why.output();
   for (size_t axis = 0; axis < rank; ++axis) {
     const size_t i = std::ranges::find(padded, axis) - padded.begin();
-    if (i == count) {
-      out.keep(0, axis);
-    } else {
-      add_padded_axis(why, out, {0, axis}, listed[in_pairs ? 2 * i : i], listed[in_pairs ? 2 * i + 1 : count + i],
-                      *this);
-    }
+    const Scalar before = i == count ? Dim(0) : listed[in_pairs ? 2 * i : i];
+    const Scalar after = i == count ? Dim(0) : listed[in_pairs ? 2 * i + 1 : count + i];
+    add_padded_axis(why, out, {0, axis}, before, after, *this);
+    if (why.input(0).elements) margins.insert(margins.end(), {before, after});
   }
+  if (why.input(0).elements) fold_padding(why, out, *this, margins);
 }
 
 void Pad::fields(Fields& field) {

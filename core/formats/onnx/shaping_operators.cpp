@@ -3,6 +3,7 @@
 #include "core/ops/gather.h"
 #include "core/ops/join.h"
 #include "core/ops/reshape.h"
+#include "core/ops/scatter.h"
 #include "core/ops/slice.h"
 #include "core/ops/source.h"
 
@@ -106,7 +107,7 @@ constexpr OperatorRow kShapingOperators[] = {
     {"GatherND", [](Node& node) -> Operation { return GatherNd{node.integer("batch_dims", 0)}; }},
     {"ScatterND", [](Node& node) -> Operation { return ScatterNd{node.text("reduction", "none")}; }},
     {"Scatter ScatterElements",
-     [](Node& node) -> Operation { return signature(node, Family::kIndexing, "[...], [...i], [...i] -> [...]"); }},
+     [](Node& node) -> Operation { return ScatterElements{node.integer("axis", 0), node.text("reduction", "none")}; }},
     {"TensorScatter",
      [](Node& node) -> Operation {
        return signature(node, Family::kIndexing, "[N, ...], [N, ...u], [N] -> [N, ...]");
