@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "core/support/error.h"
 #include "tests/support/testing.h"
 
 namespace shapescope::test {
@@ -31,6 +32,57 @@ TEST(File, AFailedWriteLeavesTheEarlierFileAndNoOther) {
   EXPECT_PRED2(contains, message, "cannot write");
   EXPECT_EQ(file_contents(path), "earlier");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(File, AWriterThatIsKilledLeavesNoDraft) {
+  const ScratchFolder folder;
+  const std::string path = folder.write("result", "earlier");
+  const auto write_past_the_limit = [&] {
+    const rlimit small{100, 100};
+    const rlimit no_core{};
+    setrlimit(RLIMIT_CORE, &no_core);
+    setrlimit(RLIMIT_FSIZE, &small);
+    std::signal(SIGXFSZ, SIG_DFL);
+    write_file(path, std::string(1000, 'x'));
+  };
+  EXPECT_EXIT(write_past_the_limit(), testing::KilledBySignal(SIGXFSZ), "");
+  EXPECT_EQ(file_contents(path), "earlier");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(File, AReadOnlyFileIsNotReplaced) {
+  const ScratchFolder folder;
+  const std::string path = folder.write("result", "earlier");
+  std::filesystem::permissions(path, std::filesystem::perms::owner_read);
+  EXPECT_PRED2(contains, error_of([&] { write_file(path, "later"); }), "read-only");
+  EXPECT_EQ(file_contents(path), "earlier");
+}
+
+TEST(File, AWriteGoesThroughALink) {
+  const ScratchFolder folder;
+  std::filesystem::create_symlink("target", folder.path("link"));
+  for (const char* text : {"first", "second"}) {
+    write_file(folder.path("link"), text);
+    EXPECT_EQ(file_contents(folder.path("target")), text);
+  }
+}
+
+TEST(File, TruncationWhileItIsReadIsAnError) {
+  const ScratchFolder folder;
+  const std::string path = folder.write("large", std::string(5 << 20, 'x'));
+  const MappedFile file(path);
+  const auto last_byte = [&] { return file.bytes().back(); };
+  EXPECT_EQ(file.read(last_byte), 'x');
+  std::filesystem::resize_file(path, 10);
+  EXPECT_PRED2(contains, error_of([&] { file.read(last_byte); }), "changed while it was read");
+  EXPECT_PRED2(contains, error_of([&] { file.read([]() -> int { fail("damaged"); }); }), "changed while it was read");
+}
+
+TEST(File, ASmallFileIsReadAsItWasWhenOpened) {
+  const ScratchFolder folder;
+  const MappedFile file(folder.write("small", "earlier"));
+  std::filesystem::resize_file(folder.path("small"), 0);
+  EXPECT_EQ(file.read([&] { return file.bytes(); }), "earlier");
 }
 
 TEST(File, APathStaysInsideItsFolder) {

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace shapescope {
+
+// Owns a file descriptor, or the -1 of a call that failed.
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  static Descriptor for_reading(const std::string& path);
+
+  int get() const { return number_; }
+  // Both return false, with errno set, unless every byte went through.
+  bool read_all(std::span<char> bytes, uint64_t offset) const;
+  bool write_all(std::string_view bytes) const;
+
+ private:
+  int number_;
+};
+
+}  // namespace shapescope
