@@ -1,3 +1,4 @@
+#include <csignal>
 #include <iostream>
 
 #include "app/cli/program.h"
@@ -9,6 +10,8 @@
 
 int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
+  // A file past the size limit is then a failed write with a message, not the end of the program.
+  std::signal(SIGXFSZ, SIG_IGN);
   shapescope::keep_freed_memory();
 #ifdef SHAPESCOPE_HAS_WINDOW
   const shapescope::cli::Command window = shapescope::gui::window_command();

@@ -3,8 +3,10 @@
 #include <getopt.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/support/error.h"
+#include "core/support/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::cli {
@@ -64,6 +66,22 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
          command.usage);
   }
   return arguments;
+}
+
+void check_output(const Arguments& arguments, std::string_view option) {
+  namespace fs = std::filesystem;
+  const std::optional<std::string> output = arguments.value(option);
+  if (!output) return;
+  std::error_code absent;
+  for (const std::string& input : arguments.operands) {
+    const bool inside = fs::is_directory(input, absent) && fs::exists(*output, absent) &&
+                        path_inside(input, fs::absolute(*output).string());
+    if (inside || fs::equivalent(input, *output, absent)) {
+      fail("{} is {}the input {}, which would be lost; give --{} another name", *output, inside ? "part of " : "",
+           input, option);
+    }
+  }
+  check_writable(*output);
 }
 
 size_t read_choice(const Arguments& arguments, std::string_view option, const std::vector<std::string>& words) {

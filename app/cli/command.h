@@ -53,6 +53,9 @@ struct Command {
 // Throws Error for an unknown option, a missing value or a wrong number of operands.
 Arguments parse_arguments(const Command& command, std::span<const std::string> words);
 
+// Throws Error if the file that `option` names cannot be written, or is an operand or part of one.
+void check_output(const Arguments& arguments, std::string_view option);
+
 // Where the option's word stands among `words`, in any letter case; 0 if it is absent.
 size_t read_choice(const Arguments& arguments, std::string_view option, const std::vector<std::string>& words);
 

@@ -57,9 +57,12 @@ int dispatch(std::span<const std::string> words, const Command& window, const Co
   const auto named = words.empty() ? commands.end() : std::ranges::find(commands, words[0], &Command::name);
   const Command& command = named == commands.end() ? window : *named;
   const Arguments arguments = parse_arguments(command, words.subspan(named == commands.end() ? 0 : 1));
-  if (!arguments.has("help")) return command.run(arguments, console);
-  print_help(command, commands, console.out);
-  return kExitFine;
+  if (arguments.has("help")) {
+    print_help(command, commands, console.out);
+    return kExitFine;
+  }
+  check_output(arguments, "output");
+  return command.run(arguments, console);
 }
 
 }  // namespace

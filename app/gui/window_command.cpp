@@ -80,6 +80,7 @@ int print_first_sample(const cli::Console& console, const std::string& reason) {
 }
 
 int run_window(const cli::Arguments& arguments, const cli::Console& console) {
+  for (const char* output : {"screenshot", "probe"}) cli::check_output(arguments, output);
   Host host;
   request_first_files(arguments, host);
   if (const auto reason = connect_to_display()) {
