@@ -1,14 +1,18 @@
 #pragma once
 
 #include <atomic>
+#include <filesystem>
 #include <map>
 #include <string>
 #include <thread>
 
+#include "core/support/descriptor.h"
+
 namespace shapescope::gui {
 
-// Notices when a file, or anything in a folder, has been written or replaced, and wakes the window. It costs nothing
-// in between. Where the system has no watches left, it notices nothing.
+// Notices when a file, or anything in a folder, has been written or replaced, and wakes the window. The folders above
+// it may be removed and made again. It costs nothing in between. Where the system has no watches left, it notices
+// nothing.
 class FileWatch {
  public:
   explicit FileWatch(const std::string& path);
@@ -19,13 +23,20 @@ class FileWatch {
   bool changed() const { return changed_; }
 
  private:
-  void watch(const std::string& folder, const std::string& name);
+  struct Watched {
+    std::filesystem::path folder;
+    std::string name;  // empty for everything in the folder
+  };
+
+  void add_watches();
+  void watch(const Watched& watched);
   bool read_events() const;
   void wait_for_change();
 
-  int events_;
-  int closing_;
-  std::multimap<int, std::string> names_;  // by watch; an empty name stands for all
+  std::filesystem::path path_;
+  Descriptor events_;
+  Descriptor closing_;
+  std::multimap<int, Watched> watches_;
   std::atomic<bool> changed_ = false;
   std::thread thread_;
 };

@@ -27,7 +27,7 @@ struct Lane::State {
 
   std::mutex mutex;
   std::condition_variable_any changed;
-  std::optional<Task> waiting;
+  std::deque<Task> waiting;
   std::optional<std::stop_source> running;
   std::deque<Task> finished;
   std::chrono::steady_clock::time_point busy_since;
@@ -35,8 +35,9 @@ struct Lane::State {
 
   void serve(const std::stop_token& closing) {
     std::unique_lock lock(mutex);
-    while (changed.wait(lock, closing, [&] { return waiting.has_value(); })) {
-      Task task = *std::exchange(waiting, std::nullopt);
+    while (changed.wait(lock, closing, [&] { return !waiting.empty(); })) {
+      Task task = std::move(waiting.front());
+      waiting.pop_front();
       const std::stop_token stop = running.emplace().get_token();
       lock.unlock();
       try {
@@ -67,10 +68,15 @@ Lane::~Lane() {
   std::erase(live_lanes, this);
 }
 
+void Lane::drop_waiting() {
+  const std::lock_guard lock(state_->mutex);
+  state_->waiting.clear();
+}
+
 void Lane::submit(Job job, Failed failed) {
   if (!busy()) state_->busy_since = std::chrono::steady_clock::now();
   const std::lock_guard lock(state_->mutex);
-  state_->waiting = {std::move(job), std::move(failed), {}};
+  state_->waiting.push_back({std::move(job), std::move(failed), {}});
   if (!state_->thread.joinable()) {
     state_->thread = std::jthread([state = state_.get()](const std::stop_token& closing) { state->serve(closing); });
   }
@@ -79,14 +85,15 @@ void Lane::submit(Job job, Failed failed) {
 
 void Lane::cancel() {
   const std::lock_guard lock(state_->mutex);
-  state_->waiting.reset();
+  state_->waiting.clear();
   state_->finished.clear();
   if (state_->running) state_->running->request_stop();
 }
 
 bool Lane::busy() const {
   const std::lock_guard lock(state_->mutex);
-  return state_->waiting || !state_->finished.empty() || (state_->running && !state_->running->stop_requested());
+  return !state_->waiting.empty() || !state_->finished.empty() ||
+         (state_->running && !state_->running->stop_requested());
 }
 
 bool Lane::slow() const {

@@ -28,12 +28,19 @@ class Lane {
   template <typename Work, typename Done>
   void run(Work work, Done done, Failed failed = {}) {
     cancel();
-    run_next(std::move(work), std::move(done), std::move(failed));
+    enqueue(std::move(work), std::move(done), std::move(failed));
   }
 
   // Lets running work finish, and replaces work that has not begun. A drag then shows results all along its way.
   template <typename Work, typename Done>
   void run_next(Work work, Done done, Failed failed = {}) {
+    drop_waiting();
+    enqueue(std::move(work), std::move(done), std::move(failed));
+  }
+
+  // After all earlier work.
+  template <typename Work, typename Done>
+  void enqueue(Work work, Done done, Failed failed = {}) {
     submit(
         [work = std::move(work), done = std::move(done)](const std::stop_token& stop) mutable -> Delivery {
           auto result = std::make_shared<decltype(work(stop))>(work(stop));
@@ -57,6 +64,7 @@ class Lane {
   using Job = std::function<Delivery(const std::stop_token&)>;
   struct State;
 
+  void drop_waiting();
   void submit(Job job, Failed failed);
 
   std::unique_ptr<State> state_;

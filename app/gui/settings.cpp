@@ -1,11 +1,14 @@
 #include "app/gui/settings.h"
 
+#include <sys/file.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "core/support/descriptor.h"
 #include "core/support/error.h"
 #include "core/support/file.h"
 
@@ -27,6 +30,30 @@ Settings settings_from(const nlohmann::json& json) {
   return settings;
 }
 
+// How many files at the front of `after` were opened since `before`.
+size_t newly_opened(const std::vector<std::string>& before, const std::vector<std::string>& after) {
+  size_t count = after.size();
+  // The others keep their order, so they are a subsequence of the earlier list.
+  for (auto place = before.rbegin(); count > 0; --count) {
+    place = std::find(place, before.rend(), after[count - 1]);
+    if (place == before.rend()) break;
+  }
+  return count;
+}
+
+Settings with_changes(Settings stored, const Settings& before, const Settings& after) {
+  if (after.theme != before.theme) stored.theme = after.theme;
+  if (after.scale != before.scale) stored.scale = after.scale;
+  for (size_t count = newly_opened(before.recent_files, after.recent_files); count > 0; --count) {
+    stored.remember(after.recent_files[count - 1]);
+  }
+  for (const auto& [name, number] : after.numbers) {
+    const auto& earlier = before.numbers.contains(name) ? before.numbers : after.default_numbers;
+    if (!earlier.contains(name) || earlier.at(name) != number) stored.numbers[name] = number;
+  }
+  return stored;
+}
+
 }  // namespace
 
 void Settings::remember(const std::string& path) {
@@ -46,12 +73,14 @@ SettingsFile::SettingsFile() {
   }
 }
 
-Settings SettingsFile::load(std::string& complaint) {
+Settings SettingsFile::load(std::string& complaint) { return saved_ = read(complaint); }
+
+Settings SettingsFile::read(std::string& complaint) {
   std::error_code error;
-  if (!std::filesystem::exists(path_, error)) return stored_;
+  if (!std::filesystem::exists(path_, error)) return {};
   try {
     const auto json = nlohmann::json::parse(MappedFile(path_).bytes());
-    if (json.at("version").get<int>() <= kSettingsVersion) return stored_ = settings_from(json);
+    if (json.at("version").get<int>() <= kSettingsVersion) return settings_from(json);
     complaint = fmt::format("{} is from a newer shapescope, so it is neither read nor changed.", path_);
     path_.clear();
   } catch (const std::exception&) {
@@ -61,23 +90,31 @@ Settings SettingsFile::load(std::string& complaint) {
     complaint = fmt::format("The settings could not be read. The file is kept as {}.", error ? path_ : aside);
     if (error) path_.clear();
   }
-  return stored_;
+  return {};
 }
 
 void SettingsFile::save(const Settings& settings) {
-  if (path_.empty() || settings == stored_) return;
+  if (path_.empty() || settings == saved_) return;
+  std::error_code reported_by_the_write;
+  std::filesystem::create_directories(folder_of(path_), reported_by_the_write);
+  // Held until the write is done, so that no other window reads in between.
+  const Descriptor folder = Descriptor::for_reading(folder_of(path_));
+  flock(folder.get(), LOCK_EX);
+
+  std::string complaint;
+  const Settings stored = read(complaint);
+  if (path_.empty()) throw Error(complaint);
+  const Settings merged = with_changes(stored, std::exchange(saved_, settings), settings);
+  if (merged == stored) return;
   const nlohmann::json json{{"version", kSettingsVersion},
-                            {"theme", settings.theme == ui::Theme::kDark ? "dark" : "light"},
-                            {"scale", settings.scale},
-                            {"recent_files", settings.recent_files},
-                            {"numbers", settings.numbers}};
+                            {"theme", merged.theme == ui::Theme::kDark ? "dark" : "light"},
+                            {"scale", merged.scale},
+                            {"recent_files", merged.recent_files},
+                            {"numbers", merged.numbers}};
   // A failure leaves the path empty, so that it is reported once.
   const std::string path = std::exchange(path_, {});
-  std::error_code reported_by_the_write;
-  std::filesystem::create_directories(folder_of(path), reported_by_the_write);
   write_file(path, json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
   path_ = path;
-  stored_ = settings;
 }
 
 }  // namespace shapescope::gui

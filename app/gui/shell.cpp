@@ -58,7 +58,10 @@ void Shell::apply(const Request& request) {
                    front_ = static_cast<int>(named - descriptions_.begin());
                  },
                  [&](const ShowHelp&) { help_shown_ = true; },
-                 [&](const Quit&) { quitting_ = true; },
+                 [&](const Quit&) {
+                   quitting_ = true;
+                   if (saving_.busy()) toasts_.add({"The window closes once everything is saved.", ui::Tone::kWarning});
+                 },
                  [&](const auto&) {
                    for (int index = 0; index < std::ssize(tabs_); ++index) {
                      if (tabs_[index]->receive(request)) front_ = index;
@@ -79,7 +82,7 @@ void Shell::open_files(const OpenFiles& files) {
 }
 
 void Shell::save(const SaveFile& request, const std::string& path) {
-  saving_.run_next(
+  saving_.enqueue(
       [make_bytes = request.make_bytes, path](const std::stop_token&) {
         write_file(path, make_bytes(path));
         return path;
@@ -87,6 +90,11 @@ void Shell::save(const SaveFile& request, const std::string& path) {
       [this, loss = request.loss](const std::string& saved) {
         host_.send(ShowMessage{"Saved " + saved, ui::Tone::kGood});
         if (loss && !loss().empty()) host_.send(ShowMessage{loss(), ui::Tone::kWarning});
+      },
+      [this](const std::string& message) {
+        // The window stays, so that the user can save elsewhere.
+        quitting_ = false;
+        host_.send(ShowMessage{message});
       });
 }
 

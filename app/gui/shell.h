@@ -21,7 +21,8 @@ class Shell {
   void update();
   void draw();
 
-  bool quitting() const { return quitting_; }
+  // Once the user has asked for it and every file is saved.
+  bool quitting() const { return quitting_ && !saving_.busy(); }
   // The first error that was shown.
   const std::optional<std::string>& first_error() const { return first_error_; }
 

@@ -15,7 +15,9 @@ void Host::send(Request request) {
 std::vector<Request> Host::take_requests() { return std::exchange(requests_, {}); }
 
 float& Host::kept(const std::string& name, float at_first) {
-  return settings.numbers.try_emplace(name, at_first).first->second;
+  const auto [entry, added] = settings.numbers.try_emplace(name, at_first);
+  if (added) settings.default_numbers[name] = at_first;
+  return entry->second;
 }
 
 ui::Rect Host::split(ui::Rect& area, ui::Side side, const std::string& name, float size_at_first) {

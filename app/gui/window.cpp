@@ -139,7 +139,11 @@ float Window::monitor_scale() {
   return std::clamp(std::round(scale * 4) / 4, 1.0F, 3.0F);
 }
 
-bool Window::closing() const { return glfwWindowShouldClose(handle_) != 0; }
+bool Window::take_close_request() {
+  const bool asked = glfwWindowShouldClose(handle_) != 0;
+  glfwSetWindowShouldClose(handle_, GLFW_FALSE);
+  return asked;
+}
 
 ImVec2 Window::size() const {
   int width = 0;

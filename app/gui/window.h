@@ -22,7 +22,8 @@ class Window {
   ~Window();
 
   static float monitor_scale();
-  bool closing() const;
+  // Whether the close button was pressed since the last call.
+  bool take_close_request();
   ImVec2 size() const;
 
   // Sleeps until something happens, or at most this long.

@@ -24,7 +24,9 @@ void WindowLoop::show_tab(const std::string& name) {
 }
 
 void WindowLoop::run(SettingsFile& file) {
-  while (!window_.closing() && !shell_.quitting()) {
+  const ImVec2 opened_at = window_.size();
+  while (!shell_.quitting()) {
+    if (window_.take_close_request()) host_.send(Quit{});
     if (auto drop = window_.take_drop()) host_.send(OpenFiles{std::move(drop->paths), drop->x});
     const double began = glfwGetTime();
     const bool still = draw_until_still();
@@ -34,8 +36,10 @@ void WindowLoop::run(SettingsFile& file) {
     constexpr double kFrameTime = 1.0 / 60;
     if (!shell_.quitting()) window_.wait(still ? ui::frame_wishes().delay : began + kFrameTime - glfwGetTime());
   }
-  host_.kept("window.width", 0) = window_.size().x / monitor_scale_;
-  host_.kept("window.height", 0) = window_.size().y / monitor_scale_;
+  if (const ImVec2 size = window_.size(); size.x != opened_at.x || size.y != opened_at.y) {
+    host_.kept("window.width", 0) = size.x / monitor_scale_;
+    host_.kept("window.height", 0) = size.y / monitor_scale_;
+  }
   save_settings(file);
 }
 
