@@ -156,6 +156,7 @@ void add_coordinate_fields(const Policy& policy, FieldList& list) {
 
 std::vector<Field> fields_of(const Policy& policy) {
   FieldList list(policy);
+  list.add_quirk("EXIF orientation", &Policy::orientation, {"applied", "ignored", "ignored, except in TIFF files"});
   add_main_fields(policy, list);
   if (policy.kernel == Kernel::kNearest) {
     add_nearest_fields(policy, list);
@@ -164,7 +165,6 @@ std::vector<Field> fields_of(const Policy& policy) {
   }
   if (weighs_by_distance(policy)) add_tap_fields(policy, list);
   add_coordinate_fields(policy, list);
-  list.add_quirk("EXIF orientation", &Policy::applies_exif_orientation, {"ignored", "applied"});
   return list.take();
 }
 

@@ -77,7 +77,8 @@ constexpr Policy kFloat32Library{.cubic_a = -0.75,
                                  .ceil_rule = CeilRule::kIgnored,
                                  .precision = Precision::kFloat32,
                                  .window = Window::kNeighbours,
-                                 .sum = Sum::kFloat32};
+                                 .sum = Sum::kFloat32,
+                                 .orientation = Orientation::kIgnored};
 
 Library arm_compute_library() {
   Family acl{.library = {"acl", {"center", "replicate"}},
@@ -122,6 +123,7 @@ Library opencv_library() {
   opencv.base.skip = Skip::kSameImageSize;
   opencv.base.area_rule = AreaRule::kBlocksOrOverlap;
   opencv.base.rounding = Rounding::kHalfEven;
+  opencv.base.orientation = Orientation::kApplied;
   opencv.add({"nearest", "INTER_NEAREST",
               sets(&Policy::kernel, Kernel::kNearest, &Policy::sampling, Sampling::kTopLeft, &Policy::precision,
                    Precision::kFloat64)});
@@ -163,7 +165,7 @@ Library pillow_library() {
                          .stores_between_passes = true,
                          .vertical_first = VerticalFirst::kVeryTall,
                          .premultiplies_alpha = true,
-                         .applies_exif_orientation = false},
+                         .orientation = Orientation::kAppliedToTiff},
                 .call_with_size = "image.resize(({w}, {h}), Image.Resampling.$)"};
   pillow.add(
       {"nearest", "NEAREST", sets(&Policy::kernel, Kernel::kNearest, &Policy::nearest_step, NearestStep::kRunningSum)});
@@ -182,7 +184,6 @@ Library torch_library() {
                .call_with_size = "torch.nn.functional.interpolate(x, size=({h}, {w}), mode=$)",
                .call_with_scale = "torch.nn.functional.interpolate(x, scale_factor=({sy}, {sx}), mode=$)"};
   torch.base.keeps_scale = true;
-  torch.base.applies_exif_orientation = false;
   torch.add({"nearest", "'nearest'",
              sets(&Policy::kernel, Kernel::kNearest, &Policy::sampling, Sampling::kTopLeft, &Policy::skip,
                   Skip::kSmallSameOrDouble)});
@@ -237,7 +238,6 @@ const Choice& tensorflow_half_pixel() {
 Library tensorflow1_library() {
   Family tf1{.library = {"tf1"}, .base = kFloat32Library, .call_with_size = "tf.raw_ops.Resize$)"};
   tf1.base.sampling = Sampling::kTopLeft;
-  tf1.base.applies_exif_orientation = false;
   const std::string arguments = "(images=x, size=[{h}, {w}]";
   const Choices options = {{}, tensorflow_corners(), tensorflow_half_pixel()};
   tf1.add({"nearest", "NearestNeighbor" + arguments, kernel_is(Kernel::kNearest)}, {options});
@@ -264,7 +264,6 @@ Library tensorflow_library() {
                                     policy.antialias = true;
                                   }}};
   tf.base.cubic_a = -0.5;
-  tf.base.applies_exif_orientation = false;
   tf.add({"nearest", "'nearest'", kernel_is(Kernel::kNearest)}, {ignored});
   tf.base.result_type = ResultType::kFloat32;
   tf.add({"bilinear", "'bilinear'"}, {antialias});
@@ -285,7 +284,6 @@ Library tflite_library() {
   Family tflite{
       .library = {"tflite"}, .base = kFloat32Library, .call_with_size = "tf.raw_ops.Resize$)  # converted to TFLite"};
   tflite.base.sampling = Sampling::kTopLeft;
-  tflite.base.applies_exif_orientation = false;
   const std::string arguments = "(images=x, size=[{h}, {w}]";
   const Choice nearest{"nearest", "NearestNeighbor" + arguments, kernel_is(Kernel::kNearest)};
   // Half-pixel centres shift the sample by half a step, and aligned corners then round it, not floor it.
@@ -367,7 +365,10 @@ Library onnx_library() {
 Library coreml_library() {
   Family coreml{
       .library = {"coreml", {"default"}},
-      .base = {.size_rule = SizeRule::kFloor, .ceil_rule = CeilRule::kIgnored, .edge_sample = EdgeSample::kClamped},
+      .base = {.size_rule = SizeRule::kFloor,
+               .ceil_rule = CeilRule::kIgnored,
+               .edge_sample = EdgeSample::kClamped,
+               .orientation = Orientation::kIgnored},
       .call_with_size = "mb.resize_bilinear(x=x, target_size_height={h}, target_size_width={w}, sampling_mode=$)",
       .unverified = true};
   coreml.add({"bilinear"},

@@ -108,6 +108,9 @@ enum class VerticalFirst : uint8_t {
 
 enum class ResultType : uint8_t { kKept, kFloat32, kFloat32ForIntegers };
 
+// Whether the library's own loader turns a file upright by its EXIF orientation.
+enum class Orientation : uint8_t { kApplied, kIgnored, kAppliedToTiff };
+
 // How to resize. The defaults are the textbook's bilinear resize.
 struct Policy {
   // What the plain flags set.
@@ -152,9 +155,10 @@ struct Policy {
   VerticalFirst vertical_first = VerticalFirst::kNever;
   bool premultiplies_alpha = false;
   ResultType result_type = ResultType::kKept;
+  bool scales_to_unit = false;  // integers are divided by their type's largest value; needs a float32 result
 
-  // Whether the library's own loader turns a file upright. For whoever reads the file: a plan takes pixels as given.
-  bool applies_exif_orientation = true;
+  // For whoever reads the file: a plan takes the pixels as given.
+  Orientation orientation = Orientation::kApplied;
 
   bool operator==(const Policy&) const = default;
 };
