@@ -75,6 +75,8 @@ struct Layer {
   ValueIds inputs;    // as the file lists them, weights included; may hold kNoValue
   ValueIds outputs;
   std::vector<Step> steps;
+  // What the format demands of `inputs` beyond what the steps do. It has no outputs, and runs before them.
+  std::optional<Operation> input_check;
   std::vector<Attribute> attributes;  // as the file has them
   std::vector<GraphId> subgraphs;
   GraphId graph = kMainGraph;
@@ -92,6 +94,7 @@ struct Graph {
   ValueIds inputs;
   ValueIds outputs;
   std::vector<LayerId> layers;  // in execution order
+  ValueIds optional_inputs;     // constants with a declaration; one that is bound is an input instead
 };
 
 enum class Severity : uint8_t { kWarning, kError };
@@ -104,6 +107,8 @@ struct Diagnostic {
   std::vector<AxisRef> axes;       // those at fault
 };
 
+struct ModelSettings;
+
 struct Model {
   std::string format;            // "onnx", "coreml", "dl4j", "keras", "tflite"
   std::vector<Attribute> facts;  // producer, versions, image scale, colour order
@@ -112,6 +117,8 @@ struct Model {
   std::vector<Graph> graphs;
   std::vector<Diagnostic> diagnostics;  // from reading
   bool forbids_empty = false;           // whether a size of 0 is an error
+  // What `diff` needs besides the steps (core/graph/settings.h). Null unless the reader was asked to keep it.
+  std::shared_ptr<ModelSettings> settings;
 
   const Graph& main() const { return graphs[kMainGraph]; }
   // kNoLayer and kNoValue if there is none. These search.
