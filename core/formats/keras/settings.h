@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/formats/keras/wiring.h"
+#include "core/graph/settings.h"
+
+namespace shapescope::keras {
+
+// States the configuration and the arguments of a translated call for `diff`.
+void state_settings(Model& model, LayerId layer, const Node& node, const AskedNames& asked);
+
+}  // namespace shapescope::keras

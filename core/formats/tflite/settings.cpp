@@ -1,0 +1,97 @@
+#include "core/formats/tflite/settings.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/formats/tflite/slots.h"
+#include "core/graph/settings.h"
+#include "core/support/text.h"
+
+namespace shapescope::tflite {
+namespace {
+
+// An option that Options has no name for is called by its slot.
+constexpr auto kSettingRows = std::to_array<SettingRow>({
+    {"*",
+     "~padding ~stride_* ~dilation_* ~filter_* ~depth_multiplier ~fused_activation_function ~keep_num_dims ~keep_dims "
+     "~new_shape ~squeeze_dims ~*_mask ~num_splits ~values_count ~num ~block_size ~adj_x ~adj_y ~time_major "
+     "~align_corners ~half_pixel_centers ~*subgraph_index ~branch_subgraph_indices ~subgraph ~validate_indices "
+     "~container %asymmetric_quantize_inputs %weights_format %quantization cell_clip proj_clip offset"},
+    {"CONCATENATION GATHER PACK UNPACK ONE_HOT", "~axis +batch_dims"},
+    {"SOFTMAX LEAKY_RELU LOCAL_RESPONSE_NORMALIZATION", "+alpha +beta +bias +radius"},
+    {"CUMSUM", "+exclusive +reverse"},
+    {"GELU", "+approximate"},
+    {"MIRROR_PAD", "+mode"},
+    {"REVERSE_SEQUENCE", "+seq_dim batch_dim"},
+    {"RNN SVDF LSTM", "+fused_activation_function +rank +kernel_type"},
+    {"UNIDIRECTIONAL_SEQUENCE_LSTM BIDIRECTIONAL_SEQUENCE_LSTM BIDIRECTIONAL_SEQUENCE_RNN",
+     "+merge_outputs diagonal_recurrent_tensors"},
+    {"FAKE_QUANT", "%min %max %num_bits %narrow_range"},
+    {"BUCKETIZE", "boundaries"},
+    {"VAR_HANDLE HASHTABLE", "~shared_name ~table_id ~slot*"},
+    {"RANDOM_UNIFORM RANDOM_STANDARD_NORMAL MULTINOMIAL", "+seed +seed2"},
+    {"STABLEHLO_CONCATENATE STABLEHLO_BROADCAST_IN_DIM STABLEHLO_SLICE STABLEHLO_TRANSPOSE STABLEHLO_COMPARE "
+     "STABLEHLO_DOT_GENERAL STABLEHLO_COMPOSITE",
+     "+*"},
+    {"STABLEHLO_CONVOLUTION STABLEHLO_REDUCE_WINDOW", "padding"},
+    // Element types, which the tensors have too, and how integers are scaled.
+    {"ADD SUB ARG_MAX ARG_MIN CAST SHAPE UNIQUE CONV_2D FULLY_CONNECTED TRANSPOSE_CONV RESIZE_BILINEAR", "%slot*"},
+});
+
+// FlatBuffers do not say how wide a field is. Its first byte is its own, and the next three tell wide ones apart.
+std::string unnamed_option(const Table& options, int slot, bool is_byte) {
+  if (is_byte) return std::to_string(options.number<uint8_t>(slot));
+  try {
+    return std::to_string(options.number<uint32_t>(slot));
+  } catch (const Error&) {
+    return unnamed_option(options, slot, true);
+  }
+}
+
+}  // namespace
+
+void state_settings(const Node& node, const Table& op, std::span<const OptionField> fields) {
+  static const SettingTable kTable(kSettingRows);
+  Model& model = node.builder.model();
+  const std::string& name = model.layers[node.layer].op;
+  const bool in_second = op.number<uint8_t>(slot::op::kSecondOptionsKind) != 0;
+  const Table table = op.table(in_second ? slot::op::kSecondOptions : slot::op::kOptions);
+
+  const std::vector<Attribute> shown = node.options.attributes();
+  constexpr int kMostSlots = 32;
+  for (int slot = 0; slot < kMostSlots; ++slot) {
+    if (slot >= std::ssize(fields) || fields[slot].kind == OptionField::Kind::kUnused) {
+      if (!table.has(slot)) continue;
+      const std::string called = fmt::format("slot {}", slot);
+      kTable.state(model, node.layer,
+                   {name, called, unnamed_option(table, slot, kTable.knows(name, called)), false, "", "0"});
+      continue;
+    }
+    const OptionField& field = fields[slot];
+    FoundSetting found{.op = name, .name = field.name, .usual = std::to_string(field.otherwise)};
+    using enum OptionField::Kind;
+    if (field.kind == kReal) {
+      found.value = setting_text(node.options.real(field.name));
+    } else if (field.kind == kReals) {
+      found.value = setting_text(table.list<float, double>(slot));
+    } else {
+      found.value = std::ranges::find(shown, field.name, &Attribute::name)->value;
+    }
+    if (field.kind == kFlag) found.usual = field.otherwise != 0 ? "true" : "false";
+    if (!field.choices.empty()) found.usual = split(field.choices, ' ')[0];
+    if (field.kind >= kText) found.usual = "";
+    kTable.state(model, node.layer, std::move(found));
+  }
+
+  // Only the rule of a custom operator knows what its options mean.
+  for (Attribute& option : custom_attributes(node.custom_options))
+    kTable.state(model, node.layer, {name, option.name, std::move(option.value), true, "custom."});
+  if (!node.custom_options.empty())
+    kTable.state(model, node.layer, {name, "custom options", digest_text(node.custom_options), true});
+
+  const ValueId result = node.output(0);
+  if (result != kNoValue && !model.values[result].note.empty())
+    kTable.state(model, node.layer, {name, "quantization", model.values[result].note});
+}
+
+}  // namespace shapescope::tflite
