@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/graph/entry_points.h"
 #include "core/ops/operation.h"
 
 // A model in no particular format. Readers build it with ModelBuilder; it never changes afterwards.
@@ -34,7 +35,7 @@ struct Declared {
   ElementType type = ElementType::kUnknown;
   std::optional<ShapeSpec> shape;
   std::vector<Collection::Kind> wrappers;  // outermost first: a sequence of these tensors, say
-  std::vector<Integers> choices;           // of an input: the only whole shapes that it takes
+  std::vector<Integers> choices;           // of an input: the only shapes that it takes; see listed_shapes.h
   std::vector<AxisRole> roles;             // of an input, where the file tells
   // Of an image whose pixels the runtime scales before the first layer: the factor, then what each channel gets added.
   std::vector<double> pixel_scaling;
@@ -112,6 +113,7 @@ struct ModelSettings;
 struct Model {
   std::string format;            // "onnx", "coreml", "dl4j", "keras", "tflite"
   std::vector<Attribute> facts;  // producer, versions, image scale, colour order
+  EntryPoints entry_points;
   std::vector<Value> values;
   std::vector<Layer> layers;
   std::vector<Graph> graphs;
