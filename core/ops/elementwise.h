@@ -56,6 +56,7 @@ struct AlongAxis {
   // Of a running sum or product.
   bool exclusive = false;
   bool backwards = false;
+  bool with_later_axes = false;  // the axes after `axis` count as part of it, as in ONNX before opset 13
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

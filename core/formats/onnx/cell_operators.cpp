@@ -67,7 +67,9 @@ Operation read_dynamic_quantize(Node& node) {
 }
 
 Operation read_softmax(Node& node) {
-  return AlongAxis{node.function(), {node.integer("axis", node.opset() < 13 ? 1 : -1)}};
+  return AlongAxis{.function = node.function(),
+                   .axis = {node.integer("axis", node.opset() < 13 ? 1 : -1)},
+                   .with_later_axes = node.opset() < 13};
 }
 
 Operation read_reduce(Node& node) {
