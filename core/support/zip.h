@@ -1,35 +1,70 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
 
 struct zip;
+struct zip_file;
 
 namespace shapescope {
+
+// How much of one archive is unpacked, counting what is only passed over on the way to a later part of a file.
+inline constexpr uint64_t kMaxBytesThroughZip = uint64_t{8} << 30;
 
 // Whether the bytes start as a zip archive does. A damaged archive still counts.
 bool is_zip(std::string_view bytes);
 
-// A zip archive read in place: the bytes must outlive it.
+// A zip archive read in place, by one thread: the bytes must outlive it.
 class ZipArchive {
  public:
-  // Throws Error if the archive is damaged.
-  explicit ZipArchive(std::string_view bytes);
+  // Throws Error if the archive is damaged. Reading throws Cancelled once `stop` is triggered.
+  explicit ZipArchive(std::string_view bytes, std::stop_token stop = {});
 
-  // The members' paths, in the archive's order.
+  // The paths of the files, sorted and with forward slashes, without those that macOS and Jupyter leave behind.
   std::vector<std::string> members() const;
-  bool contains(const std::string& member) const;
+  bool contains(const std::string& member) const { return entries_.contains(member); }
   // The path of a file of this name: at the top, or else in a folder, as in an archive that someone packed again.
   std::optional<std::string> find_file(const std::string& name) const;
-  // Throws Error if the member is missing, damaged or encrypted, or unpacks to more than `most_bytes`.
+
+  // The rest throw Error if the member is missing, damaged or encrypted, and past kMaxBytesThroughZip.
+  // Unpacked, as the archive states it.
+  uint64_t size_of(const std::string& member) const { return entry_of(member).size; }
+  // Also throws if it unpacks to more than `most_bytes`.
   std::string read(const std::string& member, size_t most_bytes) const;
+  // Up to `size` bytes at `offset`. Parts of a compressed file are cheapest in ascending order.
+  std::string read_part(const std::string& member, uint64_t offset, size_t size) const;
 
  private:
+  struct Entry {
+    uint64_t index = 0;
+    uint64_t size = 0;
+    bool compressed = false;
+  };
+  // The member that was read last, and how far.
+  struct Cursor {
+    std::unique_ptr<zip_file, int (*)(zip_file*)> file{nullptr, nullptr};
+    std::string member;
+    uint64_t position = 0;
+  };
+
+  const Entry& entry_of(const std::string& member) const;
+  void open(const std::string& member) const;
+  void require_allowance(const std::string& member, uint64_t size) const;
+  // Unpacks up to `size` more bytes, onto the end of `kept` unless that is null.
+  void advance(uint64_t size, std::string* kept) const;
+
   std::unique_ptr<zip, void (*)(zip*)> archive_;
+  std::stop_token stop_;
+  std::map<std::string, Entry> entries_;
+  mutable Cursor cursor_;
+  mutable uint64_t unpacked_ = 0;
 };
 
 }  // namespace shapescope

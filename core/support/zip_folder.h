@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace shapescope {
+
+class ZipArchive;
+
+// The files in and below one folder of a zip archive, such as the weights beside a model.
+class ZipFolder {
+ public:
+  // `folder` is empty or ends in a slash. The archive must outlive this.
+  ZipFolder(const ZipArchive& archive, std::string folder) : archive_(archive), folder_(std::move(folder)) {}
+
+  // Nothing if there is no such file, or if `relative` leaves the folder.
+  std::optional<uint64_t> size_of(const std::string& relative) const;
+  // Exactly `size` bytes at `offset`, or nothing if the file lacks them. Throws Error as ZipArchive::read_part does.
+  std::optional<std::string> read_part(const std::string& relative, uint64_t offset, size_t size) const;
+
+ private:
+  const ZipArchive& archive_;
+  std::string folder_;
+};
+
+}  // namespace shapescope
