@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/support/error.h"
+#include "core/support/file.h"
 #include "core/support/text.h"
 
 namespace shapescope {
@@ -16,6 +17,17 @@ constexpr std::string_view kSavedModel =
     "Keras model as .keras";
 constexpr std::string_view kCompiledCoreMl =
     "this is a compiled Core ML model (.mlmodelc); open the .mlmodel or .mlpackage that it was compiled from";
+
+// A file that tells what its folder is.
+struct FolderSign {
+  std::string_view file;
+  std::string_view refusal;
+};
+
+constexpr FolderSign kFolderSigns[] = {{"saved_model.pb", kSavedModel},
+                                       {"saved_model.pbtxt", kSavedModel},
+                                       {"coremldata.bin", kCompiledCoreMl},
+                                       {"model.espresso.net", kCompiledCoreMl}};
 
 }  // namespace
 
@@ -46,12 +58,16 @@ void refuse_foreign_file(std::string_view bytes) {
 }
 
 void refuse_foreign_folder(const std::string& path) {
-  const auto holds = [&](std::string_view name) {
+  for (const FolderSign& sign : kFolderSigns) {
     std::error_code ignored;
-    return std::filesystem::exists(std::filesystem::path(path) / name, ignored);
-  };
-  if (holds("saved_model.pb") || holds("saved_model.pbtxt")) fail("{}: {}", path, kSavedModel);
-  if (holds("coremldata.bin") || holds("model.espresso.net")) fail("{}: {}", path, kCompiledCoreMl);
+    if (std::filesystem::exists(std::filesystem::path(path) / sign.file, ignored)) fail("{}: {}", path, sign.refusal);
+  }
+}
+
+void refuse_foreign_member(const std::string& member) {
+  for (const FolderSign& sign : kFolderSigns) {
+    if (file_name_of(member) == sign.file) fail("{}", sign.refusal);
+  }
 }
 
 void refuse_unknown_file(std::string_view bytes) {

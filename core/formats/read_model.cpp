@@ -1,5 +1,7 @@
 #include "core/formats/read_model.h"
 
+#include <filesystem>
+
 #include "core/formats/coreml/coreml.h"
 #include "core/formats/dl4j/dl4j.h"
 #include "core/formats/foreign.h"
@@ -7,7 +9,10 @@
 #include "core/formats/onnx/onnx.h"
 #include "core/formats/tflite/tflite.h"
 #include "core/formats/utf16.h"
+#include "core/formats/zipped_model.h"
 #include "core/support/file.h"
+#include "core/support/text.h"
+#include "core/support/zip_folder.h"
 
 namespace shapescope {
 namespace {
@@ -25,28 +30,74 @@ constexpr FormatReader kFormatReaders[] = {{tflite::recognizes, tflite::read},
                                            {onnx::recognizes, onnx::read},
                                            {coreml::recognizes, coreml::read}};
 
-std::shared_ptr<const Model> read_by_content(ModelFile file, const ReadOptions& options) {
+// What the archives around a file have used up.
+struct Unpacked {
+  int depth = 0;
+  size_t bytes = 0;
+};
+
+std::shared_ptr<const Model> read_by_content(ModelFile file, const ReadOptions& options, Unpacked around = {});
+
+std::shared_ptr<const Model> read_member(const ZipArchive& archive, const std::string& member,
+                                         const ReadOptions& options, Unpacked around) {
+  if (around.depth == kMaxZipNesting) fail("zip archives are nested past the limit of {}", kMaxZipNesting);
+  if (archive.size_of(member) > kMaxZippedModelBytes - around.bytes) {
+    fail("{} unpacks to more than the limit of {}; unpack the archive and open the model inside", printable(member),
+         short_bytes(static_cast<double>(kMaxZippedModelBytes)));
+  }
+  const std::string bytes = archive.read(member, kMaxZippedModelBytes);
+  ZipFolder folder(archive, member.substr(0, member.rfind('/') + 1));
+  try {
+    if (bytes.empty()) fail("the file is empty");
+    return read_by_content({.bytes = bytes, .archive = &folder}, options,
+                           {around.depth + 1, around.bytes + bytes.size()});
+  } catch (const Error& error) {
+    fail("{}: {}", printable(member), error.what());
+  }
+}
+
+std::shared_ptr<const Model> read_by_content(ModelFile file, const ReadOptions& options, Unpacked around) {
+  if (is_zip(file.bytes)) {
+    const ZipArchive archive(file.bytes, options.stop);
+    if (const std::optional<std::string> member = find_zipped_model(archive, file.bytes))
+      return read_member(archive, *member, options, around);
+  }
   const std::optional<std::string> text = text_from_utf16(file.bytes);
-  if (text) file = {*text, file.path};
-  refuse_foreign_file(file.bytes);
+  if (text) file = {.bytes = *text, .path = file.path, .archive = file.archive};
+  if (!is_zip(file.bytes)) refuse_foreign_file(file.bytes);
   for (const FormatReader& reader : kFormatReaders) {
     if (!reader.recognizes(file.bytes)) continue;
     std::shared_ptr<const Model> model = reader.read(file, options);
     if (!options.input_types.empty() && model->format != "dl4j")
       fail("an input type can only be stated for a DL4J model, and this is {}", model->format);
+    // Refuses a name where the format has no entry points.
+    if (model->entry_points.all.empty()) choose_entry_point({}, options.entry_point, {});
     return model;
   }
   refuse_unknown_file(file.bytes);
+}
+
+// Keras 3 writes a folder in place of the archive when it is told not to zip, and in Hugging Face's repositories.
+std::optional<std::string> model_in_keras_folder(const std::filesystem::path& folder) {
+  const auto holds = [&](std::string_view name) {
+    std::error_code ignored;
+    return std::filesystem::exists(folder / name, ignored);
+  };
+  const bool named_keras = extension_of((folder / "").parent_path()) == ".keras";
+  if (!holds("config.json") || !(named_keras || holds("metadata.json") || holds("model.weights.h5")))
+    return std::nullopt;
+  return (folder / "config.json").string();
 }
 
 }  // namespace
 
 std::shared_ptr<const Model> read_model(const std::string& path, const ReadOptions& options) {
   refuse_foreign_folder(path);
-  const std::string model_path = coreml::model_in_package(path).value_or(path);
+  const std::optional<std::string> in_package = coreml::model_in_package(path);
+  const std::string model_path = in_package ? *in_package : model_in_keras_folder(path).value_or(path);
   MappedFile file(model_path);
   try {
-    return read_by_content({file.bytes(), model_path, &file}, options);
+    return file.read([&] { return read_by_content({file.bytes(), model_path, &file}, options); });
   } catch (const Error& error) {
     fail("{}: {}", path, error.what());
   }

@@ -58,7 +58,7 @@ std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& opti
   draft.builder.add_fact("kind", std::string(kind.name));
   draft.builder.add_fact("specification", version_fact(model.integer(1)));
   add_metadata(draft.builder, model.message(2).message(100));
-  add_model(draft, model);
+  add_model(draft, model, options);
   return draft.builder.finish();
 }
 

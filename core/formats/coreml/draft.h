@@ -29,7 +29,7 @@ class Scope {
 class ModelDraft {
  public:
   ModelDraft(const ModelFile& file, const ReadOptions& options)
-      : builder("coreml", options.stop), path(file.path), keeps_attributes(options.keep_attributes) {}
+      : builder("coreml", options.stop), file(file), keeps_attributes(options.keep_attributes) {}
 
   ValueId add_input(std::string_view name, Declared declared);
   // The newest value of a name has it plain, unless an input does.
@@ -39,7 +39,7 @@ class ModelDraft {
   LayerId add_layer(std::string_view name, std::string_view op, GraphId graph);
 
   ModelBuilder builder;
-  std::string path;
+  const ModelFile& file;
   bool keeps_attributes;
   std::string stage;  // the pipeline stages around the layers being added
 

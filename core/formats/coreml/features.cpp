@@ -7,6 +7,8 @@ namespace {
 
 constexpr Message::Tag kEnumeratedSizes = 21;
 constexpr Message::Tag kSizeRanges = 31;
+constexpr Message::Tag kFunctions = 20;
+constexpr Message::Tag kDefaultFunction = 21;
 
 DimSpec size_range(Message range, std::string_view feature) {
   const int64_t least = range.integer(1);
@@ -155,22 +157,38 @@ bool Feature::is_flexible() const {
   return !declared.shape || !std::ranges::all_of(*declared.shape, &DimSpec::is_fixed);
 }
 
-Interface read_interface(Message description) {
+EntryPoints read_functions(Message description) {
+  EntryPoints offered{.kind = EntryPoints::Kind::kFunction};
+  for (const Message function : description.messages(kFunctions)) {
+    const auto add_ports = [&](std::vector<Port>& ports, Message::Tag tag) {
+      for (const Message feature : function.messages(tag))
+        ports.push_back({std::string(feature.text(1)), std::string(feature.text(1))});
+    };
+    EntryPoint& entry_point = offered.all.emplace_back(EntryPoint{std::string(function.text(1))});
+    add_ports(entry_point.inputs, 2);
+    add_ports(entry_point.inputs, 6);
+    add_ports(entry_point.outputs, 3);
+  }
+  const std::string_view default_name = description.text(kDefaultFunction);
+  std::ranges::stable_partition(offered.all, [&](const EntryPoint& each) { return each.name == default_name; });
+  return offered;
+}
+
+Interface read_interface(Message description, std::string_view function_name) {
   Interface interface{.label_output = description.text(11), .scores_output = description.text(12)};
   add_features(interface.inputs, description, 1);
   add_features(interface.inputs, description, 13);
   add_features(interface.outputs, description, 10);
-  const std::vector<Message> functions = description.messages(20);
+  const std::vector<Message> functions = description.messages(kFunctions);
   if (functions.empty()) return interface;
 
-  const std::string_view default_name = description.text(21);
-  const auto named = std::ranges::find(functions, default_name, [](Message function) { return function.text(1); });
+  if (function_name.empty()) function_name = description.text(kDefaultFunction);
+  const auto named = std::ranges::find(functions, function_name, [](Message function) { return function.text(1); });
   const Message function = named == functions.end() ? functions.front() : *named;
   interface = {.function = function.text(1), .label_output = function.text(4), .scores_output = function.text(5)};
   add_features(interface.inputs, function, 2);
   add_features(interface.inputs, function, 6);
   add_features(interface.outputs, function, 3);
-  for (const Message other : functions) interface.all_functions.emplace_back(other.text(1));
   return interface;
 }
 

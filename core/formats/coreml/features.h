@@ -25,7 +25,6 @@ struct Interface {
   std::vector<Feature> inputs;
   std::vector<Feature> outputs;
   std::string_view function;  // empty unless the model has several
-  std::vector<std::string> all_functions;
   std::string_view label_output;  // of a classifier
   std::string_view scores_output;
 };
@@ -33,8 +32,11 @@ struct Interface {
 // A size of 0 is how some writers leave one open.
 ShapeSpec stated_shape(const Integers& sizes);
 
-// Of the default function, where there are several.
-Interface read_interface(Message description);
+// The functions that the description lists, of which the default one is chosen; none in a model of one function.
+EntryPoints read_functions(Message description);
+
+// Of this function where there are several, and without a name of the default one.
+Interface read_interface(Message description, std::string_view function_name = {});
 
 // The axes of S×B×C×H×W that a feature of this rank lacks.
 Integers axes_added_by_rank5(size_t rank);

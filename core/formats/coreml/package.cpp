@@ -4,29 +4,27 @@
 
 #include "core/formats/coreml/coreml.h"
 #include "core/formats/utf16.h"
+#include "core/support/companion.h"
 #include "core/support/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::coreml {
-namespace {
 
-std::string root_item_path(const std::string& manifest_path) {
-  constexpr size_t kMaxManifestBytes = 1 << 20;
-  const MappedFile file(manifest_path);
-  if (file.bytes().size() > kMaxManifestBytes)
-    fail("{} is past the limit of {} for a manifest", manifest_path, short_bytes(kMaxManifestBytes));
-  const std::string text = text_from_utf16(file.bytes()).value_or(std::string(file.bytes()));
-  const nlohmann::json manifest = nlohmann::json::parse(text, nullptr, false);
-  if (manifest.is_discarded()) fail("{} is damaged: it is not valid JSON", manifest_path);
+std::string model_in_manifest(std::string_view manifest, const std::string& name) {
+  if (manifest.size() > kMaxManifestBytes)
+    fail("{} is past the limit of {} for a manifest", name, short_bytes(kMaxManifestBytes));
+  if (mentions(manifest.substr(0, 64), "version https://git-lfs"))
+    fail("{} is a Git LFS pointer; run 'git lfs pull' to fetch the package", name);
+  const std::string text = text_from_utf16(manifest).value_or(std::string(manifest));
+  const nlohmann::json entries = nlohmann::json::parse(text, nullptr, false);
+  if (entries.is_discarded()) fail("{} is damaged: it is not valid JSON", name);
   try {
-    const auto& root = manifest.at("rootModelIdentifier").get_ref<const std::string&>();
-    return manifest.at("itemInfoEntries").at(root).at("path").get<std::string>();
+    const auto& root = entries.at("rootModelIdentifier").get_ref<const std::string&>();
+    return "Data/" + entries.at("itemInfoEntries").at(root).at("path").get<std::string>();
   } catch (const nlohmann::json::exception&) {
-    fail("{} does not say which item of the package is its model", manifest_path);
+    fail("{} does not say which item of the package is its model", name);
   }
 }
-
-}  // namespace
 
 std::optional<std::string> model_in_package(const std::string& path) {
   namespace fs = std::filesystem;
@@ -35,19 +33,18 @@ std::optional<std::string> model_in_package(const std::string& path) {
   if (!is_manifest && !fs::is_directory(path, ignored)) return std::nullopt;
   const fs::path folder = is_manifest ? folder_of(path) : path;
   const fs::path manifest = is_manifest ? fs::path(path) : folder / "Manifest.json";
-  std::string item = "com.apple.CoreML/model.mlmodel";
+  std::string item = "Data/com.apple.CoreML/model.mlmodel";
   if (fs::exists(manifest, ignored)) {
-    if (!path_inside(folder, manifest.filename()))
-      fail("{} is a link to a file outside the package", manifest.string());
-    item = root_item_path(manifest);
-  } else if (!fs::exists(folder / "Data" / item, ignored)) {
+    const MappedFile file(manifest);
+    item = file.read([&] { return model_in_manifest(file.bytes(), manifest); });
+  } else if (!fs::exists(folder / item, ignored)) {
     if (extension_of((folder / "").parent_path()) == ".mlpackage")
       fail("the package {} has neither a Manifest.json nor a model", path);
     return std::nullopt;
   }
-  const std::optional<std::string> model = path_inside(folder, fs::path("Data") / item);
+  std::optional<std::string> model = companion_path(manifest, item);
   if (!model) fail("the model of {}, '{}', is outside the package", folder.string(), item);
-  if (!fs::exists(*model, ignored)) fail("the package {} lacks its model, Data/{}", folder.string(), item);
+  if (!fs::exists(*model, ignored)) fail("the package {} lacks its model, {}", folder.string(), item);
   return model;
 }
 

@@ -22,7 +22,7 @@ class PipelineReader {
     if (depth > kMaxNesting) fail("pipelines are nested past the limit of {}", kMaxNesting);
     const ModelKind kind = kind_of(stage);
     const Message body = stage.message(kind.tag);
-    const Interface interface = read_interface(stage.message(2));
+    const Interface interface = depth == 0 ? whole_ : read_interface(stage.message(2));
     switch (kind.holds) {
       case ModelKind::Holds::kNetwork:
         return add_network_stage(body, interface);
@@ -164,12 +164,11 @@ class PipelineReader {
 
 }  // namespace
 
-void add_model(ModelDraft& draft, Message model) {
-  const Interface interface = read_interface(model.message(2));
-  if (interface.all_functions.size() > 1) {
-    draft.builder.add_fact(
-        "function", fmt::format("{}, the default of {}", interface.function, join(interface.all_functions, ", ")));
-  }
+void add_model(ModelDraft& draft, Message model, const ReadOptions& options) {
+  EntryPoints& functions = draft.builder.model().entry_points = read_functions(model.message(2));
+  functions.chosen = choose_entry_point(functions, options.entry_point, options.input_names);
+  const Interface interface = read_interface(model.message(2), functions.choice());
+  if (!interface.function.empty()) draft.builder.add_fact("function", std::string(interface.function));
   PipelineReader reader(draft, interface);
   reader.add_stage(model, 0);
   reader.finish();

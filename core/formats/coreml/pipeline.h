@@ -6,6 +6,6 @@
 namespace shapescope::coreml {
 
 // Adds a model's inputs, layers and outputs. Any model is read as a pipeline, which may have just one stage.
-void add_model(ModelDraft& draft, Message model);
+void add_model(ModelDraft& draft, Message model, const ReadOptions& options);
 
 }  // namespace shapescope::coreml

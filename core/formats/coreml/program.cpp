@@ -45,7 +45,7 @@ class ProgramReader {
       const ValueId value = model_.add_value(output.text(1), scope.graph());
       // A variable and a value both keep their type in field 2.
       builder_.value(value).constant =
-          std::make_shared<const Tensor>(read_constant(literal.value_or(output), model_.path));
+          std::make_shared<const Tensor>(read_constant(literal.value_or(output), model_.file));
       if (literal) {
         literals_[value] = *literal;
       } else {
@@ -56,7 +56,7 @@ class ProgramReader {
   }
 
   Bound bind_literal(std::string_view parameter, Message literal, GraphId graph) {
-    return {parameter, builder_.add_constant("", read_constant(literal, model_.path), graph), literal};
+    return {parameter, builder_.add_constant("", read_constant(literal, model_.file), graph), literal};
   }
 
   // `missing` gets a name that stands for no variable.

@@ -3,8 +3,10 @@
 #include <array>
 #include <cstring>
 
+#include "core/support/companion.h"
 #include "core/support/file.h"
 #include "core/support/limits.h"
+#include "core/support/zip_folder.h"
 
 namespace shapescope::coreml {
 namespace {
@@ -40,8 +42,15 @@ Declared read_tensor_type(Message type) {
   return declared;
 }
 
+std::optional<std::string> read_beside_model(const ModelFile& file, const std::string& name, uint64_t offset,
+                                             size_t size) {
+  if (file.archive != nullptr) return file.archive->read_part(name, offset, size);
+  const std::optional<std::string> path = file.path.empty() ? std::nullopt : companion_path(file.path, name);
+  return path ? read_file_part(*path, offset, size) : std::nullopt;
+}
+
 // A record of the weight file starts with a marker, a type, the size of its data and where that is.
-std::optional<std::string> small_weight_record(Message reference, const std::string& model_path) {
+std::optional<std::string> small_weight_record(Message reference, const ModelFile& file) {
   constexpr std::string_view kBesideModel = "@model_path/";
   constexpr uint32_t kMarker = 0xDEADBEEF;
   struct Header {
@@ -50,16 +59,13 @@ std::optional<std::string> small_weight_record(Message reference, const std::str
     uint64_t size;
     uint64_t offset;
   } header{};
-  const std::string_view name = reference.text(1);
-  if (model_path.empty() || !name.starts_with(kBesideModel)) return std::nullopt;
-  const std::optional<std::string> path =
-      path_inside(folder_of(model_path), std::string(name.substr(kBesideModel.size())));
-  const std::optional<std::string> bytes =
-      path ? read_file_part(*path, reference.integer(2), sizeof header) : std::nullopt;
+  if (!reference.text(1).starts_with(kBesideModel)) return std::nullopt;
+  const std::string name(reference.text(1).substr(kBesideModel.size()));
+  const std::optional<std::string> bytes = read_beside_model(file, name, reference.integer(2), sizeof header);
   if (!bytes) return std::nullopt;
   std::memcpy(&header, bytes->data(), sizeof header);
   if (header.marker != kMarker || header.size > kMaxFoldedElements * sizeof(int64_t)) return std::nullopt;
-  return read_file_part(*path, header.offset, header.size);
+  return read_beside_model(file, name, header.offset, header.size);
 }
 
 }  // namespace
@@ -83,7 +89,7 @@ Integers sizes_of(const Declared& type) {
   return sizes;
 }
 
-Tensor read_constant(Message value, const std::string& model_path) {
+Tensor read_constant(Message value, const ModelFile& file) {
   const Declared declared = read_value_type(value.message(kTypeOfValue));
   const ElementType type = declared.type;
   const Integers sizes = sizes_of(declared);
@@ -92,7 +98,7 @@ Tensor read_constant(Message value, const std::string& model_path) {
   if (const std::optional<Message> reference = value.find(kValueInFile)) {
     // Floats in the weight file are weights; integers there may be sizes.
     const std::optional<std::string> bytes =
-        is_integer(type) ? small_weight_record(*reference, model_path) : std::nullopt;
+        is_integer(type) ? small_weight_record(*reference, file) : std::nullopt;
     return bytes ? constant_tensor(type, sizes, *bytes) : weight_tensor(type, sizes);
   }
   const Message stored = value.message(kImmediateValue).message(1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/coreml/message.h"
+#include "core/formats/read_model.h"
 #include "core/graph/model.h"
 
 // The types and constants of an ML Program.
@@ -13,7 +14,7 @@ Declared read_value_type(Message type);
 Integers sizes_of(const Declared& type);
 
 // Small tensors get their elements, from the weight file beside `model_path` if they are there and it is.
-Tensor read_constant(Message value, const std::string& model_path);
+Tensor read_constant(Message value, const ModelFile& file);
 
 // Empty unless the value is text.
 std::string_view constant_text(Message value);

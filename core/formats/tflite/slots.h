@@ -40,7 +40,11 @@ inline constexpr int kName = 0, kBuffer = 1;
 }
 
 namespace signature {
-inline constexpr int kKey = 2, kSubgraph = 4;
+inline constexpr int kInputs = 0, kOutputs = 1, kKey = 2, kSubgraph = 4;
+}
+
+namespace port {
+inline constexpr int kName = 0, kTensor = 1;
 }
 
 }  // namespace shapescope::tflite::slot

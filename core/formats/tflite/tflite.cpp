@@ -64,7 +64,8 @@ class Reader {
   std::shared_ptr<const Model> read() {
     if (subgraphs_.empty()) fail("the TFLite file has no graph");
     read_facts();
-    read_graph(subgraphs_[0], kMainGraph, "");
+    choose_signature();
+    read_graph(main_, kMainGraph, "");
     return builder_.finish();
   }
 
@@ -100,26 +101,49 @@ class Reader {
       builder_.add_fact("least runtime", std::string(version.substr(0, version.find('\0'))));
       break;
     }
-    std::vector<std::string> others;
-    for (const Table& signature : root_.tables(slot::model::kSignatures)) {
-      const std::string key = signature.text(slot::signature::kKey);
-      if (signature.number<uint32_t>(slot::signature::kSubgraph) == 0) {
-        builder_.add_fact("signature", key);
-      } else {
-        others.push_back(key);
+  }
+
+  EntryPoint entry_point_of(const Table& signature) {
+    const Table& subgraph = item_of(subgraphs_, signature.number<uint32_t>(slot::signature::kSubgraph), "subgraph");
+    const std::vector<std::string> keys = keys_of(subgraph.tables(slot::subgraph::kTensors));
+    const auto ports_in = [&](int list) {
+      std::vector<Port> ports;
+      for (const Table& port : signature.tables(list)) {
+        const std::string& key = item_of(keys, port.number<uint32_t>(slot::port::kTensor), "tensor");
+        buffer_.count_as_read(key.size());
+        ports.push_back({port.text(slot::port::kName), key});
       }
-    }
-    if (!others.empty())
-      builder_.warn(kNoLayer, fmt::format("only the first signature is read, not {}", join(others, ", ")));
+      return ports;
+    };
+    return {signature.text(slot::signature::kKey), ports_in(slot::signature::kInputs),
+            ports_in(slot::signature::kOutputs)};
+  }
+
+  // The default is the first subgraph, which the interpreter runs when it is given no signature.
+  void choose_signature() {
+    std::vector<Table> signatures = root_.tables(slot::model::kSignatures);
+    const auto subgraph_of = [](const Table& signature) {
+      return signature.number<uint32_t>(slot::signature::kSubgraph);
+    };
+    std::ranges::stable_sort(signatures, {}, subgraph_of);
+    EntryPoints& offered = builder_.model().entry_points;
+    for (const Table& signature : signatures) offered.all.push_back(entry_point_of(signature));
+    offered.chosen = choose_entry_point(offered, options_.entry_point, options_.input_names);
+    main_ = subgraphs_[signatures.empty() ? 0 : subgraph_of(signatures[offered.chosen])];
+    if (signatures.empty()) return;
+    const EntryPoint& chosen = offered.all[offered.chosen];
+    builder_.add_fact("signature", chosen.name);
+    for (const Port& input : chosen.inputs) input_names_.emplace(input.tensor, input.name);
   }
 
   enum class Use : uint8_t { kInput, kRead, kWritten };
 
   // The file does not say that two inputs share a size, so no two get the same symbol.
-  std::string symbol_prefix(std::string_view input) {
-    const bool is_only_input = subgraphs_[0].bytes(slot::subgraph::kInputs, sizeof(int32_t)).size() == sizeof(int32_t);
+  std::string symbol_prefix(const std::string& input) {
+    const bool is_only_input = main_.bytes(slot::subgraph::kInputs, sizeof(int32_t)).size() == sizeof(int32_t);
     if (is_only_input) return "";
-    std::string prefix = short_name(input) + "_";
+    const auto named = input_names_.find(input);
+    std::string prefix = short_name(named == input_names_.end() ? input : named->second) + "_";
     while (!prefixes_.insert(prefix).second) prefix += fmt::format("{}_", prefixes_.size());
     return prefix;
   }
@@ -207,6 +231,8 @@ class Reader {
   ModelBuilder builder_;
   std::vector<Table> subgraphs_;
   std::vector<Table> buffers_;
+  Table main_;  // the chosen signature's subgraph
+  std::map<std::string, std::string> input_names_;  // in that signature, by tensor
   std::vector<OperatorCode> codes_;
   std::set<std::string> prefixes_;
 };
