@@ -1,16 +1,16 @@
 #include "app/gui/titles.h"
 
-#include <filesystem>
-
 #include "app/gui/samples.h"
+#include "core/support/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui {
 
 std::string source_title(const Source& source) {
   if (const Sample* sample = sample_of(source)) return sample->title;
-  const std::filesystem::path whole(source.path);
-  return printable((whole.has_filename() ? whole : whole.parent_path()).filename().string());
+  const std::string name = file_name_of(source.path);
+  // The entry point comes first, since a narrow tab cuts the end off.
+  return printable(source.entry_point.empty() ? name : fmt::format("{} of {}", source.entry_point, name));
 }
 
 std::string format_title(const Model& model) {
@@ -23,7 +23,7 @@ std::string format_title(const Model& model) {
 }
 
 std::string value_name(const Model& model, ValueId value) {
-  return model.values[value].name.empty() ? "unnamed" : printable(model.values[value].name);
+  return model.values[value].name.empty() ? "unnamed" : printable(name_with_port(model, value));
 }
 
 }  // namespace shapescope::gui
