@@ -23,8 +23,8 @@ std::string members_text(const std::vector<std::string>& members) {
   for (size_t i = 0; i < std::min(members.size(), kMostNamed); ++i) {
     // A package goes by its folder.
     const size_t package = members[i].find(".mlpackage/");
-    names.push_back(printable(package == std::string::npos ? members[i]
-                                                           : members[i].substr(0, members[i].find('/', package))));
+    names.push_back(
+        printable(package == std::string::npos ? members[i] : members[i].substr(0, members[i].find('/', package))));
   }
   return join(names, ", ") + (members.size() > kMostNamed ? " and more" : "");
 }

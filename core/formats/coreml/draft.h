@@ -4,6 +4,7 @@
 
 #include "core/formats/read_model.h"
 #include "core/graph/builder.h"
+#include "core/graph/settings.h"
 
 // What neural networks, programs and pipelines share while they become one Model.
 namespace shapescope::coreml {
@@ -29,7 +30,10 @@ class Scope {
 class ModelDraft {
  public:
   ModelDraft(const ModelFile& file, const ReadOptions& options)
-      : builder("coreml", options.stop), file(file), keeps_attributes(options.keep_attributes) {}
+      : builder("coreml", options.stop),
+        file(file),
+        keeps_attributes(options.keep_attributes || options.keep_settings),
+        asked(options.keep_settings) {}
 
   ValueId add_input(std::string_view name, Declared declared);
   // The newest value of a name has it plain, unless an input does.
@@ -41,6 +45,7 @@ class ModelDraft {
   ModelBuilder builder;
   const ModelFile& file;
   bool keeps_attributes;
+  AskedNames asked;   // the parameters that the layer at hand has read
   std::string stage;  // the pipeline stages around the layers being added
 
  private:

@@ -24,7 +24,7 @@ struct Feature {
 struct Interface {
   std::vector<Feature> inputs;
   std::vector<Feature> outputs;
-  std::string_view function;  // empty unless the model has several
+  std::string_view function;      // empty unless the model has several
   std::string_view label_output;  // of a classifier
   std::string_view scores_output;
 };

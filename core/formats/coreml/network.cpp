@@ -4,6 +4,7 @@
 
 #include "core/formats/coreml/network_layer.h"
 #include "core/formats/coreml/rules.h"
+#include "core/formats/coreml/settings.h"
 #include "core/graph/control.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
@@ -100,6 +101,7 @@ class NetworkReader {
     } catch (Substitute& substitute) {
       LayerDraft(model_, id).substitute(std::move(substitute.operation));
     }
+    if (kind && model_.asked.wanted()) state_settings(builder_.model(), model_.asked, id, *kind, layer.message(tag));
   }
 
   void add_outputs(LayerId id, const std::vector<std::string_view>& names, Scope& scope) {

@@ -94,6 +94,7 @@ const std::vector<NetworkLayer::Field>& NetworkLayer::fields_of(const LayerKind&
 }
 
 const NetworkLayer::Field& NetworkLayer::field(std::string_view name) const {
+  model_.asked.note(name);
   const std::vector<Field>& fields = fields_of(kind_);
   const auto found = std::ranges::find(fields, name, &Field::name);
   if (found == fields.end()) throw std::logic_error(fmt::format("the table gives {} no field {}", kind_.name, name));

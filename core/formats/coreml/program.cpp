@@ -2,6 +2,7 @@
 
 #include "core/formats/coreml/program_operation.h"
 #include "core/formats/coreml/program_value.h"
+#include "core/formats/coreml/settings.h"
 #include "core/graph/control.h"
 #include "core/support/limits.h"
 
@@ -123,6 +124,7 @@ class ProgramReader {
       parameters.take_all_operands();
       parameters.substitute(std::move(substitute.operation));
     }
+    if (model_.asked.wanted()) state_settings(builder_.model(), model_.asked, id, parameters.bound());
     for (size_t i = 0; i < outputs.size(); ++i) scope.bind(outputs[i].text(1), builder_.layer(id).outputs[i]);
   }
 

@@ -20,6 +20,7 @@ const OperationRow* find_operation_row(std::string_view name) {
 }
 
 const Bound* ProgramOperation::find(std::string_view name) const {
+  model_.asked.note(name);
   const auto found = std::ranges::find(bound_, name, &Bound::parameter);
   return found == bound_.end() ? nullptr : &*found;
 }
@@ -56,6 +57,7 @@ bool ProgramOperation::is_computed(std::string_view name) const {
 }
 
 Scalars ProgramOperation::known_elements(std::string_view name) const {
+  model_.asked.note(name);
   Scalars all;
   for (const Bound& bound : bound_) {
     if (bound.parameter != name) continue;

@@ -67,6 +67,7 @@ class ProgramOperation : public LayerDraft {
   Declared stored_output();
 
   void add_attributes();
+  std::span<const Bound> bound() const { return bound_; }
 
   using LayerDraft::finish;
   // Of the parameter "x" alone.

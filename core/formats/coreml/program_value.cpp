@@ -97,8 +97,7 @@ Tensor read_constant(Message value, const ModelFile& file) {
   if (!worth_folding(type, sizes)) return weight_tensor(type, sizes);
   if (const std::optional<Message> reference = value.find(kValueInFile)) {
     // Floats in the weight file are weights; integers there may be sizes.
-    const std::optional<std::string> bytes =
-        is_integer(type) ? small_weight_record(*reference, file) : std::nullopt;
+    const std::optional<std::string> bytes = is_integer(type) ? small_weight_record(*reference, file) : std::nullopt;
     return bytes ? constant_tensor(type, sizes, *bytes) : weight_tensor(type, sizes);
   }
   const Message stored = value.message(kImmediateValue).message(1);

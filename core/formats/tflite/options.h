@@ -28,6 +28,7 @@ class Options {
   Integers integers(std::string_view name) const;
 
   std::vector<Attribute> attributes() const;
+  std::span<const OptionField> fields() const { return fields_; }
 
  private:
   // -1 if these options have no such field.

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/formats/tflite/node.h"
+#include "core/formats/tflite/settings.h"
 #include "core/formats/tflite/slots.h"
 #include "core/formats/tflite/tensors.h"
 #include "core/ops/source.h"
@@ -219,6 +220,7 @@ class Reader {
     } else {
       node.emit(Unknown{unknown_operator_warning(code)});
     }
+    if (options_.keep_settings) state_settings(node, op, node.options.fields());
     if (!options_.keep_attributes) return;
     std::vector<Attribute>& attributes = builder_.layer(layer).attributes;
     attributes = code.custom ? custom_attributes(node.custom_options) : node.options.attributes();
@@ -231,7 +233,7 @@ class Reader {
   ModelBuilder builder_;
   std::vector<Table> subgraphs_;
   std::vector<Table> buffers_;
-  Table main_;  // the chosen signature's subgraph
+  Table main_;                                      // the chosen signature's subgraph
   std::map<std::string, std::string> input_names_;  // in that signature, by tensor
   std::vector<OperatorCode> codes_;
   std::set<std::string> prefixes_;
