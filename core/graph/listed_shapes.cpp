@@ -15,6 +15,7 @@ struct ListedAxis {
   Integers listed;
   ValueId input = kNoValue;
   bool replaced = false;  // the user's own range or symbol, which the list must not narrow
+  size_t order = 0;
 };
 
 bool may_be_shape(const Shape& shape, const Integers& listed) {
@@ -108,11 +109,11 @@ class ListedShapes {
       const bool replaced = inference_.bindings.inputs.contains(model_.values[input].name);
       for (size_t axis = 0; axis < shape_of(input).size(); ++axis) {
         if (shape_of(input)[axis].is_constant()) continue;
-        ListedAxis& open = axes.emplace_back(ListedAxis{shape_of(input)[axis], {}, input, replaced});
+        ListedAxis& open = axes.emplace_back(ListedAxis{shape_of(input)[axis], {}, input, replaced, axes.size()});
         for (const size_t place : allowed) open.listed.push_back(list_of(input)[place][axis]);
       }
     }
-    std::ranges::stable_partition(axes, &ListedAxis::replaced);
+    std::ranges::sort(axes, {}, [](const ListedAxis& axis) { return std::pair(!axis.replaced, axis.order); });
     return axes;
   }
 

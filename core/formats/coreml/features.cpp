@@ -169,8 +169,8 @@ EntryPoints read_functions(Message description) {
     add_ports(entry_point.inputs, 6);
     add_ports(entry_point.outputs, 3);
   }
-  const std::string_view default_name = description.text(kDefaultFunction);
-  std::ranges::stable_partition(offered.all, [&](const EntryPoint& each) { return each.name == default_name; });
+  const auto by_default = std::ranges::find(offered.all, description.text(kDefaultFunction), &EntryPoint::name);
+  if (by_default != offered.all.end()) std::rotate(offered.all.begin(), by_default, by_default + 1);
   return offered;
 }
 
