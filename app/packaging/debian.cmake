@@ -10,9 +10,10 @@ set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME shapescope)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "Reads ONNX, Core ML, TFLite, Keras and DL4J models.")
+# libavif and OpenGL are loaded at run time, where dpkg-shlibdeps cannot see them.
+string(REPLACE ".so." "" CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "${SHAPESCOPE_AVIF_SONAME}")
 if(SHAPESCOPE_GUI)
-  # GLFW loads OpenGL at run time, where dpkg-shlibdeps cannot see it.
-  set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "libgl1, hicolor-icon-theme")
+  string(APPEND CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS ", libgl1, hicolor-icon-theme")
 endif()
 
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libshapescope-dev)

@@ -13,8 +13,12 @@ int exif_orientation(std::string_view block) {
       exif_data_new_from_data(reinterpret_cast<const unsigned char*>(prefixed.data()), prefixed.size()),
       exif_data_unref);
   const ExifEntry* entry = exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
-  return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
+  if (entry == nullptr) return 1;
+  const ExifByteOrder order = exif_data_get_byte_order(exif.get());
+  if (entry->format == EXIF_FORMAT_SHORT && entry->size >= 2) return exif_get_short(entry->data, order);
+  // Against the standard, but written by some phones.
+  if (entry->format == EXIF_FORMAT_LONG && entry->size >= 4) return exif_get_slong(entry->data, order);
+  return 1;
 }
 
 }  // namespace shapescope::codec

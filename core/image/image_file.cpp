@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+#include <system_error>
+#include <utility>
 #include <vector>
 
 #include "core/image/codecs.h"
@@ -13,7 +16,9 @@
 namespace shapescope {
 namespace {
 
-enum class ImageFormat { kNone, kNpy, kPng, kJpeg, kBmp, kGif, kWebp, kTiff };
+constexpr size_t kImageMarkBytes = 32;
+
+bool is_lfs_pointer_text(std::string_view bytes) { return mentions(bytes.substr(0, 64), "version https://git-lfs"); }
 
 ImageFormat format_by_content(std::string_view bytes) {
   const auto has = [bytes](size_t at, std::string_view mark) {
@@ -26,8 +31,47 @@ ImageFormat format_by_content(std::string_view bytes) {
   if (has(0, "BM") && has(15, {"\0\0\0", 3})) return ImageFormat::kBmp;
   if (has(0, "GIF87a") || has(0, "GIF89a")) return ImageFormat::kGif;
   if (has(0, "RIFF") && has(8, "WEBP")) return ImageFormat::kWebp;
+  if (bytes.size() > 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '6' &&
+      mentions(" \t\n\r#", bytes.substr(2, 1))) {
+    return ImageFormat::kNetpbm;
+  }
+  if (has(4, "ftyp")) {
+    const std::string_view brands = bytes.substr(8, kImageMarkBytes - 8);
+    if (mentions(brands, "avif") || mentions(brands, "avis")) return ImageFormat::kAvif;
+    if (mentions(brands, "heic") || mentions(brands, "heix")) return ImageFormat::kHeic;
+  }
   const bool tiff = has(0, {"II*\0", 4}) || has(0, {"MM\0*", 4}) || has(0, {"II+\0", 4}) || has(0, {"MM\0+", 4});
   return tiff ? ImageFormat::kTiff : ImageFormat::kNone;
+}
+
+Image decode_as_stored(std::string_view bytes, ImageDetails& details, const ImageReadOptions& options) {
+  switch (details.format) {
+    case ImageFormat::kNpy:
+      return codec::decode_npy(bytes, details, options);
+    case ImageFormat::kPng:
+      return codec::decode_png(bytes, details);
+    case ImageFormat::kJpeg:
+      return codec::decode_jpeg(bytes, details);
+    case ImageFormat::kBmp:
+      return codec::decode_bmp(bytes);
+    case ImageFormat::kGif:
+      return codec::decode_gif(bytes);
+    case ImageFormat::kNetpbm:
+      return codec::decode_netpbm(bytes, details);
+    case ImageFormat::kWebp:
+      return codec::decode_webp(bytes, details);
+    case ImageFormat::kAvif:
+      return codec::decode_avif(bytes, details);
+    case ImageFormat::kTiff:
+      return codec::decode_tiff(bytes, details);
+    case ImageFormat::kHeic:
+      fail("HEIC images are not supported; convert it to PNG");
+    case ImageFormat::kNone:
+      break;
+  }
+  if (is_lfs_pointer_text(bytes))
+    fail("this is a Git LFS pointer, not the image; run 'git lfs pull' to fetch the file");
+  fail("it is not a {} file", kImageFormatNames);
 }
 
 // What a format can hold. Deep formats hold every element type and any number of channels.
@@ -38,6 +82,7 @@ struct ImageWriter {
   bool deep = false;
   bool uint16 = false;
   bool grey = true;
+  bool colour = true;
   bool alpha = true;
   bool lossy = false;
 };
@@ -49,6 +94,18 @@ constexpr auto kImageWriters = std::to_array<ImageWriter>({
     {.name = "JPEG", .extensions = {".jpg", ".jpeg"}, .encode = codec::encode_jpeg, .alpha = false, .lossy = true},
     {.name = "BMP", .extensions = {".bmp", ".bmp"}, .encode = codec::encode_bmp, .grey = false},
     {.name = "WebP", .extensions = {".webp", ".webp"}, .encode = codec::encode_webp, .grey = false},
+    {.name = "PPM",
+     .extensions = {".ppm", ".ppm"},
+     .encode = codec::encode_netpbm,
+     .uint16 = true,
+     .grey = false,
+     .alpha = false},
+    {.name = "PGM",
+     .extensions = {".pgm", ".pgm"},
+     .encode = codec::encode_netpbm,
+     .uint16 = true,
+     .colour = false,
+     .alpha = false},
 });
 
 const ImageWriter& writer_for(const std::string& path) {
@@ -56,13 +113,15 @@ const ImageWriter& writer_for(const std::string& path) {
   for (const ImageWriter& writer : kImageWriters) {
     if (std::ranges::count(writer.extensions, extension) > 0) return writer;
   }
-  fail("cannot tell which format to write {} in: end its name in .png, .npy, .tif, .jpg, .bmp or .webp", path);
+  fail("cannot tell which format to write {} in: end its name in .png, .npy, .tif, .jpg, .bmp, .webp, .ppm or .pgm",
+       path);
 }
 
 // Which of the image's channels the file gets.
 std::vector<int> channels_to_write(const ImageWriter& writer, int channels, std::vector<std::string>& notes) {
   if (channels > 4)
     fail("{} holds at most 4 channels, and the image has {}: write .npy or .tif", writer.name, channels);
+  if (channels >= 3 && !writer.colour) fail("{} holds only grey, and the image has colours: write .ppm", writer.name);
   std::vector<int> kept = channels >= 3 ? std::vector{0, 1, 2} : std::vector<int>(writer.grey ? 1 : 3, 0);
   if (channels < 3 && !writer.grey) notes.push_back(fmt::format("grey was written as RGB in {}", writer.name));
   if (channels % 2 == 0 && writer.alpha) kept.push_back(channels - 1);
@@ -72,6 +131,14 @@ std::vector<int> channels_to_write(const ImageWriter& writer, int channels, std:
 }
 
 }  // namespace
+
+uint32_t codec::header_number(std::string_view bytes, size_t at, size_t size, bool big_endian) {
+  if (at + size > bytes.size()) fail("the image is cut short");
+  uint32_t value = 0;
+  for (size_t i = 0; i < size; ++i)
+    value = value << 8 | static_cast<uint8_t>(bytes[at + (big_endian ? i : size - 1 - i)]);
+  return value;
+}
 
 void codec::check_unpacked_size(int64_t width, int64_t height, int64_t channels, ElementType type) {
   if (std::min({width, height, channels}) < 1 || std::max({width, height, channels}) > kMaxImageSide) {
@@ -84,37 +151,40 @@ void codec::check_unpacked_size(int64_t width, int64_t height, int64_t channels,
   }
 }
 
-bool looks_like_image(std::string_view bytes) { return format_by_content(bytes) != ImageFormat::kNone; }
-
-Image decode_image(std::string_view bytes, ImageDetails* details) {
-  ImageDetails unwanted;
-  ImageDetails& found = details != nullptr ? *details : unwanted;
-  found = {};
-  switch (format_by_content(bytes)) {
-    case ImageFormat::kNpy:
-      return codec::decode_npy(bytes, found);
-    case ImageFormat::kPng:
-      return codec::decode_png(bytes);
-    case ImageFormat::kJpeg:
-      return codec::decode_jpeg(bytes);
-    case ImageFormat::kBmp:
-      return codec::decode_bmp(bytes);
-    case ImageFormat::kGif:
-      return codec::decode_gif(bytes);
-    case ImageFormat::kWebp:
-      return codec::decode_webp(bytes);
-    case ImageFormat::kTiff:
-      return codec::decode_tiff(bytes, found);
-    case ImageFormat::kNone:
-      break;
-  }
-  fail("it is not a PNG, JPEG, BMP, GIF, WebP, TIFF or .npy file");
+ImageReadOptions options_for_resized(const Image& source, const ImageDetails& details,
+                                     std::optional<ChannelOrder> order) {
+  if (!order && details.channel_axis) order = details.order.channels;
+  return {.upright = false, .channels = source.channels(), .order = order};
 }
 
-Image read_image(const std::string& path, ImageDetails* details) {
+bool looks_like_image(std::string_view bytes) { return format_by_content(bytes) != ImageFormat::kNone; }
+
+bool is_image_file(const std::string& path) {
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(path, error);
+  const std::optional<std::string> start = read_file_part(path, 0, std::min<uintmax_t>(size, kImageMarkBytes));
+  if (!start) return false;
+  return looks_like_image(*start) ||
+         (is_lfs_pointer_text(*start) &&
+          is_one_of(extension_of(path), {".png", ".jpg", ".jpeg", ".webp", ".avif", ".tif", ".tiff", ".bmp", ".gif",
+                                         ".ppm", ".pgm", ".pbm", ".pnm", ".npy"}));
+}
+
+Image decode_image(std::string_view bytes, ImageDetails* details, const ImageReadOptions& options) {
+  ImageDetails found{.format = format_by_content(bytes)};
+  Image image = decode_as_stored(bytes, found, options);
+  if (found.orientation < 1 || found.orientation > 8) found.orientation = 1;
+  if (options.upright && !found.stored_upright()) image = oriented(image, found.orientation);
+  if (details != nullptr) *details = std::move(found);
+  return image;
+}
+
+Image read_image(const std::string& path, ImageDetails* details, const ImageReadOptions& options) {
   const MappedFile file(path);
   try {
-    return decode_image(file.bytes(), details);
+    return decode_image(file.bytes(), details, options);
+  } catch (const AmbiguousArray& doubt) {
+    throw AmbiguousArray(fmt::format("cannot tell how to read {}: {}", path, doubt.what()), doubt.shape());
   } catch (const Error& error) {
     fail("cannot read {}: {}", path, error.what());
   }
@@ -122,10 +192,12 @@ Image read_image(const std::string& path, ImageDetails* details) {
 
 void check_image_extension(const std::string& path) { writer_for(path); }
 
-EncodedImage encode_image(const std::string& name, const Image& image, bool channel_axis) {
+bool keeps_floats(const std::string& path) { return writer_for(path).deep; }
+
+EncodedImage encode_image(const std::string& name, const Image& image, bool channel_axis, ArrayOrder order) {
   const ImageWriter& writer = writer_for(name);
   if (writer.deep) {
-    return {.bytes = writer.encode != nullptr ? writer.encode(image) : codec::encode_npy(image, channel_axis)};
+    return {.bytes = writer.encode != nullptr ? writer.encode(image) : codec::encode_npy(image, channel_axis, order)};
   }
   std::vector<std::string> notes;
   const std::vector<int> channels = channels_to_write(writer, image.channels(), notes);
@@ -144,8 +216,8 @@ EncodedImage encode_image(const std::string& name, const Image& image, bool chan
   return {.bytes = writer.encode(current()), .note = join(notes, "; ")};
 }
 
-std::string write_image(const std::string& path, const Image& image, bool channel_axis) {
-  const EncodedImage encoded = encode_image(path, image, channel_axis);
+std::string write_image(const std::string& path, const Image& image, bool channel_axis, ArrayOrder order) {
+  const EncodedImage encoded = encode_image(path, image, channel_axis, order);
   write_file(path, encoded.bytes);
   return encoded.note;
 }

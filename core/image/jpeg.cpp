@@ -60,7 +60,7 @@ int jpeg_orientation(const jpeg_decompress_struct& codec) {
 
 }  // namespace
 
-Image decode_jpeg(std::string_view bytes) {
+Image decode_jpeg(std::string_view bytes, ImageDetails& details) {
   JpegErrors errors;
   jpeg_decompress_struct codec{.err = &errors};
   const std::unique_ptr<jpeg_decompress_struct, decltype(&jpeg_destroy_decompress)> release(&codec,
@@ -86,10 +86,10 @@ Image decode_jpeg(std::string_view bytes) {
       jpeg_read_scanlines(&codec, &row, 1);
     }
   });
-  const int orientation = jpeg_orientation(codec);
+  details.orientation = jpeg_orientation(codec);
   jpeg_abort_decompress(&codec);
   if (image.channels() == 4) image = inverted_inks_to_rgb(image);
-  return oriented(std::move(image), orientation);
+  return image;
 }
 
 std::string encode_jpeg(const Image& image) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 #include <vector>
 
 namespace shapescope {
@@ -55,8 +56,9 @@ Image with_channels(const Image& image, std::span<const int> channels) {
   return result;
 }
 
-Image oriented(Image image, int orientation) {
-  if (orientation < 2 || orientation > 8) return image;
+Image oriented(const Image& image, int orientation) {
+  // Bands of rows keep a transposed photograph's reads and writes in the cache.
+  constexpr int kBand = 32;
   const bool transposed = orientation >= 5;
   const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
   const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
@@ -64,15 +66,20 @@ Image oriented(Image image, int orientation) {
   const int height = image.height();
   Image result(transposed ? height : width, transposed ? width : height, image.channels(), image.type());
   const size_t size = element_bytes(image) * image.channels();
-  for (int y = 0; y < height; ++y) {
-    const int row = from_bottom ? height - 1 - y : y;
-    const std::byte* from = image.row<std::byte>(y);
-    for (int x = 0; x < width; ++x) {
-      const int column = from_right ? width - 1 - x : x;
-      std::byte* to = result.row<std::byte>(transposed ? column : row) + size * (transposed ? row : column);
-      std::memcpy(to, from + size * x, size);
+  const auto move_pixels = [&](auto pixel_size) {
+    for (int top = 0; top < height; top += kBand) {
+      for (int x = 0; x < width; ++x) {
+        const int column = from_right ? width - 1 - x : x;
+        for (int y = top; y < std::min(top + kBand, height); ++y) {
+          const int row = from_bottom ? height - 1 - y : y;
+          std::byte* to = result.row<std::byte>(transposed ? column : row) + pixel_size * (transposed ? row : column);
+          std::memcpy(to, image.row<std::byte>(y) + pixel_size * x, pixel_size);
+        }
+      }
     }
-  }
+  };
+  // A size that the compiler knows saves a call for each pixel of a photograph.
+  size == 3 ? move_pixels(std::integral_constant<size_t, 3>()) : move_pixels(size);
   return result;
 }
 

@@ -15,8 +15,8 @@ Image converted(const Image& image, ElementType type);
 // Channel k of the result is channel `channels[k]` of the image.
 Image with_channels(const Image& image, std::span<const int> channels);
 
-// Turned upright, for an EXIF or TIFF orientation of 1 to 8. Any other value leaves it as it is.
-Image oriented(Image image, int orientation);
+// A copy that is turned upright, for an EXIF or TIFF orientation of 2 to 8.
+Image oriented(const Image& image, int orientation);
 
 // From uint8 CMYK in which 255 is no ink, as JPEG stores it.
 Image inverted_inks_to_rgb(const Image& inks);

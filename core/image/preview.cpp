@@ -27,13 +27,40 @@ void spread_to_rgba(const T* values, size_t channels, int count, uint8_t* rgba, 
   }
 }
 
-// `rows` is two rows of an even number of RGBA pixels.
-template <typename Merge>
-void halve_rows(const std::vector<uint8_t>& rows, uint8_t* half, Merge merge) {
-  const uint8_t* top = rows.data();
-  const uint8_t* bottom = top + rows.size() / 2;
-  for (size_t i = 0; i < rows.size() / 2; i += 8) {
-    for (size_t c = i; c < i + 4; ++c) *half++ = merge(top[c], top[c + 4], bottom[c], bottom[c + 4]);
+// Four rows of RGBA pixels, each with one more pixel before it and two after it.
+using PreviewRows = std::array<std::vector<uint8_t>, 4>;
+
+// Of the 2x2 pixels in the middle.
+void halve_by_greatest(const PreviewRows& rows, size_t count, uint8_t* half) {
+  for (size_t x = 0; x < count; ++x) {
+    for (size_t i = 8 * x + 4; i < 8 * x + 8; ++i) {
+      *half++ = std::max({rows[1][i], rows[1][i + 4], rows[2][i], rows[2][i + 4]});
+    }
+  }
+}
+
+// Weights of 1, 3, 3, 1 on each axis. The mean of 2x2 pixels would let fine detail through as aliasing.
+void halve_smoothly(const PreviewRows& rows, size_t count, uint8_t* half) {
+  // The four channels go through together, in 16 bits each.
+  constexpr uint64_t kLowBytes = 0x00ff00ff00ff00ff;
+  constexpr uint64_t kHalves = 0x0020002000200020;
+  const std::array<const uint8_t*, 4> starts{rows[0].data(), rows[1].data(), rows[2].data(), rows[3].data()};
+  const auto column = [&](size_t x) {
+    const auto spread = [x](const uint8_t* row) {
+      uint32_t pixel = 0;
+      std::memcpy(&pixel, row + 4 * x, 4);
+      return (pixel | uint64_t{pixel} << 24) & kLowBytes;
+    };
+    return spread(starts[0]) + 3 * (spread(starts[1]) + spread(starts[2])) + spread(starts[3]);
+  };
+  uint64_t left = column(0) + 3 * column(1);
+  for (size_t x = 0; x < count; ++x) {
+    const uint64_t third = column(2 * x + 2);
+    const uint64_t fourth = column(2 * x + 3);
+    const uint64_t mean = (left + 3 * third + fourth + kHalves) >> 6 & kLowBytes;
+    const auto pixel = static_cast<uint32_t>(mean | mean >> 24);
+    std::memcpy(half + 4 * x, &pixel, 4);
+    left = third + 3 * fourth;
   }
 }
 
@@ -114,27 +141,35 @@ Preview Preview::of_difference(const std::shared_ptr<const Image>& a, const std:
 }
 
 Preview::Preview(const Image& image, RowPainter paint, bool keep_greatest, const std::stop_token& stop)
-    : width_(image.width()), height_(image.height()), paint_(std::move(paint)) {
-  std::vector<float> scratch;
+    : width_(image.width()), height_(image.height()), keeps_greatest_(keep_greatest), paint_(std::move(paint)) {
   for (int level = 0; std::max(width(level), height(level)) > kSmallestPreview; ++level) {
-    Image half((width(level) + 1) / 2, (height(level) + 1) / 2, 4, ElementType::kUint8);
-    std::vector<uint8_t> rows(half.row_bytes() * 4);
-    for (int y = 0; y < half.height(); ++y) {
-      if (stop.stop_requested()) throw Cancelled();
-      for (int k = 0; k < 2; ++k) {
-        uint8_t* row = rows.data() + k * rows.size() / 2;
-        paint_row(level, 0, std::min(2 * y + k, height(level) - 1), width(level), row, scratch);
-        if (width(level) % 2 == 1) std::memcpy(row + 4 * width(level), row + 4 * (width(level) - 1), 4);
-      }
-      if (keep_greatest) {
-        halve_rows(rows, half.row<uint8_t>(y),
-                   [](int p, int q, int r, int s) { return std::max(std::max(p, q), std::max(r, s)); });
-      } else {
-        halve_rows(rows, half.row<uint8_t>(y), [](int p, int q, int r, int s) { return (p + q + r + s + 2) / 4; });
-      }
-    }
-    reduced_.push_back(std::move(half));
+    reduced_.push_back(halved(level, stop));
   }
+}
+
+Image Preview::halved(int level, const std::stop_token& stop) const {
+  const auto across = static_cast<size_t>(width(level));
+  Image half((width(level) + 1) / 2, (height(level) + 1) / 2, 4, ElementType::kUint8);
+  std::vector<float> scratch;
+  PreviewRows rows;
+  // Edge pixels are repeated.
+  const auto push_row = [&](int y) {
+    std::ranges::rotate(rows, rows.begin() + 1);
+    rows.back().resize(4 * (across + 3));
+    uint8_t* row = rows.back().data();
+    paint_row(level, 0, std::clamp(y, 0, height(level) - 1), width(level), row + 4, scratch);
+    std::memcpy(row, row + 4, 4);
+    for (size_t x = across + 1; x < across + 3; ++x) std::memcpy(row + 4 * x, row + 4 * across, 4);
+  };
+  push_row(-1);
+  push_row(0);
+  for (int y = 0; y < half.height(); ++y) {
+    if (stop.stop_requested()) throw Cancelled();
+    push_row(2 * y + 1);
+    push_row(2 * y + 2);
+    (keeps_greatest_ ? halve_by_greatest : halve_smoothly)(rows, half.width(), half.row<uint8_t>(y));
+  }
+  return half;
 }
 
 int Preview::level_for(double zoom) const {

@@ -53,6 +53,9 @@ class Preview {
   int width(int level = 0) const { return level == 0 ? width_ : reduced_[level - 1].width(); }
   int height(int level = 0) const { return level == 0 ? height_ : reduced_[level - 1].height(); }
 
+  // Whether it is a map of differences, which smoothing would fade.
+  bool keeps_greatest() const { return keeps_greatest_; }
+
   // The smallest level that still has a pixel for each one of the screen, at `zoom` screen pixels to a pixel.
   int level_for(double zoom) const;
 
@@ -64,10 +67,12 @@ class Preview {
   using RowPainter = std::function<void(int x, int y, int count, uint8_t* rgba, std::vector<float>& scratch)>;
 
   Preview(const Image& image, RowPainter paint, bool keep_greatest, const std::stop_token& stop);
+  Image halved(int level, const std::stop_token& stop) const;
   void paint_row(int level, int x, int y, int count, uint8_t* rgba, std::vector<float>& scratch) const;
 
   int width_;
   int height_;
+  bool keeps_greatest_;
   RowPainter paint_;
   std::vector<Image> reduced_;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "core/support/error.h"
 
@@ -75,6 +76,25 @@ ElementType image_type_for(const RawArray& array) {
   }
 }
 
+// In elements.
+struct ArrayStrides {
+  int64_t x = 0;
+  int64_t y = 0;
+  int64_t channel = 0;
+};
+
+ArrayStrides strides_of(const RawArray& array) {
+  ArrayStrides strides;
+  // The fastest axis first.
+  std::array axes{std::pair(&strides.channel, array.channels), std::pair(&strides.x, array.width),
+                  std::pair(&strides.y, array.height)};
+  if (array.channels_first) std::ranges::rotate(axes, axes.begin() + 1);
+  if (array.fortran_order) std::ranges::reverse(axes);
+  int64_t step = 1;
+  for (const auto& [stride, size] : axes) *stride = std::exchange(step, step * size);
+  return strides;
+}
+
 }  // namespace
 
 Image to_image(const RawArray& array, std::string& note) {
@@ -82,16 +102,15 @@ Image to_image(const RawArray& array, std::string& note) {
   if (image.type() != array.type) {
     note = fmt::format("its {} values were read as {}", name_of(array.type),
                        array.type == ElementType::kBool ? "0 and 255" : name_of(image.type()));
-  } else if (!array.big_endian && !array.fortran_order) {
+  } else if (!array.big_endian && !array.fortran_order && !array.channels_first) {
     std::memcpy(image.data(), array.data, image.byte_count());
     return image;
   }
+  const ArrayStrides strides = strides_of(array);
   for (int y = 0; y < image.height(); ++y) {
     for (int x = 0; x < image.width(); ++x) {
       for (int c = 0; c < image.channels(); ++c) {
-        const int64_t index =
-            array.fortran_order ? (c * array.width + x) * array.height + y : (y * array.width + x) * array.channels + c;
-        image.set(x, y, c, number_at(array, index));
+        image.set(x, y, c, number_at(array, y * strides.y + x * strides.x + c * strides.channel));
       }
     }
   }

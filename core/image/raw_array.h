@@ -16,6 +16,7 @@ struct RawArray {
   int64_t width = 0;
   int64_t height = 0;
   int64_t channels = 1;
+  bool channels_first = false;
   bool fortran_order = false;
 };
 

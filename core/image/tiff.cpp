@@ -163,17 +163,15 @@ Image decode_tiff(std::string_view bytes, ImageDetails& details) {
                        .channels = file.field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL)};
   const int colours = file.field<uint16_t>(TIFFTAG_PHOTOMETRIC);
   const int bits = file.field<uint16_t>(TIFFTAG_BITSPERSAMPLE);
-  const int orientation = file.field<uint16_t>(TIFFTAG_ORIENTATION);
+  details.orientation = file.field<uint16_t>(TIFFTAG_ORIENTATION);
   const bool grey = colours == PHOTOMETRIC_MINISBLACK || colours == PHOTOMETRIC_MINISWHITE;
-  Image image;
   if (colours == PHOTOMETRIC_SEPARATED && bits == 8 && array.channels == 4) {
-    image = inks_to_rgb(read_tiff_numbers(file, array, details));
-  } else if ((grey && bits > 8) || ((colours == PHOTOMETRIC_MINISBLACK || colours == PHOTOMETRIC_RGB) && bits >= 8)) {
-    image = read_tiff_numbers(file, array, details);
-  } else {
-    image = read_tiff_colours(file, array, grey, orientation);
+    return inks_to_rgb(read_tiff_numbers(file, array, details));
   }
-  return oriented(std::move(image), orientation);
+  if ((grey && bits > 8) || ((colours == PHOTOMETRIC_MINISBLACK || colours == PHOTOMETRIC_RGB) && bits >= 8)) {
+    return read_tiff_numbers(file, array, details);
+  }
+  return read_tiff_colours(file, array, grey, details.orientation);
 }
 
 std::string encode_tiff(const Image& image) {

@@ -6,13 +6,12 @@
 #include <memory>
 
 #include "core/image/codecs.h"
-#include "core/image/pixels.h"
 #include "core/support/error.h"
 
 namespace shapescope::codec {
 
 // An animation gives its first frame.
-Image decode_webp(std::string_view bytes) {
+Image decode_webp(std::string_view bytes, ImageDetails& details) {
   const WebPData data{.bytes = reinterpret_cast<const uint8_t*>(bytes.data()), .size = bytes.size()};
   WebPBitstreamFeatures features{};
   if (WebPGetFeatures(data.bytes, data.size, &features) != VP8_STATUS_OK) fail("the WebP image's header is damaged");
@@ -30,9 +29,10 @@ Image decode_webp(std::string_view bytes) {
     std::memcpy(image.data() + i * channels, rgba + i * 4, channels);
   }
   WebPChunkIterator exif{};
-  if (WebPDemuxGetChunk(WebPAnimDecoderGetDemuxer(decoder.get()), "EXIF", 1, &exif) == 0) return image;
-  return oriented(std::move(image),
-                  exif_orientation({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size}));
+  if (WebPDemuxGetChunk(WebPAnimDecoderGetDemuxer(decoder.get()), "EXIF", 1, &exif) != 0) {
+    details.orientation = exif_orientation({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size});
+  }
+  return image;
 }
 
 // Without loss, even of the colours under transparent pixels.

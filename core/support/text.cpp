@@ -35,7 +35,9 @@ size_t visible_length(std::string_view text) {
   const uint32_t least = length == 2 ? 0xA0 : length == 3 ? 0x800 : 0x10000;
   const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
   const bool reorders_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  return code < least || code > 0x10FFFF || surrogate || reorders_text ? 0 : length;
+  // XML forbids these two, beside the surrogates and the control characters.
+  const bool noncharacter = code == 0xFFFE || code == 0xFFFF;
+  return code < least || code > 0x10FFFF || surrogate || noncharacter || reorders_text ? 0 : length;
 }
 
 std::string with_unit(double amount, double step, std::initializer_list<std::string_view> units) {

@@ -96,9 +96,18 @@ void fuzz_bindings(std::string_view bytes) {
 }
 
 void fuzz_image(std::string_view bytes) {
-  const Image image = decode_image(bytes);
+  // Arrays whose shape leaves the order open are read in both.
+  const ChannelOrder order = bytes.size() % 2 == 0 ? ChannelOrder::kLast : ChannelOrder::kFirst;
+  ImageDetails details;
+  Image image;
+  try {
+    image = decode_image(bytes, &details);
+  } catch (const AmbiguousArray&) {
+    image = decode_image(bytes, &details, {.order = order});
+  }
   if (image.byte_count() > 1 << 16) return;
-  if (!identical(decode_image(encode_image("copy.npy", image).bytes), image)) std::abort();
+  const std::string copy = encode_image("copy.npy", image, details.channel_axis, details.order).bytes;
+  if (!identical(decode_image(copy, nullptr, {.order = details.order.channels}), image)) std::abort();
 }
 
 // The first four bytes give the sizes, and the rest is the name.

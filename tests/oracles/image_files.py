@@ -10,6 +10,7 @@ from typing import Any
 import cv2
 import numpy as np
 import tifffile
+from image_variants import variants
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from skimage import metrics
@@ -71,6 +72,14 @@ def write_pictures(rgb: Image.Image) -> None:
     with_pillow("turned.webp", rgb, exif=turned(6))
     with_pillow("animated.webp", rgb, "RGB", save_all=True, append_images=[ImageOps.mirror(rgb)])
 
+    with_pillow("turned.png", rgb, exif=turned(6))
+    with_pillow("subsampled.avif", rgb)
+    with_pillow("alpha.avif", rgba, subsampling="4:4:4")
+    with_pillow("grey.avif", grey)
+    with_pillow("animated.avif", rgb, "RGB", save_all=True, append_images=[ImageOps.mirror(rgb)])
+    for orientation in range(2, 9):
+        with_pillow(f"turned{orientation}.avif", grey, exif=turned(orientation))
+
     with_pillow("lzw.tif", rgb, compression="tiff_lzw")
     with_pillow("jpeg.tif", rgb, compression="jpeg")
     with_pillow("fax.tif", bits, "L", compression="group4")
@@ -80,11 +89,31 @@ def write_pictures(rgb: Image.Image) -> None:
     with_pillow("turned_palette.tif", palette, "RGB", exif=turned(3))
 
 
+def pillows_pixels(path: Path) -> NDArray[Any]:
+    """With palettes looked up, and single bits as 0 and 255."""
+    with Image.open(path) as image:
+        if image.mode == "I":
+            return np.asarray(image).astype(np.uint16)
+        if image.mode == "P" or image.format == "GIF":
+            return np.asarray(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+        return np.asarray(image.convert("L") if image.mode == "1" else image)
+
+
+def write_variants() -> None:
+    for name, data in variants():
+        (FOLDER / name).write_bytes(data)
+        expect(name, pillows_pixels(FOLDER / name))
+
+
 def write_deep_pictures(rgb: NDArray[np.uint8]) -> None:
-    """Pillow cuts these to 8 bits or cannot write them, so the array itself is expected."""
+    """Pillow cuts these to 8 bits or cannot write them, so the array itself is expected, but for AVIF."""
     deep = rgb.astype(np.uint16) * 251
     cv2.imwrite(str(FOLDER / "rgb16.png"), deep[..., ::-1])
     expect("rgb16.png", deep)
+    cv2.imwrite(str(FOLDER / "rgb16.ppm"), deep[..., ::-1])
+    expect("rgb16.ppm", deep)
+    cv2.imwrite(str(FOLDER / "rgb10.avif"), deep[..., ::-1] >> 6, [cv2.IMWRITE_AVIF_DEPTH, 10])
+    expect("rgb10.avif", pillows_pixels(FOLDER / "rgb10.avif"))
     tifffile.imwrite(FOLDER / "tiled_big_endian.tif", deep, photometric="rgb", tile=(16, 16), byteorder=">")
     expect("tiled_big_endian.tif", deep)
     tifffile.imwrite(FOLDER / "planes.tif", rgb.transpose(2, 0, 1), photometric="rgb", planarconfig="separate")
@@ -95,10 +124,14 @@ def write_deep_pictures(rgb: NDArray[np.uint8]) -> None:
 
 
 def write_arrays(rgb: NDArray[np.uint8]) -> None:
-    small = rgb[:3, :5]
+    small = rgb[:5, :6]
     signed = small.astype(np.int16) - 128
     arrays: dict[str, tuple[NDArray[Any], NDArray[Any]]] = {
         "fortran": (np.asfortranarray(small), small),
+        "planes": (np.ascontiguousarray(small.transpose(2, 0, 1)), small),
+        "fortran_planes": (np.asfortranarray(small.transpose(2, 0, 1)), small),
+        "batch": (small[None], small),
+        "batch_of_planes": (np.ascontiguousarray(signed.transpose(2, 0, 1)[None]), signed),
         "big_endian": (signed.astype(">i2"), signed),
         "big_endian_half": (signed.astype(">f2"), signed.astype(np.float16)),
         "float64": (small / 255, (small / 255).astype(np.float32)),
@@ -126,6 +159,7 @@ def main() -> None:
     with Image.open(ROOT / "assets/images/chelsea.png") as photograph:
         rgb = Image.fromarray(np.asarray(photograph.convert("RGB").resize((19, 13))))
     write_pictures(rgb)
+    write_variants()
     write_deep_pictures(np.asarray(rgb))
     write_arrays(np.asarray(rgb))
     write_metrics()

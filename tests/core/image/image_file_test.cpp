@@ -60,7 +60,7 @@ TEST(ImageFile, KeepsAChannelAxisOfOne) {
   for (const bool axis : {false, true}) {
     write_image(folder.path("out.npy"), counting_image(1, ElementType::kUint8), axis);
     ImageDetails details;
-    read_image(folder.path("out.npy"), &details);
+    read_image(folder.path("out.npy"), &details, {.channels = 1});
     EXPECT_EQ(details.channel_axis, axis);
   }
 }
@@ -82,6 +82,15 @@ TEST(ImageFile, GoesByContentNotByName) {
       contains(error_of([&] { read_image(folder.write("notes.png", "hello")); }), "notes.png: it is not a PNG"));
 }
 
+TEST(ImageFile, NamesAGitLfsPointer) {
+  const test::ScratchFolder folder;
+  const std::string pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n";
+  EXPECT_TRUE(contains(error_of([&] { read_image(folder.write("cat.jpg", pointer)); }), "LFS pointer, not the image"));
+  EXPECT_TRUE(is_image_file(folder.path("cat.jpg")));
+  EXPECT_FALSE(is_image_file(folder.write("model.onnx", pointer)));
+  EXPECT_TRUE(is_image_file(folder.write("tiny", "P2 1 1 9 3")));
+}
+
 TEST(ImageFile, LosslessFormatsGiveBackWhatTheyHold) {
   const test::ScratchFolder folder;
   const auto round_trip = [&](const std::string& name, int channels, ElementType type) {
@@ -100,6 +109,8 @@ TEST(ImageFile, LosslessFormatsGiveBackWhatTheyHold) {
     round_trip("a.bmp", channels, ElementType::kUint8);
     round_trip("a.webp", channels, ElementType::kUint8);
   }
+  round_trip("a.ppm", 3, ElementType::kUint16);
+  round_trip("a.pgm", 1, ElementType::kUint8);
 }
 
 TEST(ImageFile, RoundsAndSaturatesWithANote) {
@@ -133,7 +144,8 @@ TEST(ImageFile, NamesWhatIsWrongWithAnArray) {
     });
   };
   EXPECT_EQ(message("'|u1'", "(2L, 3L)"), "");
-  EXPECT_TRUE(contains(message("'|u1'", "(1, 3, 2, 2)"), "shape is (1, 3, 2, 2)"));
+  EXPECT_TRUE(contains(message("'|u1'", "(1, 1, 3, 2, 2)"), "shape is (1, 1, 3, 2, 2)"));
+  EXPECT_TRUE(contains(message("'|u1'", "(2, 3, 2, 2)"), "a batch of 2 images"));
   EXPECT_TRUE(contains(message("'|u1'", "(0, 3)"), "no pixels"));
   EXPECT_TRUE(contains(message("'|u1'", "(100000, 100000)"), "past the limit"));
   EXPECT_TRUE(contains(message("'<f4'", "(8, 8)"), "cut short"));
@@ -150,11 +162,16 @@ TEST(ImageFile, RefusesAHugeSizeFromTheHeader) {
   EXPECT_TRUE(contains(message("palette.gif", 6, "\xff\xff\xff\xff"), "past the limit"));
   const size_t frame = file_contents(image_fixture("grey.jpg")).find("\xff\xc0");
   EXPECT_TRUE(contains(message("grey.jpg", frame + 5, "\xf0\xf0\xf0\xf0"), "past the limit"));
+  // A phone's 16320x12240 gets as far as its missing data.
+  const size_t colour_frame = file_contents(image_fixture("subsampled.jpg")).find("\xff\xc0");
+  EXPECT_TRUE(contains(message("subsampled.jpg", colour_frame + 5, "\x2f\xd0\x3f\xc0"), "cut short"));
 }
 
 TEST(ImageFile, ACutFileGivesAnErrorOrTheWholeImage) {
   for (const std::string& path : image_fixtures()) {
     const std::string bytes = file_contents(path);
+    // Text that is cut inside its last number is still a whole file.
+    if (bytes.starts_with("P2") || bytes.starts_with("P3")) continue;
     const Image whole = decode_image(bytes);
     for (size_t size = 0; size < bytes.size(); size += 1 + bytes.size() / 23) {
       Image image;
