@@ -13,6 +13,32 @@ double sinc(double d) {
   return std::sin(angle) / angle;
 }
 
+double magic_sharp_2013(double d) {
+  if (d < 0.5) return 17.0 / 16 - 7.0 / 4 * d * d;
+  return d < 1.5 ? (1 - d) * (7.0 / 4 - d) : -(d - 2.5) * (d - 2.5) / 8;
+}
+
+double magic_sharp_2021(double d) {
+  if (d < 0.5) return 577.0 / 576 - 239.0 / 144 * d * d;
+  if (d < 1.5) return 35.0 / 36 * (d - 1) * (d - 239.0 / 140);
+  if (d < 2.5) return (d - 2) * (65.0 / 24 - d) / 6;
+  return d < 3.5 ? (d - 3) * (d - 15.0 / 4) / 36 : -(d - 4.5) * (d - 4.5) / 288;
+}
+
+// The spline through a single 1 among zeros: four B-splines, whose coefficients decay from that pixel on.
+double cardinal_spline(double d) {
+  constexpr double kPole = std::numbers::sqrt3 - 2;
+  const double whole = std::floor(d);
+  if (d == whole) return d == 0 ? 1 : 0;
+  double sum = 0;
+  for (int k = -1; k <= 2; ++k) {
+    const double u = std::abs(d - whole - k);
+    const double b_spline = u < 1 ? 2.0 / 3 + (u / 2 - 1) * u * u : (2 - u) * (2 - u) * (2 - u) / 6;
+    sum += std::numbers::sqrt3 * std::pow(kPole, std::abs(whole + k)) * b_spline;
+  }
+  return sum;
+}
+
 }  // namespace
 
 double kernel_radius(const Policy& policy) {
@@ -27,6 +53,12 @@ double kernel_radius(const Policy& policy) {
       return 2;
     case Kernel::kLanczos:
       return policy.lobes;
+    case Kernel::kMagicSharp2013:
+      return 2.5;
+    case Kernel::kMagicSharp2021:
+      return 4.5;
+    case Kernel::kCubicSpline:
+      return 13;  // it never ends, but the rest is lost in float32
     default:
       return 0.5;
   }
@@ -52,6 +84,12 @@ Real kernel_weight(const Policy& policy, Real distance) {
     case Kernel::kMitchell:
       return static_cast<Real>(d < 1 ? (7.0 / 6 * d - 2) * d * d + 8.0 / 9
                                      : ((-7.0 / 18 * d + 2) * d - 10.0 / 3) * d + 16.0 / 9);
+    case Kernel::kMagicSharp2013:
+      return static_cast<Real>(magic_sharp_2013(d));
+    case Kernel::kMagicSharp2021:
+      return static_cast<Real>(magic_sharp_2021(d));
+    case Kernel::kCubicSpline:
+      return static_cast<Real>(cardinal_spline(d));
     default:
       return 1 - d;
   }

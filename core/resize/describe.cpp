@@ -46,7 +46,12 @@ bool reads_border_value(const Policy& policy) {
 
 void add_main_fields(const Policy& policy, FieldList& list) {
   list.add("Interpolation", flag_word(policy.kernel), policy.kernel > kLastPlainKernel);
-  if (weighs_by_distance(policy)) list.add("Antialiasing", policy.antialias ? "on" : "off", false);
+  if (policy.antialias && policy.antialias_rule != AntialiasRule::kWidenKernel) {
+    list.add_quirk("Antialiasing", &Policy::antialias_rule,
+                   {"on", "a Gaussian blur first", "a Gaussian blur first, for floats only"});
+  } else if (weighs_by_distance(policy)) {
+    list.add("Antialiasing", policy.antialias ? "on" : "off", false);
+  }
   if (policy.kernel != Kernel::kArea || is_padded_box(policy) || policy.sampling == Sampling::kAlignCorners) {
     list.add("Sampling", flag_word(policy.sampling), policy.sampling > kLastPlainSampling);
   }
@@ -62,7 +67,8 @@ void add_main_fields(const Policy& policy, FieldList& list) {
     list.add_quirk("Area", &Policy::area_rule,
                    {"pixels count by their overlap", "every pixel touched counts alike",
                     "a wider box, which overruns the last edge; nearest when enlarging",
-                    "blocks, or overlap without slivers; a kind of linear when enlarging"});
+                    "blocks, or overlap without slivers; a kind of linear when enlarging",
+                    "overlap without slivers; a kind of linear when enlarging"});
   }
   if (meets_border(policy)) {
     list.add("Border", policy.border == Border::kDrop ? "taps outside are dropped" : flag_word(policy.border),
@@ -90,11 +96,20 @@ void add_nearest_fields(const Policy& policy, FieldList& list) {
                                  "the one after the sample"};
   list.add("Pixel taken", kWords[static_cast<size_t>(rule)], rule != containing);
   list.add_quirk("Stepping", &Policy::nearest_step,
-                 {"multiplied for each pixel", "a running sum", "16-bit fixed point", "16-bit fixed point for uint8"});
+                 {"multiplied for each pixel", "a running sum", "16-bit fixed point", "16-bit fixed point for uint8",
+                  "a running sum; multiplied for uint16"});
 }
 
 void add_arithmetic_fields(const Policy& policy, FieldList& list) {
-  list.add_quirk("Result type", &Policy::result_type, {"the input's", "float32", "float32 for integer input"});
+  list.add_quirk("Result type", &Policy::result_type,
+                 {"the input's", "float32", "float32 for integer input", "float32 for float input"});
+  list.add_quirk("Integer input", &Policy::scales_to_unit, {"keeps its range", "is scaled so that white is 1"});
+  list.add_quirk("Overshoot", &Policy::clips_to_source,
+                 {"stays, as far as the type allows", "is clipped to the source's range"});
+  list.add_quirk("Backend", &Policy::backend,
+                 {"none",
+                  "Intel IPP's float32 sums, for 1, 3 or 4 channels (but not linear uint8); with 16-bit pixels or a "
+                  "scale that rounds the size, rare values are off by 1"});
   list.add_quirk("uint8 arithmetic", &Policy::fixed_point,
                  {"floating point", "22-bit weights, rounded after each axis", "int16 weights, rounded after each axis",
                   "weights as wide as the element, rounded once", "11-bit weights, rounded once",
@@ -102,7 +117,9 @@ void add_arithmetic_fields(const Policy& policy, FieldList& list) {
   if (policy.result_type == ResultType::kKept) {
     list.add_quirk("Rounding of float sums", &Policy::rounding, {"half up", "half to even", "truncated"});
   }
-  list.add_quirk("Float sums", &Policy::sum, {"float64", "float32", "float32, four terms at once"});
+  list.add_quirk("Float sums", &Policy::sum,
+                 {"float64", "float32", "float32, four terms at once", "float32, last row first",
+                  "float32, last row first except for uint16"});
   list.add_quirk("Between the axes", &Policy::stores_between_passes,
                  {"float sums keep their precision", "stored in the element type"});
   list.add_quirk("Alpha", &Policy::premultiplies_alpha,

@@ -9,7 +9,8 @@ namespace shapescope::resize {
 
 struct Library {
   std::string name;
-  std::vector<std::string> defaults;  // options that a preset's name may leave out
+  std::vector<std::string> aliases;
+  std::string default_method;  // where the library's name alone is a preset
   std::vector<Preset> presets;
 };
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/resize/kernels/reference.h"
+#include "core/resize/taps/ipp.h"
 #include "core/resize/taps/table.h"
 #include "core/support/error.h"
 
@@ -21,12 +22,17 @@ struct Method {
 
 ElementType result_type_of(const Policy& policy, ElementType source) {
   const bool converts = policy.result_type == ResultType::kFloat32 ||
-                        (policy.result_type == ResultType::kFloat32ForIntegers && is_integer(source));
+                        (policy.result_type == ResultType::kFloat32ForIntegers && is_integer(source)) ||
+                        (policy.result_type == ResultType::kFloat32ForFloats && is_float(source));
   return converts ? ElementType::kFloat32 : source;
 }
 
 // Settles the fields that depend on the element type.
 Policy for_type(Policy policy, ElementType type) {
+  if (policy.antialias_rule == AntialiasRule::kBlurFloatsFirst && is_integer(type)) policy.antialias = false;
+  if (policy.nearest_step == NearestStep::kRunningSumUnlessUint16) {
+    policy.nearest_step = type == ElementType::kUint16 ? NearestStep::kMultiply : NearestStep::kRunningSum;
+  }
   if (type == ElementType::kUint8) return policy;
   if (policy.precision == Precision::kFloat64ForUint8) policy.precision = Precision::kFloat32;
   if (policy.skip == Skip::kSameLengthForUint8) policy.skip = Skip::kNothing;
@@ -95,7 +101,8 @@ Arithmetic arithmetic_of(const Policy& policy) {
 }
 
 Method choose_method(const Policy& policy, const Axis& x, const Axis& y) {
-  if (policy.kernel == Kernel::kNearest) return {weigh_nearest, Arithmetic::kCopy};
+  if (policy.kernel == Kernel::kNearest)
+    return {weigh_nearest, blurs_first(policy) ? arithmetic_of(policy) : Arithmetic::kCopy};
   if (policy.kernel != Kernel::kArea) return {weigh_kernel, arithmetic_of(policy), policy.fixed_point};
   switch (policy.area_rule) {
     case AreaRule::kOverlap:
@@ -105,10 +112,14 @@ Method choose_method(const Policy& policy, const Axis& x, const Axis& y) {
     case AreaRule::kPaddedBox:
       return {weigh_padded_box, Arithmetic::kBoxMean};
     case AreaRule::kBlocksOrOverlap:
+    case AreaRule::kOverlapOrLinear:
       break;
   }
   if (x.step<double>() < 1 || y.step<double>() < 1) {
     return {weigh_enlarged_area, arithmetic_of(policy), policy.fixed_point};
+  }
+  if (policy.area_rule == AreaRule::kOverlapOrLinear) {
+    return {weigh_overlap_without_slivers, arithmetic_of(policy), policy.fixed_point};
   }
   if (whole_step(x) != 0 && whole_step(y) != 0) return {weigh_block, Arithmetic::kBlockMean};
   return {weigh_overlap_without_slivers, Arithmetic::kFloat32};
@@ -154,6 +165,16 @@ void plan_passes(const Policy& policy, Plan& plan) {
   plan.vertical_first = starts_vertically(policy.vertical_first, plan.source.size, plan.result.size);
   plan.premultiplies_alpha = policy.premultiplies_alpha && (channels == 2 || channels == 4);
   plan.block_ties_up = plan.block == Size{2, 2} && channels != 2 && channels <= 4;
+  const bool bottom_up = policy.sum == Sum::kLastRowFirst ||
+                         (policy.sum == Sum::kLastRowFirstUnlessUint16 && plan.source.type != ElementType::kUint16);
+  if (bottom_up && plan.arithmetic == Arithmetic::kFloat32) {
+    const int lanes = 128 / bits_of(plan.result.type);
+    plan.bottom_up_values = plan.result.size.width * channels / lanes * lanes;
+  }
+  plan.clips_to_source = policy.clips_to_source && plan.result.type == ElementType::kFloat32;
+  if (policy.scales_to_unit && is_integer(plan.source.type) && is_float(plan.result.type)) {
+    plan.divisor = stored_value(HUGE_VAL, plan.source.type, Rounding::kTruncate);
+  }
 }
 
 }  // namespace
@@ -181,9 +202,15 @@ Plan make_plan(const Policy& requested, const Format& source, const Target& targ
   Policy policy = for_type(requested, plan.result.type);
   const Axis x = make_axis(policy, plan, target, true);
   const Axis y = make_axis(policy, plan, target, false);
-  substitute_kernel(policy, x, y, source.channels);
-  const Method method =
-      skips(x, plan) && skips(y, plan) ? Method{weigh_unchanged, Arithmetic::kCopy} : choose_method(policy, x, y);
+  Method method;
+  if (skips(x, plan) && skips(y, plan)) {
+    method = {weigh_unchanged, Arithmetic::kCopy};
+  } else if (ipp_takes(x, y, source)) {
+    method = {weigh_as_ipp, Arithmetic::kFused};
+  } else {
+    substitute_kernel(policy, x, y, source.channels);
+    method = choose_method(policy, x, y);
+  }
   plan.x = make_table(x, skips(x, plan) ? weigh_unchanged : method.weigh, method.fixed_point, source.type);
   plan.y = make_table(y, skips(y, plan) ? weigh_unchanged : method.weigh, method.fixed_point, source.type);
 
@@ -196,6 +223,7 @@ Plan make_plan(const Policy& requested, const Format& source, const Target& targ
     plan.block = {whole_step(x), whole_step(y)};
     for (Tap& tap : plan.x.taps) tap.fixed = 1;
   }
+  if (plan.arithmetic == Arithmetic::kFused) order_sums_as_ipp(plan);
   plan_border(policy, plan);
   plan_passes(policy, plan);
   return plan;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -19,6 +20,20 @@ struct Tap {
   double weight = 0;  // as applied: in fixed point, `fixed` over 2^bits
   int32_t fixed = 0;  // 1 for the columns of a block mean, which are summed as integers
   bool operator==(const Tap&) const = default;
+};
+
+// How Arithmetic::kFused adds up one output pixel. With a, b, c, d the products of `taps`, and (x + y) a
+// multiply-add that does not round the product x:
+struct SumOrder {
+  enum class Form : uint8_t {
+    kChain,       // (d + (c + (b + a)))
+    kPairs,       // [a + b] + [c + d], with every product rounded
+    kFusedPairs,  // (a + b) + (c + d)
+    kDifference,  // two taps: (their difference times the second's weight + the first's value)
+  };
+  Form form = Form::kChain;
+  std::array<uint8_t, 4> taps = {0, 1, 2, 3};
+  bool operator==(const SumOrder&) const = default;
 };
 
 // The tap table of one axis.
@@ -47,11 +62,12 @@ enum class Arithmetic : uint8_t {
   kCopy,     // one tap, taken as it is
   kFloat64,  // one axis, then the other
   kFloat32,
-  kFourTerms,       // float32: each of 2x2 taps times the product of its weights
-  kBoxMean,         // float32: the sum of all taps over their number
-  kBlockMean,       // the sum of a whole block times the inverse of its size; kBoxMean for a cut block
-  kFixedPasses,     // integers, rounded and saturated after each axis
-  kFixed,           // integers, rounded once
+  kFourTerms,    // float32: each of 2x2 taps times the product of its weights
+  kFused,        // float32 with fused multiply-adds, one axis and then the other, in Plan::column_orders and row_order
+  kBoxMean,      // float32: the sum of all taps over their number
+  kBlockMean,    // the sum of a whole block times the inverse of its size; kBoxMean for a cut block
+  kFixedPasses,  // integers, rounded and saturated after each axis
+  kFixed,        // integers, rounded once
   kFixedTruncated,  // see FixedPoint::k11BitsTruncated
   kFixedThenFloat,  // see FixedPoint::k11BitsThenFloat
 };
@@ -64,11 +80,16 @@ struct Plan {
   AxisPlan y;
   Arithmetic arithmetic = Arithmetic::kCopy;
   Rounding rounding = Rounding::kHalfUp;
+  std::vector<SumOrder> column_orders;  // of kFused: the horizontal sum of each output column
+  SumOrder row_order;                   // and every vertical sum
+  int bottom_up_values = 0;    // of kFloat32: this many at the start of each row add the last vertical tap first
   Size block;                  // of kBlockMean
   bool block_ties_up = false;  // whole blocks round halves up
   bool vertical_first = false;
   bool stores_between_passes = false;
   bool premultiplies_alpha = false;
+  double divisor = 1;  // of each finished sum, under kFloat64 and kFloat32
+  bool clips_to_source = false;
   double border_value = 0;
   bool has_undefined = false;     // pixels whose taps leave the image are undefined
   bool blanks_undefined = false;  // and written as the border value

@@ -5,7 +5,27 @@
 namespace shapescope::resize {
 
 // kArea averages an output pixel's footprint; the others weigh taps by their distance from a sample.
-enum class Kernel : uint8_t { kNearest, kTriangle, kArea, kCubic, kLanczos, kBox, kHamming, kGaussian, kMitchell };
+enum class Kernel : uint8_t {
+  kNearest,
+  kTriangle,
+  kArea,
+  kCubic,
+  kLanczos,
+  kBox,
+  kHamming,
+  kGaussian,
+  kMitchell,
+  kMagicSharp2013,  // Costella's Magic Kernel Sharp
+  kMagicSharp2021,
+  kCubicSpline,  // the B-spline through every pixel
+};
+
+// How a shrinking axis is antialiased.
+enum class AntialiasRule : uint8_t {
+  kWidenKernel,
+  kBlurFirst,  // a Gaussian with sigma = (r - 1) / 2
+  kBlurFloatsFirst,
+};
 
 // Where output pixel i samples the input, with r input pixels for each output pixel.
 enum class Sampling : uint8_t {
@@ -51,7 +71,7 @@ enum class Skip : uint8_t {
 
 // kContaining is kFloor for top-left sampling and kHalfUp otherwise. kAfter is the floor plus 1.
 enum class NearestRule : uint8_t { kContaining, kHalfUp, kHalfDown, kFloor, kCeil, kAfter };
-enum class NearestStep : uint8_t { kMultiply, kRunningSum, kFixedPoint, kFixedPointForUint8 };
+enum class NearestStep : uint8_t { kMultiply, kRunningSum, kFixedPoint, kFixedPointForUint8, kRunningSumUnlessUint16 };
 
 // Which input pixels are taps.
 enum class Window : uint8_t {
@@ -77,13 +97,20 @@ enum class AreaRule : uint8_t {
   kWholePixels,      // every pixel that the footprint touches counts alike
   kPaddedBox,        // a wider box of whole pixels, which can overrun the image; nearest when enlarging
   kBlocksOrOverlap,  // blocks at whole ratios, else overlap without slivers; a kind of linear when enlarging
+  kOverlapOrLinear,  // the same without blocks
 };
 
 // When a linear resize to exactly half the size is computed as an area resize.
 enum class HalvingAsArea : uint8_t { kNever, kAlways, kUnlessTwoChannels };
 
 // How taps are summed unless FixedPoint applies.
-enum class Sum : uint8_t { kFloat64, kFloat32, kFourTerms };
+enum class Sum : uint8_t {
+  kFloat64,
+  kFloat32,
+  kFourTerms,
+  kLastRowFirst,  // float32, from the bottom up in the values of a row that fill 128-bit vectors
+  kLastRowFirstUnlessUint16,
+};
 
 // How uint8 images are summed.
 enum class FixedPoint : uint8_t {
@@ -106,7 +133,10 @@ enum class VerticalFirst : uint8_t {
   kLosesMoreRows,  // it loses over twice as many rows as columns
 };
 
-enum class ResultType : uint8_t { kKept, kFloat32, kFloat32ForIntegers };
+enum class ResultType : uint8_t { kKept, kFloat32, kFloat32ForIntegers, kFloat32ForFloats };
+
+// Code that takes over the element types and sizes that it can. See taps/ipp.h.
+enum class Backend : uint8_t { kOwn, kIpp };
 
 // Whether the library's own loader turns a file upright by its EXIF orientation.
 enum class Orientation : uint8_t { kApplied, kIgnored, kAppliedToTiff };
@@ -124,6 +154,7 @@ struct Policy {
   // The kernel's shape.
   double cubic_a = -0.5;
   int lobes = 3;
+  AntialiasRule antialias_rule = AntialiasRule::kWidenKernel;
 
   // Quirks of sizes and coordinates.
   SizeRule size_rule = SizeRule::kFloorAtLeastOne;
@@ -155,7 +186,9 @@ struct Policy {
   VerticalFirst vertical_first = VerticalFirst::kNever;
   bool premultiplies_alpha = false;
   ResultType result_type = ResultType::kKept;
-  bool scales_to_unit = false;  // integers are divided by their type's largest value; needs a float32 result
+  bool scales_to_unit = false;   // integers are divided by their type's largest value; needs a float32 result
+  bool clips_to_source = false;  // a float32 result stays within the values that the source holds
+  Backend backend = Backend::kOwn;
 
   // For whoever reads the file: a plan takes the pixels as given.
   Orientation orientation = Orientation::kApplied;

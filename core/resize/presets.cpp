@@ -1,10 +1,13 @@
 #include "core/resize/presets.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "core/resize/libraries.h"
+#include "core/resize/words.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -22,35 +25,74 @@ void add_once(Words& words, const std::string& word) {
 const Library& find_library(std::string_view name) {
   Words known;
   for (const Library& library : all_libraries()) {
-    if (library.name == name) return library;
+    if (library.name == name || has_word(library.aliases, name)) return library;
     known.push_back(library.name);
   }
   fail("no preset is of a library '{}'; the libraries are {}", printable(name), join(known, ", "));
 }
 
-bool fits_options(const Library& library, const Preset& preset, const Words& given) {
-  return std::ranges::all_of(given, [&](const std::string& word) { return has_word(preset.options, word); }) &&
-         std::ranges::all_of(preset.options, [&](const std::string& word) {
-           return has_word(given, word) || has_word(library.defaults, word);
-         });
+// Whether the libraries use both words for one method.
+bool is_same_method(std::string_view a, std::string_view b) {
+  constexpr auto kPairs =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"linear", "bilinear"},
+                                                                    {"cubic", "bicubic"},
+                                                                    {"lanczos", "lanczos3"},
+                                                                    {"nearest", "nearest-neighbor"},
+                                                                    {"nearest", "nearest-neighbour"}});
+  return a == b || std::ranges::count(kPairs, std::pair(a, b)) > 0 || std::ranges::count(kPairs, std::pair(b, a)) > 0;
+}
+
+std::string find_method(const Library& library, const std::string& word) {
+  Words methods;
+  for (const Preset& preset : library.presets) add_once(methods, preset.method);
+  if (word.empty() && !library.default_method.empty()) return library.default_method;
+  if (word.empty()) fail("a preset of {} needs a method: {}", library.name, join(methods, ", "));
+  if (has_word(methods, word)) return word;
+  constexpr std::string_view kOpenCvPrefix = "inter-";
+  const std::string bare = word.starts_with(kOpenCvPrefix) ? word.substr(kOpenCvPrefix.size()) : word;
+  for (const std::string& method : methods) {
+    if (is_same_method(method, bare)) return method;
+  }
+  fail("{} has no method '{}'; it has {}", library.name, printable(word), join(methods, ", "));
+}
+
+// Whether the word is that option, in any library's spelling.
+bool is_same_option(const std::string& word, const std::string& option) {
+  const std::optional<Sampling> sampling = find_sampling(word);
+  return word == option || (sampling && sampling == find_sampling(option));
+}
+
+// Whether the word is one of the preset's options, or says what holds of it anyway.
+bool takes_option(const Preset& preset, const std::string& word) {
+  const auto is_word = [&](const std::string& option) { return is_same_option(word, option); };
+  if (std::ranges::any_of(preset.options, is_word) || has_word(preset.implied, word)) return true;
+  const Policy& policy = preset.policy;
+  if (word == "no-antialias") return !policy.antialias && !has_word(preset.options, "antialias");
+  if (word == "no-align-corners") return policy.sampling != Sampling::kAlignCorners;
+  if (word == "antialias") return policy.antialias;
+  return find_sampling(word) == policy.sampling;
+}
+
+bool fits_options(const Preset& preset, const Words& given) {
+  const auto is_given = [&](const std::string& option) {
+    return has_word(preset.implied, option) ||
+           std::ranges::any_of(given, [&](const std::string& word) { return is_same_option(word, option); });
+  };
+  return std::ranges::all_of(given, [&](const std::string& word) { return takes_option(preset, word); }) &&
+         std::ranges::all_of(preset.options, is_given);
 }
 
 const Preset& find_preset(const Library& library, const std::string& method, const Words& given) {
-  Words methods;
   Words options;
+  Words unknown = given;
   for (const Preset& preset : library.presets) {
-    add_once(methods, preset.method);
     if (preset.method != method) continue;
-    if (fits_options(library, preset, given)) return preset;
+    if (fits_options(preset, given)) return preset;
     for (const std::string& option : preset.options) add_once(options, option);
+    std::erase_if(unknown, [&](const std::string& word) { return takes_option(preset, word); });
   }
-  if (method.empty()) fail("a preset of {} needs a method: {}", library.name, join(methods, ", "));
-  if (!has_word(methods, method)) {
-    fail("{} has no method '{}'; it has {}", library.name, printable(method), join(methods, ", "));
-  }
-  for (const std::string& word : given) {
-    if (has_word(options, word)) continue;
-    fail("{}:{} has no option '{}'; it has {}", library.name, method, printable(word),
+  if (!unknown.empty()) {
+    fail("{}:{} has no option '{}'; it has {}", library.name, method, printable(unknown.front()),
          options.empty() ? "none" : join(options, ", "));
   }
   fail("{}:{} does not take {} {}", library.name, method, join(given, " and "),
@@ -100,10 +142,7 @@ std::span<const Preset> all_presets() {
 
 Preset parse_preset(std::string_view name) {
   Words words;
-  for (const std::string_view word : split(name, ':')) {
-    words.push_back(lower_case(trimmed(word)));
-    std::ranges::replace(words.back(), '_', '-');
-  }
+  for (const std::string_view word : split(name, ':')) words.push_back(normalized_word(word));
   const Library& library = find_library(words[0]);
   Words options;
   std::optional<double> coefficient;
@@ -114,7 +153,7 @@ Preset parse_preset(std::string_view name) {
       add_once(options, words[i]);
     }
   }
-  const Preset& preset = find_preset(library, words.size() > 1 ? words[1] : "", options);
+  const Preset& preset = find_preset(library, find_method(library, words.size() > 1 ? words[1] : ""), options);
   if (!coefficient) return preset;
   if (!takes_cubic_coefficient(preset)) fail("{} has no option 'a='", preset.name);
   return with_cubic_coefficient(preset, *coefficient);

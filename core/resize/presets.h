@@ -16,6 +16,7 @@ struct Preset {
   std::string library;               // "torch"
   std::string method;                // "bilinear"
   std::vector<std::string> options;  // with those that the name leaves out as defaults
+  std::vector<std::string> implied;  // words that the name may have or lack: defaults, and releases that agree
   Policy policy;
   bool unverified = false;  // taken from documentation and never compared with the library
   // Patterns for call_of(). The second is empty where the library takes no scale.
@@ -26,7 +27,8 @@ struct Preset {
 // Library by library.
 std::span<const Preset> all_presets();
 
-// Reads LIBRARY:METHOD[:OPTION...], in any letter case and any order of options. The Error lists what would fit.
+// Reads LIBRARY:METHOD[:OPTION...], in any letter case and any order of options, and in the words that other libraries
+// have for the same thing. The Error lists what would fit.
 Preset parse_preset(std::string_view name);
 
 // The library call, ready to copy. Throws as output_size() does.

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <future>
+#include <span>
 #include <thread>
 #include <vector>
 
 #include "core/resize/kernels/band.h"
+#include "core/resize/kernels/clip.h"
 #include "core/support/error.h"
 
 namespace shapescope::resize {
@@ -43,6 +45,9 @@ Image run_rows(const Plan& plan, const Image& source, int first, int count, cons
   for (int index = 1; index < bands; ++index) others.push_back(std::async(std::launch::async, run_band, index));
   run_band(0);
   for (std::future<void>& other : others) other.get();
+  if (plan.clips_to_source) {
+    clip_to_source(plan, source, std::span(result.row<float>(0), result.byte_count() / sizeof(float)));
+  }
   return result;
 }
 

@@ -1,5 +1,6 @@
 #include "core/resize/trace.h"
 
+#include "core/resize/kernels/clip.h"
 #include "core/resize/kernels/reference.h"
 #include "core/support/error.h"
 
@@ -16,10 +17,13 @@ std::string arithmetic_words(const Plan& plan, int column, int row) {
       return "one pixel, copied";
     case Arithmetic::kFloat64:
     case Arithmetic::kFloat32:
-      return fmt::format("{} sums, {}{}", plan.arithmetic == Arithmetic::kFloat64 ? "float64" : "float32", order,
-                         plan.stores_between_passes ? ", stored in between" : "");
+      return fmt::format("{} sums, {}{}{}", plan.arithmetic == Arithmetic::kFloat64 ? "float64" : "float32", order,
+                         plan.stores_between_passes ? ", stored in between" : "",
+                         plan.divisor != 1 ? fmt::format(", divided by {}", plan.divisor) : "");
     case Arithmetic::kFourTerms:
       return "a float32 sum of four terms";
+    case Arithmetic::kFused:
+      return fmt::format("float32 sums with fused multiply-adds, {}", order);
     case Arithmetic::kBlockMean:
       if (is_whole_block(plan, column, row)) return "the block's sum times the inverse of its size";
       [[fallthrough]];
@@ -41,7 +45,10 @@ std::string arithmetic_words(const Plan& plan, int column, int row) {
 std::string rounding_words(const Plan& plan, int column, int row) {
   if (plan.blanks_undefined && plan.undefined(column, row)) return "undefined, so written as the border value";
   if (plan.arithmetic == Arithmetic::kCopy) return "not rounded";
-  if (is_float(plan.result.type)) return fmt::format("stored as {}", name_of(plan.result.type));
+  if (is_float(plan.result.type)) {
+    return fmt::format("{}stored as {}", plan.clips_to_source ? "clipped to the source's range and " : "",
+                       name_of(plan.result.type));
+  }
   const Rounding rounding = rounding_at(plan, column, row, 0);
   const std::string words = rounding == Rounding::kHalfUp     ? "rounded half up"
                             : rounding == Rounding::kHalfEven ? "rounded half to even"
@@ -67,6 +74,7 @@ PixelTrace trace_pixel(const Plan& plan, const Image& source, int column, int ro
                    .arithmetic = arithmetic_words(plan, column, row),
                    .rounding = rounding_words(plan, column, row)};
   compute_pixel(plan, source, column, row, trace.sums, trace.results);
+  if (plan.clips_to_source) clip_to_source(plan, source, std::span(trace.results));
   return trace;
 }
 

@@ -11,8 +11,9 @@ namespace shapescope::resize {
 namespace {
 
 // Each list is in the order of its enumeration.
-constexpr auto kKernelWords = std::to_array<std::string_view>(
-    {"nearest", "bilinear", "area", "cubic", "lanczos", "box", "hamming", "gaussian", "mitchell"});
+constexpr auto kKernelWords =
+    std::to_array<std::string_view>({"nearest", "bilinear", "area", "cubic", "lanczos", "box", "hamming", "gaussian",
+                                     "mitchell", "mks2013", "mks2021", "cubic-spline"});
 constexpr auto kSamplingWords =
     std::to_array<std::string_view>({"center", "top-left", "align-corners", "center-symmetric", "offset-corners"});
 constexpr auto kBorderWords =

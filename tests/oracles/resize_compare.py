@@ -1,6 +1,7 @@
 """Compares every resize preset with its installed library on random sizes, and exits with 1 if any differs.
 
-With --fixtures it also writes a few small cases that agree, with the library's result, for the C++ tests.
+With --fixtures it also records the library's results for the C++ tests: a few small ones whole, and checksums of
+larger ones, in which the rare values that lie next to a tie turn up.
 """
 
 import argparse
@@ -12,14 +13,30 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from resize_libraries import LIBRARIES, TAKES_SCALE, Array, Request, is_for_installed_version, resize
+from resize_libraries import LIBRARIES, TAKES_SCALE, Array, Request, element_types, is_for_installed_version, resize
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests/data/resize/libraries.txt"
+CHECKSUMS = ROOT / "tests/data/resize/checksums.txt"
 
 
 def random_side(random: np.random.Generator, longest: int) -> int:
     return int(random.integers(1, 4) if random.random() < 0.08 else random.integers(4, longest + 1))
+
+
+def noise(random: np.random.Generator, shape: tuple[int, ...], dtype: str) -> Array:
+    if dtype.startswith("float"):
+        return random.uniform(-1, 1, shape).astype(dtype)
+    return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max + 1, shape).astype(dtype)
+
+
+def photo_case(random: np.random.Generator, preset: str, dtype: str, path: Path) -> tuple[Array, Request]:
+    from PIL import Image
+
+    pixels = np.atleast_3d(np.asarray(Image.open(path).convert(str(random.choice(["L", "RGB", "RGB", "RGBA"])))))
+    white = 1 if dtype.startswith("float") else np.iinfo(dtype).max
+    width, height = (int(side * random.uniform(0.1, 1.5)) + 2 for side in pixels.shape[1::-1])
+    return (pixels * (white / 255)).astype(dtype), Request(preset, size=(width, height))
 
 
 def random_case(random: np.random.Generator, preset: str, dtype: str, longest: int) -> tuple[Array, Request]:
@@ -35,7 +52,7 @@ def random_case(random: np.random.Generator, preset: str, dtype: str, longest: i
     elif kind == 2:
         size[factor % 2] = sides[factor % 2]
     shape = (sides[1], sides[0], int(random.integers(1, 5)))
-    image = (random.integers(0, 256, shape) if dtype == "uint8" else random.uniform(-1, 1, shape)).astype(dtype)
+    image = noise(random, shape, dtype)
     if kind in (3, 4) and preset.split(":")[0] in TAKES_SCALE and min(sides) > 3:
         x, y = (round(float(random.uniform(0.3, 2.5)), 2) for _ in range(2))
         return image, Request(preset, scale=(x, y) if kind == 3 else (0.5, 0.5))
@@ -45,16 +62,26 @@ def random_case(random: np.random.Generator, preset: str, dtype: str, longest: i
 def is_known_defect(image: Array, request: Request) -> bool:
     """torch's antialiasing goes wrong at a width of 1, which the presets do not copy."""
     width = request.size[0] if request.size else int(image.shape[1] * (request.scale or (1, 1))[0])
-    return request.library == "torch" and "antialias" in request.options and width == 1
+    return request.library == "torch" and ("antialias" in request.options or request.method == "lanczos") and width == 1
+
+
+def may_be_off_by_one(image: Array, request: Request) -> bool:
+    if "ipp" in request.options:
+        # The order of IPP's sums is not known for its affine warp, or at the edges of 16-bit images.
+        exact_uint16 = image.dtype == np.uint16 and request.method != "cubic"
+        return request.scale is not None or not (image.dtype == np.uint8 or exact_uint16)
+    # Builds with and without fused multiply-add differ.
+    return request.preset.startswith("tflite:bilinear")
 
 
 def tolerance(image: Array, result: Array, request: Request) -> float:
-    if result.dtype == np.uint8:
-        # Builds with and without fused multiply-add differ by 1.
-        return 1 if request.preset.startswith("tflite:bilinear") else 0
-    if request.method.startswith("nearest"):
+    if result.dtype.kind != "f":
+        return int(may_be_off_by_one(image, request))
+    if request.method.startswith("nearest") and request.library != "skimage":
         return 0
-    return 2e-5 * max(1, max(image.shape[:2]) / 64) * (100 if image.dtype == np.uint8 else 1)
+    scaled_to_unit = request.library == "skimage" and "preserve-range" not in request.options
+    magnitude = 1 if image.dtype.kind == "f" or scaled_to_unit else 0.4 * np.iinfo(image.dtype).max
+    return float(2e-5 * max(1, max(image.shape[:2]) / 64) * magnitude)
 
 
 def run_program(program: Path, image: Array, request: Request) -> Array:
@@ -88,12 +115,39 @@ def fixture_cases(random: np.random.Generator, preset: str) -> list[tuple[Array,
     cases = [(wide, Request(preset, size=(3, 4)))]
     if preset.startswith("pillow"):
         cases.append((random.integers(0, 256, (7, 3, 2)).astype(np.uint8), Request(preset, size=(4, 3))))
+    if preset.startswith(("opencv", "pillow", "skimage")):
+        cases.append((noise(random, (5, 4, 1), "uint16"), Request(preset, size=(6, 2))))
     if preset.count(":") == 1:
         block = random.integers(0, 256, (6, 6, 4)).astype(np.uint8)
         cases += [(block, Request(preset, size=(3, 3))), (block.astype(np.float32) / 256, Request(preset, size=(2, 1)))]
         if preset.split(":")[0] in TAKES_SCALE:
             cases.append((block[:, :, :1].copy(), Request(preset, scale=(0.7, 0.9))))
     return cases
+
+
+def checksum_lines(preset: str) -> list[str]:
+    """The preset, the source's type, height, width and channels, the result's height and width, and its checksum."""
+    lines = []
+    for dtype in ("uint8", "uint16", "int16"):
+        for shape, size in [((40, 50, channels), (150, 120)) for channels in (1, 3, 4)] + [((98, 130, 3), (119, 21))]:
+            request = Request(preset, size=size)
+            mixed = np.arange(np.prod(shape), dtype=np.uint32) * np.uint32(0x9E3779B1)
+            mixed = (mixed ^ (mixed >> 15)) * np.uint32(0x85EBCA6B)
+            image = (mixed >> (32 - int(np.iinfo(dtype).max).bit_length())).astype(dtype).reshape(shape)
+            if dtype not in element_types(request) or may_be_off_by_one(image, request):
+                continue
+            if "ipp" not in request.options and shape != (98, 130, 3):
+                continue
+            result = resize(image, request)
+            if result.dtype == dtype:
+                checksum = np.sum(result.ravel().astype(np.uint16) * np.arange(1, result.size + 1, dtype=np.uint64))
+                lines.append(" ".join(map(str, [preset, dtype, *shape, *size[::-1], checksum])) + "\n")
+    return lines
+
+
+def renew(path: Path, presets: list[str], lines: list[str]) -> None:
+    others = [line for line in path.read_text().splitlines(keepends=True) if not set(line.split()[:2]) & set(presets)]
+    path.write_text("".join(sorted(others + lines)))
 
 
 def main() -> int:
@@ -103,7 +157,8 @@ def main() -> int:
     parser.add_argument("--cases", type=int, default=20, help="for each preset")
     parser.add_argument("--longest", type=int, default=100, help="the longest random side")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--fixtures", action="store_true", help="renew their lines in tests/data/resize/libraries.txt")
+    parser.add_argument("--fixtures", action="store_true", help="renew their lines in tests/data/resize")
+    parser.add_argument("--photo", type=Path, action="append", default=[], help="use these pictures, not noise")
     arguments = parser.parse_args()
 
     listing = subprocess.check_output([arguments.program, "resize", "--list-presets", "--json"])
@@ -129,11 +184,19 @@ def main() -> int:
         cases = [case for preset in presets for case in fixture_cases(random, preset)]
         results = [(image, agreed_result(image, request), request) for image, request in cases]
         lines = [fixture_line(image, result, request) for image, result, request in results if result is not None]
-        others = [line for line in FIXTURES.read_text().splitlines(keepends=True) if line.split()[1] not in presets]
-        FIXTURES.write_text("".join(sorted(others + lines)))
+        renew(FIXTURES, presets, lines)
+        summed = [preset for preset in presets if Request(preset).library in ("opencv", "pillow", "torch")]
+        renew(CHECKSUMS, summed, [line for preset in summed for line in checksum_lines(preset)])
     for preset in presets:
+        types = ["uint8", *element_types(Request(preset))]
         for index in range(arguments.cases):
-            image, request = random_case(random, preset, "float32" if index % 3 == 2 else "uint8", arguments.longest)
+            dtype = types[index % len(types)]
+            if arguments.photo:
+                image, request = photo_case(
+                    random, preset, dtype, arguments.photo[random.integers(len(arguments.photo))]
+                )
+            else:
+                image, request = random_case(random, preset, dtype, arguments.longest)
             if not is_known_defect(image, request):
                 agreed_result(image, request)
     for library, count in tried.items():

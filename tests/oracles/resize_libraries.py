@@ -43,7 +43,7 @@ def opencv(image: Array, request: Request) -> Array:
     import cv2
 
     cv2.setNumThreads(1)
-    cv2.ipp.setUseIPP(False)
+    cv2.ipp.setUseIPP("ipp" in request.options)
     flag = getattr(cv2, "INTER_" + request.method.upper().replace("-", "_"))
     fx, fy = request.scale or (0, 0)
     return np.atleast_3d(cv2.resize(image, request.size, fx=fx, fy=fy, interpolation=flag))
@@ -59,14 +59,32 @@ def pillow(image: Array, request: Request) -> Array:
     return np.dstack([np.asarray(Image.fromarray(plane).resize(request.size, method)) for plane in planes])
 
 
+def skimage(image: Array, request: Request) -> Array:
+    """Its float64 results come back as float32, the widest type of pixel that shapescope has."""
+    from skimage.transform import resize
+
+    result: Array = resize(  # type: ignore[no-untyped-call, unused-ignore]
+        image,
+        request.rows_columns,
+        order={"nearest": 0, "linear": 1, "cubic": 3}[request.method],
+        anti_aliasing=False if "no-antialias" in request.options else None,
+        preserve_range="preserve-range" in request.options,
+    )
+    return result.astype(np.float32) if result.dtype == np.float64 else result
+
+
 def torch(image: Array, request: Request) -> Array:
     import torch
 
     torch.set_num_threads(1)
     x = torch.from_numpy(image).permute(2, 0, 1)[None].clone(memory_format=torch.contiguous_format)
     arguments: dict[str, Any] = {option.replace("-", "_"): True for option in request.options}
+    if request.method == "lanczos":
+        arguments["antialias"] = True
     arguments |= {"scale_factor": request.scale[::-1]} if request.scale else {"size": request.rows_columns}
-    y = torch.nn.functional.interpolate(x.float() if request.method == "area" else x, mode=request.method, **arguments)
+    if request.method == "area" and not x.is_floating_point():
+        x = x.float()
+    y = torch.nn.functional.interpolate(x, mode=request.method, **arguments)
     return y[0].permute(1, 2, 0).numpy()
 
 
@@ -195,22 +213,37 @@ def onnx(image: Array, request: Request) -> Array:
 
 
 LIBRARIES: dict[str, Callable[[Array, Request], Array]] = {
-    library.__name__: library for library in (opencv, pillow, torch, tf1, tf, tflite, onnx)
+    library.__name__: library for library in (opencv, pillow, skimage, torch, tf1, tf, tflite, onnx)
 }
 TAKES_SCALE = ("opencv", "torch", "onnx")
 
 
+def element_types(request: Request) -> list[str]:
+    """Those that the library resizes by this method."""
+    wider = {
+        "opencv": ["uint16", "int16"],
+        "pillow": ["uint16"],
+        "skimage": ["uint16", "int16", "float16"],
+        "tf": ["uint16", "int16", "float16"],
+        "tf1": ["uint16", "int16", "float16"],
+    }
+    return ["uint8", "float32", *wider.get(request.library, [])]
+
+
 def is_for_installed_version(preset: str) -> bool:
-    """Where a release changed a method's result, an option names that release."""
+    """A preset is of the current release, unless an option names an older one whose result differs."""
     request = Request(preset)
     if request.library == "pillow" and request.method != "nearest":
         import PIL
 
-        return ("v13" in request.options) == (int(PIL.__version__.split(".")[0]) >= 13)
-    if preset.startswith("opencv:nearest-exact"):
+        return ("v12" in request.options) == (int(PIL.__version__.split(".")[0]) < 13)
+    if request.library == "opencv":
         import cv2
 
-        return ("v5" in request.options) == (int(cv2.__version__.split(".")[0]) >= 5)
+        old = int(cv2.__version__.split(".")[0]) < 5
+        if "ipp" in request.options:
+            return not old and cv2.ipp.getIppVersion() != "disabled"
+        return request.method != "nearest-exact" or ("v4" in request.options) == old
     return True
 
 

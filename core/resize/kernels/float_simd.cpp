@@ -1,5 +1,7 @@
 // The floating-point arithmetics, for every element type and any number of channels.
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <type_traits>
@@ -136,8 +138,12 @@ class FloatPasses final : public Passes {
     if (plan_.arithmetic == Arithmetic::kFourTerms) {
       sum_four_terms(lines);
     } else {
-      sum_lines(lines);
+      sum_lines(lines, 0, plan_.bottom_up_values, true);
+      sum_lines(lines, plan_.bottom_up_values, values_, false);
       if (is_mean(plan_)) divide(static_cast<Real>(lines.size()));
+      if (plan_.divisor != 1) {
+        for (Real& sum : sums_) sum /= static_cast<Real>(plan_.divisor);
+      }
     }
     narrow(plan_.result.type, sums_.data(), values_, plan_.block_ties_up ? Rounding::kHalfUp : plan_.rounding, out);
   }
@@ -179,14 +185,15 @@ class FloatPasses final : public Passes {
     }
   }
 
-  void sum_lines(std::span<const WeightedLine> lines) {
+  void sum_lines(std::span<const WeightedLine> lines, size_t begin, size_t end, bool backwards) {
     const Reals<Real> reals;
     Real* sums = sums_.data();
-    std::fill_n(sums, values_, 0);
-    for (const WeightedLine& line : lines) {
+    std::fill(sums + begin, sums + end, 0);
+    for (size_t k = 0; k < lines.size(); ++k) {
+      const WeightedLine& line = lines[backwards ? lines.size() - 1 - k : k];
       const auto weight = hn::Set(reals, is_mean(plan_) ? 1 : static_cast<Real>(line.tap->weight));
       const auto* values = reinterpret_cast<const Real*>(line.values);
-      for (size_t i = 0, end = values_; i < end; i += hn::Lanes(reals)) {
+      for (size_t i = begin; i < end; i += hn::Lanes(reals)) {
         hn::StoreU(hn::Add(hn::LoadU(reals, sums + i), hn::Mul(hn::LoadU(reals, values + i), weight)), reals, sums + i);
       }
     }
@@ -233,7 +240,141 @@ class FloatPasses final : public Passes {
   std::vector<Real> sums_;
 };
 
+// a * b + c, rounded once. Highway's MulAdd rounds twice where the processor lacks the instruction.
+template <typename Tag, typename Vector>
+HWY_INLINE Vector fused([[maybe_unused]] Tag tag, Vector a, Vector b, Vector c) {
+#if HWY_NATIVE_FMA
+  return hn::MulAdd(a, b, c);
+#else
+  std::array<std::array<float, hn::MaxLanes(Tag())>, 3> lanes{};
+  hn::StoreU(a, tag, lanes[0].data());
+  hn::StoreU(b, tag, lanes[1].data());
+  hn::StoreU(c, tag, lanes[2].data());
+  for (size_t i = 0; i < lanes[0].size(); ++i) lanes[0][i] = std::fma(lanes[0][i], lanes[1][i], lanes[2][i]);
+  return hn::LoadU(tag, lanes[0].data());
+#endif
+}
+
+// One output pixel's taps in the order of their sum. Offsets count values.
+struct FusedTaps {
+  std::array<size_t, 4> offsets{};
+  std::array<float, 4> weights{};
+  SumOrder::Form form = SumOrder::Form::kChain;
+};
+
+template <typename Tag, typename T>
+HWY_INLINE hn::Vec<Tag> load_floats(Tag tag, const T* from) {
+  const auto values = hn::LoadU(hn::Rebind<T, Tag>(), from);
+  if constexpr (std::is_same_v<T, float>) {
+    return values;
+  } else {
+    return hn::ConvertTo(tag, hn::PromoteTo(hn::Rebind<int32_t, Tag>(), values));
+  }
+}
+
+template <typename Tag, typename T>
+HWY_INLINE hn::Vec<Tag> sum_fused(Tag tag, SumOrder::Form form, const std::array<const T*, 4>& from,
+                                  const std::array<float, 4>& weights) {
+  const auto a = load_floats(tag, from[0]);
+  const auto b = load_floats(tag, from[1]);
+  const auto wb = hn::Set(tag, weights[1]);
+  if (form == SumOrder::Form::kDifference) return fused(tag, hn::Sub(b, a), wb, a);
+  const auto c = load_floats(tag, from[2]);
+  const auto d = load_floats(tag, from[3]);
+  const auto wa = hn::Set(tag, weights[0]);
+  const auto wc = hn::Set(tag, weights[2]);
+  const auto wd = hn::Set(tag, weights[3]);
+  if (form == SumOrder::Form::kChain) return fused(tag, d, wd, fused(tag, c, wc, fused(tag, b, wb, hn::Mul(a, wa))));
+  if (form == SumOrder::Form::kFusedPairs) {
+    return hn::Add(fused(tag, a, wa, hn::Mul(b, wb)), fused(tag, c, wc, hn::Mul(d, wd)));
+  }
+  return hn::Add(hn::Add(hn::Mul(a, wa), hn::Mul(b, wb)), hn::Add(hn::Mul(c, wc), hn::Mul(d, wd)));
+}
+
+// Arithmetic::kFused on elements of type T. With so few taps, it reads them in place and widens no whole row.
+template <typename T>
+class FusedPasses final : public Passes {
+ public:
+  explicit FusedPasses(const Plan& plan)
+      : plan_(plan),
+        columns_(plan.x.output()),
+        values_(static_cast<size_t>(plan.result.size.width) * plan.result.channels),
+        sums_(values_ + kOverrun / sizeof(float)) {
+    for (int i = 0; i < plan.x.output(); ++i) {
+      const std::span<const Tap> taps = plan.x.taps_of(i);
+      columns_[i].form = plan.column_orders[i].form;
+      for (size_t k = 0; k < taps.size(); ++k) {
+        const Tap& tap = taps[plan.column_orders[i].taps[k]];
+        columns_[i].offsets[k] = static_cast<size_t>(tap.source) * plan.source.channels;
+        columns_[i].weights[k] = static_cast<float>(tap.weight);
+      }
+    }
+  }
+
+  size_t line_bytes() const override { return values_ * sizeof(float); }
+
+  // The lanes are channels. The next pixel overwrites the spare ones.
+  void across(const RowBatch& rows, const LineBatch& lines) override {
+    const hn::CappedTag<float, 4> pixel;
+    const size_t channels = plan_.source.channels;
+    const RowBatch from = rows;
+    const LineBatch to = lines;
+    size_t at = 0;
+    for (const FusedTaps& column : columns_) {
+      const FusedTaps taps = column;  // a copy stays in registers across the stores
+      for (size_t channel = 0; channel < channels; channel += hn::Lanes(pixel)) {
+        for (int r = 0; r < kBatch; ++r) {
+          const T* row = reinterpret_cast<const T*>(from[r]) + channel;
+          const std::array values{row + taps.offsets[0], row + taps.offsets[1], row + taps.offsets[2],
+                                  row + taps.offsets[3]};
+          hn::StoreU(sum_fused(pixel, taps.form, values, taps.weights), pixel,
+                     reinterpret_cast<float*>(to[r]) + at + channel);
+        }
+      }
+      at += channels;
+    }
+  }
+
+  void down(std::span<const WeightedLine> lines, std::byte* out) override {
+    const Reals<float> reals;
+    const SumOrder order = plan_.row_order;
+    std::array<const float*, 4> from{};
+    std::array<float, 4> weights{};
+    for (size_t k = 0; k < from.size(); ++k) {
+      const WeightedLine& line = lines[order.taps[k] % lines.size()];
+      from[k] = reinterpret_cast<const float*>(line.values);
+      weights[k] = static_cast<float>(line.tap->weight);
+    }
+    float* sums = sums_.data();
+    for (size_t i = 0, end = values_; i < end; i += hn::Lanes(reals)) {
+      const std::array values{from[0] + i, from[1] + i, from[2] + i, from[3] + i};
+      hn::StoreU(sum_fused(reals, order.form, values, weights), reals, sums + i);
+    }
+    narrow_to<T>(sums, values_, plan_.rounding, out);
+  }
+
+ private:
+  const Plan& plan_;
+  std::vector<FusedTaps> columns_;
+  size_t values_;  // in an output row
+  std::vector<float> sums_;
+};
+
+std::unique_ptr<Passes> fused_passes(const Plan& plan) {
+  switch (plan.source.type) {
+    case ElementType::kUint8:
+      return std::make_unique<FusedPasses<uint8_t>>(plan);
+    case ElementType::kUint16:
+      return std::make_unique<FusedPasses<uint16_t>>(plan);
+    case ElementType::kInt16:
+      return std::make_unique<FusedPasses<int16_t>>(plan);
+    default:
+      return std::make_unique<FusedPasses<float>>(plan);
+  }
+}
+
 std::unique_ptr<Passes> float_passes(const Plan& plan) {
+  if (plan.arithmetic == Arithmetic::kFused) return fused_passes(plan);
 #if HWY_HAVE_FLOAT64
   if (plan.arithmetic == Arithmetic::kFloat64) return std::make_unique<FloatPasses<double>>(plan);
 #endif

@@ -36,7 +36,8 @@ class Passes {
 
 // Whether a tap of weight 0 can be left out: not where it may read an infinity, or where taps go by their place.
 inline bool skips_zero_weights(const Plan& plan) {
-  return is_integer(plan.source.type) && plan.arithmetic != Arithmetic::kFourTerms;
+  return is_integer(plan.source.type) && plan.arithmetic != Arithmetic::kFourTerms &&
+         plan.arithmetic != Arithmetic::kFused;
 }
 
 // Each gives null for a plan that it cannot run exactly as the reference does.

@@ -1,5 +1,7 @@
 #include "core/resize/kernels/reference.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 
@@ -8,7 +10,8 @@ namespace {
 
 bool sums_in_float32(const Plan& plan) {
   return plan.arithmetic == Arithmetic::kFloat32 || plan.arithmetic == Arithmetic::kFourTerms ||
-         plan.arithmetic == Arithmetic::kBoxMean || plan.arithmetic == Arithmetic::kBlockMean;
+         plan.arithmetic == Arithmetic::kFused || plan.arithmetic == Arithmetic::kBoxMean ||
+         plan.arithmetic == Arithmetic::kBlockMean;
 }
 
 double store_sum(const Plan& plan, double sum, Rounding rounding) {
@@ -17,6 +20,28 @@ double store_sum(const Plan& plan, double sum, Rounding rounding) {
     sum = std::floor(static_cast<float>(sum) + 0.5F);
   }
   return stored_value(sum, plan.result.type, rounding);
+}
+
+// `value_of` gives what a tap reads.
+template <typename ValueOf>
+float fused_sum(const SumOrder& order, std::span<const Tap> taps, const ValueOf& value_of) {
+  std::array<float, 4> v{};
+  std::array<float, 4> w{};
+  for (size_t k = 0; k < taps.size(); ++k) {
+    v[k] = value_of(taps[order.taps[k]]);
+    w[k] = static_cast<float>(taps[order.taps[k]].weight);
+  }
+  switch (order.form) {
+    case SumOrder::Form::kChain:
+      return std::fma(v[3], w[3], std::fma(v[2], w[2], std::fma(v[1], w[1], v[0] * w[0])));
+    case SumOrder::Form::kPairs:
+      return (v[0] * w[0] + v[1] * w[1]) + (v[2] * w[2] + v[3] * w[3]);
+    case SumOrder::Form::kFusedPairs:
+      return std::fma(v[0], w[0], v[1] * w[1]) + std::fma(v[2], w[2], v[3] * w[3]);
+    case SumOrder::Form::kDifference:
+      break;
+  }
+  return std::fma(v[1] - v[0], w[1], v[0]);
 }
 
 // One channel of one output pixel.
@@ -30,11 +55,13 @@ class ValueSum {
       case Arithmetic::kCopy:
         return read(columns()[0], rows()[0]);
       case Arithmetic::kFloat64:
-        return in_passes<double>(plan_.stores_between_passes);
+        return in_passes<double>(plan_.stores_between_passes) / plan_.divisor;
       case Arithmetic::kFloat32:
-        return in_passes<float>(plan_.stores_between_passes);
+        return in_passes<float>(plan_.stores_between_passes) / static_cast<float>(plan_.divisor);
       case Arithmetic::kFourTerms:
         return four_terms();
+      case Arithmetic::kFused:
+        return fused();
       case Arithmetic::kBoxMean:
         return total<float>() / tap_count();
       case Arithmetic::kBlockMean:
@@ -62,8 +89,11 @@ class ValueSum {
   template <typename Real>
   Real in_passes(bool stores_between) const {
     const bool turned = plan_.vertical_first;
+    const bool backwards = column_ * plan_.source.channels + channel_ < plan_.bottom_up_values;
+    const std::span<const Tap> outers = turned ? columns() : rows();
     Real sum = 0;
-    for (const Tap& outer : turned ? columns() : rows()) {
+    for (size_t k = 0; k < outers.size(); ++k) {
+      const Tap& outer = outers[backwards ? outers.size() - 1 - k : k];
       Real line = 0;
       for (const Tap& inner : turned ? rows() : columns()) {
         line += static_cast<Real>(turned ? read(outer, inner) : read(inner, outer)) * static_cast<Real>(inner.weight);
@@ -83,6 +113,13 @@ class ValueSum {
       }
     }
     return sum;
+  }
+
+  float fused() const {
+    return fused_sum(plan_.row_order, rows(), [this](const Tap& row) {
+      return fused_sum(plan_.column_orders[column_], columns(),
+                       [&](const Tap& column) { return static_cast<float>(read(column, row)); });
+    });
   }
 
   template <typename Real>

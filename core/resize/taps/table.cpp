@@ -75,6 +75,7 @@ AxisPlan make_table(const Axis& axis, Weigher weigh, FixedPoint fixed_point, Ele
     weights.values.clear();
     weights.peak = 0;
     weigh(axis, i, weights);
+    if (blurs_first(axis.policy)) blur_weights(axis, weights);
 
     if (i == 0) table.taps.reserve((weights.values.size() + 1) * axis.output);
     int index = weights.first;

@@ -39,6 +39,8 @@ int64_t nearest_index(const Axis& axis, int i, double x) {
   return ceil_of(x);
 }
 
+bool widens_kernel(const Policy& policy) { return policy.antialias && !blurs_first(policy); }
+
 bool clamps_samples(const Axis& axis) {
   const EdgeSample rule = axis.policy.edge_sample;
   return rule == EdgeSample::kClamped || rule == EdgeSample::kClampedAndHalved ||
@@ -50,7 +52,7 @@ void weigh_support(const Axis& axis, int i, Weights& weights) {
   const auto [step, offset, denominator] = axis.fraction();
   double at = step * i + offset;
   if (clamps_samples(axis)) at = std::clamp(at, 0.0, (axis.input - 1) * denominator);
-  const double unit = axis.policy.antialias ? std::max(step, denominator) : denominator;
+  const double unit = widens_kernel(axis.policy) ? std::max(step, denominator) : denominator;
   const double reach = kernel_radius(axis.policy) * unit;
   weights.stretch = unit / denominator;
   weights.first = floor_of((at - reach) / denominator) + 1;
@@ -63,7 +65,7 @@ void weigh_support(const Axis& axis, int i, Weights& weights) {
 template <typename Real>
 void weigh_window(const Axis& axis, Weights& weights) {
   constexpr Real kHalf = 0.5;
-  const Real stretch = axis.policy.antialias ? std::max<Real>(axis.step<Real>(), 1) : 1;
+  const Real stretch = widens_kernel(axis.policy) ? std::max<Real>(axis.step<Real>(), 1) : 1;
   const Real reach = static_cast<Real>(kernel_radius(axis.policy)) * stretch;
   const Real center = static_cast<Real>(weights.position) + kHalf;
   const bool closed = axis.policy.window == Window::kClosedEnds;

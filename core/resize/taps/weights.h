@@ -23,6 +23,10 @@ void weigh_unchanged(const Axis& axis, int i, Weights& weights);
 void weigh_nearest(const Axis& axis, int i, Weights& weights);
 void weigh_kernel(const Axis& axis, int i, Weights& weights);
 
+// Whether the policy blurs the image before it samples it, and that blur folded into one pixel's weights.
+bool blurs_first(const Policy& policy);
+void blur_weights(const Axis& axis, Weights& weights);
+
 // The area rules, in area.cpp.
 void weigh_overlap(const Axis& axis, int i, Weights& weights);
 void weigh_whole_pixels(const Axis& axis, int i, Weights& weights);

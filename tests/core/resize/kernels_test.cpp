@@ -50,6 +50,8 @@ TEST(ResizeKernels, EqualTheReferenceForEveryPreset) {
     SCOPED_TRACE(preset.name);
     // The many presets of ONNX share a few arithmetics.
     for (int round = preset.library == "onnx" ? 3 : 0; round < 4; ++round) {
+      // The spline's 26 taps an axis make the reference slow.
+      if (preset.policy.kernel == Kernel::kCubicSpline && round > 0) break;
       cases.check(preset.policy, ElementType::kUint8);
       if (round % 2 == 1) cases.check(preset.policy, kPixelTypes[1 + cases.below(4)]);
     }
@@ -62,7 +64,7 @@ TEST(ResizeKernels, EqualTheReferenceForPlainPolicies) {
     SCOPED_TRACE(round);
     cases.check({.kernel = static_cast<Kernel>(round % 5),
                  .sampling = static_cast<Sampling>(cases.below(3)),
-                 .border = static_cast<Border>(round / 5 % 5),
+                 .border = static_cast<Border>(round / 5 % 6),
                  .border_value = 17.5,
                  .antialias = cases.below(2) == 0},
                 kPixelTypes[cases.below(5)]);
@@ -70,7 +72,8 @@ TEST(ResizeKernels, EqualTheReferenceForPlainPolicies) {
 }
 
 TEST(ResizeKernels, EqualTheReferenceWithManyTapsAndLongRows) {
-  for (const char* name : {"pillow:lanczos", "torch:bicubic:antialias", "opencv:area", "opencv:cubic"}) {
+  for (const char* name :
+       {"pillow:lanczos", "torch:bicubic:antialias", "opencv:area", "opencv:cubic", "opencv:cubic:ipp"}) {
     SCOPED_TRACE(name);
     const Policy policy = parse_preset(name).policy;
     for (const int channels : {1, 3, 4}) {
@@ -84,9 +87,23 @@ TEST(ResizeKernels, EqualTheReferenceWithManyTapsAndLongRows) {
 TEST(ResizeKernels, TakeEveryPresetOnAPhotograph) {
   const Image source = noise({{20, 12}, 3});
   for (const Preset& preset : all_presets()) {
-    const Plan plan = make_plan(preset.policy, format_of(source), Size{9, 17});
-    Image out(9, 17, 3, plan.result.type);
-    EXPECT_TRUE(run_fast({.plan = plan, .source = source, .count = 17, .out = out})) << preset.name;
+    // Pillow filters the second size vertically first.
+    for (const Size size : {Size{9, 17}, Size{19, 5}}) {
+      const Plan plan = make_plan(preset.policy, format_of(source), size);
+      Image out(size.width, size.height, 3, plan.result.type);
+      EXPECT_TRUE(run_fast({.plan = plan, .source = source, .count = size.height, .out = out})) << preset.name;
+    }
+  }
+}
+
+TEST(ResizeKernels, EqualTheReferenceInEachOrderOfSumming) {
+  for (const char* name : {"opencv:cubic:ipp", "opencv:linear:ipp", "opencv:cubic"}) {
+    SCOPED_TRACE(name);
+    for (const ElementType type : {ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32}) {
+      for (const int channels : {1, 3, 4}) {
+        expect_reference_on_every_target(parse_preset(name).policy, noise({{9, 5}, channels, type}), Size{21, 4});
+      }
+    }
   }
 }
 

@@ -1,13 +1,20 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <set>
 #include <sstream>
 
+#include "core/resize/trace.h"
 #include "tests/core/resize/images.h"
 #include "tests/support/testing.h"
 
 namespace shapescope::resize::test {
 namespace {
+
+ElementType fixture_type(const std::string& name) {
+  if (name == "float32") return ElementType::kFloat32;
+  return name == "uint8" ? ElementType::kUint8 : name == "int16" ? ElementType::kInt16 : ElementType::kUint16;
+}
 
 Image read_fixture_array(std::istream& words) {
   std::string type;
@@ -17,7 +24,7 @@ Image read_fixture_array(std::istream& words) {
   words >> type >> height >> width >> channels;
   std::vector<double> values(static_cast<size_t>(height) * width * channels);
   for (double& value : values) words >> value;
-  return image_of(width, height, values, type == "uint8" ? ElementType::kUint8 : ElementType::kFloat32);
+  return image_of(width, height, values, fixture_type(type));
 }
 
 Target read_fixture_target(std::istream& words) {
@@ -54,6 +61,57 @@ TEST(ResizeLibraries, GiveWhatTheRealOnesGave) {
   for (const Preset& preset : all_presets()) {
     EXPECT_EQ(covered.contains(preset.name), preset.library != "acl" && !preset.unverified) << preset.name;
   }
+}
+
+// The noise of checksum_lines() in that script.
+Image hashed_noise(const Format& format) {
+  std::vector<double> values(static_cast<size_t>(format.size.width) * format.size.height * format.channels);
+  for (uint32_t i = 0; i < values.size(); ++i) {
+    const uint32_t mixed = i * 0x9E3779B1U;
+    values[i] =
+        ((mixed ^ (mixed >> 15)) * 0x85EBCA6BU) >> (33 - bits_of(format.type) - (is_unsigned(format.type) ? 1 : 0));
+  }
+  return image_of(format.size.width, format.size.height, values, format.type);
+}
+
+// Large enough for the order of a float32 sum to decide some values.
+TEST(ResizeLibraries, GiveTheChecksumsThatTheRealOnesGave) {
+  std::istringstream words(
+      shapescope::test::file_contents(shapescope::test::source_path("tests/data/resize/checksums.txt")));
+  std::string preset;
+  std::string type;
+  Format source;
+  Size size;
+  uint64_t expected = 0;
+  int checked = 0;
+  while (words >> preset >> type >> source.size.height >> source.size.width >> source.channels >> size.height >>
+         size.width >> expected) {
+    source.type = fixture_type(type);
+    uint64_t checksum = 0;
+    uint64_t place = 0;
+    for (const double value : values_of(resized(hashed_noise(source), preset, size))) {
+      checksum += ++place * static_cast<uint16_t>(static_cast<int>(value));
+    }
+    EXPECT_EQ(checksum, expected) << preset << " on " << source.channels << " channels of " << type;
+    ++checked;
+  }
+  EXPECT_GT(checked, 50);
+}
+
+TEST(ResizeLibraries, OnlyOpenCvTurnsAJpegUpright) {
+  for (const Preset& preset : all_presets()) {
+    EXPECT_EQ(preset.policy.orientation == Orientation::kApplied, preset.library == "opencv") << preset.name;
+  }
+  EXPECT_EQ(Policy().orientation, Orientation::kApplied);
+}
+
+TEST(ResizeLibraries, SkimageClipsARowToTheRangeOfTheWholeSource) {
+  const Image source = image_of(4, 3, {50, 50, 200, 200, 50, 50, 200, 200, 50, 50, 200, 204});
+  const Plan plan = make_plan(parse_preset("skimage:cubic").policy, format_of(source), Size{16, 3});
+  const std::vector<double> row = values_of(run_rows(plan, source, 0, 1));
+  EXPECT_FLOAT_EQ(std::ranges::min(row), 50 / 255.0F);
+  EXPECT_FLOAT_EQ(std::ranges::max(row), 204 / 255.0F);
+  for (int x = 0; x < 16; ++x) EXPECT_EQ(trace_pixel(plan, source, x, 0).results[0], row[x]);
 }
 
 TEST(ResizeLibraries, ArmAreaOverrunsTheLastEdge) {

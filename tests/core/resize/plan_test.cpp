@@ -43,6 +43,8 @@ TEST(ResizePlan, BordersChooseWhatOutsideTapsRead) {
   };
   EXPECT_EQ(sources(Border::kReplicate), std::pair(0, 0));
   EXPECT_EQ(sources(Border::kReflect), std::pair(1, 0));
+  EXPECT_EQ(sources(Border::kReflect101), std::pair(2, 1));
+  EXPECT_EQ(resized_row({8}, {.kernel = Kernel::kCubic, .border = Border::kReflect101}, 2), (Values{8, 8}));
   EXPECT_EQ(sources(Border::kWrap), std::pair(1, 2));
   EXPECT_EQ(resized_row({8, 8}, {.border = Border::kConstant, .border_value = 4}, 4), (Values{7, 8, 8, 7}));
 }

@@ -23,15 +23,60 @@ TEST(ResizePresets, TakeAnyOrderCaseAndDefaults) {
   EXPECT_EQ(parse_preset("onnx:cubic:a=-0.6").policy.cubic_a, -0.6);
 }
 
+TEST(ResizePresets, TakeVersionsAndTheWordsOfOtherLibraries) {
+  for (const auto& [text, name] : std::vector<std::pair<std::string, std::string>>{
+           {"pillow:bicubic:v13", "pillow:bicubic"},
+           {"pillow:nearest:v12", "pillow:nearest"},
+           {"opencv:nearest-exact:v5", "opencv:nearest-exact"},
+           {"opencv:linear:v4", "opencv:linear"},
+           {"opencv:area:ipp", "opencv:area"},
+           {"cv2:cv2.INTER_CUBIC:IPP", "opencv:cubic:ipp"},
+           {"opencv:bilinear", "opencv:linear"},
+           {"PIL:Image.Resampling.LANCZOS", "pillow:lanczos"},
+           {"torch:lanczos:antialias", "torch:lanczos"},
+           {"torch:INTER_AREA", "torch:inter-area"},
+           {"pytorch:mode='bicubic':align_corners=False:antialias=True", "torch:bicubic:antialias"},
+           {"torch:bilinear:half_pixel", "torch:bilinear"},
+           {"tf1:linear:half_pixel_centers=True", "tf1:bilinear:half-pixel"},
+           {"onnx:bicubic:top_left", "onnx:cubic:asymmetric"},
+           {"skimage", "skimage:linear"},
+           {"skimage:bicubic:anti_aliasing=False", "skimage:cubic:no-antialias"}}) {
+    EXPECT_EQ(parse_preset(text).name, name) << text;
+  }
+}
+
+TEST(ResizeWords, TakeTheLibrariesWordsInAnyCase) {
+  EXPECT_EQ(parse_interpolation("BICUBIC"), Kernel::kCubic);
+  EXPECT_EQ(parse_interpolation("cv2.INTER_LINEAR"), Kernel::kTriangle);
+  EXPECT_EQ(parse_sampling("half_pixel"), Sampling::kCenter);
+  EXPECT_EQ(parse_sampling("Align_Corners"), Sampling::kAlignCorners);
+  EXPECT_EQ(parse_border("BORDER_REFLECT_101"), Border::kReflect101);
+  EXPECT_EQ(parse_border("symmetric"), Border::kReflect);
+  EXPECT_EQ(parse_plain_policy("Bicubic, align_corners=True, mirror, antialias"),
+            (Policy{.kernel = Kernel::kCubic,
+                    .sampling = Sampling::kAlignCorners,
+                    .border = Border::kReflect101,
+                    .antialias = true}));
+  for (const char* text : {"lanczos4", "box", "cubic,nearest", "align_corners=False,align-corners", "cubic,", "0.5"}) {
+    EXPECT_FALSE(shapescope::test::error_of([&] { parse_plain_policy(text); }).empty()) << text;
+  }
+}
+
 TEST(ResizePresets, ErrorsSayWhatWouldFit) {
-  for (const auto& [name, words] :
-       std::vector<std::pair<std::string, std::string>>{{"cv:linear", "the libraries are opencv, pillow"},
-                                                        {"pillow", "needs a method: nearest, box"},
-                                                        {"opencv:bilinear", "it has nearest, nearest-exact, linear"},
-                                                        {"torch:nearest:antialias", "has no option 'antialias'"},
-                                                        {"tf1:bilinear:align-corners:half-pixel", "together"},
-                                                        {"onnx:linear:exclude-outside", "alone"},
-                                                        {"onnx:cubic:a=nan", "from -2 to 0"}}) {
+  for (const auto& [name, words] : std::vector<std::pair<std::string, std::string>>{
+           {"cv:linear", "the libraries are opencv, pillow"},
+           {"pillow", "needs a method: nearest, box"},
+           {"opencv:lanczos3", "it has nearest, nearest-exact, linear"},
+           {"torch:nearest:antialias", "has no option 'antialias'"},
+           {"tf1:bilinear:align-corners:half-pixel", "together"},
+           {"onnx:linear:exclude-outside", "alone"},
+           {"opencv:cubic:ipp:v4", "together"},
+           {"pillow:box:v12:v13", "together"},
+           {"pillow:mks2021:v12", "has no option 'v12'"},
+           {"pillow:bilinear:antialias=False", "has no option 'no-antialias'"},
+           {"torch:lanczos:antialias=False", "has no option 'no-antialias'"},
+           {"torch:nearest:half_pixel", "has no option 'half-pixel'"},
+           {"onnx:cubic:a=nan", "from -2 to 0"}}) {
     const std::string message = shapescope::test::error_of([&] { parse_preset(name); });
     EXPECT_TRUE(shapescope::test::contains(message, words)) << message;
   }
