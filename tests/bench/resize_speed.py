@@ -1,11 +1,14 @@
-"""Times `shapescope resize` beside OpenCV, Pillow and torch: RGB uint8, one thread each, tap tables included.
+"""Times `shapescope resize` beside the libraries as they are installed: RGB uint8, one thread each.
 
-Every figure is CPU time for one resize, the best of several rounds in which the two sides take turns.
-Ours is the difference between a process with --repeat N + 1 and one with --repeat 1, over N: files are left out.
+Every figure is CPU time for one resize, tap tables included: the best of several rounds in which the two sides take
+turns. Ours is the difference between a process with --repeat N + 1 and one with --repeat 1, over N, which leaves
+the files out. It prints the measured part of docs/presets.md, or with --update writes it there.
 """
 
 import argparse
-import statistics
+import importlib
+import re
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,23 +19,30 @@ from typing import Any
 import numpy as np
 from cpu_time import cpu_seconds
 
+ROOT = Path(__file__).resolve().parents[2]
 Size = tuple[int, int]
-CASES: list[tuple[Size, Size]] = [((3840, 2160), (1280, 720)), ((3840, 2160), (224, 224)), ((640, 480), (1920, 1440))]
+CASES: list[tuple[Size, Size]] = [
+    ((3840, 2160), (1280, 720)),
+    ((3840, 2160), (224, 224)),
+    ((1080, 1920), (512, 512)),  # Pillow filters this one vertically first
+    ((640, 480), (1920, 1440)),
+]
 PRESETS = {
-    "opencv": ["linear", "cubic", "area", "lanczos4"],
+    "opencv": ["nearest", "linear", "cubic:ipp", "area", "lanczos4"],
     "pillow": ["bilinear", "bicubic", "lanczos"],
-    "torch": ["bilinear:antialias", "bicubic:antialias"],
+    "torch": ["bilinear", "bilinear:antialias", "bicubic:antialias"],
 }
+NAMES_AND_MODULES = {"opencv": ("OpenCV", "cv2"), "pillow": ("Pillow", "PIL"), "torch": ("PyTorch", "torch")}
 SECONDS_PER_TURN = 0.15
 
 
-def library_call(library: str, method: str, image: Any, size: Size) -> Callable[[], object]:
+def library_call(library: str, preset: str, image: Any, size: Size) -> Callable[[], Any]:
     """The image is already in the form that the library is fastest on."""
+    method, *options = preset.split(":")
     if library == "opencv":
         import cv2
 
         cv2.setNumThreads(1)
-        cv2.ipp.setUseIPP(False)
         return partial(cv2.resize, image, size, interpolation=getattr(cv2, "INTER_" + method.upper()))
     if library == "pillow":
         from PIL import Image
@@ -43,7 +53,7 @@ def library_call(library: str, method: str, image: Any, size: Size) -> Callable[
     torch.set_num_threads(1)
     channels_last = torch.from_numpy(image)[None].permute(0, 3, 1, 2)
     return partial(
-        torch.nn.functional.interpolate, channels_last, size[::-1], mode=method.split(":")[0], antialias=True
+        torch.nn.functional.interpolate, channels_last, size[::-1], mode=method, antialias="antialias" in options
     )
 
 
@@ -70,28 +80,56 @@ def measure(command: list[str], call: Callable[[], object], rounds: int) -> tupl
     return (many - once) / our_repeat, theirs
 
 
+def time_case(program: str, library: str, method: str, case: tuple[Size, Size], rounds: int) -> tuple[float, float]:
+    """Seconds for one resize: ours, theirs. Stops if the two do not give the same pixels."""
+    source, size = case
+    image = np.random.default_rng(0).integers(0, 256, (*source[::-1], 3), np.uint8)
+    call = library_call(library, method, image, size)
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(f"{folder}/in.npy", image)
+        command = [program, "resize", f"{folder}/in.npy", "-o", f"{folder}/out.npy", "--threads", "1"]
+        command += ["--preset", f"{library}:{method}", "--size", "{}x{}".format(*size)]
+        seconds = measure(command, call, rounds)
+        theirs = call()[0].permute(1, 2, 0) if library == "torch" else call()
+        if not np.array_equal(np.load(f"{folder}/out.npy"), np.asarray(theirs)):
+            sys.exit(f"{library}:{method} gives other pixels than the installed library for {case}")
+    return seconds
+
+
+def report(program: str, libraries: list[str], rounds: int) -> str:
+    """Each library's range of ratios, then all of them."""
+    ranges = ["| library | our speed over its speed, least to greatest |", "| --- | --- |"]
+    titles = ["{}x{} to {}x{}".format(*source, *size) for source, size in CASES]
+    rows = [f"| preset | {' | '.join(titles)} |", "| --- " * (len(CASES) + 1) + "|"]
+    for library in libraries:
+        ratios = []
+        for method in PRESETS[library]:
+            times = [time_case(program, library, method, case, rounds) for case in CASES]
+            ratios += [theirs / ours for ours, theirs in times]
+            figures = [f"{theirs / ours:.1f} ({ours * 1e3:.2f} ms)" for ours, theirs in times]
+            rows.append(f"| `{library}:{method}` | {' | '.join(figures)} |")
+            print(rows[-1], file=sys.stderr)
+        name, module = NAMES_AND_MODULES[library]
+        version = importlib.import_module(module).__version__.split("+")[0]
+        ranges.append(f"| {name} {version} | {min(ratios):.1f} to {max(ratios):.1f} |")
+    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    return "\n".join([*ranges, "", *rows, "", f"Processor: {processor}."])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("libraries", nargs="*", default=list(PRESETS))
-    parser.add_argument("--program", default=str(Path(__file__).resolve().parents[2] / "build/shapescope"))
+    parser.add_argument("--program", default=str(ROOT / "build/shapescope"))
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--update", action="store_true", help="write the figures into docs/presets.md")
     arguments = parser.parse_args()
 
-    with tempfile.TemporaryDirectory() as folder:
-        for library in arguments.libraries:
-            ratios = []
-            for source, size in CASES:
-                image = np.random.default_rng(0).integers(0, 256, (*source[::-1], 3), np.uint8)
-                np.save(f"{folder}/in.npy", image)
-                for method in PRESETS[library]:
-                    preset, target = f"{library}:{method}", "{}x{}".format(*size)
-                    command = [arguments.program, "resize", f"{folder}/in.npy", "-o", f"{folder}/out.npy"]
-                    command += ["--preset", preset, "--size", target, "--threads", "1"]
-                    ours, theirs = measure(command, library_call(library, method, image, size), arguments.rounds)
-                    ratios.append(theirs / ours)
-                    times = f"ours {ours * 1e3:7.2f} ms  theirs {theirs * 1e3:7.2f} ms  {ratios[-1]:5.1f}x"
-                    print(f"{preset:26}{source[0]:5}x{source[1]:<5} to {target:10}{times}", flush=True)
-            print(f"{library}: geometric mean {statistics.geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x\n")
+    text = report(arguments.program, arguments.libraries, arguments.rounds)
+    print(text)
+    if arguments.update:
+        page = ROOT / "docs/presets.md"
+        before, _, after = page.read_text().split(marker := "<!-- resize_speed.py -->")
+        page.write_text(f"{before}{marker}\n\n{text}\n\n{marker}{after}")
 
 
 if __name__ == "__main__":
