@@ -2,6 +2,7 @@
 
 #include "core/support/limits.h"
 #include "core/support/text.h"
+#include "core/tensor/typed_shape.h"
 
 namespace shapescope {
 namespace {
@@ -9,24 +10,19 @@ namespace {
 int64_t parse_size(std::string_view text, std::string_view whole) {
   const std::optional<int64_t> size = parse_integer(text);
   if (!size) fail("'{}' is no size: give a whole number, a range such as 32..512, or a name such as H", whole);
-  if (*size < 0) fail("'{}' is no size, since it is negative; give a name such as N to leave it open", whole);
+  if (*size < 0) fail("'{}' is no size, since it is negative; write -1 or a name such as N to leave it open", whole);
   return *size;
 }
 
-// An x separates sizes only beside a digit or a capital, so that a name such as "max_len" stays whole.
-std::string with_commas(std::string_view text) {
-  std::string result = replace_all(text, "×", ",");
-  if (result.find(',') != std::string::npos) return result;
-  const auto ends_a_size = [](char letter) {
-    return std::isdigit(static_cast<unsigned char>(letter)) != 0 || (letter >= 'A' && letter <= 'Z') || letter == ' ' ||
-           letter == '?';
-  };
-  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
-  for (size_t at = 1; at + 1 < text.size(); ++at) {
-    if (text[at] == 'x' && ends_a_size(text[at - 1]) && ends_a_size(text[at + 1])) result[at] = ',';
-    if (text[at] == 'X' && is_digit(text[at - 1]) && is_digit(text[at + 1])) result[at] = ',';
+// Where the input's name ends in NAME=DIMS. Names may hold the sign, and so may shapes: "shape=(1, 3), dtype=float32".
+size_t end_of_name(std::string_view text, const std::vector<std::string>& names) {
+  for (size_t sign = text.rfind('='); sign != std::string_view::npos && sign > 0; sign = text.rfind('=', sign - 1)) {
+    const std::string_view name = text.substr(0, sign);
+    if (std::ranges::count(names, name) > 0 || std::ranges::count(names, trimmed(name)) > 0) return sign;
   }
-  return result;
+  const size_t sign = text.find('=');
+  const std::string_view before = text.substr(0, sign);
+  return before.ends_with("shape") || before.ends_with("dtype") ? std::string_view::npos : sign;
 }
 
 std::string names_text(const std::vector<std::string>& names) {
@@ -52,7 +48,7 @@ std::string shell_word(const std::string& word) {
 DimSpec parse_dim_spec(std::string_view text) {
   text = trimmed(text);
   if (text.empty()) fail("a size is missing");
-  if (text == "?" || text == "None") return {};
+  if (means_open_size(text)) return {};
   if (as_identifier(text) == text) return DimSpec::named(std::string(text));
   const size_t dots = text.find("..");
   if (dots == std::string_view::npos) return DimSpec::fixed(parse_size(text, text));
@@ -63,15 +59,9 @@ DimSpec parse_dim_spec(std::string_view text) {
 }
 
 ShapeSpec parse_shape_spec(std::string_view text) {
-  const std::string_view inside = unbracketed(text);
-  // Python writes a tuple of one size as (3,).
-  const bool ends_as_tuple = inside != trimmed(text) && inside.size() > 1 && inside.ends_with(',');
-  text = inside.substr(0, inside.size() - (ends_as_tuple ? 1 : 0));
   ShapeSpec spec;
-  if (text.empty()) return spec;
-  const std::string listed = with_commas(text);
-  for (const std::string_view piece : split(listed, ',')) {
-    if (trimmed(piece).empty()) fail("a size is missing in '{}'", text);
+  for (const std::string& piece : split_typed_shape(text)) {
+    if (piece.empty()) fail("a size is missing in '{}'", text);
     if (spec.size() == kMaxRank) fail("the shape has more than the limit of {} axes", kMaxRank);
     spec.push_back(parse_dim_spec(piece));
   }
@@ -81,8 +71,10 @@ ShapeSpec parse_shape_spec(std::string_view text) {
 void bind_input(Bindings& bindings, const Model& model, std::string_view text) {
   std::vector<std::string> names;
   for (const ValueId input : model.main().inputs) names.push_back(model.values[input].name);
-  const size_t sign = text.rfind('=');
-  if (sign == std::string_view::npos && names.size() != 1)
+  const bool has_one_input = names.size() == 1;
+  for (const ValueId input : model.main().optional_inputs) names.push_back(model.values[input].name);
+  const size_t sign = end_of_name(text, names);
+  if (sign == std::string_view::npos && !has_one_input)
     fail("say which input '{}' is for, as NAME=DIMS; {}", text, names_text(names));
   std::string name = sign == std::string_view::npos ? names[0] : std::string(text.substr(0, sign));
   if (std::ranges::count(names, name) == 0) name = std::string(trimmed(name));
@@ -115,7 +107,10 @@ std::optional<ShapeSpec> input_spec(const Model& model, const Bindings& bindings
   ShapeSpec spec = bound->second;
   for (size_t axis = 0; axis < spec.size(); ++axis) {
     if (spec[axis].is_fixed() || !spec[axis].symbol.empty()) continue;
-    if (declared && declared->size() == spec.size()) spec[axis].symbol = (*declared)[axis].symbol;
+    // The file's name for it, unless the user gave that name to another axis.
+    if (declared && declared->size() == spec.size() &&
+        std::ranges::count(bound->second, (*declared)[axis].symbol, &DimSpec::symbol) == 0)
+      spec[axis].symbol = (*declared)[axis].symbol;
     if (spec[axis].symbol.empty()) spec[axis].symbol = fmt::format("{}_{}", as_identifier(value.name), axis);
   }
   return spec;

@@ -16,9 +16,9 @@ struct Bindings {
 };
 
 // All of these throw Error with a message that names the mistake.
-// "224", "32..512", "32..", "H".
+// "224", "32..512", "32..", "H"; "?", "None", "null" or "-1" for an open size that is tied to no other.
 DimSpec parse_dim_spec(std::string_view text);
-// "1,3,H,W", "1x3x224x224", "[1, 3, 224, 224]"; empty for a scalar.
+// "1,3,H,W", "1x3x224x224", "torch.Size([1, 3, 224, 224])" and the like; empty for a scalar.
 ShapeSpec parse_shape_spec(std::string_view text);
 // "NAME=DIMS", or "DIMS" for a model with one input.
 void bind_input(Bindings& bindings, const Model& model, std::string_view text);

@@ -6,6 +6,7 @@
 
 #include "core/support/error.h"
 #include "core/support/text.h"
+#include "core/tensor/typed_shape.h"
 
 namespace shapescope {
 namespace {
@@ -42,11 +43,10 @@ int64_t sum_of_digits(std::span<const Placement::Digit> digits, std::span<const 
 }  // namespace
 
 std::vector<int64_t> parse_coordinates(std::string_view text, std::string_view what) {
-  std::string list = replace_all(lower_case(unbracketed(text)), "×", ",");
-  if (list.ends_with(',')) list.pop_back();
-  std::ranges::replace(list, 'x', ',');
+  std::vector<std::string> pieces = split_typed_shape(text);
+  if (pieces.empty()) pieces.emplace_back();
   std::vector<int64_t> numbers;
-  for (const std::string_view piece : split(list, ',')) {
+  for (const std::string& piece : pieces) {
     const std::optional<int64_t> number = parse_integer(piece);
     if (!number) fail("{} must be whole numbers with commas or x between them, not '{}'", what, printable(text));
     numbers.push_back(*number);
