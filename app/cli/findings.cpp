@@ -9,13 +9,12 @@
 namespace shapescope::cli {
 
 Findings::Findings(const Inference& inference) : suggestions(nearest_working_sizes(inference)) {
-  // Each blame walks the whole model.
-  constexpr int kMostBlamed = 20;
   const auto name = [&](LayerId layer) { return layer == kNoLayer ? "" : inference.model->layers[layer].name; };
-  int errors = 0;
-  for (const Diagnostic& diagnostic : inference.diagnostics) {
+  const std::vector<Blame> blames = blames_of(inference);
+  for (size_t index = 0; index < blames.size(); ++index) {
+    const Diagnostic& diagnostic = inference.diagnostics[index];
     const bool is_error = diagnostic.severity == Severity::kError;
-    const Blame found = is_error && errors++ < kMostBlamed ? blame(inference, diagnostic) : Blame{};
+    const Blame& found = blames[index];
     entries.push_back({is_error ? "error" : "warning", name(diagnostic.layer),
                        diagnostic.message + (found.text.empty() ? "" : " " + found.text), name(found.cause)});
   }
@@ -27,8 +26,11 @@ std::vector<std::string> Findings::lines() const {
   for (const Entry& entry : entries)
     lines.push_back(
         fmt::format("{}{}: {}", entry.severity, entry.layer.empty() ? "" : " at " + entry.layer, entry.message));
-  for (const Suggestion& suggestion : suggestions)
-    lines.push_back(fmt::format("It works with {}: {}", suggestion.text, as_flags(suggestion.bindings)));
+  for (const Suggestion& suggestion : suggestions) {
+    lines.push_back(fmt::format("{} with {}{}: {}", suggestion.proved ? "It works" : "No error is found",
+                                suggestion.text, suggestion.reason.empty() ? "" : " (" + suggestion.reason + ")",
+                                as_flags(suggestion.bindings)));
+  }
   return lines;
 }
 

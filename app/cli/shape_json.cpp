@@ -61,6 +61,14 @@ Json tensor_json(const LayerFigures& figures, ValueId value) {
   return entry;
 }
 
+// Null for a layer that runs.
+const char* state_name(LayerState state) {
+  return state == LayerState::kFailed    ? "failed"
+         : state == LayerState::kBlocked ? "not_reached"
+         : state == LayerState::kNotRun  ? "not_run"
+                                         : nullptr;
+}
+
 Json layer_json(const Inference& inference, const Costs& costs, LayerId id) {
   const Model& model = *inference.model;
   const Layer& layer = model.layers[id];
@@ -68,7 +76,10 @@ Json layer_json(const Inference& inference, const Costs& costs, LayerId id) {
              {"op", layer.op},
              {"inputs", names_json(model, layer.inputs)},
              {"outputs", names_json(model, layer.outputs)}};
+  if (const char* state = state_name(inference.layers[id].state)) entry["state"] = state;
   entry.update(cost_json(costs.layers[id], "live_bytes"));
+  for (const WeightInfo& weight : weights_of(inference, id))
+    entry["weights"].push_back({{"name", weight.name}, {"shape", shape_json(weight.shape)}});
   for (const Step& step : layer.steps) {
     if (step.label.empty() || step.outputs.empty()) continue;
     const std::optional<Shape>& shape = inference.tensor(step.outputs[0]).shape;
@@ -105,7 +116,7 @@ ValueIds reported_values(const Model& model, bool summary) {
 void print_shapes_json(std::ostream& out, const Inference& inference, const ReportOptions& options) {
   const Model& model = *inference.model;
   const LayerFigures figures(inference, options);
-  const Costs costs = costs_of(inference);
+  const Costs costs = costs_of(inference, options.summary ? LiveBytes::kPeakOnly : LiveBytes::kByLayer);
   const char* separator = "";
   const auto next_line = [&]() -> std::ostream& { return out << std::exchange(separator, ",") << "\n    "; };
   const auto start_list = [&](std::string_view opening) {
@@ -138,8 +149,12 @@ void print_shapes_json(std::ostream& out, const Inference& inference, const Repo
                               {"cause", text_or_null(entry.cause)}});
   }
   start_list("],\n  \"suggestions\": [");
-  for (const Suggestion& suggestion : findings.suggestions)
-    next_line() << json_text({{"sizes", suggestion.text}, {"flags", as_flags(suggestion.bindings)}});
+  for (const Suggestion& suggestion : findings.suggestions) {
+    next_line() << json_text({{"sizes", suggestion.text},
+                              {"flags", as_flags(suggestion.bindings)},
+                              {"reason", text_or_null(suggestion.reason)},
+                              {"proved", suggestion.proved}});
+  }
   out << "]\n}\n";
 }
 

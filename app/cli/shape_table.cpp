@@ -101,10 +101,11 @@ class LayerRows {
     row.push_back(first == kNoValue ? "" : receptive_text(figures_.fields.of(first)));
     const LayerState state = inference_.layers[id].state;
     const std::string folded = first == kNoValue ? "" : elements_text(inference_.tensor(first), 8);
-    row.push_back(state == LayerState::kFailed   ? "error"
-                  : state == LayerState::kWarned ? "warning"
-                  : folded.empty()               ? ""
-                                                 : "holds " + folded);
+    row.push_back(state == LayerState::kFailed    ? "error"
+                  : state == LayerState::kBlocked ? "not reached"
+                  : state == LayerState::kWarned  ? "warning"
+                  : folded.empty()                ? ""
+                                                  : "holds " + folded);
   }
 
   const Inference& inference_;
@@ -122,7 +123,8 @@ std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs
     for (const ValueId value : *values) {
       if (value != kNoValue)
         rows.push_back({title, model.values[value].name, value_text(inference, value),
-                        std::string(name_of(inference.tensor(value).type))});
+                        std::string(name_of(inference.tensor(value).type)) +
+                            (inference.is_unreached(value) ? ", not reached" : "")});
     }
   }
   const auto total = [&](const char* name, const Dim& figure, std::string (*brief)(const Dim&),
@@ -133,7 +135,8 @@ std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs
                     exact ? to_string(figure) : brief(figure) + (shortened ? fmt::format(" ({})", figure) : ""),
                     remark});
   };
-  total("layers", model.main().layers.size(), count_text);
+  total("layers", model.main().layers.size(), count_text,
+        inference.has_error() ? "the model fails at these sizes, so no run has these totals" : "");
   const std::string incomplete = costs.uncounted.empty() ? ""
                                                          : fmt::format("may be more: no rule for {}",
                                                                        counted(std::ssize(costs.uncounted), "layer"));
@@ -143,7 +146,7 @@ std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs
   total("peak live bytes", costs.total.live_bytes, bytes_text,
         costs.peak_layer == kNoLayer ? ""
                                      : fmt::format("at {}{}", model.layers[costs.peak_layer].name,
-                                                   costs.peak_is_exact ? "" : "; more at some sizes"));
+                                                   costs.peak_is_exact ? "" : "; may be more at some sizes"));
   return rows;
 }
 
@@ -155,7 +158,7 @@ std::vector<TextRow> with_summary_heading(std::vector<TextRow> rows) {
 }  // namespace
 
 void print_shapes(std::ostream& out, const Inference& inference, const ReportOptions& options) {
-  const Costs costs = costs_of(inference);
+  const Costs costs = costs_of(inference, LiveBytes::kPeakOnly);
   if (!options.summary) {
     write_aligned(out, LayerRows(inference, costs, options, Detail::kBrief).rows);
     out << '\n';
@@ -165,13 +168,13 @@ void print_shapes(std::ostream& out, const Inference& inference, const ReportOpt
 }
 
 void print_shapes_csv(std::ostream& out, const Inference& inference, const ReportOptions& options) {
-  const Costs costs = costs_of(inference);
+  const Costs costs = costs_of(inference, options.summary ? LiveBytes::kPeakOnly : LiveBytes::kByLayer);
   write_csv(out, options.summary ? with_summary_heading(summary_rows(inference, costs, Detail::kExact))
                                  : LayerRows(inference, costs, options, Detail::kExact).rows);
 }
 
 void print_shapes_markdown(std::ostream& out, const Inference& inference, const ReportOptions& options) {
-  const Costs costs = costs_of(inference);
+  const Costs costs = costs_of(inference, LiveBytes::kPeakOnly);
   if (!options.summary) {
     write_markdown(out, LayerRows(inference, costs, options, Detail::kBrief).rows);
     out << '\n';

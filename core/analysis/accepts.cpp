@@ -21,26 +21,52 @@ std::string members_text(const Integers& members) {
   return join(std::span(pieces).first(pieces.size() - 1), ", ") + " or " + pieces.back();
 }
 
-std::string pattern_words(const std::string& name, const PeriodicPattern& pattern) {
+std::string pattern_phrase(const PeriodicPattern& pattern) {
   const auto [least, greatest] = pattern.range;
-  if (pattern.period == 1 && !pattern.range.bounded())
-    return least <= 1 ? name + " is any size" : fmt::format("{} is {} or more", name, least);
-  const std::string span =
+  if (pattern.period == 1 && !pattern.range.bounded()) return fmt::format("{} or more", least);
+  std::string span =
       pattern.range.bounded() ? fmt::format("from {} to {}", least, greatest) : fmt::format("from {}", least);
-  if (pattern.period == 1) return fmt::format("{} is {}", name, span);
-  if (pattern.residues == Integers{0}) return fmt::format("{} is a multiple of {}, {}", name, pattern.period, span);
-  return fmt::format("{} is {} more than a multiple of {}, {}", name, members_text(pattern.residues), pattern.period,
-                     span);
+  if (pattern.period == 1) return span;
+  if (pattern.residues == Integers{0}) return fmt::format("a multiple of {}, {}", pattern.period, span);
+  return fmt::format("{} more than a multiple of {}, {}", members_text(pattern.residues), pattern.period, span);
 }
 
-std::string words_for(const std::string& name, const ValueSet& values) {
+// Words that only bound the values make the symbol inexact.
+void put_in_words(AcceptedSymbol& symbol, bool has_caveats) {
   constexpr size_t kMostListed = 6;
-  if (values.empty()) return "no " + name + " works";
-  if (const std::optional<Integers> few = values.members(kMostListed))
-    return fmt::format("{} is {}", name, members_text(*few));
-  const ValueSet::Description description = values.describe();
-  return pattern_words(name, description.pattern) +
-         (description.also.empty() ? "" : ", or is " + members_text(description.also));
+  if (symbol.values.empty()) {
+    symbol.phrase.clear();
+    symbol.words = "no " + symbol.name + " works";
+    return;
+  }
+  std::string phrase;
+  if (const std::optional<Integers> few = symbol.values.members(kMostListed)) {
+    phrase = members_text(*few);
+  } else if (symbol.is_limited()) {
+    const ValueSet::Description description = symbol.values.describe();
+    symbol.exact = symbol.exact && description.complete;
+    phrase = pattern_phrase(description.pattern) +
+             (description.also.empty() ? "" : ", or is " + members_text(description.also));
+  } else {
+    phrase = symbol.exact                            ? "any size"
+             : has_caveats || symbol.tied_to.empty() ? "not known to be limited"
+                                                     : "limited only by other sizes";
+  }
+  if (symbol.phrase.empty()) symbol.phrase = std::move(phrase);
+  symbol.words = symbol.name + " is " + symbol.phrase;
+}
+
+// "P + S" if the relation makes the symbol a sum of several others, or at least that.
+std::string summed_by(const Dim& symbol, const Relation& relation) {
+  const Dim excess = relation.left - relation.right;
+  for (const Dim& parts : {symbol - excess, symbol + excess}) {
+    const std::vector<Dim> symbols = symbols_in(parts);
+    if (relation.kind != Relation::Kind::kNotEqual && symbols.size() > 1 && std::ranges::count(symbols, symbol) == 0 &&
+        range_of(parts).least >= 0)
+      return to_string(parts);
+    if (relation.kind != Relation::Kind::kEqual) break;
+  }
+  return "";
 }
 
 // Without the alternatives that the final ranges rule out, and with one part replaced if `part` is no number.
@@ -71,27 +97,15 @@ bool follows_from(const Condition& condition, const Condition& known) {
   });
 }
 
-// A layer that met an unknown size may have demands that we never saw.
-bool saw_every_size(const Inference& inference) {
-  const auto is_known = [&](ValueId value) {
-    if (value == kNoValue) return true;
-    const Tensor& tensor = inference.tensor(value);
-    return tensor.collection || (tensor.shape && std::ranges::all_of(*tensor.shape, &Dim::is_known));
-  };
-  const Model& model = *inference.model;
-  return std::ranges::all_of(model.main().layers,
-                             [&](LayerId id) { return std::ranges::all_of(model.layers[id].outputs, is_known); });
-}
-
 class AcceptedSizesReader {
  public:
   explicit AcceptedSizesReader(const Inference& inference)
-      : constraints_(inference.constraints), accepted_{.any = !inference.has_error()} {
-    const bool complete = saw_every_size(inference);
+      : constraints_(inference.constraints),
+        accepted_{.any = !inference.has_error(), .caveats = caveats_of(inference)} {
     for (const InputSymbol& input : inference.symbols) {
       if (input.symbol.is_constant()) continue;
       places_[input.symbol] = accepted_.symbols.size();
-      accepted_.symbols.push_back({input.name, constraints_.values_of(input.symbol), complete});
+      accepted_.symbols.push_back({input.name, constraints_.values_of(input.symbol), accepted_.caveats.empty()});
     }
   }
 
@@ -99,13 +113,13 @@ class AcceptedSizesReader {
     for (const Constraint& constraint : constraints_.open()) add_open(constraint.condition);
     for (const auto& [symbol, definition] : constraints_.definitions()) add_definition(symbol, definition);
     for (const Constraint& constraint : constraints_.recorded()) {
-      if (constraint.owner == kNoLayer) continue;
+      if (constraint.owner == kNoLayer || !follows_from_inputs(constraint.condition)) continue;
       for (AcceptedSymbol* symbol : inputs_in(constraint.condition)) symbol->reasons.push_back(constraint);
     }
     for (AcceptedSymbol& symbol : accepted_.symbols) {
       if (!accepted_.any) symbol.values = ValueSet({1, 0});
       symbol.exact = symbol.exact && symbol.values.exact();
-      symbol.words = words_for(symbol.name, symbol.values);
+      put_in_words(symbol, !accepted_.caveats.empty());
     }
     return std::move(accepted_);
   }
@@ -125,6 +139,22 @@ class AcceptedSizesReader {
     return inputs;
   }
 
+  void tie(const Condition& condition) {
+    constexpr size_t kMostTies = 8;
+    const std::vector<AcceptedSymbol*> inputs = inputs_in(condition);
+    for (const Dim& symbol : symbols_in(condition)) {
+      AcceptedSymbol* input = find(symbol);
+      if (input == nullptr) continue;
+      for (const AcceptedSymbol* other : inputs) {
+        if (other != input && input->tied_to.size() < kMostTies && std::ranges::count(input->tied_to, other->name) == 0)
+          input->tied_to.push_back(other->name);
+      }
+      for (const Relation& relation : condition.any_of) {
+        if (input->total_of.empty()) input->total_of = summed_by(symbol, relation);
+      }
+    }
+  }
+
   // What is left of it narrows one symbol, or else is a relation that makes the values of all only a bound.
   void add_open(const Condition& open) {
     constexpr size_t kMostPremises = 8;
@@ -140,6 +170,7 @@ class AcceptedSizesReader {
       return;
     }
     for (AcceptedSymbol* input : inputs) input->exact = false;
+    tie(condition);
     if (!of_inputs || !readable || !said_.insert(to_string(condition)).second) return;
     const auto implies = [&](const Condition& known) { return follows_from(condition, known); };
     if (std::ranges::any_of(stated_ | std::views::take(kMostPremises), implies)) return;
@@ -152,8 +183,10 @@ class AcceptedSizesReader {
     const AcceptedSymbol* twin = find(value);
     defined.values = twin ? twin->values : defined.values.within(range_of(value));
     defined.exact = twin ? twin->exact : defined.exact && value.is_constant();
-    if (!value.is_constant())
-      accepted_.relations.push_back(to_string(twin ? equal(value, symbol) : equal(symbol, value)));
+    if (value.is_constant()) return;
+    defined.phrase = "equal to " + to_string(value);
+    tie(equal(symbol, value));
+    accepted_.relations.push_back(to_string(twin ? equal(value, symbol) : equal(symbol, value)));
   }
 
   Constraints constraints_;  // a copy, since resolving changes it
@@ -164,6 +197,16 @@ class AcceptedSizesReader {
 };
 
 }  // namespace
+
+bool AcceptedSymbol::is_limited() const {
+  const ValueSet::Description positive = values.within({1, kNoGreatest}).describe();
+  return positive.pattern.range != Range{1, kNoGreatest} || positive.pattern.period != 1 || !positive.complete;
+}
+
+const AcceptedSymbol* AcceptedSizes::find(std::string_view name) const {
+  const auto found = std::ranges::find(symbols, name, &AcceptedSymbol::name);
+  return found == symbols.end() ? nullptr : &*found;
+}
 
 AcceptedSizes accepted_sizes(const Inference& inference) { return AcceptedSizesReader(inference).read(); }
 

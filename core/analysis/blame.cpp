@@ -156,9 +156,7 @@ class Inquiry {
   mutable std::optional<AxisRoles> roles_;
 };
 
-}  // namespace
-
-Blame blame(const Inference& inference, const Diagnostic& error) {
+Blame blame_sizes(const Inference& inference, const Diagnostic& error) {
   std::vector<AxisRef> axes = error.axes;
   std::erase_if(axes, [&](AxisRef axis) { return !inference.has_axis(axis); });
   if (axes.empty()) return {};
@@ -169,6 +167,73 @@ Blame blame(const Inference& inference, const Diagnostic& error) {
     found.path.layers.insert(std::ranges::upper_bound(found.path.layers, error.layer), error.layer);
   }
   return found;
+}
+
+// Finds the edits that make a layer fail, by inferring without them.
+class EditTrials {
+ public:
+  EditTrials(const Inference& inference, const std::stop_token& stop) : edits_(inference.edits) {
+    constexpr size_t kMostTriedAlone = 8;
+    if (edits_.empty() || !inference.has_error()) return;
+    without_all_ = infer(inference.model, inference.bindings, {}, stop).layers;
+    for (size_t i = 0; edits_.size() > 1 && i < std::min(edits_.size(), kMostTriedAlone); ++i) {
+      std::vector<Edit> others = edits_;
+      others.erase(others.begin() + static_cast<ptrdiff_t>(i));
+      without_one_.push_back(infer(inference.model, inference.bindings, std::move(others), stop).layers);
+    }
+  }
+
+  std::vector<Edit> at_fault(LayerId layer) const {
+    const auto passes = [&](const std::vector<LayerResult>& results) {
+      return results[layer].state != LayerState::kFailed && results[layer].state != LayerState::kBlocked;
+    };
+    if (layer == kNoLayer || without_all_.empty() || !passes(without_all_)) return {};
+    std::vector<Edit> found;
+    for (size_t i = 0; i < without_one_.size(); ++i) {
+      if (passes(without_one_[i])) found.push_back(edits_[i]);
+    }
+    return found.empty() ? edits_ : found;
+  }
+
+ private:
+  std::vector<Edit> edits_;
+  std::vector<LayerResult> without_all_;
+  std::vector<std::vector<LayerResult>> without_one_;
+};
+
+Blame blame_error(const Inference& inference, const Diagnostic& error, const EditTrials& trials) {
+  Blame found = blame_sizes(inference, error);
+  found.edits = trials.at_fault(error.layer);
+  if (found.edits.empty()) return found;
+  const Model& model = *inference.model;
+  std::vector<std::string> changes;
+  changes.reserve(found.edits.size());
+  for (const Edit& edit : found.edits)
+    changes.push_back(fmt::format("{} ({} = {})", model.layers[edit.layer].name, edit.parameter, edit.value));
+  found.text =
+      fmt::format("That follows from the edit{} of {}.", changes.size() > 1 ? "s" : "", join(changes, " and "));
+  found.cause = std::ranges::min(found.edits, {}, &Edit::layer).layer;
+  std::erase_if(found.path.layers, [&](LayerId layer) { return layer < found.cause; });
+  std::erase_if(found.path.axes, [&](AxisRef axis) { return model.values[axis.value].producer < found.cause; });
+  return found;
+}
+
+}  // namespace
+
+Blame blame(const Inference& inference, const Diagnostic& error) {
+  return blame_error(inference, error, EditTrials(inference, {}));
+}
+
+std::vector<Blame> blames_of(const Inference& inference, const std::stop_token& stop) {
+  int blames_left = 32;
+  const EditTrials trials(inference, stop);
+  std::vector<Blame> blames;
+  blames.reserve(inference.diagnostics.size());
+  for (const Diagnostic& diagnostic : inference.diagnostics) {
+    const bool blamed = diagnostic.severity == Severity::kError && --blames_left >= 0;
+    blames.push_back(blamed ? blame_error(inference, diagnostic, trials) : Blame{});
+  }
+  return blames;
 }
 
 }  // namespace shapescope

@@ -2,7 +2,8 @@
 
 #include <unordered_set>
 
-#include "core/analysis/typical_value.h"
+#include "core/dim/dim_sum.h"
+#include "core/graph/example_sizes.h"
 #include "core/ops/source.h"
 #include "core/support/memory.h"
 #include "core/support/text.h"
@@ -10,7 +11,6 @@
 namespace shapescope {
 namespace {
 
-constexpr int kMaxCostComplexity = 2000;
 constexpr size_t kMostPeaksCompared = 200;
 
 // A sum that turns unknown, and stays cheap, where a term is unknown or too large.
@@ -23,29 +23,24 @@ class Tally {
       if (!value.is_known()) {
         unknown_ += sign;
       } else if (!overflowed_) {
-        sum_ = sign > 0 ? sum_ + value : sum_ - value;
-        overflowed_ = complexity(sum_) > kMaxCostComplexity;
+        sum_.add(value, sign);
       }
     } catch (const ArithmeticError&) {
       overflowed_ = true;
     }
   }
-  Dim value() const { return unknown_ != 0 || overflowed_ ? Dim::unknown() : sum_; }
+  bool is_known() const { return unknown_ == 0 && !overflowed_; }
+  bool is_constant() const { return is_known() && sum_.is_constant(); }
+  Dim value() const { return is_known() ? sum_.value() : Dim::unknown(); }
 
  private:
-  Dim sum_;
+  DimSum sum_;
   int unknown_ = 0;
   bool overflowed_ = false;
 };
 
 // A classifier's label is text of no fixed size, and would make every total unknown.
 Dim activation_size(const Tensor& tensor) { return tensor.type == ElementType::kString ? Dim(0) : byte_count(tensor); }
-
-// A step without outputs, such as one that sets a variable, computes nothing.
-bool lacks_rule(const Layer& layer) {
-  return std::ranges::any_of(layer.steps,
-                             [](const Step& step) { return step.operation.as<Unknown>() && !step.outputs.empty(); });
-}
 
 Dim multiply_adds_of(const Inference& inference, LayerId layer) {
   const LayerResult& result = inference.layers[layer];
@@ -90,8 +85,9 @@ void count_parameters(const Inference& inference, Costs& costs) {
 }
 
 // A tensor lives from the layer that makes it to the last that reads it. What follows from constants alone is no
-// activation.
-void count_live_bytes(const Inference& inference, Costs& costs) {
+// activation. `change` gets each tensor with 1 at its birth and -1 at its death, and `visit_layer` comes between.
+template <typename Change, typename VisitLayer>
+void follow_lifetimes(const Inference& inference, const Change& change, const VisitLayer& visit_layer) {
   const Model& model = *inference.model;
   const Graph& graph = model.main();
   std::vector<bool> active(model.values.size());
@@ -114,11 +110,10 @@ void count_live_bytes(const Inference& inference, Costs& costs) {
     if (output != kNoValue) last_reader[output] = std::numeric_limits<LayerId>::max();
   }
 
-  Tally live;
   const auto set_active = [&](ValueId value, bool now) {
     if (value == kNoValue || active[value] == now) return;
     active[value] = now;
-    live.add([&] { return activation_size(inference.tensor(value)); }, now ? 1 : -1);
+    change(inference.tensor(value), now ? 1 : -1);
   };
   for (const ValueId input : graph.inputs) set_active(input, true);
   for (const LayerId id : graph.layers) {
@@ -126,7 +121,7 @@ void count_live_bytes(const Inference& inference, Costs& costs) {
     bool from_data = false;
     reads(id, [&](ValueId value) { from_data = from_data || (value != kNoValue && active[value]); });
     for (const ValueId output : model.layers[id].outputs) set_active(output, from_data);
-    costs.layers[id].live_bytes = live.value();
+    visit_layer(id);
     reads(id, [&](ValueId value) {
       if (value != kNoValue && last_reader[value] == id) set_active(value, false);
     });
@@ -136,27 +131,68 @@ void count_live_bytes(const Inference& inference, Costs& costs) {
   }
 }
 
-void find_peak(const Inference& inference, Costs& costs) {
-  std::unordered_set<Dim, DimHash> symbolic;
-  int64_t most = -1;
-  for (const LayerId id : inference.model->main().layers) {
-    const Dim& bytes = costs.layers[id].live_bytes;
-    if (!bytes.is_known()) {
-      std::tie(costs.total.live_bytes, costs.peak_layer) = std::pair(bytes, kNoLayer);
-      return;
-    }
-    if (!bytes.is_constant() && !symbolic.insert(bytes).second) continue;
-    const int64_t typical = typical_value(bytes).value_or(kNoGreatest);
-    if (typical > most) std::tie(most, costs.total.live_bytes, costs.peak_layer) = std::tuple(typical, bytes, id);
-  }
-  costs.peak_is_exact = symbolic.size() <= kMostPeaksCompared && std::ranges::all_of(symbolic, [&](const Dim& bytes) {
-                          return surely(at_most(bytes, costs.total.live_bytes));
-                        });
+// Finds the layer that needs most at the example sizes. Returns whether the peak remains to be written as a formula.
+bool count_live_bytes(const Inference& inference, LiveBytes wanted, Costs& costs) {
+  Tally live;
+  double at_example = 0;
+  double most = -1;
+  bool symbolic = false;
+  bool known = true;
+  const Dim not_asked_for = Dim::unknown();
+  follow_lifetimes(
+      inference,
+      [&](const Tensor& tensor, int sign) {
+        live.add(
+            [&] {
+              Dim bytes = activation_size(tensor);
+              at_example += sign * static_cast<double>(example_number(inference, bytes).value_or(0));
+              return bytes;
+            },
+            sign);
+      },
+      [&](LayerId id) {
+        costs.layers[id].live_bytes =
+            wanted == LiveBytes::kByLayer || live.is_constant() ? live.value() : not_asked_for;
+        known = known && live.is_known();
+        symbolic = symbolic || !live.is_constant();
+        if (at_example > most) std::tie(most, costs.peak_layer) = std::pair(at_example, id);
+      });
+  if (!known) costs.peak_layer = kNoLayer;
+  if (!known || costs.peak_layer != kNoLayer)
+    costs.total.live_bytes = known ? costs.layers[costs.peak_layer].live_bytes : Dim::unknown();
+  return known && symbolic;
+}
+
+// A formula has a term for each live tensor with a symbol of its own, so only a bounded number are written out.
+void write_out_peak(const Inference& inference, Costs& costs) {
+  Tally live;
+  std::unordered_set<Dim, DimHash> rivals;
+  int64_t greatest_constant = 0;
+  follow_lifetimes(
+      inference, [&](const Tensor& tensor, int sign) { live.add([&] { return activation_size(tensor); }, sign); },
+      [&](LayerId id) {
+        if (id == costs.peak_layer) costs.total.live_bytes = live.value();
+        if (live.is_constant()) {
+          greatest_constant = std::max(greatest_constant, live.value().value());
+        } else if (rivals.size() <= kMostPeaksCompared) {
+          rivals.insert(live.value());
+        }
+      });
+  const auto is_no_more = [&](const Dim& bytes) { return surely(at_most(bytes, costs.total.live_bytes)); };
+  costs.peak_is_exact =
+      rivals.size() <= kMostPeaksCompared && is_no_more(greatest_constant) && std::ranges::all_of(rivals, is_no_more);
+  if (!costs.total.live_bytes.is_known()) costs.peak_layer = kNoLayer;
 }
 
 }  // namespace
 
-Costs costs_of(const Inference& inference) {
+bool lacks_rule(const Layer& layer) {
+  // A step without outputs, such as one that sets a variable, computes nothing.
+  return std::ranges::any_of(layer.steps,
+                             [](const Step& step) { return step.operation.as<Unknown>() && !step.outputs.empty(); });
+}
+
+Costs costs_of(const Inference& inference, LiveBytes live_bytes) {
   const Model& model = *inference.model;
   Costs costs{large_list<Cost>(model.layers.size())};
   Tally multiply_adds;
@@ -180,8 +216,7 @@ Costs costs_of(const Inference& inference) {
   costs.total.multiply_adds = multiply_adds.value();
   costs.total.activation_bytes = activation_bytes.value();
   count_parameters(inference, costs);
-  count_live_bytes(inference, costs);
-  find_peak(inference, costs);
+  if (count_live_bytes(inference, live_bytes, costs)) write_out_peak(inference, costs);
   return costs;
 }
 

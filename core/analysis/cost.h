@@ -22,7 +22,12 @@ struct Costs {
   std::vector<LayerId> uncounted;
 };
 
-Costs costs_of(const Inference& inference);
+// A layer's live bytes can be as long a formula as the model has inputs. With kPeakOnly, such formulas are left
+// unknown.
+enum class LiveBytes : uint8_t { kByLayer, kPeakOnly };
+Costs costs_of(const Inference& inference, LiveBytes live_bytes = LiveBytes::kByLayer);
+
+bool lacks_rule(const Layer& layer);
 
 struct WeightInfo {
   std::string name;

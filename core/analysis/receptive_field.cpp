@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/analysis/axis_index.h"
-#include "core/analysis/typical_value.h"
+#include "core/graph/example_sizes.h"
 #include "core/support/text.h"
 
 namespace shapescope {
@@ -20,10 +20,10 @@ ReceptiveField field_after(const Inference& inference, const Link& link, Recepti
     field.start += (spreads ? std::ceil((before - reach + 1) / stride) : -before) * field.stride;
     field.stride *= spreads ? 1 / stride : stride;
   } else if (link.kind == LinkKind::kScaled) {
-    const int64_t made = typical_value(inference.size(link.to)).value_or(0);
+    const int64_t made = example_number(inference, inference.size(link.to)).value_or(0);
     if (made > 0)
-      field.stride *=
-          static_cast<double>(typical_value(inference.size(link.from)).value_or(made)) / static_cast<double>(made);
+      field.stride *= static_cast<double>(example_number(inference, inference.size(link.from)).value_or(made)) /
+                      static_cast<double>(made);
   }
   field.whole = field.whole || link.kind == LinkKind::kReduced;
   return field;

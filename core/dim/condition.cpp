@@ -67,6 +67,45 @@ std::vector<Dim> symbols_in(const Condition& condition) {
   return symbols;
 }
 
+bool positive_for_positive_symbols(const Dim& size) {
+  const auto raised = [](const Dim& part) {
+    return as_atom(part)->kind == AtomKind::kSymbol && range_of(part).least == 0 ? std::optional(part + 1)
+                                                                                 : std::nullopt;
+  };
+  return range_of(size).least > 0 || range_of(substitute(size, raised)).least > 0;
+}
+
+bool follows_from_inputs(const Dim& size) {
+  return std::ranges::all_of(symbols_in(size),
+                             [](const Dim& symbol) { return symbol_kind(symbol) == SymbolKind::kInput; });
+}
+
+bool follows_from_inputs(const Condition& condition) {
+  return std::ranges::all_of(condition.any_of, [](const Relation& relation) {
+    return follows_from_inputs(relation.left) && follows_from_inputs(relation.right);
+  });
+}
+
+bool is_known(const Condition& condition) {
+  return std::ranges::all_of(
+      condition.any_of, [](const Relation& relation) { return relation.left.is_known() && relation.right.is_known(); });
+}
+
+Condition at_least_cancelled(const Dim& a, const Dim& b) {
+  const Dim difference = a - b;
+  Terms added = terms_of(difference);
+  std::erase_if(added, [](const Term& term) { return term.coefficient < 0; });
+  const Dim left = from_terms(std::move(added));
+  return at_least(left, left - difference);
+}
+
+Condition substitute(const Condition& condition, const std::function<std::optional<Dim>(const Dim&)>& replace) {
+  Condition result{condition.always};
+  for (const auto& [left, kind, right] : condition.any_of)
+    result = either(std::move(result), relate(substitute(left, replace), kind, substitute(right, replace)));
+  return result;
+}
+
 std::string to_string(const Condition& condition) {
   if (condition.always || condition.any_of.empty()) return condition.always ? "True" : "False";
   std::vector<std::string> pieces;

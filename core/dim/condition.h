@@ -36,7 +36,20 @@ Truth prove(const Relation& relation);
 Truth prove(const Condition& condition);
 inline bool surely(const Condition& condition) { return condition.always || prove(condition) == Truth::kYes; }
 
+// Whether a size is 1 or more wherever no symbol in it is 0.
+bool positive_for_positive_symbols(const Dim& size);
+
 std::vector<Dim> symbols_in(const Condition& condition);
+// Whether every symbol is a size of the inputs, so that neither the data nor an unknown has a say.
+bool follows_from_inputs(const Dim& size);
+bool follows_from_inputs(const Condition& condition);
+// See Dim::is_known.
+bool is_known(const Condition& condition);
+
+// a >= b, without the terms that both sides share: "T >= P + S".
+Condition at_least_cancelled(const Dim& a, const Dim& b);
+// Each side built anew; see substitute for a Dim.
+Condition substitute(const Condition& condition, const std::function<std::optional<Dim>(const Dim& part)>& replace);
 
 // Valid Python: "H == W or W == 1".
 std::string to_string(const Condition& condition);

@@ -29,12 +29,7 @@ size_t condition_hash(const Condition& condition) {
 }
 
 Condition with_replaced(const Condition& condition, const Dim& symbol, const Dim& value) {
-  const auto replace = [&](const Dim& part) { return part == symbol ? std::optional(value) : std::nullopt; };
-  Condition result;
-  for (const auto& [left, kind, right] : condition.any_of) {
-    result = either(result, relate(substitute(left, replace), kind, substitute(right, replace)));
-  }
-  return result;
+  return substitute(condition, [&](const Dim& part) { return part == symbol ? std::optional(value) : std::nullopt; });
 }
 
 bool holds_part(const Dim& dim, const Dim& part) {
@@ -146,6 +141,23 @@ Truth Constraints::require(const Condition& condition, int owner) {
     recorded_.push_back({open, owner});
   }
   return truth;
+}
+
+Condition Constraints::remainder(const Condition& condition) {
+  if (assumed_.contains(condition_hash(condition))) return {true};
+  Condition open = simplified(condition);
+  if (std::ranges::any_of(open.any_of, is_too_intricate)) return open;
+  const std::vector<Dim> symbols = symbols_in(open);
+  if (symbols.size() != 1 || symbol_kind(symbols[0]) != SymbolKind::kInput) return open;
+  ValueSet values = facts_of(symbols[0]).values;
+  if (!values.restrict(symbols[0], open) && values.exact()) return {true};
+  return values.empty() ? Condition{} : open;
+}
+
+void Constraints::leave_unchecked(Unchecked unchecked) {
+  const bool repeats = !unchecked_.empty() && unchecked_.back().owner == unchecked.owner &&
+                       unchecked_.back().cause == unchecked.cause && unchecked.condition.any_of.empty();
+  if (!repeats) unchecked_.push_back(std::move(unchecked));
 }
 
 Truth Constraints::assume(const Condition& condition, int owner) {

@@ -12,6 +12,21 @@ struct Constraint {
   int owner;  // whoever required it
 };
 
+// Something that a layer needs of the sizes, or may need, and that no constraint stands for.
+struct Unchecked {
+  enum class Cause : uint8_t {
+    kNoRule,
+    kUnknownSize,
+    kDataSize,  // a condition on a size that the data decide
+    kIndices,   // computed indices whose ends are not known
+    kBranch,    // the data choose between branches that need different sizes
+    kLoop,      // a condition on steps that may not run
+  };
+  Cause cause;
+  int owner;
+  Condition condition;  // on the inputs' symbols; without relations if it cannot be said
+};
+
 // What one inference has learned about its symbols. It narrows their ranges as conditions come in.
 class Constraints {
  public:
@@ -22,6 +37,10 @@ class Constraints {
 
   // kYes: it always holds. kNo: it cannot. kUnknown: it is recorded, and from now on assumed.
   Truth require(const Condition& condition, int owner);
+
+  // What require() would add, without recording it: always true if it follows, and false if it cannot hold.
+  Condition remainder(const Condition& condition);
+  void leave_unchecked(Unchecked unchecked);
 
   // The expression in the light of everything learned so far.
   Dim resolve(const Dim& dim);
@@ -40,6 +59,7 @@ class Constraints {
   const std::vector<Constraint>& recorded() const { return recorded_; }
   // Those that tie several symbols together.
   const std::vector<Constraint>& open() const { return open_; }
+  const std::vector<Unchecked>& unchecked() const { return unchecked_; }
 
  private:
   struct Facts {
@@ -68,6 +88,7 @@ class Constraints {
   std::vector<std::pair<Dim, Dim>> definitions_;
   std::vector<Constraint> recorded_;
   std::vector<Constraint> open_;
+  std::vector<Unchecked> unchecked_;
   std::vector<Dim> not_negative_;  // what the open inequalities say
   int data_symbols_ = 0;
   int revision_ = 0;

@@ -51,6 +51,35 @@ Dim substitute_atom(const AtomRef& atom, const std::function<std::optional<Dim>(
   return as_atom(rebuilt)->kind == atom->kind ? replace(rebuilt).value_or(rebuilt) : rebuilt;
 }
 
+using ValueOfName = std::function<std::optional<int64_t>(const std::string&)>;
+
+std::optional<int64_t> value_of_sum(const Dim& dim, const ValueOfName& value_of);
+
+std::optional<int64_t> value_of_atom(const Atom& atom, const ValueOfName& value_of) {
+  if (atom.kind == AtomKind::kSymbol) return atom.digest.known ? value_of(atom.name) : std::nullopt;
+  std::optional<int64_t> result = value_of_sum(atom.operands[0], value_of);
+  for (size_t i = 1; result && i < atom.operands.size(); ++i) {
+    const std::optional<int64_t> next = value_of_sum(atom.operands[i], value_of);
+    result = next ? combine(atom.kind, *result, *next).constant() : std::nullopt;
+  }
+  return result;
+}
+
+std::optional<int64_t> value_of_sum(const Dim& dim, const ValueOfName& value_of) {
+  if (dim.is_constant()) return dim.value();
+  int64_t sum = 0;
+  for (const Term& term : dim.polynomial()->terms) {
+    int64_t product = term.coefficient;
+    for (const AtomRef& factor : term.factors) {
+      const std::optional<int64_t> value = value_of_atom(*factor, value_of);
+      if (!value) return std::nullopt;
+      product = checked_multiply(product, *value);
+    }
+    sum = checked_add(sum, product);
+  }
+  return sum;
+}
+
 }  // namespace
 
 Dim Dim::symbol(std::string name, Range range, SymbolKind kind) {
@@ -122,24 +151,19 @@ SymbolKind symbol_kind(const Dim& symbol) { return as_atom(symbol)->symbol_kind;
 
 Dim substitute(const Dim& dim, const std::function<std::optional<Dim>(const Dim&)>& replace) {
   if (dim.is_constant()) return dim;
-  Dim sum;
+  Terms terms;
   for (const Term& term : dim.polynomial()->terms) {
     Dim product = term.coefficient;
     for (const AtomRef& factor : term.factors) product = product * substitute_atom(factor, replace);
-    sum = sum + product;
+    std::ranges::move(terms_of(product), std::back_inserter(terms));
   }
+  const Dim sum = from_terms(std::move(terms));
   return sum == dim ? dim : sum;
 }
 
-std::optional<int64_t> evaluate(const Dim& dim,
-                                const std::function<std::optional<int64_t>(const std::string&)>& value_of) {
+std::optional<int64_t> evaluate(const Dim& dim, const ValueOfName& value_of) {
   try {
-    return substitute(dim,
-                      [&](const Dim& part) -> std::optional<Dim> {
-                        if (as_atom(part)->kind != AtomKind::kSymbol || !part.is_known()) return std::nullopt;
-                        return value_of(symbol_name(part));
-                      })
-        .constant();
+    return value_of_sum(dim, value_of);
   } catch (const ArithmeticError&) {
     return std::nullopt;
   }

@@ -67,6 +67,21 @@ Dim divide_by_constant(const Dim& numerator, int64_t divisor) {
   return from_terms(std::move(whole)) + divide_reduced(from_terms(std::move(rest)), divisor);
 }
 
+// X - X // 2 is (X + 1) // 2, as when X is padded to an even size and halved. X = A // d makes X // 2 = A // (2 * d).
+Dim join_halves(const Dim& dim) {
+  if (dim.is_constant() || dim.polynomial()->terms.size() < 2) return dim;
+  for (const Term& term : dim.polynomial()->terms) {
+    if (term.coefficient != -1 || term.factors.size() != 1 || term.factors[0]->kind != AtomKind::kFloorDiv) continue;
+    const Dim& top = term.factors[0]->operands[0];
+    const int64_t divisor = term.factors[0]->operands[1].constant().value_or(1);
+    if (divisor % 2 != 0) continue;
+    const Dim whole = divisor == 2 ? top : divide_by_constant(top, divisor / 2);
+    const Dim rest = dim + as_dim(term.factors[0]) - whole;
+    if (rest.is_constant()) return rest + divide_by_constant(top + divisor / 2, divisor);
+  }
+  return dim;
+}
+
 // A division by zero fails in any case, so the divisor's factors may be cancelled.
 Dim divide_by_expression(const Dim& a, const Dim& b) {
   if (a.is(0)) return 0;
@@ -89,7 +104,7 @@ Dim floor_div(const Dim& a, const Dim& b) {
   if (!b.is_constant()) return divide_by_expression(a, b);
   if (a.is_constant() || b.is(0)) return floor_divide(a.value(), b.value());
   if (b.is(1)) return a;
-  return b.value() < 0 ? floor_div(-a, -b) : divide_by_constant(a, b.value());
+  return b.value() < 0 ? floor_div(-a, -b) : join_halves(divide_by_constant(a, b.value()));
 }
 
 Dim ceil_div(const Dim& a, const Dim& b) { return b.is(1) ? a : floor_div(a - 1, b) + 1; }

@@ -13,14 +13,6 @@ int order_of(const T& a, const T& b) {
   return a < b ? -1 : b < a ? 1 : 0;
 }
 
-int compare_factors(const Term& a, const Term& b) {
-  if (a.factors.size() != b.factors.size()) return order_of(b.factors.size(), a.factors.size());
-  for (size_t i = 0; i < a.factors.size(); ++i) {
-    if (const int order = compare(*a.factors[i], *b.factors[i])) return order;
-  }
-  return 0;
-}
-
 void absorb(Digest& digest, const Digest& part) {
   digest.hash = mix_hash(digest.hash, part.hash);
   digest.symbol_bits |= part.symbol_bits;
@@ -33,6 +25,14 @@ bool remove_factor(std::vector<AtomRef>& factors, const Atom& atom) {
   if (found == factors.end()) return false;
   factors.erase(found);
   return true;
+}
+
+// False if that would leave a remainder.
+bool divide_term(Term& term, const Term& divisor) {
+  if (term.coefficient == kNoLeast || term.coefficient % divisor.coefficient != 0) return false;
+  term.coefficient /= divisor.coefficient;
+  return std::ranges::all_of(divisor.factors,
+                             [&](const AtomRef& factor) { return remove_factor(term.factors, *factor); });
 }
 
 }  // namespace
@@ -71,6 +71,14 @@ int compare(const Atom& a, const Atom& b) {
   return 0;
 }
 
+int compare_factors(const Term& a, const Term& b) {
+  if (a.factors.size() != b.factors.size()) return order_of(b.factors.size(), a.factors.size());
+  for (size_t i = 0; i < a.factors.size(); ++i) {
+    if (const int order = compare(*a.factors[i], *b.factors[i])) return order;
+  }
+  return 0;
+}
+
 int compare(const Dim& a, const Dim& b) {
   if (a.is_constant() != b.is_constant()) return a.is_constant() ? 1 : -1;
   if (a.is_constant()) return order_of(a.value(), b.value());
@@ -90,7 +98,8 @@ Terms terms_of(const Dim& dim) {
 }
 
 Dim from_terms(Terms terms) {
-  std::ranges::sort(terms, [](const Term& a, const Term& b) { return compare_factors(a, b) < 0; });
+  const auto precedes = [](const Term& a, const Term& b) { return compare_factors(a, b) < 0; };
+  if (!std::ranges::is_sorted(terms, precedes)) std::ranges::sort(terms, precedes);
   size_t kept = 0;
   for (Term& term : terms) {
     if (kept > 0 && compare_factors(terms[kept - 1], term) == 0) {
@@ -154,15 +163,19 @@ Factored factor_out(const Dim& dim, const Atom& atom) {
 
 std::optional<Dim> divide_exactly(const Dim& a, const Dim& b) {
   if (b.is(0) || b.is(kNoLeast) || a.is(kNoLeast)) return std::nullopt;
-  const Term divisor = terms_of(b)[0];
+  const Terms divisors = terms_of(b);
+  const Term& divisor = divisors[0];
+  if (divisors.size() == 1) {
+    Terms terms = terms_of(a);
+    for (Term& term : terms) {
+      if (!divide_term(term, divisor)) return std::nullopt;
+    }
+    return from_terms(std::move(terms));
+  }
   Dim quotient;
   for (Dim rest = a; !rest.is(0);) {
     Term lead = rest.is_constant() ? Term{rest.value(), {}} : rest.polynomial()->terms[0];
-    if (lead.coefficient == kNoLeast || lead.coefficient % divisor.coefficient != 0) return std::nullopt;
-    lead.coefficient /= divisor.coefficient;
-    for (const AtomRef& factor : divisor.factors) {
-      if (!remove_factor(lead.factors, *factor)) return std::nullopt;
-    }
+    if (!divide_term(lead, divisor)) return std::nullopt;
     const Dim part = from_terms({std::move(lead)});
     quotient = quotient + part;
     rest = rest - part * b;

@@ -50,6 +50,8 @@ size_t mix_hash(size_t seed, size_t value);
 // A total order on expressions; negative, zero or positive.
 int compare(const Dim& a, const Dim& b);
 int compare(const Atom& a, const Atom& b);
+// The order of a polynomial's terms. Coefficients play no part.
+int compare_factors(const Term& a, const Term& b);
 
 Terms terms_of(const Dim& dim);
 Dim from_terms(Terms terms);

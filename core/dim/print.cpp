@@ -5,6 +5,9 @@
 namespace shapescope {
 namespace {
 
+// The search for factors takes more than linear time.
+constexpr size_t kMostTermsTidied = 12;
+
 enum class Binding : uint8_t { kSum, kQuotient, kProduct, kTight };
 
 struct Printed {
@@ -127,9 +130,31 @@ std::optional<Printed> print_shifted_quotient(const Dim& dim) {
   return print_quotient(atom->operands[0] + atom->operands[1] * shift, "//", atom->operands[1]);
 }
 
+bool is_plain_product(const Term& term) {
+  return term.coefficient > 0 &&
+         std::ranges::all_of(term.factors, [](const AtomRef& factor) { return factor->kind == AtomKind::kSymbol; });
+}
+
+// Such as the bytes of a hundred inputs, each with a symbol of its own. A report has one for every layer.
+Printed print_long_sum(const Terms& terms) {
+  std::string text;
+  for (const Term& term : terms) {
+    if (!text.empty()) text += " + ";
+    const bool shows_coefficient = term.coefficient != 1 || term.factors.empty();
+    if (shows_coefficient) text += std::to_string(term.coefficient);
+    for (size_t i = 0; i < term.factors.size(); ++i) {
+      if (shows_coefficient || i > 0) text += '*';
+      text += term.factors[i]->name;
+    }
+  }
+  return {std::move(text), Binding::kSum};
+}
+
 Printed print(const Dim& dim) {
   if (dim.is_constant()) return {std::to_string(dim.value()), dim.value() < 0 ? Binding::kSum : Binding::kTight};
   if (const Atom* atom = as_atom(dim)) return print_atom(*atom);
+  const Terms& terms = dim.polynomial()->terms;
+  if (terms.size() > kMostTermsTidied && std::ranges::all_of(terms, is_plain_product)) return print_long_sum(terms);
   try {
     for (const auto nicer : {print_shifted_quotient, print_with_remainder, print_factored}) {
       if (std::optional<Printed> printed = nicer(dim)) return *std::move(printed);

@@ -1,20 +1,12 @@
 #include "core/drawing/example_size.h"
 
-#include <algorithm>
+#include "core/graph/example_sizes.h"
 
 namespace shapescope::drawing {
 
 std::optional<int64_t> example_size(const Inference& inference, AxisRef axis) {
-  if (axis.value == kNoValue || !inference.has_axis(axis) || !inference.size(axis).is_known()) return std::nullopt;
-  const std::optional<int64_t> size = evaluate(inference.size(axis), [&](const std::string& name) {
-    for (const InputSymbol& symbol : inference.symbols) {
-      if (symbol.name != name) continue;
-      const bool leads = !symbol.axes.empty() && symbol.axes.front().axis == 0;
-      const Range range = range_of(symbol.symbol);
-      return std::max(range.least, std::min(leads ? 1 : kExampleSize, range.greatest));
-    }
-    return kExampleSize;
-  });
+  if (!inference.has_axis(axis)) return std::nullopt;
+  const std::optional<int64_t> size = example_number(inference, inference.size(axis));
   return size > 0 ? size : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include "core/graph/control.h"
 
+#include "core/graph/conditional_needs.h"
 #include "core/graph/repetition.h"
 #include "core/ops/derivation.h"
 #include "core/ops/listed.h"
@@ -38,6 +39,11 @@ std::optional<Dim> only_element(const Tensor& tensor) {
   return tensor.elements && tensor.elements->size() == 1 ? tensor.elements->front().whole() : std::nullopt;
 }
 
+std::optional<Dim> element_from_sizes(const Tensor& tensor) {
+  const std::optional<Dim> element = only_element(tensor);
+  return element && follows_from_inputs(*element) ? element : std::nullopt;
+}
+
 Truth truth_in(const Tensor& tensor) {
   const std::optional<Dim> flag = only_element(tensor);
   return flag ? prove(not_equal(*flag, 0)) : Truth::kUnknown;
@@ -49,8 +55,10 @@ Round round_from(SubgraphRunner::Outcome outcome, size_t first, size_t carried) 
   Tensors& outputs = outcome.outputs;
   outputs.resize(std::max(outputs.size(), first + carried));
   const auto slices = outputs.begin() + static_cast<ptrdiff_t>(first + carried);
-  return {
-      {outputs.begin() + static_cast<ptrdiff_t>(first), slices}, {slices, outputs.end()}, Truth::kYes, outcome.failed};
+  return {.carried = {outputs.begin() + static_cast<ptrdiff_t>(first), slices},
+          .slices = {slices, outputs.end()},
+          .failed = outcome.failed,
+          .needs = std::move(outcome.needs)};
 }
 
 Tensor with_axis(Derivation& why, const Tensor& tensor, int64_t axis, const Dim& size) {
@@ -81,7 +89,12 @@ void Branch::infer(Derivation& why) const {
   if (taken == Truth::kUnknown) {
     SubgraphRunner::Outcome yes = run_on_operands(why, then_graph, 1, BodyVisit::kPossible);
     SubgraphRunner::Outcome no = run_on_operands(why, else_graph, 1, BodyVisit::kPossible);
+    const std::optional<Dim> flag = element_from_sizes(why.input(0));
     if (!yes.failed && !no.failed) {
+      const bool possible =
+          flag ? require_unless(why, equal(*flag, 0), yes.needs) && require_unless(why, not_equal(*flag, 0), no.needs)
+               : require_either(why, yes.needs, no.needs);
+      if (!possible) why.fail("no sizes suit the branch that they would take");
       why.step("branch", "either, so only what both give is known");
       no.outputs.resize(yes.outputs.size());
       std::ranges::transform(yes.outputs, no.outputs, yes.outputs.begin(), widen);
@@ -89,7 +102,9 @@ void Branch::infer(Derivation& why) const {
     }
     // The model can only work by way of the other branch.
     taken = yes.failed && !no.failed ? Truth::kNo : Truth::kYes;
-    if (const std::optional<Dim> flag = only_element(why.input(0)); flag && yes.failed != no.failed) {
+    if (!flag) {
+      why.leave_unchecked(Unchecked::Cause::kBranch);
+    } else if (yes.failed != no.failed) {
       why.require(equal(*flag, taken == Truth::kYes ? 1 : 0), "the branch that it takes cannot work");
     }
   }
@@ -99,6 +114,7 @@ void Branch::infer(Derivation& why) const {
 
 void Loop::infer(Derivation& why) const {
   Repetition loop{operands_between(why, 2, why.input_count()), why.has(1) ? truth_in(why.input(1)) : Truth::kYes};
+  if (why.has(1)) loop.start_flag = element_from_sizes(why.input(1));
   if (why.has(0)) loop.most_steps = only_element(why.input(0)) ? *only_element(why.input(0)) : why.data_size();
   loop.body = [&](const Tensors& carried, const Dim& step, BodyVisit visit) {
     Tensors inputs{scalar_of(ElementType::kInt64, step), scalar_of(ElementType::kBool, 1)};
@@ -116,15 +132,18 @@ void Loop::infer(Derivation& why) const {
 }
 
 void While::infer(Derivation& why) const {
-  const auto holds_for = [&](const Tensors& carried, BodyVisit visit) {
-    const Tensors flags = why.subgraphs().run(condition, carried, visit).outputs;
-    return flags.empty() ? Truth::kUnknown : truth_in(flags[0]);
+  const auto flag_for = [&](const Tensors& carried, BodyVisit visit) {
+    const SubgraphRunner::Outcome outcome = why.subgraphs().run(condition, carried, visit);
+    leave_needs_unchecked(why, Unchecked::Cause::kLoop, outcome.needs);
+    return outcome.outputs.empty() ? Tensor{} : outcome.outputs[0];
   };
   Repetition loop{operands_between(why, 0, why.input_count())};
-  loop.starts = holds_for(loop.carried, BodyVisit::kCertain);
+  const Tensor first_flag = flag_for(loop.carried, BodyVisit::kCertain);
+  loop.starts = truth_in(first_flag);
+  loop.start_flag = element_from_sizes(first_flag);
   loop.body = [&](const Tensors& carried, const Dim&, BodyVisit visit) {
     Round round = round_from(why.subgraphs().run(body, carried, visit), 0, carried.size());
-    if (!round.failed) round.goes_on = holds_for(round.carried, visit);
+    if (!round.failed) round.goes_on = truth_in(flag_for(round.carried, visit));
     return round;
   };
   give(why, repeat(why, loop).carried);
@@ -160,7 +179,16 @@ void MapSequence::infer(Derivation& why) const {
   for (Tensor& item : items) {
     if (item.collection) item = Tensor(item.collection->common);
   }
-  Tensors results = why.subgraphs().run(body, std::move(items), BodyVisit::kPossible).outputs;
+  SubgraphRunner::Outcome outcome = why.subgraphs().run(body, items, BodyVisit::kPossible);
+  if (!follows_from_inputs(length)) {
+    if (outcome.failed) why.leave_unchecked(Unchecked::Cause::kLoop);
+    leave_needs_unchecked(why, Unchecked::Cause::kLoop, outcome.needs);
+  } else if (outcome.failed) {
+    if (!why.accepts(equal(length, 0))) why.subgraphs().run(body, items, BodyVisit::kCertain);
+  } else if (!require_unless(why, equal(length, 0), outcome.needs)) {
+    why.fail("no sizes suit its body");
+  }
+  Tensors results = std::move(outcome.outputs);
   const auto of_any_item = [](const Dim& size) { return size.is_constant() ? size : Dim::unknown(range_of(size)); };
   for (Tensor& result : results)
     result = make_collection({Collection::Kind::kSequence, length, map_dims(result, of_any_item)});

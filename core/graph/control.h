@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/dim/condition.h"
 #include "core/graph/model.h"
 
 // Operations that run subgraphs.
@@ -15,6 +16,7 @@ class SubgraphRunner {
   struct Outcome {
     std::vector<Tensor> outputs;
     bool failed = false;
+    std::vector<Condition> needs;  // of a possible visit: what must hold if it does run
   };
 
   virtual ~SubgraphRunner() = default;

@@ -42,6 +42,11 @@ Declarations::Declarations(Inference& inference)
       if (inference.bindings.inputs.contains(model_.values[input].name) == replaced) bind(input, replaced);
     }
   }
+  for (const ValueId input : model_.main().optional_inputs) {
+    if (!inference.bindings.inputs.contains(model_.values[input].name)) continue;
+    bind(input, true);
+    stored_shapes_apply_ = false;
+  }
 }
 
 void Declarations::warn_outside(std::string message) {

@@ -14,6 +14,12 @@ bool Inference::has_error() const {
   return std::ranges::count(diagnostics, Severity::kError, &Diagnostic::severity) > 0;
 }
 
+bool Inference::is_unreached(ValueId value) const {
+  const LayerId producer = model->values[value].producer;
+  return producer != kNoLayer &&
+         (layers[producer].state == LayerState::kFailed || layers[producer].state == LayerState::kBlocked);
+}
+
 std::vector<const Tensor*> Inference::operands_of(const Step& step) const {
   std::vector<const Tensor*> operands;
   operands.reserve(step.inputs.size());

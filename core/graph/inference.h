@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stop_token>
+#include <unordered_map>
 
 #include "core/dim/constraints.h"
 #include "core/graph/bindings.h"
@@ -43,6 +44,12 @@ struct InputSymbol {
   std::vector<AxisRef> axes;      // where it stands in the inputs
 };
 
+// A number for each open symbol, for whatever needs numbers; see example_sizes.h.
+struct ExampleSizes {
+  std::unordered_map<std::string, int64_t> of_symbol;
+  bool satisfy_constraints = true;  // false if no such numbers were found
+};
+
 // Every shape of a model under some bindings. It never changes, and may be read from any thread.
 struct Inference {
   std::shared_ptr<const Model> model;
@@ -57,10 +64,15 @@ struct Inference {
   std::vector<ValueId> taken_from_file;  // values whose shape rests on a stored one
   Record record;
   Constraints constraints;  // owners are LayerIds
+  ExampleSizes example;
 
+  // Whether it is a constant, and no optional input that was bound.
+  bool is_stored(ValueId value) const {
+    const Value& facts = model->values[value];
+    return facts.constant && !(facts.declared && tensors[value].shape);
+  }
   const Tensor& tensor(ValueId value) const {
-    const auto& constant = model->values[value].constant;
-    return constant ? *constant : tensors[value];
+    return is_stored(value) ? *model->values[value].constant : tensors[value];
   }
   const Dim& size(AxisRef axis) const { return (*tensor(axis.value).shape)[axis.axis]; }
   // Whether size() may be called.
@@ -68,6 +80,8 @@ struct Inference {
   std::span<const Link> links_of(LayerId layer) const { return layers[layer].links.of(record.links); }
   const WindowSpan& window_of(const Link& link) const { return record.windows[link.window]; }
   bool has_error() const;
+  // Whether a failure keeps it from being computed. Its shape is then only what could still be told.
+  bool is_unreached(ValueId value) const;
 
   std::vector<const Tensor*> operands_of(const Step& step) const;
   // A step's operation with the edits applied, and with the parameters filled in that its operands settle.

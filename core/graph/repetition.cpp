@@ -3,6 +3,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "core/graph/conditional_needs.h"
 #include "core/ops/derivation.h"
 #include "core/support/limits.h"
 
@@ -12,11 +13,6 @@ namespace {
 using Visit = SubgraphRunner::Visit;
 
 constexpr int kMostSummaryRounds = 8;
-
-bool follows_from_inputs(const Dim& size) {
-  return std::ranges::all_of(symbols_in(size),
-                             [](const Dim& symbol) { return symbol_kind(symbol) == SymbolKind::kInput; });
-}
 
 // Forgets of the carried values whatever a step changes, until they hold at every step.
 class Loosener {
@@ -92,6 +88,23 @@ void merge_slices(Derivation& why, std::vector<Tensor>& slices, const std::vecto
   }
 }
 
+// Where the sizes alone decide whether a loop starts, they must suit its first step or keep it from starting.
+void require_first_step(Derivation& why, const Repetition& loop) {
+  if (loop.starts != Truth::kYes && !loop.start_flag) return;
+  if (loop.most_steps && !follows_from_inputs(*loop.most_steps)) return;
+  // What is 0 only for empty inputs counts as positive.
+  Condition skipped;
+  for (const std::optional<Dim>& gate : {loop.start_flag, loop.most_steps}) {
+    if (gate && !positive_for_positive_symbols(*gate)) skipped = either(std::move(skipped), at_most(*gate, 0));
+  }
+  if (!skipped.any_of.empty()) {
+    const Round round = loop.body(loop.carried, 0, Visit::kPossible);
+    if (round.failed ? why.accepts(skipped) : require_unless(why, skipped, round.needs)) return;
+    if (!round.failed) why.fail("no sizes suit its first step");
+  }
+  loop.body(loop.carried, 0, Visit::kCertain);
+}
+
 // The steps from `done.steps` on, of which we cannot tell one from another.
 Repeated summarise(Derivation& why, const Repetition& loop, Repeated done, Truth goes_on) {
   Loosener loosener;
@@ -105,6 +118,8 @@ Repeated summarise(Derivation& why, const Repetition& loop, Repeated done, Truth
       loosener.loosen(held[i], rounds < kMostSummaryRounds ? round.carried[i] : Tensor{});
     if (!loosener.take_change()) break;
   }
+  if (round.failed) why.leave_unchecked(Unchecked::Cause::kLoop);
+  leave_needs_unchecked(why, Unchecked::Cause::kLoop, round.needs);
   merge_slices(why, done.slices, round.slices);
   const bool counted = goes_on == Truth::kYes && round.goes_on == Truth::kYes && loop.most_steps;
   const Dim steps =
@@ -135,9 +150,7 @@ Repeated repeat(Derivation& why, const Repetition& loop) {
     const bool may_step =
         step == 0 || (loop.unrolls && short_enough && step < kMaxLoopSteps && why.subgraphs().may_unroll());
     if (goes_on != Truth::kYes || counts_on != Truth::kYes || !may_step) {
-      // A count that follows from the input sizes is 0 only for empty inputs, so the first step's demands are real.
-      if (step == 0 && goes_on == Truth::kYes && follows_from_inputs(*loop.most_steps))
-        loop.body(done.carried, 0, Visit::kCertain);
+      if (step == 0) require_first_step(why, loop);
       return summarise(why, loop, std::move(done), goes_on);
     }
     Round round = loop.body(done.carried, step, Visit::kCertain);

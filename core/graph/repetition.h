@@ -11,11 +11,13 @@ struct Round {
   std::vector<Tensor> slices;  // to be stacked over the steps
   Truth goes_on = Truth::kYes;
   bool failed = false;
+  std::vector<Condition> needs;  // of a step that may not run
 };
 
 struct Repetition {
   std::vector<Tensor> carried;
   Truth starts = Truth::kYes;
+  std::optional<Dim> start_flag;  // where the sizes decide whether it starts: 0 if it does not
   std::optional<Dim> most_steps;
   bool unrolls = true;
   std::function<Round(const std::vector<Tensor>& carried, const Dim& step, SubgraphRunner::Visit visit)> body;

@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "core/graph/example_sizes.h"
+#include "core/graph/index_bounds.h"
+#include "core/ops/source.h"
 #include "core/support/limits.h"
 #include "core/support/memory.h"
 
@@ -53,7 +56,12 @@ Walker::Walker(Inference& inference, std::stop_token stop)
       stop_(std::move(stop)),
       declarations_(inference),
       resolved_at_(model_.values.size()),
-      blocked_(model_.values.size()) {}
+      marks_(model_.values.size()) {
+  for (const ValueId input : model_.main().inputs) marks_[input].provenance = Provenance::kData;
+  for (const ValueId input : model_.main().optional_inputs) {
+    if (!inference_.is_stored(input)) marks_[input].provenance = Provenance::kData;
+  }
+}
 
 void Walker::walk() {
   run_layers(kMainGraph, true);
@@ -114,7 +122,9 @@ LayerState Walker::run_step(LayerId id, size_t index, Frame frame, Scratch& scra
   scratch.operands.clear();
   for (const ValueId input : step.inputs) {
     scratch.operands.push_back(input == kNoValue ? nullptr : &current(input));
-    frame.blocked = frame.blocked || (input != kNoValue && blocked_[input] != 0);
+    if (input == kNoValue) continue;
+    frame.blocked = frame.blocked || marks_[input].blocked;
+    frame.provenance = std::max(frame.provenance, marks_[input].provenance);
   }
   const bool was_blocked = frame.blocked;
   frame.certain = frame.certain && !frame.blocked;
@@ -140,7 +150,9 @@ LayerState Walker::run_step(LayerId id, size_t index, Frame frame, Scratch& scra
       if (std::optional<std::string> stale = declarations_.reconcile(output, tensor))
         scratch.warnings.push_back(*std::move(stale));
     }
-    store(output, tensor, failed || frame.blocked);
+    if (is_integer(tensor.type) && step.operation.as<ShapeOf>())
+      frame.provenance = std::min(frame.provenance, Provenance::kSizes);
+    store(output, tensor, {failed || frame.blocked, frame.provenance});
   }
   for (size_t i = 0; first_visit && i < scratch.warnings.size(); ++i)
     report(Severity::kWarning, id, step, {std::move(scratch.warnings[i])});
@@ -162,10 +174,22 @@ std::optional<ShapeFailure> Walker::derive(LayerId id, size_t index, const Frame
     explanations_.push_back({step.label.empty() ? std::string(kind.name) : step.label, std::string(kind.summary)});
     narration = &explanations_.back().narration;
   }
-  Derivation why({inference_.constraints, *frame.record, scratch.warnings, this, narration, main_layer_, frame.certain},
-                 scratch.operands, step.inputs, scratch.outputs, step.outputs);
+  const Layer& layer = model_.layers[id];
+  const Derivation::Context context{.constraints = inference_.constraints,
+                                    .record = *frame.record,
+                                    .warnings = scratch.warnings,
+                                    .subgraphs = this,
+                                    .narration = narration,
+                                    .owner = main_layer_,
+                                    .certain = frame.certain,
+                                    .needs = frame.blocked ? nullptr : needs_,
+                                    .history = this,
+                                    .runs_subgraphs = !layer.subgraphs.empty()};
+  Derivation why(context, scratch.operands, step.inputs, scratch.outputs, step.outputs);
   std::optional<ShapeFailure> failure;
   try {
+    // An edit overrides the sizes of the weights, so they need no longer fit.
+    if (index == 0 && layer.input_check && !edited) check_inputs(layer, context);
     operation.infer(why);
     for (Tensor& output : scratch.outputs) check_output(why, output);
     return std::nullopt;
@@ -174,10 +198,22 @@ std::optional<ShapeFailure> Walker::derive(LayerId id, size_t index, const Frame
   } catch (const ArithmeticError& error) {
     failure = ShapeFailure{error.what()};
   } catch (const TooLittleKnown&) {
-    failure.reset();
+    if (!frame.blocked) why.leave_unchecked(Unchecked::Cause::kUnknownSize);
   }
   for (Tensor& output : scratch.outputs) output = {.type = output.type};
   return failure;
+}
+
+void Walker::check_inputs(const Layer& layer, const Derivation::Context& context) {
+  std::vector<const Tensor*> operands;
+  operands.reserve(layer.inputs.size());
+  for (const ValueId input : layer.inputs) operands.push_back(input == kNoValue ? nullptr : &current(input));
+  Derivation why(context, operands, layer.inputs, {}, {});
+  try {
+    layer.input_check->infer(why);
+  } catch (const TooLittleKnown&) {
+    return;
+  }
 }
 
 void Walker::check_output(Derivation& why, Tensor& tensor) {
@@ -198,18 +234,30 @@ void Walker::check_output(Derivation& why, Tensor& tensor) {
   }
 }
 
-void Walker::store(ValueId value, Tensor& tensor, bool blocked) {
+void Walker::store(ValueId value, Tensor& tensor, ValueMarks marks) {
+  // Only the sizes of the data can have gone into elements that are known.
+  if (tensor.elements && marks.provenance == Provenance::kData &&
+      std::ranges::all_of(*tensor.elements, &Scalar::has_value))
+    marks.provenance = Provenance::kSizes;
   if (model_.values[value].graph != kMainGraph) {
     const auto [seen, is_new] = over_all_visits_.try_emplace(value, tensor);
     if (!is_new) seen->second = widen(seen->second, tensor);
   }
   inference_.tensors[value] = std::move(tensor);
   resolved_at_[value] = 0;
-  blocked_[value] = blocked ? 1 : 0;
+  marks_[value] = marks;
+}
+
+Provenance Walker::provenance_on_entry(ValueId input, const Tensor& tensor, ValueId source) const {
+  if (source != kNoValue) return provenance(source);
+  // A loop's counter was known at the first step, and does not become data when we lose count.
+  const bool counts = is_integer(tensor.type) && tensor.shape && element_count(*tensor.shape).is(1) &&
+                      provenance(input) == Provenance::kSizes;
+  return counts ? Provenance::kSizes : Provenance::kData;
 }
 
 const Tensor& Walker::current(ValueId value) {
-  if (const auto& constant = model_.values[value].constant) return *constant;
+  if (inference_.is_stored(value)) return *model_.values[value].constant;
   Tensor& tensor = inference_.tensors[value];
   Constraints& constraints = inference_.constraints;
   if (std::exchange(resolved_at_[value], constraints.revision()) == constraints.revision() || !may_have_symbols(tensor))
@@ -232,15 +280,24 @@ SubgraphRunner::Outcome Walker::run(GraphId id, std::vector<Tensor> inputs, Visi
   inputs.resize(graph.inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (i < sources.size() && inputs[i].shape) link_axes(sources[i].value, graph.inputs[i], inputs[i].shape->size());
-    store(graph.inputs[i], inputs[i], frame_->blocked);
+    const ValueId source = i < sources.size() ? sources[i].value : kNoValue;
+    store(graph.inputs[i], inputs[i], {frame_->blocked, provenance_on_entry(graph.inputs[i], inputs[i], source)});
   }
   // Loops inside loops multiply; past twice the budget a body is no longer entered at all.
-  if (++repeated_layers_ > 2 * kMaxRepeatedLayers + std::ssize(model_.graphs))
+  if (++repeated_layers_ > 2 * kMaxRepeatedLayers + std::ssize(model_.graphs)) {
+    inference_.constraints.leave_unchecked({Unchecked::Cause::kLoop, main_layer_});
     return {std::vector<Tensor>(graph.outputs.size())};
-  Outcome outcome{.failed = run_layers(id, frame_->certain && visit == Visit::kCertain)};
+  }
+  Outcome outcome;
+  std::vector<Condition>* const outer_needs = needs_;
+  if (visit == Visit::kPossible) needs_ = &outcome.needs;
+  outcome.failed = run_layers(id, frame_->certain && visit == Visit::kCertain);
+  needs_ = outer_needs;
   for (const ValueId output : graph.outputs) {
     outcome.outputs.push_back(output == kNoValue ? Tensor{} : current(output));
-    if (output != kNoValue && blocked_[output] != 0 && !outcome.failed) frame_->blocked = true;
+    if (output == kNoValue) continue;
+    if (marks_[output].blocked && !outcome.failed) frame_->blocked = true;
+    frame_->provenance = std::max(frame_->provenance, marks_[output].provenance);
   }
   if (outcome.failed && visit == Visit::kCertain) frame_->failed = true;
   return outcome;
@@ -256,6 +313,10 @@ void Walker::link_outputs(GraphId graph) {
 
 bool Walker::may_unroll() const { return repeated_layers_ < kMaxRepeatedLayers; }
 
+std::optional<IndexBounds> Walker::index_bounds(ValueId value, std::optional<int64_t> coordinate) const {
+  return bound_indices(inference_, value, coordinate);
+}
+
 void Walker::report(Severity severity, LayerId id, const Step& step, ShapeFailure finding) {
   const Layer& layer = model_.layers[id];
   // A finding about two axes goes on from the subject: "Concat joins 30 and 31".
@@ -268,6 +329,18 @@ void Walker::report(Severity severity, LayerId id, const Step& step, ShapeFailur
       {severity, main_layer_, std::move(message), id == main_layer_ ? kNoLayer : id, std::move(finding.axes)});
 }
 
+// For a failure that shows only once the walk is over.
+void Walker::block_downstream(LayerId failed) {
+  for (const LayerId id : model_.main().layers) {
+    const auto is_blocked = [&](ValueId value) { return value != kNoValue && marks_[value].blocked; };
+    if (id != failed && std::ranges::none_of(model_.values_read_by(id), is_blocked)) continue;
+    if (id != failed) inference_.layers[id].state = LayerState::kBlocked;
+    for (const ValueId output : model_.layers[id].outputs) {
+      if (output != kNoValue) marks_[output].blocked = true;
+    }
+  }
+}
+
 void Walker::finish() {
   Constraints& constraints = inference_.constraints;
   for (const Constraint& impossible : constraints.settle()) {
@@ -276,6 +349,7 @@ void Walker::finish() {
     inference_.layers[main_layer_].state = LayerState::kFailed;
     report(Severity::kError, main_layer_, model_.layers[main_layer_].main_step(),
            {"no sizes suit both this layer and the others"});
+    block_downstream(main_layer_);
   }
   for (auto& [value, tensor] : over_all_visits_) {
     inference_.tensors[value] = std::move(tensor);
@@ -289,6 +363,7 @@ void Walker::finish() {
     }
   }
   constraints.finish();
+  inference_.example = choose_example_sizes(inference_);
   for (const Diagnostic& warning : model_.diagnostics) {
     if (warning.layer != kNoLayer)
       inference_.layers[warning.layer].state = std::max(inference_.layers[warning.layer].state, LayerState::kWarned);

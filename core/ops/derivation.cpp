@@ -1,6 +1,7 @@
 #include "core/ops/derivation.h"
 
 #include "core/ops/cells.h"
+#include "core/ops/fold.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -76,6 +77,11 @@ std::optional<Scalars> Derivation::try_scalars(const Argument& argument) {
   std::optional<Scalars> elements = argument.read(inputs_);
   if (argument.source == Argument::Source::kStated || !given(argument)) return elements;
   not_a_weight(argument.index);
+  if (elements && provenance(argument.index) != Provenance::kData) {
+    for (Scalar& element : *elements) {
+      if (!element.has_value()) element = beyond_us(input(argument.index).type);
+    }
+  }
   if (elements && argument.source == Argument::Source::kShape) {
     const size_t first = shape(argument.index).size() - elements->size();
     for (size_t i = 0; i < elements->size(); ++i) (*elements)[i].origin = ref({argument.index, first + i});
@@ -129,11 +135,38 @@ void Derivation::unknown_sizes(size_t index, size_t rank) {
   for (size_t i = 0; i < rank; ++i) out.add(Dim::unknown());
 }
 
+Dim Derivation::data_size(Range range) {
+  bool decided = context_.runs_subgraphs;
+  for (size_t operand = 0; operand < input_count(); ++operand)
+    decided = decided || (has(operand) && provenance(operand) == Provenance::kData);
+  return decided ? context_.constraints.add_data_symbol(range) : Dim::unknown(range);
+}
+
 bool Derivation::weigh(const Condition& condition) {
   if (condition.always) return true;
-  const Truth truth = context_.certain ? context_.constraints.require(condition, context_.owner) : prove(condition);
-  if (narrating() && !condition.any_of.empty()) context_.narration->demands.push_back({to_string(condition), truth});
+  Truth truth = Truth::kUnknown;
+  if (context_.certain) {
+    truth = context_.constraints.require(condition, context_.owner);
+  } else if (context_.needs == nullptr) {
+    truth = prove(condition);
+  } else if (Condition open = context_.constraints.remainder(condition); open.always) {
+    truth = prove(condition) == Truth::kYes ? Truth::kYes : Truth::kUnknown;
+  } else if (open.any_of.empty()) {
+    truth = Truth::kNo;
+  } else {
+    context_.needs->push_back(std::move(open));
+  }
+  if (narrating() && !condition.any_of.empty() && is_known(condition))
+    context_.narration->demands.push_back({to_string(condition), truth});
   return truth != Truth::kNo;
+}
+
+Provenance Derivation::provenance(size_t operand) const {
+  return context_.history == nullptr ? Provenance::kData : context_.history->provenance(input_ids_[operand]);
+}
+
+std::optional<IndexBounds> Derivation::index_bounds(size_t operand, std::optional<int64_t> coordinate) const {
+  return context_.history == nullptr ? std::nullopt : context_.history->index_bounds(input_ids_[operand], coordinate);
 }
 
 void Derivation::require_pair(At a, At b, const Condition& condition, std::string_view verb) {

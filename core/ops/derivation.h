@@ -30,6 +30,26 @@ struct Letter {
   std::string_view meaning = {};
 };
 
+// What the elements of a tensor follow from. The later outweighs the earlier.
+enum class Provenance : uint8_t { kStored, kSizes, kData };
+
+// No element of an integer tensor lies outside these.
+struct IndexBounds {
+  Dim least;
+  Dim greatest;
+  bool attained = true;      // both occur, unless the tensor is empty
+  bool consecutive = false;  // the elements count up by 1, in row-major order
+};
+
+// What the inference can tell a rule of how its operands came about.
+class OperandHistory {
+ public:
+  virtual ~OperandHistory() = default;
+  virtual Provenance provenance(ValueId value) const = 0;
+  // With a coordinate, of the elements at that place of the last axis.
+  virtual std::optional<IndexBounds> index_bounds(ValueId value, std::optional<int64_t> coordinate) const = 0;
+};
+
 // Builds one output's shape from left to right. The calls after add() describe the axis just added.
 class Output {
  public:
@@ -80,7 +100,10 @@ class Derivation {
     SubgraphRunner* subgraphs = nullptr;
     Narration* narration = nullptr;
     int owner = 0;
-    bool certain = true;  // false where the rule may never run, so that its demands teach nothing
+    bool certain = true;                      // false where the rule may never run, so that its demands teach nothing
+    std::vector<Condition>* needs = nullptr;  // takes those demands, for the branch or loop that decides if it runs
+    const OperandHistory* history = nullptr;  // without it, any operand may hold data
+    bool runs_subgraphs = false;              // which may read data that are none of its operands
   };
 
   Derivation(const Context& context, Operands inputs, std::span<const ValueId> input_ids, std::span<Tensor> outputs,
@@ -141,12 +164,21 @@ class Derivation {
   void require_pair(At a, At b, const Condition& condition, std::string_view verb);
   // Requires two axes to be equal, and returns the plainer of the two expressions.
   Dim same(At a, At b, std::string_view verb);
+  // Whether it follows from what is known. It requires nothing.
+  bool holds(const Condition& condition) { return context_.constraints.remainder(condition).always; }
+  // Says that the layer may need more than it has required, so that no answer about sizes is called exact.
+  void leave_unchecked(Unchecked::Cause cause, Condition condition = {}) {
+    context_.constraints.leave_unchecked({cause, context_.owner, std::move(condition)});
+  }
+  Provenance provenance(size_t operand) const;
+  std::optional<IndexBounds> index_bounds(size_t operand, std::optional<int64_t> coordinate = {}) const;
   void warn(std::string message) { context_.warnings.push_back(std::move(message)); }
 
   // Shows an intermediate result, and returns it.
   Dim step(std::string_view label, Dim value, std::string_view formula, std::initializer_list<Letter> letters);
   void step(std::string_view label, std::string_view result);
-  Dim data_size(Range range = {}) { return context_.constraints.add_data_symbol(range); }
+  // A size that the operands' elements decide. It is merely unknown if they all follow from sizes and constants.
+  Dim data_size(Range range = {});
   void role(At at, AxisRole role) { context_.record.roles.push_back({ref(at), role}); }
 
   void multiply_adds(Dim total) { context_.record.work.push_back({std::move(total)}); }
@@ -155,6 +187,8 @@ class Derivation {
   void implied_weight(std::string_view name, Shape shape) {
     context_.record.weights.push_back({name, std::move(shape)});
   }
+  // Those of all layers so far, for a rule that restates its own in the shapes that its format stores.
+  std::vector<ImpliedWeight>& implied_weights() { return context_.record.weights; }
   void not_a_weight(size_t operand);
 
   bool narrating() const { return context_.narration != nullptr; }

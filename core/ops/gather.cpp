@@ -4,27 +4,41 @@
 
 #include "core/ops/cells.h"
 #include "core/ops/fold.h"
+#include "core/ops/index_folding.h"
 
 namespace shapescope {
 namespace {
 
-// Indices that follow from the sizes alone, such as positions, can be checked without any data.
-void require_indices_inside(Derivation& why, size_t indices, At along, const Dim& rows) {
-  const std::optional<Extremes> extremes = extremes_of(why.input(indices));
-  if (!extremes) return;
-  const std::vector<Dim> involved = symbols_in(extremes->greatest - extremes->least);
+// Where there are no indices, none is out of range.
+Condition no_indices(Derivation& why, size_t indices, const IndexBounds& bounds) {
+  const std::vector<Dim> involved = symbols_in(bounds.greatest - bounds.least);
   Condition empty;
   for (const Dim& size : why.shape(indices)) {
     const std::vector<Dim> symbols = symbols_in(size);
     // An input's own size counts as not 0 here, so that the demand stays one plain inequality that later rules can use.
-    if (symbols == Shape{size} && symbol_kind(size) == SymbolKind::kInput) continue;
+    if (follows_from_inputs(size) && positive_for_positive_symbols(size)) continue;
     if (size.is_constant() || std::ranges::find_first_of(symbols, involved) != symbols.end())
       empty = either(empty, equal(size, 0));
   }
-  why.require(along, either(at_most(extremes->greatest, rows - 1), empty),
-              "it looks up index {} in a table of {} entries", extremes->greatest, rows);
-  why.require(along, either(at_least(extremes->least, -rows), empty), "it looks up index {} in a table of {} entries",
-              extremes->least, rows);
+  return empty;
+}
+
+// Indices that follow from the sizes alone, such as positions, can be checked without any data. They are operand 1.
+void require_indices_inside(Derivation& why, size_t along, std::optional<int64_t> coordinate = {}) {
+  const Dim& rows = why.size({0, along});
+  const std::optional<IndexBounds> bounds = why.index_bounds(1, coordinate);
+  if (bounds && bounds->attained) {
+    const Condition empty = no_indices(why, 1, *bounds);
+    why.require(At{0, along}, either(at_least_cancelled(rows - 1, bounds->greatest), empty),
+                "it looks up index {} in a table of {} entries", bounds->greatest, rows);
+    why.require(At{0, along}, either(at_least(bounds->least, -rows), empty),
+                "it looks up index {} in a table of {} entries", bounds->least, rows);
+    return;
+  }
+  if (bounds && why.holds(at_most(bounds->greatest, rows - 1)) && why.holds(at_least(bounds->least, -rows))) return;
+  // Indices in the data are the caller's to get right, and stored ones into a stored table suit all sizes or none.
+  if (why.provenance(1) != Provenance::kData && std::max(why.provenance(0), why.provenance(1)) != Provenance::kStored)
+    why.leave_unchecked(Unchecked::Cause::kIndices);
 }
 
 size_t pair_batch_axes(Derivation& why, int64_t count, size_t most) {
@@ -45,19 +59,10 @@ void Gather::infer(Derivation& why) const {
   const size_t along = why.axis(*stated, data.size());
   const size_t batch = pair_batch_axes(why, batch_axes < 0 ? batch_axes + std::ssize(indices) : batch_axes,
                                        std::min(along, indices.size()));
-  require_indices_inside(why, 1, {0, along}, data[along]);
+  require_indices_inside(why, along);
   Output out = why.output();
   out.keep(0, 0, along).keep(1, batch, indices.size()).keep(0, along + 1, data.size());
-  if (!why.input(0).elements || !why.input(1).elements || batch > 0) return;
-  fold_cells(out, [&](const Integers& index) -> Scalar {
-    const Scalar chosen = cell_of(why.input(1), std::span(index).subspan(along, indices.size()));
-    if (!chosen.integer()) return {};
-    Integers source = index;
-    const auto place = source.erase(source.begin() + static_cast<ptrdiff_t>(along),
-                                    source.begin() + static_cast<ptrdiff_t>(along + indices.size()));
-    source.insert(place, *chosen.integer() + (*chosen.integer() < 0 ? data[along].value() : 0));
-    return cell_of(why.input(0), source);
-  });
+  fold_gather(why, out, along, batch);
 }
 
 void Gather::fields(Fields& field) {
@@ -76,8 +81,9 @@ void GatherElements::infer(Derivation& why) const {
       why.require(At{1, i}, at_most(indices[i], data[i]),
                   "axis {} of the indices {} is longer than that of the data {}", i, indices, data);
   }
-  require_indices_inside(why, 1, {0, along}, data[along]);
-  why.output().keep_all(1);
+  require_indices_inside(why, along);
+  Output out = why.output();
+  fold_gather_elements(why, out.keep_all(1), along);
 }
 
 void GatherElements::fields(Fields& field) { field("axis", axis); }
@@ -92,7 +98,11 @@ void GatherNd::infer(Derivation& why) const {
   const Dim addressed = indices.back() + batch_axes;
   why.require(At{1, indices.size() - 1}, at_most(addressed, data.size()),
               "the indices have {} coordinates, too many for {}", indices.back(), data);
-  why.output().keep(1, 0, indices.size() - 1).keep(0, addressed.value(), data.size());
+  for (int64_t coordinate = 0; coordinate < indices.back().value(); ++coordinate)
+    require_indices_inside(why, batch_axes + coordinate, coordinate);
+  Output out = why.output();
+  out.keep(1, 0, indices.size() - 1).keep(0, addressed.value(), data.size());
+  fold_gather_nd(why, out, batch_axes);
 }
 
 void GatherNd::fields(Fields& field) { field("batch_axes", batch_axes); }
@@ -113,18 +123,8 @@ void ScatterNd::infer(Derivation& why) const {
   for (size_t axis = 0; axis < leading; ++axis) why.same({1, axis}, {2, axis}, "pairs indices and updates of");
   for (size_t axis = addressed; axis < data.size(); ++axis)
     why.same({0, axis}, {2, leading + axis - addressed}, "writes slices of");
-
-  // Exporters write `sizes[i] = n` this way.
-  if (data.size() != 1 || addressed != 1 || reduction != "none" || !why.input(0).elements || !why.input(1).elements ||
-      !why.input(2).elements)
-    return;
-  Scalars elements = *why.input(0).elements;
-  for (size_t i = 0; i < std::min(why.input(1).elements->size(), why.input(2).elements->size()); ++i) {
-    const std::optional<int64_t> index = (*why.input(1).elements)[i].integer();
-    if (!index || *index < -std::ssize(elements) || *index >= std::ssize(elements)) return;
-    elements[*index < 0 ? *index + elements.size() : *index] = (*why.input(2).elements)[i];
-  }
-  out.set_elements(std::move(elements));
+  for (size_t axis = 0; axis < addressed; ++axis) require_indices_inside(why, axis, axis);
+  fold_scatter_nd(why, out, reduction);
 }
 
 void ScatterNd::fields(Fields& field) { field("reduction", reduction); }

@@ -29,11 +29,16 @@ Json accepted_json(const AcceptedSymbol& symbol) {
   return entry;
 }
 
-void print_accepted_json(std::ostream& out, const AcceptedSizes& accepted, const Findings& findings) {
+void print_accepted_json(std::ostream& out, const Model& model, const AcceptedSizes& accepted,
+                         const Findings& findings) {
   Json report{{"symbols", Json::object()},
               {"relations", accepted.relations},
               {"any", accepted.any},
+              {"caveats", Json::array()},
               {"diagnostics", Json::array()}};
+  for (const auto& [layer, text] : accepted.caveats)
+    report["caveats"].push_back(
+        {{"layer", layer == kNoLayer ? Json() : Json(model.layers[layer].name)}, {"message", text}});
   for (const AcceptedSymbol& symbol : accepted.symbols) report["symbols"][symbol.name] = accepted_json(symbol);
   for (const Findings::Entry& entry : findings.entries) {
     report["diagnostics"].push_back({{"severity", entry.severity},
@@ -45,6 +50,7 @@ void print_accepted_json(std::ostream& out, const AcceptedSizes& accepted, const
 
 void print_accepted(std::ostream& out, const Inference& inference, const AcceptedSizes& accepted) {
   constexpr size_t kMostReasons = 4;
+  constexpr size_t kLongestReason = 200;
   const Model& model = *inference.model;
   for (const ValueId input : model.main().inputs) {
     const std::optional<ShapeSpec> spec = input_spec(model, inference.bindings, input);
@@ -56,14 +62,23 @@ void print_accepted(std::ostream& out, const Inference& inference, const Accepte
                                      : "No choice of the open sizes works.\n");
     return;
   }
-  if (accepted.symbols.empty()) out << "The model takes these sizes. To ask about others, name them: --input N,3,H,W\n";
+  if (model.main().inputs.empty()) {
+    out << "The model has no inputs.\n";
+  } else if (accepted.symbols.empty()) {
+    out << (accepted.caveats.empty() ? "The model takes these sizes." : "No error is found at these sizes.")
+        << " To ask about others, name them: --input N,3,H,W\n";
+  }
   for (const AcceptedSymbol& symbol : accepted.symbols) {
-    out << symbol.words << (symbol.exact ? "" : " (a bound: not all of these need work)") << '\n';
+    out << symbol.words << (symbol.exact || !symbol.is_limited() ? "" : " (a bound: not all of these need work)")
+        << '\n';
     for (const Constraint& reason : std::span(symbol.reasons).last(std::min(symbol.reasons.size(), kMostReasons))) {
-      out << "    " << printable(model.layers[reason.owner].name) << " needs " << to_string(reason.condition) << '\n';
+      if (const std::string condition = to_string(reason.condition); condition.size() <= kLongestReason)
+        out << "    " << printable(model.layers[reason.owner].name) << " needs " << condition << '\n';
     }
   }
   for (const std::string& relation : accepted.relations) out << "and " << relation << '\n';
+  if (!accepted.caveats.empty()) out << "\nThis is not proved, because:\n";
+  for (const Caveat& caveat : accepted.caveats) out << "    " << printable(caveat.text) << '\n';
 }
 
 int run_accepts(const Arguments& arguments, const Console& console) {
@@ -71,7 +86,7 @@ int run_accepts(const Arguments& arguments, const Console& console) {
   const AcceptedSizes accepted = accepted_sizes(inference);
   const Findings findings(inference);
   if (arguments.has("json")) {
-    print_accepted_json(console.out, accepted, findings);
+    print_accepted_json(console.out, *inference.model, accepted, findings);
   } else {
     print_accepted(console.out, inference, accepted);
     findings.print(console.out);

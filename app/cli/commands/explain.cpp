@@ -86,6 +86,8 @@ int run_explain(const Arguments& arguments, const Console& console) {
   print_operands(console.out, inference, layer);
   const std::vector<StepExplanation> steps = explain(inference, id);
   if (steps.empty()) console.out << "\nIt lies in a branch that is not taken at these sizes.\n";
+  if (inference.layers[id].state == LayerState::kBlocked)
+    console.out << "\nIt is not reached, since an earlier layer fails. These shapes are what can still be told.\n";
   for (size_t step = 0; step < steps.size(); ++step)
     print_step(console.out, steps[step], inference.parameters_of(id, step));
   print_figures(console.out, inference, id);

@@ -41,15 +41,10 @@ struct Scenario {
   bool operator==(const Scenario&) const = default;
 };
 
-struct AxisValues {
-  AxisRef axis;
-  AcceptedSymbol accepted;
-};
-
 // Which sizes would work. It takes further inferences, so it comes after the snapshot.
 struct SizeAdvice {
   AcceptedSizes open;
-  std::vector<AxisValues> axes;
+  std::vector<AxisSizes> axes;
   std::vector<Suggestion> nearest;
 };
 

@@ -3,15 +3,10 @@
 #include <algorithm>
 
 #include "core/analysis/cost.h"
-#include "core/drawing/example_size.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
 namespace {
-
-std::optional<int64_t> example_of(const Inference& inference, const InputSymbol& symbol) {
-  return symbol.axes.empty() ? std::nullopt : drawing::example_size(inference, symbol.axes.front());
-}
 
 std::string rounded_text(const Dim& figure, Unit unit) {
   return unit == Unit::kBytes ? bytes_text(figure) : count_text(figure);
@@ -29,24 +24,12 @@ std::optional<std::string> multiple_text(const Dim& figure, Unit unit) {
 }  // namespace
 
 double example_value(const Inference& inference, const Dim& figure) {
-  if (figure.is_constant()) return static_cast<double>(figure.value());
-  const auto size_of = [&](const std::string& name) {
-    const auto symbol = std::ranges::find(inference.symbols, name, &InputSymbol::name);
-    return symbol == inference.symbols.end() ? std::nullopt : example_of(inference, *symbol);
-  };
-  return static_cast<double>(evaluate(figure, size_of).value_or(0));
-}
-
-std::string example_sizes_text(const Inference& inference) {
-  constexpr size_t kMostNamed = 6;
-  std::vector<std::string> sizes;
-  for (const InputSymbol& symbol : inference.symbols) {
-    const std::optional<int64_t> size = example_of(inference, symbol);
-    if (symbol.symbol.is_constant() || !size) continue;
-    if (sizes.size() == kMostNamed) return join(sizes, ", ") + "…";
-    sizes.push_back(fmt::format("{} = {}", printable(symbol.name), *size));
-  }
-  return join(sizes, ", ");
+  if (!figure.is_constant() && !inference.example.satisfy_constraints) return 0;
+  return static_cast<double>(evaluate(figure, [&](const std::string& name) {
+                               const auto found = inference.example.of_symbol.find(name);
+                               return found == inference.example.of_symbol.end() ? std::nullopt
+                                                                                 : std::optional(found->second);
+                             }).value_or(0));
 }
 
 std::string figure_text(const Inference& inference, const Dim& figure, Unit unit, size_t longest) {

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "core/graph/inference.h"
+#include "core/graph/example_sizes.h"
 
 // Costs as text and as numbers, also where they are formulas.
 namespace shapescope::gui::shapes {
 
-// With the example sizes of the drawings for the symbols. 0 where it is unknown.
+// At the example sizes. 0 where it is unknown, depends on the data, or the model would refuse those sizes.
 double example_value(const Inference& inference, const Dim& figure);
-// "N = 1, H = 224", for the symbols that are open.
-std::string example_sizes_text(const Inference& inference);
 
 enum class Unit { kCount, kBytes };
 inline constexpr std::string_view kAbout = "≈ ";

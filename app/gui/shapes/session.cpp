@@ -9,6 +9,7 @@
 #include "app/gui/shapes/sizes.h"
 #include "app/gui/titles.h"
 #include "app/gui/ui/controls.h"
+#include "core/graph/example_sizes.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
@@ -220,8 +221,11 @@ void Session::suppose(Scenario scenario, int gesture) {
 }
 
 void Session::use_numbers(int gesture) {
+  // The snapshot may be behind the scenario, and its example sizes with it.
   inferring_.run_next(
-      [snapshot = document_.snapshot](const std::stop_token& stop) { return with_numbers(*snapshot, stop); },
+      [model = document_.inference().model, scenario = document_.scenario](const std::stop_token& stop) {
+        return example_bindings(infer(model, scenario.bindings, scenario.edits, stop));
+      },
       [this, gesture](Bindings bindings) {
         apply(Suppose{{std::move(bindings), document_.scenario.edits, document_.scenario.input_types}}, gesture);
       });

@@ -8,10 +8,28 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-int64_t usual_size(const SizeControl& control) {
-  if (control.role == AxisRole::kSpace) return 224;
-  if (control.role == AxisRole::kChannel) return 3;
-  return control.role == AxisRole::kBatch || (control.role == AxisRole::kNone && control.axis.axis == 0) ? 1 : 128;
+// " at W = 28", for the sizes that an axis's values depend on.
+std::string premise_text(const AxisSizes& sizes, std::span<const SizeControl> controls) {
+  std::vector<std::string> premises;
+  for (const SizeControl& other : controls) {
+    if (other.is_number() && std::ranges::count(sizes.depends_on, other.axis) > 0)
+      premises.push_back(fmt::format("{} = {}", other.label, other.bound->least));
+  }
+  return premises.empty() ? "" : " at " + join(premises, ", ");
+}
+
+std::string changes_text(const Document& document, const Suggestion& suggestion) {
+  if (suggestion.moves_axes) return suggestion.text;
+  const std::vector<SizeControl> now = size_controls(*document.snapshot, document.inference().bindings);
+  std::vector<std::string> changes;
+  for (const SizeControl& control : size_controls(*document.snapshot, suggestion.bindings)) {
+    const auto before = std::ranges::find(now, control.axis, &SizeControl::axis);
+    if (before != now.end() && before->bound == control.bound) continue;
+    // With several inputs, a letter alone would not say which is meant.
+    if (!control.bound || (control.symbol.empty() && document.model().main().inputs.size() > 1)) return suggestion.text;
+    changes.push_back(fmt::format("{} = {}", control.label, to_string(DimSpec{"", control.bound})));
+  }
+  return changes.empty() ? suggestion.text : join(changes, ", ");
 }
 
 }  // namespace
@@ -36,64 +54,45 @@ Bindings with_symbols(const Document& document) {
   return bindings;
 }
 
-Bindings with_numbers(const Snapshot& snapshot, const std::stop_token& stop) {
-  const Inference& inference = snapshot.inference;
-  Bindings bindings = inference.bindings;
-  AcceptedSizes open = accepted_sizes(inference);
-  for (const SizeControl& control : size_controls(snapshot, inference.bindings)) {
-    if (control.is_number() || control.symbol.empty()) continue;
-    const AcceptedSizes before = open;
-    const auto accepted = std::ranges::find(before.symbols, control.symbol, &AcceptedSymbol::name);
-    const ValueSet values = accepted == before.symbols.end() ? ValueSet() : accepted->values;
-    // Where symbols are tied, a number narrows the others, and may leave them nothing: a total must exceed its part.
-    for (const int64_t factor : {1, 2, 4, 1}) {
-      const int64_t wanted = usual_size(control) * factor;
-      bindings.symbols[control.symbol] =
-          Range::exactly(values.at_or_above(wanted).value_or(values.at_or_below(wanted).value_or(wanted)));
-      if (before.relations.empty()) break;
-      open = accepted_sizes(infer(inference.model, bindings, inference.edits, stop));
-      if (open.any) break;
-    }
-  }
-  return bindings;
-}
-
 SizeAdvice advise_sizes(const Snapshot& snapshot, const std::stop_token& stop) {
-  // Each axis that is bound to a number costs an inference.
-  constexpr int kMostInferences = 12;
   const Inference& inference = snapshot.inference;
-  SizeAdvice advice{.open = accepted_sizes(inference)};
-  if (inference.has_error()) advice.nearest = nearest_working_sizes(inference, stop);
-
-  int inferences = 0;
-  for (const SizeControl& control : size_controls(snapshot, inference.bindings)) {
-    const auto open = std::ranges::find(advice.open.symbols, control.symbol, &AcceptedSymbol::name);
-    if (open != advice.open.symbols.end() && !inference.has_error()) {
-      advice.axes.push_back({control.axis, *open});
-    } else if (++inferences <= kMostInferences) {
-      advice.axes.push_back({control.axis, accepted_values(inference, control.axis, stop)});
-    }
-  }
-  return advice;
+  std::vector<AxisRef> axes;
+  for (const SizeControl& control : size_controls(snapshot, inference.bindings)) axes.push_back(control.axis);
+  return {accepted_sizes(inference), accepted_by_axis(inference, axes, stop), nearest_working_sizes(inference, stop)};
 }
 
-const AcceptedSymbol* accepted_for(const Document& document, const SizeControl& control) {
+const AxisSizes* sizes_for(const Document& document, const SizeControl& control) {
   if (!document.sizes) return nullptr;
-  const auto found = std::ranges::find(document.sizes->axes, control.axis, &AxisValues::axis);
-  return found == document.sizes->axes.end() ? nullptr : &found->accepted;
+  const auto found = std::ranges::find(document.sizes->axes, control.axis, &AxisSizes::axis);
+  return found == document.sizes->axes.end() ? nullptr : &*found;
+}
+
+SizeHint size_hint(const Document& document, const SizeControl& control, std::span<const SizeControl> all) {
+  const AxisSizes* sizes = sizes_for(document, control);
+  if (sizes == nullptr) return {};
+  const AcceptedSymbol& accepted = sizes->accepted;
+  const bool mends_nothing = accepted.values.empty() || sizes->needs_another_change;
+  const bool edit_at_fault = !document.snapshot->edits_at_fault().empty();
+  if (edit_at_fault && mends_nothing) return {};
+  const std::string premise = premise_text(*sizes, all);
+  if (accepted.values.empty() && premise.empty()) return {"no value here mends the error"};
+
+  SizeHint hint{.refused = control.is_number() && document.snapshot->error_count > 0 && !edit_at_fault &&
+                           !accepted.values.contains(control.bound->least),
+                .proved = accepted.exact && !mends_nothing};
+  const bool single = accepted.values.range().single();
+  const char* lead = accepted.values.empty()       ? "none works"
+                     : !accepted.is_limited()      ? ""
+                     : sizes->needs_another_change ? "needs "
+                     : !accepted.exact             ? "at best "
+                     : single                      ? "only "
+                                                   : "";
+  hint.text = printable(lead + accepted.phrase + premise);
+  return hint;
 }
 
 std::string suggestion_text(const Document& document, const Suggestion& suggestion) {
-  const std::vector<SizeControl> now = size_controls(*document.snapshot, document.inference().bindings);
-  std::vector<std::string> changes;
-  for (const SizeControl& control : size_controls(*document.snapshot, suggestion.bindings)) {
-    const auto before = std::ranges::find(now, control.axis, &SizeControl::axis);
-    if (before != now.end() && before->bound == control.bound) continue;
-    // With several inputs, a letter alone would not say which is meant.
-    if (!control.bound || (control.symbol.empty() && document.model().main().inputs.size() > 1)) return suggestion.text;
-    changes.push_back(fmt::format("{} = {}", control.label, to_string(DimSpec{"", control.bound})));
-  }
-  return changes.empty() ? suggestion.text : join(changes, ", ");
+  return changes_text(document, suggestion) + (suggestion.reason.empty() ? "" : " (" + suggestion.reason + ")");
 }
 
 }  // namespace shapescope::gui::shapes

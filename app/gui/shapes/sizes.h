@@ -11,12 +11,18 @@ std::vector<SizeControl> size_controls(const Snapshot& snapshot, const Bindings&
 
 // Every symbol open, and the fixed sizes of batch, space and time made symbols.
 Bindings with_symbols(const Document& document);
-// Every open symbol at a usual value that the model takes. It may infer again.
-Bindings with_numbers(const Snapshot& snapshot, const std::stop_token& stop);
 
 SizeAdvice advise_sizes(const Snapshot& snapshot, const std::stop_token& stop);
 // Null until the advice has come.
-const AcceptedSymbol* accepted_for(const Document& document, const SizeControl& control);
+const AxisSizes* sizes_for(const Document& document, const SizeControl& control);
+
+// The line under a size's field.
+struct SizeHint {
+  std::string text;
+  bool refused = false;  // the size in the field is a cause of the error
+  bool proved = false;   // each accepted value works with the other sizes as they are
+};
+SizeHint size_hint(const Document& document, const SizeControl& control, std::span<const SizeControl> all);
 
 // In the controls' own labels: "H = 240, W = 240".
 std::string suggestion_text(const Document& document, const Suggestion& suggestion);

@@ -71,23 +71,21 @@ Snapshot::Snapshot(Inference inferred, std::shared_ptr<const drawing::Outline> m
       input_roles(lasting_roles(model(), roles, before)),
       changed(before != nullptr ? changed_values(inference, before->inference)
                                 : std::vector<bool>(model().values.size())),
-      last_reader(last_readers(model(), *outline)) {
-  constexpr int kMostBlamed = 32;
-  for (const Diagnostic& diagnostic : inference.diagnostics) {
-    const bool blamed = diagnostic.severity == Severity::kError && ++error_count <= kMostBlamed;
-    blames.push_back(blamed ? blame(inference, diagnostic) : Blame{});
-  }
+      blames(blames_of(inference)),
+      caveats(caveats_of(inference)),
+      last_reader(last_readers(model(), *outline)),
+      error_count(
+          static_cast<int>(std::ranges::count(inference.diagnostics, Severity::kError, &Diagnostic::severity))) {
   for (ValueId value = 0; value < std::ssize(changed); ++value) {
     const Tensor& tensor = inference.tensor(value);
     if (changed[value] && (is_unreached(value) || (!tensor.shape && !tensor.collection))) changed[value] = false;
   }
 }
 
-bool Snapshot::is_unreached(ValueId value) const {
-  const LayerId producer = model().values[value].producer;
-  if (producer == kNoLayer || error_count == 0) return false;
-  const LayerState state = inference.layers[producer].state;
-  return state == LayerState::kFailed || state == LayerState::kBlocked;
+std::span<const Edit> Snapshot::edits_at_fault() const {
+  const auto first = std::ranges::find(inference.diagnostics, Severity::kError, &Diagnostic::severity);
+  if (first == inference.diagnostics.end()) return {};
+  return blames[first - inference.diagnostics.begin()].edits;
 }
 
 }  // namespace shapescope::gui::shapes

@@ -5,6 +5,7 @@
 
 #include "app/gui/input_sizes.h"
 #include "core/analysis/blame.h"
+#include "core/analysis/caveats.h"
 #include "core/analysis/cost.h"
 #include "core/analysis/receptive_field.h"
 #include "core/analysis/roles.h"
@@ -26,12 +27,15 @@ struct Snapshot {
   InputRoles input_roles;
   std::vector<bool> changed;  // by ValueId; never one that is unknown or unreached
   std::vector<Blame> blames;  // by diagnostic; empty for a warning, and past the first errors
+  std::vector<Caveat> caveats;
   // By ValueId: the last entry that reads it; past all entries for an output of the model.
   std::vector<drawing::EntryId> last_reader;
   int error_count = 0;
 
   // Whether an error keeps it from being computed. Its shape is then only what could still be told.
-  bool is_unreached(ValueId value) const;
+  bool is_unreached(ValueId value) const { return error_count > 0 && inference.is_unreached(value); }
+  // Those that the first error comes from.
+  std::span<const Edit> edits_at_fault() const;
   const Model& model() const { return *inference.model; }
 };
 

@@ -72,7 +72,7 @@ std::string weights_text(const Inference& inference, const Outline& outline, Lay
   }
   std::vector<std::string> parts;
   for (size_t i = 0; i < std::min(weights.size(), kListedWeights); ++i) {
-    const bool bias = i > 0 && weights[i].shape.size() == 1;
+    const bool bias = i > 0 && (weights[i].shape.size() == 1 || weights[i].name.ends_with("bias"));
     parts.push_back((bias ? "B " : "W ") + to_string(weights[i].shape));
   }
   if (weights.size() > kListedWeights) parts.push_back(fmt::format("+{}", weights.size() - kListedWeights));

@@ -46,11 +46,9 @@ void draw_narration(const Document& document, const Narration& narration) {
     }
   }
   if (!letters.empty()) ui::paragraph(printable(join(letters, ", ")), ui::muted(ui::Font::kSmall));
-  // What plainly holds, or speaks of unknown sizes, is not worth a line.
+  // What plainly holds is not worth a line.
   std::vector<Demand> open = narration.demands;
-  std::erase_if(open, [](const Demand& demand) {
-    return demand.holds == Truth::kYes || demand.text.find('?') != std::string::npos;
-  });
+  std::erase_if(open, [](const Demand& demand) { return demand.holds == Truth::kYes; });
   for (const Demand& demand : std::span(open).first(shown_count("condition", open.size(), 8))) draw_demand(demand);
 }
 

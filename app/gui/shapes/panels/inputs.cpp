@@ -36,32 +36,23 @@ std::vector<int64_t> slider_marks(const AcceptedSymbol* accepted, Range range) {
   return marks;
 }
 
-// The control's label stands for the name that the sentence starts with.
-std::string accepted_words(const AcceptedSymbol& accepted) {
-  if (accepted.values.empty()) return "no value here mends the error";
-  const std::string start = accepted.name + " is ";
-  if (!accepted.words.starts_with(start)) return printable(accepted.words);
-  const bool single = accepted.values.range().single();
-  return (single ? "only " : "") + printable(accepted.words.substr(start.size()));
-}
-
 std::optional<Range> parse_size(const std::string& text, const SizeControl& control) {
   if (trimmed(text).empty()) return std::nullopt;
   const DimSpec size = parse_dim_spec(text);
+  if (!control.symbol.empty() && size == DimSpec{}) return std::nullopt;
   if (control.symbol.empty() && !size.is_fixed())
     fail("Type a whole number. Symbols and ranges go in the shape above.");
   if (!size.range) fail("Type a whole number, or a range such as 32..512");
   return size.range;
 }
 
-void draw_size_control(const Context& context, const SizeControl& control, float label_width) {
+void draw_size_control(const Context& context, const SizeControl& control, const SizeHint& hint, float label_width) {
   const Document& document = context.document;
   const ui::ScopedId id(control.axis.axis);
   const std::string label = printable(control.label);
-  const AcceptedSymbol* accepted = accepted_for(document, control);
+  const AxisSizes* sizes = sizes_for(document, control);
+  const AcceptedSymbol* accepted = sizes != nullptr ? &sizes->accepted : nullptr;
   const bool numeric = control.is_number();
-  const bool refused = numeric && accepted != nullptr && document.snapshot->error_count > 0 &&
-                       !accepted->values.empty() && !accepted->values.contains(control.bound->least);
   const auto set = [&](std::optional<Range> size) {
     context.suppose(with_size(document.scenario.bindings, document.model(), control, size));
   };
@@ -85,7 +76,7 @@ void draw_size_control(const Context& context, const SizeControl& control, float
       control.symbol.empty() ? "Type another size. Up and Down step through those that work."
                              : "Type a size, or a range such as 32..512. Up and Down step through those that work. "
                                "Empty, it stays a symbol.",
-      {.width = ui::px(62), .hint = control.symbol.empty() ? "" : "any", .invalid = refused},
+      {.width = ui::px(62), .hint = control.symbol.empty() ? "" : "open", .invalid = hint.refused},
       [&](const std::string& text, bool entered) {
         if (entered || !control.symbol.empty() || !text.empty()) set(parse_size(text, control));
       },
@@ -93,7 +84,7 @@ void draw_size_control(const Context& context, const SizeControl& control, float
   ui::probe_control(label, ui::last_item());
   ImGui::SameLine(0, ui::px(4));
   const Range range = slider_range(document, control);
-  const std::vector<int64_t> marks = slider_marks(accepted, range);
+  const std::vector<int64_t> marks = slider_marks(hint.proved ? accepted : nullptr, range);
   if (int64_t size = numeric ? control.bound->least : range.least;
       ui::slider("Slider", size, range.least, range.greatest,
                  "Drag to change the size. Ticks mark the sizes that work.", {.marks = marks, .unset = !numeric})) {
@@ -103,12 +94,12 @@ void draw_size_control(const Context& context, const SizeControl& control, float
   ui::probe_control(label + " slider", ui::last_item());
 
   // The line is always there, so that nothing moves under a drag.
-  const std::string words = accepted != nullptr ? accepted_words(*accepted) : "";
   const float left = ImGui::GetCursorPosX();
-  const float spare = ui::resolved_width(ui::kFill) - ui::text_width(words, ui::Font::kSmall);
+  const float spare = ui::resolved_width(ui::kFill) - ui::text_width(hint.text, ui::Font::kSmall);
   ImGui::SetCursorPos({std::clamp(left + spare, left, indent), ImGui::GetCursorPosY() - ui::px(3)});
-  ui::text(words,
-           {.color = refused ? ui::colors().error : ui::colors().muted, .font = ui::Font::kSmall, .keeps_start = true});
+  ui::text(
+      hint.text,
+      {.color = hint.refused ? ui::colors().error : ui::colors().muted, .font = ui::Font::kSmall, .keeps_start = true});
 }
 
 void draw_choices(const Context& context, ValueId input) {
@@ -129,7 +120,8 @@ void draw_choices(const Context& context, ValueId input) {
   context.suppose(with_shape(document.scenario.bindings, document.model(), input, shape));
 }
 
-void draw_input(const Context& context, ValueId input, std::span<const SizeControl> controls) {
+void draw_input(const Context& context, ValueId input, std::span<const SizeControl> controls,
+                std::span<const SizeControl> all) {
   const Document& document = context.document;
   const ui::ScopedId id(input);
   const std::string name = value_name(document.model(), input);
@@ -152,7 +144,8 @@ void draw_input(const Context& context, ValueId input, std::span<const SizeContr
     if (const float width = ui::text_width(control.label); width <= ui::px(60))
       label_width = std::max(label_width, width);
   }
-  for (const SizeControl& control : controls) draw_size_control(context, control, label_width);
+  for (const SizeControl& control : controls)
+    draw_size_control(context, control, size_hint(document, control, all), label_width);
   ImGui::Dummy({0, 0});
 }
 
@@ -187,7 +180,7 @@ void draw_inputs(const Context& context) {
     const auto end =
         std::find_if(first, controls.end(), [&](const SizeControl& c) { return c.axis.value != inputs[place]; });
     const bool brings_symbol = end != first && static_cast<size_t>(first - controls.begin()) < kMostControls;
-    if (place < listed || brings_symbol) draw_input(context, inputs[place], {first, end});
+    if (place < listed || brings_symbol) draw_input(context, inputs[place], {first, end}, controls);
     first = end;
   }
   if (document.sizes) {

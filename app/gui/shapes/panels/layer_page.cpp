@@ -25,7 +25,10 @@ void draw_layer_problems(const Context& context, LayerId id) {
     }
   }
   const LayerState state = document.inference().layers[id].state;
-  if (state == LayerState::kFailed) draw_nearest_sizes(context);
+  if (state == LayerState::kFailed) draw_remedies(context);
+  for (const Caveat& caveat : document.snapshot->caveats) {
+    if (caveat.layer == id && state != LayerState::kWarned) ui::notice(ui::Tone::kInfo, printable(caveat.text) + ".");
+  }
   if (state == LayerState::kBlocked)
     ui::notice(ui::Tone::kInfo, "An earlier layer fails. These shapes are what can still be told.");
   if (state == LayerState::kNotRun) ui::notice(ui::Tone::kInfo, "This layer does not run at these sizes.");

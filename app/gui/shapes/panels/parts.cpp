@@ -70,25 +70,36 @@ void draw_costs(const Inference& inference, const Cost& cost) {
   ui::tooltip("Rest the pointer on a figure for its formula");
 }
 
-void draw_nearest_sizes(const Context& context, std::optional<float> line_end) {
+void draw_remedies(const Context& context, std::optional<float> line_end) {
   const Document& document = context.document;
-  if (document.snapshot->error_count == 0 || !document.sizes || document.sizes->nearest.empty()) return;
-  ui::label("Try");
-  for (const Suggestion& suggestion : document.sizes->nearest) {
-    const std::string text = printable(suggestion_text(document, suggestion));
+  if (document.snapshot->error_count == 0) return;
+  bool first = true;
+  const auto offer = [&](const std::string& text, const std::string& tip) {
+    if (first) ui::label("Try");
     float room = line_end.value_or(0) - ui::last_item().max.x - ImGui::GetStyle().ItemSpacing.x;
     if (line_end) {
-      if (room < ui::button_width(text) && &suggestion != &document.sizes->nearest.front()) break;
+      if (room < ui::button_width(text) && !first) return false;
       ImGui::SameLine();
     } else {
       ui::same_line_if_fits(ui::button_width(text));
       room = ui::resolved_width(ui::kFill);
     }
+    first = false;
     const float width = std::clamp(room, ui::px(20), ui::button_width(text));
-    if (ui::button(text, "Set the nearest sizes that work: " + text,
-                   {.emphasis = ui::Emphasis::kPrimary, .width = width})) {
+    return ui::button(text, tip, {.emphasis = ui::Emphasis::kPrimary, .width = width});
+  };
+  const std::span<const Edit> at_fault = document.snapshot->edits_at_fault();
+  if (!at_fault.empty() && offer(at_fault.size() == 1 ? "Take back the edit" : "Take back the edits",
+                                 "Go back to the file's values where they cause this error")) {
+    Scenario scenario = document.scenario;
+    std::erase_if(scenario.edits, [&](const Edit& edit) { return std::ranges::count(at_fault, edit) > 0; });
+    context.commands.emplace_back(Suppose{std::move(scenario)});
+  }
+  if (!document.sizes) return;
+  for (const Suggestion& suggestion : document.sizes->nearest) {
+    const std::string text = printable(suggestion_text(document, suggestion));
+    if (offer(text, (suggestion.proved ? "Set sizes that work: " : "Set sizes at which no error is found: ") + text))
       context.suppose(suggestion.bindings);
-    }
   }
 }
 

@@ -24,9 +24,9 @@ void draw_page_title(const Context& context, ImU32 color, std::string_view title
 void draw_tensors(const Context& context, std::string_view caption, const ValueIds& values);
 void draw_attributes(std::string_view noun, std::span<const Attribute> attributes);
 void draw_costs(const Inference& inference, const Cost& cost);
-// A button for each of the nearest sizes that work, if the model fails. With `line_end`, only those that fit on the
-// line.
-void draw_nearest_sizes(const Context& context, std::optional<float> line_end = std::nullopt);
+// If the model fails, a button to take back the edits at fault, and one for each choice of sizes that works. With
+// `line_end`, only those that fit on the line.
+void draw_remedies(const Context& context, std::optional<float> line_end = std::nullopt);
 // How many of a long list to draw; offers the rest with a link, so call it before the list.
 size_t shown_count(std::string_view noun, size_t count, size_t at_first);
 

@@ -9,24 +9,46 @@ std::string problems_summary(const Snapshot& snapshot) {
   std::vector<std::string> parts;
   if (snapshot.error_count > 0) parts.push_back(counted(snapshot.error_count, "error"));
   if (warnings > 0) parts.push_back(counted(warnings, "warning"));
-  return parts.empty() ? "No problems" : join(parts, ", ");
+  if (parts.empty()) return snapshot.caveats.empty() ? "No problems" : "No problems found";
+  return join(parts, ", ");
+}
+
+// The first in the line, and all of them in its tip.
+void draw_caveats(const Context& context, float line_end) {
+  const std::vector<Caveat>& caveats = context.document.snapshot->caveats;
+  std::string tip = "The model may still fail at these sizes:";
+  for (const Caveat& caveat : caveats) tip += "\n" + printable(caveat.text);
+  const std::string text = "Not proved: " + printable(caveats[0].text);
+  const float room = std::max(line_end - ImGui::GetCursorScreenPos().x, ui::px(20));
+  if (ui::hit_area("Caveats", {std::min(room, ui::text_width(text) + 1), ImGui::GetFrameHeight()}, tip) &&
+      caveats[0].layer != kNoLayer)
+    context.go_to(caveats[0].layer);
+  ui::draw_text(ui::last_item(), text,
+                {.color = ImGui::IsItemHovered() ? ui::colors().accent : ui::colors().muted, .keeps_start = true});
 }
 
 // Returns whether the user folded or unfolded the list.
 bool draw_problems_head(const ui::Rect& place, const Context& context, bool listed) {
   const Snapshot& snapshot = *context.document.snapshot;
   const bool any = !snapshot.inference.diagnostics.empty();
-  const ui::Tone tone = snapshot.error_count > 0 ? ui::Tone::kError : any ? ui::Tone::kWarning : ui::Tone::kGood;
+  const ui::Tone tone = snapshot.error_count > 0   ? ui::Tone::kError
+                        : any                      ? ui::Tone::kWarning
+                        : snapshot.caveats.empty() ? ui::Tone::kGood
+                                                   : ui::Tone::kInfo;
   const ui::Panel panel("Summary", place, ui::PanelKind::kBar);
   ImGui::Dummy({ui::px(22), ImGui::GetFrameHeight()});
   ui::draw_icon(ui::last_item().center(), ui::icon_of(tone), ui::color_of(tone));
   ImGui::SameLine(0, ui::px(6));
   ui::label(problems_summary(snapshot),
             {any ? ui::colors().text : ui::colors().muted, any ? ui::Font::kBold : ui::Font::kBody});
-  if (!any) return false;
-  if (snapshot.error_count > 0 && context.document.sizes && !context.document.sizes->nearest.empty()) {
+  if (!snapshot.caveats.empty()) {
     ImGui::SameLine(0, ui::px(18));
-    draw_nearest_sizes(context, place.max.x - ui::px(42));
+    draw_caveats(context, place.max.x - ui::px(42));
+  }
+  if (!any) return false;
+  if (snapshot.error_count > 0) {
+    ImGui::SameLine(0, ui::px(18));
+    draw_remedies(context, place.max.x - ui::px(42));
   }
   ImGui::SetCursorScreenPos({place.max.x - ui::px(36), place.min.y + ui::px(7)});
   return ui::icon_button(listed ? ui::Icon::kExpandMore : ui::Icon::kExpandLess, "Fold problems",

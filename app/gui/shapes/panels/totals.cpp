@@ -31,8 +31,11 @@ void draw_totals(const Context& context) {
                            (costs.peak_is_exact ? "" : ". At some sizes another needs more.")))
       context.go_to(costs.peak_layer);
   }
-  if (context.document.snapshot->error_count > 0 && !costs.total.activation_bytes.is_known())
-    ui::paragraph("Sizes past the error are not known.", ui::muted(ui::Font::kSmall));
+  if (context.document.snapshot->error_count > 0) {
+    ui::paragraph(costs.total.activation_bytes.is_known() ? "The model fails, so no run has these totals."
+                                                          : "Sizes past the error are not known.",
+                  ui::muted(ui::Font::kSmall));
+  }
   draw_uncounted(context, costs.uncounted);
 }
 
