@@ -1,5 +1,6 @@
 #include "app/cli/model_arguments.h"
 
+#include "app/cli/entry_points.h"
 #include "core/formats/read_model.h"
 
 namespace shapescope::cli {
@@ -31,6 +32,8 @@ std::vector<Option> with_binding_options(std::vector<Option> own) {
              {{"input", "NAME=DIMS", "Replace an input's shape: x=1,3,224,224, x=N,3,H,W or x=1,3,32..512,64"},
               {"dim", "SYMBOL=N", "Bind a symbol everywhere, to a number or a range LO..HI"},
               {"input-type", "NAME=KIND:SIZES", "DL4J only: state an input's type, such as cnnflat:28,28,1"},
+              {"signature", "NAME", "Read this signature of a TFLite model; an input's name also chooses it"},
+              {"function", "NAME", "Read this function of a Core ML model"},
               {"ignore-declared", "", "Use no shape that the file stores for an intermediate or an output"}});
   return own;
 }
@@ -53,8 +56,8 @@ std::array<Bindings, 2> bindings_for_pair(const Arguments& arguments, const Mode
 }
 
 Inference infer_from(const Arguments& arguments, const std::string& path) {
-  std::shared_ptr<const Model> model =
-      read_model(path, {.input_types = arguments.values("input-type"), .keep_attributes = false});
+  std::shared_ptr<const Model> model = read_model(
+      path, with_entry_point({.input_types = arguments.values("input-type"), .keep_attributes = false}, arguments));
   // Kept until the process ends: freeing a large model piece by piece takes a tenth of the command's time.
   static auto& never_freed = *new std::shared_ptr<const Model>;
   never_freed = model;

@@ -7,7 +7,7 @@
 
 namespace shapescope::cli {
 
-// --input, --dim, --input-type and --ignore-declared, followed by the command's own.
+// --input, --dim, --input-type, --signature, --function and --ignore-declared, followed by the command's own.
 std::vector<Option> with_binding_options(std::vector<Option> own);
 
 // Throws Error for a malformed binding, or one that names nothing in the model.

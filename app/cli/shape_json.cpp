@@ -2,6 +2,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "app/cli/entry_points.h"
 #include "app/cli/findings.h"
 #include "app/cli/json.h"
 #include "app/cli/layer_figures.h"
@@ -126,6 +127,7 @@ void print_shapes_json(std::ostream& out, const Inference& inference, const Repo
   out << "{\n  \"format\": " << json_text(model.format)
       << ",\n  \"inputs\": " << json_text(names_json(model, model.main().inputs))
       << ",\n  \"outputs\": " << json_text(names_json(model, model.main().outputs));
+  if (!model.entry_points.all.empty()) out << ",\n  \"signatures\": " << json_text(entry_points_json(model));
   start_list(",\n  \"layers\": [");
   for (size_t i = 0; !options.summary && i < model.main().layers.size(); ++i)
     next_line() << json_text(layer_json(inference, costs, model.main().layers[i]));

@@ -2,6 +2,7 @@
 
 #include <ostream>
 
+#include "app/cli/entry_points.h"
 #include "app/cli/findings.h"
 #include "app/cli/layer_figures.h"
 #include "app/cli/text_table.h"
@@ -117,12 +118,12 @@ class LayerRows {
 
 std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs, Detail detail) {
   const Model& model = *inference.model;
-  std::vector<TextRow> rows;
+  std::vector<TextRow> rows = entry_point_rows(model);
   for (const auto& [title, values] :
        {std::pair("Input", &model.main().inputs), std::pair("Output", &model.main().outputs)}) {
     for (const ValueId value : *values) {
       if (value != kNoValue)
-        rows.push_back({title, model.values[value].name, value_text(inference, value),
+        rows.push_back({title, name_with_port(model, value), value_text(inference, value),
                         std::string(name_of(inference.tensor(value).type)) +
                             (inference.is_unreached(value) ? ", not reached" : "")});
     }

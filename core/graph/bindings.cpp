@@ -22,7 +22,9 @@ size_t end_of_name(std::string_view text, const std::vector<std::string>& names)
   }
   const size_t sign = text.find('=');
   const std::string_view before = text.substr(0, sign);
-  return before.ends_with("shape") || before.ends_with("dtype") ? std::string_view::npos : sign;
+  return text.starts_with("shape=(") || before.ends_with(" shape") || before.ends_with(" dtype")
+             ? std::string_view::npos
+             : sign;
 }
 
 std::string names_text(const std::vector<std::string>& names) {
@@ -70,15 +72,23 @@ ShapeSpec parse_shape_spec(std::string_view text) {
 
 void bind_input(Bindings& bindings, const Model& model, std::string_view text) {
   std::vector<std::string> names;
-  for (const ValueId input : model.main().inputs) names.push_back(model.values[input].name);
-  const bool has_one_input = names.size() == 1;
+  std::vector<std::string> shown;
+  for (const ValueId input : model.main().inputs) {
+    names.push_back(model.values[input].name);
+    shown.push_back(name_with_port(model, input));
+  }
   for (const ValueId input : model.main().optional_inputs) names.push_back(model.values[input].name);
   const size_t sign = end_of_name(text, names);
-  if (sign == std::string_view::npos && !has_one_input)
-    fail("say which input '{}' is for, as NAME=DIMS; {}", text, names_text(names));
+  if (sign == std::string_view::npos && shown.size() != 1)
+    fail("say which input '{}' is for, as NAME=DIMS; {}", text, names_text(shown));
   std::string name = sign == std::string_view::npos ? names[0] : std::string(text.substr(0, sign));
   if (std::ranges::count(names, name) == 0) name = std::string(trimmed(name));
-  if (std::ranges::count(names, name) == 0) fail("the model has no input '{}'; {}", name, names_text(names));
+  if (std::ranges::count(names, name) == 0) {
+    const std::string key = input_of_port(model, name);
+    if (key.empty())
+      fail("the model has no input '{}'; {}{}", name, names_text(shown), entry_points_with_input(model, name));
+    name = key;
+  }
   bindings.inputs[name] = parse_shape_spec(text.substr(sign + 1));
 }
 

@@ -2,10 +2,10 @@
 
 #include <ranges>
 
+#include "core/graph/listed_shapes.h"
+
 namespace shapescope {
 namespace {
-
-constexpr size_t kMostTiedChoices = 128;
 
 Tensor wrapped(Tensor tensor, const std::vector<Collection::Kind>& wrappers) {
   for (const Collection::Kind kind : wrappers | std::views::reverse) {
@@ -47,6 +47,7 @@ Declarations::Declarations(Inference& inference)
     bind(input, true);
     stored_shapes_apply_ = false;
   }
+  for (std::string& warning : keep_to_listed_shapes(inference)) warn_outside(std::move(warning));
 }
 
 void Declarations::warn_outside(std::string message) {
@@ -67,7 +68,6 @@ void Declarations::bind(ValueId input, bool replaced) {
       if (declared.roles.size() == spec->size()) inference_.record.roles.push_back({axis, declared.roles[axis.axis]});
     }
     if (replaced) compare_with_declared(input, shape);
-    keep_to_choices(input, shape, replaced);
   }
   inference_.tensors[input] = wrapped(std::move(tensor), declared.wrappers);
 }
@@ -117,32 +117,6 @@ void Declarations::compare_with_declared(ValueId input, const Shape& shape) {
   if (!inside)
     warn_outside(fmt::format("{} is bound to {}, outside the {} that the file declares.", value.name, shape,
                              allowed_text(declared)));
-}
-
-void Declarations::keep_to_choices(ValueId input, const Shape& shape, bool replaced) {
-  const Value& value = model_.values[input];
-  if (!value.declared || value.declared->choices.empty()) return;
-  std::vector<Integers> choices = value.declared->choices;
-  std::erase_if(choices, [&](const Integers& choice) {
-    return !std::ranges::equal(choice, shape,
-                               [](int64_t size, const Dim& bound) { return range_of(bound).contains(size); });
-  });
-  if (choices.empty())
-    return warn_outside(fmt::format("{} is {}, which is none of the shapes that the file lists.", value.name, shape));
-  for (size_t axis = 0; !replaced && axis < shape.size(); ++axis) {
-    Condition listed;
-    for (const Integers& choice : choices) listed = either(std::move(listed), equal(shape[axis], choice[axis]));
-    inference_.constraints.require(listed, kNoLayer);
-    for (size_t other = 0; other < axis && choices.size() <= kMostTiedChoices; ++other) {
-      for (const Integers& given : choices) {
-        Condition follows = not_equal(shape[other], given[other]);
-        for (const Integers& choice : choices) {
-          if (choice[other] == given[other]) follows = either(std::move(follows), equal(shape[axis], choice[axis]));
-        }
-        if (!shape[other].is_constant()) inference_.constraints.require(follows, kNoLayer);
-      }
-    }
-  }
 }
 
 std::optional<Dim> Declarations::stored_size(const DimSpec& spec) {

@@ -19,7 +19,6 @@ class Declarations {
   void bind(ValueId input, bool replaced);
   Dim size_for(const DimSpec& spec, AxisRef axis, bool replaced);
   void compare_with_declared(ValueId input, const Shape& shape);
-  void keep_to_choices(ValueId input, const Shape& shape, bool replaced);
   void warn_outside(std::string message);
   std::optional<Dim> stored_size(const DimSpec& spec);
 

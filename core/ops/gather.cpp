@@ -23,8 +23,16 @@ Condition no_indices(Derivation& why, size_t indices, const IndexBounds& bounds)
   return empty;
 }
 
-// Indices that follow from the sizes alone, such as positions, can be checked without any data. They are operand 1.
-void require_indices_inside(Derivation& why, size_t along, std::optional<int64_t> coordinate = {}) {
+size_t pair_batch_axes(Derivation& why, int64_t count, size_t most) {
+  if (count < 0 || std::cmp_greater(count, most))
+    why.fail("{} batch axes do not fit {} and {}", count, why.shape(0), why.shape(1));
+  for (size_t axis = 0; axis < static_cast<size_t>(count); ++axis) why.same({0, axis}, {1, axis}, "pairs batches of");
+  return count;
+}
+
+}  // namespace
+
+void require_indices_inside(Derivation& why, size_t along, std::optional<int64_t> coordinate) {
   const Dim& rows = why.size({0, along});
   const std::optional<IndexBounds> bounds = why.index_bounds(1, coordinate);
   if (bounds && bounds->attained) {
@@ -40,15 +48,6 @@ void require_indices_inside(Derivation& why, size_t along, std::optional<int64_t
   if (why.provenance(1) != Provenance::kData && std::max(why.provenance(0), why.provenance(1)) != Provenance::kStored)
     why.leave_unchecked(Unchecked::Cause::kIndices);
 }
-
-size_t pair_batch_axes(Derivation& why, int64_t count, size_t most) {
-  if (count < 0 || std::cmp_greater(count, most))
-    why.fail("{} batch axes do not fit {} and {}", count, why.shape(0), why.shape(1));
-  for (size_t axis = 0; axis < static_cast<size_t>(count); ++axis) why.same({0, axis}, {1, axis}, "pairs batches of");
-  return count;
-}
-
-}  // namespace
 
 void Gather::infer(Derivation& why) const {
   why.not_a_weight(1);

@@ -5,6 +5,10 @@
 // Operations that pick cells by index. Unless said otherwise, the operands are the data and the indices.
 namespace shapescope {
 
+// Requires that the indices, operand 1, lie on an axis of operand 0, where they follow from the sizes alone, as
+// positions do. With a coordinate, only those at that place of their last axis.
+void require_indices_inside(Derivation& why, size_t along, std::optional<int64_t> coordinate = {});
+
 struct Gather {
   static constexpr OperationKind kKind{"Gather", Family::kIndexing,
                                        "Replaces one axis of the data with the shape of the indices."};

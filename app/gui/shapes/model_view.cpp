@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "app/cli/shape_table.h"
+#include "app/gui/entry_point_picker.h"
 #include "app/gui/shapes/panels/parts.h"
 
 namespace shapescope::gui::shapes {
@@ -97,6 +98,7 @@ void ModelView::draw_sidebar(ui::Rect place, const Context& context) {
   }
   const ui::Panel panel("Inputs", place);
   const ui::TipsRightOf tips(place.max.x);
+  draw_entry_point_picker(context.host, context.document.source, context.document.model());
   draw_inputs(context);
   draw_totals(context);
   draw_options(context);

@@ -67,7 +67,7 @@ SearchHits search_model(const Snapshot& snapshot, std::string_view text, bool wi
                   .entries = std::vector<bool>(entries.size())};
   const auto try_value = [&](ValueId value, bool by_name) {
     if (value == kNoValue) return false;
-    const bool hit = (by_name && query.matches_name(model.values[value].name)) ||
+    const bool hit = (by_name && query.matches_name(name_with_port(model, value))) ||
                      query.matches_shape(snapshot.inference.tensor(value));
     hits.values[value] = hit;
     return hit;

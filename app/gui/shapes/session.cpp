@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/cli/entry_points.h"
 #include "app/cli/model_arguments.h"
 #include "app/gui/samples.h"
 #include "app/gui/shapes/search.h"
@@ -72,7 +73,8 @@ void Session::read() {
   reading_.run(
       [source = document_.source, scenario = document_.scenario, before = document_.snapshot, flags = flags_,
        layers_read = layers_read_](const std::stop_token& stop) mutable {
-        const ReadOptions options{.input_types = scenario.input_types, .stop = stop};
+        ReadOptions options{.input_types = scenario.input_types, .stop = stop};
+        if (!flags.may_suit_another) options = cli::with_entry_point(std::move(options), flags.arguments);
         const auto model = read_source(source, options);
         *layers_read = model->layers.size();
         Reading reading{.input_types = scenario.input_types};
@@ -104,6 +106,8 @@ void Session::read() {
 void Session::take_reading(Reading reading) {
   const bool first = !ready();
   if (first) {
+    document_.source.entry_point = reading.snapshot->model().entry_points.choice();
+    document_.title = source_title(document_.source);
     document_.scenario.bindings = reading.snapshot->inference.bindings;
     document_.folding = std::make_shared<drawing::Folding>(drawing::first_folding(*reading.snapshot->outline));
     host_.send(RememberFile{document_.source});

@@ -83,6 +83,7 @@ Caption raw_caption(const Inference& inference, const Outline& outline, const Fl
   const Model& model = *inference.model;
   if (node.subject.entry == kNoEntry) {
     const std::string& whole = model.values[node.subject.value].name;
+    if (std::string port = port_name(model, node.subject.value); !port.empty()) return {.title = std::move(port)};
     return {.title = node.frame == kNoFrame ? whole : whole.substr(whole.rfind('/') + 1)};
   }
   const OutlineEntry& entry = outline.entries[node.subject.entry];

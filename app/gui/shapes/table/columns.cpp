@@ -52,7 +52,7 @@ std::string shapes_text(const Document& document, const ValueIds& values, size_t
 
 std::string name_text(const Document& document, const Row& row, bool whole) {
   const Layer* layer = row_layer(document, row);
-  if (row.selection.entry == kNoEntry) return document.model().values[row.selection.value].name;
+  if (row.selection.entry == kNoEntry) return name_with_port(document.model(), row.selection.value);
   if (row.step >= 0) return layer->steps[row.step].label;
   if (layer != nullptr && (whole || row.depth == 0)) return layer->name;
   return drawing::short_name(document.model(), document.outline(), row.selection.entry);
