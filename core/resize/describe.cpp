@@ -173,7 +173,8 @@ void add_coordinate_fields(const Policy& policy, FieldList& list) {
 
 std::vector<Field> fields_of(const Policy& policy) {
   FieldList list(policy);
-  list.add_quirk("EXIF orientation", &Policy::orientation, {"applied", "ignored", "ignored, except in TIFF files"});
+  list.add_quirk("EXIF orientation", &Policy::orientation,
+                 {"applied", "ignored", "ignored, except in TIFF files", "applied, but not AVIF's own rotation"});
   add_main_fields(policy, list);
   if (policy.kernel == Kernel::kNearest) {
     add_nearest_fields(policy, list);

@@ -139,7 +139,12 @@ enum class ResultType : uint8_t { kKept, kFloat32, kFloat32ForIntegers, kFloat32
 enum class Backend : uint8_t { kOwn, kIpp };
 
 // Whether the library's own loader turns a file upright by its EXIF orientation.
-enum class Orientation : uint8_t { kApplied, kIgnored, kAppliedToTiff };
+enum class Orientation : uint8_t {
+  kApplied,
+  kIgnored,
+  kAppliedToTiff,
+  kAppliedFromExif,  // but not where only an AVIF file's own rotation states it
+};
 
 // How to resize. The defaults are the textbook's bilinear resize.
 struct Policy {

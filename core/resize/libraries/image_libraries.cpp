@@ -18,7 +18,7 @@ Library opencv_library() {
   opencv.base.skip = Skip::kSameImageSize;
   opencv.base.area_rule = AreaRule::kBlocksOrOverlap;
   opencv.base.rounding = Rounding::kHalfEven;
-  opencv.base.orientation = Orientation::kApplied;
+  opencv.base.orientation = Orientation::kAppliedFromExif;
   const Choices any_build = {{.implied = {"v4", "v5", "ipp"}}};
   // The IPP in OpenCV 4 sums the outermost columns in another order, so the option holds for 5 only.
   const Choices backends = {{.remark = "without IPP", .implied = {"v4", "v5"}},

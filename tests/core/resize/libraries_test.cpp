@@ -100,7 +100,7 @@ TEST(ResizeLibraries, GiveTheChecksumsThatTheRealOnesGave) {
 
 TEST(ResizeLibraries, OnlyOpenCvTurnsAJpegUpright) {
   for (const Preset& preset : all_presets()) {
-    EXPECT_EQ(preset.policy.orientation == Orientation::kApplied, preset.library == "opencv") << preset.name;
+    EXPECT_EQ(preset.policy.orientation == Orientation::kAppliedFromExif, preset.library == "opencv") << preset.name;
   }
   EXPECT_EQ(Policy().orientation, Orientation::kApplied);
 }
