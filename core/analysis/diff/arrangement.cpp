@@ -165,7 +165,8 @@ std::vector<Integers> usual_orders(size_t rank) {
   };
   // The channels come after no, one or two leading axes, or last.
   for (const size_t leading : {1, 0, 2}) {
-    if (leading + 1 >= rank) continue;
+    // Two leading axes are a batch of videos, or else the rows and columns of an image would change places.
+    if (leading + (leading == 2 ? 2 : 1) >= rank) continue;
     Integers order = all_axes(rank);
     const auto channels = order.begin() + static_cast<ptrdiff_t>(leading);
     std::rotate(channels, channels + 1, order.end());

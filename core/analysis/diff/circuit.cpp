@@ -75,8 +75,8 @@ Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> a
     if (next->kind == Wire::Kind::kRegrouped && circuit.model->layers[next->layer].family() == Family::kReshaping)
       arrival.last_reshape = next->layer;
     if (next->kind == Wire::Kind::kWeighted) {
-      arrival.weights.push_back({next->layer, next->scales, next->epsilon,
-                                 cells ? std::optional(as_set(strands_of(*cells, next->axes))) : std::nullopt});
+      Weights& weights = arrival.weights.emplace_back(Weights{next->layer, next->scales, next->epsilon});
+      if (cells) weights.along = as_set(weights.in_order.emplace(strands_of(*cells, next->axes)));
     }
     if (next->kind == Wire::Kind::kAffine && !next->affine.is_identity()) {
       arrival.affine = arrival.affine.then(next->affine);
@@ -85,6 +85,12 @@ Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> a
   }
   if (same_number(arrival.affine.scale, 1, false) && arrival.affine.shift == 0) arrival.affine = {};
   return arrival;
+}
+
+LayerId shown_layer(const Circuit& circuit, const Node& node) {
+  if (node.kind != Node::Kind::kInput) return node.layer;
+  const std::vector<NodeId>& readers = circuit.readers[node.outputs[0]];
+  return readers.empty() ? kNoLayer : circuit.nodes[readers[0]].layer;
 }
 
 int64_t cell_count(const Integers& sizes) { return element_count(shape_from(sizes)).value(); }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <set>
 #include <stop_token>
 
 #include "core/analysis/diff/arrangement.h"
 #include "core/analysis/diff/curve.h"
 #include "core/graph/inference.h"
+#include "core/graph/settings.h"
 
 // What a model computes, with its spelling taken out. Nodes do the work that no converter can remove. What converters
 // add, move and fold (transposes, reshapes, scalings, batch normalizations) lies on the wires between them.
@@ -28,6 +30,7 @@ struct Wire {
   Affine affine;
   bool scales = false;            // whether the weights multiply, or only add
   std::optional<double> epsilon;  // of a batch normalization; 0 if it is not stated
+  std::shared_ptr<const std::vector<Affine>> by_element;  // what the weights do, if they are a short constant
 
   // The circuit sets these.
   WireId parent = kNoWire;
@@ -71,9 +74,15 @@ struct Span {
 };
 
 struct Property {
+  enum class Kind : uint8_t {
+    kParameter,  // compared where both nodes have it
+    kConstant,   // likewise; empty if its values are not known
+    kOperand,    // a constant, or "computed"; a node without it has 0
+  };
   std::string name;
   std::string value;
   bool follows_input = false;  // differs whenever the input's shape does
+  Kind kind = Kind::kParameter;
 };
 
 struct Node {
@@ -97,7 +106,9 @@ struct Node {
   Kind kind = Kind::kOther;
   std::string function;
   LayerId layer = kNoLayer;
-  ValueId value = kNoValue;  // of an input or output
+  // Of an input or output.
+  ValueId value = kNoValue;
+  size_t place = 0;
   std::vector<WireId> operands;
   std::vector<WireId> outputs;
   bool commutes = false;
@@ -122,11 +133,23 @@ struct Node {
   LayerId scaled_after_by = kNoLayer;
   std::optional<Operation> resize;
   bool never_negative = false;
+  bool states_scaling = false;  // its layer says by how much it scales, so no factor lies in weights
+  // Of an operation whose rule does not tell which axes it works along. With equal ones, axes go by their places.
+  std::string signature;
   std::optional<std::pair<double, double>> clipped_to;  // by the quantization of its result
 
   bool opaque = false;  // it may do in one what the other model does in several
   std::string remark;   // how it was read, if that is worth saying
   std::string error;    // why its layer cannot work
+};
+
+// What a node does not show of a layer that it stands for, or that lies on a wire after it.
+struct Stated {
+  LayerId layer = kNoLayer;
+  LayerId shown = kNoLayer;  // in the main graph
+  bool carries_data = false;
+  std::vector<LayerSetting> settings;
+  std::vector<LayerSetting> recipe;  // how it makes a constant that is too large to fold
 };
 
 struct Circuit {
@@ -135,6 +158,9 @@ struct Circuit {
   std::vector<Node> nodes;                   // in execution order
   std::vector<NodeId> live;                  // the inputs, and the nodes that reach an output
   std::vector<std::vector<NodeId>> readers;  // the live ones, by output wire
+  std::vector<NodeId> outputs;  // by place; kNoNode for the label of a classifier
+  std::vector<std::vector<Stated>> stated;  // by node
+  std::set<ElementType> stored_types;  // of its inputs and weights
   // By layer. One that carries data and ends up in no pair is seen through, for this reason.
   std::vector<std::optional<std::string>> asides;
   bool coarse = false;     // some constants were rounded to 16 bits or fewer
@@ -163,6 +189,7 @@ struct Weights {
   bool scales;
   std::optional<double> epsilon;
   std::optional<Strands> along;
+  std::optional<Strands> in_order;  // the same, as their elements lie
 };
 
 // What reaches a node along one wire.
@@ -182,6 +209,9 @@ Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> a
 // With `opens_bodies`, the layers inside loops and branches are included; without, such a layer is unknown.
 // `respells` rolls up what is unrolled over time, makes one sum of a chain, and includes an image's pixel scaling.
 Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop, bool respells = false);
+
+// The layer that stands for a node in a row. An input has none of its own.
+LayerId shown_layer(const Circuit& circuit, const Node& node);
 
 Sizes sizes_of(const Tensor& tensor);
 int64_t cell_count(const Integers& sizes);

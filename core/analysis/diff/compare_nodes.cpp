@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "core/analysis/diff/pairing.h"
+#include "core/analysis/diff/ports.h"
 #include "core/support/text.h"
 
 namespace shapescope::diff {
@@ -85,8 +86,8 @@ std::string result_sizes(const Node& node) {
 
 class NodeComparison {
  public:
-  NodeComparison(const Halves& halves, uint64_t name)
-      : halves_(halves), a_(halves[0].node), b_(halves[1].node), name_(name), row_{a_.layer, b_.layer} {
+  NodeComparison(const Halves& halves, uint64_t name, Layouts layouts)
+      : halves_(halves), a_(halves[0].node), b_(halves[1].node), name_(name), layouts_(layouts), row_{a_.layer, b_.layer} {
     const auto is_arranged = [](const Half& half) {
       return std::ranges::all_of(half.arrivals, [](const Arrival& arrival) { return arrival.arrangement.has_value(); });
     };
@@ -161,15 +162,11 @@ class NodeComparison {
     spans_ = {worked_spans(halves_[0], arranged_), worked_spans(halves_[1], arranged_)};
     compare_axes();
     compare_spans();
-    for (const Property& own : a_.properties) {
-      const auto other = std::ranges::find(b_.properties, own.name, &Property::name);
-      if (other == b_.properties.end() || other->value == own.value ||
-          (outcome_.loose && own.follows_input && other->follows_input))
-        continue;
-      differ(own.name, own.value, other->value);
-    }
-    compare_epsilons(a_.epsilon, b_.epsilon, halves_[0].circuit.coarse || halves_[1].circuit.coarse, row_.differences);
+    append(compare_properties(a_, b_, coarse(), outcome_.loose));
+    compare_epsilons(a_.epsilon, b_.epsilon, coarse(), row_.differences);
   }
+
+  bool coarse() const { return halves_[0].circuit.coarse || halves_[1].circuit.coarse; }
 
   const Arrangement& cells_at(size_t side, size_t place) const {
     return *halves_[side].arrivals[halves_[side].operand_at(place)].arrangement;
@@ -212,6 +209,10 @@ class NodeComparison {
                           strands_of(cells_at(1, own.operand), other.axes)};
       if (!own.ordered) cells = {as_set(cells[0]), as_set(cells[1])};
       if (cells[0] != cells[1]) report_axes(own.operand, {own.axes, other.axes}, cells);
+    }
+    const bool by_place = !a_.signature.empty() && a_.signature == b_.signature;
+    for (size_t place = 0; by_place && arranged_ && place < a_.operands.size(); ++place) {
+      if (strands_of(cells_at(0, place)) != strands_of(cells_at(1, place))) report_all_axes(place);
     }
     if (!arranged_ || a_.operands.size() < 2) return;
     const std::array met = {meetings(0), meetings(1)};
@@ -344,24 +345,20 @@ class NodeComparison {
       differ("output size", result_sizes(a_), result_sizes(b_));
   }
 
-  // A result may have its axes in another order, or be flattened in the same order, but not both.
   void compare_results() {
-    if (!arranged_) return;
-    const Arrangement& own = cells_at(0, 0);
-    const Arrangement& other = cells_at(1, 0);
-    const auto is_shared = [&](const ArrangedAxis& axis) {
-      return axis.strands.empty() || std::ranges::any_of(other.axes, [&](const ArrangedAxis& each) {
-               return merged(each.strands) == merged(axis.strands);
-             });
-    };
-    if (strands_of(own) == strands_of(other) || std::ranges::all_of(own.axes, is_shared)) return;
-    report_all_axes();
+    append(compare_properties(a_, b_, coarse(), false));
+    if (!arranged_ || a_.operands.empty()) return;
+    const Sizes& left = halves_[0].circuit.wires[a_.operands[0]].sizes;
+    const Sizes& right = halves_[1].circuit.wires[b_.operands[0]].sizes;
+    if (layouts_ == Layouts::kAlike && left != right)
+      return differ("output shape", to_string(shape_from(*left)), to_string(shape_from(*right)));
+    if (!same_result(cells_at(0, 0), cells_at(1, 0), left == right, layouts_)) report_all_axes();
   }
 
-  void report_all_axes() {
-    const Arrangement& own = cells_at(0, 0);
-    const Arrangement& other = cells_at(1, 0);
-    report_axes(0, {all_axes(own.axes.size()), all_axes(other.axes.size())}, {strands_of(own), strands_of(other)});
+  void report_all_axes(size_t place = 0) {
+    const Arrangement& own = cells_at(0, place);
+    const Arrangement& other = cells_at(1, place);
+    report_axes(place, {all_axes(own.axes.size()), all_axes(other.axes.size())}, {strands_of(own), strands_of(other)});
   }
 
   std::optional<Arrangement> arrange_output(size_t side, size_t output) const {
@@ -431,6 +428,7 @@ class NodeComparison {
   const Node& a_;
   const Node& b_;
   uint64_t name_;
+  Layouts layouts_;
   bool arranged_ = false;  // the operands' axes are known, and have agreed so far
   std::array<std::vector<Worked>, 2> spans_;
   Row row_;
@@ -440,7 +438,7 @@ class NodeComparison {
 
 }  // namespace
 
-PairOutcome compare_nodes(const Halves& halves, uint64_t name) { return NodeComparison(halves, name).run(); }
+PairOutcome compare_nodes(const Halves& halves, uint64_t name, Layouts layouts) { return NodeComparison(halves, name, layouts).run(); }
 
 std::optional<std::array<Arrangement, 2>> arrange_by_size(const Sizes& a, const Sizes& b, uint64_t name) {
   if (!a || !b) return std::nullopt;

@@ -23,10 +23,13 @@ struct Stretch {
     return source().bias || !arrival.weights.empty() || arrival.affine.shift != 0 ||
            (half.node.curve && half.node.curve->before.shift != 0);
   }
-  bool folds_backward() const {
+  bool source_holds_weights() const {
     const Node::Kind kind = source().kind;
-    return half.circuit.is_converted() && (kind == Node::Kind::kLinear || kind == Node::Kind::kProduct ||
-                                           kind == Node::Kind::kStandardize || !arrival.weights.empty());
+    return kind == Node::Kind::kLinear || kind == Node::Kind::kStandardize ||
+           (kind == Node::Kind::kProduct && !source().states_scaling);
+  }
+  bool folds_backward() const {
+    return half.circuit.is_converted() && (source_holds_weights() || !arrival.weights.empty());
   }
   bool folds_forward() const { return half.circuit.folds_forward() && half.node.kind == Node::Kind::kLinear; }
 };
@@ -47,6 +50,7 @@ Row folded(const Stretch& has, const Stretch& lacks, LayerId layer) {
                            ? lacks.source().layer
                            : lacks.half.node.layer;
   Row row = row_between(has, layer, kNoLayer, Verdict::kSeenThrough);
+  row.assumed = true;
   row.note = into == kNoLayer ? "taken to be folded into other weights"
                               : fmt::format("taken to be folded into the weights of {}",
                                             lacks.half.circuit.model->layers[into].name);
@@ -95,6 +99,7 @@ void judge_extra_shift(const Stretch& has, const Stretch& lacks, std::vector<Row
     Row& row = rows.emplace_back(
         row_between(has, has.source().layer, lacks.source().layer, certain ? Verdict::kDiffers : Verdict::kSame));
     if (certain) row.differences = {{"bias", has.side == 0 ? "present" : "none", has.side == 0 ? "none" : "present"}};
+    row.assumed = !certain;
     if (!certain) row.note = "only one has a bias, which is taken to be zero";
     return;
   }
@@ -155,7 +160,7 @@ bool same_when_folded(const Stretch& has, const Stretch& lacks, bool coarse) {
     Curve own = *has.half.node.curve;
     if (before && (folds & 1) != 0) own.before = {};
     if (after && (folds & 2) != 0) own.after = {};
-    if (same_function(own, other, coarse)) return true;
+    if (same_curve(own, other, coarse)) return true;
   }
   return false;
 }
@@ -174,6 +179,7 @@ void compare_wires(const Halves& halves, size_t place, std::vector<Row>& rows) {
   const Stretch b{halves[1], halves[1].arrivals[halves[1].operand_at(place)], 1};
   if (a.arrival.after_gap || b.arrival.after_gap) return;
   const bool coarse = a.half.circuit.coarse || b.half.circuit.coarse;
+  const size_t first_row = rows.size();
   std::array<std::vector<Weights>, 2> scalings = {a.batch_norms(), b.batch_norms()};
   if (scalings[0].empty() || scalings[1].empty()) {
     scalings = {a.arrival.weights, b.arrival.weights};
@@ -189,6 +195,10 @@ void compare_wires(const Halves& halves, size_t place, std::vector<Row>& rows) {
   judge_extra_shift(a, b, rows);
   judge_extra_shift(b, a, rows);
   if (!as_number) compare_affines(a, b, coarse, rows);
+  if (std::ranges::none_of(std::span(rows).subspan(first_row), is_finding, &Row::verdict)) {
+    const bool may_be_folded = a.source_holds_weights() || a.folds_forward() || b.folds_forward();
+    if (std::optional<Row> row = compare_constants(halves, place, may_be_folded)) rows.push_back(*std::move(row));
+  }
   if (a.arrival.last_reshape != kNoLayer && b.arrival.last_reshape != kNoLayer)
     rows.push_back({a.arrival.last_reshape, b.arrival.last_reshape});
 }
@@ -200,8 +210,9 @@ std::vector<Row> compare_curves(const Halves& halves) {
   const Node& right = b.half.node;
   const bool coarse = a.half.circuit.coarse || b.half.circuit.coarse;
   Row row{left.layer, right.layer};
-  if (same_function(*left.curve, *right.curve, coarse)) return {row};
+  if (same_curve(*left.curve, *right.curve, coarse)) return {row};
   if (same_when_folded(a, b, coarse) || same_when_folded(b, a, coarse)) {
+    row.assumed = true;
     row.note = "but for a scaling that is taken to be folded into weights";
     return {row};
   }
@@ -217,6 +228,10 @@ std::vector<Row> compare_curves(const Halves& halves) {
                       Verdict::kDiffers,
                       {{"scaling", in_words(own), in_words(other)}}};
     return part == &Curve::before ? std::vector{scaling, row} : std::vector{row, scaling};
+  }
+  if (!left.curve->knees.empty() && !right.curve->knees.empty() && left.curve->knees != right.curve->knees) {
+    const Difference bounds{"bounds", setting_text(left.curve->knees), setting_text(right.curve->knees)};
+    if (same_function(*left.curve, *right.curve, coarse)) return {{left.layer, right.layer, Verdict::kDiffers, {bounds}}};
   }
   const auto at_one = [](const Node& node) {
     return fmt::format("{}, which gives {:.5g} for -1 and {:.5g} for 1", node.curve->name, (*node.curve)(-1),

@@ -92,6 +92,15 @@ Function with_parameters(std::string_view function, double alpha, double beta) {
   return nullptr;
 }
 
+bool agree_at(double x, const Function& a, const Function& b, bool coarse) {
+  const double left = a(x);
+  const double right = b(x);
+  // A function written out with exp may overflow far from zero where its closed form does not.
+  if (std::abs(x) > 100 && (!std::isfinite(left) || !std::isfinite(right))) return true;
+  return same_number(left, right, coarse) ||
+         std::abs(left - right) < (coarse ? 6e-5 : 1e-6) * std::min(std::abs(x), 5 + std::abs(x) / 100);
+}
+
 }  // namespace
 
 std::string in_words(const Affine& affine) {
@@ -105,7 +114,9 @@ std::optional<Curve> named_curve(std::string_view function, double alpha, double
   if (Function core = with_parameters(function, alpha, beta)) {
     const std::string name = function == "clip" ? fmt::format("clip({:.4g}, {:.4g})", alpha, beta)
                                                 : fmt::format("{}({:.4g})", function, alpha);
-    return Curve{.core = core, .name = name_of_function(core, name)};
+    Curve curve{.core = core, .name = name_of_function(core, name)};
+    if (function == "clip" || function == "thresholded_relu") curve.knees = {alpha, beta};
+    return curve;
   }
   const auto plain = std::ranges::find(kPlainFunctions, function, &PlainFunction::name);
   if (plain == kPlainFunctions.end()) return std::nullopt;
@@ -123,14 +134,32 @@ bool same_number(double a, double b, bool coarse) {
 }
 
 bool same_function(const Function& a, const Function& b, bool coarse) {
-  return std::ranges::all_of(kSamplePoints, [&](double x) {
-    const double left = a(x);
-    const double right = b(x);
-    // A function written out with exp may overflow far from zero where its closed form does not.
-    if (std::abs(x) > 100 && (!std::isfinite(left) || !std::isfinite(right))) return true;
-    return same_number(left, right, coarse) ||
-           std::abs(left - right) < (coarse ? 6e-5 : 1e-6) * std::min(std::abs(x), 5 + std::abs(x) / 100);
-  });
+  return std::ranges::all_of(kSamplePoints, [&](double x) { return agree_at(x, a, b, coarse); });
+}
+
+bool same_curve(const Curve& a, const Curve& b, bool coarse) {
+  // Beyond these, a bound only stands for none.
+  const double farthest = coarse ? 6e4 : 1e30;
+  std::vector<double> knees;
+  for (const Curve* curve : {&a, &b}) {
+    for (const double knee : curve->knees) {
+      const double x = (knee - curve->before.shift) / curve->before.scale;
+      if (std::abs(x) < farthest) knees.push_back(x);
+    }
+  }
+  std::ranges::sort(knees);
+  const Function left = std::cref(a);
+  const Function right = std::cref(b);
+  const bool unscaled = a.before.is_identity() && b.before.is_identity();
+  for (size_t i = 0; i < knees.size(); ++i) {
+    const double next = i + 1 < knees.size() ? knees[i + 1] : knees[i] + std::abs(knees[i]) + 1;
+    // At a knee itself, x > 1 and x >= 1 part.
+    if (unscaled && next == knees[i] && !agree_at(next, left, right, coarse)) return false;
+    const bool apart = !same_number(knees[i], next, coarse) && next - knees[i] > 1e-7;
+    if (apart && !agree_at((knees[i] + next) / 2, left, right, coarse)) return false;
+  }
+  if (!knees.empty() && !agree_at(knees[0] - std::abs(knees[0]) - 1, left, right, coarse)) return false;
+  return same_function(left, right, coarse);
 }
 
 std::string name_of_function(const Function& function, std::string otherwise) {

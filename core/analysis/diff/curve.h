@@ -29,6 +29,7 @@ struct Curve {
   Function core;
   Affine after;
   std::string name;  // of the whole; "leaky_relu(0.2)"
+  std::vector<double> knees;  // where the core may bend or jump
 
   double operator()(double x) const { return after(core(before(x))); }
 };
@@ -40,6 +41,8 @@ BinaryFunction binary_function(std::string_view function);
 
 // `coarse` allows for constants that were rounded to 16 bits or fewer.
 bool same_function(const Function& a, const Function& b, bool coarse);
+// Also tries the places between their knees, which fixed samples would miss.
+bool same_curve(const Curve& a, const Curve& b, bool coarse);
 bool same_number(double a, double b, bool coarse);
 
 // The name of a well-known function that has these values, or `otherwise`.

@@ -45,14 +45,20 @@ std::string titled(const Model& model, LayerId id) {
   return layer.name.starts_with(layer.op + "#") ? layer.name : fmt::format("{} ({})", layer.name, layer.op);
 }
 
-std::string agreement(const std::vector<Row>& rows) {
+std::string agreement(const Comparison& comparison) {
+  const std::vector<Row>& rows = comparison.rows;
   const auto count = [&](Verdict verdict) { return std::ranges::count(rows, verdict, &Row::verdict); };
   const int64_t pairs = count(Verdict::kSame) + count(Verdict::kLayout);
   std::string sentence =
       fmt::format("No divergence: {} of layers {} the same", counted(pairs, "pair"), pairs == 1 ? "does" : "do");
   if (count(Verdict::kLayout) > 0)
     sentence += fmt::format(", {} with the axes in another order", count(Verdict::kLayout));
-  return sentence + ".";
+  sentence += ".";
+  for (const auto& [kind, noun] : {std::pair(PortPair::Kind::kInput, "inputs"), {PortPair::Kind::kOutput, "outputs"}}) {
+    const auto is_reordered = [own = kind](const PortPair& pair) { return pair.kind == own && pair.reordered; };
+    if (std::ranges::any_of(comparison.ports, is_reordered)) sentence += fmt::format(" The {} are in another order.", noun);
+  }
+  return sentence;
 }
 
 }  // namespace
@@ -64,16 +70,21 @@ std::string_view name_of(Verdict verdict) {
 }
 
 Comparison compare(const Inference& a, const Inference& b, const std::stop_token& stop) {
+  for (const Inference* each : {&a, &b}) {
+    if (each->model->main().inputs.empty() && each->model->main().outputs.empty())
+      fail("the {} model has no inputs and no outputs, so it computes nothing to compare", each == &a ? "first" : "second");
+  }
   const Sizing sizing = settle_sizes(a, b, stop);
   const Inference& sized_a = sizing.inferences[0] ? *sizing.inferences[0] : a;
   const Inference& sized_b = sizing.inferences[1] ? *sizing.inferences[1] : b;
-  Comparison comparison{.rows = best_rows(sized_a, sized_b, stop), .notes = sizing.notes};
+  Comparison comparison = best_comparison(sized_a, sized_b, stop);
+  comparison.notes = sizing.notes;
   const std::vector<Row>& rows = comparison.rows;
   comparison.first_divergence = first_cause(rows, sized_a, sized_b);
   comparison.summary =
-      comparison.same() ? agreement(rows) : describe(rows[*comparison.first_divergence], *a.model, *b.model);
+      comparison.same() ? agreement(comparison) : describe(rows[*comparison.first_divergence], *a.model, *b.model);
   const auto assumed =
-      std::ranges::count_if(rows, [](const Row& row) { return row.note.find("taken to be") != std::string::npos; });
+      std::ranges::count_if(rows, &Row::assumed);
   if (assumed > 0)
     comparison.notes.push_back(
         fmt::format("For {}, a scaling or a bias that only one model shows is taken to be in the other's weights.",
@@ -86,11 +97,15 @@ Comparison compare(const Inference& a, const Inference& b, const std::stop_token
 
 std::string describe(const Row& row, const Model& a, const Model& b) {
   const std::string remark = row.note.empty() ? "" : ": " + row.note;
-  if (row.verdict == Verdict::kUnpaired || row.verdict == Verdict::kSeenThrough) {
+  if (row.a == kNoLayer && row.b == kNoLayer && row.verdict == Verdict::kUnpaired)
+    return fmt::format("One model has no counterpart for {}.", row.note);
+  const bool is_alone = (row.a == kNoLayer) != (row.b == kNoLayer);
+  if (row.verdict == Verdict::kUnpaired || row.verdict == Verdict::kSeenThrough || (row.verdict == Verdict::kUnchecked && is_alone)) {
     const bool in_first = row.a != kNoLayer;
     const std::string layer = fmt::format("{} of the {} model", titled(in_first ? a : b, in_first ? row.a : row.b),
                                           in_first ? "first" : "second");
     if (row.verdict == Verdict::kSeenThrough) return fmt::format("{} makes no difference{}.", layer, remark);
+    if (row.verdict == Verdict::kUnchecked) return fmt::format("{} could not be compared{}.", layer, remark);
     const std::string place = row.near == kNoLayer ? "" : " at " + titled(in_first ? b : a, row.near);
     return fmt::format("{} has no counterpart{}{}.", layer, place, remark);
   }

@@ -38,10 +38,46 @@ struct Row {
   Verdict verdict = Verdict::kSame;
   std::vector<Difference> differences;  // the cause first
   std::string note;                     // "folded into the weights of conv1"; may be empty
-  LayerId near = kNoLayer;              // of an unpaired layer: where the other model goes on without it
+  LayerId near = kNoLayer;              // of a layer on its own: where the other model goes on without it
+  bool assumed = false;                 // its verdict rests on what is taken to be in the weights
 };
 
+// An input or output.
+struct PortOfModel {
+  size_t place = 0;  // among the model's inputs, or its outputs
+  std::string name;
+  std::string shape;  // as it was compared
+  bool unused = false;
+};
+
+// Two inputs or two outputs that were taken to be the same, or one that the other model lacks.
+struct PortPair {
+  enum class Kind : uint8_t { kInput, kOutput };
+  enum class Layout : uint8_t {
+    kUnknown,     // their shapes are not known, or have parted
+    kSame,
+    kTransposed,  // by `order`
+    kReshaped,    // another shape, with the elements in the same order
+    kRearranged,  // another shape and another order
+  };
+  Kind kind = Kind::kInput;
+  std::optional<PortOfModel> a;
+  std::optional<PortOfModel> b;
+  bool by_name = false;
+  bool reordered = false;  // the two models list their pairs in another order
+  Layout layout = Layout::kUnknown;
+  Integers order;  // for each axis of b, the axis of a
+};
+
+// "unknown", "same", "transposed", "reshaped", "rearranged".
+std::string_view name_of(PortPair::Layout layout);
+// How they were paired, and in what layout: "paired by name; same layout".
+std::string remark_on(const PortPair& pair);
+// A sentence with both names and shapes, and the remark.
+std::string describe(const PortPair& pair);
+
 struct Comparison {
+  std::vector<PortPair> ports;  // all inputs, then all outputs
   // In execution order. Layers that only make constants or compute sizes are left out.
   std::vector<Row> rows;
   std::optional<size_t> first_divergence;  // the first finding, passing over layers that only fail because of it
@@ -51,8 +87,9 @@ struct Comparison {
   bool same() const { return !first_divergence; }
 };
 
-// Inputs are paired by shape and order. A size that one model leaves open is taken from the other, so the shapes
-// compared may be narrower than those of `a` and `b`. Throws only Cancelled.
+// Both models must have been read with ReadOptions::keep_settings. A size that one leaves open is taken from the other,
+// so the shapes compared may be narrower than those of `a` and `b`. Throws Cancelled, and Error for a file that holds
+// only weights.
 Comparison compare(const Inference& a, const Inference& b, const std::stop_token& stop = {});
 
 // A row in a sentence, with both layers and the first attribute that differs.

@@ -14,21 +14,39 @@ uint64_t own_digest(const Circuit& circuit, const Node& node) {
     own += mix(mix(mix(span.window.reach(), span.window.stride), place),
                node.kind == Node::Kind::kLinear ? &span - node.spans.data() : 0);
   }
-  for (const Property& property : node.properties) own = mix(own, digest(property.value));
-  if (node.kind == Node::Kind::kOutput)
+  for (const Property& property : node.properties) {
+    if (property.kind == Property::Kind::kParameter) own = mix(own, digest(property.value));
+  }
+  if (node.kind == Node::Kind::kOutput && !node.operands.empty())
     own = mix(own, cell_count(circuit.wires[node.operands[0]].sizes.value_or(Integers{})));
+  return own;
+}
+
+// What only two models of one format spell alike.
+uint64_t spelled_digest(const Circuit& circuit, NodeId id) {
+  uint64_t own = 0;
+  for (const Stated& layer : circuit.stated[id]) {
+    for (const LayerSetting& setting : layer.settings)
+      own += setting.is_beyond_steps() ? mix(digest(setting.name), digest(setting.value)) : 0;
+  }
   return own;
 }
 
 }  // namespace
 
-std::vector<Likeness> likenesses_of(const Circuit& circuit) {
+std::vector<Likeness> likenesses_of(const Circuit& circuit, const Interfaces& interfaces, size_t side) {
   std::vector<Likeness> all(circuit.nodes.size());
   for (auto id = circuit.live.rbegin(); id != circuit.live.rend(); ++id) {
     const Node& node = circuit.nodes[*id];
     Likeness& reader = all[*id];
     reader.kind = mix(static_cast<uint64_t>(node.kind), 0);
     reader.own = mix(reader.kind, own_digest(circuit, node));
+    if (interfaces.one_format()) reader.own += spelled_digest(circuit, *id);
+    // So that branches that are alike pair as the names of their outputs do.
+    if (node.kind == Node::Kind::kOutput) {
+      if (const std::optional<size_t> other = interfaces.outputs[side][node.place])
+        reader.own = mix(reader.own, side == 0 ? node.place : *other);
+    }
     for (size_t i = 0; i < node.operands.size(); ++i) {
       Likeness& source = all[circuit.wires[node.operands[i]].node];
       const uint64_t place = node.commutes ? 0 : i;

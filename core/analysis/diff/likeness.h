@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/analysis/diff/circuit.h"
+#include "core/analysis/diff/ports.h"
 
 namespace shapescope::diff {
 
@@ -21,7 +21,7 @@ struct Likeness {
 };
 
 // By node.
-std::vector<Likeness> likenesses_of(const Circuit& circuit);
+std::vector<Likeness> likenesses_of(const Circuit& circuit, const Interfaces& interfaces, size_t side);
 
 // From 0 to kIdentical.
 int similarity(const Likeness& a, const Likeness& b);

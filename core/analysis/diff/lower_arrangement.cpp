@@ -162,6 +162,12 @@ bool Lowering::lower_concat(int64_t axis, bool new_axis) {
   }
   const std::optional<WireId> rolled = respells_ && constant_places.empty() ? roll_frames(parts, axis) : std::nullopt;
   give(rolled ? *rolled : concatenate(parts, axis, sizes, constant_places));
+  for (const int64_t place : constant_places) {
+    const Tensor& part = inference_.tensor(input(place));
+    const Integers own = without_ones(sizes_of(part).value_or(Integers{}));
+    const std::string shape = own.size() > 1 ? fmt::format(" ({})", shape_text(part)) : "";
+    circuit_.nodes.back().properties.push_back(constant_property(fmt::format("input {}{}", place + 1, shape), input(place)));
+  }
   return true;
 }
 
@@ -210,7 +216,9 @@ bool Lowering::lower_arrangement(const Operation& operation) {
     if (pattern->function == "interleave") return lower_interleave();
     if (pattern->function == "center_crop") return lower_centre_crop();
   }
-  if (operation.as<Resize>() != nullptr) {
+  if (const auto* resize = operation.as<Resize>()) {
+    // A region is resampled even where no size changes.
+    if (resize->coordinates == "tf_crop_and_resize") return false;
     lower_resize(operation);
   } else if (operation.as<Reshape>() != nullptr || operation.as<Flatten>() != nullptr) {
     lower_reshape();

@@ -124,6 +124,7 @@ bool Lowering::lower_attention(const Attending& attending) {
   if (attending.additive && learns_scale && sizes_of(inference_.tensor(input(scale))) != Integers{keys[3]})
     return false;
   WireId scores = attending.additive ? additive_scores(parts[0], parts[1], learns_scale) : multiply(parts[0], parts[1]);
+  circuit_.nodes[circuit_.wires[scores].node].states_scaling = attending.scale == 1 && !learns_scale && !attending.additive;
   if (learns_scale && !attending.additive) scores = weigh(scores, {}, true);
   scores = apply(scores, {attending.scale != 0 ? attending.scale : 1 / std::sqrt(static_cast<double>(keys[3]))});
   const std::optional<WireId> masked = with_masks(scores, attending);

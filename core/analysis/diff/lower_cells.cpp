@@ -23,6 +23,19 @@ std::optional<Affine> affine_with(std::string_view function, double number, bool
   return std::nullopt;
 }
 
+// Null unless every element is a number.
+std::shared_ptr<const std::vector<Affine>> affines_with(std::string_view function, const Tensor& constant, bool constant_first) {
+  if (!constant.elements || constant.elements->empty()) return nullptr;
+  std::vector<Affine> affines;
+  for (const Scalar& element : *constant.elements) {
+    const std::optional<double> number = element.number();
+    const std::optional<Affine> affine = number ? affine_with(function, *number, constant_first) : std::nullopt;
+    if (!affine || std::isnan(*number)) return nullptr;
+    affines.push_back(*affine);
+  }
+  return std::make_shared<const std::vector<Affine>>(std::move(affines));
+}
+
 // A clip may be written as its two ends, and a well-known function in two stages.
 std::optional<Curve> as_one_curve(const Curve& first, const Curve& second) {
   if (first.name == second.name) return std::nullopt;
@@ -33,7 +46,10 @@ std::optional<Curve> as_one_curve(const Curve& first, const Curve& second) {
   std::string name = name_of_function(both, "");
   if (name.empty() && second.before.is_identity() && (only_caps(first) || only_caps(second)))
     name = first.name + " and " + second.name;
-  return name.empty() ? std::nullopt : std::optional(Curve{first.before, both, second.after, name});
+  if (name.empty()) return std::nullopt;
+  Curve curve{first.before, both, second.after, name, first.knees};
+  curve.knees.insert(curve.knees.end(), second.knees.begin(), second.knees.end());
+  return curve;
 }
 
 }  // namespace
@@ -186,14 +202,22 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
     if (const std::optional<Affine> affine =
             lone && !whole_numbers ? affine_with(function, *lone, constant_first) : std::nullopt)
       return apply(wire, *affine);
-    if (is_affine)
-      return weigh(wire, varying_axes(sizes, result.size()), neutral == 1 || (constant_first && function == "sub"));
+    if (is_affine) {
+      const bool follows_dense = function == "add" && circuit_.source_of(wire).kind == Node::Kind::kLinear &&
+                                 !circuit_.source_of(wire).bias && !circuit_.wires[wire].weighted;
+      wire = weigh(wire, varying_axes(sizes, result.size()), neutral == 1 || (constant_first && function == "sub"));
+      // A bias counts as weights, however short it is.
+      if (!follows_dense) circuit_.wires[wire].by_element = affines_with(function, tensor, constant_first);
+      circuit_.coarse = circuit_.coarse || (tensor.elements && bits_of(tensor.type) <= 16 && is_float(tensor.type));
+      return wire;
+    }
     if (const BinaryFunction at = binary_function(function); at != nullptr && lone) {
       const Function core = [=, fixed = *lone](double x) { return constant_first ? at(fixed, x) : at(x, fixed); };
       return bend(wire,
                   {.core = core,
                    .name = name_of_function(core, constant_first ? fmt::format("{}({:.4g}, x)", function, *lone)
-                                                                 : fmt::format("{}(x, {:.4g})", function, *lone))});
+                                                                 : fmt::format("{}(x, {:.4g})", function, *lone)),
+                   .knees = {*lone}});
     }
   }
   Node node{.function = function, .layer = layer_, .operands = {wire}};
@@ -202,7 +226,10 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
   }
   node.along.push_back({0, varying_axes(sizes, result.size()), false});
   if (constant_first && !is_commutative(function)) node.properties.push_back({"first operand", "a constant"});
-  if (lone) node.properties.push_back({"constant", fmt::format("{:.4g}", *lone)});
+  // A constant with several axes has its elements in another order in another layout.
+  const bool is_vector = without_ones(sizes).size() <= 1;
+  node.properties.push_back(lone ? Property{.name = "constant", .value = setting_text(*lone), .kind = Property::Kind::kConstant}
+                                 : constant_property(is_vector ? "constant" : fmt::format("constant {}", shape_from(sizes)), constant));
   if ((function == "equal" || function == "not_equal") && (lone == 0 || lone == 1))
     node.on_truths = [fixed = *lone, equal = function == "equal"](double x) { return (x == fixed) == equal; };
   if (function == "and") node.on_truths = std::identity();

@@ -1,5 +1,6 @@
 // Slices, pads and resizes.
 #include <array>
+#include <tuple>
 
 #include "core/analysis/diff/lowering.h"
 #include "core/ops/join.h"
@@ -21,6 +22,14 @@ bool is_modest(const WindowSpan& window) {
   return std::ranges::all_of(
       std::array{window.kernel, window.stride, window.dilation, window.pad_before, window.pad_after},
       [](int64_t length) { return -kLongest <= length && length <= kLongest; });
+}
+
+bool same_resampling(const Node& a, const Node& b) {
+  const auto manner = [](const Node& node) {
+    const Resize& resize = *node.resize->as<Resize>();
+    return std::tie(resize.method, resize.coordinates, resize.nearest_rounding, resize.antialias);
+  };
+  return !a.resize || !b.resize || manner(a) == manner(b);
 }
 
 // The first cell that a slice takes from each axis that it drops, by axis.
@@ -57,7 +66,7 @@ WireId Lowering::add_spanning(Node node) {
   Node earlier = circuit_.source_of(wire);
   const bool trims = earlier.transposed && node.kind == Node::Kind::kCrop && node.fill.empty();
   const bool has_own_padding = std::ranges::any_of(earlier.spans, pads);
-  const bool extends = earlier.kind == node.kind && earlier.function == node.function && earlier.fill == node.fill;
+  const bool extends = earlier.kind == node.kind && earlier.function == node.function && earlier.fill == node.fill && same_resampling(earlier, node);
   const std::optional<Integers> axes = trims || extends ? circuit_.axes_at_origin(wire) : std::nullopt;
   Integers joint = axes ? *sizes_on(earlier.outputs[0]) : Integers{};
   const bool joins = axes && std::ranges::all_of(node.spans, [&](Span span) {
@@ -203,8 +212,11 @@ bool Lowering::lower_split(const Split& split) {
 bool Lowering::lower_pad(const Pad& pad) {
   const std::optional<std::vector<Span>> spans = recorded_spans();
   if (!spans || !integers(pad.amounts)) return false;
+  const bool is_given = pad.mode == "constant" && input(2) != kNoValue && pad.amounts.index != 2;
+  if (is_given && is_data(2)) return false;
   const double value = number(input(2)).value_or(pad.value);
   constexpr double kBelowAnyValue = -6e4;
+  if (is_given && value >= kBelowAnyValue) state({"padding value", setting_text(value), "0", LayerSetting::Role::kCarried});
   give(crop(wire_of(input(0)), *spans,
             pad.mode != "constant"   ? pad.mode
             : value == 0             ? "zeros"

@@ -62,6 +62,7 @@ struct Lowering::Formula {
   ValueId root = kNoValue;
   ValueIds steps;  // by what they make
   std::vector<Term> terms{1};
+  std::vector<double> knees;  // the numbers that it compares with
   std::optional<Integers> axes;  // of its reductions
   double count = 1;              // of the cells along them
   bool weighted = false;         // weights count as 1 where they multiply, and 0 where they add
@@ -153,6 +154,7 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
         if (!lone && formula.axes && is_one_of(elementwise->function, {"equal", "where"})) lone = 0;
         const bool adds = elementwise->function == "add" || elementwise->function == "sub";
         formula.weighted = formula.weighted || !lone;
+        if (lone && !is_one_of(elementwise->function, {"add", "sub", "mul", "div", "pow"})) formula.knees.push_back(*lone);
         formula.terms.push_back({.constant = lone.value_or(adds ? 0 : 1)});
       }
       places.push_back(terms.contains(operand) ? terms.at(operand) : formula.terms.size() - 1);
@@ -185,7 +187,10 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
     term.unary = Affine{};
   } else if (const auto* map = operation.as<Map>()) {
     if (const std::optional<Affine> affine = affine_of(*map)) term.unary = *affine;
-    if (const std::optional<Curve> curve = curve_of(*map, step)) term.unary = *curve;
+    if (const std::optional<Curve> curve = curve_of(*map, step)) {
+      term.unary = *curve;
+      formula.knees.insert(formula.knees.end(), curve->knees.begin(), curve->knees.end());
+    }
   }
   formula.terms.push_back(term);
   return term.unary || !term.reduction.empty();
@@ -210,11 +215,10 @@ bool Lowering::lower_formula() {
     if (formula->weighted) return false;
     const Function core = [held = std::make_shared<const Formula>(*formula)](double x) { return held->run({x})[0]; };
     const Affine line{core(1) - core(0), core(0)};
-    wire =
-        same_function(core, line, false)
-            ? apply(wire, line)
-            : bend(wire, {.core = core,
-                          .name = name_of_function(core, fmt::format("a formula of {} steps", formula->steps.size()))});
+    const Curve curve{.core = core,
+                      .name = name_of_function(core, fmt::format("a formula of {} steps", formula->steps.size())),
+                      .knees = formula->knees};
+    wire = same_curve(curve, {.core = line}, false) ? apply(wire, line) : bend(wire, curve);
   }
   for (const ValueId value : formula->steps) {
     const LayerId layer = made_[value].layer;

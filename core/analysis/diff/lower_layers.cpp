@@ -173,8 +173,10 @@ void Lowering::lower_product() {
     scaling.affine = scaling.affine.then(taken.affine);
     scaling.layer = taken.layer;
   }
-  const WireId product = add(std::move(node), output_sizes());
-  give(scaling.affine.is_identity() ? product : circuit_.add_wire(product, scaling));
+  WireId product = add(std::move(node), output_sizes());
+  if (!scaling.affine.is_identity()) product = circuit_.add_wire(product, scaling);
+  const bool adds = step_->operation.as<Einsum>() == nullptr && has_bias(input(2), false);
+  give(adds ? with_constant("add", product, input(2), false) : product);
 }
 
 bool Lowering::lower_pool(const Pool& pool) {
@@ -264,9 +266,16 @@ WireId Lowering::along_axes(WireId wire, Node node, Integers axes, bool ordered)
 }
 
 bool Lowering::lower_along_axis(const AlongAxis& along) {
-  const std::optional<Integers> axes = integers(along.axis);
+  std::optional<Integers> axes = integers(along.axis);
   if (!axes) return false;
   const WireId wire = wire_of(input(0));
+  if (along.with_later_axes && axes->size() == 1) {
+    const size_t rank = input_sizes().size();
+    for (int64_t axis = counted_from_front(axes->front(), rank) + 1; axis < static_cast<int64_t>(rank); ++axis) axes->push_back(axis);
+  }
+  // Further operands, such as the lengths of sequences.
+  if (data_count() > 1) return false;
+  if (along.axis.source != Argument::Source::kElements) state_constants(1, LayerSetting::Role::kCarried);
   if (along.function == "softmax") {
     give(softmax(wire, *axes));
     return true;
@@ -293,7 +302,12 @@ bool Lowering::lower_layer(const Operation& operation) {
       give(multiply(product->transpose_a ? turned : wire, product->transpose_b ? wire : turned));
       return true;
     }
-    data_count() > 1 ? lower_product() : lower_dense(has_bias(input(2), dense != nullptr && dense->bias));
+    if (data_count() > 1) {
+      lower_product();
+    } else {
+      state_order_of_weights(operation);
+      lower_dense(has_bias(input(2), dense != nullptr && dense->bias));
+    }
     return true;
   }
   const auto* embedding = operation.as<Embedding>();
@@ -309,6 +323,7 @@ bool Lowering::lower_layer(const Operation& operation) {
       node.operands[0] = source.operands[0];
     }
     node.properties.push_back({"table", to_string(shape_from(table))});
+    if (embedding == nullptr && table.size() == 1) node.properties.push_back(constant_property("entries", input(0)));
     add_for_step(std::move(node));
     return true;
   }

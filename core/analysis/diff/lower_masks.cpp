@@ -1,5 +1,6 @@
 // A mask reaches a softmax as a choice, or as a huge negative number that is added. Either becomes a node that reads
 // the scores and the tensor that the mask was made from. A constant mask becomes a property of the softmax.
+#include <array>
 #include <cmath>
 
 #include "core/analysis/diff/lowering.h"
@@ -59,7 +60,7 @@ struct Lowering::Masks {
 WireId Lowering::choose_number(WireId condition, double if_true, double if_false) {
   for (double* number : {&if_true, &if_false}) *number = leaves_out(*number) ? kLeftOut : *number;
   Node node{.function = "choice of two numbers",
-            .properties = {{"numbers", fmt::format("{:.4g} or {:.4g}", if_true, if_false)}},
+            .properties = {{"numbers", setting_text(std::array{if_true, if_false})}},
             .on_truths = [=](double x) { return x != 0 ? if_true : if_false; }};
   return along_axes(condition, std::move(node), {}, false);
 }
@@ -79,6 +80,7 @@ WireId Lowering::mask_by_operand(WireId scores, size_t operand, bool is_truth) {
                     : combine("add", scores, wire_of(input(operand)), std::max(rank, input_sizes(operand).size()));
   }
   if (filling(input(operand)) == (is_truth ? 1 : 0)) return scores;
+  state_constants(operand, LayerSetting::Role::kCarried);
   return weigh(scores, varying_axes(sizes_of(mask).value_or(Integers{}), rank), false);
 }
 
@@ -140,9 +142,14 @@ WireId Lowering::softmax(WireId wire, Integers axes) {
   Node node{.function = "softmax"};
   const Node::Kind source = circuit_.source_of(wire).kind;
   if (source == Node::Kind::kProduct || source == Node::Kind::kReduce) {
+    std::vector<double> fixed;
     const auto keeps = [&](const Wire& part) {
       if (part.kind != Wire::Kind::kWeighted || part.scales) return true;
       masks.fixed = Truth::kYes;
+      for (size_t i = 0; part.by_element && i < part.by_element->size(); ++i) {
+        const double added = (*part.by_element)[i].shift;
+        fixed.push_back(leaves_out(added) ? kLeftOut : added);
+      }
       set_aside(part.layer, fmt::format("the fixed mask or bias of {}", model_.layers[layer_].name));
       return false;
     };
@@ -150,6 +157,7 @@ WireId Lowering::softmax(WireId wire, Integers axes) {
     if (masks.fixed == Truth::kUnknown) node.remark = "whether its mask has a fixed part cannot be told";
     if (masks.fixed != Truth::kUnknown)
       node.properties = {{"causal mask or fixed bias", masks.fixed == Truth::kYes ? "present" : "none"}};
+    if (!fixed.empty()) node.properties.push_back({fmt::format("fixed mask or bias of {} elements", fixed.size()), setting_text(fixed)});
   }
   std::ranges::sort(masks.list, {},
                     [](const Masks::Mask& mask) { return std::pair(std::ranges::count(mask.axes, -1), mask.wire); });
@@ -198,6 +206,10 @@ bool Lowering::lower_where() {
   const WireId wire = wire_of(input(data));
   if (is_data(3 - data) || input_sizes(data) != result) return false;
   const Node& source = circuit_.source_of(wire);
+  if (!is_data(0) && inference_.tensor(input(0)).elements) {
+    const Tensor& kept = inference_.tensor(input(0));
+    state({.name = "condition " + shape_text(kept), .value = setting_text(*kept.elements), .role = LayerSetting::Role::kCarried});
+  }
   const std::optional<double> other = filling(input(3 - data));
   const Integers condition = sizes_of(inference_.tensor(input(0))).value_or(Integers{});
   const bool clears_empty_rows =

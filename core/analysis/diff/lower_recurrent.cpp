@@ -96,6 +96,17 @@ bool Lowering::lower_recurrent(const Recurrent& recurrent) {
                               : model_.format == "dl4j" || data_count() > std::ssize(operands) ? Truth::kUnknown
                                                                                                : Truth::kNo;
   std::vector<WireId> results = recur(recurrent, operands, skips_padding);
+  std::vector<Property>& properties = circuit_.nodes.back().properties;
+  for (size_t i = 1; i <= recurrent.state_count; ++i) {
+    if (input(i) == kNoValue || is_data(i)) continue;
+    properties.push_back(constant_property(fmt::format("initial state {}", i), input(i)));
+    properties.back().kind = Property::Kind::kOperand;
+  }
+  // A reader that does not name the activations states them as a setting, unless they are the usual ones.
+  if (recurrent.cell_function.empty() && !has_settings_beyond_steps()) {
+    properties.push_back({"activation", "tanh"});
+    if (recurrent.cell != "rnn") properties.push_back({"gate activation", "sigmoid"});
+  }
   if (recurrent.directions == 2) {
     const auto reversed = [&](WireId wire) { return along_axes(wire, {.function = "reverse"}, {1}, true); };
     operands[0] = reversed(operands[0]);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <utility>
 
 #include "core/formats/coreml/rules.h"
 #include "core/graph/control.h"
@@ -26,29 +27,22 @@ Lowering::Lowering(const Inference& inference, bool opens_bodies, bool respells,
       circuit_{.model = &model_},
       wires_(model_.values.size(), kNoWire),
       made_(model_.values.size()),
-      opened_(model_.graphs.size()) {
+      opened_(model_.graphs.size()),
+      stated_(model_.layers.size()) {
   circuit_.asides.resize(model_.layers.size());
 }
 
 Circuit Lowering::run() {
   for (const ValueId value : model_.main().inputs) lower_input(value);
   lower_graph(kMainGraph, kNoLayer);
-  for (const ValueId value : model_.main().outputs) {
-    if (wire_of(value) == kNoWire) continue;
-    circuit_.add_node({.kind = Node::Kind::kOutput,
-                       .function = "output",
-                       .layer = model_.values[value].producer,
-                       .value = value,
-                       .operands = {wires_[value]}},
-                      {});
-  }
+  for (size_t place = 0; place < model_.main().outputs.size(); ++place) lower_output(place);
   finish();
   return std::move(circuit_);
 }
 
 void Lowering::lower_input(ValueId value) {
   WireId& wire = wires_[value] =
-      add({.kind = Node::Kind::kInput, .function = "input", .value = value}, sizes_of(inference_.tensor(value)));
+      add({.kind = Node::Kind::kInput, .function = "input", .value = value, .place = circuit_.nodes.size()}, sizes_of(inference_.tensor(value)));
   const auto& declared = model_.values[value].declared;
   if (!respells_ || !declared || declared->pixel_scaling.size() < 2) return;
   const std::vector<LayerId>& layers = model_.main().layers;
@@ -63,13 +57,32 @@ void Lowering::lower_input(ValueId value) {
   circuit_.respelled = true;
 }
 
+void Lowering::lower_output(size_t place) {
+  NodeId& id = circuit_.outputs.emplace_back(kNoNode);
+  const ValueId value = model_.main().outputs[place];
+  if (value == kNoValue) return;
+  const Step* maker = made_[value].step;
+  if (wires_[value] == kNoWire && maker != nullptr && maker->operation.as<coreml::Classify>() != nullptr) return;
+  Node node{.kind = Node::Kind::kOutput, .function = "output", .layer = model_.values[value].producer, .value = value, .place = place};
+  if (wires_[value] != kNoWire) {
+    node.operands = {wires_[value]};
+  } else {
+    const Tensor& tensor = inference_.tensor(value);
+    node.properties = {{"output shape", shape_text(tensor)}, constant_property("constant output", value)};
+  }
+  id = circuit_.add_node(std::move(node), {});
+}
+
 void Lowering::lower_graph(GraphId graph, LayerId owner) {
   opened_[graph] = true;
   for (const LayerId layer : model_.graphs[graph].layers) {
     if (stop_.stop_requested()) throw Cancelled();
     if (inference_.layers[layer].state == LayerState::kNotRun) continue;
+    stated_[layer] = {.layer = layer, .shown = owner == kNoLayer ? layer : owner};
     for (size_t index = 0; index < model_.layers[layer].steps.size(); ++index)
-      lower_step(layer, index, owner == kNoLayer ? layer : owner);
+      lower_step(layer, index, stated_[layer].shown);
+    lower_unread_inputs(layer);
+    lowered_.push_back(layer);
     pass_implied_mask_on(model_.layers[layer]);
   }
 }
@@ -83,14 +96,12 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
   }
   const Family family = step_->operation.family();
 
-  if (family == Family::kConstant || (data_count() == 0 && family != Family::kControl)) return;
-  if (!step_->outputs.empty() && step_->outputs[0] != kNoValue && inference_.tensor(step_->outputs[0]).elements &&
-      family != Family::kControl)
-    return;
+  if (family != Family::kControl && makes_only_constants()) return state_recipe(index);
   // A step without outputs only checks its operands.
   if (step_->outputs.empty() && family != Family::kControl && inference_.layers[layer].state != LayerState::kFailed)
     return;
   if (!circuit_.asides[layer_]) circuit_.asides[layer_] = "";
+  stated_[layer].carries_data = true;
 
   const Operation operation = inference_.operation_of(layer, index);
   if (family == Family::kControl) return lower_control(operation);
@@ -104,9 +115,10 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
   const bool sized = (output_sizes() || gives_only_states) && std::ranges::all_of(step_->inputs, [&](ValueId value) {
                        return wire_of(value) == kNoWire || sizes_on(wires_[value]);
                      });
-  if (is_data(0) && !step_->outputs.empty() && step_->outputs[0] != kNoValue &&
+  if (is_data(0) && !step_->outputs.empty() && step_->outputs[0] != kNoValue && !drops_values(operation) &&
       passes_values(operation, inference_.tensor(input(0)), inference_.tensor(step_->outputs[0]))) {
     set_aside(layer_, family == Family::kQuantization ? "only rounds the values" : "leaves the values as they are");
+    state_rounding(operation);
     const auto* map = operation.as<Map>();
     if (map != nullptr && map->function == "identity" && model_.layers[layer].steps.size() == 1) {
       circuit_.nodes[circuit_.wires[wire_of(input(0))].node].passed_on_by = layer_;
@@ -115,6 +127,25 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
   }
   if (inference_.layers[layer].state == LayerState::kFailed || !sized || !lower_known(operation))
     lower_other(operation, sized);
+}
+
+bool Lowering::makes_only_constants() const {
+  if (data_count() == 0) return true;
+  if (!step_->outputs.empty() && step_->outputs[0] != kNoValue && inference_.tensor(step_->outputs[0]).elements) return true;
+  if (step_->operation.family() != Family::kConstant) return false;
+  const auto reads_data = [&](const Argument& argument) {
+    return argument.source == Argument::Source::kElements && is_data(argument.index);
+  };
+  const auto* fill = step_->operation.as<Fill>();
+  return fill != nullptr ? !reads_data(fill->shape) && !reads_data(fill->value) : step_->operation.as<Arange>() == nullptr;
+}
+
+// A dropout whose third operand may say that it is training.
+bool Lowering::drops_values(const Operation& operation) const {
+  const auto* map = operation.as<Map>();
+  if (map == nullptr || map->function != "dropout" || input(2) == kNoValue) return false;
+  const Tensor& training = inference_.tensor(input(2));
+  return training.type == ElementType::kBool && integers(Argument::operand(2)) != Integers{0};
 }
 
 // Converters compute once what a model computes twice.
@@ -142,16 +173,17 @@ std::string Lowering::key_of_step(const Operation& operation) {
   const bool weightless = map != nullptr ? named_curve(map->function, 1, 1).has_value()
                                          : family == Family::kPooling || family == Family::kResize ||
                                                family == Family::kReshaping || family == Family::kArithmetic;
-  if (!weightless || step_->outputs.size() != 1) return "";
+  if (!weightless || step_->outputs.size() != 1 || has_settings_beyond_steps()) return "";
   std::string key = fmt::format("{} {}", operation.kind().name, to_string(*output_sizes()));
   for (const ValueId value : step_->inputs) {
     if (value == kNoValue) continue;
     const Tensor& tensor = inference_.tensor(value);
     key += wires_[value] != kNoWire                           ? fmt::format(" w{}", wires_[value])
-           : tensor.elements && tensor.elements->size() <= 16 ? elements_text(tensor)
+           : tensor.elements && tensor.elements->size() <= 16 ? " " + setting_text(*tensor.elements)
                                                               : fmt::format(" v{}", value);
   }
   for (const Parameter& parameter : operation.parameters(inference_.operands_of(*step_))) key += ";" + parameter.value;
+  for (const LayerSetting& setting : settings_of(model_, step_layer_)) key += ";" + setting.name + "=" + setting.value;
   return key;
 }
 
@@ -194,6 +226,8 @@ void Lowering::lower_control(const Operation& operation) {
   }
   end.opaque = !opens_bodies_;
   const Node start = end;
+  state_constants(0, LayerSetting::Role::kCarried);
+  const bool was_in_body = std::exchange(in_open_body_, true);
   for (const GraphId graph : model_.layers[layer].subgraphs) {
     if (!opens_bodies_ || opened_[graph]) continue;
     for (const ValueId value : model_.graphs[graph].inputs) {
@@ -205,10 +239,12 @@ void Lowering::lower_control(const Operation& operation) {
       wires_[value] = add(std::move(entry), sizes_of(inference_.tensor(value)));
     }
     open(graph);
+    state_constant_results(graph);
     for (const ValueId value : model_.graphs[graph].outputs) {
       if (wire_of(value) != kNoWire) end.operands.push_back(wires_[value]);
     }
   }
+  in_open_body_ = was_in_body;
   if (!end.operands.empty()) add_for_step(std::move(end));
 }
 
@@ -231,6 +267,11 @@ void Lowering::lower_other(const Operation& operation, bool sized) {
     }
   }
   const auto* map = operation.as<Map>();
+  // A Map lists only the numbers that are not 0.
+  for (Property& property : node.properties) property.kind = map != nullptr ? Property::Kind::kOperand : property.kind;
+  add_operand_properties(operation, sized, node);
+  const bool hides_axes = family != Family::kQuantization && family != Family::kArithmetic;
+  if (pattern != nullptr && hides_axes) node.signature = pattern->signature;
   if (sized && map != nullptr && map->function == "not") node.on_truths = std::logical_not();
   if (sized && operation.as<Cast>() != nullptr && is_data(0) && data_count() == 1 &&
       inference_.tensor(step_->outputs[0]).type == ElementType::kBool)
@@ -274,6 +315,8 @@ void Lowering::finish() {
     }
   }
   move_scalings_into_curves(uses);
+  attach_settings();
+  note_stored_types();
 }
 
 int64_t Lowering::data_count() const {

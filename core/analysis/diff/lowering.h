@@ -38,8 +38,11 @@ class Lowering {
 
   // lowering.cpp: the walk, and what every kind of step needs.
   void lower_input(ValueId value);
+  void lower_output(size_t place);
   void lower_graph(GraphId graph, LayerId owner);
   void lower_step(LayerId layer, size_t index, LayerId shown);
+  bool makes_only_constants() const;
+  bool drops_values(const Operation& operation) const;
   // Empty if the step may have weights of its own.
   std::string key_of_step(const Operation& operation);
   bool lower_known(const Operation& operation);
@@ -71,6 +74,23 @@ class Lowering {
   void add_for_step(Node node);
   void give(WireId wire, size_t output = 0);
   void set_aside(LayerId layer, std::string reason);
+
+  // lower_settings.cpp: what nodes and wires do not show.
+  bool has_settings_beyond_steps() const {
+    return std::ranges::any_of(settings_of(model_, step_layer_), &LayerSetting::is_beyond_steps);
+  }
+  Property constant_property(std::string name, ValueId value) const;
+  void add_operand_properties(const Operation& operation, bool sized, Node& node) const;
+  void state(LayerSetting setting);
+  // The step's small constants, from this operand on.
+  void state_constants(size_t first, LayerSetting::Role role);
+  void state_rounding(const Operation& operation);
+  void state_order_of_weights(const Operation& operation);
+  void state_recipe(size_t index);
+  void state_constant_results(GraphId graph);
+  void lower_unread_inputs(LayerId id);
+  void attach_settings();
+  void note_stored_types();
 
   // lower_arrangement.cpp: reshapes, transposes, repeats and concatenations.
   WireId regroup(WireId wire, const Sizes& sizes);
@@ -194,6 +214,9 @@ class Lowering {
   std::deque<ValueId> recent_values_;
   std::unordered_map<ValueId, WireId> implied_masks_;  // the tokens whose zeros are masked in a value
   size_t step_count_ = 0;
+  std::vector<Stated> stated_;  // by layer
+  std::vector<LayerId> lowered_;  // each after the layers inside it
+  bool in_open_body_ = false;  // of a loop, or of a branch that may go either way
 
   // The step at hand.
   const Step* step_ = nullptr;

@@ -1,37 +1,9 @@
 #include "core/analysis/diff/matcher.h"
 
+#include <set>
+
 namespace shapescope::diff {
 namespace {
-
-// Of the axes longer than 1: the orders of the first's that give the second's sizes.
-std::vector<Integers> input_readings(Integers a, Integers b) {
-  std::erase(a, 1);
-  std::erase(b, 1);
-  std::vector<Integers> orders = usual_orders(a.size());
-  std::erase_if(orders, [&](const Integers& order) {
-    return !std::ranges::equal(order, b, {}, [&](int64_t axis) { return a[axis]; });
-  });
-  return orders;
-}
-
-Arrangement input_arrangement(const Integers& sizes, const Integers& order, uint64_t name) {
-  Arrangement arrangement;
-  size_t next = 0;
-  for (const int64_t size : sizes)
-    arrangement.axes.push_back({size == 1 ? Strands{} : whole_axis(mix(name, order[next++]), size)});
-  return arrangement;
-}
-
-const Sizes& input_sizes_of(const Circuit& circuit, NodeId input) {
-  return circuit.wires[circuit.nodes[input].outputs[0]].sizes;
-}
-
-// The layer that stands for a node in a row. An input has none of its own.
-LayerId shown_layer(const Circuit& circuit, const Node& node) {
-  if (node.kind != Node::Kind::kInput) return node.layer;
-  const std::vector<NodeId>& readers = circuit.readers[node.outputs[0]];
-  return readers.empty() ? kNoLayer : circuit.nodes[readers[0]].layer;
-}
 
 std::string name_of_source(const Circuit& circuit, WireId wire) {
   const Node& source = circuit.source_of(wire);
@@ -47,9 +19,9 @@ bool is_clipped_anyway(const Curve& curve, std::pair<double, double> range) {
 
 }  // namespace
 
-Matcher::Side::Side(const Circuit& own)
+Matcher::Side::Side(const Circuit& own, const Interfaces& interfaces, size_t side)
     : circuit(own),
-      likenesses(likenesses_of(own)),
+      likenesses(likenesses_of(own, interfaces, side)),
       partners(own.nodes.size(), kNoNode),
       stands_for(own.nodes.size(), kNoWire),
       arrangements(own.wires.size()) {
@@ -64,9 +36,9 @@ WireId Matcher::Side::origin_of(WireId wire) const {
   return partners[own.node] == kSkipped ? stands_for[own.node] : own.origin;
 }
 
-Matcher::Matcher(const Circuit& a, const Circuit& b, size_t reading, std::stop_token stop,
+Matcher::Matcher(const Circuit& a, const Circuit& b, const Interfaces& interfaces, size_t reading, std::stop_token stop,
                  std::vector<NodeId> overruled)
-    : sides_{Side(a), Side(b)}, reading_(reading), stop_(std::move(stop)), overruled_(std::move(overruled)) {
+    : sides_{Side(a, interfaces, 0), Side(b, interfaces, 1)}, interfaces_(interfaces), layouts_(interfaces.one_format() ? Layouts::kAlike : Layouts::kFormatsDiffer), reading_(reading), stop_(std::move(stop)), overruled_(std::move(overruled)) {
   for (size_t side = 0; side < 2; ++side) {
     for (const std::vector<NodeId>& readers : sides_[side].circuit.readers) readers_[side].push_back({readers});
   }
@@ -88,64 +60,15 @@ std::vector<Row> Matcher::run() {
   for (const NodeId id : second.live) {
     if (sides_[1].is_open(id)) skip(1, id, second.nodes[id].operands.empty() ? kNoWire : second.nodes[id].operands[0]);
   }
+  drop_repeated_findings();
   return std::move(rows_);
-}
-
-// Converters shuffle the inputs, so those of one shape are told apart by what reads them.
-void Matcher::pair_inputs() {
-  std::array<std::vector<NodeId>, 2> inputs;
-  for (size_t side = 0; side < 2; ++side) {
-    for (size_t i = 0; i < sides_[side].circuit.model->main().inputs.size(); ++i)
-      inputs[side].push_back(static_cast<NodeId>(i));
-  }
-  constexpr size_t kMostRivals = 64;
-  for (const bool must_fit : {true, false}) {
-    for (const NodeId a : inputs[0]) {
-      if (!sides_[0].is_open(a)) continue;
-      const Sizes& own = input_sizes_of(sides_[0].circuit, a);
-      NodeId best = kNoNode;
-      for (const NodeId b : std::span(inputs[1]).first(std::min(inputs[1].size(), kMostRivals))) {
-        const Sizes& other = input_sizes_of(sides_[1].circuit, b);
-        if (must_fit && (!own || !other || input_readings(*own, *other).empty())) continue;
-        if (best == kNoNode || similarity_of(a, b) > similarity_of(a, best)) best = b;
-      }
-      if (best == kNoNode) continue;
-      inputs[1].erase(std::ranges::find(inputs[1], best));
-      pair_input(a, best);
-    }
-  }
-}
-
-void Matcher::pair_input(NodeId a, NodeId b) {
-  assign(0, a, b);
-  assign(1, b, a);
-  const Circuit& first = sides_[0].circuit;
-  const Circuit& second = sides_[1].circuit;
-  const Sizes& own = input_sizes_of(first, a);
-  const Sizes& other = input_sizes_of(second, b);
-  if (!own || !other) return;
-  const std::vector<Integers> orders = input_readings(*own, *other);
-  const auto [fewer, more] = std::minmax({without_ones(*own).size(), without_ones(*other).size()});
-  const bool one_is_flattened = fewer <= 2 && fewer < more && cell_count(*own) == cell_count(*other);
-  if (orders.empty() && !one_is_flattened) {
-    return report({shown_layer(first, first.nodes[a]),
-                   shown_layer(second, second.nodes[b]),
-                   Verdict::kDiffers,
-                   {{"input shape", to_string(shape_from(*own)), to_string(shape_from(*other))}}});
-  }
-  further_reading_ = further_reading_ || reading_ + 1 < orders.size();
-  const uint64_t name = mix(a, 0);
-  const Arrangement arrangement = input_arrangement(*own, all_axes(own->size()), name);
-  sides_[0].arrangements[first.nodes[a].outputs[0]] = arrangement;
-  sides_[1].arrangements[second.nodes[b].outputs[0]] =
-      orders.empty() ? regrouped(arrangement, *other, kNoLayer)
-                     : input_arrangement(*other, orders[std::min(reading_, orders.size() - 1)], name);
 }
 
 void Matcher::settle(size_t position) {
   const NodeId id = sides_[0].circuit.live[position];
   if (!sides_[0].is_open(id)) return;
-  if (const std::optional<Candidate> candidate = choose(position)) return pair(id, *candidate);
+  const bool is_output = sides_[0].circuit.nodes[id].kind == Node::Kind::kOutput;
+  if (const std::optional<Candidate> candidate = is_output ? choose_output(position) : choose(position)) return pair(id, *candidate);
   // Of several operands, the latest is the main path and the others are shortcuts.
   const Circuit& circuit = sides_[0].circuit;
   const std::vector<WireId>& operands = circuit.nodes[id].operands;
@@ -194,7 +117,15 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
   Halves halves = {half_of(0, a, {}), half_of(1, b, order)};
   for (const size_t place : crossed)
     halves[0].arrivals[place] = {.source = halves[0].arrivals[place].source, .after_gap = true};
-  if (!crossed.empty()) {
+  // Namesakes are paired even where the two models have parted, which is reported there.
+  const bool has_parted = own.kind == Node::Kind::kOutput && !crossed.empty() &&
+                          (sides_[0].partners[first.wires[own.operands[0]].node] < 0 ||
+                           sides_[1].partners[second.wires[other.operands[0]].node] < 0) && finding_count_ > 0;
+  if (!crossed.empty() && own.kind == Node::Kind::kOutput) {
+    const Difference source{fmt::format("what the output {} holds", first.model->values[own.value].name),
+                            name_of_source(first, own.operands[0]), name_of_source(second, other.operands[0])};
+    if (!has_parted) report({own.layer, other.layer, Verdict::kDiffers, {source}, "the two come from layers that are no pair"});
+  } else if (!crossed.empty()) {
     const size_t place = crossed[0];
     report({own.layer,
             other.layer,
@@ -206,7 +137,7 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
   }
   assign(0, a, b);
   assign(1, b, a);
-  PairOutcome outcome = compare_nodes(halves, mix(a, 1));
+  PairOutcome outcome = compare_nodes(halves, mix(a, 1), layouts_);
   // Within one format, axes whose sizes are not known go by their numbers.
   const bool by_number = first.model->format == second.model->format &&
                          (own.kind == Node::Kind::kOther || own.kind == Node::Kind::kOutput);
@@ -222,6 +153,7 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
       row.note = "compared without the sizes, which differ from further up";
     report(std::move(row));
   }
+  report_settings(a, b);
   for (size_t side = 0; side < 2; ++side) {
     for (size_t i = 0; i < outcome.outputs[side].size(); ++i)
       sides_[side].arrangements[halves[side].node.outputs[i]] = std::move(outcome.outputs[side][i]);
@@ -281,7 +213,9 @@ void Matcher::skip(size_t side, NodeId id, WireId through) {
   }
   if (node.kind == Node::Kind::kInput) row.note = fmt::format("the input {}", circuit.model->values[node.value].name);
   if (node.kind == Node::Kind::kOutput) row.note = fmt::format("the output {}", circuit.model->values[node.value].name);
-  if (row.a != kNoLayer || row.b != kNoLayer) report(std::move(row));
+  const bool makes_no_difference = row.verdict == Verdict::kSeenThrough;
+  if (row.a != kNoLayer || row.b != kNoLayer || node.kind == Node::Kind::kOutput) report(std::move(row));
+  if (makes_no_difference) report_settings(side == 0 ? id : kNoNode, side == 0 ? kNoNode : id);
 }
 
 void Matcher::assign(size_t side, NodeId node, NodeId partner) {
@@ -313,6 +247,29 @@ WireId Matcher::twin_of(size_t side, WireId origin) const {
 void Matcher::report(Row row) {
   if (is_finding(row.verdict)) finding_count_ += std::max<size_t>(row.differences.size(), 1);
   if (!trial_) rows_.push_back(std::move(row));
+}
+
+void Matcher::report_settings(NodeId a, NodeId b) {
+  for (SettingsRow& found : compare_settings(sides_[0].circuit, a, sides_[1].circuit, b)) {
+    if (found.may_repeat && !trial_) may_repeat_.push_back(rows_.size());
+    report(std::move(found.row));
+  }
+}
+
+void Matcher::drop_repeated_findings() {
+  if (may_repeat_.empty()) return;
+  const auto may_repeat = [&](size_t row) { return std::ranges::binary_search(may_repeat_, row); };
+  std::array<std::set<LayerId>, 2> blamed;
+  for (size_t i = 0; i < rows_.size(); ++i) {
+    if (may_repeat(i) || (rows_[i].verdict != Verdict::kDiffers && rows_[i].verdict != Verdict::kUnpaired)) continue;
+    blamed[0].insert(rows_[i].a);
+    blamed[1].insert(rows_[i].b);
+  }
+  std::vector<Row> kept;
+  for (size_t i = 0; i < rows_.size(); ++i) {
+    if (!may_repeat(i) || (!blamed[0].contains(rows_[i].a) && !blamed[1].contains(rows_[i].b))) kept.push_back(std::move(rows_[i]));
+  }
+  rows_ = std::move(kept);
 }
 
 }  // namespace shapescope::diff

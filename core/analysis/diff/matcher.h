@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "core/analysis/diff/likeness.h"
-#include "core/analysis/diff/pairing.h"
+#include "core/analysis/diff/ports.h"
 
 namespace shapescope::diff {
 
@@ -13,10 +13,12 @@ class Matcher {
  public:
   // Where sizes leave it open how two inputs' axes correspond, `reading` picks among the possibilities.
   // The `overruled` nodes of the first circuit get their second-best choice.
-  Matcher(const Circuit& a, const Circuit& b, size_t reading, std::stop_token stop, std::vector<NodeId> overruled = {});
+  Matcher(const Circuit& a, const Circuit& b, const Interfaces& interfaces, size_t reading, std::stop_token stop, std::vector<NodeId> overruled = {});
 
   // Rows for the pairs and for the nodes left over. The same two layers may be in several.
   std::vector<Row> run();
+  // After run().
+  std::vector<PortPair> ports() const;
   // After run(): whether a higher `reading` would give another.
   bool has_further_reading() const { return further_reading_; }
   // After run(): the nodes of the first circuit that had a choice, those nearest to the first finding first.
@@ -26,7 +28,7 @@ class Matcher {
   static constexpr NodeId kSkipped = -2;
 
   struct Side {
-    explicit Side(const Circuit& own);
+    Side(const Circuit& own, const Interfaces& interfaces, size_t side);
 
     const Circuit& circuit;
     std::vector<Likeness> likenesses;
@@ -53,9 +55,12 @@ class Matcher {
     size_t first_open = 0;
   };
 
-  // matcher.cpp
+  // match_ports.cpp
   void pair_inputs();
   void pair_input(NodeId a, NodeId b);
+  std::optional<Candidate> choose_output(size_t position);
+
+  // matcher.cpp
   void settle(size_t position);
   std::vector<size_t> operand_order(const Node& a, const Node& b) const;
   void pair(NodeId a, const Candidate& candidate);
@@ -65,6 +70,8 @@ class Matcher {
   Half half_of(size_t side, NodeId node, std::vector<size_t> order) const;
   WireId twin_of(size_t side, WireId origin) const;
   void report(Row row);
+  void report_settings(NodeId a, NodeId b);
+  void drop_repeated_findings();
 
   // choosing.cpp
   std::optional<Candidate> choose(size_t position);
@@ -78,6 +85,8 @@ class Matcher {
   int similarity_of(NodeId a, NodeId b) const { return similarity(sides_[0].likenesses[a], sides_[1].likenesses[b]); }
 
   std::array<Side, 2> sides_;
+  const Interfaces& interfaces_;
+  Layouts layouts_;
   size_t reading_;
   std::stop_token stop_;
   std::vector<NodeId> overruled_;
@@ -87,6 +96,8 @@ class Matcher {
   std::unordered_map<uint64_t, Queue> alike_readers_;  // of the second circuit, by output wire and skeleton
   std::unordered_map<uint64_t, Queue> by_skeleton_;    // of the second circuit
   std::vector<Row> rows_;
+  std::vector<size_t> may_repeat_;  // of rows_
+  size_t next_constant_output_ = 0;
   size_t finding_count_ = 0;
   bool further_reading_ = false;
   // While a choice is being tried out: the nodes to open again.

@@ -32,8 +32,24 @@ struct PairOutcome {
   bool loose = false;  // the axes could not be compared
 };
 
+// Why the outputs of two models might have their axes in another order.
+enum class Layouts : uint8_t { kAlike, kFormatsDiffer, kInputsDiffer };
+
 // `name` tells this pair's new axes from all others.
-PairOutcome compare_nodes(const Halves& halves, uint64_t name);
+PairOutcome compare_nodes(const Halves& halves, uint64_t name, Layouts layouts);
+
+struct SettingsRow {
+  Row row;
+  bool may_repeat = false;  // the nodes and wires may show the same difference, in better words
+};
+
+// The findings in the settings of the layers at two paired nodes. One node may be kNoNode.
+std::vector<SettingsRow> compare_settings(const Circuit& a, NodeId own, const Circuit& b, NodeId other);
+// Numbers may differ by their rounding.
+bool same_setting(std::string_view a, std::string_view b, bool coarse);
+// `loose`: the two nodes' inputs differ in shape already.
+std::vector<Difference> compare_properties(const Node& a, const Node& b, bool coarse, bool loose);
+std::optional<Row> compare_constants(const Halves& halves, size_t place, bool may_be_folded);
 
 void compare_wires(const Halves& halves, size_t place, std::vector<Row>& rows);
 void compare_epsilons(double a, double b, bool coarse, std::vector<Difference>& differences);

@@ -27,6 +27,7 @@ void merge_into(Row& row, Row more) {
   } else if (row.note.empty() && !is_finding(row.verdict)) {
     row.note = std::move(more.note);
   }
+  row.assumed = row.assumed || more.assumed;
   row.verdict = std::max(row.verdict, more.verdict, [](Verdict x, Verdict y) { return gravity(x) < gravity(y); });
 }
 

@@ -26,58 +26,61 @@ constexpr size_t kMostRetries = 32;
 
 struct Matching {
   std::vector<Row> rows;
+  std::vector<PortPair> ports;
   std::vector<NodeId> doubts;
   size_t reading = 0;
 };
 
 // Of the ways to read the inputs' axes, the one under which the models agree longest.
-Matching best_reading(const Circuit& a, const Circuit& b, const std::stop_token& stop) {
+Matching best_reading(const Circuit& a, const Circuit& b, const Interfaces& interfaces, const std::stop_token& stop) {
   const auto merit = [](const std::vector<Row>& rows) {
     return std::pair(std::ranges::find_if(rows, is_finding, &Row::verdict) - rows.begin(), -finding_count(rows));
   };
   Matching best;
   for (size_t reading = 0;; ++reading) {
-    Matcher matcher(a, b, reading, stop);
+    Matcher matcher(a, b, interfaces, reading, stop);
     std::vector<Row> rows = matcher.run();
-    if (finding_count(rows) == 0) return {std::move(rows)};
-    if (reading == 0 || merit(rows) > merit(best.rows)) best = {std::move(rows), matcher.doubts(kMostRetries), reading};
+    if (finding_count(rows) == 0) return {std::move(rows), matcher.ports()};
+    if (reading == 0 || merit(rows) > merit(best.rows)) best = {std::move(rows), matcher.ports(), matcher.doubts(kMostRetries), reading};
     if (!matcher.has_further_reading()) return best;
   }
 }
 
 // One difference can make two similar branches change places, and so look like several.
-std::vector<Row> best_matching(const Circuit& a, const Circuit& b, const std::stop_token& stop) {
+Matching best_matching(const Circuit& a, const Circuit& b, const Interfaces& interfaces, const std::stop_token& stop) {
   constexpr size_t kMostNodesRetried = 40'000;
-  Matching best = best_reading(a, b, stop);
+  Matching best = best_reading(a, b, interfaces, stop);
   std::vector<NodeId> overruled;
   size_t retries = std::min(kMostRetries, kMostNodesRetried / (1 + a.live.size() + b.live.size()));
   for (size_t next = 0; next < best.doubts.size() && retries > 0 && finding_count(best.rows) > 1; --retries) {
     overruled.push_back(best.doubts[next++]);
-    Matcher matcher(a, b, best.reading, stop, overruled);
+    Matcher matcher(a, b, interfaces, best.reading, stop, overruled);
     std::vector<Row> rows = matcher.run();
     if (finding_count(rows) < finding_count(best.rows)) {
-      best = {std::move(rows), matcher.doubts(kMostRetries), best.reading};
+      best = {std::move(rows), matcher.ports(), matcher.doubts(kMostRetries), best.reading};
       next = 0;
     } else {
       overruled.pop_back();
     }
   }
-  return std::move(best.rows);
+  return best;
 }
 
 }  // namespace
 
-std::vector<Row> best_rows(const Inference& a, const Inference& b, const std::stop_token& stop) {
+Comparison best_comparison(const Inference& a, const Inference& b, const std::stop_token& stop) {
   const bool opens_bodies = control_flow_of(*a.model) == control_flow_of(*b.model);
-  std::vector<Row> best;
+  const Interfaces interfaces(a, b);
+  Comparison best;
   // The plain reading pairs more layers, so the respelled one counts only where it explains findings away.
   for (const bool respells : {false, true}) {
     const Circuit first = circuit_of(a, opens_bodies, stop, respells);
     const Circuit second = circuit_of(b, opens_bodies, stop, respells);
     if (respells && !first.respelled && !second.respelled) break;
-    std::vector<Row> rows = tidy_rows(best_matching(first, second, stop), first, second);
-    if (!respells || finding_count(rows) < finding_count(best)) best = std::move(rows);
-    if (finding_count(best) == 0) break;
+    Matching matching = best_matching(first, second, interfaces, stop);
+    std::vector<Row> rows = tidy_rows(std::move(matching.rows), first, second);
+    if (!respells || finding_count(rows) < finding_count(best.rows)) best = {std::move(matching.ports), std::move(rows)};
+    if (finding_count(best.rows) == 0) break;
   }
   return best;
 }

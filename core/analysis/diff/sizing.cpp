@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/analysis/accepts.h"
-#include "core/analysis/diff/arrangement.h"
+#include "core/analysis/diff/ports.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -66,9 +66,19 @@ Alignment align(const Shape& a, const Shape& b) {
 std::vector<std::pair<Dim, Dim>> sizes_to_equate(const std::array<OpenInputs, 2>& both) {
   constexpr size_t kMostRivals = 64;
   std::vector<std::pair<Dim, Dim>> equal;
-  std::vector<size_t> open(both[1].shapes.size());
-  for (size_t i = 0; i < open.size(); ++i) open[i] = i;
-  for (const std::optional<Shape>& own : both[0].shapes) {
+  const Namesakes namesakes = namesakes_of(*both[0].inference.model, *both[1].inference.model, &Graph::inputs);
+  std::vector<size_t> open;
+  for (size_t i = 0; i < both[1].shapes.size(); ++i) {
+    if (!namesakes[1][i]) open.push_back(i);
+  }
+  for (size_t input = 0; input < both[0].shapes.size(); ++input) {
+    const std::optional<Shape>& own = both[0].shapes[input];
+    if (const std::optional<size_t> namesake = namesakes[0][input]) {
+      const std::optional<Shape>& other = both[1].shapes[*namesake];
+      const Alignment named = own && other ? align(*own, *other) : Alignment{};
+      equal.insert(equal.end(), named.equal.begin(), named.equal.end());
+      continue;
+    }
     Alignment best;
     size_t place = 0;
     for (size_t i = 0; own && i < std::min(open.size(), kMostRivals); ++i) {
@@ -76,7 +86,7 @@ std::vector<std::pair<Dim, Dim>> sizes_to_equate(const std::array<OpenInputs, 2>
       const Alignment next = other ? align(*own, *other) : Alignment{};
       if (next.score > best.score) std::tie(best, place) = std::pair(next, i);
     }
-    if (open.empty()) break;
+    if (open.empty()) continue;
     equal.insert(equal.end(), best.equal.begin(), best.equal.end());
     open.erase(open.begin() + static_cast<ptrdiff_t>(place));
   }
