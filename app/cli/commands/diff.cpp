@@ -3,6 +3,7 @@
 #include <array>
 #include <ostream>
 
+#include "app/cli/entry_points.h"
 #include "app/cli/json.h"
 #include "app/cli/model_arguments.h"
 #include "app/cli/text_table.h"
@@ -14,10 +15,13 @@ namespace {
 
 using ModelPair = std::array<std::shared_ptr<const Model>, 2>;
 // Input types go to whichever models are DL4J's. If neither is, the first refuses them.
-ModelPair read_pair(const Arguments& arguments) {
-  const ReadOptions plain{.keep_attributes = false};
-  ModelPair models = {read_model(arguments.operands[0], plain), read_model(arguments.operands[1], plain)};
-  const ReadOptions typed{.input_types = arguments.values("input-type"), .keep_attributes = false};
+ModelPair read_pair(const Arguments& arguments, const EntryPointPair& entry_points = {}) {
+  ModelPair models;
+  for (size_t side = 0; side < 2; ++side)
+    models[side] = read_model(arguments.operands[side],
+                              {.keep_attributes = false, .keep_settings = true, .entry_point = entry_points[side]});
+  const ReadOptions typed{
+      .input_types = arguments.values("input-type"), .keep_attributes = false, .keep_settings = true};
   for (size_t side = 0; side < 2 && !typed.input_types.empty(); ++side) {
     if (models[side]->format == "dl4j" || models[1 - side]->format != "dl4j")
       models[side] = read_model(arguments.operands[side], typed);
@@ -39,12 +43,29 @@ Json diff_row_json(const diff::Row& row, const ModelPair& models) {
   return entry;
 }
 
+Json port_pair_json(const diff::PortPair& pair) {
+  const auto port = [](const std::optional<diff::PortOfModel>& own) {
+    if (!own) return Json();
+    return Json{{"name", own->name}, {"index", own->place}, {"shape", own->shape}, {"unused", own->unused}};
+  };
+  Json entry{{"a", port(pair.a)}, {"b", port(pair.b)}};
+  if (!pair.a || !pair.b) return entry;
+  entry["paired_by"] = pair.by_name ? "name" : "structure";
+  entry["layout"] = diff::name_of(pair.layout);
+  if (!pair.order.empty()) entry["permutation"] = pair.order;
+  entry["reordered"] = pair.reordered;
+  return entry;
+}
+
 void print_diff_json(std::ostream& out, const diff::Comparison& comparison, const ModelPair& models) {
   Json report{{"same", comparison.same()},
               {"first_divergence", nullptr},
               {"summary", comparison.summary},
               {"notes", comparison.notes}};
-  for (const char* list : {"pairs", "unpaired", "unchecked", "seen_through"}) report[list] = Json::array();
+  for (const char* list : {"inputs", "outputs", "pairs", "unpaired", "unchecked", "seen_through"})
+    report[list] = Json::array();
+  for (const diff::PortPair& pair : comparison.ports)
+    report[pair.kind == diff::PortPair::Kind::kInput ? "inputs" : "outputs"].push_back(port_pair_json(pair));
   for (const diff::Row& row : comparison.rows) {
     using enum diff::Verdict;
     const char* list = row.verdict == kUnpaired      ? "unpaired"
@@ -55,7 +76,7 @@ void print_diff_json(std::ostream& out, const diff::Comparison& comparison, cons
   }
   if (comparison.first_divergence) {
     diff::Row row = comparison.rows[*comparison.first_divergence];
-    if (row.verdict == diff::Verdict::kUnpaired) (row.a == kNoLayer ? row.a : row.b) = row.near;
+    if (row.near != kNoLayer) (row.a == kNoLayer ? row.a : row.b) = row.near;
     report["first_divergence"] = diff_row_json(row, models);
     report["first_divergence"]["why"] = comparison.summary;
   }
@@ -69,6 +90,17 @@ std::string diff_remark(const diff::Row& row) {
     parts.push_back(fmt::format("{}: {} against {}", each.attribute, each.a, each.b));
   if (!row.note.empty()) parts.push_back(row.note);
   return join(parts, "; ");
+}
+
+void print_port_pairs(std::ostream& out, const std::vector<diff::PortPair>& pairs) {
+  std::vector<TextRow> table{{"", "first model", "second model", ""}};
+  for (const diff::PortPair& pair : pairs) {
+    table.push_back({pair.kind == diff::PortPair::Kind::kInput ? "input" : "output",
+                     pair.a ? diff::describe(*pair.a) : "-", pair.b ? diff::describe(*pair.b) : "-",
+                     diff::remark_on(pair)});
+  }
+  write_aligned(out, table);
+  out << '\n';
 }
 
 void print_diff(std::ostream& out, const diff::Comparison& comparison, const ModelPair& models, bool all) {
@@ -85,13 +117,24 @@ void print_diff(std::ostream& out, const diff::Comparison& comparison, const Mod
     write_aligned(out, table);
     out << '\n';
   }
+  print_port_pairs(out, comparison.ports);
   for (const std::string& note : comparison.notes) out << printable(note) << '\n';
 }
 
 int run_diff(const Arguments& arguments, const Console& console) {
-  const ModelPair models = read_pair(arguments);
-  const std::array<Bindings, 2> bindings = bindings_for_pair(arguments, *models[0], *models[1]);
-  const diff::Comparison comparison = diff::compare(infer(models[0], bindings[0]), infer(models[1], bindings[1]));
+  const ModelPair defaults = read_pair(arguments);
+  ModelPair models;
+  diff::Comparison comparison;
+  std::vector<EntryPointPair> compared;
+  for (const EntryPointPair& entry_points : entry_points_to_compare(arguments, *defaults[0], *defaults[1])) {
+    models = entry_points == EntryPointPair{} ? defaults : read_pair(arguments, entry_points);
+    const std::array<Bindings, 2> bindings = bindings_for_pair(arguments, *models[0], *models[1]);
+    comparison = diff::compare(infer(models[0], bindings[0]), infer(models[1], bindings[1]));
+    compared.push_back(entry_points);
+    if (!comparison.same()) break;
+  }
+  for (std::string& note : entry_point_notes(compared, *defaults[0], *defaults[1]))
+    comparison.notes.push_back(std::move(note));
   if (arguments.has("json")) {
     print_diff_json(console.out, comparison, models);
   } else {

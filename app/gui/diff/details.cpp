@@ -134,6 +134,32 @@ void draw_layers(const Pair& pair, size_t row) {
   draw_table("In full", lines, {});
 }
 
+bool is_remarkable(const diff::PortPair& pair) {
+  return !pair.a || !pair.b || pair.reordered || pair.a->unused || pair.b->unused;
+}
+
+void draw_port_pairs(const std::vector<diff::PortPair>& pairs) {
+  constexpr size_t kMostShown = 40;
+  ui::heading("Inputs and outputs");
+  size_t shown = 0;
+  for (size_t i = 0; i < pairs.size() && shown < 2 * kMostShown; ++i) {
+    const diff::PortPair& pair = pairs[i];
+    if (shown >= kMostShown && !is_remarkable(pair)) continue;
+    ++shown;
+    const ui::ScopedId id(static_cast<int>(i));
+    const Line line{pair.kind == diff::PortPair::Kind::kInput ? "input" : "output",
+                    {pair.a ? diff::describe(*pair.a) : "none", pair.b ? diff::describe(*pair.b) : "none"}};
+    if (ImGui::BeginTable("Ports", 3, ImGuiTableFlags_SizingStretchSame)) {
+      ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, ui::text_width("output"));
+      draw_line(line, ui::muted(), {});
+      ImGui::EndTable();
+    }
+    ui::paragraph(diff::remark_on(pair), is_remarkable(pair) ? ui::TextStyle{ui::colors().warning} : ui::muted());
+  }
+  if (shown < pairs.size())
+    ui::paragraph(fmt::format("And {} more, which the copied report lists.", pairs.size() - shown), ui::muted());
+}
+
 }  // namespace
 
 void draw_details(const Pair& pair, const View& view, const ui::Rect& area, Host& host) {
@@ -146,6 +172,7 @@ void draw_details(const Pair& pair, const View& view, const ui::Rect& area, Host
   } else {
     ui::paragraph("Select a row to see both layers.", ui::muted());
   }
+  draw_port_pairs(pair.comparison.ports);
   ui::heading("About this comparison");
   for (const std::string& note : pair.comparison.notes) ui::paragraph(printable(note), ui::muted());
 }

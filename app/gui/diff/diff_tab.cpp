@@ -25,6 +25,7 @@ std::string report_of(const Pair& pair) {
     report +=
         printable(diff::describe(pair.comparison.rows[row], pair.sides[0]->model(), pair.sides[1]->model())) + "\n";
   }
+  for (const diff::PortPair& ports : pair.comparison.ports) report += printable(diff::describe(ports)) + "\n";
   for (const std::string& note : pair.comparison.notes) report += printable(note) + "\n";
   return report;
 }

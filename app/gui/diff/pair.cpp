@@ -1,5 +1,6 @@
 #include "app/gui/diff/pair.h"
 
+#include "app/cli/entry_points.h"
 #include "app/cli/model_arguments.h"
 #include "app/gui/titles.h"
 
@@ -7,7 +8,7 @@ namespace shapescope::gui::comparing {
 namespace {
 
 std::shared_ptr<const OpenedModel> open_model(const Source& source, const std::stop_token& stop) {
-  const ReadOptions options{.keep_attributes = false, .stop = stop};
+  const ReadOptions options{.keep_attributes = false, .keep_settings = true, .stop = stop};
   const auto model = read_source(source, options);
   Inference inference = infer(model, {}, {}, stop);
   InputRoles roles = roles_of_inputs(*model, AxisRoles(inference));
@@ -27,6 +28,9 @@ std::shared_ptr<const OpenedModel> at_sizes(std::shared_ptr<const OpenedModel> o
 void compare_sides(Pair& pair, const PairBindings& bindings, const std::stop_token& stop) {
   for (size_t side = 0; side < 2; ++side) pair.sides[side] = at_sizes(pair.sides[side], bindings[side], stop);
   pair.comparison = diff::compare(pair.sides[0]->inference, pair.sides[1]->inference, stop);
+  const cli::EntryPointPair compared{pair.sides[0]->source.entry_point, pair.sides[1]->source.entry_point};
+  for (std::string& note : cli::entry_point_notes({&compared, 1}, pair.sides[0]->model(), pair.sides[1]->model()))
+    pair.comparison.notes.push_back(std::move(note));
   for (size_t row = 0; row < pair.comparison.rows.size(); ++row) {
     if (diff::is_finding(pair.comparison.rows[row].verdict)) pair.findings.push_back(row);
   }
@@ -117,8 +121,19 @@ void PairLoader::load(const cli::Arguments& flags) {
             });
         }
         if (!loaded.pair.complete()) return loaded;
-        if (!flags.options.empty())
-          attempt([&] { bindings = cli::bindings_for_pair(flags, sides[0]->model(), sides[1]->model()); });
+        if (!flags.options.empty()) {
+          attempt([&] {
+            const cli::EntryPointPair chosen =
+                cli::entry_points_to_compare(flags, sides[0]->model(), sides[1]->model())[0];
+            for (size_t side = 0; side < 2; ++side) {
+              if (chosen[side].empty()) continue;
+              Source source = sides[side]->source;
+              source.entry_point = chosen[side];
+              sides[side] = open_model(source, stop);
+            }
+            bindings = cli::bindings_for_pair(flags, sides[0]->model(), sides[1]->model());
+          });
+        }
         compare_sides(loaded.pair, bindings, stop);
         return loaded;
       },

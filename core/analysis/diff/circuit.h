@@ -28,8 +28,8 @@ struct Wire {
   Sizes sizes;
   Integers axes;  // the new order, or the axes that the weights vary along
   Affine affine;
-  bool scales = false;            // whether the weights multiply, or only add
-  std::optional<double> epsilon;  // of a batch normalization; 0 if it is not stated
+  bool scales = false;                                    // whether the weights multiply, or only add
+  std::optional<double> epsilon;                          // of a batch normalization; 0 if it is not stated
   std::shared_ptr<const std::vector<Affine>> by_element;  // what the weights do, if they are a short constant
 
   // The circuit sets these.
@@ -158,9 +158,9 @@ struct Circuit {
   std::vector<Node> nodes;                   // in execution order
   std::vector<NodeId> live;                  // the inputs, and the nodes that reach an output
   std::vector<std::vector<NodeId>> readers;  // the live ones, by output wire
-  std::vector<NodeId> outputs;  // by place; kNoNode for the label of a classifier
-  std::vector<std::vector<Stated>> stated;  // by node
-  std::set<ElementType> stored_types;  // of its inputs and weights
+  std::vector<NodeId> outputs;               // by place; kNoNode for the label of a classifier
+  std::vector<std::vector<Stated>> stated;   // by node
+  std::set<ElementType> stored_types;        // of its inputs and weights
   // By layer. One that carries data and ends up in no pair is seen through, for this reason.
   std::vector<std::optional<std::string>> asides;
   bool coarse = false;     // some constants were rounded to 16 bits or fewer

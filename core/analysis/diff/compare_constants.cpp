@@ -41,7 +41,8 @@ bool same_affine(const Affine& a, const Affine& b, bool coarse) {
 }
 
 // What the whole wire does to each element, with the scalings that have gone into the activations at its ends.
-std::vector<Affine> composed(const std::vector<Scaling>& scalings, const Node& source, const Node& reader, size_t count) {
+std::vector<Affine> composed(const std::vector<Scaling>& scalings, const Node& source, const Node& reader,
+                             size_t count) {
   std::vector<Affine> all(count, source.curve ? source.curve->after : Affine{});
   for (size_t i = 0; i < count; ++i) {
     for (const Scaling& scaling : scalings) all[i] = all[i].then(scaling.by_element[i % scaling.by_element.size()]);
@@ -89,7 +90,8 @@ std::optional<Row> compare_constants(const Halves& halves, size_t place, bool ma
 
   const bool coarse = halves[0].circuit.coarse || halves[1].circuit.coarse;
   const auto agree = [&](const std::vector<Affine>& a, const std::vector<Affine>& b) {
-    return std::ranges::equal(a, b, [&](const Affine& own, const Affine& other) { return same_affine(own, other, coarse); });
+    return std::ranges::equal(a, b,
+                              [&](const Affine& own, const Affine& other) { return same_affine(own, other, coarse); });
   };
   std::array<std::vector<Affine>, 2> whole;
   for (size_t side = 0; aligned && side < 2; ++side) {
@@ -98,7 +100,9 @@ std::optional<Row> compare_constants(const Halves& halves, size_t place, bool ma
   }
   if (aligned && agree(whole[0], whole[1])) return std::nullopt;
   if (!same_form) {
-    return Row{scalings[0].back().layer, scalings[1].back().layer, Verdict::kDiffers,
+    return Row{scalings[0].back().layer,
+               scalings[1].back().layer,
+               Verdict::kDiffers,
                {difference_between(whole[0], whole[1], coarse)}};
   }
   for (size_t i = 0; i < scalings[0].size(); ++i) {
@@ -107,7 +111,8 @@ std::optional<Row> compare_constants(const Halves& halves, size_t place, bool ma
     for (size_t side = 0; scalings[0][i].along != scalings[1][i].along && side < 2; ++side)
       std::ranges::sort(own[side], {}, [](const Affine& each) { return std::pair(each.scale, each.shift); });
     if (!agree(own[0], own[1]))
-      return Row{scalings[0][i].layer, scalings[1][i].layer, Verdict::kDiffers, {difference_between(own[0], own[1], coarse)}};
+      return Row{
+          scalings[0][i].layer, scalings[1][i].layer, Verdict::kDiffers, {difference_between(own[0], own[1], coarse)}};
   }
   return std::nullopt;
 }

@@ -87,7 +87,12 @@ std::string result_sizes(const Node& node) {
 class NodeComparison {
  public:
   NodeComparison(const Halves& halves, uint64_t name, Layouts layouts)
-      : halves_(halves), a_(halves[0].node), b_(halves[1].node), name_(name), layouts_(layouts), row_{a_.layer, b_.layer} {
+      : halves_(halves),
+        a_(halves[0].node),
+        b_(halves[1].node),
+        name_(name),
+        layouts_(layouts),
+        row_{a_.layer, b_.layer} {
     const auto is_arranged = [](const Half& half) {
       return std::ranges::all_of(half.arrivals, [](const Arrival& arrival) { return arrival.arrangement.has_value(); });
     };
@@ -438,7 +443,9 @@ class NodeComparison {
 
 }  // namespace
 
-PairOutcome compare_nodes(const Halves& halves, uint64_t name, Layouts layouts) { return NodeComparison(halves, name, layouts).run(); }
+PairOutcome compare_nodes(const Halves& halves, uint64_t name, Layouts layouts) {
+  return NodeComparison(halves, name, layouts).run();
+}
 
 std::optional<std::array<Arrangement, 2>> arrange_by_size(const Sizes& a, const Sizes& b, uint64_t name) {
   if (!a || !b) return std::nullopt;

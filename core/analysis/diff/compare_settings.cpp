@@ -1,4 +1,5 @@
-// Compares what two paired nodes do not show of their layers. Nothing here may pass for the same unless it was seen to be.
+// Compares what two paired nodes do not show of their layers. Nothing here may pass for the same unless it was seen to
+// be.
 #include <cmath>
 #include <map>
 
@@ -51,7 +52,8 @@ class SettingsComparison {
     if (circuits_[0]->model->format == circuits_[1]->model->format) {
       compare_recipes();
       const auto op = [&](size_t side, const Stated& layer) { return op_of(side, layer); };
-      pair_off([&](size_t side, const Stated& layer) { return op(side, layer) + '\0' + key_of(layer.settings, false); });
+      pair_off(
+          [&](size_t side, const Stated& layer) { return op(side, layer) + '\0' + key_of(layer.settings, false); });
       pair_off(op);
       // An optimizer may have fused one of the two with what follows it.
       for (Layers& layers : open_) std::erase_if(layers, std::not_fn(goes_beyond_steps));
@@ -109,7 +111,8 @@ class SettingsComparison {
         if (theirs ? same_setting(setting.value, *theirs, coarse_) : !beyond) continue;
         if (setting.role == LayerSetting::Role::kPrecision && circuits_[0]->stored_types != circuits_[1]->stored_types)
           continue;
-        Difference difference{inner_name(layers[side], side) + setting.name, setting.value, theirs.value_or("left out")};
+        Difference difference{inner_name(layers[side], side) + setting.name, setting.value,
+                              theirs.value_or("left out")};
         if (side == 1) std::swap(difference.a, difference.b);
         for (std::string* value : {&difference.a, &difference.b}) *value = value->empty() ? "none" : *value;
         found.may_repeat = found.may_repeat && !beyond;
@@ -188,7 +191,8 @@ std::vector<Difference> compare_properties(const Node& a, const Node& b, bool co
       if (holds_weights && own.value != "computed" && theirs != "computed") continue;
       if (same_setting(own.value, theirs, coarse)) continue;
       const auto said = [&](const std::string& value) { return holds_weights && value.empty() ? "a constant" : value; };
-      Difference& difference = differences.emplace_back(Difference{own.name, said(own.value), in_both ? said(theirs) : "left out"});
+      Difference& difference =
+          differences.emplace_back(Difference{own.name, said(own.value), in_both ? said(theirs) : "left out"});
       if (reversed) std::swap(difference.a, difference.b);
     }
   }

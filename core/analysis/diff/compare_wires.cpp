@@ -231,7 +231,8 @@ std::vector<Row> compare_curves(const Halves& halves) {
   }
   if (!left.curve->knees.empty() && !right.curve->knees.empty() && left.curve->knees != right.curve->knees) {
     const Difference bounds{"bounds", setting_text(left.curve->knees), setting_text(right.curve->knees)};
-    if (same_function(*left.curve, *right.curve, coarse)) return {{left.layer, right.layer, Verdict::kDiffers, {bounds}}};
+    if (same_function(*left.curve, *right.curve, coarse))
+      return {{left.layer, right.layer, Verdict::kDiffers, {bounds}}};
   }
   const auto at_one = [](const Node& node) {
     return fmt::format("{}, which gives {:.5g} for -1 and {:.5g} for 1", node.curve->name, (*node.curve)(-1),

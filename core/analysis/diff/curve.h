@@ -28,7 +28,7 @@ struct Curve {
   Affine before;
   Function core;
   Affine after;
-  std::string name;  // of the whole; "leaky_relu(0.2)"
+  std::string name;           // of the whole; "leaky_relu(0.2)"
   std::vector<double> knees;  // where the core may bend or jump
 
   double operator()(double x) const { return after(core(before(x))); }

@@ -56,7 +56,8 @@ std::string agreement(const Comparison& comparison) {
   sentence += ".";
   for (const auto& [kind, noun] : {std::pair(PortPair::Kind::kInput, "inputs"), {PortPair::Kind::kOutput, "outputs"}}) {
     const auto is_reordered = [own = kind](const PortPair& pair) { return pair.kind == own && pair.reordered; };
-    if (std::ranges::any_of(comparison.ports, is_reordered)) sentence += fmt::format(" The {} are in another order.", noun);
+    if (std::ranges::any_of(comparison.ports, is_reordered))
+      sentence += fmt::format(" The {} are in another order.", noun);
   }
   return sentence;
 }
@@ -72,7 +73,8 @@ std::string_view name_of(Verdict verdict) {
 Comparison compare(const Inference& a, const Inference& b, const std::stop_token& stop) {
   for (const Inference* each : {&a, &b}) {
     if (each->model->main().inputs.empty() && each->model->main().outputs.empty())
-      fail("the {} model has no inputs and no outputs, so it computes nothing to compare", each == &a ? "first" : "second");
+      fail("the {} model has no inputs and no outputs, so it computes nothing to compare",
+           each == &a ? "first" : "second");
   }
   const Sizing sizing = settle_sizes(a, b, stop);
   const Inference& sized_a = sizing.inferences[0] ? *sizing.inferences[0] : a;
@@ -83,8 +85,7 @@ Comparison compare(const Inference& a, const Inference& b, const std::stop_token
   comparison.first_divergence = first_cause(rows, sized_a, sized_b);
   comparison.summary =
       comparison.same() ? agreement(comparison) : describe(rows[*comparison.first_divergence], *a.model, *b.model);
-  const auto assumed =
-      std::ranges::count_if(rows, &Row::assumed);
+  const auto assumed = std::ranges::count_if(rows, &Row::assumed);
   if (assumed > 0)
     comparison.notes.push_back(
         fmt::format("For {}, a scaling or a bias that only one model shows is taken to be in the other's weights.",
@@ -100,7 +101,8 @@ std::string describe(const Row& row, const Model& a, const Model& b) {
   if (row.a == kNoLayer && row.b == kNoLayer && row.verdict == Verdict::kUnpaired)
     return fmt::format("One model has no counterpart for {}.", row.note);
   const bool is_alone = (row.a == kNoLayer) != (row.b == kNoLayer);
-  if (row.verdict == Verdict::kUnpaired || row.verdict == Verdict::kSeenThrough || (row.verdict == Verdict::kUnchecked && is_alone)) {
+  if (row.verdict == Verdict::kUnpaired || row.verdict == Verdict::kSeenThrough ||
+      (row.verdict == Verdict::kUnchecked && is_alone)) {
     const bool in_first = row.a != kNoLayer;
     const std::string layer = fmt::format("{} of the {} model", titled(in_first ? a : b, in_first ? row.a : row.b),
                                           in_first ? "first" : "second");

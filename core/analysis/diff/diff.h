@@ -54,7 +54,7 @@ struct PortOfModel {
 struct PortPair {
   enum class Kind : uint8_t { kInput, kOutput };
   enum class Layout : uint8_t {
-    kUnknown,     // their shapes are not known, or have parted
+    kUnknown,  // their shapes are not known, or have parted
     kSame,
     kTransposed,  // by `order`
     kReshaped,    // another shape, with the elements in the same order
@@ -71,6 +71,8 @@ struct PortPair {
 
 // "unknown", "same", "transposed", "reshaped", "rearranged".
 std::string_view name_of(PortPair::Layout layout);
+// "image 1×3×224×224".
+std::string describe(const PortOfModel& port);
 // How they were paired, and in what layout: "paired by name; same layout".
 std::string remark_on(const PortPair& pair);
 // A sentence with both names and shapes, and the remark.

@@ -166,7 +166,8 @@ bool Lowering::lower_concat(int64_t axis, bool new_axis) {
     const Tensor& part = inference_.tensor(input(place));
     const Integers own = without_ones(sizes_of(part).value_or(Integers{}));
     const std::string shape = own.size() > 1 ? fmt::format(" ({})", shape_text(part)) : "";
-    circuit_.nodes.back().properties.push_back(constant_property(fmt::format("input {}{}", place + 1, shape), input(place)));
+    circuit_.nodes.back().properties.push_back(
+        constant_property(fmt::format("input {}{}", place + 1, shape), input(place)));
   }
   return true;
 }

@@ -124,7 +124,9 @@ bool Lowering::lower_attention(const Attending& attending) {
   if (attending.additive && learns_scale && sizes_of(inference_.tensor(input(scale))) != Integers{keys[3]})
     return false;
   WireId scores = attending.additive ? additive_scores(parts[0], parts[1], learns_scale) : multiply(parts[0], parts[1]);
-  circuit_.nodes[circuit_.wires[scores].node].states_scaling = attending.scale == 1 && !learns_scale && !attending.additive;
+  const auto is_unscaled = [&](WireId wire) { return arrive(circuit_, wire, {}).affine.is_identity(); };
+  circuit_.nodes[circuit_.wires[scores].node].states_scaling =
+      attending.scale == 1 && !learns_scale && !attending.additive && is_unscaled(parts[0]) && is_unscaled(parts[1]);
   if (learns_scale && !attending.additive) scores = weigh(scores, {}, true);
   scores = apply(scores, {attending.scale != 0 ? attending.scale : 1 / std::sqrt(static_cast<double>(keys[3]))});
   const std::optional<WireId> masked = with_masks(scores, attending);

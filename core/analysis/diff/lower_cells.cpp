@@ -24,7 +24,8 @@ std::optional<Affine> affine_with(std::string_view function, double number, bool
 }
 
 // Null unless every element is a number.
-std::shared_ptr<const std::vector<Affine>> affines_with(std::string_view function, const Tensor& constant, bool constant_first) {
+std::shared_ptr<const std::vector<Affine>> affines_with(std::string_view function, const Tensor& constant,
+                                                        bool constant_first) {
   if (!constant.elements || constant.elements->empty()) return nullptr;
   std::vector<Affine> affines;
   for (const Scalar& element : *constant.elements) {
@@ -213,11 +214,10 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
     }
     if (const BinaryFunction at = binary_function(function); at != nullptr && lone) {
       const Function core = [=, fixed = *lone](double x) { return constant_first ? at(fixed, x) : at(x, fixed); };
-      return bend(wire,
-                  {.core = core,
-                   .name = name_of_function(core, constant_first ? fmt::format("{}({:.4g}, x)", function, *lone)
-                                                                 : fmt::format("{}(x, {:.4g})", function, *lone)),
-                   .knees = {*lone}});
+      return bend(wire, {.core = core,
+                         .name = name_of_function(core, constant_first ? fmt::format("{}({:.4g}, x)", function, *lone)
+                                                                       : fmt::format("{}(x, {:.4g})", function, *lone)),
+                         .knees = {*lone}});
     }
   }
   Node node{.function = function, .layer = layer_, .operands = {wire}};
@@ -228,8 +228,9 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
   if (constant_first && !is_commutative(function)) node.properties.push_back({"first operand", "a constant"});
   // A constant with several axes has its elements in another order in another layout.
   const bool is_vector = without_ones(sizes).size() <= 1;
-  node.properties.push_back(lone ? Property{.name = "constant", .value = setting_text(*lone), .kind = Property::Kind::kConstant}
-                                 : constant_property(is_vector ? "constant" : fmt::format("constant {}", shape_from(sizes)), constant));
+  node.properties.push_back(
+      lone ? Property{.name = "constant", .value = setting_text(*lone), .kind = Property::Kind::kConstant}
+           : constant_property(is_vector ? "constant" : fmt::format("constant {}", shape_from(sizes)), constant));
   if ((function == "equal" || function == "not_equal") && (lone == 0 || lone == 1))
     node.on_truths = [fixed = *lone, equal = function == "equal"](double x) { return (x == fixed) == equal; };
   if (function == "and") node.on_truths = std::identity();

@@ -66,7 +66,8 @@ WireId Lowering::add_spanning(Node node) {
   Node earlier = circuit_.source_of(wire);
   const bool trims = earlier.transposed && node.kind == Node::Kind::kCrop && node.fill.empty();
   const bool has_own_padding = std::ranges::any_of(earlier.spans, pads);
-  const bool extends = earlier.kind == node.kind && earlier.function == node.function && earlier.fill == node.fill && same_resampling(earlier, node);
+  const bool extends = earlier.kind == node.kind && earlier.function == node.function && earlier.fill == node.fill &&
+                       same_resampling(earlier, node);
   const std::optional<Integers> axes = trims || extends ? circuit_.axes_at_origin(wire) : std::nullopt;
   Integers joint = axes ? *sizes_on(earlier.outputs[0]) : Integers{};
   const bool joins = axes && std::ranges::all_of(node.spans, [&](Span span) {
@@ -216,7 +217,8 @@ bool Lowering::lower_pad(const Pad& pad) {
   if (is_given && is_data(2)) return false;
   const double value = number(input(2)).value_or(pad.value);
   constexpr double kBelowAnyValue = -6e4;
-  if (is_given && value >= kBelowAnyValue) state({"padding value", setting_text(value), "0", LayerSetting::Role::kCarried});
+  if (is_given && value >= kBelowAnyValue)
+    state({"padding value", setting_text(value), "0", LayerSetting::Role::kCarried});
   give(crop(wire_of(input(0)), *spans,
             pad.mode != "constant"   ? pad.mode
             : value == 0             ? "zeros"

@@ -62,7 +62,7 @@ struct Lowering::Formula {
   ValueId root = kNoValue;
   ValueIds steps;  // by what they make
   std::vector<Term> terms{1};
-  std::vector<double> knees;  // the numbers that it compares with
+  std::vector<double> knees;     // the numbers that it compares with
   std::optional<Integers> axes;  // of its reductions
   double count = 1;              // of the cells along them
   bool weighted = false;         // weights count as 1 where they multiply, and 0 where they add
@@ -154,7 +154,8 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
         if (!lone && formula.axes && is_one_of(elementwise->function, {"equal", "where"})) lone = 0;
         const bool adds = elementwise->function == "add" || elementwise->function == "sub";
         formula.weighted = formula.weighted || !lone;
-        if (lone && !is_one_of(elementwise->function, {"add", "sub", "mul", "div", "pow"})) formula.knees.push_back(*lone);
+        if (lone && !is_one_of(elementwise->function, {"add", "sub", "mul", "div", "pow"}))
+          formula.knees.push_back(*lone);
         formula.terms.push_back({.constant = lone.value_or(adds ? 0 : 1)});
       }
       places.push_back(terms.contains(operand) ? terms.at(operand) : formula.terms.size() - 1);

@@ -271,7 +271,8 @@ bool Lowering::lower_along_axis(const AlongAxis& along) {
   const WireId wire = wire_of(input(0));
   if (along.with_later_axes && axes->size() == 1) {
     const size_t rank = input_sizes().size();
-    for (int64_t axis = counted_from_front(axes->front(), rank) + 1; axis < static_cast<int64_t>(rank); ++axis) axes->push_back(axis);
+    for (int64_t axis = counted_from_front(axes->front(), rank) + 1; axis < static_cast<int64_t>(rank); ++axis)
+      axes->push_back(axis);
   }
   // Further operands, such as the lengths of sequences.
   if (data_count() > 1) return false;

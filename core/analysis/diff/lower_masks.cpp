@@ -157,7 +157,8 @@ WireId Lowering::softmax(WireId wire, Integers axes) {
     if (masks.fixed == Truth::kUnknown) node.remark = "whether its mask has a fixed part cannot be told";
     if (masks.fixed != Truth::kUnknown)
       node.properties = {{"causal mask or fixed bias", masks.fixed == Truth::kYes ? "present" : "none"}};
-    if (!fixed.empty()) node.properties.push_back({fmt::format("fixed mask or bias of {} elements", fixed.size()), setting_text(fixed)});
+    if (!fixed.empty())
+      node.properties.push_back({fmt::format("fixed mask or bias of {} elements", fixed.size()), setting_text(fixed)});
   }
   std::ranges::sort(masks.list, {},
                     [](const Masks::Mask& mask) { return std::pair(std::ranges::count(mask.axes, -1), mask.wire); });
@@ -208,7 +209,9 @@ bool Lowering::lower_where() {
   const Node& source = circuit_.source_of(wire);
   if (!is_data(0) && inference_.tensor(input(0)).elements) {
     const Tensor& kept = inference_.tensor(input(0));
-    state({.name = "condition " + shape_text(kept), .value = setting_text(*kept.elements), .role = LayerSetting::Role::kCarried});
+    state({.name = "condition " + shape_text(kept),
+           .value = setting_text(*kept.elements),
+           .role = LayerSetting::Role::kCarried});
   }
   const std::optional<double> other = filling(input(3 - data));
   const Integers condition = sizes_of(inference_.tensor(input(0))).value_or(Integers{});

@@ -145,7 +145,8 @@ void Lowering::state_recipe(size_t index) {
   const bool only_regroups =
       family == Family::kReshaping && operation.as<Transpose>() == nullptr && operation.as<Pad>() == nullptr;
   if (only_regroups || (operation.as<Constant>() != nullptr && !is_known)) return;
-  const Role role = family == Family::kQuantization || operation.as<Cast>() != nullptr ? Role::kPrecision : Role::kCarried;
+  const Role role =
+      family == Family::kQuantization || operation.as<Cast>() != nullptr ? Role::kPrecision : Role::kCarried;
   recipe.push_back({.name = "operation", .value = std::string(operation.kind().name), .role = role});
   for (const Parameter& parameter : operation.parameters(inference_.operands_of(*step_)))
     recipe.push_back({.name = parameter.name, .value = parameter.value, .usual = "0", .role = role});
@@ -161,7 +162,8 @@ void Lowering::state_constant_results(GraphId graph) {
   for (size_t i = 0; i < body.outputs.size(); ++i) {
     const ValueId value = body.outputs[i];
     if (value == kNoValue) continue;
-    const std::optional<std::string> text = wires_[value] != kNoWire ? "computed" : constant_text(inference_.tensor(value));
+    const std::optional<std::string> text =
+        wires_[value] != kNoWire ? "computed" : constant_text(inference_.tensor(value));
     if (text) state({.name = fmt::format("result {} of {}", i + 1, body.name), .value = *text, .role = Role::kCarried});
   }
 }

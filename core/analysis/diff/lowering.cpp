@@ -42,7 +42,8 @@ Circuit Lowering::run() {
 
 void Lowering::lower_input(ValueId value) {
   WireId& wire = wires_[value] =
-      add({.kind = Node::Kind::kInput, .function = "input", .value = value, .place = circuit_.nodes.size()}, sizes_of(inference_.tensor(value)));
+      add({.kind = Node::Kind::kInput, .function = "input", .value = value, .place = circuit_.nodes.size()},
+          sizes_of(inference_.tensor(value)));
   const auto& declared = model_.values[value].declared;
   if (!respells_ || !declared || declared->pixel_scaling.size() < 2) return;
   const std::vector<LayerId>& layers = model_.main().layers;
@@ -63,7 +64,11 @@ void Lowering::lower_output(size_t place) {
   if (value == kNoValue) return;
   const Step* maker = made_[value].step;
   if (wires_[value] == kNoWire && maker != nullptr && maker->operation.as<coreml::Classify>() != nullptr) return;
-  Node node{.kind = Node::Kind::kOutput, .function = "output", .layer = model_.values[value].producer, .value = value, .place = place};
+  Node node{.kind = Node::Kind::kOutput,
+            .function = "output",
+            .layer = model_.values[value].producer,
+            .value = value,
+            .place = place};
   if (wires_[value] != kNoWire) {
     node.operands = {wires_[value]};
   } else {
@@ -131,13 +136,15 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
 
 bool Lowering::makes_only_constants() const {
   if (data_count() == 0) return true;
-  if (!step_->outputs.empty() && step_->outputs[0] != kNoValue && inference_.tensor(step_->outputs[0]).elements) return true;
+  if (!step_->outputs.empty() && step_->outputs[0] != kNoValue && inference_.tensor(step_->outputs[0]).elements)
+    return true;
   if (step_->operation.family() != Family::kConstant) return false;
   const auto reads_data = [&](const Argument& argument) {
     return argument.source == Argument::Source::kElements && is_data(argument.index);
   };
   const auto* fill = step_->operation.as<Fill>();
-  return fill != nullptr ? !reads_data(fill->shape) && !reads_data(fill->value) : step_->operation.as<Arange>() == nullptr;
+  return fill != nullptr ? !reads_data(fill->shape) && !reads_data(fill->value)
+                         : step_->operation.as<Arange>() == nullptr;
 }
 
 // A dropout whose third operand may say that it is training.

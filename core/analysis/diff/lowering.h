@@ -214,9 +214,9 @@ class Lowering {
   std::deque<ValueId> recent_values_;
   std::unordered_map<ValueId, WireId> implied_masks_;  // the tokens whose zeros are masked in a value
   size_t step_count_ = 0;
-  std::vector<Stated> stated_;  // by layer
+  std::vector<Stated> stated_;    // by layer
   std::vector<LayerId> lowered_;  // each after the layers inside it
-  bool in_open_body_ = false;  // of a loop, or of a branch that may go either way
+  bool in_open_body_ = false;     // of a loop, or of a branch that may go either way
 
   // The step at hand.
   const Step* step_ = nullptr;

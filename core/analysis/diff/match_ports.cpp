@@ -60,7 +60,10 @@ void Matcher::pair_input(NodeId a, NodeId b) {
   const Circuit& first = sides_[0].circuit;
   const Circuit& second = sides_[1].circuit;
   const auto differ = [&](Difference difference) {
-    report({shown_layer(first, first.nodes[a]), shown_layer(second, second.nodes[b]), Verdict::kDiffers, {std::move(difference)}});
+    report({shown_layer(first, first.nodes[a]),
+            shown_layer(second, second.nodes[b]),
+            Verdict::kDiffers,
+            {std::move(difference)}});
   };
   // Where only one scales its pixels, the other may have a layer for that, which the respelled circuits show.
   const std::array scalings = {pixel_scaling_of(first, a), pixel_scaling_of(second, b)};
@@ -128,7 +131,8 @@ std::vector<PortPair> Matcher::ports() const {
       const Node& node = own.circuit.nodes[id];
       if (is_input) return own.arrangements[node.outputs[0]];
       if (node.operands.empty()) return std::nullopt;
-      return arrive(own.circuit, node.operands[0], own.arrangements[own.circuit.wires[node.operands[0]].origin]).arrangement;
+      return arrive(own.circuit, node.operands[0], own.arrangements[own.circuit.wires[node.operands[0]].origin])
+          .arrangement;
     };
     const size_t first = pairs.size();
     Integers partners;
@@ -139,8 +143,9 @@ std::vector<PortPair> Matcher::ports() const {
       const NodeId b = a == kNoNode ? kNoNode : sides_[0].partners[a];
       const bool is_paired = b >= 0 && sides_[1].circuit.nodes[b].kind == sides_[0].circuit.nodes[a].kind;
       // A classifier's label has no node.
-      const std::optional<size_t> other =
-          is_paired ? sides_[1].circuit.nodes[b].place : a == kNoNode ? namesakes[0][place] : std::nullopt;
+      const std::optional<size_t> other = is_paired      ? sides_[1].circuit.nodes[b].place
+                                          : a == kNoNode ? namesakes[0][place]
+                                                         : std::nullopt;
       if (!other) continue;
       pair.b = interfaces_.port(1, kind, *other);
       pair.by_name = namesakes[0][place] == other;

@@ -38,7 +38,12 @@ WireId Matcher::Side::origin_of(WireId wire) const {
 
 Matcher::Matcher(const Circuit& a, const Circuit& b, const Interfaces& interfaces, size_t reading, std::stop_token stop,
                  std::vector<NodeId> overruled)
-    : sides_{Side(a, interfaces, 0), Side(b, interfaces, 1)}, interfaces_(interfaces), layouts_(interfaces.one_format() ? Layouts::kAlike : Layouts::kFormatsDiffer), reading_(reading), stop_(std::move(stop)), overruled_(std::move(overruled)) {
+    : sides_{Side(a, interfaces, 0), Side(b, interfaces, 1)},
+      interfaces_(interfaces),
+      layouts_(interfaces.one_format() ? Layouts::kAlike : Layouts::kFormatsDiffer),
+      reading_(reading),
+      stop_(std::move(stop)),
+      overruled_(std::move(overruled)) {
   for (size_t side = 0; side < 2; ++side) {
     for (const std::vector<NodeId>& readers : sides_[side].circuit.readers) readers_[side].push_back({readers});
   }
@@ -68,7 +73,8 @@ void Matcher::settle(size_t position) {
   const NodeId id = sides_[0].circuit.live[position];
   if (!sides_[0].is_open(id)) return;
   const bool is_output = sides_[0].circuit.nodes[id].kind == Node::Kind::kOutput;
-  if (const std::optional<Candidate> candidate = is_output ? choose_output(position) : choose(position)) return pair(id, *candidate);
+  if (const std::optional<Candidate> candidate = is_output ? choose_output(position) : choose(position))
+    return pair(id, *candidate);
   // Of several operands, the latest is the main path and the others are shortcuts.
   const Circuit& circuit = sides_[0].circuit;
   const std::vector<WireId>& operands = circuit.nodes[id].operands;
@@ -120,11 +126,13 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
   // Namesakes are paired even where the two models have parted, which is reported there.
   const bool has_parted = own.kind == Node::Kind::kOutput && !crossed.empty() &&
                           (sides_[0].partners[first.wires[own.operands[0]].node] < 0 ||
-                           sides_[1].partners[second.wires[other.operands[0]].node] < 0) && finding_count_ > 0;
+                           sides_[1].partners[second.wires[other.operands[0]].node] < 0) &&
+                          finding_count_ > 0;
   if (!crossed.empty() && own.kind == Node::Kind::kOutput) {
     const Difference source{fmt::format("what the output {} holds", first.model->values[own.value].name),
                             name_of_source(first, own.operands[0]), name_of_source(second, other.operands[0])};
-    if (!has_parted) report({own.layer, other.layer, Verdict::kDiffers, {source}, "the two come from layers that are no pair"});
+    if (!has_parted)
+      report({own.layer, other.layer, Verdict::kDiffers, {source}, "the two come from layers that are no pair"});
   } else if (!crossed.empty()) {
     const size_t place = crossed[0];
     report({own.layer,
@@ -267,7 +275,8 @@ void Matcher::drop_repeated_findings() {
   }
   std::vector<Row> kept;
   for (size_t i = 0; i < rows_.size(); ++i) {
-    if (!may_repeat(i) || (!blamed[0].contains(rows_[i].a) && !blamed[1].contains(rows_[i].b))) kept.push_back(std::move(rows_[i]));
+    if (!may_repeat(i) || (!blamed[0].contains(rows_[i].a) && !blamed[1].contains(rows_[i].b)))
+      kept.push_back(std::move(rows_[i]));
   }
   rows_ = std::move(kept);
 }

@@ -13,7 +13,8 @@ class Matcher {
  public:
   // Where sizes leave it open how two inputs' axes correspond, `reading` picks among the possibilities.
   // The `overruled` nodes of the first circuit get their second-best choice.
-  Matcher(const Circuit& a, const Circuit& b, const Interfaces& interfaces, size_t reading, std::stop_token stop, std::vector<NodeId> overruled = {});
+  Matcher(const Circuit& a, const Circuit& b, const Interfaces& interfaces, size_t reading, std::stop_token stop,
+          std::vector<NodeId> overruled = {});
 
   // Rows for the pairs and for the nodes left over. The same two layers may be in several.
   std::vector<Row> run();

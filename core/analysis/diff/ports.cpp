@@ -28,7 +28,8 @@ std::string bare_name(const Model& model, ValueId value) {
 Integers among_long_axes(const Integers& order, const Integers& sizes) {
   Integers shorter;
   for (const int64_t axis : order) {
-    if (sizes[axis] > 1) shorter.push_back(std::count_if(sizes.begin(), sizes.begin() + axis, [](int64_t size) { return size > 1; }));
+    if (sizes[axis] > 1)
+      shorter.push_back(std::count_if(sizes.begin(), sizes.begin() + axis, [](int64_t size) { return size > 1; }));
   }
   return shorter;
 }
@@ -43,7 +44,8 @@ bool has_equal_sizes(const Sizes& sizes) {
   return std::ranges::adjacent_find(sorted) != sorted.end();
 }
 
-// For each axis of `b`, the axis of `a` that holds the same. Nothing unless they differ only in the order of their axes.
+// For each axis of `b`, the axis of `a` that holds the same. Nothing unless they differ only in the order of their
+// axes.
 std::optional<Integers> order_between(const Arrangement& a, const Arrangement& b) {
   if (a.axes.size() != b.axes.size()) return std::nullopt;
   Integers order;
@@ -58,10 +60,6 @@ std::optional<Integers> order_between(const Arrangement& a, const Arrangement& b
   return order;
 }
 
-std::string port_text(const PortOfModel& port) {
-  return fmt::format("{} {}{}", port.name, port.shape, port.unused ? " (unused)" : "");
-}
-
 }  // namespace
 
 Namesakes namesakes_of(const Model& a, const Model& b, ValueIds Graph::* ports) {
@@ -69,7 +67,8 @@ Namesakes namesakes_of(const Model& a, const Model& b, ValueIds Graph::* ports) 
   const ValueIds& other = b.main().*ports;
   std::multimap<std::string, size_t> places;
   for (size_t i = 0; i < other.size(); ++i) places.emplace(bare_name(b, other[i]), i);
-  Namesakes namesakes = {std::vector<std::optional<size_t>>(own.size()), std::vector<std::optional<size_t>>(other.size())};
+  Namesakes namesakes = {std::vector<std::optional<size_t>>(own.size()),
+                         std::vector<std::optional<size_t>>(other.size())};
   std::vector<std::tuple<size_t, size_t, bool>> agreeing;
   for (size_t i = 0; i < own.size(); ++i) {
     const std::string name = bare_name(a, own[i]);
@@ -107,7 +106,8 @@ Interfaces::Interfaces(const Inference& a, const Inference& b)
     if (std::ranges::none_of(values, [&](ValueId value) { return has_equal_sizes(sizes_of(inference.tensor(value))); }))
       continue;
     const AxisRoles all(inference);
-    for (size_t i = 0; i < values.size(); ++i) roles[side][i].assign(all.of(values[i]).begin(), all.of(values[i]).end());
+    for (size_t i = 0; i < values.size(); ++i)
+      roles[side][i].assign(all.of(values[i]).begin(), all.of(values[i]).end());
   }
 }
 
@@ -138,9 +138,8 @@ std::vector<Integers> Interfaces::readings(size_t a, size_t b) const {
     }
   }
   const auto agreement = [&](const Integers& order) {
-    return std::ranges::count_if(plain, [&](int64_t i) {
-      return parts[1][i] != AxisRole::kNone && parts[1][i] == parts[0][order[i]];
-    });
+    return std::ranges::count_if(
+        plain, [&](int64_t i) { return parts[1][i] != AxisRole::kNone && parts[1][i] == parts[0][order[i]]; });
   };
   std::erase_if(orders, [&](const Integers& order) { return order != plain && agreement(order) <= agreement(plain); });
   std::ranges::reverse(orders);
@@ -151,7 +150,8 @@ PortOfModel Interfaces::port(size_t side, PortPair::Kind kind, size_t place) con
   const Model& model = *inferences[side]->model;
   const bool is_input = kind == PortPair::Kind::kInput;
   const ValueId value = (is_input ? model.main().inputs : model.main().outputs)[place];
-  return {place, callers_name(model, value), shape_text(inferences[side]->tensor(value)), is_input && !used[side][place]};
+  return {place, callers_name(model, value), shape_text(inferences[side]->tensor(value)),
+          is_input && !used[side][place]};
 }
 
 bool same_result(const Arrangement& a, const Arrangement& b, bool same_shape, Layouts layouts) {
@@ -175,7 +175,7 @@ void set_layout(PortPair& pair, const std::optional<Arrangement>& a, const std::
   if (!a || !b) return;
   const std::optional<Integers> order = order_between(*a, *b);
   if (order && !std::ranges::is_sorted(*order)) pair.order = *order;
-  pair.layout = order                                             ? (pair.order.empty() ? kSame : kTransposed)
+  pair.layout = order                                              ? (pair.order.empty() ? kSame : kTransposed)
                 : strands_of(*a) == strands_of(*b)                 ? kReshaped
                 : as_set(strands_of(*a)) == as_set(strands_of(*b)) ? kRearranged
                                                                    : kUnknown;
@@ -186,12 +186,17 @@ std::string_view name_of(PortPair::Layout layout) {
   return kNames[static_cast<size_t>(layout)];
 }
 
+std::string describe(const PortOfModel& port) {
+  return fmt::format("{} {}{}", port.name, port.shape, port.unused ? " (unused)" : "");
+}
+
 std::string remark_on(const PortPair& pair) {
   if (!pair.a || !pair.b) return fmt::format("only in the {} model", pair.a ? "first" : "second");
   std::vector<std::string> parts{pair.by_name ? "paired by name" : "paired by structure"};
   using enum PortPair::Layout;
-  parts.push_back(pair.layout == kSame         ? "same layout"
-                  : pair.layout == kTransposed ? fmt::format("the second is the first transposed by ({})", to_string(pair.order))
+  parts.push_back(pair.layout == kSame ? "same layout"
+                  : pair.layout == kTransposed
+                      ? fmt::format("the second is the first transposed by ({})", to_string(pair.order))
                   : pair.layout == kReshaped   ? "reshaped, with the elements in the same order"
                   : pair.layout == kRearranged ? "the elements are in another order"
                                                : "layout not compared");
@@ -201,8 +206,8 @@ std::string remark_on(const PortPair& pair) {
 }
 
 std::string describe(const PortPair& pair) {
-  const std::string both = pair.a && pair.b ? fmt::format("{} and {}", port_text(*pair.a), port_text(*pair.b))
-                                            : port_text(pair.a ? *pair.a : *pair.b);
+  const std::string both = pair.a && pair.b ? fmt::format("{} and {}", describe(*pair.a), describe(*pair.b))
+                                            : describe(pair.a ? *pair.a : *pair.b);
   return fmt::format("{} {}: {}.", pair.kind == PortPair::Kind::kInput ? "Input" : "Output", both, remark_on(pair));
 }
 

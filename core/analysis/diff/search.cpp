@@ -41,7 +41,8 @@ Matching best_reading(const Circuit& a, const Circuit& b, const Interfaces& inte
     Matcher matcher(a, b, interfaces, reading, stop);
     std::vector<Row> rows = matcher.run();
     if (finding_count(rows) == 0) return {std::move(rows), matcher.ports()};
-    if (reading == 0 || merit(rows) > merit(best.rows)) best = {std::move(rows), matcher.ports(), matcher.doubts(kMostRetries), reading};
+    if (reading == 0 || merit(rows) > merit(best.rows))
+      best = {std::move(rows), matcher.ports(), matcher.doubts(kMostRetries), reading};
     if (!matcher.has_further_reading()) return best;
   }
 }
@@ -79,7 +80,8 @@ Comparison best_comparison(const Inference& a, const Inference& b, const std::st
     if (respells && !first.respelled && !second.respelled) break;
     Matching matching = best_matching(first, second, interfaces, stop);
     std::vector<Row> rows = tidy_rows(std::move(matching.rows), first, second);
-    if (!respells || finding_count(rows) < finding_count(best.rows)) best = {std::move(matching.ports), std::move(rows)};
+    if (!respells || finding_count(rows) < finding_count(best.rows))
+      best = {std::move(matching.ports), std::move(rows)};
     if (finding_count(best.rows) == 0) break;
   }
   return best;

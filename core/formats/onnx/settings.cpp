@@ -6,6 +6,7 @@
 #include "core/formats/onnx/stored.h"
 #include "core/graph/control.h"
 #include "core/graph/settings.h"
+#include "core/ops/elementwise.h"
 #include "core/support/text.h"
 
 namespace shapescope::onnx {
@@ -36,6 +37,7 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
      "~transA ~transB ~transBatchA ~transBatchB alpha=1 beta=1"},
     {"ms.FusedConv ms.NhwcFusedConv ms.FusedGemm ms.FusedMatMulActivation",
      "~activation +activation_params +activation_alpha +activation_beta"},
+    {"Conv", "~activation +activation_params"},  // of com.microsoft.nchwc
     {"Einsum", "~equation"},
     {"GroupedMatMul", "transB=0"},
     {"ms.MatMulNBits ms.MatMulBnb4",
@@ -215,6 +217,11 @@ std::string attribute_setting(const RawAttribute& attribute) {
   }
 }
 
+bool is_scaling(const Step& step) {
+  const auto* map = step.operation.as<Map>();
+  return map != nullptr && map->function == "affine";
+}
+
 bool are_usual_activations(const RawAttribute& attribute, std::string_view op) {
   const ByteList names = attribute.texts();
   const size_t per_direction = op.ends_with("LSTM") ? 3 : op == "GRU" ? 2 : 1;
@@ -261,6 +268,8 @@ void state_settings(Model& model, LayerId layer, const RawNode& node, int64_t op
                     .value = lower_case(value),
                     .asked = names_its_activations(made),
                     .usual = "the usual ones"});
+    } else if (name == "alpha" && mentions(op, "MatMul") && std::ranges::any_of(made.steps, is_scaling)) {
+      kTable.state(model, layer, {.name = name, .value = std::move(value), .asked = true, .usual = "1"});
     } else if (node.op == "GridSample" && name == "mode") {
       state(name, value.starts_with("bi") ? value.substr(2) : value);  // opset 20 renamed bilinear and bicubic
     } else {

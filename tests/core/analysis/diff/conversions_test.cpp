@@ -10,7 +10,9 @@
 namespace shapescope::diff {
 namespace {
 
-Inference converted(const std::string& name) { return infer(read_model(test::source_path("tests/data/" + name))); }
+Inference converted(const std::string& name) {
+  return infer(read_model(test::source_path("tests/data/" + name), {.keep_settings = true}));
+}
 
 TEST(ConversionsTest, AreTheSameUnlessAMistakeWasPlanted) {
   std::istringstream lines(test::file_contents(test::source_path("tests/data/diff/pairs.txt")));
