@@ -109,7 +109,12 @@ void read_sparse_embedding(const Node& node) {
   node.emit(ScatterInto{"sparse_embedding", true}, node.pick({4, 2, 0, 1, 3}));
 }
 
-void read_scatter_nd(const Node& node) { node.emit(ScatterInto{"scatter_nd"}, node.pick({1, 2, 0})); }
+// Inputs: the indices, the updates and the shape. Updates to one place add up.
+void read_scatter_nd(const Node& node) {
+  const ElementType type = node.output(0) == kNoValue ? ElementType::kUnknown : node.builder.value(node.output(0)).type;
+  const ValueId zeros = node.inner(Fill{Argument::operand(0), {0}, type}, node.pick({2}));
+  node.emit(ScatterNd{"add"}, {zeros, node.input(0), node.input(1)});
+}
 
 void read_sparse_to_dense(const Node& node) { node.emit(ScatterInto{"sparse_to_dense"}, node.pick({2, 1, 0, 3})); }
 
@@ -128,7 +133,7 @@ void read_zeros_like(const Node& node) { node.emit(Fill{Argument::shape_of(0), {
 
 void read_random(const Node& node) { node.emit(Fill{.shape = Argument::operand(0), .type = ElementType::kFloat32}); }
 
-void read_range(const Node& node) { node.emit(Arange{}); }
+void read_range(const Node& node) { node.emit(StrictRange{}); }
 
 void emit_pattern(const Node& node, std::string signature, std::vector<Pattern::Constant> constants = {}) {
   const std::string function = lower_case(node.builder.layer(node.layer).op);

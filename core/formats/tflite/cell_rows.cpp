@@ -26,6 +26,11 @@ void read_clip(const Node& node) {
   node.emit(Map{"clip", kLeast, kGreatest}, node.pick({0}));
 }
 
+// A small constant has its true values already: a float16 scale, say, which a size may be multiplied by.
+void read_dequantize(const Node& node) {
+  node.stored_elements(node.input(0)).empty() ? read_map(node) : read_cast(node);
+}
+
 void read_leaky_relu(const Node& node) { node.emit(Map{"leaky_relu", node.options.real("alpha")}); }
 
 void read_elu(const Node& node) { node.emit(Map{"elu", 1}); }
@@ -115,7 +120,7 @@ void read_segments(const Node& node) { node.emit(Segments{std::string(node.funct
 
 constexpr auto kCellRows = std::to_array<OperatorRow>({
     {0, "ADD", read_elementwise, "add"},
-    {6, "DEQUANTIZE", read_map, "dequantize"},
+    {6, "DEQUANTIZE", read_dequantize, "dequantize"},
     {8, "FLOOR", read_map, "floor"},
     {11, "L2_NORMALIZATION", read_l2_normalization},
     {13, "LOCAL_RESPONSE_NORMALIZATION", read_response_normalization},

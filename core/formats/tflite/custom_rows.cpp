@@ -1,17 +1,26 @@
 // Custom operators that many published models use.
 #include <array>
+#include <bit>
 
 #include "core/formats/tflite/node.h"
 #include "core/ops/pattern.h"
 #include "core/ops/source.h"
 #include "core/ops/window.h"
-#include "core/support/text.h"
 
 namespace shapescope::tflite {
 namespace {
 
+// The signature may use these options by name.
+void emit_with_options(const Node& node, Pattern pattern, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    const std::optional<int64_t> value = node.custom_integer(name);
+    if (!value) return node.emit(Invalid{fmt::format("the operator's options give no {}", name)});
+    pattern.constants.push_back({name, {*value}});
+  }
+  node.emit(std::move(pattern));
+}
+
 void read_detection(const Node& node) {
-  const std::vector<Attribute> options = custom_attributes(node.custom_options);
   Pattern pattern{
       .function = "detection_post_process",
       .signature =
@@ -20,16 +29,32 @@ void read_detection(const Node& node) {
           "[1, max_detections * max_classes_per_detection], [1]; "
           "coordinates >= 4, scores >= num_classes, scores <= num_classes + 1",
       .group = Family::kIndexing};
-  for (const char* name : {"max_detections", "max_classes_per_detection", "num_classes"}) {
-    const auto option = std::ranges::find(options, name, &Attribute::name);
-    const std::optional<int64_t> value = option == options.end() ? std::nullopt : parse_integer(option->value);
-    if (!value) {
-      node.emit(Invalid{fmt::format("the operator's options give no {}", name)});
-      return;
-    }
-    pattern.constants.push_back({name, {*value}});
-  }
-  node.emit(pattern);
+  emit_with_options(node, std::move(pattern), {"max_detections", "max_classes_per_detection", "num_classes"});
+}
+
+// Each window is padded to a power of two for the transform. A sound shorter than one gives no frames.
+void read_spectrogram(const Node& node) {
+  constexpr int64_t kLongestWindow = int64_t{1} << 30;
+  const int64_t window = node.custom_integer("window_size").value_or(0);
+  if (window < 2 || window > kLongestWindow || node.custom_integer("stride").value_or(0) < 1)
+    return node.emit(Invalid{"the window_size must be 2 or more, and the stride 1 or more"});
+  const auto bins = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(window)) / 2 + 1);
+  emit_with_options(node,
+                    {"audio_spectrogram",
+                     "[T, channels] -> [channels, max((T - window_size) // stride + 1, 0), bins]",
+                     {{"bins", {bins}}},
+                     Family::kArithmetic},
+                    {"window_size", "stride"});
+}
+
+void read_mfcc(const Node& node) {
+  emit_with_options(node, {"mfcc", "[channels, T, _] -> [channels, T, dct_coefficient_count]", {}, Family::kArithmetic},
+                    {"dct_coefficient_count"});
+}
+
+// The quantization debugger's: the difference between a quantized tensor and its float twin.
+void read_numeric_verify(const Node& node) {
+  node.emit(Pattern{"numeric_verify", "[...], [...] -> [...]", {}, Family::kOther});
 }
 
 // MediaPipe stores the bytes of a C struct: the padding, the strides across and down, then a pool's width and height.
@@ -82,6 +107,9 @@ void read_unpool(const Node& node) {
 
 constexpr auto kCustomRows = std::to_array<OperatorRow>({
     {.name = "TFLite_Detection_PostProcess", .translate = read_detection},
+    {.name = "AudioSpectrogram", .translate = read_spectrogram},
+    {.name = "Mfcc", .translate = read_mfcc},
+    {.name = "NumericVerify", .translate = read_numeric_verify},
     {.name = "Convolution2DTransposeBias", .translate = read_transposed_with_bias},
     {.name = "MaxPoolingWithArgmax2D", .translate = read_pool_with_indices},
     {.name = "MaxUnpooling2D", .translate = read_unpool},
@@ -91,7 +119,7 @@ constexpr auto kCustomRows = std::to_array<OperatorRow>({
 
 const OperatorRow* find_custom(std::string_view name) {
   const auto found = std::ranges::find(kCustomRows, name, &OperatorRow::name);
-  return found == kCustomRows.end() ? nullptr : &*found;
+  return found == kCustomRows.end() ? find_flex(name) : &*found;
 }
 
 }  // namespace shapescope::tflite

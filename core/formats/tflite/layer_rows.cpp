@@ -51,9 +51,10 @@ void read_conv_3d(const Node& node) {
 
 // Inputs: the output's shape, the weights, the image and the bias.
 void emit_transposed(const Node& node, Convolution convolution, ValueId weights) {
+  const ValueId stated = node.inner(TransposedFits{convolution.window}, {node.input(2), weights, node.input(0)});
   convolution.transposed = true;
   convolution.output_size = Argument::operand(3);
-  node.emit_activated(std::move(convolution), {node.input(2), weights, node.input(3), node.input(0)});
+  node.emit_activated(std::move(convolution), {node.input(2), weights, node.input(3), stated});
 }
 
 void read_transpose_conv(const Node& node) {
@@ -95,11 +96,7 @@ void read_resize(const Node& node) {
 // Unless told to keep the axes, the runtime cuts whatever comes into rows as long as those of the weights.
 void read_fully_connected(const Node& node) {
   ValueIds operands = node.pick({0, 1, 2});
-  if (!node.options.flag("keep_num_dims")) {
-    const int64_t features = node.stored_size(node.input(1), 1);
-    operands[0] =
-        features > 0 ? node.inner(Rows{features}, node.pick({0})) : node.inner(Flatten{-1, true}, node.pick({0}));
-  }
+  if (!node.options.flag("keep_num_dims")) operands[0] = node.inner(Rows{}, node.pick({0, 1}));
   node.emit_activated(Dense{}, operands);
 }
 

@@ -1,6 +1,7 @@
 #include "core/formats/tflite/node.h"
 
 #include "core/ops/elementwise.h"
+#include "core/support/text.h"
 
 namespace shapescope::tflite {
 namespace {
@@ -50,6 +51,14 @@ Scalars Node::stored_elements(ValueId value) const {
   const auto& constant = builder.value(value).constant;
   return constant && constant->elements ? *constant->elements : Scalars{};
 }
+
+std::string Node::custom_text(std::string_view name) const {
+  const std::vector<Attribute> listed = custom_attributes(custom_options);
+  const auto found = std::ranges::find(listed, name, &Attribute::name);
+  return found == listed.end() ? "" : found->value;
+}
+
+std::optional<int64_t> Node::custom_integer(std::string_view name) const { return parse_integer(custom_text(name)); }
 
 void Node::emit(Operation operation, ValueIds operands) const {
   builder.add_step(layer, std::move(operation), std::move(operands), outputs);

@@ -39,6 +39,10 @@ struct Node {
   // Empty unless the value is a small constant.
   Scalars stored_elements(ValueId value) const;
 
+  // Of a custom or Flex operator. Empty, or nothing, if the file does not give it.
+  std::string custom_text(std::string_view name) const;
+  std::optional<int64_t> custom_integer(std::string_view name) const;
+
   // The layer's last step.
   void emit(Operation operation) const { emit(std::move(operation), inputs); }
   void emit(Operation operation, ValueIds operands) const;
@@ -59,6 +63,7 @@ struct OperatorRow {
 // Null if there is none.
 const OperatorRow* find_builtin(int64_t code);
 const OperatorRow* find_custom(std::string_view name);
+const OperatorRow* find_flex(std::string_view name);
 
 // The built-in operators, family by family.
 std::span<const OperatorRow> cell_rows();

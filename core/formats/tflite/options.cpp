@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "core/formats/tflite/node_def.h"
 #include "core/formats/tflite/slots.h"
 #include "core/support/text.h"
 
@@ -224,7 +225,10 @@ std::vector<Attribute> custom_attributes(std::string_view bytes) {
   std::ranges::copy(bytes, copy.begin());
   std::vector<uint8_t> seen;
   if (!flexbuffers::VerifyBuffer(copy.data(), bytes.size(), &seen)) return {};
-  const flexbuffers::Map map = flexbuffers::GetRoot(copy.data(), bytes.size()).AsMap();
+  const flexbuffers::Reference root = flexbuffers::GetRoot(copy.data(), bytes.size());
+  // A Flex operator has its name, then TensorFlow's description of it.
+  if (!root.IsMap() && root.IsVector()) return node_def_attributes(root.AsVector()[1].AsString().str());
+  const flexbuffers::Map map = root.AsMap();
   std::vector<Attribute> listed;
   for (size_t i = 0; i < std::min(map.size(), map.Keys().size()); ++i) {
     const flexbuffers::Reference value = map.Values()[i];

@@ -39,7 +39,8 @@ class Options {
   std::span<const OptionField> fields_;
 };
 
-// The entries of a custom operator's FlexBuffer that are numbers, flags or text. None if it is no FlexBuffer map.
+// The entries of a custom operator's FlexBuffer that are numbers, flags or text, or a Flex operator's attributes.
+// None if the bytes are neither.
 std::vector<Attribute> custom_attributes(std::string_view bytes);
 
 }  // namespace shapescope::tflite

@@ -1,9 +1,15 @@
 #include "core/formats/tflite/rules.h"
 
+#include <cmath>
+#include <utility>
+
 #include "core/graph/control.h"
+#include "core/ops/cells.h"
 #include "core/ops/derivation.h"
+#include "core/ops/fold.h"
 #include "core/ops/reshape.h"
 #include "core/ops/sliding.h"
+#include "core/ops/source.h"
 #include "core/support/limits.h"
 
 namespace shapescope::tflite {
@@ -14,18 +20,53 @@ void fold_segments(Derivation& why, Output& out, std::string_view function) {
   const auto& values = why.input(0).elements;
   const std::optional<Integers> ids = why.try_integers(Argument::operand(1));
   const std::optional<int64_t> count = out.shape()[0].constant();
-  const bool multiplies = function == "prod";
-  if (!values || !ids || values->size() != ids->size() || !count || *count > kMaxFoldedElements) return;
-  if (!is_integer(why.input(0).type) || (!multiplies && function != "sum")) return;
-  Scalars results(*count, Dim(multiplies ? 1 : 0));
+  const ElementType type = why.input(0).type;
+  if (!values || !ids || values->size() != ids->size() || !count || *count < 0 || *count > kMaxFoldedElements) return;
+  const std::string_view combine = function == "prod" ? "mul" : function == "sum" ? "add" : function;
+  // A segment without rows has the type's least or greatest number for max and min, which is no size.
+  Scalars results(*count, function == "prod" ? Scalar(Dim(1)) : function == "sum" ? Scalar(Dim(0)) : Scalar());
+  std::vector<bool> started(*count);
   for (size_t i = 0; i < ids->size(); ++i) {
-    if ((*ids)[i] < 0 || (*ids)[i] >= *count) continue;
-    Scalar& result = results[(*ids)[i]];
-    const std::optional<Dim> so_far = result.whole();
-    const std::optional<Dim> next = (*values)[i].whole();
-    result = so_far && next ? Scalar(multiplies ? *so_far * *next : *so_far + *next, (*values)[i].origin) : Scalar();
+    const int64_t id = (*ids)[i];
+    if (id < 0 || id >= *count) continue;
+    results[id] = started[id] ? fold_binary(combine, (*values)[i], results[id], type) : (*values)[i];
+    started[id] = true;
   }
   out.set_elements(std::move(results));
+}
+
+// Operands: the values or one for all, the shape, their places, and what stands elsewhere.
+void fold_sparse_vector(Derivation& why, Output& out) {
+  const std::optional<Integers> places = why.try_integers(Argument::operand(2));
+  if (!places || !why.has(3) || !why.input(0).elements || why.input(0).elements->empty()) return;
+  const Scalars& values = *why.input(0).elements;
+  fold_cells(out, [&](const Integers& index) {
+    const size_t found = std::ranges::find(*places, index[0]) - places->begin();
+    return found == places->size() ? why.scalar(Argument::operand(3), "default")
+                                   : values[std::min(found, values.size() - 1)];
+  });
+}
+
+// The block is moved back until it fits. Its start is one list, or in StableHLO one operand for each axis.
+void fold_update(Derivation& why, Output& out) {
+  const std::optional<Integers> sizes = constant_sizes(why.shape(0));
+  const std::optional<Integers> block = constant_sizes(why.shape(1));
+  if (!sizes || !block || !why.input(0).elements) return;
+  Integers starts;
+  for (size_t operand = 2; operand < why.input_count(); ++operand) {
+    const std::optional<Integers> listed = why.try_integers(Argument::operand(operand));
+    if (!listed) return;
+    starts.insert(starts.end(), listed->begin(), listed->end());
+  }
+  if (starts.size() != sizes->size()) return;
+  fold_cells(out, [&](const Integers& index) {
+    Integers inside = index;
+    for (size_t axis = 0; axis < index.size(); ++axis) {
+      inside[axis] -= std::clamp<int64_t>(starts[axis], 0, (*sizes)[axis] - (*block)[axis]);
+      if (inside[axis] < 0 || inside[axis] >= (*block)[axis]) return cell_of(why.input(0), index);
+    }
+    return cell_of(why.input(1), inside);
+  });
 }
 
 Integers one_for_each_axis(Derivation& why, const Argument& argument, std::string_view what) {
@@ -42,16 +83,73 @@ Integers one_for_each_axis(Derivation& why, const Argument& argument, std::strin
 void Rows::infer(Derivation& why) const {
   const Shape& shape = why.shape(0);
   const Dim count = element_count(shape);
-  if (surely(multiple_of(count, length))) return Reshape{{-1, length}}.infer(why);
+  const Dim length = why.shape(1, 2)[1];
+  why.require({1, 1}, at_least(length, 1), "the weights' rows are empty");
+  Argument rows{-1};
+  rows.stated.emplace_back(length);
+  if (length.is_known() && surely(multiple_of(count, length))) return Reshape{rows}.infer(why);
   Output out = why.output();
   out.add(floor_div(count, length)).formula("e // k", {{"e", count, "elements"}, {"k", length, "the length of a row"}});
   for (size_t axis = 0; axis < shape.size(); ++axis) out.from({0, axis}, LinkKind::kRegrouped);
   out.add(length).because("the length of the weights' rows");
-  if (count.is_constant()) {
+  if (count.is_constant() && length.is_constant()) {
     why.warn(
         fmt::format("{} does not divide into rows of {}: the runtime makes {} and silently drops the last {} values",
                     shape, length, floor_div(count, length), mod(count, length)));
   }
+}
+
+void TransposedFits::infer(Derivation& why) const {
+  why.set_output(0, why.input(2));
+  const size_t rank = window.strides.size() + 2;
+  const Shape& weights = why.shape(1, rank);
+  const Shape& image = why.shape(0, rank);
+  // There are no groups, unlike in the plain convolution.
+  why.require({0, rank - 1}, equal(image.back(), weights.back()), "the filters take {} channels, but the input is {}",
+              weights.back(), image);
+  const Scalars stated = why.scalars(Argument::operand(2), "output shape");
+  if (stated.size() != rank) why.fail("the output shape lists {} axes, not {}", stated.size(), rank);
+  for (size_t axis = 0; axis < rank; ++axis) {
+    const Dim size = stated[axis].whole().value_or(Dim::unknown());
+    if (!size.is_known() || !image[axis].is_known()) continue;
+    if (axis == 0) {
+      why.require({0, axis}, equal(image[0], size), "the stated output has a batch of {}, but the input is {}", size,
+                  image);
+    } else if (axis + 1 == rank) {
+      why.require(equal(weights[0], size), "the stated output has {} channels, but there are {} filters", size,
+                  weights[0]);
+    } else {
+      const WindowSpan span = span_of(why, window, axis - 1, weights[axis]);
+      const Dim reach = window.padding == Padding::kExplicit ? (weights[axis] - 1) * span.dilation + 1 : Dim(1);
+      const Dim needed = floor_div(size - reach, span.stride) + 1;
+      why.require({0, axis}, equal(image[axis], needed),
+                  "the stated output size {} needs {} on axis {} of the input, which is {}", size, needed, axis, image);
+    }
+  }
+}
+
+void StrictRange::infer(Derivation& why) const {
+  const Scalar start = why.scalar(Argument::operand(0), "start");
+  const Scalar limit = why.scalar(Argument::operand(1), "limit");
+  const std::optional<double> step = why.scalar(Argument::operand(2), "step").number();
+  if (!step || *step == 0) return Arange{}.infer(why);
+  const bool numbers = start.number() && limit.number();
+  Condition heads_for_limit{.always = !numbers || (*limit.number() - *start.number()) * *step >= 0};
+  if (!numbers && start.whole() && limit.whole() && (*limit.whole() - *start.whole()).is_known()) {
+    heads_for_limit = *step > 0 ? at_least(*limit.whole(), *start.whole()) : at_most(*limit.whole(), *start.whole());
+  }
+  why.require(heads_for_limit, "steps of {} lead from {} away from the limit {}", *step, to_string(start),
+              to_string(limit));
+  if (!numbers || why.input(0).type != ElementType::kFloat32) return Arange{}.infer(why);
+
+  // The runtime divides in float32, where 1 / (1 / 49) is 49, and adds the step again and again.
+  auto next = static_cast<float>(*start.number());
+  const float count = std::ceil((static_cast<float>(*limit.number()) - next) / static_cast<float>(*step));
+  Output out = why.output();
+  out.add(Scalar::real(count).whole().value_or(Dim::unknown()))
+      .from(limit)
+      .because("ceil((limit - start) / step), in float32");
+  fold_cells(out, [&](const Integers&) { return Scalar::real(std::exchange(next, next + static_cast<float>(*step))); });
 }
 
 void Segments::infer(Derivation& why) const {
@@ -81,6 +179,7 @@ void ScatterInto::infer(Derivation& why) const {
   Output out = why.output();
   for (const Scalar& size : sizes) out.add(size, "the given size");
   out.keep(0, 1, rank);
+  if (!looks_up_rows && sizes.size() == 1) fold_sparse_vector(why, out);
 }
 
 void ScatterInto::fields(Fields& field) { field("function", function); }
@@ -88,13 +187,15 @@ void ScatterInto::fields(Fields& field) { field("function", function); }
 void UpdateSlice::infer(Derivation& why) const {
   const size_t rank = why.shape(0).size();
   why.shape(1, rank);
-  why.output().keep_all(0);
+  Output out = why.output();
+  out.keep_all(0);
   for (size_t axis = 0; axis < rank; ++axis) {
     const Dim& room = why.size({0, axis});
     const Dim& update = why.size({1, axis});
     why.require({1, axis}, at_least(room, update), "the update has {} cells on axis {}, but the data only {}", update,
                 axis, room);
   }
+  fold_update(why, out);
 }
 
 void BroadcastSizes::infer(Derivation& why) const {

@@ -6,11 +6,30 @@
 // The shape rules that no other format needs.
 namespace shapescope::tflite {
 
-// What a fully connected layer does to its input first.
+// What a fully connected layer does to its input first. Operands: the input and the weights.
 struct Rows {
   static constexpr OperationKind kKind{"Rows", Family::kReshaping,
                                        "Cuts the input into rows as long as those of the weights."};
-  int64_t length = 1;
+
+  void infer(Derivation& why) const;
+};
+
+// Operands: a transposed convolution's image, its weights with the filters first, and the shape stated for its output.
+// Gives that shape.
+struct TransposedFits {
+  static constexpr OperationKind kKind{
+      "TransposedFits", Family::kOther,
+      "The plain convolution of the stated output must give the input's sizes, with the same batch."};
+  Window window;
+
+  void infer(Derivation& why) const;
+};
+
+// Operands: the start, the limit and the step.
+struct StrictRange {
+  static constexpr OperationKind kKind{
+      "StrictRange", Family::kConstant,
+      "Counts from a start up to, but not including, a limit, which must lie in the step's direction."};
 
   void infer(Derivation& why) const;
 };

@@ -117,7 +117,8 @@ void read_hlo_pad(const Node& node) {
   for (int64_t& gap : dilations) gap = std::min(gap, kNoGreatest - 1) + 1;
   Integers amounts = node.options.integers("edge_padding_low");
   for (const int64_t after : node.options.integers("edge_padding_high")) amounts.push_back(after);
-  node.emit(Pad{.amounts = amounts, .in_pairs = false}, {dilated(node, node.input(0), dilations)});
+  node.emit(Pad{.amounts = amounts, .in_pairs = false},
+            {dilated(node, node.input(0), dilations), kNoValue, node.input(1)});
 }
 
 // Each of these operators takes several tensors at once, and treats them alike.

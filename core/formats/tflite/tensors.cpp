@@ -52,6 +52,9 @@ std::string quantization_note(const Table& quantization) {
 
 Declared declared_of(const Table& tensor, bool is_input) {
   Declared declared{.type = type_of(tensor)};
+  // A list is stored as a scalar, which says nothing of its items.
+  constexpr uint8_t kVariant = 14;
+  if (!is_input && tensor.number<uint8_t>(slot::tensor::kType) == kVariant) return declared;
   Integers sizes = sizes_of(tensor, slot::tensor::kSignature);
   if (sizes.empty()) sizes = sizes_of(tensor, slot::tensor::kShape);
   if (sizes.empty() && !is_input && tensor.number<uint8_t>(slot::tensor::kHasRank) == 0) return declared;

@@ -28,7 +28,10 @@ std::string fixture(const std::string& name) {
 std::string model_bytes(const std::string& name) {
   static const std::string operators = fixture("operators.zip");
   static const std::string stablehlo = fixture("stablehlo.zip");
-  static const ZipArchive archives[] = {ZipArchive(operators), ZipArchive(stablehlo)};
+  static const std::string rare = fixture("rare.zip");
+  static const std::string functions = fixture("functions.zip");
+  static const ZipArchive archives[] = {ZipArchive(operators), ZipArchive(stablehlo), ZipArchive(rare),
+                                        ZipArchive(functions)};
   for (const ZipArchive& archive : archives) {
     for (const std::string& member : archive.members()) {
       if (member == name || member.starts_with(name + ".")) return archive.read(member, 1 << 20);
@@ -62,6 +65,14 @@ std::vector<Observed> observed_runs(const std::string& listing) {
   return runs;
 }
 
+// By its own name, or the signature's.
+ValueId value_called(const Model& model, const std::string& name) {
+  for (const ValueId output : model.main().outputs) {
+    if (port_name(model, output) == name) return output;
+  }
+  return model.find_value(name);
+}
+
 void expect_as_observed(const Observed& run) {
   const auto model = model_named(run.model);
   Bindings bindings{.ignore_declared = true};
@@ -72,7 +83,7 @@ void expect_as_observed(const Observed& run) {
   if (run.fails) return;
   for (const std::string& output : run.outputs) {
     const size_t sign = output.rfind('=');
-    const Tensor& tensor = inference.tensor(model->find_value(output.substr(0, sign)));
+    const Tensor& tensor = inference.tensor(value_called(*model, output.substr(0, sign)));
     EXPECT_TRUE(test::has_observed_shape(tensor, output.substr(sign + 1))) << run.line << ": " << shape_text(tensor);
   }
 }
@@ -108,6 +119,36 @@ TEST(TfliteTest, ConvertedModelsAgreeWithTheInterpreter) {
   const std::vector<Observed> runs = observed_runs("models.txt");
   ASSERT_GT(runs.size(), 10U);
   for (const Observed& run : runs) expect_as_observed(run);
+}
+
+TEST(TfliteTest, RareUsesOfOperatorsAgreeWithTheInterpreter) {
+  const std::vector<Observed> runs = observed_runs("rare.txt");
+  ASSERT_GT(runs.size(), 100U);
+  for (const Observed& run : runs) expect_as_observed(run);
+}
+
+TEST(TfliteTest, ListsFlexOperatorsAndComputedSizesAgreeWithTensorFlow) {
+  const std::vector<Observed> runs = observed_runs("functions.txt");
+  ASSERT_GT(runs.size(), 10U);
+  for (const Observed& run : runs) {
+    expect_as_observed(run);
+    // No size here depends on the data, or is past our rules.
+    const auto model = model_named(run.model);
+    Bindings bindings{.ignore_declared = true};
+    bind_input(bindings, *model, run.inputs[0]);
+    const Inference inference = infer(model, bindings);
+    for (const ValueId output : model->main().outputs) {
+      const std::optional<Shape>& shape = inference.tensor(output).shape;
+      EXPECT_TRUE(run.fails || (shape && constant_sizes(*shape))) << run.line << ": " << port_name(*model, output);
+    }
+  }
+}
+
+TEST(TfliteTest, AListCarriesOpenSizesThroughALoop) {
+  const auto model = model_named("recurrent.tflite");
+  const Inference inference = infer(model);
+  EXPECT_EQ(shape_text(inference.tensor(value_called(*model, "all"))), "N×T×4");
+  EXPECT_TRUE(inference.diagnostics.empty());
 }
 
 TEST(TfliteTest, EveryBuiltInCodeHasARow) {
@@ -156,8 +197,6 @@ TEST(TfliteTest, AResizeNamesThePresetThatReproducesIt) {
 TEST(TfliteTest, AHashTableRaisesNoAlarm) { EXPECT_TRUE(infer(model_named("lookup.tflite")).diagnostics.empty()); }
 
 TEST(TfliteTest, SaysWhatItLeavesOut) {
-  EXPECT_TRUE(contains(infer(model_named("streaming.tflite")).diagnostics.at(0).message,
-                       "only the first signature is read, not twice"));
   const Inference flex = infer(model_named("flex.tflite"), {.ignore_declared = true});
   EXPECT_FALSE(flex.has_error());
   EXPECT_TRUE(contains(flex.diagnostics.at(0).message, "FlexMatrixInverse runs in TensorFlow itself"));
