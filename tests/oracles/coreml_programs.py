@@ -195,6 +195,24 @@ def ios18(x: Any, cache: Any) -> list[Any]:
     return [mb.scaled_dot_product_attention(query=query, key=keys, value=keys, name="attended"), padded]
 
 
+def rare(x: Any) -> list[Any]:
+    none, sizes = np.zeros(0, np.int32), mb.shape(x=x)
+    place = {"indices": np.array([1], np.int32), "updates": np.array([3], np.int32)}
+    changed = [
+        *(mb.scatter(data=sizes, mode=mode, **place) for mode in ("update", "add", "sub", "mul", "max", "min")),
+        mb.scatter_along_axis(data=sizes, mode="update", **place),
+        mb.scatter_nd(data=sizes, indices=place["indices"][None], updates=place["updates"], mode="update"),
+    ]
+    return [
+        *apply("reduce_sum reduce_max", x=x, axes=none),
+        mb.reduce_mean(x=x, axes=none, keep_dims=True),
+        mb.squeeze(x=x, axes=none),
+        mb.slice_by_size(x=x, begin=[0, -3, -4, 1], size=[1, 2, 4, -1]),
+        mb.slice_by_size(x=x, begin=mb.sub(x=sizes, y=[1, 8, 12, 3]), size=[1, 2, 2, 3]),
+        *(mb.fill(shape=each, value=1.0, name=f"filled_{i}") for i, each in enumerate(changed)),
+    ]
+
+
 def save(name: str, body: Callable[..., list[Any]], target: Any, *more_inputs: Any, **options: Any) -> None:
     is_network = target == ct.target.iOS14
     specs = [mb.TensorSpec(IMAGE), *more_inputs]
@@ -254,4 +272,5 @@ if __name__ == "__main__":
     save("ios15", ios15, ct.target.iOS15)
     save("ios17", ios17, ct.target.iOS17)
     save("ios18", ios18, ct.target.iOS18, mb.StateTensorSpec(IMAGE, dtype=types.fp16))
+    save("rare", rare, ct.target.iOS16)
     flexible_classifier()

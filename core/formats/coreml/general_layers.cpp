@@ -66,6 +66,12 @@ void reverse_layer(NetworkLayer& layer) {
 
 void rewriting_layer(NetworkLayer& layer) { layer.finish(shape_keeper(layer.function(), Family::kIndexing)); }
 
+void scatter_layer(NetworkLayer& layer) {
+  const int64_t axis = layer.function() == "scatter_nd" ? 0 : layer.integer("axis");
+  finish_scatter(layer, layer.function(), axis, lower_case(layer.choice("mode")),
+                 {layer.blob(0), layer.blob(1), layer.blob(2)});
+}
+
 void layer_normalization_layer(NetworkLayer& layer) {
   const Integers shape = layer.sizes("normalizedShape");
   layer.finish(Normalize{.function = "layer", .axis = -std::ssize(shape), .epsilon = layer.real("eps")},
@@ -334,12 +340,12 @@ constexpr auto kGeneralLayerKinds = std::to_array<LayerKind>({
     {920, "tile", tile_layer, "reps:1:ints"},
     {925, "stack", stack_layer, "axis:1"},
     {930, "gather", gather_layer, "axis:1"},
-    {935, "scatter", rewriting_layer, kScatterFields, "scatter"},
+    {935, "scatter", scatter_layer, kScatterFields, "scatter"},
     {940, "gatherND", gather_nd_layer},
-    {945, "scatterND", rewriting_layer, "mode:1:UPDATE|ADD|SUB|MUL|DIV|MAX|MIN", "scatter_nd"},
+    {945, "scatterND", scatter_layer, "mode:1:UPDATE|ADD|SUB|MUL|DIV|MAX|MIN", "scatter_nd"},
     {950, "softmaxND", along_axis_layer, "axis:1", "softmax"},
     {952, "gatherAlongAxis", gather_along_axis_layer, "axis:1"},
-    {954, "scatterAlongAxis", rewriting_layer, kScatterFields, "scatter_elements"},
+    {954, "scatterAlongAxis", scatter_layer, kScatterFields, "scatter_elements"},
     {960, "reverse", reverse_layer, "reverseDim:1:bools"},
     {965, "reverseSeq", rewriting_layer, "batchAxis:1 sequenceAxis:2", "reverse_sequence"},
     {975, "splitND", split_nd_layer, "axis:1 numSplits:2 splitSizes:3:ints"},

@@ -3,8 +3,11 @@
 #include <array>
 #include <cmath>
 
+#include "core/formats/coreml/rules.h"
+#include "core/ops/gather.h"
 #include "core/ops/join.h"
 #include "core/ops/listed.h"
+#include "core/ops/scatter.h"
 #include "core/support/limits.h"
 
 namespace shapescope::coreml {
@@ -110,9 +113,24 @@ void finish_clamped_relu(LayerDraft& layer, ValueId x, double slope, double grea
                {layer.step(Map{"leaky_relu", slope}, {x})});
 }
 
+void finish_scatter(LayerDraft& layer, std::string_view form, int64_t axis, std::string_view mode, ValueIds operands) {
+  if (mode == "sub" || mode == "div")
+    operands[2] = layer.step(Map{mode == "sub" ? "neg" : "reciprocal"}, {operands[2]});
+  const std::string reduction(mode == "update" ? "none" : mode == "sub" ? "add" : mode == "div" ? "mul" : mode);
+  if (form == "scatter_elements") return layer.finish(ScatterElements{axis, reduction}, std::move(operands));
+  if (form == "scatter_nd") return layer.finish(ScatterNd{reduction}, std::move(operands));
+  layer.finish(ScatterSlices{axis, reduction}, std::move(operands));
+}
+
 void finish_concat(LayerDraft& layer, ValueIds parts, int64_t axis, bool interleaves) {
   if (!interleaves) return layer.finish(Concat{axis}, std::move(parts));
   layer.finish(shape_keeper("interleave", Family::kReshaping), {layer.step(Concat{axis}, std::move(parts))});
+}
+
+void name_usual_activations(Recurrent& recurrent) {
+  if (recurrent.cell == "gru") return;
+  recurrent.cell_function = "tanh";
+  if (recurrent.cell == "lstm") recurrent.gate_function = "sigmoid";
 }
 
 void finish_recurrent(LayerDraft& layer, const Recurrent& recurrent, ValueIds operands, bool backward) {

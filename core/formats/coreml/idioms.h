@@ -53,7 +53,12 @@ Map affine(double scale, double shift);
 // These add the last steps of a layer.
 void finish_gelu(LayerDraft& layer, ValueId x, std::string_view mode);
 void finish_clamped_relu(LayerDraft& layer, ValueId x, double slope, double greatest);
+// `form` is "scatter", "scatter_elements" or "scatter_nd"; `mode` is "update", "add", "sub", "mul", "div", "max" or
+// "min". Operands: the data, the indices and the updates.
+void finish_scatter(LayerDraft& layer, std::string_view form, int64_t axis, std::string_view mode, ValueIds operands);
 void finish_concat(LayerDraft& layer, ValueIds parts, int64_t axis, bool interleaves);
+// Sigmoid gates and tanh. A GRU is left as it is, since where it applies its reset gate is not documented.
+void name_usual_activations(Recurrent& recurrent);
 // Time is axis 0 of the first operand.
 void finish_recurrent(LayerDraft& layer, const Recurrent& recurrent, ValueIds operands, bool backward);
 

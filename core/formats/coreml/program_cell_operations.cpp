@@ -66,7 +66,9 @@ void quantize_op(ProgramOperation& op) {
 
 void reduction_op(ProgramOperation& op) {
   ValueIds operands{op.operand("x")};
-  const Reduce reduce{op.function(), op.argument("axes", operands), op.flag("keep_dims")};
+  // Without axes it reduces all, and with an empty list none.
+  const Reduce reduce{op.function(), op.argument("axes", operands), op.flag("keep_dims"),
+                      op.has("axes") ? Reduce::Over::kListed : Reduce::Over::kListedOrAll};
   op.finish(reduce, operands);
 }
 

@@ -120,13 +120,17 @@ void recurrent_op(ProgramOperation& op) {
   const std::string_view direction = op.text("direction", "forward");
   ValueIds operands{op.operand("x"), op.operand("initial_h")};
   if (op.function() == "lstm") operands.push_back(op.operand("initial_c"));
-  const Recurrent recurrent{.cell = op.function(),
+  Recurrent recurrent{.cell = op.function(),
                             .hidden = recursion[1],
                             .in_features = input[1],
                             .directions = direction == "bidirectional" ? 2 : 1,
                             .input_axes = "TNC",
                             .output_axes = op.flag("output_sequence") ? "TNC" : "1NC",
                             .state_count = operands.size() - 1};
+  if (op.text("activation", "tanh") == "tanh" && op.text("cell_activation", "tanh") == "tanh" &&
+      op.text("recurrent_activation", "sigmoid") == "sigmoid") {
+    name_usual_activations(recurrent);
+  }
   for (const std::string_view name : {"weight_ih", "weight_hh", "bias", "input_bias", "peephole", "weight_ih_back",
                                       "weight_hh_back", "bias_back", "peephole_back"}) {
     if (op.has(name)) operands.push_back(op.operand(name));

@@ -13,11 +13,16 @@ namespace shapescope::coreml {
 namespace {
 
 void rewriting_op(ProgramOperation& op) {
-  ValueIds operands{op.operand(op.has("data") ? "data" : "x")};
-  for (const std::string_view name : {"indices", "updates", "lengths", "update", "begin", "end"}) {
+  ValueIds operands{op.operand("x")};
+  for (const std::string_view name : {"lengths", "update", "begin", "end"}) {
     if (op.has(name)) operands.push_back(op.operand(name));
   }
   op.finish(shape_keeper(op.function(), Family::kIndexing), operands);
+}
+
+void scatter_op(ProgramOperation& op) {
+  finish_scatter(op, op.function(), op.integer("axis"), op.text("mode", "add"),
+                 {op.operand("data"), op.operand("indices"), op.operand("updates")});
 }
 
 void stack_op(ProgramOperation& op) { op.finish(Concat{op.integer("axis"), true}, op.operands("values")); }
@@ -96,7 +101,11 @@ void flatten_op(ProgramOperation& op) { op.finish(Flatten{op.integer("axis", 1),
 
 void expand_dims_op(ProgramOperation& op) { op.finish(Unsqueeze{op.integers("axes")}); }
 
-void squeeze_op(ProgramOperation& op) { op.finish(op.has("axes") ? Squeeze{op.integers("axes"), true} : Squeeze{}); }
+void squeeze_op(ProgramOperation& op) {
+  if (!op.has("axes")) return op.finish(Squeeze{});
+  const Integers axes = op.integers("axes");
+  axes.empty() ? op.finish(Map{"identity"}) : op.finish(Squeeze{axes, true});
+}
 
 void transpose_op(ProgramOperation& op) { op.finish(Transpose{op.integers("perm")}); }
 
@@ -152,8 +161,13 @@ void slice_by_index_op(ProgramOperation& op) {
 
 void slice_by_size_op(ProgramOperation& op) {
   ValueIds operands{op.operand("x")};
-  const Slice slice{
-      .starts = op.argument("begin", operands), .ends = op.argument("size", operands), .ends_are_sizes = true};
+  Slice slice{.starts = op.argument("begin", operands), .ends_are_sizes = true};
+  const auto is_negative = [](const Scalar& position) { return position.integer() < 0; };
+  if (op.is_computed("begin") || std::ranges::any_of(slice.starts.stated, is_negative)) {
+    operands = {operands[0], op.step(FromStart{slice.starts}, operands)};
+    slice.starts = Argument::operand(1);
+  }
+  slice.ends = op.argument("size", operands);
   op.finish(slice, operands);
 }
 
@@ -199,9 +213,9 @@ constexpr auto kShapingOperations = std::to_array<OperationRow>({
     {"reshape", reshape_op},
     {"reshape_like", reshape_like_op},
     {"reverse_sequence", rewriting_op, "reverse_sequence"},
-    {"scatter", rewriting_op, "scatter"},
-    {"scatter_along_axis", rewriting_op, "scatter_elements"},
-    {"scatter_nd", rewriting_op, "scatter_nd"},
+    {"scatter", scatter_op, "scatter"},
+    {"scatter_along_axis", scatter_op, "scatter_elements"},
+    {"scatter_nd", scatter_op, "scatter_nd"},
     {"shape", shape_op},
     {"slice_by_index", slice_by_index_op},
     {"slice_by_size", slice_by_size_op},

@@ -1,6 +1,8 @@
 #include "core/formats/coreml/rules.h"
 
 #include "core/ops/derivation.h"
+#include "core/ops/fold.h"
+#include "core/ops/index_folding.h"
 #include "core/ops/listed.h"
 #include "core/ops/reshape.h"
 #include "core/ops/slice.h"
@@ -75,6 +77,40 @@ void PadToSize::infer(Derivation& why) const {
     amounts.stated.push_back(size ? Scalar(max(*size - shape[i / 2], 0)) : Scalar());
   }
   Pad{.amounts = amounts}.infer(why);
+}
+
+void FromStart::infer(Derivation& why) const {
+  why.set_type(0, ElementType::kInt32);
+  const Shape& shape = why.shape(0);
+  Scalars listed = why.scalars(positions, "begin");
+  if (listed.size() != shape.size()) why.fail("there are {} starts for {}", listed.size(), shape);
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (const std::optional<Dim> position = listed[axis].whole())
+      listed[axis] = {*position + (1 - indicator_at_least(*position, 0)) * shape[axis], listed[axis].origin};
+  }
+  why.output().add(shape.size()).because("one position for each axis").set_elements(std::move(listed));
+}
+
+void FromStart::fields(Fields& field) { field("begin", positions); }
+
+void ScatterSlices::infer(Derivation& why) const {
+  why.not_a_weight(1);
+  Output out = why.output();
+  out.keep_all(0);
+  if (!why.input(1).shape) return;
+  const size_t rank = why.shape_of_at_least(0, 1).size();
+  const size_t along = why.axis(axis, rank);
+  const size_t index_rank = why.shape(1).size();
+  for (size_t i = 0; i < why.shape(2, rank - 1 + index_rank).size(); ++i) {
+    const At source = i < along ? At{0, i} : i < along + index_rank ? At{1, i - along} : At{0, i + 1 - index_rank};
+    why.same(source, {2, i}, "writes slices of");
+  }
+  if (rank == 1 && index_rank == 1) fold_scatter_elements(why, out, 0, reduction);
+}
+
+void ScatterSlices::fields(Fields& field) {
+  field("axis", axis);
+  field("reduction", reduction);
 }
 
 void SlidingWindows::infer(Derivation& why) const {

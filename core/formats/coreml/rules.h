@@ -69,6 +69,28 @@ struct PadToSize {
   void fields(Fields& field) { field("sizes", sizes); }
 };
 
+// Operand 0 is the tensor that the positions are in.
+struct FromStart {
+  static constexpr OperationKind kKind{
+      "FromStart", Family::kConstant,
+      "Counts a position on each axis from its start; negative ones were from its end."};
+  Argument positions;
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
+// The reverse of a Gather. Operands: the data, the indices and the updates.
+struct ScatterSlices {
+  static constexpr OperationKind kKind{"ScatterSlices", Family::kIndexing,
+                                       "Writes a slice for each index along one axis of a copy of the data."};
+  int64_t axis = 0;
+  std::string reduction;  // as in ScatterNd
+
+  void infer(Derivation& why) const;
+  void fields(Fields& field);
+};
+
 struct SlidingWindows {
   static constexpr OperationKind kKind{
       "SlidingWindows", Family::kIndexing,

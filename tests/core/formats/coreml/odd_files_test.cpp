@@ -200,15 +200,21 @@ TEST_F(CoreMlPackage, WithABadManifestNamesTheCause) {
   EXPECT_TRUE(contains(refusal_with_manifest(naming("../../other.mlmodel")), "outside the package"));
 }
 
-TEST_F(CoreMlPackage, FollowsNoLinkOutOfItsFolder) {
+TEST_F(CoreMlPackage, FollowsLinksOnlyIntoTheFolderThatItsManifestLinksInto) {
   const auto move_outside = [&](std::string_view name, std::string_view new_name) {
     std::filesystem::rename(inside(name), scratch.path(new_name));
     std::filesystem::create_symlink(scratch.path(new_name), inside(name));
   };
-  move_outside("Manifest.json", "other.json");
+  std::filesystem::create_directory(scratch.path("blobs"));
+  move_outside("Data/com.apple.CoreML/model.mlmodel", "blobs/1");
   EXPECT_TRUE(contains(error_of([&] { read_model(inside("")); }), "outside the package"));
-  std::filesystem::remove(inside("Manifest.json"));
-  move_outside("Data/com.apple.CoreML/model.mlmodel", "other.mlmodel");
+  // As in Hugging Face's cache.
+  move_outside("Manifest.json", "blobs/2");
+  move_outside("Data/com.apple.CoreML/weights/weight.bin", "blobs/3");
+  EXPECT_EQ(shape_named(infer_bound(read_model(inside(""))), "padded"), "2×6×13×23×29");
+
+  std::filesystem::rename(scratch.path("blobs/1"), scratch.path("elsewhere"));
+  std::filesystem::create_symlink(scratch.path("elsewhere"), scratch.path("blobs/1"));
   EXPECT_TRUE(contains(error_of([&] { read_model(inside("")); }), "outside the package"));
 }
 

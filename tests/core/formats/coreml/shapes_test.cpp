@@ -68,6 +68,16 @@ TEST(CoreMlNetwork, FollowsBlobsOutOfLoopsAndBranches) {
   EXPECT_EQ(all_messages(inference), "");
 }
 
+TEST(CoreMlProgram, TakesEmptyAxesNegativeStartsAndScatteredSizes) {
+  const Inference inference = infer_bound(coreml_fixture("rare.mlpackage"));
+  expect_oracle_shapes(inference, "rare");
+  EXPECT_EQ(all_messages(inference), "");
+  // The 4 channels meet a 3: by update, add, sub, mul, max and min, then by update in the other two forms.
+  const int channels[] = {3, 7, 1, 12, 4, 3, 3, 3};
+  for (size_t i = 0; i < std::size(channels); ++i)
+    EXPECT_EQ(shape_named(inference, fmt::format("filled_{}", i)), fmt::format("1×{}×10×12", channels[i])) << i;
+}
+
 TEST(CoreMlNetwork, KeepsWhatEachLayerComputes) {
   const auto model = coreml_fixture("image_layers.mlmodel");
   const auto convolution = step_of<Convolution>(*model, "valid");
