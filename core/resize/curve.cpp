@@ -13,16 +13,17 @@ double sinc(double d) {
   return std::sin(angle) / angle;
 }
 
+// In these two the order of the products is Pillow's, since it decides ties in 16-bit images.
 double magic_sharp_2013(double d) {
-  if (d < 0.5) return 17.0 / 16 - 7.0 / 4 * d * d;
+  if (d < 0.5) return 17.0 / 16 - 7.0 / 4 * (d * d);
   return d < 1.5 ? (1 - d) * (7.0 / 4 - d) : -(d - 2.5) * (d - 2.5) / 8;
 }
 
 double magic_sharp_2021(double d) {
-  if (d < 0.5) return 577.0 / 576 - 239.0 / 144 * d * d;
+  if (d < 0.5) return 577.0 / 576 - 239.0 / 144 * (d * d);
   if (d < 1.5) return 35.0 / 36 * (d - 1) * (d - 239.0 / 140);
-  if (d < 2.5) return (d - 2) * (65.0 / 24 - d) / 6;
-  return d < 3.5 ? (d - 3) * (d - 15.0 / 4) / 36 : -(d - 4.5) * (d - 4.5) / 288;
+  if (d < 2.5) return 1.0 / 6 * (d - 2) * (65.0 / 24 - d);
+  return d < 3.5 ? 1.0 / 36 * (d - 3) * (d - 15.0 / 4) : -(d - 4.5) * (d - 4.5) / 288;
 }
 
 // The spline through a single 1 among zeros: four B-splines, whose coefficients decay from that pixel on.

@@ -55,6 +55,8 @@ def random_case(random: np.random.Generator, preset: str, dtype: str, longest: i
     image = noise(random, shape, dtype)
     if kind in (3, 4) and preset.split(":")[0] in TAKES_SCALE and min(sides) > 3:
         x, y = (round(float(random.uniform(0.3, 2.5)), 2) for _ in range(2))
+        # A scale may keep a length, and still move the samples.
+        x, y = (1.004 if random.random() < 0.3 else scale for scale in (x, y))
         return image, Request(preset, scale=(x, y) if kind == 3 else (0.5, 0.5))
     return image, Request(preset, size=(size[0], size[1]))
 
@@ -121,7 +123,7 @@ def fixture_cases(random: np.random.Generator, preset: str) -> list[tuple[Array,
         block = random.integers(0, 256, (6, 6, 4)).astype(np.uint8)
         cases += [(block, Request(preset, size=(3, 3))), (block.astype(np.float32) / 256, Request(preset, size=(2, 1)))]
         if preset.split(":")[0] in TAKES_SCALE:
-            cases.append((block[:, :, :1].copy(), Request(preset, scale=(0.7, 0.9))))
+            cases += [(block[:, :, :1].copy(), Request(preset, scale=scale)) for scale in ((0.7, 0.9), (1.05, 0.5))]
     return cases
 
 

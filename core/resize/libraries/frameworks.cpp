@@ -79,7 +79,7 @@ Library torch_library() {
                policy.area_rule = AreaRule::kOverlapOrLinear;
                policy.step = Step::kInverseOfScale;
                policy.precision = Precision::kFloat64;
-               policy.skip = Skip::kSameLength;
+               policy.skip = Skip::kSameImageSize;
              }});
   // torch has this mode only with antialiasing.
   torch.defaults = {"antialias"};
