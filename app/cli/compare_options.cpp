@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "app/cli/image_options.h"
 #include "app/cli/resize_options.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -21,6 +22,8 @@ std::vector<Option> compare_options() {
        {"grid", "KIND", "The 18 combinations of interpolation, sampling and border: textbook or acl"},
        {"border-value", "V", "The value of a constant border and of undefined pixels (default 0)"},
        {"ceil", "", "Round the size from --scale up"},
+       axes_option(),
+       orientation_option(),
        {"reference", "N", "The result that the others are measured against (default 1)"},
        {"difference", "", "Show amplified difference maps"}});
   return options;

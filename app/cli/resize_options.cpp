@@ -1,8 +1,9 @@
 #include "app/cli/resize_options.h"
 
 #include <ostream>
+#include <utility>
 
-#include "core/image/image_file.h"
+#include "app/cli/image_options.h"
 #include "core/resize/describe.h"
 #include "core/resize/presets.h"
 #include "core/support/error.h"
@@ -11,26 +12,36 @@
 namespace shapescope::cli {
 namespace {
 
-resize::Size parse_resize_size(const std::string& text) {
-  const std::string plain = replace_all(lower_case(text), "×", "x");
-  const std::vector<std::string_view> sides = split(plain, 'x');
-  const std::optional<int64_t> width = parse_integer(sides.front());
-  const std::optional<int64_t> height = parse_integer(sides.back());
-  if (sides.size() != 2 || !width || !height) {
-    fail("--size takes a width and a height, such as 640x480, not '{}'", printable(text));
+// The words between whatever people put between two numbers.
+std::vector<std::string> typed_numbers(std::string_view text) {
+  std::string plain = lower_case(unbracketed(text));
+  for (const std::string_view sign : {"px", "×", "x", "*", ",", ";", ":", "by", "\u00a0"})
+    plain = replace_all(plain, sign, " ");
+  std::vector<std::string> numbers;
+  for (const std::string_view piece : split(plain, ' ')) {
+    if (!trimmed(piece).empty()) numbers.emplace_back(piece);
   }
-  check_image_size(*width, *height, 1, ElementType::kUint8);
-  return {static_cast<int>(*width), static_cast<int>(*height)};
+  return numbers;
+}
+
+// "0.5", "50%" or "1/2".
+std::optional<double> parse_factor(std::string_view text) {
+  const bool percent = text.ends_with('%');
+  const std::vector<std::string_view> parts = split(text.substr(0, text.size() - (percent ? 1 : 0)), '/');
+  const std::optional<double> above = parse_real(parts.front());
+  const std::optional<double> below = parts.size() == 1 ? 1 : parse_real(parts.back());
+  if (parts.size() > 2 || !above || !below || !(*above > 0 && *below > 0)) return std::nullopt;
+  return *above / *below / (percent ? 100 : 1);
 }
 
 resize::Scale parse_resize_scale(const std::string& text) {
-  const std::vector<std::string_view> parts = split(text, ',');
-  const std::optional<double> x = parse_real(parts.front());
-  const std::optional<double> y = parse_real(parts.back());
-  if (parts.size() > 2 || !x || !y || !(*x > 0 && *y > 0)) {
-    fail("--scale takes one or two numbers above 0, such as 0.5 or 2,1.5, not '{}'", printable(text));
+  const std::vector<std::string> parts = typed_numbers(text);
+  if (parts.size() == 1 || parts.size() == 2) {
+    const std::optional<double> x = parse_factor(parts.front());
+    const std::optional<double> y = parse_factor(parts.back());
+    if (x && y) return {*x, *y};
   }
-  return {*x, *y};
+  fail("--scale takes one or two numbers above 0, such as 0.5 or 2,1.5, not '{}'", printable(text));
 }
 
 std::vector<std::string> preset_names() {
@@ -61,6 +72,24 @@ resize::Policy read_preset_policy(const Arguments& arguments, const Console& con
 
 }  // namespace
 
+resize::Size parse_size(std::string_view text) {
+  constexpr std::string_view kTorchSize = "torch.size";
+  const bool height_first = lower_case(trimmed(text)).starts_with(kTorchSize);
+  const std::string_view sides = height_first ? unbracketed(trimmed(text).substr(kTorchSize.size())) : text;
+  std::vector<int64_t> lengths;
+  for (const std::string& number : typed_numbers(sides)) lengths.push_back(parse_integer(number).value_or(-1));
+  // Libraries disagree on whether one number is a square or the shorter side.
+  if (lengths.size() == 1 && lengths[0] > 0) {
+    fail("a size needs a width and a height, such as 640x480; for a square, type {0}x{0}", lengths[0]);
+  }
+  if (lengths.size() != 2 || lengths[0] < 0 || lengths[1] < 0) {
+    fail("a size is a width and a height, such as 640x480, not '{}'", printable(text));
+  }
+  if (height_first) std::swap(lengths[0], lengths[1]);
+  check_image_size(lengths[0], lengths[1], 1, ElementType::kUint8);
+  return {static_cast<int>(lengths[0]), static_cast<int>(lengths[1])};
+}
+
 std::vector<Option> resize_target_options() {
   return {{"size", "WxH", "The result's width and height"},
           {"scale", "SX[,SY]", "The factor for both axes, or for the width and the height"}};
@@ -70,7 +99,7 @@ resize::Target read_resize_target(const Arguments& arguments) {
   const std::optional<std::string> size = arguments.value("size");
   const std::optional<std::string> scale = arguments.value("scale");
   if (size && scale) fail("give --size or --scale, not both");
-  if (size) return parse_resize_size(*size);
+  if (size) return parse_size(*size);
   if (!scale) fail("give the result's size with --size WxH or --scale SX[,SY]");
   return parse_resize_scale(*scale);
 }
@@ -81,15 +110,18 @@ std::vector<Option> resize_policy_options() {
        preset_names},
       {"interpolation", "KIND", "nearest, bilinear (default), area, cubic or lanczos", 0, resize::interpolation_words},
       {"sampling", "KIND", "center (default), top-left or align-corners", 0, resize::sampling_words},
-      {"border", "KIND", "undefined, constant, replicate (default), reflect or wrap", 0, resize::border_words},
+      {"border", "KIND", "undefined, constant, replicate (default), reflect, reflect-101 or wrap", 0,
+       resize::border_words},
       {"border-value", "V", "The value of a constant border and of undefined pixels (default 0)"},
       {"antialias", "", "Widen the kernel when shrinking"},
-      {"ceil", "", "Round the size from --scale up"}};
+      {"ceil", "", "Round the size from --scale up"},
+      orientation_option()};
 }
 
 resize::Policy read_resize_policy(const Arguments& arguments, const Console& console) {
   resize::Policy policy =
       arguments.has("preset") ? read_preset_policy(arguments, console) : read_plain_policy(arguments);
+  policy.orientation = read_orientation(arguments).value_or(policy.orientation);
   policy.ceil = arguments.has("ceil");
   policy.border_value = read_border_value(arguments);
   return policy;
@@ -100,13 +132,6 @@ double read_border_value(const Arguments& arguments) {
   const std::optional<double> value = parse_real(text);
   if (!value) fail("--border-value takes a number, not '{}'", printable(text));
   return *value;
-}
-
-Image read_noted_image(const std::string& path, const Console& console) {
-  ImageDetails details;
-  Image image = read_image(path, &details);
-  if (!details.note.empty()) console.err << "note: " << details.note << '\n';
-  return image;
 }
 
 }  // namespace shapescope::cli

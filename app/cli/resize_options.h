@@ -1,11 +1,15 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "app/cli/command.h"
 #include "core/resize/geometry.h"
 
 namespace shapescope::cli {
+
+// As people type it: 640x480, "640, 480", (640, 480) or torch.Size([480, 640]). Throws Error.
+resize::Size parse_size(std::string_view text);
 
 // --size and --scale, of which exactly one must be given.
 std::vector<Option> resize_target_options();
@@ -15,8 +19,5 @@ resize::Target read_resize_target(const Arguments& arguments);
 std::vector<Option> resize_policy_options();
 resize::Policy read_resize_policy(const Arguments& arguments, const Console& console);
 double read_border_value(const Arguments& arguments);
-
-// Tells the console what reading had to change.
-Image read_noted_image(const std::string& path, const Console& console);
 
 }  // namespace shapescope::cli

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <memory>
 #include <ostream>
+#include <utility>
 
 #include "app/cli/command.h"
 #include "app/cli/compare_options.h"
+#include "app/cli/image_options.h"
 #include "app/cli/json.h"
 #include "app/cli/resize_options.h"
 #include "core/drawing/letter_name.h"
@@ -20,15 +22,18 @@ namespace {
 
 using LabResults = std::span<const lab::Result>;
 
-lab::Source read_compared_source(const Arguments& arguments, const Console& console) {
+StoredImage read_compared_source(const Arguments& arguments, const Console& console) {
   if (arguments.has("pattern") == !arguments.operands.empty()) fail("give either an image or --pattern NAME");
   if (const auto name = arguments.value("pattern")) {
     const TestPattern& pattern = find_pattern(*name);
-    return lab::make_source(std::string(pattern.title),
-                            std::make_shared<Image>(draw_pattern(pattern, pattern.side, pattern.side)));
+    return {.pixels = draw_pattern(pattern, pattern.side, pattern.side)};
   }
-  const std::string& path = arguments.operands[0];
-  return lab::make_source(file_name_of(path), std::make_shared<Image>(read_noted_image(path, console)));
+  return read_source_image(arguments.operands[0], arguments, console);
+}
+
+std::string compared_source_name(const Arguments& arguments) {
+  const std::optional<std::string> pattern = arguments.value("pattern");
+  return pattern ? std::string(find_pattern(*pattern).title) : file_name_of(arguments.operands[0]);
 }
 
 resize::Target read_compared_target(const Arguments& arguments, const lab::Candidate& first) {
@@ -116,21 +121,30 @@ void print_comparisons(LabResults results, const lab::Comparisons& comparisons, 
 int compare_resizes(const Arguments& arguments, const Console& console) {
   const std::optional<std::string> output = arguments.value("output");
   if (output && extension_of(*output) != ".svg") check_image_extension(*output);
+  check_output({.operands = arguments.values("with"), .options = arguments.options}, "output");
   const bool dark = read_choice(arguments, "theme", {"light", "dark"}) == 1;
+  std::vector<lab::Candidate> policies = read_candidates(arguments);
+  for (lab::Candidate& candidate : policies) {
+    candidate.policy.orientation = read_orientation(arguments).value_or(candidate.policy.orientation);
+  }
+  StoredImage file = read_compared_source(arguments, console);
   std::vector<lab::Candidate> candidates;
   for (const std::string& path : arguments.values("with")) {
-    candidates.push_back(
-        {.origin = file_name_of(path), .given = std::make_shared<Image>(read_noted_image(path, console))});
+    candidates.push_back({.origin = file_name_of(path),
+                          .given = std::make_shared<Image>(read_resized_image(path, file, arguments, console).pixels)});
   }
   const bool plain_grid = candidates.empty() && arguments.has("grid");
-  std::ranges::copy(read_candidates(arguments), std::back_inserter(candidates));
+  candidates.insert(candidates.end(), policies.begin(), policies.end());
   const size_t reference = read_reference(arguments, candidates.size());
-  const lab::Source source = read_compared_source(arguments, console);
+  const lab::Source source = lab::make_source(compared_source_name(arguments), std::move(file.pixels), file.details);
   const lab::SheetOptions options{.part = read_crop(arguments, *source.image),
                                   .columns = plain_grid ? lab::kGridColumns : 0};
 
   const auto results = lab::resize_all(source, read_compared_target(arguments, candidates.front()), candidates);
   if (!results[reference].image) throw Error(results[reference].error);
+  if (std::ranges::any_of(results, &lab::Result::as_stored) && !read_orientation(arguments)) {
+    tell_note(console, lab::orientation_text(source, results) + " --orientation upright turns it for every library.");
+  }
   const lab::Comparisons comparisons = lab::compare_all(source, results, reference, arguments.has("difference"));
   if (output) {
     const drawing::Palette& palette = dark ? drawing::dark_palette() : drawing::light_palette();

@@ -4,8 +4,9 @@
 #include <ostream>
 
 #include "app/cli/command.h"
+#include "app/cli/image_options.h"
 #include "app/cli/json.h"
-#include "app/cli/resize_options.h"
+#include "core/resize/orientation.h"
 #include "core/resize/presets.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -15,42 +16,69 @@ namespace {
 
 using Matches = std::vector<resize::Match>;
 
-std::string call_of_match(const resize::Match& match, resize::Size from, resize::Size to) {
-  return call_of(resize::parse_preset(match.preset), from,
+std::string call_of_match(const resize::Match& match, resize::Size to) {
+  return call_of(resize::parse_preset(match.preset), match.source,
                  match.scale ? resize::Target(*match.scale) : resize::Target(to));
+}
+
+std::string_view orientation_word(resize::Orientation rule) {
+  return rule == resize::Orientation::kApplied ? "upright" : "stored";
 }
 
 std::string label_of_match(const resize::Match& match) {
   std::string label = match.preset;
   if (match.scale) label += fmt::format(" --scale {}", match.scale->x);
   if (match.scale && match.scale->y != match.scale->x) label += fmt::format(",{}", match.scale->y);
+  if (match.orientation) label += fmt::format(" --orientation {}", orientation_word(*match.orientation));
   if (!match.note.empty()) label += fmt::format(" ({})", match.note);
   if (resize::parse_preset(match.preset).unverified) label += " (unverified)";
   return label;
 }
 
-void print_matches_as_json(const Matches& matches, resize::Size from, resize::Size to, std::ostream& out) {
-  Json listed = Json::array();
-  for (const resize::Match& match : matches) {
-    listed.push_back({{"preset", match.preset},
-                      {"max_error", match.max_error},
-                      {"psnr", match.psnr ? Json(*match.psnr) : Json()},
-                      {"rank", match.rank},
-                      {"exact", match.exact},
-                      {"differing", match.differing},
-                      {"scale", match.scale ? Json{match.scale->x, match.scale->y} : Json()},
-                      {"note", match.note},
-                      {"call", call_of_match(match, from, to)}});
-  }
-  out << Json{{"exact", matches.front().exact}, {"matches", listed}}.dump(2) << '\n';
+Json match_as_json(const resize::Match& match, resize::Size to) {
+  return {{"preset", match.preset},
+          {"max_error", match.max_error},
+          {"psnr", match.psnr ? Json(*match.psnr) : Json()},
+          {"rank", match.rank},
+          {"exact", match.exact},
+          {"differing", match.differing},
+          {"scale", match.scale ? Json{match.scale->x, match.scale->y} : Json()},
+          {"orientation", match.orientation ? Json(orientation_word(*match.orientation)) : Json()},
+          {"note", match.note},
+          {"call", match.close ? Json(call_of_match(match, to)) : Json()}};
 }
 
-void print_matches(const Matches& matches, resize::Size from, resize::Size to, std::ostream& out) {
+void print_matches_as_json(const resize::FileMatches& found, resize::Size from, resize::Size to, std::ostream& out) {
+  Json listed = Json::array();
+  for (const resize::Match& match : found.matches) listed.push_back(match_as_json(match, to));
+  const Json swapped = found.swapped ? match_as_json(*found.swapped, from) : Json();
+  out << Json{{"exact", found.matches.front().exact}, {"swapped", swapped}, {"matches", listed}}.dump(2) << '\n';
+}
+
+void print_swap(const resize::Match& match, const Arguments& arguments, std::ostream& out) {
+  const std::string first = printable(arguments.operands[0]);
+  const std::string second = printable(arguments.operands[1]);
+  out << "No preset matches, but the images seem to be swapped: "
+      << (match.exact ? fmt::format("{} makes {} from {}", label_of_match(match), first, second)
+                      : fmt::format("{} is near to a resize of {}", first, second))
+      << fmt::format(".\nThe source comes first: shapescope identify {} {}\n", second, first);
+}
+
+void print_call(const resize::Match& match, const ImageDetails& source, resize::Size to, std::ostream& out) {
+  out << fmt::format("\nThe call of {}:\n  {}\n", match.preset, call_of_match(match, to));
+  if (source.stored_upright()) return;
+  const resize::Orientation rule = match.orientation.value_or(resize::parse_preset(match.preset).policy.orientation);
+  out << fmt::format("The source's EXIF orientation was {}, {}.\n",
+                     resize::stays_as_stored(rule, source) ? "ignored" : "applied",
+                     match.orientation ? "unlike that library's default" : "as that library does by default");
+}
+
+void print_matches(const Matches& matches, const ImageDetails& source, resize::Size to, std::ostream& out) {
   constexpr int kNearMisses = 8;
   const auto exact = std::ranges::count_if(matches, &resize::Match::exact);
   if (exact == 0) {
     out << "No preset matches exactly.\n";
-    if (matches.front().max_error <= 1 && matches.front().differing < 0.1) {
+    if (matches.front().close) {
       out << "The closest is as near as two builds of one library are to each other.\n";
     }
   } else {
@@ -59,7 +87,7 @@ void print_matches(const Matches& matches, resize::Size from, resize::Size to, s
         << (exact == 1 ? ":\n" : "; these images cannot tell them apart:\n");
     for (const resize::Match& match : std::span(matches).first(exact)) out << "  " << label_of_match(match) << '\n';
   }
-  out << fmt::format("\nThe call of {}:\n  {}\n", matches.front().preset, call_of_match(matches.front(), from, to));
+  if (matches.front().close) print_call(matches.front(), source, to, out);
 
   if (exact == std::ssize(matches)) return;
   out << fmt::format("\n{:>4}  {:>9}  {:>8}  {:>9}  {}\n", "rank", "max error", "differ", "PSNR", "closest presets");
@@ -71,12 +99,19 @@ void print_matches(const Matches& matches, resize::Size from, resize::Size to, s
 }
 
 int identify_images(const Arguments& arguments, const Console& console) {
-  const Image source = read_noted_image(arguments.operands[0], console);
-  const Image resized = read_noted_image(arguments.operands[1], console);
-  const Matches matches = resize::identify(source, resized);
-  const auto print = arguments.has("json") ? print_matches_as_json : print_matches;
-  print(matches, resize::format_of(source).size, resize::format_of(resized).size, console.out);
-  return matches.front().exact ? kExitFine : kExitFinding;
+  const StoredImage source = read_source_image(arguments.operands[0], arguments, console);
+  const StoredImage resized = read_resized_image(arguments.operands[1], source, arguments, console);
+  const resize::FileMatches found =
+      resize::identify_files({source.pixels, source.details}, {resized.pixels, resized.details});
+  const resize::Size to = resize::format_of(resized.pixels).size;
+  if (arguments.has("json")) {
+    print_matches_as_json(found, resize::format_of(source.pixels).size, to, console.out);
+  } else if (found.swapped) {
+    print_swap(*found.swapped, arguments, console.out);
+  } else {
+    print_matches(found.matches, source.details, to, console.out);
+  }
+  return found.matches.front().exact ? kExitFine : kExitFinding;
 }
 
 }  // namespace
@@ -87,7 +122,7 @@ Command identify_command() {
           .summary = "Name the library and method that resized an image",
           .least_operands = 2,
           .most_operands = 2,
-          .options = {{"json", "", "Print every match as JSON"}},
+          .options = {axes_option(), {"json", "", "Print every match as JSON"}},
           .run = identify_images};
 }
 

@@ -2,10 +2,13 @@
 #include <ostream>
 
 #include "app/cli/command.h"
+#include "app/cli/image_options.h"
 #include "app/cli/json.h"
 #include "app/cli/resize_options.h"
 #include "core/image/image_file.h"
+#include "core/image/pixels.h"
 #include "core/resize/describe.h"
+#include "core/resize/orientation.h"
 #include "core/resize/presets.h"
 #include "core/resize/run.h"
 #include "core/support/error.h"
@@ -41,28 +44,50 @@ int count_option(const Arguments& arguments, std::string_view option, int absent
   return static_cast<int>(*count);
 }
 
+// Says what a preset does with a photograph that is not stored upright.
+void orient_for_policy(StoredImage& source, const resize::Policy& policy, const Arguments& arguments,
+                       const Console& console) {
+  if (source.details.stored_upright()) return;
+  const bool as_stored = resize::stays_as_stored(policy.orientation, source.details);
+  if (!as_stored) source.pixels = oriented(source.pixels, source.details.orientation);
+  if (!arguments.has("preset") || read_orientation(arguments)) return;
+  tell_note(console,
+            fmt::format("{} has EXIF orientation {}, which {} {}", printable(arguments.operands[0]),
+                        source.details.orientation, resize::parse_preset(*arguments.value("preset")).library,
+                        as_stored ? "ignores, so it was resized as it is stored; --orientation upright turns it first"
+                                  : "applies, so it was turned upright; --orientation stored leaves it as it is"));
+}
+
+// PyTorch and TensorFlow write such a pair with the height first.
+void tell_order_of_pair(const Arguments& arguments, const resize::Target& target, const Console& console) {
+  const auto* size = std::get_if<resize::Size>(&target);
+  if (size == nullptr || size->width == size->height || !mentions(*arguments.value("size"), ",")) return;
+  tell_note(console, fmt::format("--size was read as {} wide and {} high", size->width, size->height));
+}
+
 int resize_image(const Arguments& arguments, const Console& console) {
   if (arguments.operands.empty()) fail("no image to resize; the usage is: shapescope resize {}", kResizeUsage);
   const std::optional<std::string> output = arguments.value("output");
   if (!output) fail("say where the result goes with -o OUT");
   check_image_extension(*output);
   const resize::Target target = read_resize_target(arguments);
-  const resize::Policy policy = read_resize_policy(arguments, console);
+  resize::Policy policy = read_resize_policy(arguments, console);
   const resize::RunOptions options{.threads = count_option(arguments, "threads", 0, 1024)};
   const int repeat = count_option(arguments, "repeat", 1, 1'000'000);
 
-  const auto tell = [&](const std::string& note) {
-    if (!note.empty()) console.err << "note: " << note << '\n';
-  };
-  ImageDetails details;
-  const Image source = read_image(arguments.operands[0], &details);
-  tell(details.note);
+  tell_order_of_pair(arguments, target, console);
+  StoredImage source = read_source_image(arguments.operands[0], arguments, console);
+  orient_for_policy(source, policy, arguments, console);
+  if (policy.scales_to_unit && is_integer(source.pixels.type()) && !keeps_floats(*output)) {
+    policy.scales_to_unit = false;
+    tell_note(console, "the library's values of 0 to 1 were scaled back to the source's range; .npy keeps them");
+  }
   Image result;
   for (int i = 0; i < repeat; ++i) {
     result = {};
-    result = run(make_plan(policy, resize::format_of(source), target), source, options);
+    result = run(make_plan(policy, resize::format_of(source.pixels), target), source.pixels, options);
   }
-  tell(write_image(*output, result, details.channel_axis));
+  tell_note(console, write_image(*output, result, source.details.channel_axis, source.details.order));
   return kExitFine;
 }
 
@@ -72,7 +97,8 @@ Command resize_command() {
   std::vector<Option> options = {{"output", "OUT", "The image or .npy file to write", 'o'}};
   std::ranges::copy(resize_target_options(), std::back_inserter(options));
   std::ranges::copy(resize_policy_options(), std::back_inserter(options));
-  options.insert(options.end(), {{"threads", "N", "Use at most N threads; the default is one for each core"},
+  options.insert(options.end(), {axes_option(),
+                                 {"threads", "N", "Use at most N threads; the default is one for each core"},
                                  {"repeat", "N", "Compute the resize N times, for timing"},
                                  {"list-presets", "", "List every preset with the call that it reproduces"},
                                  {"json", "", "With --list-presets: as JSON, with each preset's fields"}});

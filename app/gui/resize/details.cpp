@@ -31,10 +31,11 @@ void draw_plot(Desk& desk, const std::optional<Focus>& focus, bool kernel, float
   const auto view = axis_view(study.results[pane], vertical);
   if (!view) return;
   ImGui::Dummy({ui::resolved_width(ui::kFill), std::max(height - (ImGui::GetCursorPosY() - top), px(70))});
-  ui::tooltip(kernel
-                  ? "The weight of a tap by its distance from the sample. The reference's kernel is dashed."
-                  : "Each output pixel is joined to where it samples the input, and the bars are one pixel's weights. "
-                    "Hollow marks are the reference's samples; dashed pixels lie beyond the border.");
+  ui::tooltip(
+      kernel ? "The weight of a tap by its distance from the sample, with the peak on the left. Antialiasing widens a "
+               "kernel and lowers it as much. The reference's kernel is dashed, with its peak on the right."
+             : "Each output pixel is joined to where it samples the input, and the bars are one pixel's weights. "
+               "Hollow marks are the reference's samples; dashed pixels lie beyond the border.");
   const ui::Rect box = ui::last_item();
   const auto reference = pane != study.reference ? axis_view(study.results[study.reference], vertical) : std::nullopt;
   const int pixel = !focus ? std::min(2, view->axis->output() / 2) : vertical ? focus->y : focus->x;

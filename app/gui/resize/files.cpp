@@ -48,8 +48,8 @@ void save_result(const Desk& desk) {
   desk.host.send(
       SaveFile{fits_png ? "Save the result" : fmt::format("Save the result: .npy keeps its {} values", name_of(type)),
                suggested_stem(*desk.study().source, lab::label_of(result.candidate)) + (fits_png ? ".png" : ".npy"),
-               [image = result.image, note](const std::string& path) {
-                 EncodedImage encoded = encode_image(path, *image);
+               [image = result.image, details = desk.study().source->details, note](const std::string& path) {
+                 EncodedImage encoded = encode_image(path, *image, details.channel_axis, details.order);
                  *note = encoded.note;
                  return std::move(encoded.bytes);
                },

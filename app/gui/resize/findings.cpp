@@ -30,7 +30,16 @@ void draw_identification(Desk& desk, const Identification& found) {
   const ui::ProbeRegion region("Identify");
   const auto exact = std::ranges::count_if(found.matches, &resize::Match::exact);
   ui::heading("What made " + found.given.origin);
-  if (exact == 0) {
+  if (found.swapped) {
+    ui::notice(ui::Tone::kWarning,
+               "The images seem to be swapped: " + (found.swapped->exact
+                                                        ? found.swapped->preset + " makes the source from this one."
+                                                        : "the source is near to a resize of this one."));
+    if (desk.bench.source_is_file() && ui::button("Swap them", "Open this image as the source, and identify the other",
+                                                  {.icon = ui::Icon::kSwapHoriz, .emphasis = ui::Emphasis::kPrimary})) {
+      desk.ask(&Workbench::swap_images);
+    }
+  } else if (exact == 0) {
     ui::notice(ui::Tone::kWarning, "No preset matches exactly. These come closest.");
   } else {
     ui::notice(ui::Tone::kGood,
@@ -56,6 +65,11 @@ void draw_identification(Desk& desk, const Identification& found) {
   }
   ImGui::Dummy({0, px(2)});
   if (!note.empty()) ui::paragraph(fmt::format("It was {}. The pane shows the preset alone.", note), ui::muted());
+}
+
+// The call of a preset that is far off would pass for an answer.
+bool is_poor_match(const Identification* found, const lab::Candidate& candidate) {
+  return found != nullptr && !found->matches.front().close && !candidate.preset.empty();
 }
 
 void draw_side(size_t pane, std::string_view text, bool selected) {
@@ -134,13 +148,13 @@ std::string call_text(const lab::Result& result) {
     return resize::call_of(preset, result.plan->source.size, target);
   }
   const auto* scale = std::get_if<resize::Scale>(&target);
-  return fmt::format("shapescope resize IN -o OUT {} --interpolation {} --sampling {} --border {}{}{}",
+  return fmt::format("shapescope resize IN -o OUT {} --interpolation {} --sampling {} --border {}{}{}{}",
                      scale != nullptr ? fmt::format("--scale {},{}{}", scale->x, scale->y, policy.ceil ? " --ceil" : "")
                                       : fmt::format("--size {}x{}", result.image->width(), result.image->height()),
                      resize::flag_word(policy.kernel), resize::flag_word(policy.sampling),
                      resize::flag_word(policy.border),
                      lab::reads_border_value(candidate) ? fmt::format(" --border-value {}", policy.border_value) : "",
-                     policy.antialias ? " --antialias" : "");
+                     policy.antialias ? " --antialias" : "", result.as_stored ? " --orientation stored" : "");
 }
 
 void draw_call(Desk& desk, const lab::Result& result) {
@@ -175,7 +189,7 @@ void draw_findings(Desk& desk) {
   const Study& study = desk.study();
   const lab::Result& result = study.results[desk.bench.selected()];
   if (const Identification* found = desk.bench.identification()) draw_identification(desk, *found);
-  if (result.plan) draw_call(desk, result);
+  if (result.plan && !is_poor_match(desk.bench.identification(), result.candidate)) draw_call(desk, result);
   if (study.results.size() > 1) {
     draw_comparison(desk);
   } else {

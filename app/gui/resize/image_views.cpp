@@ -26,7 +26,8 @@ ImageViews::ImageViews(Desk& desk, Tiles& tiles)
     : desk_(desk),
       sight_(desk.sight),
       study_(desk.study()),
-      source_(*study_.source->image),
+      shown_(shown_source(desk)),
+      source_(*shown_.image),
       tiles_(tiles),
       selected_(desk.bench.selected()),
       focus_(focus_of(desk)) {}
@@ -86,8 +87,8 @@ void ImageViews::draw_source(const ui::Rect& cell) {
   take_input("Source image", placed, selected_);
   const ScopedClip clip(cell);
   if (source_.channels() == 2 || source_.channels() == 4) draw_chequers(placed);
-  tiles_.draw(study_.source->preview, placed);
-  draw_values(source_, nullptr, *study_.source->preview, placed);
+  tiles_.draw(shown_.preview, placed);
+  draw_values(source_, nullptr, *shown_.preview, placed);
   if (focus_ && study_.results[focus_->pane].plan) {
     draw_taps(*study_.results[focus_->pane].plan, source_, focus_->x, focus_->y, placed);
   }

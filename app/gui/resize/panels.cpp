@@ -19,6 +19,11 @@ std::optional<Focus> focus_of(const Desk& desk) {
   return Focus{pointing->pane, pixel(pointing->place.x, image.width()), pixel(pointing->place.y, image.height())};
 }
 
+const lab::Source& shown_source(const Desk& desk) {
+  const std::optional<Focus> focus = focus_of(desk);
+  return desk.study().source_of(focus ? focus->pane : desk.bench.selected());
+}
+
 void draw_field_pair(float spare, const std::function<void(bool vertical, float width)>& draw_field) {
   const float width = std::floor((ui::resolved_width(ui::kFill) - spare - ui::px(20)) / 2);
   draw_field(false, width);

@@ -37,10 +37,14 @@ struct Focus {
 };
 std::optional<Focus> focus_of(const Desk& desk);
 
+// The source as the pane in focus, or else the selected one, reads it.
+const lab::Source& shown_source(const Desk& desk);
+
 // What the controls remember between frames.
 struct Drafts {
   bool keep_aspect = true;
   std::optional<std::string> policy;  // while it is being typed
+  size_t policy_pane = 0;
 };
 
 // These draw in the current panel.
@@ -58,7 +62,8 @@ void draw_file_items(Desk& desk);
 void choose_resized_image(Desk& desk);
 void save_result(const Desk& desk);
 
-// These make their own panels.
+// These make their own panels. The question needs no study.
+void draw_axes_question(Desk& desk);
 void draw_toolbar(Desk& desk, const ui::Rect& place, bool details_shown);
 void draw_stage(Desk& desk, Tiles& tiles, const ui::Rect& place);
 void draw_details(Desk& desk, ui::Rect place);

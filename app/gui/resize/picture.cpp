@@ -7,6 +7,7 @@
 #include "app/gui/ui/ui.h"
 #include "core/drawing/sheet/captions.h"
 #include "core/drawing/sheet/marks.h"
+#include "core/drawing/sheet/smooth.h"
 #include "core/resize/run.h"
 #include "core/resize/trace.h"
 
@@ -14,6 +15,8 @@ namespace shapescope::gui::resizing {
 namespace {
 
 constexpr int kMostValueLines = 4;
+// On screen. Past it, working out the taps of a whole side would hold up a frame.
+constexpr double kMostSmoothedSide = 1 << 16;
 constexpr float kValueLine = 13;
 constexpr ImU32 kMarkShadow = IM_COL32(0, 0, 0, 170);
 
@@ -115,23 +118,29 @@ void Tiles::begin_frame() {
 
 void Tiles::draw(const std::shared_ptr<const Preview>& preview, const Placed& placed) {
   const double pixel = std::min(placed.pixel_size(), placed.rect.height / placed.height);
+  // Pixels too small to be seen as squares would beat against the screen's, and show aliasing that is not in the image.
+  const bool smoothed =
+      pixel < 2 && !preview->keeps_greatest() && std::max(placed.rect.width, placed.rect.height) <= kMostSmoothedSide;
   const int level = preview->level_for(pixel);
-  const int width = preview->width(level);
-  const int height = preview->height(level);
+  const int width = smoothed ? static_cast<int>(placed.rect.width) : preview->width(level);
+  const int height = smoothed ? static_cast<int>(placed.rect.height) : preview->height(level);
   const PixelRegion needed = placed.visible_pixels(width, height);
   if (needed.width <= 0 || needed.height <= 0) return;
-  // Small pixels of uneven sizes would look like aliasing. Enlarged further and then smoothly reduced, they are even.
-  const int enlarged = pixel > 1 && pixel < 6 ? static_cast<int>(std::ceil(pixel)) : 1;
+  // Small squares of uneven sizes would too. Enlarged further and then smoothly reduced, they are even.
+  const int factor = pixel > 1 && pixel < 6 ? static_cast<int>(std::ceil(pixel)) : 1;
+  const int enlarged = smoothed ? 0 : factor;
 
+  const resize::Size size{width, height};
   auto tile = std::ranges::find_if(tiles_, [&](const Tile& known) {
-    return known.preview == preview && known.level == level && known.enlarged == enlarged &&
+    return known.preview == preview && known.size == size && known.enlarged == enlarged &&
            known.region.contains(needed);
   });
   if (tile == tiles_.end()) {
-    const PixelRegion region = grown_within(needed, 128 / enlarged, width, height);
-    const Image colors = enlarged_by(preview->colors(level, region), enlarged);
+    const PixelRegion region = grown_within(needed, 128 / std::max(enlarged, 1), width, height);
+    const Image colors =
+        smoothed ? lab::smooth_colors(*preview, size, region) : enlarged_by(preview->colors(level, region), enlarged);
     tile = tiles_.insert(tiles_.end(),
-                         {preview, level, enlarged, region, {colors.width(), colors.height(), colors.data()}});
+                         {preview, size, enlarged, region, {colors.width(), colors.height(), colors.data()}});
   }
   tile->used = true;
 

@@ -42,8 +42,8 @@ class Tiles {
  private:
   struct Tile {
     std::shared_ptr<const Preview> preview;
-    int level;
-    int enlarged;
+    resize::Size size;  // of the whole picture: a level's, or that on screen
+    int enlarged;       // 0 where it is smoothed to the screen's pixels
     PixelRegion region;
     ui::Texture texture;
     bool used = false;

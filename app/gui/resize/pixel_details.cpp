@@ -117,7 +117,7 @@ void draw_stored_values(const Study& study, const Focus& focus, const std::strin
 }
 
 void draw_arithmetic(const Study& study, const Focus& focus) {
-  const Image& source = *study.source->image;
+  const Image& source = *study.source_of(focus.pane).image;
   const resize::Plan& plan = *study.results[focus.pane].plan;
   const Taps across = plan.x.taps_of(focus.x);
   const Taps down = plan.y.taps_of(focus.y);
@@ -156,8 +156,8 @@ void draw_pixel(Desk& desk, const std::optional<Focus>& focus, float height) {
   if (result.plan) {
     const float side = std::min({height, ui::resolved_width(ui::kFill) * 0.29F, px(200)});
     ImGui::Dummy({side, side});
-    draw_tap_matrix(*study.source, *result.plan, result.plan->x.taps_of(focus->x), result.plan->y.taps_of(focus->y),
-                    ui::last_item());
+    draw_tap_matrix(study.source_of(focus->pane), *result.plan, result.plan->x.taps_of(focus->x),
+                    result.plan->y.taps_of(focus->y), ui::last_item());
     ImGui::SameLine(0, px(12));
   }
   ImGui::BeginGroup();

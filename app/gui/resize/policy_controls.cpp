@@ -68,6 +68,7 @@ void draw_preset_rows(Desk& desk, const lab::Candidate& candidate, const resize:
   }
 }
 
+// A text counts only when the typing ends: on the way to a wrong one lie right ones, such as pillow:box in pillow:boxx.
 void draw_policy_field(Desk& desk, Drafts& drafts, const lab::Candidate& candidate) {
   std::string text = drafts.policy.value_or(lab::label_of(candidate));
   const auto complaint = [&]() -> std::string {
@@ -78,15 +79,23 @@ void draw_policy_field(Desk& desk, Drafts& drafts, const lab::Candidate& candida
       return error.what();
     }
   };
-  const bool typed = ui::text_field("Policy", text, "Type a preset such as torch:bilinear:antialias, or plain words",
-                                    {.invalid = drafts.policy && !complaint().empty()});
+  if (!drafts.policy) drafts.policy_pane = desk.bench.setup().own.selected;
+  const bool was_typing = drafts.policy.has_value();
+  ui::text_field("Policy", text, "Type a preset such as torch:bilinear:antialias, or plain words, and press Enter",
+                 {.invalid = was_typing && !complaint().empty()});
   drafts.policy = ImGui::IsItemActive() ? std::optional(text) : std::nullopt;
-  if (ui::field_entered() && !complaint().empty()) desk.host.send(ShowMessage{complaint()});
-  if (!typed || !complaint().empty()) return;
+  const std::vector<lab::Candidate>& panes = desk.bench.setup().own.panes;
+  if (!was_typing || drafts.policy || drafts.policy_pane >= panes.size()) return;
+  const lab::Candidate& before = panes[drafts.policy_pane];
+  if (text == lab::label_of(before)) return;
+  if (!complaint().empty()) {
+    desk.host.send(ShowMessage{complaint()});
+    return;
+  }
   lab::Candidate wanted = lab::parse_candidate(text);
-  wanted.policy.border_value = candidate.policy.border_value;
-  wanted.policy.ceil = candidate.policy.ceil;
-  desk.edit(SetCandidate{wanted});
+  wanted.policy.border_value = before.policy.border_value;
+  wanted.policy.ceil = before.policy.ceil;
+  desk.edit(SetCandidate{wanted, drafts.policy_pane});
 }
 
 void draw_pane_chips(Desk& desk, const Lineup& lineup) {

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "app/cli/compare_options.h"
+#include "app/cli/image_options.h"
 #include "app/cli/resize_options.h"
 #include "app/gui/resize/panels.h"
 #include "app/gui/resize/picture.h"
@@ -20,7 +21,8 @@ bool gives_target(const cli::Arguments& arguments) { return arguments.has("size"
 
 Setup read_setup(const cli::Arguments& arguments) {
   Setup setup{.view = static_cast<View>(cli::read_choice(arguments, "panes", {"side", "flip", "wipe"})),
-              .difference = arguments.has("difference")};
+              .difference = arguments.has("difference"),
+              .orientation = cli::read_orientation(arguments)};
   if (gives_target(arguments)) setup.target = cli::read_resize_target(arguments);
   if (arguments.has("grid")) setup.view = View::kGrid;
   Lineup& lineup = setup.shown();
@@ -89,7 +91,9 @@ void handle_zoom_keys(Sight& sight) {
 class ResizeTab : public Tab {
  public:
   ResizeTab(Host& host, const cli::Arguments& arguments)
-      : host_(host), bench_(host, read_setup(arguments), gives_target(arguments)), first_pixel_(read_pixel(arguments)) {
+      : host_(host),
+        bench_(host, read_setup(arguments), gives_target(arguments), cli::read_axes(arguments)),
+        first_pixel_(read_pixel(arguments)) {
     sight_.viewport.zoom = read_zoom(arguments);
     if (const auto name = arguments.value("pattern")) bench_.open(find_pattern(*name), {}, gives_target(arguments));
     for (const char* flag : {"pattern", "policy", "sweep", "grid"}) {
@@ -99,7 +103,9 @@ class ResizeTab : public Tab {
 
   void draw(ui::Rect area) override {
     opened_together_.clear();
-    if (bench_.source() == nullptr && !bench_.loading()) bench_.open(find_sample(kFirstImage).sources);
+    with_desk(draw_axes_question);
+    if (bench_.source() == nullptr && !bench_.loading() && bench_.question() == nullptr)
+      bench_.open(find_sample(kFirstImage).sources);
     if (bench_.study() == nullptr) {
       const ui::Panel panel("Resize", area, ui::PanelKind::kPage);
       if (const std::string_view activity = bench_.activity(); !activity.empty()) {

@@ -53,7 +53,11 @@ Setup edited(Setup setup, const Edit& edit) {
                  [&](const SetReference& set) {
                    if (set.index < shown.panes.size()) shown.reference = set.index;
                  },
-                 [&](const SetCandidate& set) { setup.own.panes[setup.own.selected] = set.candidate; },
+                 [&](const SetCandidate& set) {
+                   const size_t pane = set.pane.value_or(setup.own.selected);
+                   if (pane < setup.own.panes.size()) setup.own.panes[pane] = set.candidate;
+                 },
+                 [&](const SetOrientation& set) { setup.orientation = set.rule; },
                  [&](const AddPane& add) {
                    setup.own.selected = setup.own.panes.size();
                    setup.own.panes.push_back(add.candidate);

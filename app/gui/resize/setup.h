@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -25,6 +26,7 @@ struct Setup {
   resize::Target target;
   View view = View::kSideBySide;
   bool difference = false;
+  std::optional<resize::Orientation> orientation;  // in every pane, instead of its library's rule
   Lineup own;
   Lineup grid{lab::grid_of_18(false)};
 
@@ -48,9 +50,9 @@ struct SelectPane {
 struct SetReference {
   size_t index;
 };
-// Of the selected pane.
 struct SetCandidate {
   lab::Candidate candidate;
+  std::optional<size_t> pane;  // else the selected one
 };
 // To the user's own panes, which are then shown.
 struct AddPane {
@@ -66,16 +68,19 @@ struct SweepPanes {
 struct SetGrid {
   bool acl;
 };
-// These two are the same in every pane.
+// These three are the same in every pane.
 struct SetBorderValue {
   double value;
 };
 struct SetCeil {
   bool on;
 };
+struct SetOrientation {
+  std::optional<resize::Orientation> rule;
+};
 
 using Edit = std::variant<SetTarget, SetView, ShowDifference, SelectPane, SetReference, SetCandidate, AddPane,
-                          RemovePane, SweepPanes, SetGrid, SetBorderValue, SetCeil>;
+                          RemovePane, SweepPanes, SetGrid, SetBorderValue, SetCeil, SetOrientation>;
 
 Setup edited(Setup setup, const Edit& edit);
 

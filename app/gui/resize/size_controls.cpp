@@ -4,8 +4,10 @@
 #include <array>
 #include <cmath>
 
+#include "app/cli/resize_options.h"
 #include "app/gui/resize/panels.h"
 #include "app/gui/ui/ui.h"
+#include "core/support/error.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::resizing {
@@ -34,6 +36,20 @@ Size with_side(Size size, bool vertical, int64_t length, Size source, bool keep_
   if (keep_aspect) size = {whole_side(source.width * factor), whole_side(source.height * factor)};
   (vertical ? size.height : size.width) = static_cast<int>(length);
   return size;
+}
+
+// Either field also takes a whole size, such as 224x224.
+void draw_side_field(Desk& desk, Size size, Size source, bool vertical, bool keep_aspect, float width) {
+  const int length = vertical ? size.height : size.width;
+  const auto take = [&](const std::string& text, bool /*entered*/) {
+    const std::optional<int64_t> side = parse_integer(text);
+    if (side && (*side < 1 || *side > kMaxImageSide)) fail("Type a number from 1 to {}", kMaxImageSide);
+    if (side == length) return;
+    desk.edit(SetTarget{side ? with_side(size, vertical, *side, source, keep_aspect) : cli::parse_size(text)});
+  };
+  ui::checked_field(vertical ? "Height" : "Width", std::to_string(length),
+                    vertical ? "The result's height" : "The result's width", {.width = width}, take,
+                    [length](int step) { return std::to_string(whole_side(length + step)); });
 }
 
 void draw_size_slider(Desk& desk, Size source, bool keep_aspect) {
@@ -77,11 +93,7 @@ void draw_size_controls(Desk& desk, Drafts& drafts) {
 
   draw_field_pair(ImGui::GetFrameHeight() + ui::px(4), [&](bool vertical, float width) {
     if (scale == nullptr) {
-      int64_t length = vertical ? size.height : size.width;
-      if (ui::integer_field(vertical ? "Height" : "Width", length, 1, kMaxImageSide,
-                            vertical ? "The result's height" : "The result's width", width)) {
-        desk.edit(SetTarget{with_side(size, vertical, length, source, drafts.keep_aspect)});
-      }
+      draw_side_field(desk, size, source, vertical, drafts.keep_aspect, width);
       return;
     }
     Scale wanted = *scale;

@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <array>
+#include <optional>
+
 #include "app/gui/resize/panels.h"
 #include "app/gui/samples.h"
 #include "app/gui/ui/ui.h"
@@ -8,7 +12,7 @@ namespace {
 constexpr int64_t kLargestPattern = 8192;
 
 void draw_source_menu(Desk& desk) {
-  if (ui::menu_item("Open an image…", "PNG, JPEG, BMP, GIF, WebP, TIFF or .npy", {.icon = ui::Icon::kFolderOpen})) {
+  if (ui::menu_item("Open an image…", kImageFormatNames, {.icon = ui::Icon::kFolderOpen})) {
     desk.host.browse();
   }
   ui::menu_heading("Photographs");
@@ -18,6 +22,21 @@ void draw_source_menu(Desk& desk) {
     }
   }
   draw_pattern_items(desk);
+}
+
+void draw_orientation_controls(Desk& desk) {
+  const Study& study = desk.study();
+  ui::paragraph(lab::orientation_text(*study.source, study.results), ui::muted(ui::Font::kSmall));
+  const std::array<ui::Choice, 3> choices{
+      {{"As each library does", "OpenCV turns a photograph upright as it reads it; most others do not"},
+       {"Upright", "Turn it first, in every pane"},
+       {"As stored", "Ignore the orientation, in every pane"}}};
+  const std::array<std::optional<resize::Orientation>, 3> rules{std::nullopt, resize::Orientation::kApplied,
+                                                                resize::Orientation::kIgnored};
+  auto chosen = static_cast<int>(std::ranges::find(rules, desk.bench.setup().orientation) - rules.begin());
+  if (ui::dropdown("Orientation", choices, chosen, "Whether the source is turned upright before it is resized")) {
+    desk.edit(SetOrientation{rules.at(chosen)});
+  }
 }
 
 }  // namespace
@@ -42,6 +61,8 @@ void draw_source_controls(Desk& desk) {
   ui::draw_icon({ui::last_item().max.x - ui::px(14), ui::last_item().center().y}, ui::Icon::kExpandMore,
                 ui::colors().muted);
   if (const ui::Menu menu("Source", pressed, ui::last_item()); menu) draw_source_menu(desk);
+
+  if (desk.study().source->stored) draw_orientation_controls(desk);
 
   const TestPattern* pattern = desk.bench.pattern();
   if (pattern == nullptr) return;

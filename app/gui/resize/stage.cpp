@@ -53,6 +53,7 @@ class Stage {
       : desk_(desk),
         sight_(desk.sight),
         study_(desk.study()),
+        shown_(shown_source(desk)),
         source_(*study_.source->image),
         views_(desk, tiles),
         selected_(desk.bench.selected()) {}
@@ -95,7 +96,9 @@ class Stage {
     ui::Rect head = cut(cell, Side::kTop, px(kPaneHead));
     cut(head, Side::kLeft, ui::draw_text(head, "Source", {.font = ui::Font::kBold}) + px(8));
     ui::draw_text(head, study_.source->name, ui::muted());
-    ui::draw_text(cut(cell, Side::kBottom, px(kPaneFoot)), lab::format_text(source_), ui::muted(ui::Font::kSmall));
+    std::string foot = lab::format_text(*shown_.image);
+    if (study_.source->stored) foot += shown_.stored ? "; turned upright" : "; as stored";
+    ui::draw_text(cut(cell, Side::kBottom, px(kPaneFoot)), foot, ui::muted(ui::Font::kSmall));
     if (cell.empty()) return;
     draw_well(cell, false);
     views_.draw_source(cell);
@@ -266,6 +269,7 @@ class Stage {
   Desk& desk_;
   Sight& sight_;
   const Study& study_;
+  const lab::Source& shown_;
   const Image& source_;
   ImageViews views_;
   size_t selected_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <variant>
 
 #include "app/gui/resize/layer_setup.h"
 #include "app/gui/titles.h"
@@ -18,8 +19,45 @@ constexpr double kQuickPixels = 2e6;
 // Work that reads more source pixels than this is cancelled by the next edit, not waited for.
 constexpr double kHeavyPixels = 1e8;
 
-std::shared_ptr<const Image> load_image(const Source& file, ImageDetails* details = nullptr) {
-  return std::make_shared<Image>(file.is_sample() ? decode_image(file.bytes, details) : read_image(file.path, details));
+// What the earlier sources that undo can bring back may take together. The latest is kept whatever its size.
+constexpr size_t kMostUndoBytes = size_t{256} << 20;
+// Typing a pattern's size undoes in one step, like an Edit of its own kind.
+constexpr size_t kPatternSizeEdit = std::variant_size_v<Edit>;
+
+struct LoadedImage {
+  Image pixels;
+  ImageDetails details;
+  std::vector<int64_t> ambiguous_shape;  // instead of the pixels
+};
+
+LoadedImage load_image(const Source& file, const ImageReadOptions& options) {
+  LoadedImage loaded;
+  try {
+    loaded.pixels = file.is_sample() ? decode_image(file.bytes, &loaded.details, options)
+                                     : read_image(file.path, &loaded.details, options);
+  } catch (const AmbiguousArray& doubt) {
+    loaded.ambiguous_shape = doubt.shape();
+  }
+  return loaded;
+}
+
+// The result of work on a file, or the shape of an array to ask about.
+template <typename Result>
+using ResultOrShape = std::variant<Result, std::vector<int64_t>>;
+
+std::vector<lab::Candidate> oriented_panes(const Setup& setup) {
+  std::vector<lab::Candidate> panes = setup.shown().panes;
+  for (lab::Candidate& pane : panes) pane.policy.orientation = setup.orientation.value_or(pane.policy.orientation);
+  return panes;
+}
+
+// An image from elsewhere was made from the old source.
+Setup without_given_images(Setup setup) {
+  for (size_t i = setup.own.panes.size(); i-- > 0;) {
+    if (setup.own.panes[i].given) setup = edited(setup, RemovePane{i});
+  }
+  if (setup.own.chosen().given) setup.own = {};
+  return setup;
 }
 
 double result_pixels(const Setup& setup, const Image& source) {
@@ -31,8 +69,9 @@ double result_pixels(const Setup& setup, const Image& source) {
 }
 
 bool needs_new_study(const Setup& a, const Setup& b) {
-  return a.target != b.target || a.difference != b.difference || a.shown().panes != b.shown().panes ||
-         a.shown().reference != b.shown().reference || (a.view == View::kGrid) != (b.view == View::kGrid);
+  return a.target != b.target || a.difference != b.difference || a.orientation != b.orientation ||
+         a.shown().panes != b.shown().panes || a.shown().reference != b.shown().reference ||
+         (a.view == View::kGrid) != (b.view == View::kGrid);
 }
 
 lab::Candidate candidate_of_match(const resize::Match& match) {
@@ -43,14 +82,20 @@ lab::Candidate candidate_of_match(const resize::Match& match) {
 
 }  // namespace
 
-Workbench::Workbench(Host& host, Setup setup, bool target_is_chosen)
-    : host_(host), setup_(std::move(setup)), target_is_chosen_(target_is_chosen) {}
+const lab::Source& Study::source_of(size_t index) const {
+  const auto planned = std::ranges::find_if(results, [](const lab::Result& result) { return result.plan != nullptr; });
+  return source->oriented(results[index].plan || planned == results.end() ? results[index].as_stored
+                                                                          : planned->as_stored);
+}
+
+Workbench::Workbench(Host& host, Setup setup, bool target_is_chosen, std::optional<ChannelOrder> axes)
+    : host_(host), setup_(std::move(setup)), target_is_chosen_(target_is_chosen), first_axes_(axes) {}
 
 const Identification* Workbench::identification() const {
   const auto& panes = setup_.shown().panes;
   const bool shown =
       identification_ && std::ranges::count(panes, identification_->given.given, &lab::Candidate::given) > 0;
-  return shown ? &*identification_ : nullptr;
+  return shown ? identification_.get() : nullptr;
 }
 
 size_t Workbench::selected() const {
@@ -71,37 +116,60 @@ void Workbench::edit(const Edit& edit) {
   commit(edited(setup_, edit), gradual ? std::optional(edit.index()) : std::nullopt);
 }
 
-void Workbench::commit(Setup setup, std::optional<size_t> edit_kind) {
-  if (setup == setup_) return;
-  const Setup before = std::exchange(setup_, std::move(setup));
-  ui::animate();
-  if (!needs_new_study(before, setup_)) return;
-  if (!edit_kind || edit_kind != last_edit_kind_) past_.push_back(before);
+void Workbench::remember(Step before, std::optional<size_t> edit_kind) {
+  if (before.subject.source && (!edit_kind || edit_kind != last_edit_kind_)) past_.push_back(std::move(before));
   last_edit_kind_ = edit_kind;
   future_.clear();
+  const lab::Source* later = subject_.source.get();
+  size_t held = 0;
+  for (auto step = past_.rbegin(); step != past_.rend(); ++step) {
+    const lab::Source* source = step->subject.source.get();
+    if (std::exchange(later, source) == source) continue;
+    const bool latest = held == 0;
+    held += source->image->byte_count();
+    if (latest || held <= kMostUndoBytes) continue;
+    past_.erase(past_.begin(), step.base());
+    return;
+  }
+}
+
+void Workbench::commit(Setup setup, std::optional<size_t> edit_kind) {
+  if (setup == setup_) return;
+  Step before = current_step();
+  setup_ = std::move(setup);
+  ui::animate();
+  if (!needs_new_study(before.setup, setup_)) return;
+  remember(std::move(before), edit_kind);
   recompute();
 }
 
-void Workbench::travel(std::vector<Setup>& from, std::vector<Setup>& to) {
+void Workbench::travel(std::vector<Step>& from, std::vector<Step>& to) {
   if (from.empty()) return;
-  to.push_back(std::exchange(setup_, std::move(from.back())));
+  identifying_.cancel();
+  to.push_back(current_step());
+  Step& step = from.back();
+  setup_ = std::move(step.setup);
+  subject_ = std::move(step.subject);
+  target_is_chosen_ = step.target_is_chosen;
+  identification_ = std::move(step.identification);
   from.pop_back();
   last_edit_kind_.reset();
   recompute();
 }
 
 void Workbench::recompute() {
-  if (!source_) return;
-  const bool quick = result_pixels(setup_, *source_->image) <= kQuickPixels;
+  const std::shared_ptr<const lab::Source> source = subject_.source;
+  if (!source) return;
+  const bool quick = result_pixels(setup_, *source->image) <= kQuickPixels;
   const double read =
-      1.0 * source_->image->width() * source_->image->height() * static_cast<double>(setup_.shown().panes.size());
+      1.0 * source->image->width() * source->image->height() * static_cast<double>(setup_.shown().panes.size());
   if (std::exchange(heavy_work_, !quick || read > kHeavyPixels)) resizing_.cancel();
   comparing_.cancel();
-  const auto earlier = study_ && study_->source == source_ ? study_ : std::make_shared<Study>();
+  const auto earlier = study_ && study_->source == source ? study_ : std::make_shared<Study>();
   resizing_.run_next(
-      [source = source_, setup = setup_, earlier, quick](const std::stop_token& stop) {
+      [source, setup = setup_, earlier, quick](const std::stop_token& stop) {
         Study study{source, setup.view == View::kGrid, setup.shown().reference};
-        study.results = lab::resize_all(*source, setup.target, setup.shown().panes, earlier->results, stop);
+        study.results = lab::resize_all(*source, setup.target, oriented_panes(setup), earlier->results, stop);
         if (quick)
           study.comparisons = lab::compare_all(*source, study.results, study.reference, setup.difference, stop);
         return study;
@@ -121,91 +189,131 @@ void Workbench::compare_later() {
       [this](Study study) { study_ = std::make_shared<Study>(std::move(study)); });
 }
 
-void Workbench::set_source(lab::Source source, const TestPattern* pattern, std::optional<resize::Target> target) {
-  source_ = std::make_shared<lab::Source>(std::move(source));
-  pattern_ = pattern;
+void Workbench::set_subject(Subject subject, Setup setup, bool target_is_chosen, std::optional<size_t> edit_kind) {
+  Step before = current_step();
+  subject_ = std::move(subject);
+  setup_ = without_given_images(std::move(setup));
+  target_is_chosen_ = target_is_chosen;
   identifying_.cancel();
   identification_.reset();
-  if (target) setup_ = edited(setup_, SetTarget{*target});
-  // An image from elsewhere was made from the old source.
-  for (size_t i = setup_.own.panes.size(); i-- > 0;) {
-    if (setup_.own.panes[i].given) setup_ = edited(setup_, RemovePane{i});
-  }
-  if (setup_.own.chosen().given) setup_.own = {};
-  past_.clear();
-  future_.clear();
-  last_edit_kind_.reset();
+  remember(std::move(before), edit_kind);
   recompute();
 }
 
-void Workbench::open(const std::vector<Source>& files) {
+void Workbench::open(const std::vector<Source>& files, std::optional<ChannelOrder> axes) {
+  const std::string title = source_title(files.front());
+  if (!axes) axes = first_axes_;
   loading_.run(
-      [file = files.front(), title = source_title(files.front())](const std::stop_token& stop) {
-        ImageDetails details;
-        const auto image = load_image(file, &details);
-        return std::pair(lab::make_source(title, image, stop), details.note);
+      [file = files.front(), title, axes](const std::stop_token& stop) -> ResultOrShape<lab::Source> {
+        LoadedImage image = load_image(file, {.upright = false, .order = axes});
+        if (image.pixels.empty()) return image.ambiguous_shape;
+        return lab::make_source(title, std::move(image.pixels), image.details, stop);
       },
-      [this, files](std::pair<lab::Source, std::string> loaded) {
-        const resize::Size size = resize::format_of(*loaded.first.image).size;
-        const resize::Target chosen = source_ && pattern_ == nullptr
-                                          ? carried_over(setup_.target, resize::format_of(*source_->image).size, size)
-                                          : setup_.target;
-        set_source(std::move(loaded.first), nullptr, target_is_chosen_ ? chosen : first_target(size));
+      [this, files, title, axes](ResultOrShape<lab::Source> loaded) {
+        first_axes_.reset();
+        if (const auto* shape = std::get_if<1>(&loaded)) {
+          question_ = {title, *shape, [this, files](ChannelOrder order) { open(files, order); }};
+          return;
+        }
+        const auto source = std::make_shared<lab::Source>(std::get<0>(std::move(loaded)));
+        const resize::Size size = resize::format_of(*source->image).size;
+        const resize::Target chosen =
+            subject_.file ? carried_over(setup_.target, resize::format_of(*subject_.source->image).size, size)
+                          : setup_.target;
+        set_subject({.source = source, .file = files.front()},
+                    edited(setup_, SetTarget{target_is_chosen_ ? chosen : first_target(size)}), target_is_chosen_);
         host_.send(RememberFile{files.front()});
-        if (!loaded.second.empty()) host_.send(ShowMessage{loaded.second, ui::Tone::kInfo});
-        if (files.size() > 1) identify(files[1]);
+        if (!source->details.note.empty())
+          host_.send(ShowMessage{title + ": " + source->details.note, ui::Tone::kInfo});
+        if (files.size() > 1) identify(files[1], axes);
         if (files.size() > 2) {
           host_.send(ShowMessage{"Only the first two images were opened: a source and its resize", ui::Tone::kWarning});
         }
       });
 }
 
-void Workbench::open(const TestPattern& pattern, std::optional<resize::Size> size, bool keep_target, ElementType type) {
-  std::optional<resize::Target> target;
-  if (!keep_target) target = resize::Size{pattern.resized_side, pattern.resized_side};
+void Workbench::answer(std::optional<ChannelOrder> axes) {
+  const std::optional<AxesQuestion> question = std::exchange(question_, std::nullopt);
+  if (question && axes) question->read_again(*axes);
+  ui::animate();
+}
+
+void Workbench::load_pattern(const TestPattern& pattern, resize::Size size, ElementType type,
+                             std::function<void(Subject)> loaded) {
   loading_.run(
-      [&pattern, type, size = size.value_or(resize::Size{pattern.side, pattern.side})](const std::stop_token& stop) {
-        return lab::make_source(
-            std::string(pattern.title),
-            std::make_shared<Image>(converted(draw_pattern(pattern, size.width, size.height), type)), stop);
+      [&pattern, type, size](const std::stop_token& stop) {
+        Image image = converted(draw_pattern(pattern, size.width, size.height), type);
+        return Subject{
+            std::make_shared<lab::Source>(lab::make_source(std::string(pattern.title), std::move(image), {}, stop)),
+            &pattern};
       },
-      [this, &pattern, target](lab::Source source) {
-        if (target) target_is_chosen_ = false;
-        set_source(std::move(source), &pattern, target);
-      });
+      std::move(loaded));
+}
+
+void Workbench::open(const TestPattern& pattern, std::optional<resize::Size> size, bool keep_target, ElementType type) {
+  load_pattern(pattern, size.value_or(resize::Size{pattern.side, pattern.side}), type,
+               [this, keep_target, side = pattern.resized_side](Subject subject) {
+                 if (keep_target) {
+                   set_subject(std::move(subject), setup_, target_is_chosen_, kPatternSizeEdit);
+                 } else {
+                   set_subject(std::move(subject), edited(setup_, SetTarget{resize::Size{side, side}}), false);
+                 }
+               });
 }
 
 void Workbench::open(const OpenResizeLayers& request) {
   const LayerSetup found = setup_of_layers(request);
   if (!found.remark.empty()) host_.send(ShowMessage{found.remark, ui::Tone::kInfo});
-  setup_ = found.setup;
-  target_is_chosen_ = true;
   // On bytes, a library that rounds its result would differ from one that does not, though the layers do not.
-  open(find_pattern(found.pattern), found.input, true,
-       request.on_integers ? ElementType::kUint8 : ElementType::kFloat32);
+  load_pattern(find_pattern(found.pattern), found.input,
+               request.on_integers ? ElementType::kUint8 : ElementType::kFloat32,
+               [this, setup = found.setup](Subject subject) {
+                 if (subject_.source)
+                   host_.send(ShowMessage{"Ctrl+Z brings back your image and panes", ui::Tone::kInfo});
+                 set_subject(std::move(subject), setup, true);
+               });
 }
 
-void Workbench::identify(const Source& file) {
-  if (!source_) return;
+void Workbench::identify(const Source& file, std::optional<ChannelOrder> axes) {
+  if (!subject_.source) return;
+  const std::string title = source_title(file);
   identifying_.run(
-      [source = source_, file, title = source_title(file)](const std::stop_token& stop) {
-        const auto image = load_image(file);
-        return Identification{{.origin = title, .given = image}, resize::identify(*source->image, *image, stop)};
+      [source = subject_.source, file, title, axes](const std::stop_token& stop) -> ResultOrShape<Identification> {
+        const Image& stored = *source->oriented(true).image;
+        LoadedImage image = load_image(file, options_for_resized(stored, source->details, axes));
+        if (image.pixels.empty()) return image.ambiguous_shape;
+        resize::FileMatches found =
+            resize::identify_files({stored, source->details}, {image.pixels, image.details}, stop);
+        return Identification{{.origin = title, .given = std::make_shared<Image>(std::move(image.pixels))},
+                              file,
+                              std::move(found.matches),
+                              std::move(found.swapped)};
       },
-      [this](Identification found) {
-        identification_ = std::move(found);
-        const lab::Candidate& given = identification_->given;
-        commit({.target = resize::format_of(*given.given).size,
+      [this, file, title](ResultOrShape<Identification> result) {
+        if (const auto* shape = std::get_if<1>(&result)) {
+          question_ = {title, *shape, [this, file](ChannelOrder order) { identify(file, order); }};
+          return;
+        }
+        const auto found = std::make_shared<Identification>(std::get<0>(std::move(result)));
+        const resize::Match& best = found->matches.front();
+        commit({.target = resize::format_of(*found->given.given).size,
                 .difference = setup_.difference,
-                .own = {.panes = {given, candidate_of_match(identification_->matches.front())}, .selected = 1}});
+                .orientation = best.orientation,
+                .own = {.panes = {found->given, candidate_of_match(best)}, .selected = 1}});
+        identification_ = found;
       });
 }
 
 void Workbench::show_match(size_t index) {
   const lab::Candidate match = candidate_of_match(identification_->matches[index]);
   Setup setup = edited(setup_, SetTarget{resize::format_of(*identification_->given.given).size});
+  setup.orientation = identification_->matches[index].orientation;
   if (setup.own.chosen().given) setup.own.selected = setup.own.panes.size() - 1;
   commit(edited(setup, setup.own.chosen().given ? Edit(AddPane{match}) : SetCandidate{match}));
+}
+
+void Workbench::swap_images() {
+  if (identification_ && subject_.file) open({identification_->file, *subject_.file});
 }
 
 }  // namespace shapescope::gui::resizing

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,6 +24,9 @@ struct Study {
   std::vector<lab::Result> results;
   std::optional<lab::Comparisons> comparisons;  // these come later for large results
 
+  // The source as a pane's library reads it. An image from elsewhere goes with the first pane that has a library.
+  const lab::Source& source_of(size_t index) const;
+
   // Null for the reference, and until it is known.
   const lab::Comparison* comparison(size_t index) const {
     return comparisons && index != reference ? &comparisons->each[index] : nullptr;
@@ -31,21 +35,32 @@ struct Study {
 
 struct Identification {
   lab::Candidate given;
+  Source file;
   std::vector<resize::Match> matches;
+  std::optional<resize::Match> swapped;
+};
+
+// About an array whose shape does not tell where its channels are.
+struct AxesQuestion {
+  std::string name;
+  std::vector<int64_t> shape;
+  std::function<void(ChannelOrder)> read_again;
 };
 
 // The state of the Resize tab, and the background work that keeps its study up to date.
 class Workbench {
  public:
-  Workbench(Host& host, Setup setup, bool target_is_chosen);
+  Workbench(Host& host, Setup setup, bool target_is_chosen, std::optional<ChannelOrder> axes);
 
   const Setup& setup() const { return setup_; }
   // Both are null until the first source has loaded.
-  const lab::Source* source() const { return source_.get(); }
+  const lab::Source* source() const { return subject_.source.get(); }
   const Study* study() const { return study_.get(); }
   // Null unless the source is one.
-  const TestPattern* pattern() const { return pattern_; }
+  const TestPattern* pattern() const { return subject_.pattern; }
+  bool source_is_file() const { return subject_.file.has_value(); }
   const Identification* identification() const;
+  const AxesQuestion* question() const { return question_ ? &*question_ : nullptr; }
   // The selected pane, as an index into the study's results.
   size_t selected() const;
 
@@ -58,31 +73,55 @@ class Workbench {
   void redo() { travel(future_, past_); }
 
   // The first is the source. A second is identified as a resize of it.
-  void open(const std::vector<Source>& files);
+  void open(const std::vector<Source>& files, std::optional<ChannelOrder> axes = {});
   // Without a size it comes at its own, with the target that suits it.
   void open(const TestPattern& pattern, std::optional<resize::Size> size = {}, bool keep_target = false,
             ElementType type = ElementType::kUint8);
   void open(const OpenResizeLayers& request);
-  void identify(const Source& file);
+  void identify(const Source& file, std::optional<ChannelOrder> axes = {});
   void show_match(size_t index);
+  // Opens the identified image as the source, and identifies the source.
+  void swap_images();
+  // Without an order, the array stays unread.
+  void answer(std::optional<ChannelOrder> axes);
 
  private:
-  void set_source(lab::Source source, const TestPattern* pattern, std::optional<resize::Target> target);
+  // What is resized.
+  struct Subject {
+    std::shared_ptr<const lab::Source> source;
+    const TestPattern* pattern = nullptr;
+    std::optional<Source> file;
+  };
+
+  // What undo brings back.
+  struct Step {
+    Setup setup;
+    Subject subject;
+    bool target_is_chosen = false;
+    std::shared_ptr<const Identification> identification;
+  };
+
+  Step current_step() const { return {setup_, subject_, target_is_chosen_, identification_}; }
+  void remember(Step before, std::optional<size_t> edit_kind);
+  void load_pattern(const TestPattern& pattern, resize::Size size, ElementType type,
+                    std::function<void(Subject)> loaded);
+  void set_subject(Subject subject, Setup setup, bool target_is_chosen, std::optional<size_t> edit_kind = {});
   void commit(Setup setup, std::optional<size_t> edit_kind = {});
-  void travel(std::vector<Setup>& from, std::vector<Setup>& to);
+  void travel(std::vector<Step>& from, std::vector<Step>& to);
   void recompute();
   void compare_later();
 
   Host& host_;
   Setup setup_;
-  bool target_is_chosen_;  // by the user, so that it outlasts the image
-  std::vector<Setup> past_;
-  std::vector<Setup> future_;
+  bool target_is_chosen_;                   // by the user, so that it outlasts the image
+  std::optional<ChannelOrder> first_axes_;  // from the command line, for the first array
+  std::vector<Step> past_;
+  std::vector<Step> future_;
   std::optional<size_t> last_edit_kind_;
-  std::shared_ptr<const lab::Source> source_;
-  const TestPattern* pattern_ = nullptr;
+  Subject subject_;
   std::shared_ptr<const Study> study_;
-  std::optional<Identification> identification_;
+  std::shared_ptr<const Identification> identification_;
+  std::optional<AxesQuestion> question_;
   bool heavy_work_ = false;
   Lane loading_;
   Lane resizing_;

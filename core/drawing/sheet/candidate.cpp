@@ -15,21 +15,13 @@ namespace {
 using resize::Policy;
 using resize::Preset;
 
-// Sets the field if `word` names one of the values.
-template <typename Value, size_t N>
-bool take_word(std::string_view word, const std::array<Value, N>& values, Value& field) {
-  const auto* found = std::ranges::find_if(values, [word](Value value) { return resize::flag_word(value) == word; });
-  if (found != values.end()) field = *found;
-  return found != values.end();
-}
-
 // Null if no preset fits.
 const Preset* best_preset(const Candidate& candidate, const std::function<bool(const Preset&)>& fits) {
   const Policy& wanted = candidate.policy;
   const auto likeness = [&](const Preset& preset) {
     const Policy& offered = preset.policy;
     const bool antialias_asked =
-        candidate.preset.empty() ? wanted.antialias : candidate.preset.find("antialias") != std::string::npos;
+        candidate.preset.empty() ? wanted.antialias : candidate.preset.find(":antialias") != std::string::npos;
     return std::tuple(
         preset.name == candidate.preset, offered.kernel == wanted.kernel, offered.sampling == wanted.sampling,
         offered.antialias == antialias_asked, -std::ranges::count(preset.name, ':'),
@@ -100,21 +92,7 @@ Candidate textbook_version(const Candidate& candidate) {
 
 Candidate parse_candidate(std::string_view text) {
   if (text.find(':') != std::string_view::npos) return candidate_of(resize::parse_preset(text));
-  Candidate plain;
-  Policy& policy = plain.policy;
-  for (const std::string_view piece : split(text, ',')) {
-    const std::string word = lower_case(trimmed(piece));
-    if (word == "antialias") {
-      policy.antialias = true;
-    } else if (!take_word(word, kInterpolations, policy.kernel) && !take_word(word, kSamplings, policy.sampling) &&
-               !take_word(word, kBorders, policy.border)) {
-      fail(
-          "'{}' is no interpolation, sampling or border; a policy looks like pillow:bilinear or "
-          "cubic,top-left,reflect,antialias",
-          printable(word));
-    }
-  }
-  return plain;
+  return {.policy = resize::parse_plain_policy(text)};
 }
 
 std::string label_of(const Candidate& candidate) {

@@ -20,8 +20,9 @@ inline constexpr std::array kInterpolations{resize::Kernel::kNearest, resize::Ke
                                             resize::Kernel::kCubic, resize::Kernel::kLanczos};
 inline constexpr std::array kSamplings{resize::Sampling::kCenter, resize::Sampling::kTopLeft,
                                        resize::Sampling::kAlignCorners};
-inline constexpr std::array kBorders{resize::Border::kUndefined, resize::Border::kConstant, resize::Border::kReplicate,
-                                     resize::Border::kReflect, resize::Border::kWrap};
+inline constexpr std::array kBorders{resize::Border::kUndefined, resize::Border::kConstant,
+                                     resize::Border::kReplicate, resize::Border::kReflect,
+                                     resize::Border::kWrap,      resize::Border::kReflect101};
 
 // One way to get the resized image. The default is the textbook's bilinear resize.
 struct Candidate {

@@ -19,6 +19,7 @@ struct Resizing {
   const resize::Policy& policy;
   const resize::Target& target;
   const resize::Plan& plan;
+  bool as_stored = false;  // the source was not turned upright, though its file asks for that
 };
 
 // Throws Cancelled.

@@ -142,9 +142,25 @@ double kernel_stretch(const AxisView& view) {
 
 double kernel_reach(const AxisView& view) { return resize::kernel_radius(*view.policy) * kernel_stretch(view); }
 
-// Distance and weight, lowered as far as it is widened, so that the taps' weights lie on it.
-std::vector<Point> kernel_points(const AxisView& view, double reach) {
+// Distance and weight of about `most` of one pixel's taps.
+std::vector<Point> tap_points(const resize::AxisPlan& axis, int pixel, double reach, size_t most) {
+  const auto taps = axis.taps_of(pixel);
+  std::vector<Point> points;
+  for (size_t i = 0; i < taps.size(); i += taps.size() / most + 1) {
+    const double distance = taps[i].index - axis.positions[pixel];
+    if (std::abs(distance) <= reach) points.push_back({distance, taps[i].weight});
+  }
+  return points;
+}
+
+// Distance and weight, lowered as far as it is widened, so that the taps' weights lie on it. A blur before the kernel
+// shows only in the taps, so there they are the curve.
+std::vector<Point> kernel_points(const AxisView& view, int pixel, double reach) {
   constexpr int kSteps = 160;
+  if (view.policy->antialias && view.policy->antialias_rule != resize::AntialiasRule::kWidenKernel &&
+      inputs_per_output(*view.axis) > 1) {
+    return tap_points(*view.axis, std::min(pixel, view.axis->output() - 1), reach, size_t{2} * kSteps);
+  }
   const double stretch = kernel_stretch(view);
   std::vector<Point> points;
   for (int step = -kSteps; step <= kSteps; ++step) {
@@ -163,14 +179,16 @@ std::pair<double, double> weight_range(const std::vector<std::vector<Point>>& li
   return range;
 }
 
+// The parts of a line that are no higher than `limit`, each drawn right up to it.
 std::vector<std::vector<Point>> runs_below(const std::vector<Point>& points, double limit) {
   std::vector<std::vector<Point>> runs(1);
-  for (const Point& point : points) {
-    if (std::abs(point.y) <= limit) {
-      runs.back().push_back(point);
-    } else if (!runs.back().empty()) {
-      runs.emplace_back();
+  for (size_t i = 0; i < points.size(); ++i) {
+    const Point point = points[i];
+    if (const Point last = points[std::max<size_t>(i, 1) - 1]; (last.y > limit) != (point.y > limit)) {
+      if (last.y > limit) runs.emplace_back();
+      runs.back().push_back(last + (point - last) * ((limit - last.y) / (point.y - last.y)));
     }
+    if (point.y <= limit) runs.back().push_back(point);
   }
   return runs;
 }
@@ -194,17 +212,14 @@ drawing::DisplayList kernel_plot(const AxisView& view, int pixel, const std::opt
   const double sample = view.axis->positions[pixel];
   const double reach = std::ceil(std::max({kernel_reach(view), reference ? kernel_reach(*reference) : 0,
                                            sample - taps.front().index, taps.back().index - sample}));
-  std::vector<Point> stems;
-  for (size_t i = 0; i < taps.size(); i += taps.size() / 48 + 1)
-    stems.push_back({taps[i].index - sample, taps[i].weight});
-  const std::vector<Point> curve = kernel_points(view, reach);
+  const std::vector<Point> stems = tap_points(*view.axis, pixel, reach, 48);
+  const std::vector<Point> curve = kernel_points(view, pixel, reach);
 
   const auto [own_least, own_greatest] = weight_range({stems, curve});
   // A far narrower reference is cut off, or it would flatten the kernel.
   std::vector<std::vector<Point>> other;
-  if (reference && kernel_points(*reference, reach) != curve) {
-    other = runs_below(kernel_points(*reference, reach), 2.5 * own_greatest);
-  }
+  const std::vector<Point> reference_curve = reference ? kernel_points(*reference, pixel, reach) : curve;
+  if (reference_curve != curve) other = runs_below(reference_curve, 2.5 * own_greatest);
   const auto [other_least, other_greatest] = weight_range(other);
   const double least = std::min(own_least, other_least);
   const double greatest = std::max(own_greatest, other_greatest);
@@ -217,7 +232,14 @@ drawing::DisplayList kernel_plot(const AxisView& view, int pixel, const std::opt
 
   drawing::DisplayList list{.bounds = rect};
   list.add(drawing::Line{.points = {{area.x, y_of(0)}, {area.right(), y_of(0)}}, .stroke = {.color = palette.edge}});
-  list.add(plot_text({area.x, area.y}, weight_text(greatest), palette.muted, Align::kLeft));
+  // Each curve's own peak, level with it or with the top where it is cut off: this kernel's on the left.
+  const auto add_peak = [&](const std::vector<Point>& points, double x, Align align, drawing::Color color) {
+    const double peak = weight_range({points}).second;
+    const std::string words = peak > greatest * (1 + 1e-9) ? "up to " + weight_text(peak) : weight_text(peak);
+    list.add(plot_text({x, y_of(std::min(peak, greatest))}, words, color, align));
+  };
+  add_peak(curve, area.x, Align::kLeft, palette.text);
+  if (!other.empty()) add_peak(reference_curve, area.right(), Align::kRight, palette.muted);
   list.add(plot_text({area.x, rect.bottom() - 8}, value_text(-reach), palette.muted, Align::kLeft));
   list.add(plot_text({area.center().x, rect.bottom() - 8}, "input pixels", palette.muted));
   list.add(plot_text({area.right(), rect.bottom() - 8}, value_text(reach), palette.muted, Align::kRight));

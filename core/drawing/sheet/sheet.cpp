@@ -8,6 +8,7 @@
 #include "core/drawing/raster.h"
 #include "core/drawing/sheet/captions.h"
 #include "core/drawing/sheet/marks.h"
+#include "core/drawing/sheet/smooth.h"
 #include "core/drawing/svg.h"
 #include "core/image/image_file.h"
 #include "core/resize/run.h"
@@ -87,9 +88,7 @@ class SheetWriter {
     const double zoom = zoom_into(region, width_, height_);
     const resize::Size size{std::max(static_cast<int>(region.width * zoom), 1),
                             std::max(static_cast<int>(region.height * zoom), 1)};
-    const int level = preview.level_for(zoom);
-    Image colors = preview.colors(level, covering(part_, preview.width(level), preview.height(level)));
-    if (zoom < 1) colors = resize::run(resize::make_plan({.antialias = true}, resize::format_of(colors), size), colors);
+    Image colors = zoom < 1 ? reduced_part(preview, size) : preview.colors(0, region);
     const Rect rect{at.x, at.y, static_cast<double>(size.width), static_cast<double>(size.height)};
     list_.add(drawing::Box{.rect = rect.grown(1), .fill = palette_.border});
     list_.add(drawing::Picture{.rect = rect, .image = std::make_shared<Image>(std::move(colors))});
@@ -123,6 +122,22 @@ class SheetWriter {
   }
 
  private:
+  Image reduced_part(const Preview& preview, resize::Size size) const {
+    const PixelRegion region = covering(part_, preview.width(), preview.height());
+    if (preview.keeps_greatest()) {
+      const int level = preview.level_for(1.0 * size.width / region.width);
+      const Image colors = preview.colors(level, covering(part_, preview.width(level), preview.height(level)));
+      return resize::run(resize::make_plan({.antialias = true}, resize::format_of(colors), size), colors);
+    }
+    // In proportion to the part, and rounded down, so that the part stays inside the whole.
+    const auto scaled = [](int length, int to, int from) { return static_cast<int>(int64_t{length} * to / from); };
+    return smooth_colors(
+        preview,
+        {scaled(preview.width(), size.width, region.width), scaled(preview.height(), size.height, region.height)},
+        {scaled(region.x, size.width, region.width), scaled(region.y, size.height, region.height), size.width,
+         size.height});
+  }
+
   const drawing::Palette& palette_;
   Rect part_;
   double width_ = kLeastCellWidth;
@@ -130,7 +145,8 @@ class SheetWriter {
   drawing::DisplayList list_;
 };
 
-std::string sheet_subtitle(std::span<const Result> results, const Comparisons& comparisons, bool cropped) {
+std::string sheet_subtitle(const Source& source, std::span<const Result> results, const Comparisons& comparisons,
+                           bool cropped) {
   std::vector<std::string> sentences;
   if (results.size() > 1) {
     sentences.push_back(fmt::format("{} results, {} distinct, each measured against number {}.", results.size(),
@@ -139,6 +155,7 @@ std::string sheet_subtitle(std::span<const Result> results, const Comparisons& c
   if (std::ranges::any_of(results, [](const Result& result) { return result.undefined.any(); })) {
     sentences.emplace_back("Hatched pixels are undefined.");
   }
+  if (source.stored) sentences.push_back(orientation_text(source, results));
   if (cropped) sentences.emplace_back("A part of each is shown.");
   return join(sentences, " ");
 }
@@ -154,7 +171,7 @@ drawing::DisplayList comparison_sheet(const Source& source, std::span<const Resu
   const size_t rows = (cells + 4) / 5;
   const size_t columns = options.columns > 0 ? options.columns : (cells + rows - 1) / rows;
   const double pitch = writer.cell_width() + kCellGap;
-  const std::string subtitle = sheet_subtitle(results, comparisons, options.part != SheetOptions{}.part);
+  const std::string subtitle = sheet_subtitle(source, results, comparisons, options.part != SheetOptions{}.part);
   const double width = std::max(static_cast<double>(columns) * pitch - kCellGap, drawing::text_width(subtitle, 12));
 
   list.add(drawing::Text{.at = {kSheetMargin, kSheetMargin + 6},

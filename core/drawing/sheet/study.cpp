@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/image/pixels.h"
+#include "core/resize/orientation.h"
 #include "core/resize/run.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -56,16 +57,25 @@ int64_t bytes_held_by(std::span<const Result> results) {
   return total;
 }
 
+// Results are shown and subtracted on the source's scale.
+resize::Policy on_source_scale(resize::Policy policy) {
+  policy.scales_to_unit = false;
+  return policy;
+}
+
 void compute_result(Result& result, const Source& source, std::span<const Result> done, std::span<const Result> earlier,
                     const std::stop_token& stop) {
   const Candidate& candidate = result.candidate;
+  result.as_stored = !candidate.given && resize::stays_as_stored(candidate.policy.orientation, source.details);
+  const Image& input = *source.oriented(result.as_stored).image;
   if (!candidate.given) {
     result.plan = std::make_shared<resize::Plan>(
-        resize::make_plan(candidate.policy, resize::format_of(*source.image), result.target));
+        resize::make_plan(on_source_scale(candidate.policy), resize::format_of(input), result.target));
     result.undefined = undefined_in(*result.plan);
   }
   const auto same_work = [&](const Result& other) {
-    return candidate.given ? other.candidate.given == candidate.given : other.plan && *other.plan == *result.plan;
+    if (candidate.given) return other.candidate.given == candidate.given;
+    return other.plan && other.as_stored == result.as_stored && *other.plan == *result.plan;
   };
   if (borrow_image(result, done, same_work)) return;
   if (!borrow_image(result, earlier, same_work)) {
@@ -79,7 +89,7 @@ void compute_result(Result& result, const Source& source, std::span<const Result
         fail("together the results would pass the limit of {}; compare fewer or smaller ones",
              short_bytes(kMaxStudyBytes));
       }
-      result.image = std::make_shared<Image>(resize::run(*result.plan, *source.image, {.stop = stop}));
+      result.image = std::make_shared<Image>(resize::run(*result.plan, input, {.stop = stop}));
     }
   }
   borrow_image(result, done, [&](const Result& other) { return identical(*other.image, *result.image); });
@@ -128,8 +138,9 @@ Comparison compare_pair(const Result& result, const Result& reference, const Com
                         const std::stop_token& stop) {
   Comparison found;
   if (result.plan && reference.plan) {
-    found.causes = causes_of_difference({result.candidate.policy, result.target, *result.plan},
-                                        {reference.candidate.policy, reference.target, *reference.plan}, stop);
+    found.causes = causes_of_difference(
+        {on_source_scale(result.candidate.policy), result.target, *result.plan, result.as_stored},
+        {on_source_scale(reference.candidate.policy), reference.target, *reference.plan, reference.as_stored}, stop);
   }
   if (!result.image || !reference.image) {
     found.obstacle = result.image ? "the reference has no image" : "it has no image";
@@ -157,6 +168,8 @@ Comparison compare_pair(const Result& result, const Result& reference, const Com
   }
   if (found.error.pixels == 0) return {.causes = found.causes, .obstacle = "no pixel is defined in both"};
   if (result.plan && reference.plan) {
+    // No shift leads from one orientation to another.
+    if (result.as_stored != reference.as_stored) return found;
     found.shift = {.x = content_shift(result.plan->x, reference.plan->x),
                    .y = content_shift(result.plan->y, reference.plan->y)};
   } else {
@@ -167,10 +180,16 @@ Comparison compare_pair(const Result& result, const Result& reference, const Com
 
 }  // namespace
 
-Source make_source(std::string name, std::shared_ptr<const Image> image, const std::stop_token& stop) {
-  Source source{.name = std::move(name), .image = std::move(image)};
-  source.range = value_range_of(*source.image);
-  source.preview = std::make_shared<Preview>(Preview::of_image(source.image, source.range, stop));
+Source make_source(std::string name, Image image, const ImageDetails& details, const std::stop_token& stop) {
+  Source source{.name = std::move(name), .range = value_range_of(image), .details = details};
+  const auto take = [&](Image pixels) {
+    source.image = std::make_shared<Image>(std::move(pixels));
+    source.preview = std::make_shared<Preview>(Preview::of_image(source.image, source.range, stop));
+  };
+  take(std::move(image));
+  if (details.stored_upright()) return source;
+  source.stored = std::make_shared<Source>(source);
+  take(oriented(*source.stored->image, details.orientation));
   return source;
 }
 
@@ -196,6 +215,21 @@ std::vector<Result> resize_all(const Source& source, const resize::Target& targe
   }
   group_equal_results(results);
   return results;
+}
+
+std::string orientation_text(const Source& source, std::span<const Result> results) {
+  if (!source.stored) return "";
+  std::vector<std::string> numbers;
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (results[i].as_stored) numbers.push_back(std::to_string(i + 1));
+  }
+  const std::string fact = fmt::format("The source has EXIF orientation {}", source.details.orientation);
+  if (numbers.empty()) return fact + ", and was turned upright.";
+  if (std::ranges::all_of(results, [](const Result& result) { return result.as_stored || !result.plan; })) {
+    return fact + ", which is ignored: it was resized as it is stored.";
+  }
+  return fmt::format("{}, which {} {} {}.", fact, numbers.size() == 1 ? "result" : "results", join(numbers, ", "),
+                     numbers.size() == 1 ? "ignores" : "ignore");
 }
 
 size_t count_distinct(std::span<const Result> results) {

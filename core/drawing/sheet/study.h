@@ -9,6 +9,7 @@
 
 #include "core/drawing/sheet/candidate.h"
 #include "core/drawing/sheet/causes.h"
+#include "core/image/image_file.h"
 #include "core/image/metrics.h"
 #include "core/image/preview.h"
 #include "core/resize/plan.h"
@@ -21,12 +22,17 @@ inline constexpr int64_t kMaxStudyBytes = int64_t{1} << 30;
 
 struct Source {
   std::string name;
-  std::shared_ptr<const Image> image;
-  ValueRange range;  // for the results too
+  std::shared_ptr<const Image> image;  // upright
+  ValueRange range;                    // for the results too
   std::shared_ptr<const Preview> preview;
+  ImageDetails details;
+  std::shared_ptr<const Source> stored;  // the pixels as the file has them, unless those are upright
+
+  const Source& oriented(bool as_stored) const { return as_stored && stored ? *stored : *this; }
 };
 
-Source make_source(std::string name, std::shared_ptr<const Image> image, const std::stop_token& stop = {});
+// The image is as its file stores it.
+Source make_source(std::string name, Image image, const ImageDetails& details = {}, const std::stop_token& stop = {});
 
 // A pixel is undefined if its column or its row is. Both are empty if none is.
 struct Undefined {
@@ -42,6 +48,7 @@ struct Undefined {
 struct Result {
   Candidate candidate;
   resize::Target target;                     // its own, or the shared one
+  bool as_stored = false;                    // made from Source::stored
   std::string error;                         // why there is no image
   std::shared_ptr<const resize::Plan> plan;  // null for a given image
   std::shared_ptr<const Image> image;
@@ -55,6 +62,9 @@ struct Result {
 std::vector<Result> resize_all(const Source& source, const resize::Target& target,
                                std::span<const Candidate> candidates, std::span<const Result> earlier = {},
                                const std::stop_token& stop = {});
+
+// Says which results were made from pixels that are not upright, or that none was. Empty if the source has no others.
+std::string orientation_text(const Source& source, std::span<const Result> results);
 
 size_t count_distinct(std::span<const Result> results);
 

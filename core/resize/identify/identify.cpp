@@ -6,8 +6,10 @@
 #include <set>
 #include <tuple>
 
+#include "core/image/pixels.h"
 #include "core/resize/identify/scales.h"
 #include "core/resize/identify/score.h"
+#include "core/resize/orientation.h"
 #include "core/resize/presets.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -21,11 +23,14 @@ struct Candidate {
   std::optional<Scale> scale;
   bool in_float32 = false;  // the source was converted first
   bool skip_undefined = false;
-  size_t order = 0;  // settles ties between uses of one preset
+  Size source;
+  std::optional<Orientation> orientation;  // where it is not the preset's own
+  size_t order = 0;                        // settles ties between uses of one preset
   Score score;
 
   int assumptions() const {
-    return (scale ? 1 : 0) + (score.saving.empty() ? 0 : 1) + (in_float32 ? 1 : 0) + (skip_undefined ? 4 : 0);
+    return (scale ? 1 : 0) + (score.saving.empty() ? 0 : 1) + (in_float32 ? 1 : 0) + (orientation ? 2 : 0) +
+           (skip_undefined ? 4 : 0);
   }
 };
 
@@ -43,19 +48,19 @@ class Search {
   explicit Search(const Evidence& evidence)
       : evidence_(evidence), from_(format_of(evidence.source)), to_(format_of(evidence.resized).size) {}
 
-  std::vector<Candidate> run() {
+  // Of a large image, only the `closest` presets on a sample of rows are compared in full, beside those that are exact.
+  std::vector<Candidate> run(size_t closest) {
     constexpr size_t kSmallImageBytes = 1 << 16;
-    constexpr size_t kClosest = 12;
     std::vector<Candidate> sized;
     for (const Preset& preset : all_presets()) add_uses(preset, std::nullopt, sized);
     if (std::max(evidence_.source.byte_count(), evidence_.resized.byte_count()) <= kSmallImageBytes) {
       for (Candidate& candidate : sized) compare(candidate);
     } else {
-      compare_closest(std::move(sized), kClosest);
+      compare_closest(std::move(sized), closest);
     }
     const auto is_plainly_exact = [](const Candidate& c) { return c.score.exact && !c.skip_undefined; };
-    if (std::ranges::none_of(compared_, is_plainly_exact)) compare_closest(scaled_candidates(), 1);
-    std::ranges::sort(compared_, explains_better);
+    if (std::ranges::none_of(compared_, is_plainly_exact))
+      compare_closest(scaled_candidates(), std::min<size_t>(closest, 1));
     return std::move(compared_);
   }
 
@@ -82,6 +87,8 @@ class Search {
   // None if the result would be past the size limit in its type.
   std::optional<Plan> plan_of(const Candidate& candidate) const {
     Policy policy = candidate.preset->policy;
+    // Evidence finds such a division, whoever made it.
+    policy.scales_to_unit = false;
     if (candidate.in_float32) policy.result_type = ResultType::kFloat32;
     const int64_t float_bytes = int64_t{4} * to_.width * to_.height * from_.channels;
     if (float_bytes > kMaxImageBytes && policy.result_type != ResultType::kKept) return std::nullopt;
@@ -146,14 +153,24 @@ std::string note_of(const Candidate& candidate) {
   return join(parts, ", ");
 }
 
-Match match_of(const Candidate& candidate, double peak) {
+bool is_close(const Score& score, double peak, ElementType type) {
+  constexpr double kFloatShare = 1e-4;
+  if (score.exact) return true;
+  return is_float(type) ? score.max_error <= kFloatShare * peak
+                        : score.max_error <= 1 && 10 * score.differing < score.values;
+}
+
+Match match_of(const Candidate& candidate, double peak, ElementType type) {
   const Score& score = candidate.score;
   Match match{.preset = candidate.preset->name,
               .scale = candidate.scale,
               .note = note_of(candidate),
               .max_error = score.max_error,
               .differing = static_cast<double>(score.differing) / static_cast<double>(score.values),
-              .exact = score.exact};
+              .exact = score.exact,
+              .close = is_close(score, peak, type),
+              .source = candidate.source,
+              .orientation = candidate.orientation};
   if (score.differing > 0) match.psnr = 10 * std::log10(peak * peak / score.mean_square());
   return match;
 }
@@ -162,24 +179,68 @@ bool are_tied(const Match& a, const Match& b) {
   return a.exact == b.exact && (a.exact || (a.max_error == b.max_error && a.psnr == b.psnr));
 }
 
-}  // namespace
-
-std::vector<Match> identify(const Image& source, const Image& resized, const std::stop_token& stop) {
-  if (source.channels() != resized.channels()) {
+// Empty only if `closest` is 0.
+std::vector<Match> rank_presets(const StoredFile& source, const Image& resized, size_t closest,
+                                const std::stop_token& stop) {
+  if (source.pixels.channels() != resized.channels()) {
     fail("the source has {} but the resized image has {}; no resize changes that",
-         counted(source.channels(), "channel"), resized.channels());
+         counted(source.pixels.channels(), "channel"), resized.channels());
   }
-  const Evidence evidence(source, resized, stop);
+  std::vector<Candidate> candidates;
+  double peak = 1;
+  const auto search = [&](const Image& pixels, bool as_stored) {
+    const Evidence evidence(pixels, resized, stop);
+    peak = evidence.peak;
+    for (Candidate& candidate : Search(evidence).run(closest)) {
+      candidate.source = format_of(pixels).size;
+      if (stays_as_stored(candidate.preset->policy.orientation, source.details) != as_stored) {
+        candidate.orientation = as_stored ? Orientation::kIgnored : Orientation::kApplied;
+      }
+      candidates.push_back(std::move(candidate));
+    }
+  };
+  const bool turned = !source.details.stored_upright();
+  search(source.pixels, turned);
+  if (turned) search(oriented(source.pixels, source.details.orientation), false);
+  std::ranges::sort(candidates, explains_better);
+
   std::vector<Match> matches;
   std::set<const Preset*> listed;
-  for (const Candidate& candidate : Search(evidence).run()) {
+  for (const Candidate& candidate : candidates) {
     if (!listed.insert(candidate.preset).second) continue;
-    Match match = match_of(candidate, evidence.peak);
+    Match match = match_of(candidate, peak, resized.type());
     const bool tied = !matches.empty() && are_tied(matches.back(), match);
     match.rank = tied ? matches.back().rank : static_cast<int>(matches.size()) + 1;
     matches.push_back(std::move(match));
   }
   return matches;
+}
+
+// No preset matches a lossy file, but enlarging one falls much further short than shrinking its source does.
+bool suggests_swap(const Match& forward, const Match& backward) {
+  constexpr double kPoorDecibels = 35;
+  constexpr double kClearDecibels = 5;
+  if (backward.close) return true;
+  return forward.psnr < kPoorDecibels && backward.psnr > forward.psnr.value_or(0) + kClearDecibels;
+}
+
+constexpr size_t kClosestPresets = 12;
+
+}  // namespace
+
+std::vector<Match> identify(const Image& source, const Image& resized, const std::stop_token& stop) {
+  return rank_presets({source, ImageDetails{}}, resized, kClosestPresets, stop);
+}
+
+FileMatches identify_files(const StoredFile& source, const StoredFile& resized, const std::stop_token& stop) {
+  FileMatches found{.matches = rank_presets(source, resized.pixels, kClosestPresets, stop)};
+  if (found.matches.front().close) return found;
+  // Enlarging to a photograph's size is slow, so there only what is exact on a sample is followed up.
+  const auto area = [](const Image& image) { return int64_t{image.width()} * image.height(); };
+  const size_t closest = area(resized.pixels) > area(source.pixels) ? 1 : 0;
+  const std::vector<Match> backward = rank_presets(resized, source.pixels, closest, stop);
+  if (!backward.empty() && suggests_swap(found.matches.front(), backward.front())) found.swapped = backward.front();
+  return found;
 }
 
 }  // namespace shapescope::resize

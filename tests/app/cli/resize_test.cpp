@@ -43,7 +43,7 @@ TEST_F(ResizeCommands, BadUsageNamesTheCauseAndWritesNothing) {
            {{"--size", "224"}, "such as 640x480"},
            {{"--scale", "-1"}, "above 0"},
            {{"--size", "4x4", "--scale", "2"}, "not both"},
-           {{"--size", "4x4", "--border", "mirror"}, "reflect"},
+           {{"--size", "4x4", "--border", "bounce"}, "reflect"},
            {{"--size", "4x4", "--threads", "0"}, "--threads"},
            {{"--size", "4x4", "--preset", "pillow:box", "--antialias"}, "does not go with --preset"}}) {
     const test::Outcome outcome = resize("out.png", words);

@@ -57,5 +57,16 @@ TEST(KernelPlot, PutsTheWeightsOnTheWidenedCurve) {
   EXPECT_GE(dots, 11);
 }
 
+TEST(KernelPlot, LabelsTheTruePeakOfAReferenceThatIsCutOff) {
+  const resize::Policy widened{.antialias = true};
+  const resize::Policy plain{};
+  const resize::Plan wide = plan_of_row(widened, 30, 10);
+  const resize::Plan narrow = plan_of_row(plain, 30, 10);
+  const auto list =
+      kernel_plot({&widened, &wide.x}, 5, AxisView{&plain, &narrow.x}, kPlotRect, drawing::light_palette());
+  EXPECT_TRUE(plot_says(list, "0.333"));
+  EXPECT_TRUE(plot_says(list, "up to 1"));
+}
+
 }  // namespace
 }  // namespace shapescope::lab

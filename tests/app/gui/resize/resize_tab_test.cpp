@@ -189,5 +189,51 @@ TEST(ResizeTab, SaysWhenNothingMatchesAndKeepsItsImageAfterBadInput) {
   EXPECT_TRUE(app.shows("limit", "Pane 2"));
 }
 
+TEST(ResizeTab, ARefusedPolicyChangesNothing) {
+  App app({"--pattern", "ramp", "--policy", "opencv:area"});
+  app.fill("Policy", "pillow:boxx");
+  EXPECT_TRUE(app.shows("pillow has no method", "Messages"));
+  EXPECT_TRUE(app.shows("opencv:area", "Pane 1"));
+  app.fill("Width", "9,5");
+  EXPECT_TRUE(app.shows("9×5", "Pane 1"));
+}
+
+TEST(ResizeTab, UndoBringsBackWhatAModelsLayerReplaced) {
+  App app({"--sample", "broken_import", "--pattern", "ramp", "--policy", "opencv:area", "--tab", "shapes"});
+  app.press("ctrl+f");
+  app.type("enlarge");
+  app.press("Return");
+  app.click("Open in the resize lab");
+  EXPECT_TRUE(app.shows("onnx:linear", "Pane 1"));
+  app.press("ctrl+z");
+  EXPECT_TRUE(app.shows("opencv:area", "Pane 1"));
+  EXPECT_TRUE(app.shows("Ramp", "Source"));
+}
+
+TEST(ResizeTab, AsksWhereAnArraysChannelsAreAndSavesItInThatOrder) {
+  const ScratchFolder folder;
+  run_cli({"resize", source_path("tests/data/images/planes.npy"), "-o", folder.path("thin.npy"), "--size", "4x9"});
+  App app({folder.path("thin.npy"), "--size", "6x5"});
+  EXPECT_TRUE(app.shows("(3, 9, 4)", "Dialog"));
+  app.click("C,H,W", "Dialog");
+  EXPECT_TRUE(app.shows("4×9, RGB", "Source"));
+  app.press("ctrl+s");
+  app.answer_dialog(folder.path("saved.npy"));
+  EXPECT_TRUE(app.shows("Saved", "Messages"));
+  EXPECT_TRUE(contains(file_contents(folder.path("saved.npy")), "(3, 5, 6)"));
+}
+
+TEST(ResizeTab, ShowsTheSourceAsEachLibraryReadsItAndSwapsTwoImages) {
+  const ScratchFolder folder;
+  const std::string photo = source_path("tests/data/images/turned.png");
+  run_cli({"resize", photo, "-o", folder.path("small.png"), "--size", "7x5", "--preset", "pillow:hamming"});
+  App app({folder.path("small.png"), photo});
+  app.click("Swap them");
+  EXPECT_TRUE(app.shows("no difference", "Pane 2"));
+  EXPECT_TRUE(app.shows("19×13, RGB, uint8; as stored", "Source"));
+  app.choose("Orientation", "Upright");
+  EXPECT_TRUE(app.shows("13×19, RGB, uint8; turned upright", "Source"));
+}
+
 }  // namespace
 }  // namespace shapescope::test
