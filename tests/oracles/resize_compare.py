@@ -90,7 +90,7 @@ def run_program(program: Path, image: Array, request: Request) -> Array:
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "in.npy"), Path(folder, "out.npy")
         np.save(source, image)
-        subprocess.run([program, "resize", source, "-o", result, *request.flags()], check=True)
+        subprocess.run([program, "resize", source, "--axes", "hwc", "-o", result, *request.flags()], check=True)
         return np.load(result)
 
 
@@ -114,7 +114,7 @@ def fixture_line(image: Array, result: Array, request: Request) -> str:
 def fixture_cases(random: np.random.Generator, preset: str) -> list[tuple[Array, Request]]:
     """One axis shrinks while the other grows; then both shrink."""
     wide = random.integers(0, 256, (3, 7, 1)).astype(np.uint8)
-    cases = [(wide, Request(preset, size=(3, 4)))]
+    cases: list[tuple[Array, Request]] = [(wide, Request(preset, size=(3, 4)))]
     if preset.startswith("pillow"):
         cases.append((random.integers(0, 256, (7, 3, 2)).astype(np.uint8), Request(preset, size=(4, 3))))
     if preset.startswith(("opencv", "pillow", "skimage")):
