@@ -36,6 +36,13 @@ void Chain::add_weights(std::vector<ImpliedWeight> weights) {
   last_lacks_output_ = false;
 }
 
+ValueId Chain::weight(std::string_view name, const Integers& sizes) {
+  const ValueId value = builder_.add_constant(fmt::format("{}/{}", builder_.layer(layer_).name, name),
+                                              weight_tensor(ElementType::kFloat32, sizes));
+  builder_.layer(layer_).inputs.push_back(value);
+  return value;
+}
+
 void Chain::give_up(std::string warning) {
   then(Unknown{std::move(warning)});
   type = {};

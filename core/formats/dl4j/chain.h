@@ -26,6 +26,8 @@ class Chain {
   Step& then(Operation operation, const ValueIds& further_operands = {});
   void check(InputCheck check) { then(std::move(check)); }
   void add_weights(std::vector<ImpliedWeight> weights);
+  // A weight that a step takes as an operand.
+  ValueId weight(std::string_view name, const Integers& sizes);
   void give_up(std::string warning);
   void warn(std::string message) { builder_.warn(layer_, std::move(message)); }
 

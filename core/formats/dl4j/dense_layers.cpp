@@ -7,6 +7,7 @@
 #include "core/ops/gather.h"
 #include "core/ops/linear.h"
 #include "core/ops/reshape.h"
+#include "core/support/limits.h"
 #include "core/support/text.h"
 
 namespace shapescope::dl4j {
@@ -92,6 +93,37 @@ void add_embedding_sequence(const LayerSite& site) {
   add_activation(site);
 }
 
+// Of the input, the kernel and the result.
+std::array<std::string, 3> einsum_terms(const Setting& settings) {
+  const std::string equation = replace_all(settings["equation"].text, " ", "");
+  const size_t comma = equation.find(',');
+  const size_t arrow = equation.find("->");
+  if (arrow == std::string::npos || comma > arrow || equation.size() > 2 * kMaxRank)
+    fail("equation is '{}', but must be like ab,bc->ac", printable(equation.substr(0, 2 * kMaxRank)));
+  return {equation.substr(0, comma), equation.substr(comma + 1, arrow - comma - 1), equation.substr(arrow + 2)};
+}
+
+Integers positive_sizes(const Setting& settings, std::string_view name) {
+  Integers sizes = settings.integers(name);
+  if (sizes.empty() || sizes.size() > kMaxRank || std::ranges::min(sizes) < 1)
+    fail("{} must list sizes of at least 1", name);
+  return sizes;
+}
+
+void add_einsum_dense(const LayerSite& site) {
+  const auto [input, kernel, result] = einsum_terms(site.settings);
+  Chain& chain = site.chain;
+  chain.then(Einsum{fmt::format("{},{}->{}", input, kernel, result)},
+             {chain.weight("W", positive_sizes(site.settings, "kernelShape"))});
+  if (!mentions(result, ".")) {
+    chain.type = {.kind = kind_of_rank(result.size()), .channels_last = chain.type.channels_last};
+  } else if (result.size() != input.size() || chain.type.kind == InputKind::kFlatImage) {
+    chain.type = {};
+  }
+  if (site.settings.flag("hasBias", true))
+    chain.then(Elementwise{"add"}, {chain.weight("b", positive_sizes(site.settings, "outputShape"))});
+}
+
 constexpr auto kDenseLayers = std::to_array<LayerClass>({
     for_vectors("dense", add_dense),
     for_vectors("output", add_dense),
@@ -103,11 +135,28 @@ constexpr auto kDenseLayers = std::to_array<LayerClass>({
     for_vectors("elementwisemult", add_multiplication),
     for_vectors("ocnnoutput", add_one_class_output),
     for_vectors("embedding", add_embedding, Channels::kOther),
+    for_anything("einsumdense", add_einsum_dense),
     for_sequences("rnnoutput", add_dense),
     {"embeddingsequence", LayerFamily::kAny, InputKind::kUnknown, Channels::kOther, add_embedding_sequence},
 });
 
 }  // namespace
+
+InputType input_of_einsum(const Setting& settings, const InputType& next) {
+  const std::array<std::string, 3> terms = einsum_terms(settings);
+  const std::string& input = terms[0];
+  const Integers sizes = settings.integers("kernelShape");
+  const auto size_of = [&](char letter) {
+    const size_t axis = terms[1].find(letter);
+    return axis < sizes.size() ? sizes[axis] : 0;
+  };
+  if (input.size() < 2) return {};
+  const bool is_open = mentions(input, ".");
+  InputType type{.kind = is_open ? std::max(next.kind, InputKind::kFeedForward) : kind_of_rank(input.size())};
+  type.channels_last = type.kind != InputKind::kFeedForward && size_of(input.back()) > 0;
+  type.channels = size_of(type.channels_last || is_open ? input.back() : input[1]);
+  return type;
+}
 
 void add_layer_norm_gain(const LayerSite& site) {
   if (!site.settings.flag("hasLayerNorm", false)) return;

@@ -5,6 +5,7 @@
 #include "core/formats/dl4j/layers.h"
 #include "core/formats/dl4j/network_inputs.h"
 #include "core/formats/dl4j/preprocessors.h"
+#include "core/formats/dl4j/settings.h"
 #include "core/formats/dl4j/vertices.h"
 #include "core/formats/utf16.h"
 #include "core/ops/source.h"
@@ -67,7 +68,7 @@ void add_steps_of(Chain& chain, const Network::Node& node, std::span<const Typed
 
 // `results` holds those of the nodes before it.
 TypedValue add_node(ModelBuilder& builder, const Network::Node& node, std::span<const TypedValue> results,
-                    bool keep_attributes) {
+                    const ReadOptions& options) {
   std::vector<TypedValue> inputs;
   ValueIds input_values;
   for (const size_t input : node.inputs) {
@@ -76,7 +77,7 @@ TypedValue add_node(ModelBuilder& builder, const Network::Node& node, std::span<
   }
   const ValueId output = builder.add_value(node.name);
   const LayerId layer = builder.add_layer(node.name, layer_title(node.component()), input_values, {output});
-  if (keep_attributes) {
+  if (options.keep_attributes) {
     std::vector<Attribute>& attributes = builder.layer(layer).attributes;
     list_attributes(node.component().settings, "", attributes);
     if (node.preprocessor != nullptr)
@@ -90,6 +91,7 @@ TypedValue add_node(ModelBuilder& builder, const Network::Node& node, std::span<
     chain.type = {};
   }
   chain.finish(output);
+  if (options.keep_settings) state_settings(builder.model(), layer, node);
   return {output, chain.type};
 }
 
@@ -120,8 +122,7 @@ std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& opti
   builder.add_fact("network", std::string(network.class_name));
   std::vector<TypedValue> results = add_network_inputs(builder, network, element_type_of(root), options.input_types);
   results.resize(network.nodes.size());
-  for (const size_t index : network.order)
-    results[index] = add_node(builder, network.nodes[index], results, options.keep_attributes);
+  for (const size_t index : network.order) results[index] = add_node(builder, network.nodes[index], results, options);
   for (const size_t index : network.outputs) builder.add_output(results[index].value);
   return builder.finish();
 }

@@ -7,8 +7,8 @@
 namespace shapescope::dl4j {
 
 const LayerClass* find_layer_class(std::string_view key) {
-  for (const LayerTable table :
-       {dense_layers(), sequence_layers(), spatial_layers(), shape_keeping_layers(), capsule_layers()}) {
+  for (const LayerTable table : {dense_layers(), sequence_layers(), spatial_layers(), shape_keeping_layers(),
+                                 capsule_layers(), graph_layers()}) {
     const auto found = std::ranges::find(table, key, &LayerClass::key);
     if (found != table.end()) return &*found;
   }

@@ -36,6 +36,12 @@ const LayerClass* find_layer_class(std::string_view key);
 // Takes the last step of the chain's sequence.
 void add_last_time_step(Chain& chain);
 
+// What an EinsumDense takes, by its equation and its kernel.
+InputType input_of_einsum(const Setting& settings, const InputType& next);
+
+// Operands: the queries, keys and values. DL4J's operator finds the steps on axis 1, whatever the order of the layers.
+Operation dot_product_attention();
+
 // The projections of an attention layer or vertex whose queries, keys and values have these many features.
 std::vector<ImpliedWeight> attention_weights(const Setting& settings, int64_t queries, int64_t keys, int64_t values);
 Attending attending_of(const Setting& settings, std::string operands, std::string axes);

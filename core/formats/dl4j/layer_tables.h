@@ -12,6 +12,7 @@ LayerTable sequence_layers();
 LayerTable spatial_layers();
 LayerTable shape_keeping_layers();
 LayerTable capsule_layers();
+LayerTable graph_layers();
 
 // Their rows.
 using Channels = LayerClass::Channels;
@@ -34,6 +35,8 @@ constexpr LayerClass for_anything(std::string_view key, AddSteps add, LayerFamil
 }
 
 // What several tables share.
+// In lower case, without the "Activation" that starts its class's name.
+std::string activation_name(const Setting& settings, std::string_view key);
 void activate(Chain& chain, const Setting& settings, std::string_view key);
 void add_activation(const LayerSite& site);
 void add_layer_norm_gain(const LayerSite& site);

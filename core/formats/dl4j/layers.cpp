@@ -54,12 +54,18 @@ InputType input_of_shape_keeper(std::string_view key, const Setting& settings, c
   }
   if (key == "batchnormalization" && next.channels == 0)
     type.channels = std::max(settings.integer("nIn", 0), settings.integer("nOut", 0));
+  if (key == "groupnormalization" && next.channels == 0) type.channels = settings.integer("nChannels", 0);
+  if (const Integers sizes = settings.integers("normalizedShape"); key == "layernormalization") {
+    if (sizes.size() == 1 && next.channels == 0) type.channels = sizes[0];
+    if (sizes.size() == 3) type = {.kind = InputKind::kImage, .channels = sizes[0], .extents = {sizes[1], sizes[2]}};
+  }
   return type;
 }
 
 // The channels of a layer whose nIn is something else.
 int64_t other_input_channels(std::string_view key, const Setting& settings, const InputType& next) {
   if (key == "embedding") return 1;
+  if (key == "dotproductattention") return settings.integer("nIn", 0);
   if (key == "embeddingsequence")
     return settings.flag("inferInputLength", false) ? 0 : settings.integer("inputLength", 1);
   if (key == "spacetodepth") return next.channels / (settings.size("blockSize") * settings.size("blockSize"));
@@ -73,7 +79,7 @@ void add_plain_layer(Chain& chain, const Component& layer, bool has_preprocessor
     chain.give_up("no rule is known for this layer, so its shape is unknown");
     return;
   }
-  const bool channels_last = rule->takes != InputKind::kFeedForward && has_channels_last(layer.settings);
+  const bool channels_last = has_channels_last(layer.settings, rule->takes) && rule->takes != InputKind::kFeedForward;
   if (!has_preprocessor) insert_preprocessor(chain, rule->family, channels_last);
   if (rule->takes != InputKind::kUnknown) {
     InputCheck::Form form{axis_letters(rule->takes, channels_last), {}};
@@ -90,16 +96,17 @@ void add_wrapped_layer(Chain& chain, const Component& layer, bool has_preprocess
   const std::optional<Component> inner = wrapped_by(layer);
   if (!inner) return add_plain_layer(chain, layer, has_preprocessor, directions);
   const std::string key = class_key(layer.class_name);
+  const bool channels_last = has_channels_last(layer.settings);
   if (key == "bidirectional") {
     directions = {.count = 2,
-                  .concatenated = layer.settings["mode"].is_null() || layer.settings.word("mode") == "concat"};
+                  .concatenated = layer.settings.choice("mode", {"CONCAT", "ADD", "MUL", "AVERAGE"}) == "concat"};
   }
   if (key != "timedistributed") {
     add_wrapped_layer(chain, *inner, has_preprocessor, directions);
     if (key == "lasttimestep") add_last_time_step(chain);
     return;
   }
-  const InputType sequence{.kind = InputKind::kRecurrent, .channels_last = has_channels_last(layer.settings)};
+  const InputType sequence{.kind = InputKind::kRecurrent, .channels_last = channels_last};
   chain.check({{{axis_letters(sequence.kind, sequence.channels_last), {}}}, advice_for_other_kind(sequence.kind)});
   const ValueId whole = chain.result();
   chain.then(TimeIntoBatch{sequence.channels_last, {}});
@@ -132,6 +139,7 @@ InputType input_of_layer(const Component& layer, const InputType& next) {
   }
   const LayerClass* const rule = find_layer_class(key);
   if (rule == nullptr) return {};
+  if (key == "einsumdense") return input_of_einsum(settings, next);
   if (rule->family == LayerFamily::kGlobalPooling) return input_of_global_pooling(settings, next);
   if (rule->takes == InputKind::kUnknown && rule->channels == LayerClass::Channels::kKept)
     return input_of_shape_keeper(key, settings, next);

@@ -163,13 +163,26 @@ InputKind kind_wanted(LayerFamily family, InputKind coming) {
 
 }  // namespace
 
-bool has_channels_last(const Setting& settings) {
+bool has_channels_last(const Setting& settings, InputKind kind) {
+  std::optional<bool> last;
+  const auto read = [&](std::string_view key, std::initializer_list<std::string_view> orders) {
+    if (settings[key].is_null()) return;
+    const bool says_last = settings.choice(key, orders).ends_with('c');
+    if (!last) last = says_last;
+  };
   // A 1D layer inherits the 2D key as well, so its own comes first.
-  for (const std::string_view key :
-       {"rnnDataFormat", "outputFormat", "dataFormat", "format", "cnn2dDataFormat", "cnn2DFormat"}) {
-    if (const std::string order = settings.word(key); !order.empty()) return order.ends_with('c');
+  for (const std::string_view key : {"rnnDataFormat", "outputFormat"}) read(key, {"NCW", "NWC"});
+  for (const std::string_view key : {"dataFormat", "format"}) {
+    if (kind == InputKind::kImage) {
+      read(key, {"NCHW", "NHWC"});
+    } else if (kind == InputKind::kVolume) {
+      read(key, {"NCDHW", "NDHWC"});
+    } else {
+      read(key, {"NCW", "NWC", "NCHW", "NHWC", "NCDHW", "NDHWC"});
+    }
   }
-  return false;
+  for (const std::string_view key : {"cnn2dDataFormat", "cnn2DFormat"}) read(key, {"NCHW", "NHWC"});
+  return last.value_or(false);
 }
 
 InputType input_of_preprocessor(const Component& preprocessor, const InputType& next) {

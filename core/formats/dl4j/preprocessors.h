@@ -9,7 +9,8 @@ namespace shapescope::dl4j {
 enum class LayerFamily : uint8_t { kDense, kSequence, kImage, kVolume, kGlobalPooling, kBatchNormalization, kAny };
 
 // Whether the settings state an axis order with the channels last, under any of its names.
-bool has_channels_last(const Setting& settings);
+// Throws Error for an order that is unknown, or that is not one of `kind`.
+bool has_channels_last(const Setting& settings, InputKind kind = InputKind::kUnknown);
 
 // The input that it implies, given the input that the layer after it implies.
 InputType input_of_preprocessor(const Component& preprocessor, const InputType& next);

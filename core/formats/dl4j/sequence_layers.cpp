@@ -4,6 +4,7 @@
 #include "core/formats/dl4j/layer_tables.h"
 #include "core/ops/linear.h"
 #include "core/ops/pattern.h"
+#include "core/ops/specialized.h"
 
 namespace shapescope::dl4j {
 namespace {
@@ -22,15 +23,26 @@ void add_repeat(const LayerSite& site) {
                           .group = Family::kReshaping});
 }
 
+// In the words of Recurrent. Before 0.7.2, the gates were always sigmoids and the activation was a word.
+std::string cell_activation(const Setting& settings, std::string_view key, std::string_view otherwise) {
+  if (settings[key].is_null() && !otherwise.empty()) return std::string(otherwise);
+  const std::string name = activation_name(settings, key);
+  return name == "identity" ? "linear" : name == "hardsigmoid" ? "hard_sigmoid" : name;
+}
+
 void add_cell(const LayerSite& site, std::string cell) {
   const std::string axes = axis_letters(InputKind::kRecurrent, site.chain.type.channels_last);
-  site.chain.then(Recurrent{.cell = std::move(cell),
-                            .hidden = site.settings.size("nOut"),
-                            .directions = site.directions.count,
-                            .concatenates = site.directions.concatenated,
-                            .input_axes = axes,
-                            .output_axes = axes,
-                            .implied_biases = 1});
+  const bool has_gates = cell != "rnn";
+  site.chain.then(
+      Recurrent{.cell = std::move(cell),
+                .hidden = site.settings.size("nOut"),
+                .directions = site.directions.count,
+                .concatenates = site.directions.concatenated,
+                .input_axes = axes,
+                .output_axes = axes,
+                .implied_biases = 1,
+                .gate_function = has_gates ? cell_activation(site.settings, "gateActivationFn", "sigmoid") : "",
+                .cell_function = cell_activation(site.settings, "activationFn", "")});
 }
 
 void add_lstm(const LayerSite& site) { add_cell(site, "lstm"); }
@@ -78,6 +90,11 @@ void add_recurrent_attention(const LayerSite& site) {
   attend(site, "T", {}, true);
 }
 
+void add_dot_product_attention(const LayerSite& site) {
+  const ValueId input = site.chain.result();
+  site.chain.then(dot_product_attention(), {input, input});
+}
+
 constexpr auto kSequenceLayers = std::to_array<LayerClass>({
     for_vectors("repeatvector", add_repeat, Channels::kKept),
     for_sequences("lstm", add_lstm),
@@ -87,6 +104,7 @@ constexpr auto kSequenceLayers = std::to_array<LayerClass>({
     for_sequences("selfattention", add_self_attention),
     for_sequences("learnedselfattention", add_learned_attention),
     for_sequences("recurrentattention", add_recurrent_attention),
+    for_sequences("dotproductattention", add_dot_product_attention, Channels::kOther),
 });
 
 }  // namespace
@@ -96,6 +114,23 @@ void add_last_time_step(Chain& chain) {
   chain.then(
       Pattern{.function = "last_time_step", .signature = "[N, " + axes + "] -> [N, C]", .group = Family::kIndexing});
   chain.type = {.kind = InputKind::kFeedForward};
+}
+
+Operation dot_product_attention() {
+  return with_rule(Pattern{.function = "dot_product_attention", .group = Family::kAttention},
+                   [](Pattern pattern, Derivation& why) {
+                     const size_t rank = why.shape_of_at_least(0, 2).size();
+                     pattern.signature = "[N, q, k], [N, s, k], [N, s, v] -> [N, q, v]";
+                     pattern.multiply_adds = "N * q * s * (k + v)";
+                     if (rank == 2) {
+                       pattern.signature = "[q, k], [s, k], [s, v] -> [q, v]";
+                       pattern.multiply_adds = "q * s * (k + v)";
+                     } else if (rank > 3) {
+                       pattern.signature = "[N, q, h, k], [N, s, g, k], [N, s, g, k] -> [N, q, h, k]";
+                       pattern.multiply_adds = "2 * N * q * s * h * k";
+                     }
+                     pattern.infer(why);
+                   });
 }
 
 std::vector<ImpliedWeight> attention_weights(const Setting& settings, int64_t queries, int64_t keys, int64_t values) {

@@ -65,6 +65,16 @@ bool Setting::flag(std::string_view name, bool fallback) const {
 
 std::string Setting::word(std::string_view name) const { return lower_case(trimmed((*this)[name].text)); }
 
+std::string Setting::choice(std::string_view name, std::initializer_list<std::string_view> constants) const {
+  if ((*this)[name].is_null()) return lower_case(*constants.begin());
+  std::string chosen = word(name);
+  if (std::ranges::any_of(constants, [&](std::string_view constant) { return same_letters(constant, chosen); }))
+    return chosen;
+  const std::vector<std::string> listed(constants.begin(), constants.end() - 1);
+  fail("{} is '{}', but must be {} or {}", name, printable((*this)[name].text), join(listed, ", "),
+       *(constants.end() - 1));
+}
+
 double Setting::real(std::string_view name, double fallback) const {
   const std::optional<double> number = parse_real((*this)[name].text);
   return number && std::isfinite(*number) ? *number : fallback;

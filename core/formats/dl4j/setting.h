@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -40,6 +41,8 @@ struct Setting {
   bool flag(std::string_view name, bool fallback) const;
   // In lower case; empty for anything but a scalar.
   std::string word(std::string_view name) const;
+  // One of an enumeration's `constants`, in lower case. Null stands for the first.
+  std::string choice(std::string_view name, std::initializer_list<std::string_view> constants) const;
   // Never throws: files hold "NaN" for numbers that are not in use.
   double real(std::string_view name, double fallback) const;
 };

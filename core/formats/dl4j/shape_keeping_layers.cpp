@@ -1,9 +1,11 @@
 // The layers that keep their shape: activations, losses and normalizations.
+#include <algorithm>
 #include <array>
 
 #include "core/formats/dl4j/layer_tables.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/linear.h"
+#include "core/ops/specialized.h"
 #include "core/support/text.h"
 
 namespace shapescope::dl4j {
@@ -22,10 +24,8 @@ void add_prelu(const LayerSite& site) {
 
 void add_nothing(const LayerSite& /*site*/) {}
 
-void add_batch_normalization(const LayerSite& site) {
-  const bool channels_last = has_channels_last(site.settings);
-  // Its vectors are nOut long, and hand-built files may leave nIn at 0.
-  const std::string_view key = site.settings.integer("nIn", 0) > 0 ? "nIn" : "nOut";
+// At any rank that has an input type.
+void check_channels(const LayerSite& site, std::string_view key, bool channels_last) {
   InputCheck check{};
   for (size_t rank = 2; rank <= 5; ++rank) {
     InputCheck::Form& form =
@@ -34,6 +34,51 @@ void add_batch_normalization(const LayerSite& site) {
       form.sizes.push_back({'C', key, channels});
   }
   site.chain.check(std::move(check));
+}
+
+int64_t learned_vectors(const Setting& settings) {
+  return int64_t{settings.flag("scale", true)} + int64_t{settings.flag("center", true)};
+}
+
+void add_group_normalization(const LayerSite& site) {
+  check_channels(site, "nChannels", false);
+  site.chain.then(Normalize{.function = "group",
+                            .epsilon = site.settings.real("epsilon", 1e-5),
+                            .groups = site.settings.size("groups"),
+                            .implied_vectors = learned_vectors(site.settings)});
+}
+
+// It works over the last axes. For a sequence the builder states the features, although they come first.
+void add_layer_normalization(const LayerSite& site) {
+  const Shape stated = shape_from(site.settings.integers("normalizedShape"));
+  const int64_t vectors = stated.empty() ? 0 : learned_vectors(site.settings);
+  const auto rule = [=](const Normalize& op, Derivation& why) {
+    const Shape& shape = why.shape_of_at_least(0, stated.size() + 1);
+    for (size_t i = 0; vectors > 0 && i < stated.size(); ++i) {
+      const At at{0, shape.size() - stated.size() + i};
+      const Dim& other = stated.size() == 1 ? shape[1] : shape[at.axis];
+      why.require(at, either(equal(shape[at.axis], stated[i]), equal(other, stated[i])),
+                  "its normalizedShape is {}, which does not fit {}", stated, shape);
+    }
+    for (const ImpliedWeight& weight : infer_without_weights(op, why)) why.implied_weight(weight.name, stated);
+  };
+  site.chain.then(with_rule(Normalize{.function = "layer",
+                                      .axis = -std::max<int64_t>(std::ssize(stated), 1),
+                                      .epsilon = site.settings.real("epsilon", 1e-5),
+                                      .implied_vectors = vectors},
+                            rule));
+}
+
+void add_unit_normalization(const LayerSite& site) {
+  const int64_t axis = site.settings.integer("axis", -1);
+  site.chain.then(
+      Normalize{.function = "l2", .axis = axis, .axes = {axis}, .epsilon = site.settings.real("epsilon", 1e-12)});
+}
+
+void add_batch_normalization(const LayerSite& site) {
+  const bool channels_last = has_channels_last(site.settings);
+  // Its vectors are nOut long, and hand-built files may leave nIn at 0.
+  check_channels(site, site.settings.integer("nIn", 0) > 0 ? "nIn" : "nOut", channels_last);
   site.chain.then(Normalize{.function = "batch",
                             .axis = channels_last ? -1 : 1,
                             .epsilon = site.settings.real("eps", 1e-5),
@@ -56,6 +101,9 @@ constexpr auto kShapeKeepingLayers = std::to_array<LayerClass>({
     for_images("yolo2output", add_nothing, Channels::kKept),
     for_volumes("cnn3dloss", add_activation, Channels::kKept),
     for_anything("batchnormalization", add_batch_normalization, LayerFamily::kBatchNormalization),
+    for_anything("groupnormalization", add_group_normalization),
+    for_anything("layernormalization", add_layer_normalization),
+    for_anything("unitnormalization", add_unit_normalization),
     for_anything("activation", add_activation),
     for_anything("loss", add_activation),
     for_anything("dropout", add_dropout),
@@ -65,10 +113,16 @@ constexpr auto kShapeKeepingLayers = std::to_array<LayerClass>({
 
 }  // namespace
 
-void activate(Chain& chain, const Setting& settings, std::string_view key) {
+std::string activation_name(const Setting& settings, std::string_view key) {
   const std::optional<Component> stored = component_of(settings[key]);
   std::string name = stored ? lower_case(stored->class_name) : settings.word("activationFunction");
   if (constexpr std::string_view kPrefix = "activation"; name.starts_with(kPrefix)) name.erase(0, kPrefix.size());
+  return name;
+}
+
+void activate(Chain& chain, const Setting& settings, std::string_view key) {
+  const std::optional<Component> stored = component_of(settings[key]);
+  const std::string name = activation_name(settings, key);
   const auto alpha = [&](double fallback) { return stored ? stored->settings.real("alpha", fallback) : fallback; };
   if (name.empty() || name == "identity") return;
   if (name == "softmax") {

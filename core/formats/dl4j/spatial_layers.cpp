@@ -36,7 +36,7 @@ Window read_window(const LayerSite& site, std::string_view kernel_key = "kernelS
   } else if (mode == "causal" && count == 1) {
     window.pads_before = {(window.kernel[0] - 1) * window.dilations[0]};
     window.pads_after = {0};
-  } else if (mode.empty() || mode == "truncate" || mode == "strict") {
+  } else if (settings[mode_key].is_null() || mode == "truncate" || mode == "strict") {
     window.pads_before = window.pads_after = leading_numbers(settings, "padding", count, 0);
     if (mode == "strict") window.rounding = WindowRounding::kExact;
   } else {
@@ -69,6 +69,9 @@ void add_deconvolution(const LayerSite& site) {
   Convolution convolution = filters_over(site, read_window(site));
   convolution.window.rounding = WindowRounding::kFloor;
   convolution.transposed = true;
+  // It tells only Same from the other modes.
+  if (site.settings.word("convolutionMode") == "causal")
+    convolution.window.pads_before = convolution.window.pads_after = leading_numbers(site.settings, "padding", 1, 0);
   add_windowed(site, std::move(convolution));
   add_activation(site);
 }
@@ -85,7 +88,7 @@ void add_depthwise(const LayerSite& site) {
 
 void add_separable(const LayerSite& site) {
   filter_each_channel(site, false);
-  add_windowed(site, filters_over(site, {.kernel = {1, 1}}));
+  add_windowed(site, filters_over(site, {.kernel = Integers(extent_count(site), 1)}));
   add_activation(site);
 }
 
@@ -106,8 +109,12 @@ void add_locally_connected(const LayerSite& site) {
   add_activation(site);
 }
 
+std::string pooling_type_of(const LayerSite& site) {
+  return site.settings.choice("poolingType", {"MAX", "AVG", "SUM", "PNORM"});
+}
+
 void add_subsampling(const LayerSite& site) {
-  const std::string type = site.settings.word("poolingType");
+  const std::string type = pooling_type_of(site);
   add_windowed(site, Pool{.function = type == "avg"     ? "average"
                                       : type == "pnorm" ? "lp"
                                       : type == "sum"   ? "sum"
@@ -121,7 +128,7 @@ void add_global_pooling(const LayerSite& site) {
   chain.check({.forms = {{"NCT", {}}, {"NCHW", {}}, {"NCDHW", {}}},
                .rank_advice = "A vector has no time or space to pool over: remove the layer, or put it before the "
                               "first dense layer"});
-  const std::string type = site.settings.word("poolingType");
+  const std::string type = pooling_type_of(site);
   const Integers axes = site.settings.integers("poolingDimensions");
   const bool collapses = site.settings.flag("collapseDimensions", true);
   const bool pools_axis_one = std::ranges::find(axes, 1) != axes.end();
@@ -174,6 +181,8 @@ void add_space_to_batch(const LayerSite& site) {
 
 constexpr auto kSpatialLayers = std::to_array<LayerClass>({
     for_sequences("convolution1d", add_convolution),
+    for_sequences("deconvolution1d", add_deconvolution),
+    for_sequences("separableconvolution1d", add_separable),
     for_sequences("locallyconnected1d", add_locally_connected),
     for_sequences("subsampling1d", add_subsampling, Channels::kKept),
     for_sequences("pooling1d", add_subsampling, Channels::kKept),

@@ -129,6 +129,14 @@ void add_attention(const VertexSite& site) {
   site.chain.type = {.kind = InputKind::kRecurrent};
 }
 
+// Its inputs are the queries, then the keys unless they are the values, then the values.
+void add_dot_product_vertex(const VertexSite& site) {
+  if (site.others.empty() || site.others.size() > 2)
+    fail("it takes 2 or 3 inputs, but gets {}", site.others.size() + 1);
+  site.chain.then(dot_product_attention(), {site.others.front().value, site.others.back().value});
+  site.forget_image();
+}
+
 void add_scale(const VertexSite& site) {
   site.then(Map{.function = "affine", .alpha = site.settings.real("scaleFactor", 1)});
 }
@@ -171,6 +179,7 @@ constexpr auto kVertexClasses = std::to_array<VertexClass>({
     {"duplicatetotimeseries", 1, InputKind::kFeedForward, Passes::kChannels, add_duplicate},
     {"preprocessor", 1, InputKind::kUnknown, Passes::kNothing, add_preprocessor},
     {"attention", 3, InputKind::kRecurrent, Passes::kNothing, add_attention},
+    {"dotproductattention", 0, InputKind::kRecurrent, Passes::kNothing, add_dot_product_vertex},
     {"scale", 1, InputKind::kUnknown, Passes::kAll, add_scale},
     {"shift", 1, InputKind::kUnknown, Passes::kAll, add_shift},
     {"l2normalize", 1, InputKind::kUnknown, Passes::kAll, add_l2_normalize},
@@ -193,6 +202,7 @@ InputType input_of_vertex(const Component& vertex, size_t index, const InputType
   if (rule->key == "attention" && index < kAttentionInputs.size()) {
     return {.kind = rule->takes, .channels = vertex.settings.integer(kAttentionInputs[index], 0)};
   }
+  if (rule->key == "dotproductattention") return {.kind = rule->takes, .channels = vertex.settings.integer("nIn", 0)};
   if (rule->passes == Passes::kKind) {
     return {.kind = next.kind == InputKind::kFlatImage ? InputKind::kFeedForward : next.kind,
             .channels_last = next.channels_last};

@@ -1,5 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <array>
+#include <tuple>
+
+#include "core/analysis/cost.h"
 #include "tests/core/formats/dl4j/networks.h"
 #include "tests/support/testing.h"
 
@@ -38,6 +42,84 @@ TEST(Dl4jLayers, ForVectors) {
       {"RepeatVector", R"("n": 3, "dataFormat": "NWC")", {"2,6"}, "2×3×6"},
       {"DenseLayer", R"("nin": 6, "nout": 0)", {"2,6"}, ""},
   });
+}
+
+TEST(Dl4jLayers, OfTheCurrentSource) {
+  const std::string sizes = R"("nin": 6, "nout": 4)";
+  const std::string spread =
+      sizes + R"(, "kernelSize": 3, "stride": 2, "padding": 1, "dilation": 2, "convolutionMode": )";
+  const std::string einsum = R"("equation": "abc, cde->abde", "kernelShape": [6, 2, 5], "outputShape": [2, 5])";
+  expect_layer_shapes({
+      {"Deconvolution1D", spread + R"("Truncate")", {"2,6,9"}, "2×4×19"},
+      {"Deconvolution1D", spread + R"("Same")", {"2,6,9"}, "2×4×18"},
+      {"Deconvolution1D", spread + R"("Same")", {"2,5,9"}, ""},
+      {"SeparableConvolution1D", sizes + R"(, "kernelSize": [3, 1], "rnnDataFormat": "NWC")", {"2,9,6"}, "2×7×4"},
+      {"DotProductAttentionLayer", sizes, {"2,6,9"}, "2×6×9"},
+      {"EinsumDense", einsum, {"2,9,6"}, "2×9×2×5"},
+      {"EinsumDense", einsum, {}, "N×T×2×5"},
+      {"EinsumDense", einsum, {"2,6,9"}, ""},
+      {"EinsumDense", R"("equation": "...x,xy->...y", "kernelShape": [6, 4], "outputShape": [4])", {}, "N×4"},
+      {"EinsumDense", R"("equation": "ab", "kernelShape": [6, 4], "outputShape": [4])", {"2,6"}, ""},
+      {"GroupNormalization", R"("nchannels": 6, "groups": 3)", {"2,6,5,7"}, "2×6×5×7"},
+      {"GroupNormalization", R"("nchannels": 6, "groups": 3)", {"2,9,5,7"}, ""},
+      {"GroupNormalization", R"("nchannels": 6, "groups": 4)", {"2,6"}, ""},
+      {"LayerNormalization", R"("normalizedShape": [6])", {"2,6,9"}, "2×6×9"},
+      {"LayerNormalization", R"("normalizedShape": [6])", {"2,5"}, ""},
+      {"LayerNormalization", R"("normalizedShape": [3, 4, 5])", {}, "N×3×4×5"},
+      {"UnitNormalization", R"("axis": -1)", {"2,6"}, "2×6"},
+      {"UnitNormalization", R"("axis": 2)", {"2,6"}, ""},
+      {"GcnLayer", sizes, {"9,6"}, "9×4"},
+      {"GcnLayer", sizes, {"9,5"}, ""},
+      {"GatLayer", R"("nin": 6, "headDim": 4, "numHeads": 3)", {}, "N×12"},
+      {"GinLayer", sizes + R"(, "hiddenSize": 7)", {"9,6"}, "9×4"},
+      {"GraphSageLayer", sizes + R"(, "aggregation": "POOL", "poolSize": 3)", {"9,6"}, "9×4"},
+      {"GraphSageLayer", sizes + R"(, "aggregation": "POOL", "poolSize": 0)", {"9,6"}, ""},
+  });
+}
+
+TEST(Dl4jLayers, TheNewerOnesCountTheirParameters) {
+  const std::vector<std::tuple<const char*, const char*, int>> cases{
+      {"Deconvolution1D", R"("nin": 6, "nout": 4, "kernelSize": 3)", 3 * 4 * 6 + 4},
+      {"SeparableConvolution1D", R"("nin": 6, "nout": 4, "kernelSize": [3, 1], "depthMultiplier": 2)", 36 + 48 + 4},
+      {"EinsumDense", R"("equation": "ab,bc->ac", "kernelShape": [6, 4], "outputShape": [4])", 24 + 4},
+      {"LayerNormalization", R"("normalizedShape": [3, 4, 5], "center": false)", 60},
+      {"GcnLayer", R"("nin": 6, "nout": 4)", 24 + 4},
+      {"GatLayer", R"("nin": 6, "headDim": 4, "numHeads": 3)", 3 * (24 + 4 + 4)},
+      {"GinLayer", R"("nin": 6, "nout": 4, "hiddenSize": 7)", 42 + 7 + 28 + 4 + 1},
+      {"GraphSageLayer", R"("nin": 6, "nout": 4, "aggregation": "MAX")", 48 + 4},
+      {"GraphSageLayer", R"("nin": 6, "nout": 4, "aggregation": "POOL", "poolSize": 3)", 18 + 3 + 36 + 4},
+  };
+  for (const auto& [name, settings, count] : cases)
+    EXPECT_EQ(costs_of(Dl4jRun(list_network({part(name, settings)})).inference).total.parameters, Dim(count)) << name;
+}
+
+TEST(Dl4jLayers, DotProductAttentionFindsItsStepsOnAxisOne) {
+  const auto attended = [](const std::vector<std::string>& shapes) {
+    const Dl4jRun run(vertex_network(part("DotProductAttentionVertex"), shapes.size()), {}, shapes);
+    return run.errors().empty() ? run.shape() : "";
+  };
+  EXPECT_EQ(attended({"a=2,5,4", "b=2,3,4", "c=2,3,7"}), "2×5×7");
+  EXPECT_EQ(attended({"a=2,5,4", "b=2,3,4"}), "2×5×4");
+  EXPECT_EQ(attended({"a=2,5,4", "b=2,3,6"}), "");
+  EXPECT_EQ(attended({"a=2,5,4"}), "");
+}
+
+TEST(Dl4jLayers, AnUnknownConstantOfAnEnumerationIsAnError) {
+  const std::string lstm = part("LSTM", R"("nin": 6, "nout": 4)");
+  const std::vector<std::array<std::string, 4>> cases{
+      {"LSTM", R"("nin": 6, "nout": 4, "rnnDataFormat": "NTC")", "2,6,6",
+       "rnnDataFormat is 'NTC', but must be NCW or NWC"},
+      {"RnnLossLayer", R"("rnnDataFormat": "NHWC")", "2,6,6", "rnnDataFormat"},
+      {"RnnLossLayer", R"("rnnDataFormat": "")", "2,6,6", "rnnDataFormat"},
+      {"LastTimeStep", R"("rnnDataFormat": "X", "underlying": )" + lstm, "2,6,6", "rnnDataFormat"},
+      {"Bidirectional", R"("mode": "JOIN", "fwd": )" + lstm, "2,6,6", "mode is 'JOIN'"},
+      {"SubsamplingLayer", R"("kernelSize": [2, 2], "cnn2dDataFormat": "HWC")", "2,6,6,6", "cnn2dDataFormat"},
+      {"SubsamplingLayer", R"("kernelSize": [2, 2], "poolingType": "MEDIAN")", "2,6,6,6", "poolingType"},
+      {"Cropping2D", R"("cropping": [1, 1, 1, 1], "dataFormat": "NWC")", "2,6,6,6", "must be NCHW or NHWC"},
+      {"GraphSageLayer", R"("nin": 6, "nout": 4, "aggregation": "LSTM")", "2,6", "aggregation"},
+  };
+  for (const auto& [name, settings, input, message] : cases)
+    EXPECT_TRUE(contains(Dl4jRun(list_network({part(name, settings)}), {}, {input}).errors(), message)) << settings;
 }
 
 TEST(Dl4jLayers, ForSequences) {
