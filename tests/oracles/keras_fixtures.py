@@ -1,6 +1,6 @@
 """Writes a group of Keras layers to tests/data/keras as one model, with what it gave when it was run.
 
-NAME.txt holds the model's parameter count, then for each run its inputs' shapes and its outputs' types and shapes.
+NAME.txt holds the model's parameter count and its weights' shapes, then for each run its inputs' shapes and its outputs' types and shapes.
 No shape comes from Keras's own inference. This module also runs in Python 3.7, for Keras 2.2.
 """
 
@@ -9,13 +9,12 @@ from __future__ import annotations
 import tempfile
 import zipfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from keras_runs import FOLDER, dims, listed
 
-FOLDER = Path(__file__).resolve().parents[1] / "data/keras"
 # The batch, then each open axis in turn.
 RUNS = [(2, 12, 16, 8), (3, 19, 13, 11)]
 
@@ -51,12 +50,8 @@ class Inputs:
         return self.made[name]
 
 
-def dims(shape: Any) -> str:
-    return ",".join(map(str, shape))
-
-
 def report(library: Any, model: Any, names: list[str]) -> str:
-    lines = [f"parameters {model.count_params()}"]
+    lines = [f"parameters {model.count_params()}", "weights" + listed(weight.shape for weight in model.weights)]
     for sizes in RUNS:
         lines.append("run")
         arrays = []

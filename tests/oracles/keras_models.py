@@ -8,7 +8,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 import tf_keras
-from keras_fixtures import FOLDER, Inputs, write_group
+from keras_fixtures import Inputs, write_group
+from keras_runs import FOLDER
 
 
 def windows(k: Any, x: Inputs) -> list[Any]:
@@ -223,6 +224,8 @@ def write_containers(library: Any, prefix: str) -> None:
     model.save(FOLDER / f"{prefix}_small.h5")
     (FOLDER / f"{prefix}_small.json").write_text(model.to_json())
     model.save_weights(FOLDER / f"{prefix}_small.weights.h5")
+    if library is tf_keras:
+        model.save_weights(FOLDER / f"{prefix}_weights.h5")
 
 
 def main() -> None:

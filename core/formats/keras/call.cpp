@@ -1,6 +1,7 @@
 #include "core/formats/keras/call.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/ops/elementwise.h"
 #include "core/ops/join.h"
@@ -14,6 +15,36 @@ namespace {
 // No size, stride or axis comes near this, and sums and products of two such numbers cannot overflow.
 constexpr int64_t kLargestSetting = (int64_t{1} << 31) - 1;
 constexpr int kMostWrappers = 6;
+
+struct OldName {
+  std::string_view now;
+  std::string_view in_keras1;
+};
+
+constexpr auto kKeras1Names = std::to_array<OldName>({
+    {"units", "output_dim"},
+    {"filters", "nb_filter"},
+    {"kernel_size", "filter_length"},
+    {"pool_size", "pool_length"},
+    {"size", "length"},
+    {"strides", "subsample"},
+    {"strides", "subsample_length"},
+    {"dilation_rate", "atrous_rate"},
+    {"padding", "border_mode"},
+    {"data_format", "dim_ordering"},
+    {"use_bias", "bias"},
+    {"recurrent_activation", "inner_activation"},
+});
+
+// How many lists lie around the first number; nothing if something else comes first.
+std::optional<size_t> levels_of_numbers(Json value) {
+  size_t levels = 0;
+  for (; value.is_list(); ++levels) {
+    value = value.at(0);
+    if (value.is_constant() || value.reference()) return std::nullopt;
+  }
+  return value.number() || value.flag() ? std::optional(levels) : std::nullopt;
+}
 
 void gather_leaves(Json value, std::vector<Json>& leaves) {
   if (!value.is_list()) leaves.push_back(value);
@@ -89,6 +120,14 @@ double Setting::real(double fallback) const {
   return value_.number().value_or(fallback);
 }
 
+Scalars Setting::reals() const {
+  std::vector<Json> leaves;
+  gather_leaves(required(), leaves);
+  Scalars numbers;
+  for (const Json leaf : leaves) numbers.push_back(Scalar::real(Setting(name_, leaf).real(0)));
+  return numbers;
+}
+
 bool Setting::flag(bool fallback) const {
   if (given() && !value_.flag()) refuse("true or false");
   return value_.flag().value_or(fallback);
@@ -119,6 +158,11 @@ Call Call::with_node(Node node) const {
   return call;
 }
 
+void Call::keep_first_argument() {
+  if (!node_.arguments.empty()) inputs_ = operands(node_.arguments[0]);
+  if (inputs_.empty()) inputs_ = operands((*this)("inputs|x|sequences|data").json());
+}
+
 std::string_view Call::class_name() const { return node_.entry["class_name"].text(); }
 
 size_t Call::dimensions() const {
@@ -129,6 +173,8 @@ size_t Call::dimensions() const {
 
 Setting Call::operator()(std::string_view names, size_t position) const {
   const std::vector<std::string_view> alternatives = split(names, '|');
+  for (const std::string_view name : alternatives) draft_->asked().note(name);
+  if (position != kByNameOnly) draft_->asked().note_position(position);
   if (position < node_.arguments.size()) return {alternatives[0], node_.arguments[position]};
   const Json config = node_.entry["config"];
   // The settings of a wrapper, such as its dtype, are no arguments of the function in it.
@@ -140,12 +186,20 @@ Setting Call::operator()(std::string_view names, size_t position) const {
     const Json attribute = config["node_def"]["attr"][name];
     if (const Json value = attribute_value(attribute); !value.is_null()) return {name, value, attribute.has("s")};
   }
+  for (const OldName& name : draft_->dialect() == Dialect::kKeras1 ? kKeras1Names : std::span<const OldName>()) {
+    if (name.now == alternatives[0] && !settings[name.in_keras1].is_null()) return (*this)(name.in_keras1);
+  }
   return {alternatives[0], {}};
 }
 
 bool Call::channels_first() const {
   const Setting format = (*this)("data_format");
   const std::string word = format.word("channels_last");
+  if (draft_->dialect() == Dialect::kKeras1) {
+    if (!format.given() || word == "default") return dimensions() > 1 && draft_->presumes_channels_first;
+    if (word != "th" && word != "tf") format.refuse("th or tf");
+    return word == "th";
+  }
   if (word == "channels_first" || word.starts_with("nc")) return true;
   if (word != "channels_last" && !word.starts_with('n')) {
     format.refuse("channels_last or channels_first");
@@ -174,6 +228,20 @@ ValueIds Call::model_inputs() const { return inputs_.empty() ? tensors((*this)("
 ValueIds Call::tensors(const Setting& setting) const {
   ValueIds values;
   for (const Json tensor : tensors_in(setting.json())) values.push_back(value_of(tensor));
+  return values;
+}
+
+ValueIds Call::operands(Json value, size_t rank) {
+  if (value.reference()) return {value_of(value)};
+  if (value.is_constant() || (levels_of_numbers(value).value_or(SIZE_MAX) <= rank && tensors_in(value).empty())) {
+    const ValueId constant = literal(value, ElementType::kUnknown);
+    // Behind a cast, it does not count as a weight.
+    return {step(Cast{type_of(constant)}, {constant})};
+  }
+  ValueIds values;
+  for (const Json item : value.items()) {
+    for (const ValueId each : operands(item, rank)) values.push_back(each);
+  }
   return values;
 }
 
@@ -260,6 +328,18 @@ int64_t Call::width(ValueId value, int64_t axis) const {
   const std::optional<Shape>& shape = draft_->built(value).shape;
   if (!shape || axis >= std::ssize(*shape) || axis < -std::ssize(*shape)) return 0;
   return (*shape)[axis < 0 ? axis + std::ssize(*shape) : axis].constant().value_or(0);
+}
+
+int64_t Call::built_width(ValueId value, int64_t axis, const Kernel& kernel, size_t rank) {
+  int64_t size = width(value, axis);
+  const int64_t stored = size == 0 || draft_->rests_on_statement(value) ? draft_->stored_width(kernel) : 0;
+  if (stored > 0 && size > 0 && stored != size) {
+    draft_->refute_statement_before(
+        value, fmt::format("the stored weights of {} take {}, not {}", draft_->layer_name(), stored, size));
+  }
+  if (stored > 0) size = stored;
+  if (size > 0 && rank > 0) draft_->settle(value, rank, axis, size);
+  return size;
 }
 
 int64_t Call::axis_of(ValueId value, int64_t axis) const {

@@ -4,6 +4,7 @@
 
 #include "core/formats/keras/draft.h"
 #include "core/formats/keras/wiring.h"
+#include "core/support/limits.h"
 
 namespace shapescope::keras {
 
@@ -33,6 +34,8 @@ class Setting {
   // Exactly `length` numbers of at least `least`. One number stands for all.
   Integers each(size_t length, int64_t least = 1) const;
   double real(double fallback) const;
+  // The numbers in nested lists, in a row.
+  Scalars reals() const;
   bool flag(bool fallback) const;
   std::string text() const;
   // In lower case.
@@ -56,6 +59,8 @@ class Call {
   // The same call, made on the layer that this one wraps.
   Call wrapped(Json entry, ValueIds inputs) const;
   Call with_node(Node node) const;
+  // A layer's inputs are its first argument, constants included. It asks for masks and states by name and position.
+  void keep_first_argument();
 
   const Node& node() const { return node_; }
   Draft& draft() const { return *draft_; }
@@ -76,6 +81,10 @@ class Call {
   // As inputs(), or those passed as `inputs=`.
   ValueIds model_inputs() const;
   ValueIds tensors(const Setting& setting) const;
+  // As tensors(), with constants. Keras 2 writes those as bare lists, which are one array only up to `rank` levels.
+  ValueIds operands(Json value, size_t rank = kMaxRank);
+  // A number or nested list.
+  ValueId literal(Json value, ElementType like);
   // A tensor, or a number or nested list that becomes one. Numbers take the type of the call's first tensor.
   ValueId operand(Json value);
   ValueId operand(std::string_view names, size_t position) { return operand((*this)(names, position).required()); }
@@ -87,8 +96,11 @@ class Call {
   Shape built_shape(ValueId value) const;
   int64_t rank(ValueId value) const { return std::ssize(built_shape(value)); }
   ElementType type_of(ValueId value) const { return draft_->built(value).type; }
-  // The size that weights were made for, or 0 if it is not known.
+  // 0 if it is not known.
   int64_t width(ValueId value, int64_t axis) const;
+  // The width that the layer's weights were made for. The stored kernel decides where the configuration proves none.
+  // `rank` is the only one that the layer takes, or 0.
+  int64_t built_width(ValueId value, int64_t axis, const Kernel& kernel, size_t rank = 0);
   // Counted from the front. Throws Error outside the rank.
   int64_t axis_of(ValueId value, int64_t axis) const;
 
@@ -106,7 +118,6 @@ class Call {
 
  private:
   ValueId value_of(Json tensor) const;
-  ValueId literal(Json value, ElementType like);
   ValueId stacked(const std::vector<Json>& items, int64_t for_null);
 
   Draft* draft_;

@@ -1,7 +1,10 @@
 // Dense and embedding layers, activations, merges, reshapes, wrappers and Lambda.
 #include <algorithm>
 
+#include "core/formats/keras/code_layers.h"
 #include "core/formats/keras/functions.h"
+#include "core/formats/keras/merges.h"
+#include "core/formats/keras/weight_shapes.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
 #include "core/ops/join.h"
@@ -9,24 +12,19 @@
 #include "core/ops/listed.h"
 #include "core/ops/pattern.h"
 #include "core/ops/reshape.h"
-#include "core/ops/source.h"
+#include "core/ops/specialized.h"
 #include "core/support/text.h"
 
 namespace shapescope::keras {
 namespace {
 
 ValueIds dense_layer(Call& call) {
-  const ValueId input = call.as_float(call.input());
-  const Dense dense{
-      .out_features = call("units").count(), .in_features = call.width(input, -1), .bias = call("use_bias").flag(true)};
-  return {activated(call, call.step(dense, {input}))};
+  return {activated(call, densely_connected(call, call.input(), call("units").count(), call("use_bias").flag(true)))};
 }
 
 ValueIds fourier_features_layer(Call& call) {
-  const ValueId input = call.as_float(call.input());
-  const Dense projection{
-      .out_features = call("output_dim").count(), .in_features = call.width(input, -1), .bias = true};
-  return {call.step(Map{"cos"}, {call.holding(call.step(projection, {input}), "kernel_scale", {1})})};
+  const ValueId projected = densely_connected(call, call.input(), call("output_dim").count(), true);
+  return {call.step(Map{"cos"}, {call.holding(projected, "kernel_scale", {1})})};
 }
 
 // Where each letter of an einsum term stands in a list of sizes. After an ellipsis, letters count from the end.
@@ -79,64 +77,29 @@ ValueIds einsum_dense_layer(Call& call) {
 ValueIds embedding_layer(Call& call) {
   const int64_t rows = call("input_dim").count();
   const int64_t width = call("output_dim").count();
-  ValueId result = call("reverse").flag(false)
-                       ? call.step(Dense{rows, width}, {call.input()})
-                       : call.step(Embedding{rows, width, call("mask_zero").flag(false)}, {call.input()});
+  const std::string_view name = call.draft().dialect() == Dialect::kKeras1 ? "W" : "embeddings";
+  const auto rule = [=](const auto& op, Derivation& why) {
+    for (ImpliedWeight& table : infer_without_weights(op, why)) why.implied_weight(name, std::move(table.shape));
+  };
+  ValueId result =
+      call("reverse").flag(false)
+          ? call.step(with_rule(Dense{rows, width}, rule), {call.input()})
+          : call.step(with_rule(Embedding{rows, width, call("mask_zero").flag(false)}, rule), {call.input()});
   if (!call("tie_weights").flag(true)) result = call.holding(result, "reverse_embeddings", {width, rows});
   return {call.typed(result, ElementType::kFloat32)};
 }
 
 ValueIds prelu_layer(Call& call) {
-  Shape slopes = call.built_shape(call.input());
-  for (const int64_t axis : call("shared_axes").integers()) slopes[call.axis_of(call.input(), axis)] = 1;
-  if (!slopes.empty()) slopes.erase(slopes.begin());
   return {call.step(Elementwise{"prelu", Elementwise::Broadcast::kOntoFirst},
-                    {call.input(), call.weight("alpha", std::move(slopes))})};
+                    {call.input(), call.weight("alpha", unshared_sizes(call))})};
 }
 
 ValueIds softmax_layer(Call& call) {
   const Integers axes = call("axis").integers();
   ValueId scores = call.input();
-  for (const ValueId mask : call.tensors(call("mask")))
+  for (const ValueId mask : call.operands(call("mask", 1).json()))
     scores = call.step(Elementwise{"mask"}, {scores, call.step(Cast{ElementType::kBool}, {mask})});
   return {call.step(AlongAxis{"softmax", axes.empty() ? Integers{-1} : axes}, {scores})};
-}
-
-// Unlike NumPy, Keras lines inputs of lower rank up by new axes after the batch.
-ValueIds merge_layer(Call& call, std::string function) {
-  call.input();
-  ValueIds inputs = call.model_inputs();
-  const auto rank_of = [&](ValueId value) { return call.draft().built(value).shape.value_or(Shape()).size(); };
-  size_t rank = 0;
-  for (const ValueId input : inputs) rank = std::max(rank, rank_of(input));
-  for (ValueId& input : inputs) {
-    if (rank_of(input) == 0 || rank_of(input) == rank) continue;
-    input = call.step(Unsqueeze{axes_from(1, rank - rank_of(input))}, {input});
-  }
-  if (inputs.size() == 1) return inputs;
-  return {call.step(Elementwise{std::move(function)}, std::move(inputs))};
-}
-
-ValueIds dot_layer(Call& call) {
-  const Integers axes = call("axes").each(2, -INT32_MAX);
-  ValueIds inputs{call.input(0), call.input(1)};
-  std::array<std::string, 2> terms;
-  std::string result = "a";
-  char next = 'c';
-  for (size_t side = 0; side < 2; ++side) {
-    const int64_t summed = call.axis_of(inputs[side], axes[side]);
-    if (summed == 0) fail("it cannot sum over the batch axis");
-    for (int64_t axis = 0; axis < call.rank(inputs[side]); ++axis) {
-      if (next > 'z') throw Untranslatable{"its inputs have too many axes"};
-      terms[side] += axis == 0 ? 'a' : axis == summed ? 'b' : next++;
-      if (terms[side].back() > 'b') result += terms[side].back();
-    }
-    if (call("normalize").flag(false)) {
-      inputs[side] = call.step(Normalize{.function = "l2", .axis = summed, .axes = {summed}}, {inputs[side]});
-    }
-  }
-  const ValueId product = call.step(Einsum{fmt::format("{},{}->{}", terms[0], terms[1], result)}, inputs);
-  return {result.size() > 1 ? product : call.step(Unsqueeze{{1}}, {product})};
 }
 
 // With channels first, Keras moves them last before it flattens, so that weights carry over between the two orders.
@@ -185,23 +148,6 @@ ValueIds time_distributed_layer(Call& call) {
   return outputs;
 }
 
-// The function is never run. A stated output_shape, which leaves the batch out, is believed.
-ValueIds lambda_layer(Call& call) {
-  const Json stated = call("output_shape").json();
-  const bool several = stated.at(0).is_list();
-  std::vector<std::string> shapes;
-  for (const Json shape : several ? stated.items() : std::vector{stated}) {
-    const std::optional<ShapeSpec> sizes = shape_spec_of(shape);
-    if (!sizes) throw Untranslatable{"a Lambda's code is never run, and this one states no output_shape"};
-    std::string& text = shapes.emplace_back("[N");
-    for (const DimSpec& size : *sizes) text += size.is_fixed() ? fmt::format(", {}", size.range->least) : ", ?";
-    text += ']';
-  }
-  const ValueId result = call.step(Unknown{}, call.all_tensors());
-  return call.steps(Pattern{.function = "stated_shape", .signature = "_, [N, ...] -> " + join(shapes, ", ")},
-                    {result, call.input()}, shapes.size());
-}
-
 // These two come with keras.applications.
 ValueIds layer_scale_layer(Call& call) {
   return {call.step(Elementwise{"mul"}, {call.input(), call.weight("gamma", {call("projection_dim").count()})})};
@@ -234,21 +180,21 @@ constexpr auto kCoreLayers = std::to_array<Row>({
     {"Dropout SpatialDropout#D AlphaDropout GaussianDropout GaussianNoise",
      [](Call& call) { return call.steps(Map{"dropout"}, {call.input()}, 1); }},
     {"Identity TFDIdentity Masking ActivityRegularization AddLoss AddMetric", passing_layer},
-    {"Add", [](Call& call) { return merge_layer(call, "add"); }},
-    {"Subtract", [](Call& call) { return merge_layer(call, "sub"); }},
-    {"Multiply", [](Call& call) { return merge_layer(call, "mul"); }},
-    {"Average", [](Call& call) { return merge_layer(call, "mean"); }},
-    {"Maximum", [](Call& call) { return merge_layer(call, "max"); }},
-    {"Minimum", [](Call& call) { return merge_layer(call, "min"); }},
+    {"Add", [](Call& call) { return merged(call, "add"); }},
+    {"Subtract", [](Call& call) { return merged(call, "sub"); }},
+    {"Multiply", [](Call& call) { return merged(call, "mul"); }},
+    {"Average", [](Call& call) { return merged(call, "mean"); }},
+    {"Maximum", [](Call& call) { return merged(call, "max"); }},
+    {"Minimum", [](Call& call) { return merged(call, "min"); }},
     {"Concatenate TFDConcat",
      [](Call& call) { return call.steps(Concat{call("axis").integer(-1)}, passing_layer(call), 1); }},
-    {"Dot", dot_layer},
+    {"Dot", [](Call& call) -> ValueIds { return {dot_product(call, call("axes"), call("normalize").flag(false))}; }},
     {"Flatten", flatten_layer},
     {"Reshape", reshape_layer},
     {"Permute", permute_layer},
     {"RepeatVector", repeat_vector_layer},
     {"TimeDistributed", time_distributed_layer},
-    {"Lambda", lambda_layer},
+    {"Lambda", [](Call& call) { return stated_outputs(call, "a Lambda"); }},
     {"LayerScale", layer_scale_layer},
     {"CustomScaleLayer", scaled_sum_layer},
 });

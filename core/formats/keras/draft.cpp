@@ -1,9 +1,12 @@
 #include "core/formats/keras/draft.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/ops/derivation.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/pattern.h"
+#include "core/ops/source.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -12,13 +15,32 @@ namespace {
 
 Dim built_size(const DimSpec& size) { return size.is_fixed() ? Dim(size.range->least) : Dim::unknown(); }
 
+bool keeps_shape(const Operation& operation) {
+  return operation.as<Map>() || operation.as<Cast>() || operation.as<Normalize>() || operation.as<AlongAxis>();
+}
+
+// The batch is left out, since layers are built for any.
+bool may_agree(const Shape& shape, const ShapeSpec& stored) {
+  if (shape.size() != stored.size()) return false;
+  for (size_t axis = 1; axis < shape.size(); ++axis) {
+    if (shape[axis].is_constant() && stored[axis].is_fixed() && !shape[axis].is(stored[axis].range->least))
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
-Draft::Draft(Dialect dialect, const ReadOptions& options)
-    : builder_("keras", options.stop), dialect_(dialect), keeps_attributes_(options.keep_attributes) {}
+Draft::Draft(Dialect dialect, const ReadOptions& options, Evidence& evidence)
+    : builder_("keras", options.stop),
+      dialect_(dialect),
+      keeps_attributes_(options.keep_attributes),
+      asked_(options.keep_settings),
+      evidence_(evidence) {}
 
 ValueId Draft::remember(ValueId value, Tensor tensor) {
   built_.resize(value + 1);
+  origins_.resize(value + 1);
   built_[value] = std::move(tensor);
   return value;
 }
@@ -35,20 +57,71 @@ ValueId Draft::add_input(std::string name, const Declared& declared) {
 }
 
 void Draft::fill_in(ValueId value, Json shape, ElementType type) {
+  if (built_[value].shape && !rests_on_statement(value)) return;
+  if (std::optional<ShapeSpec> stored = shape_spec_of(shape)) fill_in(value, *std::move(stored), type);
+}
+
+void Draft::fill_in(ValueId value, ShapeSpec shape, ElementType type) {
   Tensor& tensor = built_[value];
+  // Keras 2 stores what the code really gave. Keras 3 only repeats what was stated.
+  if (tensor.shape && dialect_ != Dialect::kKeras3 && !may_agree(*tensor.shape, shape))
+    refute_statement_before(value, fmt::format("a later layer was built for an input of {}", to_string(shape)));
   if (tensor.shape || builder_.value(value).declared) return;
-  std::optional<ShapeSpec> stored = shape_spec_of(shape);
-  if (!stored) return;
   if (type != ElementType::kUnknown) tensor.type = type;
   tensor.shape.emplace();
-  for (const DimSpec& size : *stored) tensor.shape->push_back(built_size(size));
-  builder_.declare(value, {.type = type, .shape = std::move(stored)});
+  for (const DimSpec& size : shape) tensor.shape->push_back(built_size(size));
+  builder_.declare(value, {.type = type, .shape = std::move(shape)});
 }
+
+void Draft::refute_statement_before(ValueId value, std::string reason) {
+  if (rests_on_statement(value)) evidence_.refuted.try_emplace(origins_[value].statement, std::move(reason));
+}
+
+std::optional<std::string> Draft::refutation_of(Json entry) const {
+  if (const auto found = evidence_.refuted.find(entry.identity()); found != evidence_.refuted.end())
+    return found->second;
+  return evidence_.refutes_all ? std::optional<std::string>("several others in the file are wrong") : std::nullopt;
+}
+
+void Draft::settle(ValueId value, size_t rank, int64_t axis, int64_t size) {
+  const ValueId output = origins_[value].code_output;
+  if (output == kNoValue || origins_[output].code_layer == kNoLayer) return;
+  if (built_[value].shape && built_[value].shape->size() != rank) return;
+  const size_t place = axis < 0 ? axis + rank : axis;
+  std::vector<std::string> names;
+  Shape shape;
+  for (size_t i = 0; i < rank; ++i) {
+    names.push_back(i == place ? "width" : fmt::format("d{}", i));
+    shape.push_back(i == place ? Dim(size) : Dim::unknown());
+  }
+  for (const ValueId each : {value, output}) {
+    if (!built_[each].shape) built_[each].shape = shape;
+  }
+  const LayerId layer = std::exchange(origins_[output].code_layer, kNoLayer);
+  const ValueId raw = remember(builder_.add_value(), {});
+  for (Step& step : builder_.layer(layer).steps) {
+    std::ranges::replace(step.inputs, output, raw);
+    std::ranges::replace(step.outputs, output, raw);
+  }
+  builder_.add_step(layer,
+                    Pattern{.function = "width_of_later_weights",
+                            .signature = fmt::format("[{0}] -> [{0}]", join(names, ", ")),
+                            .constants = {{"width", {size}}}},
+                    {raw}, {output});
+}
+
+std::vector<StoredWeight> Draft::stored_weights() {
+  return place_ ? evidence_.weights.of_layer(*place_) : std::vector<StoredWeight>();
+}
+
+int64_t Draft::stored_width(const Kernel& kernel) { return place_ ? evidence_.weights.width_of(*place_, kernel) : 0; }
 
 void Draft::set_type(ValueId value, ElementType type) { built_[value].type = builder_.value(value).type = type; }
 
-void Draft::begin_layer(std::string name) {
+void Draft::begin_layer(std::string name, const LayerPlace* place) {
   name_ = std::move(name);
+  place_ = place;
+  asked_.clear();
   first_own_value_ = static_cast<ValueId>(built_.size());
   discard_steps();
 }
@@ -61,6 +134,15 @@ void Draft::discard_steps() {
 ValueIds Draft::add_step(Operation operation, ValueIds inputs, size_t output_count) {
   ValueIds outputs;
   while (outputs.size() < output_count) outputs.push_back(remember(builder_.add_value(), {}));
+  Origin origin{.follows_code = operation.as<Unknown>() != nullptr};
+  for (const ValueId input : inputs) {
+    if (input == kNoValue) continue;
+    origin.follows_code = origin.follows_code || follows_code(input);
+    if (!origin.statement) origin.statement = origins_[input].statement;
+  }
+  if (operation.as<Unknown>()) origin.statement = nullptr;
+  if (!inputs.empty() && keeps_shape(operation)) origin.code_output = origins_[inputs[0]].code_output;
+  for (const ValueId output : outputs) origins_[output] = origin;
   steps_.push_back({std::move(operation), std::move(inputs), outputs});
   run(steps_.back());
   return outputs;
@@ -82,6 +164,10 @@ void Draft::run(const Step& step) {
   try {
     step.operation.infer(why);
   } catch (const ShapeFailure&) {
+    for (const ValueId input : step.inputs) {
+      if (input != kNoValue && !step.operation.as<Invalid>())
+        refute_statement_before(input, fmt::format("{} could not work with it", name_));
+    }
     forget();
   } catch (const TooLittleKnown&) {
     forget();
@@ -113,6 +199,13 @@ LayerId Draft::end_layer(std::string op, ValueIds inputs, ValueIds& outputs) {
   }
   inputs.insert(inputs.end(), weights_.begin(), weights_.end());
   const LayerId layer = builder_.add_layer(name_, std::move(op), std::move(inputs), outputs);
+  if (std::ranges::any_of(steps_, [](const Step& step) { return step.operation.as<Unknown>() != nullptr; })) {
+    for (const ValueId output : outputs) {
+      origins_[output].code_output = output;
+      origins_[output].code_layer = layer;
+    }
+  }
+  place_ = nullptr;
   for (Step& step : steps_) {
     builder_.add_step(layer, std::move(step.operation), std::move(step.inputs), std::move(step.outputs));
   }

@@ -2,34 +2,64 @@
 
 #include "core/dim/constraints.h"
 #include "core/formats/keras/json.h"
+#include "core/formats/keras/stored_weights.h"
 #include "core/formats/read_model.h"
 #include "core/graph/builder.h"
+#include "core/graph/settings.h"
 #include "core/tensor/record.h"
 
 namespace shapescope::keras {
 
 // The same configuration means slightly different things to these.
-enum class Dialect : uint8_t { kStandalone, kTfKeras, kKeras3 };
+enum class Dialect : uint8_t { kKeras1, kStandalone, kTfKeras, kKeras3 };
+
+// What outlasts one reading of a configuration. Where the file contradicts an output_shape, it is read again without.
+struct Evidence {
+  StoredWeights weights;
+  std::unordered_map<const void*, std::string> refuted;  // why, by the entry that states the shape
+  bool refutes_all = false;
+};
 
 // The model while it is being read. A configuration does not state how wide a layer's weights are: Keras learns that
 // by calling the layer on the declared input. So does this, by running each step's rule as the step is added.
 class Draft {
  public:
-  Draft(Dialect dialect, const ReadOptions& options);
+  Draft(Dialect dialect, const ReadOptions& options, Evidence& evidence);
 
   ModelBuilder& builder() { return builder_; }
   Dialect dialect() const { return dialect_; }
   bool keeps_attributes() const { return keeps_attributes_; }
+  // The settings that the open layer has read.
+  AskedNames& asked() { return asked_; }
 
   // A value as it is at the declared input. The reference lasts until the next value is added.
   const Tensor& built(ValueId value) const { return built_[value]; }
   ValueId add_input(std::string name, const Declared& declared);
   // Takes a shape that the file stores for a value whose shape is not known otherwise.
   void fill_in(ValueId value, Json shape, ElementType type);
+  void fill_in(ValueId value, ShapeSpec shape, ElementType type);
   void set_type(ValueId value, ElementType type);
 
+  // Whether code that is never run lies before the value.
+  bool follows_code(ValueId value) const { return origins_[value].follows_code; }
+  // The value's shape is only what the entry states, and so are those that follow from it.
+  void rest_on_statement(ValueId value, Json entry) { origins_[value].statement = entry.identity(); }
+  bool rests_on_statement(ValueId value) const { return origins_[value].statement != nullptr; }
+  void refute_statement_before(ValueId value, std::string reason);
+  std::optional<std::string> refutation_of(Json entry) const;
+  // A layer's weights fix the rank of the value and its size on one axis. If code made it, that is all that is known.
+  void settle(ValueId value, size_t rank, int64_t axis, int64_t size);
+
+  // Of the open layer.
+  const std::string& layer_name() const { return name_; }
+  std::vector<StoredWeight> stored_weights();
+  int64_t stored_width(const Kernel& kernel);
+
+  // Keras 1 does not save the order of axes with its padding, cropping and upsampling layers.
+  bool presumes_channels_first = false;
+
   // Steps and weights gather in the open layer, until end_layer() adds it to the model.
-  void begin_layer(std::string name);
+  void begin_layer(std::string name, const LayerPlace* place = nullptr);
   ValueIds add_step(Operation operation, ValueIds inputs, size_t output_count);
   ValueId add_literal(Tensor tensor);
   ValueId add_weight(std::string_view name, Shape shape);
@@ -40,17 +70,28 @@ class Draft {
   LayerId end_layer(std::string op, ValueIds inputs, ValueIds& outputs);
 
  private:
+  struct Origin {
+    const void* statement = nullptr;
+    bool follows_code = false;
+    ValueId code_output = kNoValue;  // which has the same shape
+    LayerId code_layer = kNoLayer;   // of that output itself, until it is settled
+  };
+
   ValueId remember(ValueId value, Tensor tensor);
   void run(const Step& step);
 
   ModelBuilder builder_;
   Dialect dialect_;
   bool keeps_attributes_;
+  AskedNames asked_;
+  Evidence& evidence_;
   std::vector<Tensor> built_;
+  std::vector<Origin> origins_;
   Constraints constraints_;
   Dim batch_ = Dim::unknown();
 
   std::string name_;
+  const LayerPlace* place_ = nullptr;
   ValueId first_own_value_ = 0;
   std::vector<Step> steps_;
   ValueIds weights_;

@@ -1,6 +1,7 @@
 // Keras 2's layers for tables of features: feature columns, vocabularies that change, and the linear model over them.
 #include "core/formats/keras/functions.h"
 #include "core/formats/keras/translate.h"
+#include "core/formats/keras/weight_shapes.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
 #include "core/ops/linear.h"
@@ -88,7 +89,7 @@ ValueIds linear_model_layer(Call& call) {
     const Dense dense{.out_features = call("units").count(),
                       .in_features = call.width(input, -1),
                       .bias = products.empty() && call("use_bias").flag(true)};
-    products.push_back(call.step(dense, {call.as_float(input)}));
+    products.push_back(call.step(stored_projection(dense, {"kernel", "bias"}), {call.as_float(input)}));
   }
   return {activated(call, products.size() == 1 ? products[0] : call.step(Elementwise{"add"}, products))};
 }

@@ -7,13 +7,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <tuple>
+#include <unordered_map>
 
 #include "core/formats/keras/json.h"
 #include "core/support/error.h"
+#include "core/support/text.h"
 
 namespace shapescope::keras {
 namespace {
@@ -49,21 +53,99 @@ hid_t open_in_place(std::string_view bytes) {
   return or_exit(H5Fopen("/dev/null/image", H5F_ACC_RDONLY, access));
 }
 
-std::string text_attribute(hid_t file, const char* name) {
-  if (or_exit(H5Aexists(file, name)) == 0) return "";
+// Empty if there is no such attribute, or if it holds no text.
+std::vector<std::string> texts_attribute(hid_t file, const char* name) {
+  if (or_exit(H5Aexists(file, name)) == 0) return {};
   const hid_t attribute = or_exit(H5Aopen(file, name, H5P_DEFAULT));
   const hid_t type = or_exit(H5Aget_type(attribute));
-  if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(H5Aget_space(attribute)) != 1) _exit(1);
+  const size_t count = or_exit(H5Sget_simple_extent_npoints(H5Aget_space(attribute)));
+  if (H5Tget_class(type) != H5T_STRING || count == 0) return {};
+  const size_t size = H5Tget_size(type);
+  if (size > kMostJsonBytes / count) _exit(1);
+  std::vector<std::string> texts;
+  texts.reserve(count);
   if (or_exit(H5Tis_variable_str(type)) > 0) {
-    char* text = nullptr;
-    or_exit(H5Aread(attribute, type, static_cast<void*>(&text)));
-    return text ? text : "";
+    std::vector<char*> pointers(count);
+    or_exit(H5Aread(attribute, type, static_cast<void*>(pointers.data())));
+    for (const char* text : pointers) texts.emplace_back(text ? text : "");
+    return texts;
   }
-  if (H5Tget_size(type) > kMostJsonBytes) _exit(1);
-  std::string text(H5Tget_size(type), '\0');
-  or_exit(H5Aread(attribute, type, text.data()));
-  text.resize(std::strlen(text.c_str()));
-  return text;
+  std::string all(size * count, '\0');
+  or_exit(H5Aread(attribute, type, all.data()));
+  for (size_t i = 0; i < count; ++i) texts.emplace_back(&all[i * size], strnlen(&all[i * size], size));
+  return texts;
+}
+
+std::string text_attribute(hid_t file, const char* name) {
+  std::vector<std::string> texts = texts_attribute(file, name);
+  return texts.empty() ? "" : std::move(texts[0]);
+}
+
+// '0' or '1' for the weights, the version, a zero byte and the configuration.
+std::string describe_root(hid_t file) {
+  bool has_weights = H5Aexists(file, "layer_names") > 0;
+  for (const char* group : {"model_weights", "layers", "vars"}) has_weights |= H5Lexists(file, group, H5P_DEFAULT) > 0;
+  return (has_weights ? "1" : "0") + text_attribute(file, "keras_version") + '\0' +
+         text_attribute(file, "model_config");
+}
+
+std::string stored_type_name(hid_t type) {
+  const size_t bits = 8 * H5Tget_size(type);
+  if (H5Tget_class(type) == H5T_FLOAT) return fmt::format("float{}", bits);
+  if (H5Tget_class(type) == H5T_INTEGER)
+    return fmt::format("{}int{}", H5Tget_sign(type) == H5T_SGN_NONE ? "u" : "", bits);
+  // HDF5 has no such type, so Keras stores its bytes.
+  return H5Tget_class(type) == H5T_OPAQUE && bits == 16 ? "bfloat16" : "";
+}
+
+herr_t note_dataset(hid_t group, const char* path, const H5L_info_t* link, void* found) {
+  if (link->type != H5L_TYPE_HARD) return 0;
+  const hid_t object = or_exit(H5Oopen(group, path, H5P_DEFAULT));
+  if (H5Iget_type(object) == H5I_DATASET) {
+    const hid_t properties = or_exit(H5Dget_create_plist(object));
+    // The shape of a virtual dataset may come from other files.
+    if (H5Pget_layout(properties) == H5D_VIRTUAL) _exit(1);
+    const hid_t space = or_exit(H5Dget_space(object));
+    const hid_t type = or_exit(H5Dget_type(object));
+    std::array<hsize_t, H5S_MAX_RANK> sizes{};
+    const int rank = or_exit(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
+    static_cast<std::vector<StoredWeight>*>(found)->push_back(
+        {path, element_type_named(stored_type_name(type)), Integers(sizes.begin(), sizes.begin() + rank)});
+    H5Tclose(type);
+    H5Sclose(space);
+    H5Pclose(properties);
+  }
+  return H5Oclose(object);
+}
+
+// For each weight its path, its type and its sizes, each ended by a zero byte.
+std::string describe_weights(hid_t file) {
+  hid_t root = file;
+  if (H5L_info_t link; H5Lget_info(file, "model_weights", &link, H5P_DEFAULT) >= 0 && link.type == H5L_TYPE_HARD)
+    root = or_exit(H5Gopen2(file, "model_weights", H5P_DEFAULT));
+  std::vector<StoredWeight> weights;
+  or_exit(H5Lvisit(root, H5_INDEX_NAME, H5_ITER_INC, note_dataset, &weights));
+
+  std::unordered_map<std::string, size_t> places;
+  for (const std::string& layer : texts_attribute(root, "layer_names"))
+    places.emplace(layer.substr(0, layer.find('/')), places.size());
+  const auto top_of = [](const StoredWeight& weight) { return weight.path.substr(0, weight.path.find('/')); };
+  std::erase_if(weights, [&](const StoredWeight& weight) {
+    return !places.contains(top_of(weight)) && is_one_of(top_of(weight), {"optimizer", "optimizer_weights", "metrics"});
+  });
+  // By name, a bias would come before its kernel.
+  std::ranges::sort(weights, {}, [&](const StoredWeight& weight) {
+    const auto place = places.find(top_of(weight));
+    return std::tuple(place == places.end() ? places.size() : place->second,
+                      weight.path.substr(0, weight.path.rfind('/')), mentions(weight.path, "bias"), weight.path);
+  });
+  std::string answer;
+  for (const StoredWeight& weight : weights) {
+    answer += fmt::format("{1}{0}{2}{0}", '\0', weight.path, name_of(weight.type));
+    for (const int64_t size : weight.sizes) answer += fmt::format("{} ", size);
+    answer += '\0';
+  }
+  return answer;
 }
 
 void limit(int resource, rlim_t most) {
@@ -71,8 +153,10 @@ void limit(int resource, rlim_t most) {
   setrlimit(resource, &both);
 }
 
-// The answer is '0' or '1' for the weights, the version, a zero byte and the configuration.
-[[noreturn]] void answer_and_exit(std::string_view bytes, int channel, rlim_t mapped_bytes) noexcept {
+using Question = std::string (*)(hid_t file);
+
+[[noreturn]] void answer_and_exit(std::string_view bytes, Question question, int channel,
+                                  rlim_t mapped_bytes) noexcept {
   limit(RLIMIT_CORE, 0);
   limit(RLIMIT_CPU, kChildCpuSeconds);
   limit(RLIMIT_AS, mapped_bytes + kChildExtraBytes);
@@ -80,11 +164,7 @@ void limit(int resource, rlim_t most) {
   close(STDERR_FILENO);
   H5PLset_loading_state(0);
 
-  const hid_t file = open_in_place(bytes);
-  bool has_weights = H5Aexists(file, "layer_names") > 0;
-  for (const char* group : {"model_weights", "layers", "vars"}) has_weights |= H5Lexists(file, group, H5P_DEFAULT) > 0;
-  const std::string answer =
-      (has_weights ? "1" : "0") + text_attribute(file, "keras_version") + '\0' + text_attribute(file, "model_config");
+  const std::string answer = question(open_in_place(bytes));
   for (size_t sent = 0; sent < answer.size();) {
     sent += or_exit(write(channel, answer.data() + sent, answer.size() - sent));
   }
@@ -105,11 +185,7 @@ std::string receive(int channel, const std::stop_token& stop) {
   return answer;
 }
 
-}  // namespace
-
-bool is_hdf5(std::string_view bytes) { return bytes.starts_with("\x89HDF"); }
-
-Hdf5Root read_hdf5_root(std::string_view bytes, const std::stop_token& stop) {
+std::string ask_child(std::string_view bytes, Question question, const std::stop_token& stop) {
   rlim_t mapped_pages = 0;
   std::ifstream("/proc/self/statm") >> mapped_pages;
   std::array<int, 2> ends{};
@@ -117,10 +193,10 @@ Hdf5Root read_hdf5_root(std::string_view bytes, const std::stop_token& stop) {
     fail("cannot start the HDF5 reader: {}", std::strerror(errno));
   }
   const pid_t child = fork();
-  if (child == 0) answer_and_exit(bytes, ends[1], mapped_pages * sysconf(_SC_PAGESIZE));
+  if (child == 0) answer_and_exit(bytes, question, ends[1], mapped_pages * sysconf(_SC_PAGESIZE));
   const int fork_error = errno;
   close(ends[1]);
-  const std::string answer = child > 0 ? receive(ends[0], stop) : "";
+  std::string answer = child > 0 ? receive(ends[0], stop) : "";
   close(ends[0]);
   if (child < 0) fail("cannot start the HDF5 reader: {}", std::strerror(fork_error));
 
@@ -129,9 +205,34 @@ Hdf5Root read_hdf5_root(std::string_view bytes, const std::stop_token& stop) {
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
   if (stop.stop_requested()) throw Cancelled();
+  if (status != 0) fail("this HDF5 file is damaged or cut short");
+  return answer;
+}
+
+}  // namespace
+
+bool is_hdf5(std::string_view bytes) { return bytes.starts_with("\x89HDF"); }
+
+Hdf5Root read_hdf5_root(std::string_view bytes, const std::stop_token& stop) {
+  const std::string answer = ask_child(bytes, describe_root, stop);
   const size_t gap = answer.find('\0');
-  if (status != 0 || gap == std::string::npos) fail("this HDF5 file is damaged or cut short");
+  if (gap == std::string::npos) fail("this HDF5 file is damaged or cut short");
   return {answer.substr(gap + 1), answer.substr(1, gap - 1), answer[0] == '1'};
+}
+
+std::vector<StoredWeight> list_hdf5_weights(std::string_view bytes, const std::stop_token& stop) {
+  const std::string answer = ask_child(bytes, describe_weights, stop);
+  const std::vector<std::string_view> fields = split(answer, '\0');
+  std::vector<StoredWeight> weights;
+  for (size_t i = 0; i + 2 < fields.size(); i += 3) {
+    StoredWeight& weight =
+        weights.emplace_back(StoredWeight{std::string(fields[i]), element_type_named(fields[i + 1])});
+    for (const std::string_view size : split(fields[i + 2], ' ')) {
+      if (const std::optional<int64_t> number = parse_integer(size)) weight.sizes.push_back(*number);
+    }
+    if (std::ranges::any_of(weight.sizes, [](int64_t size) { return size < 0; })) fail("this HDF5 file is damaged");
+  }
+  return weights;
 }
 
 }  // namespace shapescope::keras

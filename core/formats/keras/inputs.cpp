@@ -7,14 +7,8 @@
 namespace shapescope::keras {
 namespace {
 
-std::optional<ShapeSpec> stated_input_shape(Json config) {
-  for (const std::string_view key : {"batch_shape", "batch_input_shape"}) {
-    if (config[key].is_null()) continue;
-    std::optional<ShapeSpec> shape = shape_spec_of(config[key]);
-    if (!shape) fail("the input shape {} is no list of at most 64 sizes", config[key].summary());
-    return shape;
-  }
-  return std::nullopt;
+ElementType stated_input_type(Json config) {
+  return element_type_of(config[config.has("input_dtype") ? "input_dtype" : "dtype"]);
 }
 
 bool has_open_sizes(const std::optional<ShapeSpec>& shape) {
@@ -54,28 +48,40 @@ ValueId add_named_input(Draft& draft, std::string name, Declared declared, std::
 
 }  // namespace
 
+std::optional<ShapeSpec> stated_input_shape(Json config) {
+  for (const std::string_view key : {"batch_shape", "batch_input_shape"}) {
+    if (config[key].is_null()) continue;
+    std::optional<ShapeSpec> shape = shape_spec_of(config[key]);
+    if (!shape) fail("the input shape {} is no list of at most 64 sizes", config[key].summary());
+    return shape;
+  }
+  return std::nullopt;
+}
+
 ValueIds add_inputs(Draft& draft, const std::vector<Json>& entries) {
   const auto open_inputs =
       std::ranges::count_if(entries, [](Json entry) { return has_open_sizes(stated_input_shape(entry["config"])); });
   ValueIds inputs;
   for (const Json entry : entries) {
     const std::string name(name_of_entry(entry));
-    const Declared declared{element_type_of(entry["config"]["dtype"]), stated_input_shape(entry["config"])};
+    const Declared declared{stated_input_type(entry["config"]), stated_input_shape(entry["config"])};
     inputs.push_back(add_named_input(draft, name, declared, open_inputs > 1 ? name + "_" : ""));
   }
   return inputs;
 }
 
-ValueId add_sequential_input(Draft& draft, Json model, Json first_entry) {
+ValueId add_sequential_input(Draft& draft, Json model, Json first_entry, std::string name) {
   // The first layer may itself be a model, whose own first layer then tells.
   Json first = first_entry;
-  while (first["config"]["layers"].is_list()) first = first["config"]["layers"].at(0);
-  Declared declared{element_type_of(first["config"]["dtype"]), stated_input_shape(first["config"])};
+  while (layer_list(first).is_list()) first = layer_list(first).at(0);
+  Declared declared{stated_input_type(first["config"]), stated_input_shape(first["config"])};
   for (const Json stored : {model["config"]["build_input_shape"], model["build_config"]["input_shape"],
                             first["build_config"]["input_shape"]}) {
     if (!declared.shape) declared.shape = shape_spec_of(stored);
   }
-  return add_named_input(draft, fmt::format("{}_input", name_of_entry(first_entry)), std::move(declared), "");
+  // Keras 1 merges several Sequentials, each with an input of its own.
+  const std::string prefix = draft.builder().model().main().inputs.empty() ? "" : name + "_";
+  return add_named_input(draft, std::move(name), std::move(declared), prefix);
 }
 
 }  // namespace shapescope::keras

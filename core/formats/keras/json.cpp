@@ -83,6 +83,11 @@ bool Json::has(std::string_view key) const { return value_ && member_of(*value_,
 std::string_view Json::text() const { return text_of(value_); }
 size_t Json::weight() const { return value_ ? weight_of(*value_) : 0; }
 
+bool Json::is_constant() const {
+  return written_ != value_ &&
+         (written_->is_array() || is_one_of(text_of(member_of(*written_, "class_name")), {"__numpy__", "__tensor__"}));
+}
+
 Json Json::operator[](std::string_view key) const {
   const nlohmann::json* member = value_ ? member_of(*value_, key) : nullptr;
   return member ? Json(*member) : Json();

@@ -30,6 +30,8 @@ class Json {
   bool is_list() const;
   bool is_map() const;
   bool is_text() const;
+  // An array that a call was given in place of a tensor.
+  bool is_constant() const;
   bool has(std::string_view key) const;
 
   // Null where there is no such member or item.

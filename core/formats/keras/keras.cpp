@@ -1,9 +1,13 @@
 #include "core/formats/keras/keras.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/formats/keras/hdf5_root.h"
 #include "core/formats/keras/network.h"
+#include "core/formats/keras/weights_file.h"
+#include "core/formats/keras/wiring.h"
+#include "core/support/companion.h"
 #include "core/support/file.h"
 #include "core/support/text.h"
 #include "core/support/zip.h"
@@ -12,38 +16,54 @@ namespace shapescope::keras {
 namespace {
 
 constexpr size_t kHeadBytes = 1 << 16;
+// Each reading may refute more of the shapes that layers state. The last believes none.
+constexpr int kMostReadings = 4;
 
-// What any of the three containers holds.
+// What any of the containers holds.
 struct Saved {
   std::string container;
-  std::shared_ptr<const nlohmann::json> configuration;
+  std::shared_ptr<const nlohmann::json> configuration;  // null in a file of weights alone
   std::string version;
+  StoredWeights weights;
 };
 
-Saved open_archive(std::string_view bytes) {
+std::string version_in(std::string_view metadata) {
+  return std::string(Json(*parse_json(metadata))["keras_version"].text());
+}
+
+Saved open_archive(std::string_view bytes, const std::stop_token& stop) {
   const ZipArchive archive(bytes);
   const std::optional<std::string> configuration = archive.find_file("config.json");
   if (!configuration) fail("this Keras archive has no config.json, which describes the layers");
-  Saved saved{".keras archive", parse_json(archive.read(*configuration, kMostJsonBytes))};
-  if (const std::optional<std::string> metadata = archive.find_file("metadata.json")) {
-    saved.version = Json(*parse_json(archive.read(*metadata, kHeadBytes)))["keras_version"].text();
-  }
-  return saved;
+  const std::optional<std::string> metadata = archive.find_file("metadata.json");
+  return {".keras archive", parse_json(archive.read(*configuration, kMostJsonBytes)),
+          metadata ? version_in(archive.read(*metadata, kHeadBytes)) : "", weights_in_archive(bytes, stop)};
 }
 
 Saved open_hdf5(std::string_view bytes, const std::stop_token& stop) {
   const Hdf5Root root = read_hdf5_root(bytes, stop);
-  if (!root.model_config.empty()) return {"HDF5", parse_json(root.model_config), root.keras_version};
-  if (!root.has_weights) fail("this HDF5 file holds no Keras model");
-  fail(
-      "this Keras file holds only weights, not the layers. Build the model in Python, then write it with "
-      "model.save(\"model.keras\") or model.to_json()");
+  if (root.model_config.empty() && !root.has_weights) fail("this HDF5 file holds no Keras model");
+  if (root.model_config.empty()) return {};
+  return {"HDF5", parse_json(root.model_config), root.keras_version, weights_in_hdf5(bytes, stop)};
 }
 
-Saved open_json(std::string_view bytes) {
-  Saved saved{"JSON", parse_json(bytes)};
+Saved open_json(const ModelFile& file, const std::stop_token& stop) {
+  Saved saved{"JSON", parse_json(file.bytes)};
   // json.dump(model.to_json(), file) writes the configuration as one string.
   if (const Json root(*saved.configuration); root.is_text()) saved.configuration = parse_json(root.text());
+  saved.weights = weights_in_manifest(Json(*saved.configuration)["weightsManifest"]);
+  if (file_name_of(file.path) != "config.json") return saved;
+
+  saved.weights = weights_beside(file.path, stop);
+  const std::optional<std::string> metadata = companion_path(file.path, "metadata.json");
+  if (std::error_code ignored; metadata && std::filesystem::is_regular_file(*metadata, ignored)) {
+    saved.container = ".keras folder";
+    try {
+      saved.version = version_in(MappedFile(*metadata).bytes());
+    } catch (const Error& error) {
+      fail("the metadata.json beside it cannot be read: {}", error.what());
+    }
+  }
   return saved;
 }
 
@@ -51,12 +71,13 @@ Dialect dialect_of(std::string_view version, Json model) {
   const std::vector<std::string_view> parts = split(version, '.');
   const std::optional<int64_t> major = parse_integer(parts[0]);
   if (!major) {
-    const Json first = model["config"]["layers"].at(0);
-    const bool is_third = first["config"].has("batch_shape") || model["config"]["dtype"].is_map() ||
-                          model["layers"].at(0)["config"].has("batch_shape");
+    const bool is_third = layer_list(model).at(0)["config"].has("batch_shape") || model["config"]["dtype"].is_map();
+    Json first = model;
+    while (layer_list(first).is_list()) first = layer_list(first).at(0);
+    if (first["config"].has("input_dtype")) return Dialect::kKeras1;
     return is_third ? Dialect::kKeras3 : Dialect::kTfKeras;
   }
-  if (*major < 2) fail("Keras {} wrote this model. Load it in Keras 2 and save it again", printable(version));
+  if (*major < 2) return Dialect::kKeras1;
   if (*major > 2) return Dialect::kKeras3;
   const bool early = parts.size() > 1 && parse_integer(parts[1]).value_or(0) < 4;
   return early && !version.ends_with("-tf") ? Dialect::kStandalone : Dialect::kTfKeras;
@@ -80,19 +101,31 @@ bool recognizes(std::string_view bytes) {
 
 std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& options) {
   Saved saved = is_hdf5(file.bytes)  ? open_hdf5(file.bytes, options.stop)
-                : is_zip(file.bytes) ? open_archive(file.bytes)
-                                     : open_json(file.bytes);
+                : is_zip(file.bytes) ? open_archive(file.bytes, options.stop)
+                                     : open_json(file, options.stop);
+  if (!saved.configuration) return model_of_weights(file.bytes, options);
   Json model(*saved.configuration);
   // TensorFlow.js wraps the same configuration.
   if (model.has("modelTopology")) model = model["modelTopology"];
   if (saved.version.empty()) saved.version = model["keras_version"].text();
   if (model.has("model_config")) model = model["model_config"];
 
-  Draft draft(dialect_of(saved.version, model), options);
-  draft.builder().add_fact("Container", saved.container);
-  if (!saved.version.empty()) draft.builder().add_fact("Keras version", saved.version);
-  read_network(draft, model);
-  return draft.builder().finish();
+  Evidence evidence{std::move(saved.weights)};
+  for (int reading = 1;; ++reading) {
+    evidence.refutes_all = reading == kMostReadings;
+    const size_t refuted = evidence.refuted.size();
+    Draft draft(dialect_of(saved.version, model), options, evidence);
+    draft.builder().add_fact("Container", saved.container);
+    if (!saved.version.empty()) draft.builder().add_fact("Keras version", saved.version);
+    read_network(draft, model);
+    if (evidence.refuted.size() > refuted) continue;
+    if (const std::string& failure = evidence.weights.failure(); !failure.empty()) {
+      draft.builder().warn(kNoLayer, fmt::format("The stored weights could tell more of the layers that are code, but "
+                                                 "cannot be read: {}.",
+                                                 failure));
+    }
+    return draft.builder().finish();
+  }
 }
 
 }  // namespace shapescope::keras

@@ -1,8 +1,11 @@
 #include "core/formats/keras/network.h"
 
 #include <unordered_set>
+#include <utility>
 
 #include "core/formats/keras/inputs.h"
+#include "core/formats/keras/nested_inputs.h"
+#include "core/formats/keras/settings.h"
 #include "core/formats/keras/translate.h"
 #include "core/formats/keras/wiring.h"
 #include "core/support/limits.h"
@@ -13,19 +16,47 @@ namespace {
 
 constexpr size_t kMostAttributes = 100;
 
-// model.get_config() is a configuration with no entry around it.
-Json config_of(Json entry) { return entry.has("config") ? entry["config"] : entry; }
-
-// Before Keras 2.2.3 a Sequential's configuration was just the list.
-Json layer_list(Json entry) { return config_of(entry).is_list() ? config_of(entry) : config_of(entry)["layers"]; }
-
 bool is_input(Json entry) { return entry["class_name"].text() == "InputLayer"; }
 bool is_functional(Json entry) { return layer_list(entry).is_list() && config_of(entry).has("output_layers"); }
 
+// In Keras 1, a Sequential may start with a Merge that holds the models which feed it.
+bool has_branches(Json entry) { return entry["class_name"].text() == "Merge" && layer_list(entry).is_list(); }
+
 bool is_model(Json entry) {
   const std::string_view name = entry["class_name"].text();
+  if (has_branches(entry)) return false;
   return is_functional(entry) || (layer_list(entry).is_list() && (name == "Sequential" || name == "Pipeline" ||
                                                                   name.empty() || is_input(layer_list(entry).at(0))));
+}
+
+bool distributes_model(Json entry) {
+  const Json wrapped = entry["config"]["layer"];
+  return entry["class_name"].text() == "TimeDistributed" && (is_model(wrapped) || distributes_model(wrapped));
+}
+
+size_t input_count_of(Json branch) {
+  if (is_functional(branch)) return tensors_in(config_of(branch)["input_layers"]).size();
+  if (is_model(branch)) return input_count_of(layer_list(branch).at(0));
+  size_t count = has_branches(branch) ? 0 : 1;
+  for (const Json inner : has_branches(branch) ? layer_list(branch).items() : std::vector<Json>())
+    count += input_count_of(inner);
+  return count;
+}
+
+// That of the first layer which states one; empty if none does.
+std::string_view stated_ordering(Json entry) {
+  const Json config = config_of(entry);
+  if (is_one_of(config["dim_ordering"].text(), {"th", "tf"})) return config["dim_ordering"].text();
+  for (const Json inner : config.has("layer") ? std::vector{config["layer"]} : layer_list(entry).items()) {
+    if (const std::string_view ordering = stated_ordering(inner); !ordering.empty()) return ordering;
+  }
+  return {};
+}
+
+bool needs_ordering(Json entry) {
+  const std::string_view name = entry["class_name"].text();
+  return !name.ends_with("1D") &&
+         (name.starts_with("ZeroPadding") || name.starts_with("Cropping") || name.starts_with("UpSampling"));
 }
 
 void list_attributes(std::vector<Attribute>& attributes, Json map, std::string_view prefix = "") {
@@ -43,43 +74,104 @@ class NetworkReader {
   explicit NetworkReader(Draft& draft) : draft_(draft) {}
 
   void read(Json model) {
-    for (const ValueId output : expand(model, {}, std::nullopt)) draft_.builder().add_output(output);
+    if (draft_.dialect() == Dialect::kKeras1) {
+      const std::string_view ordering = stated_ordering(model);
+      draft_.presumes_channels_first = ordering == "th";
+      guesses_ordering_ = ordering.empty();
+    }
+    for (const ValueId output : expand(model, {}, nullptr)) draft_.builder().add_output(output);
   }
 
  private:
   struct Scope {
     std::string prefix;
     int depth = 0;
+    const LayerPlace* place = nullptr;  // of the nested model or wrapper
   };
 
-  // The outermost model is given no inputs, and adds its own.
-  ValueIds expand(Json model, const Scope& scope, const std::optional<ValueIds>& inputs) {
+  // The outermost model has no caller, and adds its own inputs.
+  ValueIds expand(Json model, const Scope& scope, Call* caller) {
     if (scope.depth > kMaxNesting) fail("its models are nested more than {} deep", kMaxNesting);
-    return is_functional(model) ? expand_functional(model, scope, inputs) : expand_sequential(model, scope, inputs);
+    return is_functional(model) ? expand_functional(model, scope, caller)
+                                : expand_sequential(model, layer_list(model).items(), scope, caller);
   }
 
-  ValueIds expand_sequential(Json model, const Scope& scope, const std::optional<ValueIds>& inputs) {
-    const std::vector<Json> entries = layer_list(model).items();
-    if (!inputs && entries.empty()) fail("this Keras model has no layers");
-    ValueIds values = inputs                 ? *inputs
-                      : is_input(entries[0]) ? add_inputs(draft_, {entries[0]})
-                                             : ValueIds{add_sequential_input(draft_, model, entries[0])};
+  ValueIds expand_sequential(Json model, const std::vector<Json>& entries, const Scope& scope, Call* caller) {
+    if (entries.empty() && !caller) fail("this Keras model has no layers");
+    if (entries.empty()) return matched_inputs(*caller, {}, {});
+    ValueIds values = sequential_inputs(model, entries[0], scope, caller);
     for (const Json entry : entries) {
       if (is_input(entry)) continue;
-      values = add_call(Call(draft_, Node{.entry = entry}, std::move(values), {}), scope);
+      values = add_call(Call(draft_, Node{.entry = entry}, std::move(values), {}), scope, layer_list(model));
     }
     return values;
   }
 
-  ValueIds expand_functional(Json model, const Scope& scope, const std::optional<ValueIds>& given) {
-    const Wiring wiring(config_of(model));
-    std::vector<Json> input_entries;
-    for (const Wiring::Source source : wiring.inputs()) input_entries.push_back(wiring.nodes()[source.node].entry);
-    const ValueIds inputs = given ? *given : add_inputs(draft_, input_entries);
-    if (inputs.size() != input_entries.size()) {
-      fail("the model '{}' takes {} but is given {}", printable(name_of_entry(model)),
-           counted(std::ssize(input_entries), "input"), inputs.size());
+  ValueIds sequential_inputs(Json model, Json first, const Scope& scope, Call* caller) {
+    if (has_branches(first)) return expand_branches(first, scope, caller);
+    const std::string name = std::string(name_of_entry(first)) + (is_input(first) ? "" : "_input");
+    if (caller) {
+      ValueIds inputs = matched_inputs(*caller, {}, is_input(first) ? std::vector{first} : std::vector<Json>());
+      if (inputs.size() == 1) inputs[0] = conformed_input(draft_, inputs[0], first, scope.prefix + name);
+      return inputs;
     }
+    if (is_input(first)) return add_inputs(draft_, {first});
+    if (input_count_of(first) == 1 || !is_model(first))
+      return {add_sequential_input(draft_, model, first, claim(name))};
+    return inputs_of_branch(first);
+  }
+
+  // Adds the inputs of a model that stands first in another and takes several.
+  ValueIds inputs_of_branch(Json branch) {
+    if (is_functional(branch)) return add_inputs(draft_, input_entries_of(Wiring(config_of(branch))));
+    const Json first = is_model(branch) ? layer_list(branch).at(0) : branch;
+    if (is_model(first)) return inputs_of_branch(first);
+    if (!has_branches(first))
+      return {add_sequential_input(draft_, branch, first, claim(fmt::format("{}_input", name_of_entry(first))))};
+    ValueIds inputs;
+    for (const Json inner : layer_list(first).items()) {
+      for (const ValueId input : inputs_of_branch(inner)) inputs.push_back(input);
+    }
+    return inputs;
+  }
+
+  // Keras 1's names are unique in a whole program, so the branches need no scope.
+  ValueIds expand_branches(Json merge, const Scope& scope, Call* caller) {
+    const ValueIds inputs = caller ? matched_inputs(*caller, {}, {}) : inputs_of_branch(merge);
+    require_input_count(merge, input_count_of(merge), inputs.size());
+    const Scope inner{scope.prefix, scope.depth + 1, scope.place};
+    ValueIds outputs;
+    auto next = inputs.begin();
+    for (const Json branch : layer_list(merge).items()) {
+      const auto first = std::exchange(next, next + static_cast<ptrdiff_t>(input_count_of(branch)));
+      Call call(draft_, Node{.entry = branch}, {first, next}, {});
+      for (const ValueId output :
+           is_model(branch) ? expand(branch, inner, &call) : expand_sequential(merge, {branch}, inner, &call))
+        outputs.push_back(output);
+    }
+    return outputs;
+  }
+
+  static std::vector<Json> input_entries_of(const Wiring& wiring) {
+    std::vector<Json> entries;
+    for (const Wiring::Source source : wiring.inputs()) entries.push_back(wiring.nodes()[source.node].entry);
+    return entries;
+  }
+
+  static void require_input_count(Json model, size_t taken, size_t given) {
+    if (taken == given) return;
+    fail("the model '{}' takes {} but is given {}", printable(name_of_entry(model)),
+         counted(static_cast<int64_t>(taken), "input"), given);
+  }
+
+  ValueIds expand_functional(Json model, const Scope& scope, Call* caller) {
+    const Wiring wiring(config_of(model));
+    const std::vector<Json> entries = input_entries_of(wiring);
+    ValueIds inputs =
+        caller ? matched_inputs(*caller, config_of(model)["input_layers"], entries) : add_inputs(draft_, entries);
+    require_input_count(model, entries.size(), inputs.size());
+    for (size_t i = 0; caller && i < inputs.size(); ++i)
+      inputs[i] = conformed_input(draft_, inputs[i], entries[i], scope.prefix + std::string(name_of_entry(entries[i])));
 
     std::vector<ValueIds> made(wiring.nodes().size());
     for (size_t i = 0; i < inputs.size(); ++i) made[wiring.inputs()[i].node] = {inputs[i]};
@@ -101,7 +193,7 @@ class NetworkReader {
       if (is_input(node.entry) || !made[index].empty()) continue;
       ValueIds values;
       for (const Json tensor : node.positional_tensors) values.push_back(resolve(tensor));
-      made[index] = add_call(Call(draft_, node, std::move(values), resolve), scope);
+      made[index] = add_call(Call(draft_, node, std::move(values), resolve), scope, layer_list(model));
     }
     ValueIds outputs;
     for (const Wiring::Source source : wiring.outputs()) outputs.push_back(value_at(source));
@@ -109,8 +201,7 @@ class NetworkReader {
   }
 
   // A shared layer's later calls are NAME#2, NAME#3...
-  std::string claim_name(const Scope& scope, Json entry) {
-    const std::string name = scope.prefix + std::string(name_of_entry(entry));
+  std::string claim(const std::string& name) {
     if (name.size() > kLongestName) fail("a layer's name is longer than {} bytes", kLongestName);
     const int count = ++calls_by_name_[name];
     return count == 1 ? name : fmt::format("{}#{}", name, count);
@@ -129,10 +220,11 @@ class NetworkReader {
     return object && !used_objects_.insert(*object).second;
   }
 
-  ValueIds add_call(Call call, const Scope& scope) {
+  ValueIds add_call(Call call, const Scope& scope, Json siblings) {
     const Json entry = call.node().entry;
     if (!entry["class_name"].is_text()) fail("a layer has no class_name: {}", printable(entry.summary()));
-    const std::string name = claim_name(scope, entry);
+    const std::string name = claim(scope.prefix + std::string(name_of_entry(entry)));
+    const LayerPlace place{entry, siblings, scope.place};
     const bool shares_weights = note_use(entry);
     if (!shares_weights && call.inputs().size() == 1) {
       draft_.fill_in(call.inputs()[0], entry["build_config"]["input_shape"], ElementType::kUnknown);
@@ -140,34 +232,42 @@ class NetworkReader {
 
     ValueIds read = call.all_tensors();
     ValueIds outputs;
-    const Json wrapped = entry["config"]["layer"];
     if (is_model(entry)) {
-      read = outputs = expand(entry, {name + "/", scope.depth + 1}, call.model_inputs());
+      read = outputs = expand(entry, {name + "/", scope.depth + 1, &place}, &call);
       draft_.begin_layer(name);
-    } else if (call.class_name() == "TimeDistributed" && is_model(wrapped) && !read.empty()) {
+    } else if (distributes_model(entry) && !read.empty()) {
       const ValueId sequence = read[0];
-      read = outputs = expand_over_time(wrapped, {name + "/", scope.depth + 1}, call.inputs());
+      read = outputs = expand_over_time(call, {name + "/", scope.depth + 1, &place});
       read.push_back(sequence);
       draft_.begin_layer(name);
       for (ValueId& output : outputs) output = unfold_time(call, output, sequence);
     } else {
-      draft_.begin_layer(name);
+      draft_.begin_layer(name, &place);
       outputs = translate(call);
     }
-    Layer& layer = draft_.builder().layer(draft_.end_layer(op_of(call), std::move(read), outputs));
+    const LayerId id = draft_.end_layer(op_of(call), std::move(read), outputs);
+    if (draft_.asked().wanted() && !is_model(entry) && !distributes_model(entry))
+      state_settings(draft_.builder().model(), id, call.node(), draft_.asked());
+    if (guesses_ordering_ && needs_ordering(entry)) {
+      draft_.builder().warn(id,
+                            "Keras 1 does not save this layer's dim_ordering, and no other layer states one. "
+                            "It is taken to be tf, with the channels last.");
+    }
+    Layer& layer = draft_.builder().layer(id);
     layer.shares_weights = shares_weights;
     if (draft_.keeps_attributes()) describe(call.node(), layer.attributes);
     return outputs;
   }
 
-  ValueIds expand_over_time(Json model, const Scope& scope, const ValueIds& sequences) {
-    const Node node{.entry = model};
+  ValueIds expand_over_time(Call& wrapper, const Scope& scope) {
+    const Node node{.entry = wrapper.node().entry["config"]["layer"]};
+    const ValueIds sequences = matched_inputs(wrapper, {}, {});
     Call fold(draft_, node, sequences, {});
     draft_.begin_layer(scope.prefix + "steps");
     ValueIds steps;
     for (const ValueId sequence : sequences) steps.push_back(fold_time(fold, sequence));
     draft_.end_layer("TimeDistributed", sequences, steps);
-    return add_call(Call(draft_, node, std::move(steps), {}), scope);
+    return add_call(Call(draft_, node, std::move(steps), {}), scope, {});
   }
 
   static void describe(const Node& node, std::vector<Attribute>& attributes) {
@@ -184,6 +284,7 @@ class NetworkReader {
   std::unordered_set<const void*> used_entries_;
   std::unordered_set<int64_t> used_objects_;
   size_t repeated_ = 0;
+  bool guesses_ordering_ = false;
 };
 
 }  // namespace

@@ -1,12 +1,23 @@
+#include <algorithm>
+
 #include "core/formats/keras/translate.h"
+#include "core/formats/keras/weight_shapes.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/specialized.h"
 
 namespace shapescope::keras {
 namespace {
 
 Integers axis_setting(const Call& call) { return call("axis").given() ? call("axis").integers() : Integers{-1}; }
 
-int64_t learned_vectors(const Call& call) { return int64_t{call("center").flag(true)} + call("scale").flag(true); }
+using WeightNames = std::vector<std::string_view>;
+
+WeightNames learned_vectors(const Call& call) {
+  WeightNames names;
+  if (call("scale").flag(true)) names.emplace_back("gamma");
+  if (call("center").flag(true)) names.emplace_back("beta");
+  return names;
+}
 
 // The sizes of the kept axes, and 1 elsewhere, without leading ones.
 Shape kept_sizes(const Call& call, const Integers& axes) {
@@ -21,15 +32,21 @@ Shape kept_sizes(const Call& call, const Integers& axes) {
   return first == std::ssize(sizes) ? Shape{1} : Shape(kept.begin() + first, kept.end());
 }
 
-ValueIds normalization_of(Call& call, Normalize normalize) {
+ValueIds normalization_of(Call& call, Normalize normalize, WeightNames names) {
   const ValueId input = call.as_float(call.input());
-  if (normalize.implied_vectors > 0) normalize.channels = call.width(input, normalize.axis);
-  return {call.step(std::move(normalize), {input})};
+  Integers sizes;
+  if (!names.empty() && normalize.axes.size() > 1) {
+    for (const int64_t axis : normalize.axes) sizes.push_back(call.width(input, axis));
+  } else if (!names.empty()) {
+    normalize.channels = call.built_width(input, normalize.axis, {.sizes = {Kernel::kWidth}});
+  }
+  return {call.step(stored_normalization(std::move(normalize), std::move(names), std::move(sizes)), {input})};
 }
 
 // Each weight has one number for every combination of places on the axes.
 ValueIds batch_normalization_over(Call& call, const Integers& axes) {
-  const Shape shape = kept_sizes(call, axes);
+  Shape shape = kept_sizes(call, axes);
+  shape.insert(shape.begin(), std::max<int64_t>(call.rank(call.input()) - std::ssize(shape), 0), 1);
   ValueId result = call.as_float(call.input());
   const auto apply = [&](std::string function, ValueId operand) {
     result = call.step(Elementwise{std::move(function), Elementwise::Broadcast::kOntoFirst}, {result, operand});
@@ -48,36 +65,41 @@ ValueIds batch_normalization_over(Call& call, const Integers& axes) {
 ValueIds batch_normalization_layer(Call& call) {
   const Integers axes = axis_setting(call);
   if (axes.size() != 1) return batch_normalization_over(call, axes);
-  // Renormalization keeps a moving deviation, and a second mean and deviation.
-  const int64_t statistics = call("renorm").flag(false) ? 5 : 2;
-  return normalization_of(call, {.function = "batch",
-                                 .axis = axes[0],
-                                 .epsilon = call("epsilon").real(1e-3),
-                                 .implied_vectors = statistics + learned_vectors(call)});
+  WeightNames names = learned_vectors(call);
+  const double epsilon = call("epsilon").real(1e-3);
+  if (call.draft().dialect() == Dialect::kKeras1) {
+    names.insert(names.end(), {"running_mean", "running_std"});
+    // In mode 1, each example is normalized by its own statistics.
+    if (call("mode").integer(0) == 1)
+      return normalization_of(call, {.function = "layer", .axis = -1, .axes = {-1}, .epsilon = epsilon}, names);
+  } else {
+    names.insert(names.end(), {"moving_mean", "moving_variance"});
+  }
+  if (call("renorm").flag(false)) names.insert(names.end(), {"moving_stddev", "renorm_mean", "renorm_stddev"});
+  return normalization_of(call, {.function = "batch", .axis = axes[0], .epsilon = epsilon}, std::move(names));
 }
 
-ValueIds over_axes(Call& call, std::string function, double epsilon, int64_t vectors) {
+ValueIds over_axes(Call& call, std::string function, double epsilon, WeightNames names) {
   const Integers axes = axis_setting(call);
   if (axes.empty()) call("axis").refuse("at least one axis");
-  return normalization_of(call, {.function = std::move(function),
-                                 .axis = axes[0],
-                                 .axes = axes,
-                                 .epsilon = call("epsilon").real(epsilon),
-                                 .implied_vectors = vectors});
+  return normalization_of(
+      call, {.function = std::move(function), .axis = axes[0], .axes = axes, .epsilon = call("epsilon").real(epsilon)},
+      std::move(names));
 }
 
 ValueIds layer_normalization_layer(Call& call) {
-  if (call("rms_scaling").flag(false)) return over_axes(call, "rms", 1e-3, 1);
+  if (call("rms_scaling").flag(false)) return over_axes(call, "rms", 1e-3, {"gamma"});
   return over_axes(call, "layer", 1e-3, learned_vectors(call));
 }
 
 ValueIds group_normalization_layer(Call& call) {
   const bool per_channel = call("groups").integer(-1) == -1;
-  return normalization_of(call, {.function = per_channel ? "instance" : "group",
-                                 .axis = call("axis").integer(-1),
-                                 .epsilon = call("epsilon").real(1e-3),
-                                 .groups = per_channel ? 0 : call("groups").count(),
-                                 .implied_vectors = learned_vectors(call)});
+  return normalization_of(call,
+                          {.function = per_channel ? "instance" : "group",
+                           .axis = call("axis").integer(-1),
+                           .epsilon = call("epsilon").real(1e-3),
+                           .groups = per_channel ? 0 : call("groups").count()},
+                          learned_vectors(call));
 }
 
 ValueIds spectral_normalization_layer(Call& call) {
@@ -96,24 +118,45 @@ ValueIds feature_normalization_layer(Call& call) {
   // Statistics that were given, not adapted, are no weights.
   const bool adapted = !call("mean").given();
   const auto statistic = [&](std::string_view name) {
-    return adapted ? call.weight(name, shape) : call.draft().add_literal({ElementType::kFloat32, shape});
+    const Integers sizes = constant_sizes(shape).value_or(Integers());
+    if (adapted || sizes.empty()) return call.draft().add_literal({ElementType::kFloat32, shape});
+    Scalars elements = call(name).reals();
+    if (elements.size() == 1 && worth_folding(ElementType::kFloat32, sizes))
+      elements.resize(element_count(shape).value(), Scalar(elements[0]));
+    return call.draft().add_literal(worth_folding(ElementType::kFloat32, sizes)
+                                        ? constant_tensor(ElementType::kFloat32, sizes, std::move(elements))
+                                        : weight_tensor(ElementType::kFloat32, sizes));
   };
   const ValueId mean = statistic("mean");
-  const ValueId deviation = call.step(Map{"sqrt"}, {statistic("variance")});
+  // Keras keeps only the axes that are listed.
+  Integers axes = call("axis").integers();
+  for (int64_t& axis : axes) axis = call.axis_of(call.input(), axis);
+  std::ranges::sort(axes);
+  Shape stored;
+  for (const int64_t axis : axes) stored.push_back(call.built_shape(call.input())[axis]);
+  const auto rule = [=](const Map& op, Derivation& why) {
+    op.infer(why);
+    why.not_a_weight(0);
+    if (!adapted) return;
+    why.implied_weight("mean", stored);
+    why.implied_weight("variance", stored);
+    why.implied_weight("count", {});
+  };
+  const ValueId deviation = call.step(with_rule(Map{"sqrt"}, rule), {statistic("variance")});
   const auto apply = [&](std::string function, ValueId value, ValueId operand) {
     return call.step(Elementwise{std::move(function)}, {value, operand});
   };
   const ValueId input = call.as_float(call.input());
   const ValueId result = call("invert").flag(false) ? apply("add", apply("mul", input, deviation), mean)
                                                     : apply("div", apply("sub", input, mean), deviation);
-  return {adapted ? call.holding(result, "count", {1}) : result};
+  return {result};
 }
 
 constexpr auto kNormalizationLayers = std::to_array<Row>({
     {"BatchNormalization SyncBatchNormalization BatchNormalizationV1 BatchNormalizationV2", batch_normalization_layer},
     {"LayerNormalization", layer_normalization_layer},
-    {"RMSNormalization", [](Call& call) { return over_axes(call, "rms", 1e-6, 1); }},
-    {"UnitNormalization", [](Call& call) { return over_axes(call, "l2", 0, 0); }},
+    {"RMSNormalization", [](Call& call) { return over_axes(call, "rms", 1e-6, {"scale"}); }},
+    {"UnitNormalization", [](Call& call) { return over_axes(call, "l2", 0, {}); }},
     {"GroupNormalization", group_normalization_layer},
     {"SpectralNormalization", spectral_normalization_layer},
     {"Normalization", feature_normalization_layer},

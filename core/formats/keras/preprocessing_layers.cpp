@@ -6,6 +6,7 @@
 #include "core/formats/keras/windows.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/pattern.h"
+#include "core/ops/specialized.h"
 
 namespace shapescope::keras {
 namespace {
@@ -80,17 +81,38 @@ ValueId indices_of(Call& call, std::string function) {
   return call.typed(call.step(Map{std::move(function)}, call.model_inputs()), ElementType::kInt64);
 }
 
+// One-hot encoding replaces a last axis of size 1, and adds an axis otherwise. The other modes sum over axis 1.
+void infer_encoding(Pattern pattern, Derivation& why, const std::string& depth, bool takes_any_rank) {
+  const Shape& shape = why.shape(0);
+  const bool one_hot = pattern.function == "one_hot";
+  const bool may_replace = shape.size() > (takes_any_rank ? 1 : 0);
+  if (one_hot && shape.size() == 2 && !takes_any_rank) {
+    why.require(At{0, 1}, equal(shape[1], 1), "Keras 2 encodes one index for each example, but gets {}", shape);
+  }
+  if (shape.size() > 2 && !takes_any_rank) why.fail("Keras 2 encodes at most 2 axes, but gets {}", shape);
+  const Truth replaces = one_hot && may_replace ? prove(equal(shape.back(), 1)) : Truth::kNo;
+  if (replaces == Truth::kYes || (one_hot && shape.size() == 2 && !takes_any_rank)) {
+    pattern.signature = fmt::format("[..., _] -> [..., {}]", depth);
+  } else if (one_hot || shape.empty()) {
+    pattern.signature = fmt::format("[...] -> [..., {}]", depth);
+  } else {
+    pattern.signature = (shape.size() == 1 ? "[_] -> [" : "[n, _, ...] -> [n, ..., ") + depth + "]";
+  }
+  if (replaces == Truth::kUnknown && shape.size() > 1 && takes_any_rank)
+    why.warn(fmt::format("where {} is 1, Keras drops that axis, and the result has one axis fewer", shape.back()));
+  pattern.infer(why);
+}
+
 // By `output_mode`. A depth of 0 is a vocabulary that the configuration does not hold.
 ValueIds encoded(Call& call, ValueId indices, int64_t depth) {
   const std::string mode = call("output_mode").word("int");
   if (mode == "int") return {indices};
-  const bool keeps_last = mode == "one_hot" && (call.rank(indices) < 2 || call.width(indices, -1) != 1);
-  const Pattern encoding{.function = mode,
-                         .signature = fmt::format("[...{}] -> [..., {}]", keeps_last ? "" : ", _",
-                                                  depth > 0 ? std::to_string(depth) : "?"),
-                         .group = Family::kIndexing};
-  const bool counts =
-      call.draft().dialect() == Dialect::kKeras3 && call.class_name().ends_with("Lookup") && mode != "tf_idf";
+  const bool is_keras3 = call.draft().dialect() == Dialect::kKeras3;
+  const std::string size = depth > 0 ? std::to_string(depth) : "?";
+  const auto encoding =
+      with_rule(Pattern{.function = mode, .group = Family::kIndexing},
+                [=](const Pattern& op, Derivation& why) { infer_encoding(op, why, size, is_keras3); });
+  const bool counts = is_keras3 && call.class_name().ends_with("Lookup") && mode != "tf_idf";
   return {call.typed(call.step(encoding, {indices}), counts ? ElementType::kInt64 : ElementType::kFloat32)};
 }
 

@@ -1,10 +1,12 @@
 #include "core/formats/keras/translate.h"
+#include "core/formats/keras/weight_shapes.h"
 #include "core/formats/keras/windows.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/join.h"
 #include "core/ops/linear.h"
 #include "core/ops/pattern.h"
 #include "core/ops/reshape.h"
+#include "core/ops/specialized.h"
 #include "core/support/text.h"
 
 namespace shapescope::keras {
@@ -12,14 +14,19 @@ namespace {
 
 size_t states_per_direction(const Recurrent& recurrent) { return recurrent.cell == "lstm" ? 2 : 1; }
 
-// Keras 2 passes initial states as further inputs, Keras 3 by keyword.
-ValueIds initial_states(const Call& call) {
+// Keras 2 passes initial states as further inputs, Keras 3 as an argument of their own.
+ValueIds initial_states(Call& call, size_t rank = 2) {
   if (call.inputs().size() > 1) return {call.inputs().begin() + 1, call.inputs().end()};
-  return call.tensors(call("initial_state|states"));
+  return call.operands(call("initial_state|states", 1).json(), rank);
+}
+
+// 0 unless the layer is stateful.
+int64_t stateful_batch(const Call& layer, ValueId sequence) {
+  return layer("stateful").flag(false) ? layer.width(sequence, layer("time_major").flag(false) ? 1 : 0) : 0;
 }
 
 // Of a layer or of its cell, which have the same settings.
-Recurrent recurrent_of(const Call& cell, ValueId sequence) {
+Recurrent recurrent_of(const Call& cell) {
   const std::string_view name = cell.class_name();
   const auto is = [&](std::string_view kind) { return name.find(kind) != name.npos; };
   const bool known = is("LSTM") || is("GRU") || is("SimpleRNN");
@@ -30,7 +37,6 @@ Recurrent recurrent_of(const Call& cell, ValueId sequence) {
   };
   Recurrent recurrent{.cell = "rnn",
                       .hidden = cell("units").count(),
-                      .in_features = cell.width(sequence, -1),
                       .implied_biases = resets_after ? 2 : 1,
                       .cell_function = function("activation", "tanh")};
   if (!cell("use_bias").flag(true)) recurrent.implied_biases = 0;
@@ -46,14 +52,17 @@ void set_axes(const Call& layer, Recurrent& recurrent, bool gives_sequence) {
   recurrent.output_axes = gives_sequence ? recurrent.input_axes : "NC";
 }
 
-ValueIds run_recurrent(Call& call, Recurrent recurrent, ValueId sequence, std::span<const ValueId> states,
-                       bool gives_states) {
+// `layer` is the cell itself, or the layer that steps it.
+ValueIds run_recurrent(const Call& layer, Call& cell, Recurrent recurrent, ValueId sequence,
+                       std::span<const ValueId> states, bool gives_states) {
   const size_t count = states_per_direction(recurrent) * recurrent.directions;
   if (!states.empty() && states.size() != count) fail("it has {} states but is given {}", count, states.size());
   recurrent.state_count = states.size();
+  if (recurrent.in_features == 0) recurrent.in_features = cell.built_width(sequence, -1, kernel_of(cell, recurrent), 3);
   ValueIds operands{sequence};
   operands.insert(operands.end(), states.begin(), states.end());
-  return call.steps(std::move(recurrent), std::move(operands), gives_states ? 1 + count : 1);
+  return cell.steps(stored_recurrent(cell, recurrent, stateful_batch(layer, sequence)), std::move(operands),
+                    gives_states ? 1 + count : 1);
 }
 
 ValueId reversed_in_time(Call& layer, ValueId sequence) {
@@ -75,11 +84,14 @@ ValueIds run_cells(Call& call, const std::vector<Json>& cells, ValueId sequence,
   std::span<const ValueId> unused = states;
   ValueIds outputs{sequence};
   for (size_t i = 0; i < cells.size(); ++i) {
-    Recurrent recurrent = recurrent_of(call.wrapped(cells[i], {}), outputs[0]);
+    Call cell = call.wrapped(cells[i], {});
+    Recurrent recurrent = recurrent_of(cell);
+    if (i > 0) recurrent.in_features = call.width(outputs[0], -1);
     const bool last = i + 1 == cells.size();
     set_axes(call, recurrent, gives_sequence || !last);
     const size_t taken = last ? unused.size() : std::min(unused.size(), states_per_direction(recurrent));
-    const ValueIds made = run_recurrent(call, std::move(recurrent), outputs[0], unused.first(taken), gives_states);
+    const ValueIds made =
+        run_recurrent(call, cell, std::move(recurrent), outputs[0], unused.first(taken), gives_states);
     unused = unused.subspan(taken);
     outputs[0] = made[0];
     outputs.insert(outputs.end(), made.begin() + 1, made.end());
@@ -101,8 +113,9 @@ ValueIds cell_layer(Call& call) {
 ValueIds convolutional_lstm_layer(Call& call) {
   const int64_t filters = call("filters").count();
   const ValueId sequence = sequence_of(call);
+  Convolution gates = convolution_of(call, 4 * filters);
+  gates.in_channels = built_channels(call, sequence, gates, Filtering::kGates);
   const ValueId frames = fold_time(call, sequence);
-  const Convolution gates = convolution_of(call, frames, 4 * filters);
   Shape kernel = shape_from(gates.window.kernel);
   kernel.insert(kernel.end(), {filters, 4 * filters});
 
@@ -112,26 +125,41 @@ ValueIds convolutional_lstm_layer(Call& call) {
   };
   const Pattern steps{
       .function = "convolutional_lstm",
-      .signature = fmt::format("[N, T, {0}], _, [N, {1}], [N, {1}] -> [N, {2}{1}], [N, {1}], [N, {1}]", image("_"),
+      .signature = fmt::format("[N, T, {0}], [N, {1}], [N, {1}] -> [N, {2}{1}], [N, {1}], [N, {1}]", image("_"),
                                image("filters"), call("return_sequences").flag(false) ? "T, " : ""),
       .constants = {{"filters", {filters}}},
       .group = Family::kRecurrent,
       .multiply_adds = fmt::format("N * T * {} * {}", replace_all(space, ",", " *"), element_count(kernel))};
-  ValueIds operands{unfold_time(call, call.step(gates, {frames}), sequence), call.weight("recurrent_kernel", kernel)};
-  for (const ValueId state : initial_states(call)) operands.push_back(state);
-  return call.steps(steps, std::move(operands), call("return_state").flag(false) ? 3 : 1);
+  const ValueId inputs = call.step(stored_convolution(call, gates, Filtering::kGates), {frames});
+  ValueIds operands{unfold_time(call, inputs, sequence)};
+  for (const ValueId state : initial_states(call, call.dimensions() + 2)) operands.push_back(state);
+  const int64_t batch = stateful_batch(call, sequence);
+  // A stateful layer's states have the sizes that it was built for.
+  const Shape built = batch > 0 ? call.built_shape(operands[0]) : Shape();
+  const auto rule = [=](const Pattern& op, Derivation& why) {
+    require_stateful_batch(why, 0, batch);
+    for (size_t axis = 2; axis < built.size(); ++axis) {
+      const Dim& size = why.shape(0, built.size())[axis];
+      if (!built[axis].is_constant()) continue;
+      why.require(At{0, axis}, equal(size, built[axis]), "it is stateful, and its states have {} on axis {}, not {}",
+                  built[axis], axis - 1, size);
+    }
+    op.infer(why);
+  };
+  return call.steps(with_rule(steps, rule), std::move(operands), call("return_state").flag(false) ? 3 : 1);
 }
 
 // The usual case is one operation, as in the other formats.
-std::optional<ValueIds> both_directions_at_once(Call& call, const Call& forward, const Call& backward) {
+std::optional<ValueIds> both_directions_at_once(Call& call, Call forward, const Call& backward) {
   const std::string_view name = forward.class_name();
   if (name == "RNN" || name.starts_with("Conv") || name != backward.class_name()) return std::nullopt;
   if (forward("units").count() != backward("units").count() || forward("go_backwards").flag(false)) return std::nullopt;
   const ValueId sequence = call.as_float(call.input());
-  Recurrent recurrent = recurrent_of(forward, sequence);
+  Recurrent recurrent = recurrent_of(forward);
   recurrent.directions = 2;
   set_axes(forward, recurrent, forward("return_sequences").flag(false));
-  return run_recurrent(call, std::move(recurrent), sequence, initial_states(call), forward("return_state").flag(false));
+  const ValueIds states = initial_states(call);
+  return run_recurrent(forward, forward, std::move(recurrent), sequence, states, forward("return_state").flag(false));
 }
 
 ValueIds bidirectional_layer(Call& call) {

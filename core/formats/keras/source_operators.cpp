@@ -1,8 +1,12 @@
 // Operators that make a tensor, or give one another element type.
+#include <algorithm>
+#include <cmath>
+
 #include "core/formats/keras/operators.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
 #include "core/ops/source.h"
+#include "core/ops/specialized.h"
 #include "core/support/limits.h"
 
 namespace shapescope::keras {
@@ -62,6 +66,23 @@ ValueIds identity_matrix_operator(Call& call) {
   return {call.step(Fill{.shape = shape, .type = stated_type(call, ElementType::kFloat32)}, operands)};
 }
 
+// TensorFlow counts the steps in the type of the range, where a last one may be gained or lost by rounding.
+void infer_range(const Arange& range, Derivation& why) {
+  const std::optional<double> start = why.scalar(range.start, "start").number();
+  const std::optional<double> limit = why.scalar(range.limit, "limit").number();
+  const std::optional<double> step = why.scalar(range.step, "step").number();
+  const auto is_single = [](const Tensor* operand) { return operand->type == ElementType::kFloat32; };
+  if (!start || !limit || step.value_or(0) == 0 || std::ranges::none_of(why.operands(), is_single) ||
+      why.input(0).type == ElementType::kFloat64 || (*step == std::floor(*step) && *start == std::floor(*start)))
+    return range.infer(why);
+  const auto stride = static_cast<float>(*step);
+  const float count = std::ceil(static_cast<float>(*limit) / stride - static_cast<float>(*start) / stride);
+  why.set_type(0, ElementType::kFloat32);
+  why.output()
+      .add(Scalar::real(std::max(count, 0.0F)).whole().value_or(Dim::unknown()))
+      .because("ceil(limit / step - start / step), in float32");
+}
+
 ValueIds range_operator(Call& call) {
   const Setting limit = call("limit|stop", 1);
   const Setting step = call("delta|step", 2);
@@ -69,8 +90,9 @@ ValueIds range_operator(Call& call) {
     return call.draft().add_literal(constant_tensor(ElementType::kInt32, {}, Scalars{Dim(value)}));
   };
   const ValueId first = call.operand("start", 0);
-  return {call.step(Arange{}, {limit.given() ? first : number(0), limit.given() ? call.operand(limit.json()) : first,
-                               step.given() ? call.operand(step.json()) : number(1)})};
+  return {call.step(with_rule(Arange{}, infer_range),
+                    {limit.given() ? first : number(0), limit.given() ? call.operand(limit.json()) : first,
+                     step.given() ? call.operand(step.json()) : number(1)})};
 }
 
 // The two ends broadcast, and the steps between them are a new axis.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/formats/keras/code_layers.h"
 #include "core/formats/keras/functions.h"
+#include "core/formats/keras/masks.h"
 #include "core/ops/pattern.h"
 #include "core/ops/source.h"
 #include "core/support/text.h"
@@ -23,8 +25,9 @@ Table table_of(std::initializer_list<std::span<const Row>> groups) {
 }
 
 Translation find_layer_translation(const Call& call) {
-  static const Table kLayers = table_of({core_layers(), window_layers(), normalization_layers(), recurrent_layers(),
-                                         attention_layers(), preprocessing_layers(), feature_layers()});
+  static const Table kLayers =
+      table_of({core_layers(), window_layers(), normalization_layers(), recurrent_layers(), attention_layers(),
+                preprocessing_layers(), feature_layers(), keras1_layers()});
   // A class of another package may share its name with one of Keras's.
   const std::string_view module = call.node().entry["module"].text();
   const std::string_view package = module.substr(0, module.find('.'));
@@ -110,7 +113,9 @@ ValueIds translate_known(Call& call) {
   }
   const Translation translation = find_layer_translation(call);
   if (!translation) throw Untranslatable{"the code of a custom layer is never run"};
-  const ValueIds outputs = translation(call);
+  Call layer = call;
+  layer.keep_first_argument();
+  const ValueIds outputs = translation(layer);
   apply_policy(call, outputs);
   return outputs;
 }
@@ -125,9 +130,12 @@ ValueIds translate(Call& call) {
   try {
     ValueIds outputs = translate_known(call);
     if (outputs.size() < call.node().outputs_used) throw Untranslatable{"it has more outputs than its rule gives"};
+    check_step_mask(call);
     return outputs;
   } catch (const Untranslatable& cause) {
-    return instead(Unknown{cause.warning.empty() ? "" : cause.warning + ", so its output is unknown"});
+    ValueIds outputs = instead(Unknown{cause.warning.empty() ? "" : cause.warning + ", so its output is unknown"});
+    add_stored_weights(call);
+    return outputs;
   } catch (const Error& error) {
     return instead(Invalid{error.what()});
   }

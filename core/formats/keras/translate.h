@@ -28,6 +28,7 @@ std::span<const Row> recurrent_layers();
 std::span<const Row> attention_layers();
 std::span<const Row> preprocessing_layers();
 std::span<const Row> feature_layers();
+std::span<const Row> keras1_layers();
 std::span<const Row> reduction_operators();
 std::span<const Row> matrix_operators();
 std::span<const Row> signal_operators();

@@ -1,53 +1,82 @@
 // Convolutions, pooling, padding, cropping and upsampling.
+#include <algorithm>
+
 #include "core/formats/keras/functions.h"
 #include "core/formats/keras/resizes.h"
+#include "core/formats/keras/weight_shapes.h"
 #include "core/formats/keras/windows.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/linear.h"
 #include "core/ops/reduce.h"
 #include "core/ops/slice.h"
+#include "core/ops/specialized.h"
 
 namespace shapescope::keras {
 namespace {
 
-ValueIds convolution_layer(Call& call) {
+ValueId convolved(Call& call, Convolution convolution, Filtering filtering) {
   const ValueId input = call.as_float(call.input());
-  Convolution convolution = convolution_of(call, input, call("filters").count());
+  convolution.in_channels = built_channels(call, input, convolution, filtering);
+  return call.step(stored_convolution(call, convolution, filtering), {input});
+}
+
+ValueIds convolution_layer(Call& call) {
+  Convolution convolution = convolution_of(call, call("filters").count());
   if (call.class_name().ends_with("Transpose")) make_transposed(call, convolution);
-  return {activated(call, call.step(convolution, {input}))};
+  return {activated(call, convolved(call, convolution, Filtering::kWhole))};
 }
 
 ValueId depthwise_step(Call& call, bool bias) {
-  const ValueId input = call.as_float(call.input());
-  Convolution convolution = convolution_of(call, input, 0);
+  Convolution convolution = convolution_of(call, 0);
   convolution.depth_multiplier = call("depth_multiplier").count(1);
   convolution.bias = bias;
-  return call.step(convolution, {input});
+  return convolved(call, convolution, Filtering::kDepthwise);
 }
 
 ValueIds separable_layer(Call& call) {
   const ValueId filtered = depthwise_step(call, false);
-  Convolution pointwise = convolution_of(call, filtered, call("filters").count());
+  Convolution pointwise = convolution_of(call, call("filters").count());
   pointwise.window = {.kernel = Integers(call.dimensions(), 1)};
-  return {activated(call, call.step(pointwise, {filtered}))};
+  pointwise.in_channels = call.width(filtered, call.channels_first() ? 1 : -1);
+  return {activated(call, call.step(stored_convolution(call, pointwise, Filtering::kPointwise), {filtered}))};
+}
+
+// A step with a weight for its second operand, which Keras stores in another shape.
+template <typename Op>
+ValueId with_reshaped_weight(Call& call, Op op, ValueId input, Shape operand, const ImpliedWeight& stored) {
+  const auto rule = [=](const Op& same, Derivation& why) {
+    why.not_a_weight(1);
+    why.implied_weight(stored.name, stored.shape);
+    same.infer(why);
+  };
+  return call.step(with_rule(std::move(op), rule),
+                   {input, call.draft().add_literal({ElementType::kFloat32, std::move(operand)})});
 }
 
 // Each position has filters of its own, so the weights also fix the spatial sizes.
 ValueIds locally_connected_layer(Call& call) {
   const int64_t filters = call("filters").count();
-  const Convolution convolution = convolution_of(call, call.input(), filters);
+  const Convolution convolution = convolution_of(call, filters);
   const ValueId patches = call.step(Patches{convolution.window, convolution.order}, {call.input()});
   const bool first = call.channels_first();
   Shape kernel = call.built_shape(patches);
   kernel.erase(kernel.begin());
+  Shape places(kernel.begin() + (first ? 1 : 0), kernel.end() - (first ? 0 : 1));
+  const bool is_keras1 = call.draft().dialect() == Dialect::kKeras1;
+  const ImpliedWeight stored_kernel{is_keras1 ? "W" : "kernel",
+                                    {element_count(places), first ? kernel.front() : kernel.back(), filters}};
   Shape bias = kernel;
   (first ? bias.front() : bias.back()) = filters;
   kernel.emplace_back(filters);
+  places.emplace_back(filters);
   const std::string space = std::string("xyz").substr(0, call.dimensions());
   const std::string equation =
       first ? fmt::format("nk{0},k{0}f->nf{0}", space) : fmt::format("n{0}k,{0}kf->n{0}f", space);
-  ValueId result = call.step(Einsum{equation}, {patches, call.weight("kernel", std::move(kernel))});
-  if (convolution.bias) result = call.step(Elementwise{"add"}, {result, call.weight("bias", std::move(bias))});
+  ValueId result = with_reshaped_weight(call, Einsum{equation}, patches, std::move(kernel), stored_kernel);
+  if (convolution.bias) {
+    result =
+        with_reshaped_weight(call, Elementwise{"add"}, result, std::move(bias), {is_keras1 ? "b" : "bias", places});
+  }
   return {activated(call, result)};
 }
 
@@ -64,18 +93,48 @@ ValueIds global_pooling_layer(Call& call) {
 }
 
 // One number for all sides, one for each axis, or a pair for each axis. In one dimension a bare pair is the sides.
-ValueIds margin_layer(Call& call, std::string_view name, int64_t sign) {
+// Keras 1 also takes all sides in a row, or by name.
+Integers margins_of(const Call& call, std::string_view name) {
   const size_t count = call.dimensions();
   const Json stated = call(name).required();
+  if (stated.is_map() && count < 3) {
+    const auto side = [&](std::string_view key) { return Setting(key, stated[key]).integer(0); };
+    if (count == 1) return {side("left_pad"), side("right_pad")};
+    return {side("top_pad"), side("bottom_pad"), side("left_pad"), side("right_pad")};
+  }
+  if (call.draft().dialect() == Dialect::kKeras1 && stated.items().size() == 2 * count)
+    return call(name).each(2 * count, 0);
   const bool per_axis = stated.is_list() && (count > 1 || stated.at(0).is_list());
   if (per_axis && stated.items().size() != count) call(name).refuse("one entry for each spatial axis");
   Integers amounts;
   for (size_t axis = 0; axis < count; ++axis) {
-    for (const int64_t side : Setting(name, per_axis ? stated.at(axis) : stated).each(2, 0)) {
-      amounts.push_back(sign * side);
-    }
+    for (const int64_t side : Setting(name, per_axis ? stated.at(axis) : stated).each(2, 0)) amounts.push_back(side);
   }
-  return {call.step(Pad{amounts, call.spatial_axes(count)}, {call.input()})};
+  return amounts;
+}
+
+// These layers take one rank only, which Pad does not check.
+void infer_margins(const Pad& pad, Derivation& why, size_t rank, bool forbids_empty) {
+  const Shape& shape = why.shape(0, rank);
+  const Integers axes = why.integers(pad.axes, "axes");
+  const Integers amounts = why.integers(pad.amounts, "amounts");
+  for (size_t i = 0; forbids_empty && i < std::min(axes.size(), amounts.size() / 2); ++i) {
+    const At at{0, why.axis(axes[i], rank)};
+    const Dim cut = -(Dim(amounts[2 * i]) + amounts[2 * i + 1]);
+    why.require(at, at_least(shape[at.axis], cut + 1), "cropping {} leaves nothing of axis {} of {}", cut, at.axis,
+                shape);
+  }
+  pad.infer(why);
+}
+
+ValueIds margin_layer(Call& call, std::string_view name, int64_t sign) {
+  const size_t count = call.dimensions();
+  Integers amounts = margins_of(call, name);
+  for (int64_t& amount : amounts) amount *= sign;
+  const Dialect dialect = call.draft().dialect();
+  const bool forbids_empty = sign < 0 && (dialect == Dialect::kKeras3 || (dialect == Dialect::kTfKeras && count < 3));
+  const auto rule = [=](const Pad& pad, Derivation& why) { infer_margins(pad, why, count + 2, forbids_empty); };
+  return {call.step(with_rule(Pad{amounts, call.spatial_axes(count)}, rule), {call.input()})};
 }
 
 ValueIds upsampling_layer(Call& call) {
@@ -91,7 +150,7 @@ ValueIds upsampling_layer(Call& call) {
 }
 
 constexpr auto kWindowLayers = std::to_array<Row>({
-    {"Conv#D Convolution#D Conv#DTranspose Convolution#DTranspose", convolution_layer},
+    {"Conv#D Convolution#D Conv#DTranspose Convolution#DTranspose AtrousConvolution#D", convolution_layer},
     {"DepthwiseConv#D",
      [](Call& call) -> ValueIds { return {activated(call, depthwise_step(call, call("use_bias").flag(true)))}; }},
     {"SeparableConv#D SeparableConvolution#D", separable_layer},

@@ -34,6 +34,14 @@ void pad_as_listed(const Call& call, const Setting& listed, Window& window) {
   }
 }
 
+// Keras 1 has a setting for each axis.
+Integers kernel_size_of(const Call& call) {
+  const size_t count = call.dimensions();
+  if (call.draft().dialect() != Dialect::kKeras1 || count == 1) return call("kernel_size").each(count);
+  if (count == 2) return {call("nb_row").count(), call("nb_col").count()};
+  return {call("kernel_dim1").count(), call("kernel_dim2").count(), call("kernel_dim3").count()};
+}
+
 }  // namespace
 
 void Patches::infer(Derivation& why) const {
@@ -71,18 +79,20 @@ Window window_of(const Call& call, Integers kernel, const Integers& default_stri
   } else if (padding == "causal" && count == 1) {
     window.pads_before = {window.dilations[0] * (window.kernel[0] - 1)};
     window.pads_after = {0};
+  } else if (padding == "full" && call.draft().dialect() <= Dialect::kStandalone) {
+    // Only Theano has it.
+    for (size_t i = 0; i < count; ++i) window.pads_before.push_back(window.dilations[i] * (window.kernel[i] - 1));
+    window.pads_after = window.pads_before;
   } else if (padding != "valid") {
     call("padding").refuse("valid or same");
   }
   return window;
 }
 
-Convolution convolution_of(const Call& call, ValueId input, int64_t filters) {
-  const size_t count = call.dimensions();
-  return {.window = window_of(call, call("kernel_size").each(count), Integers(count, 1)),
+Convolution convolution_of(const Call& call, int64_t filters) {
+  return {.window = window_of(call, kernel_size_of(call), Integers(call.dimensions(), 1)),
           .order = order_of(call),
           .out_channels = filters,
-          .in_channels = call.width(input, call.channels_first() ? 1 : -1),
           .groups = call("groups").count(1),
           .bias = call("use_bias").flag(true)};
 }

@@ -22,8 +22,8 @@ ImageOrder order_of(const Call& call);
 // From the call's `strides`, `dilation_rate` and `padding`. Without strides it moves by `default_strides`.
 Window window_of(const Call& call, Integers kernel, const Integers& default_strides);
 
-// A layer's convolution, with `filters` output channels.
-Convolution convolution_of(const Call& call, ValueId input, int64_t filters);
+// A layer's convolution, with `filters` output channels. Its input channels are left open.
+Convolution convolution_of(const Call& call, int64_t filters);
 
 // Sets the padding of a transposed convolution as Keras and TensorFlow derive it.
 void make_transposed(const Call& call, Convolution& convolution);

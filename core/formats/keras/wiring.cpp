@@ -49,6 +49,10 @@ std::string_view name_of_entry(Json entry) {
   return entry["class_name"].text();
 }
 
+Json config_of(Json entry) { return entry.has("config") ? entry["config"] : entry; }
+
+Json layer_list(Json entry) { return config_of(entry).is_list() ? config_of(entry) : config_of(entry)["layers"]; }
+
 Wiring::Wiring(Json config) {
   for (const Json entry : config["layers"].items()) add_layer(entry);
   const std::vector<Json> output_tensors = tensors_in(config["output_layers"]);

@@ -19,10 +19,31 @@ TEST(KerasFiles, EveryContainerGivesTheSameModel) {
   }
 }
 
-TEST(KerasFiles, AWeightsFileIsNamed) {
-  for (const char* name : {"keras2_small.weights.h5", "keras3_small.weights.h5"}) {
-    EXPECT_TRUE(contains(refusal_of(file_contents(keras_fixture(name))), "holds only weights")) << name;
+TEST(KerasFiles, AFileOfWeightsListsThem) {
+  for (const auto& [file, kernel] :
+       {std::pair("keras2_small.weights.h5", "layers/conv2d/vars/0"),
+        std::pair("keras3_small.weights.h5", "layers/conv2d/vars/0"), std::pair("keras2_weights.h5", "conv/kernel")}) {
+    const Inference inference = infer(read_model(keras_fixture(file)));
+    EXPECT_TRUE(contains(messages_of(inference), "holds only weights")) << file;
+    EXPECT_EQ(inference.model->layers.at(0).name, kernel) << file;
+    EXPECT_EQ(shape_named(inference, kernel), "3×3×1×2") << file;
+    EXPECT_EQ(costs_of(inference).total.parameters, Dim(20 + 219)) << file;
   }
+}
+
+TEST(KerasFiles, Keras1IsKnownWithoutItsVersion) {
+  const std::string separable = layer_entry("SeparableConvolution2D", "y", R"("batch_input_shape": [null, 3, 8, 8],
+      "input_dtype": "float32", "nb_filter": 5, "nb_row": 3, "nb_col": 2, "depth_multiplier": 2, "dim_ordering": "th")");
+  const Inference inference = infer_json(R"({"class_name": "Sequential", "config": [)" + separable + "]}");
+  EXPECT_EQ(shape_named(inference, "y"), "N×5×6×7");
+  EXPECT_EQ(weight_shapes_of(inference), sorted_words("[2,3,3,2] [5,6,1,1] [5]"));
+}
+
+TEST(KerasFiles, Keras1SaysWhereItHasToGuessTheOrderOfAxes) {
+  const Inference inference =
+      infer_json(sequential_json("[null, 4, 4, 3]", layer_entry("UpSampling2D", "y", R"("size": [2, 2])"), "1.2.2"));
+  EXPECT_EQ(shape_named(inference, "y"), "N×8×8×3");
+  EXPECT_TRUE(contains(messages_of(inference), "dim_ordering"));
 }
 
 TEST(KerasFiles, AFileThatIsCutShortIsRefused) {
@@ -76,7 +97,6 @@ TEST(KerasFiles, AModelThatWasNeverBuiltTakesTheShapeThatIsBound) {
 
 TEST(KerasFiles, WhatHoldsNoNetworkSaysWhy) {
   EXPECT_TRUE(contains(refusal_of(R"({"class_name": "MyNet", "config": {}})"), "subclassed"));
-  EXPECT_TRUE(contains(refusal_of(sequential_json("[1]", layer_entry("Dense", "y"), "1.2.2")), "Keras 1.2.2"));
   EXPECT_TRUE(contains(refusal_of(R"({"class_name": "FeatureSpace", "config": {}})"), "get_encoded_features"));
 }
 

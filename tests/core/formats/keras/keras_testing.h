@@ -2,8 +2,14 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <iterator>
+#include <sstream>
+
+#include "core/analysis/cost.h"
 #include "core/formats/read_model.h"
 #include "core/graph/inference.h"
+#include "core/support/text.h"
 #include "tests/support/testing.h"
 
 namespace shapescope::test {
@@ -43,6 +49,24 @@ inline Inference infer_json(const std::string& json, const Bindings& bindings = 
 inline std::string shape_named(const Inference& inference, std::string_view name) {
   const ValueId value = inference.model->find_value(name);
   return value == kNoValue ? "no such value" : shape_text(inference.tensor(value));
+}
+
+inline std::vector<std::string> sorted_words(const std::string& text) {
+  std::istringstream stream(text);
+  std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
+  std::ranges::sort(words);
+  return words;
+}
+
+// As the oracles write them: "[3,4]". Shared weights come once.
+inline std::vector<std::string> weight_shapes_of(const Inference& inference) {
+  std::string shapes;
+  for (const LayerId layer : inference.model->main().layers) {
+    if (inference.model->layers[layer].shares_weights) continue;
+    for (const WeightInfo& weight : weights_of(inference, layer))
+      shapes += fmt::format(" [{}]", weight.shape.empty() ? "" : replace_all(to_string(weight.shape), "×", ","));
+  }
+  return sorted_words(shapes);
 }
 
 inline std::string messages_of(const Inference& inference) {

@@ -26,6 +26,15 @@ std::vector<std::string> observed_models() {
   return names;
 }
 
+// Without the warning that every Lambda gets.
+std::string findings_of(Inference inference) {
+  std::erase_if(inference.diagnostics, [&](const Diagnostic& said) {
+    return said.severity == Severity::kWarning && said.layer != kNoLayer &&
+           inference.model->layers[said.layer].op == "Lambda";
+  });
+  return messages_of(inference);
+}
+
 struct KerasRun {
   Bindings bindings{.ignore_declared = true};
   std::vector<std::string> outputs;
@@ -40,6 +49,9 @@ TEST_P(KerasOracle, GivesTheShapesTypesAndParametersThatKerasGave) {
   std::istringstream lines(file_contents(keras_fixture(GetParam() + ".txt")));
   for (std::string word, rest; lines >> word && std::getline(lines, rest);) {
     if (word == "parameters") parameters = rest.substr(1);
+    if (word == "weights") {
+      EXPECT_EQ(weight_shapes_of(infer(model)), sorted_words(rest));
+    }
     if (word == "run") runs.emplace_back();
     if (word == "input") bind_input(runs.back().bindings, *model, rest.substr(1));
     if (word == "output") runs.back().outputs.push_back(rest.substr(1));
@@ -48,7 +60,7 @@ TEST_P(KerasOracle, GivesTheShapesTypesAndParametersThatKerasGave) {
 
   for (const KerasRun& run : runs) {
     const Inference inference = infer(model, run.bindings);
-    EXPECT_EQ(messages_of(inference), "");
+    EXPECT_EQ(findings_of(inference), "");
     EXPECT_EQ(to_string(costs_of(inference).total.parameters), parameters);
     ASSERT_EQ(model->main().outputs.size(), run.outputs.size());
     for (size_t i = 0; i < run.outputs.size(); ++i) {
@@ -58,7 +70,7 @@ TEST_P(KerasOracle, GivesTheShapesTypesAndParametersThatKerasGave) {
                                                   << shape_text(tensor) << ", not " << run.outputs[i];
     }
   }
-  EXPECT_EQ(messages_of(infer(model)), "") << "with the sizes left open";
+  EXPECT_EQ(findings_of(infer(model)), "") << "with the sizes left open";
 }
 
 INSTANTIATE_TEST_SUITE_P(Models, KerasOracle, testing::ValuesIn(observed_models()),

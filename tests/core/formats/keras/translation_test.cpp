@@ -76,6 +76,14 @@ TEST(KerasTranslation, WeightsKeepTheWidthThatTheyWereBuiltFor) {
   EXPECT_TRUE(contains(messages_of(inference), "16")) << messages_of(inference);
 }
 
+TEST(KerasTranslation, WeightsFollowEditsInKerasOrder) {
+  const auto model = read_model_bytes(
+      sequential_json("[null, 8, 8, 3]", layer_entry("Conv2D", "y", R"("filters": 4, "kernel_size": [3, 2])")));
+  const Inference edited = infer(model, {}, {{.layer = 0, .step = 0, .parameter = "out_channels", .value = "7"}});
+  EXPECT_EQ(weights_of(edited, 0).at(0).name, "kernel");
+  EXPECT_EQ(weight_shapes_of(edited), sorted_words("[3,2,3,7] [7]"));
+}
+
 TEST(KerasTranslation, EachCallOfASharedLayerIsALayer) {
   const Inference inference = infer(read_model(keras_fixture("keras3_nesting.keras")));
   EXPECT_EQ(shape_named(inference, "tower/conv"), "N×(image_H - 2)×(image_W - 2)×4");
