@@ -1,4 +1,4 @@
-"""Writes tests/data/keras/*_calls.runs, and the files with code and stored weights: the less usual ways to call a layer.
+"""Writes tests/data/keras/*_calls.runs, with the less usual ways to call a layer, and *_code.*, with Lambda layers.
 
 Needs tensorflow, keras and tf-keras. A model runs without its own check of the input, as shapescope takes it.
 """

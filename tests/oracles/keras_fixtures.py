@@ -1,7 +1,8 @@
 """Writes a group of Keras layers to tests/data/keras as one model, with what it gave when it was run.
 
-NAME.txt holds the model's parameter count and its weights' shapes, then for each run its inputs' shapes and its outputs' types and shapes.
-No shape comes from Keras's own inference. This module also runs in Python 3.7, for Keras 2.2.
+NAME.txt holds the model's parameter count and its weights' shapes, then for each run its inputs' shapes and its
+outputs' types and shapes. No shape comes from Keras's own inference. This module also runs in Python 3.7, for
+Keras 2.2.
 """
 
 from __future__ import annotations

@@ -90,7 +90,7 @@ def run_model(name: str, built: Any, runs: list[Any]) -> str:
     function = backend.function([*model.inputs, backend.learning_phase()], model.outputs)
 
     def run(shapes: Shapes) -> Shapes:
-        arrays = [np.ones(shape, tensor.dtype) for shape, tensor in zip(shapes, model.inputs)]
+        arrays = [np.ones(shape, model.inputs[index].dtype) for index, shape in enumerate(shapes)]
         return [result.shape for result in function([*arrays, 0])]
 
     return report(name, model, [f"#{index}" for index in range(len(model.inputs))], runs, run)

@@ -53,5 +53,6 @@ def report(
             if index == 0:
                 raise
             result = " fails"
-        lines.append(f"run {' '.join(f'{key}={dims(shape)}' for key, shape in zip(inputs, shapes))} ->{result}")
+        given = " ".join(f"{inputs[place]}={dims(shape)}" for place, shape in enumerate(shapes))
+        lines.append(f"run {given} ->{result}")
     return "\n".join(lines) + "\n"

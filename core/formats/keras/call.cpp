@@ -330,16 +330,14 @@ int64_t Call::width(ValueId value, int64_t axis) const {
   return (*shape)[axis < 0 ? axis + std::ssize(*shape) : axis].constant().value_or(0);
 }
 
-int64_t Call::built_width(ValueId value, int64_t axis, const Kernel& kernel, size_t rank) {
-  int64_t size = width(value, axis);
+int64_t Call::built_width(ValueId value, int64_t axis, const Kernel& kernel) {
+  const int64_t size = width(value, axis);
   const int64_t stored = size == 0 || draft_->rests_on_statement(value) ? draft_->stored_width(kernel) : 0;
   if (stored > 0 && size > 0 && stored != size) {
     draft_->refute_statement_before(
         value, fmt::format("the stored weights of {} take {}, not {}", draft_->layer_name(), stored, size));
   }
-  if (stored > 0) size = stored;
-  if (size > 0 && rank > 0) draft_->settle(value, rank, axis, size);
-  return size;
+  return stored > 0 ? stored : size;
 }
 
 int64_t Call::axis_of(ValueId value, int64_t axis) const {

@@ -99,8 +99,7 @@ class Call {
   // 0 if it is not known.
   int64_t width(ValueId value, int64_t axis) const;
   // The width that the layer's weights were made for. The stored kernel decides where the configuration proves none.
-  // `rank` is the only one that the layer takes, or 0.
-  int64_t built_width(ValueId value, int64_t axis, const Kernel& kernel, size_t rank = 0);
+  int64_t built_width(ValueId value, int64_t axis, const Kernel& kernel);
   // Counted from the front. Throws Error outside the rank.
   int64_t axis_of(ValueId value, int64_t axis) const;
 

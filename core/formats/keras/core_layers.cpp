@@ -112,25 +112,37 @@ ValueIds flatten_layer(Call& call) {
   }
   const std::optional<Shape>& shape = call.draft().built(input).shape;
   if (shape && shape->size() == 1) return {call.step(Unsqueeze{{1}}, {input})};
-  return {call.step(Flatten{}, {input})};
+  const auto rule = [](const Flatten& flatten, Derivation& why) {
+    why.input(0).shape ? flatten.infer(why) : why.unknown_sizes(0, 2);
+  };
+  return {call.step(with_rule(Flatten{}, rule), {input})};
 }
 
 ValueIds reshape_layer(Call& call) {
   call("target_shape").required();
   ValueIds operands{call.input()};
   const Argument target = call.argument(call("target_shape").json(), operands);
-  return {call.step(Reshape{.target = target, .kept_axes = 1}, operands)};
+  const auto rule = [](const Reshape& reshape, Derivation& why) {
+    if (why.input(0).shape) return reshape.infer(why);
+    const Integers sizes = why.integers(reshape.target, "target_shape");
+    Output out = why.output();
+    out.add(Dim::unknown());
+    for (const int64_t size : sizes) out.add(size < 0 ? Dim::unknown() : Dim(size)).because("as target_shape states");
+  };
+  return {call.step(with_rule(Reshape{.target = target, .kept_axes = 1}, rule), operands)};
 }
 
 ValueIds permute_layer(Call& call) {
   call("dims").required();
   Integers order = call("dims").integers();
   order.insert(order.begin(), 0);
+  call.draft().settle_rank(call.input(), std::min(order.size(), kMaxRank));
   return {call.step(Transpose{order}, {call.input()})};
 }
 
 ValueIds repeat_vector_layer(Call& call) {
   const Argument repeats{1, call("n").count(), 1};
+  call.draft().settle_rank(call.input(), 2);
   return {call.step(Tile{repeats}, {call.step(Unsqueeze{{1}}, {call.input()})})};
 }
 

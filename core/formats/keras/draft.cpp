@@ -19,6 +19,18 @@ bool keeps_shape(const Operation& operation) {
   return operation.as<Map>() || operation.as<Cast>() || operation.as<Normalize>() || operation.as<AlongAxis>();
 }
 
+// With its unknown sizes filled in, if the stored weights that it may be all have one shape.
+Shape completed_shape(Shape shape, const std::vector<StoredWeight>& stored) {
+  const auto may_be = [](const Dim& size, int64_t number) { return size.constant().value_or(number) == number; };
+  const Integers* found = nullptr;
+  for (const StoredWeight& weight : stored) {
+    if (!std::ranges::equal(shape, weight.sizes, may_be)) continue;
+    if (found && *found != weight.sizes) return shape;
+    found = &weight.sizes;
+  }
+  return found ? shape_from(*found) : shape;
+}
+
 // The batch is left out, since layers are built for any.
 bool may_agree(const Shape& shape, const ShapeSpec& stored) {
   if (shape.size() != stored.size()) return false;
@@ -83,16 +95,15 @@ std::optional<std::string> Draft::refutation_of(Json entry) const {
   return evidence_.refutes_all ? std::optional<std::string>("several others in the file are wrong") : std::nullopt;
 }
 
-void Draft::settle(ValueId value, size_t rank, int64_t axis, int64_t size) {
+void Draft::settle_rank(ValueId value, size_t rank) {
   const ValueId output = origins_[value].code_output;
   if (output == kNoValue || origins_[output].code_layer == kNoLayer) return;
   if (built_[value].shape && built_[value].shape->size() != rank) return;
-  const size_t place = axis < 0 ? axis + rank : axis;
   std::vector<std::string> names;
   Shape shape;
   for (size_t i = 0; i < rank; ++i) {
-    names.push_back(i == place ? "width" : fmt::format("d{}", i));
-    shape.push_back(i == place ? Dim(size) : Dim::unknown());
+    names.push_back(fmt::format("d{}", i));
+    shape.push_back(Dim::unknown());
   }
   for (const ValueId each : {value, output}) {
     if (!built_[each].shape) built_[each].shape = shape;
@@ -103,11 +114,9 @@ void Draft::settle(ValueId value, size_t rank, int64_t axis, int64_t size) {
     std::ranges::replace(step.inputs, output, raw);
     std::ranges::replace(step.outputs, output, raw);
   }
-  builder_.add_step(layer,
-                    Pattern{.function = "width_of_later_weights",
-                            .signature = fmt::format("[{0}] -> [{0}]", join(names, ", ")),
-                            .constants = {{"width", {size}}}},
-                    {raw}, {output});
+  const Pattern ranked{.function = "rank_of_later_layer",
+                       .signature = fmt::format("[{0}] -> [{0}]", join(names, ", "))};
+  builder_.add_step(layer, ranked, {raw}, {output});
 }
 
 std::vector<StoredWeight> Draft::stored_weights() {
@@ -185,6 +194,7 @@ ValueId Draft::add_literal(Tensor tensor) {
 }
 
 ValueId Draft::add_weight(std::string_view name, Shape shape) {
+  if (!constant_sizes(shape)) shape = completed_shape(std::move(shape), stored_weights());
   const Tensor tensor{.type = ElementType::kFloat32, .shape = std::move(shape)};
   weights_.push_back(remember(builder_.add_constant(fmt::format("{}/{}", name_, name), tensor), tensor));
   return weights_.back();

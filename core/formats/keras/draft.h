@@ -47,8 +47,8 @@ class Draft {
   bool rests_on_statement(ValueId value) const { return origins_[value].statement != nullptr; }
   void refute_statement_before(ValueId value, std::string reason);
   std::optional<std::string> refutation_of(Json entry) const;
-  // A layer's weights fix the rank of the value and its size on one axis. If code made it, that is all that is known.
-  void settle(ValueId value, size_t rank, int64_t axis, int64_t size);
+  // A layer takes only this rank. If code made the value, its sizes can then be learned from what later layers require.
+  void settle_rank(ValueId value, size_t rank);
 
   // Of the open layer.
   const std::string& layer_name() const { return name_; }

@@ -67,8 +67,9 @@ ValueIds feature_columns_layer(Call& call) {
 // Beside the vocabulary it keeps candidates and their counts, in a table that is a fifth larger.
 ValueId dynamically_looked_up(Call& call, int64_t vocabulary_size) {
   const ValueId vocabulary = call.weight("vocabulary", {call("initial_vocabulary").required().items().size()});
-  const ValueId table = call.weight("vocabulary_table", {2, vocabulary_size * 6 / 5});
-  return call.typed(call.step(Map{"lookup"}, {call.input(), vocabulary, table}), ElementType::kInt64);
+  const ValueId keys = call.weight("vocabulary_table_keys", {vocabulary_size * 6 / 5});
+  const ValueId counts = call.weight("vocabulary_table_values", {vocabulary_size * 6 / 5});
+  return call.typed(call.step(Map{"lookup"}, {call.input(), vocabulary, keys, counts}), ElementType::kInt64);
 }
 
 // The stored input_dim counts the rows for words outside the vocabulary too.

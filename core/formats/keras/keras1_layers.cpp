@@ -32,7 +32,8 @@ ValueIds merge_by_mode(Call& call) {
 ValueIds highway_layer(Call& call) {
   call("init").required();
   const ValueId input = call.as_float(call.input());
-  const int64_t width = call.built_width(input, -1, {.sizes = {Kernel::kWidth, Kernel::kAnySize}}, 2);
+  call.draft().settle_rank(input, 2);
+  const int64_t width = call.built_width(input, -1, {.sizes = {Kernel::kWidth, Kernel::kAnySize}});
   if (width == 0) throw Untranslatable{};
   const Dense dense{.out_features = width, .in_features = width, .bias = call("bias").flag(true)};
   const ValueId transformed = activated(call, call.step(stored_projection(dense, {"W", "b"}), {input}));
@@ -46,7 +47,8 @@ ValueIds maxout_layer(Call& call) {
   const int64_t pieces = call("nb_feature").count();
   const int64_t units = call("output_dim").count();
   const ValueId input = call.as_float(call.input());
-  const int64_t width = call.built_width(input, -1, {.sizes = {pieces, Kernel::kWidth, units}}, 2);
+  call.draft().settle_rank(input, 2);
+  const int64_t width = call.built_width(input, -1, {.sizes = {pieces, Kernel::kWidth, units}});
   if (width == 0) throw Untranslatable{};
   ValueId result = call.step(Einsum{"ni,pio->npo"}, {input, call.weight("W", {pieces, width, units})});
   if (call("bias").flag(true)) result = call.step(Elementwise{"add"}, {result, call.weight("b", {pieces, units})});

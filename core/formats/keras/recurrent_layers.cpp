@@ -58,7 +58,8 @@ ValueIds run_recurrent(const Call& layer, Call& cell, Recurrent recurrent, Value
   const size_t count = states_per_direction(recurrent) * recurrent.directions;
   if (!states.empty() && states.size() != count) fail("it has {} states but is given {}", count, states.size());
   recurrent.state_count = states.size();
-  if (recurrent.in_features == 0) recurrent.in_features = cell.built_width(sequence, -1, kernel_of(cell, recurrent), 3);
+  cell.draft().settle_rank(sequence, 3);
+  if (recurrent.in_features == 0) recurrent.in_features = cell.built_width(sequence, -1, kernel_of(cell, recurrent));
   ValueIds operands{sequence};
   operands.insert(operands.end(), states.begin(), states.end());
   return cell.steps(stored_recurrent(cell, recurrent, stateful_batch(layer, sequence)), std::move(operands),

@@ -75,12 +75,11 @@ void infer_range(const Arange& range, Derivation& why) {
   if (!start || !limit || step.value_or(0) == 0 || std::ranges::none_of(why.operands(), is_single) ||
       why.input(0).type == ElementType::kFloat64 || (*step == std::floor(*step) && *start == std::floor(*start)))
     return range.infer(why);
-  const auto stride = static_cast<float>(*step);
-  const float count = std::ceil(static_cast<float>(*limit) / stride - static_cast<float>(*start) / stride);
+  const float count = std::ceil((static_cast<float>(*limit) - static_cast<float>(*start)) / static_cast<float>(*step));
   why.set_type(0, ElementType::kFloat32);
   why.output()
       .add(Scalar::real(std::max(count, 0.0F)).whole().value_or(Dim::unknown()))
-      .because("ceil(limit / step - start / step), in float32");
+      .because("ceil((limit - start) / step), in float32");
 }
 
 ValueIds range_operator(Call& call) {

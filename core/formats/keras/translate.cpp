@@ -115,6 +115,8 @@ ValueIds translate_known(Call& call) {
   if (!translation) throw Untranslatable{"the code of a custom layer is never run"};
   Call layer = call;
   layer.keep_first_argument();
+  if (layer.dimensions() > 0 && !layer.inputs().empty())
+    layer.draft().settle_rank(layer.input(), layer.dimensions() + (layer.class_name().starts_with("ConvLSTM") ? 3 : 2));
   const ValueIds outputs = translation(layer);
   apply_policy(call, outputs);
   return outputs;

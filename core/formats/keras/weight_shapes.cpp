@@ -130,10 +130,8 @@ int64_t built_channels(Call& call, ValueId input, const Convolution& convolution
   if (filtering == Filtering::kGates && is_keras1(call)) outputs /= 4;
   const Shape shape =
       KernelOrder(call, convolution).shape(shape_from(convolution.window.kernel), Kernel::kWidth, outputs);
-  // A ConvLSTM's frames stand after its time axis.
-  const size_t rank = call.dimensions() + (filtering == Filtering::kGates ? 3 : 2);
   return call.built_width(input, call.channels_first() ? -1 - std::ssize(convolution.window.kernel) : -1,
-                          {.sizes = constant_sizes(shape).value_or(Integers()), .groups = convolution.groups}, rank);
+                          {.sizes = constant_sizes(shape).value_or(Integers()), .groups = convolution.groups});
 }
 
 Shape unshared_sizes(const Call& call) {

@@ -1,9 +1,11 @@
 #include "core/formats/keras/weights_file.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "core/formats/keras/draft.h"
 #include "core/ops/source.h"
+#include "core/ops/specialized.h"
 #include "core/support/companion.h"
 #include "core/support/file.h"
 #include "core/support/zip.h"
@@ -27,6 +29,11 @@ std::optional<std::string_view> uncompressed_member(std::string_view archive, st
     return is_hdf5(contents) ? std::optional(contents) : std::nullopt;
   }
   return std::nullopt;
+}
+
+void count_as_weight(const Constant& constant, Derivation& why) {
+  constant.infer(why);
+  why.implied_weight("weight", why.shape(0));
 }
 
 }  // namespace
@@ -80,7 +87,8 @@ std::shared_ptr<const Model> model_of_weights(std::string_view bytes, const Read
     const size_t length = name.find('/') + 1;
     if (name.compare(length, length, name, 0, length) == 0) name.erase(0, length);
     const ValueId stored = builder.add_constant("", weight_tensor(weight.type, weight.sizes));
-    builder.add_step(builder.add_layer(name, "Weight", {stored}, {builder.add_value(name)}), Constant{});
+    builder.add_step(builder.add_layer(name, "Weight", {stored}, {builder.add_value(name)}),
+                     with_rule(Constant{}, count_as_weight));
   }
   if (builder.model().layers.empty()) fail("this Keras file holds neither layers nor weights");
   builder.warn(kNoLayer,

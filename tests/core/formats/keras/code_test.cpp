@@ -75,6 +75,23 @@ TEST(KerasCode, AStatedShapeThatTheFileContradictsIsDropped) {
   EXPECT_EQ(shape_named(unworkable, "code"), "?");
 }
 
+TEST(KerasCode, AWidthIsLearnedAcrossLayersWithoutWeights) {
+  const auto after_code = [](const std::string& layers) {
+    const std::string model = sequential_json("[null, 8, 8, 3]", layer_entry("Lambda", "code") + "," + layers + "," +
+                                                                     layer_entry("Dense", "y", R"("units": 2)"));
+    return infer_json(R"({"modelTopology": )" + model +
+                      R"(, "weightsManifest": [{"weights": [{"name": "y/kernel", "shape": [5, 2]}]}]})");
+  };
+  const Inference pooled = after_code(layer_entry("MaxPooling2D", "pool", R"("pool_size": 2)") + "," +
+                                      layer_entry("GlobalAveragePooling2D", "mean"));
+  EXPECT_EQ(shape_named(pooled, "code"), "?×?×?×5");
+  EXPECT_EQ(shape_named(pooled, "y"), "?×2");
+  const Inference flat = after_code(layer_entry("Flatten", "flat"));
+  EXPECT_EQ(shape_named(flat, "code"), "?");
+  EXPECT_EQ(shape_named(flat, "flat"), "?×5");
+  EXPECT_EQ(shape_named(after_code(layer_entry("Reshape", "r", R"("target_shape": [3, -1])")), "r"), "?×3×5");
+}
+
 TEST(KerasCode, ACustomLayerHasTheWeightsThatTheFileLists) {
   const std::string model =
       sequential_json("[null, 4]", layer_entry("Mine", "mine") + "," + layer_entry("Dense", "y", R"("units": 2)"));
