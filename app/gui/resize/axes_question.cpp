@@ -11,7 +11,7 @@ namespace shapescope::gui::resizing {
 void draw_axes_question(Desk& desk) {
   const AxesQuestion* question = desk.bench.question();
   if (question == nullptr) return;
-  const ui::Dialog dialog("Which axis holds the channels?", {460, 204});
+  const ui::Dialog dialog("Which axis holds the channels?", {480, 172});
   ui::paragraph(fmt::format("{} has the shape ({}), which can be read in two ways.", question->name,
                             fmt::join(question->shape, ", ")));
   std::optional<ChannelOrder> answer;

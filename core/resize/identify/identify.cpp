@@ -29,7 +29,7 @@ struct Candidate {
   Score score;
 
   int assumptions() const {
-    return (scale ? 1 : 0) + (score.saving.empty() ? 0 : 1) + (in_float32 ? 1 : 0) + (orientation ? 2 : 0) +
+    return (scale ? 1 : 0) + (score.saving.empty() ? 0 : 1) + (in_float32 ? 1 : 0) + (orientation ? 1 : 0) +
            (skip_undefined ? 4 : 0);
   }
 };
@@ -121,7 +121,13 @@ class Search {
     } else {
       candidate.score = full_score(std::move(*plan));
     }
+    if (candidate.preset->policy.scales_to_unit && is_integer(from_.type)) credit_own_division(candidate.score.saving);
     compared_.push_back(candidate);
+  }
+
+  // For a library that brings integers to 0..1, that is no further step, but undoing it is.
+  void credit_own_division(std::string& saving) const {
+    saving = evidence_.divisor != 1 ? "" : "scaled back from 0..1" + (saving.empty() ? "" : " and " + saving);
   }
 
   // Many presets come down to one plan.
@@ -218,10 +224,12 @@ std::vector<Match> rank_presets(const StoredFile& source, const Image& resized, 
 
 // No preset matches a lossy file, but enlarging one falls much further short than shrinking its source does.
 bool suggests_swap(const Match& forward, const Match& backward) {
+  constexpr double kUnrelatedDecibels = 25;
   constexpr double kPoorDecibels = 35;
   constexpr double kClearDecibels = 5;
   if (backward.close) return true;
-  return forward.psnr < kPoorDecibels && backward.psnr > forward.psnr.value_or(0) + kClearDecibels;
+  return forward.psnr < kPoorDecibels &&
+         backward.psnr > std::max(forward.psnr.value_or(0) + kClearDecibels, kUnrelatedDecibels);
 }
 
 constexpr size_t kClosestPresets = 12;

@@ -53,6 +53,20 @@ TEST(ResizeIdentify, SamplesRowsOfALargeImageAndStillSeesOneWrongValue) {
   EXPECT_DOUBLE_EQ(best.differing, 1.0 / (17 * 60));
 }
 
+TEST(ResizeIdentify, CreditsOpenCvWithWhatItsIppBuildShares) {
+  const Image source = noise({{23, 17}, 3});
+  const std::vector<Match> matches = identify(source, resized(source, "opencv:cubic:ipp", Size{14, 11}));
+  EXPECT_EQ(matches.front().preset, "opencv:cubic:ipp");
+  EXPECT_TRUE(match_named(matches, "torch:bicubic").exact);
+}
+
+TEST(ResizeIdentify, KnowsWhichLibraryDividesBy255Itself) {
+  const Image source = noise({{23, 17}});
+  const Match best = identify(source, resized(source, "skimage:linear", Size{9, 7})).front();
+  EXPECT_EQ(best.preset, "skimage:linear");
+  EXPECT_EQ(best.note, "");
+}
+
 TEST(ResizeIdentify, RefusesOtherChannels) { EXPECT_THROW(identify(noise({{4, 4}, 3}), noise({{2, 2}, 1})), Error); }
 
 }  // namespace
