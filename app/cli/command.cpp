@@ -57,6 +57,13 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
     for (const option& known : table) {
       if (known.val == code) arguments.options.emplace_back(known.name, optarg != nullptr ? optarg : "");
     }
+    if (code >= kFirstLongCode && command.options[code - kFirstLongCode - 1].takes_pair && optind < argc) {
+      std::string& value = arguments.options.back().second;
+      if (parse_integer(value.substr(0, value.size() - (value.ends_with(',') ? 1 : 0))) &&
+          parse_integer(argv[optind])) {
+        value += fmt::format(" {}", argv[optind++]);
+      }
+    }
   }
   arguments.operands.insert(arguments.operands.end(), argv.begin() + optind, argv.end());
 

@@ -21,6 +21,7 @@ struct Option {
   std::string help;
   char letter = 0;
   std::vector<std::string> (*choices)() = nullptr;  // for shell completion, where the value is one of a list
+  bool takes_pair = false;                          // two numbers may come as two words: --size 224 224
 };
 
 struct Arguments {
