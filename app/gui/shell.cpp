@@ -10,14 +10,6 @@
 #include "core/support/text.h"
 
 namespace shapescope::gui {
-namespace {
-
-bool is_image_path(const std::string& path) {
-  const std::optional<std::string> start = read_file_part(path, 0, 32);
-  return start && looks_like_image(*start);
-}
-
-}  // namespace
 
 Shell::Shell(Host& host, const cli::Arguments& arguments) : host_(host), descriptions_(all_tabs()) {
   for (const TabDescription& description : descriptions_) tabs_.push_back(description.create(host, arguments));
@@ -74,7 +66,7 @@ void Shell::apply(const Request& request) {
 void Shell::open_files(const OpenFiles& files) {
   std::vector<Source> models;
   for (const std::string& path : files.paths) {
-    is_image_path(path) ? host_.send(OpenImage{{path}}) : models.push_back({path});
+    is_image_file(path) ? host_.send(OpenImage{{path}}) : models.push_back({path});
   }
   for (const Source& model : models)
     host_.send(OpenModel{model, models.size() == 1 ? files.dropped_at_x : std::nullopt, models.size() == 2});
