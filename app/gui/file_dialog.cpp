@@ -21,10 +21,11 @@ std::string home_folder() {
   return home != nullptr ? home : "/";
 }
 
-// A Core ML package is a folder that opens like a file.
+// A Core ML package and an unzipped Keras model are folders that open like files.
 bool is_plain_folder(const fs::path& path) {
   std::error_code error;
-  return fs::is_directory(path, error) && extension_of(file_name_of(path.string())) != ".mlpackage";
+  return fs::is_directory(path, error) &&
+         !is_one_of(extension_of(file_name_of(path.string())), {".mlpackage", ".keras"});
 }
 
 }  // namespace

@@ -18,6 +18,12 @@ def add_cases() -> None:
     case("FULLY_CONNECTED", x(3, 4), x(5, 4), options="FullyConnected")
     case("FULLY_CONNECTED", x(2, 3, 4), x(5, 4), options="FullyConnected", keepNumDims=True)
     case("SCATTER_ND", x(2, 1, dtype="int32"), x(2, 3), k([5, 3]))
+    case("SELECT", x(2, 3, dtype="bool"), x(2, 1), x(2, 3), varied=False)
+    case("REVERSE_SEQUENCE", x(3, 2, 4), k([1, 1]), options="ReverseSequence", seqDim=0, batchDim=1)
+    case("EMBEDDING_LOOKUP", x(2, 4, dtype="int32"), w(7, 3), varied=False)
+    case("RESIZE_BILINEAR", x(1, 4, 3), k([8, 6]), options="ResizeBilinear", varied=False)
+    strides = {"strideD": 1, "strideH": 1, "strideW": 1}
+    case("CONV_3D", x(1, 2, 2, 2, 6), w(1, 1, 1, 3, 4), options="Conv3D", varied=False, **strides)
 
     for padding, height, width in ((SAME, 6, 8), (VALID, 5, 7)):
         window = {"padding": padding, "strideH": 2, "strideW": 2}

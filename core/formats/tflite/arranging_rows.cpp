@@ -103,7 +103,10 @@ void read_gather(const Node& node) {
 
 void read_gather_nd(const Node& node) { node.emit(GatherNd{}); }
 
-void read_embedding(const Node& node) { node.emit(Gather{}, node.pick({1, 0})); }
+void read_embedding(const Node& node) {
+  node.demand("[_], [_, _, ...]");
+  node.emit(Gather{}, node.pick({1, 0}));
+}
 
 void read_sparse_embedding(const Node& node) {
   node.emit(ScatterInto{"sparse_embedding", true}, node.pick({4, 2, 0, 1, 3}));

@@ -7,6 +7,7 @@
 #include "core/ops/elementwise.h"
 #include "core/ops/pattern.h"
 #include "core/ops/reduce.h"
+#include "core/support/limits.h"
 
 namespace shapescope::tflite {
 
@@ -46,6 +47,9 @@ void read_select(const Node& node) {
     node.emit(Pattern{
         .function = "select_rows", .signature = "[n], [n, ...], [n, ...] -> [n, ...]", .group = Family::kArithmetic});
   } else {
+    // Unlike SELECT_V2, it stretches nothing but a scalar.
+    const bool alike = rank_of(0) > 0 && rank_of(0) == rank_of(1) && rank_of(1) == rank_of(2);
+    if (alike) node.demand("[...], [...], [...]");
     node.emit(Elementwise{"where"});
   }
 }
@@ -80,6 +84,10 @@ void read_along_axis(const Node& node) {
 }
 
 void read_reverse_sequence(const Node& node) {
+  std::string before_batch;
+  for (int64_t axis = 0; axis < std::min<int64_t>(node.options.integer("batch_dim"), kMaxRank); ++axis)
+    before_batch += "_, ";
+  node.demand(fmt::format("[{}batch, ...], [batch]", before_batch));
   node.emit(AlongAxis{"reverse_sequence", {node.options.integer("seq_dim")}});
 }
 

@@ -45,6 +45,7 @@ void read_depthwise(const Node& node) {
 }
 
 void read_conv_3d(const Node& node) {
+  node.demand("[_, _, _, _, channels], [_, _, _, channels, _]");
   const ValueId weights = node.inner(Transpose{{4, 0, 1, 2, 3}}, node.pick({1}));
   node.emit_activated(convolution_of(node, 3), {node.input(0), weights, node.input(2)});
 }
@@ -75,6 +76,7 @@ void read_pool(const Node& node) {
 }
 
 void read_resize(const Node& node) {
+  node.demand("[_, _, _, _], [2]");
   const bool corners = node.options.flag("align_corners");
   const bool centres = node.options.flag("half_pixel_centers");
   const bool nearest = node.function == "nearest";

@@ -1,6 +1,7 @@
 #include "core/formats/tflite/node.h"
 
 #include "core/ops/elementwise.h"
+#include "core/ops/pattern.h"
 #include "core/support/text.h"
 
 namespace shapescope::tflite {
@@ -59,6 +60,10 @@ std::string Node::custom_text(std::string_view name) const {
 }
 
 std::optional<int64_t> Node::custom_integer(std::string_view name) const { return parse_integer(custom_text(name)); }
+
+void Node::demand(std::string_view shapes) const {
+  builder.layer(layer).input_check = Pattern{.signature = fmt::format("{} -> _", shapes)};
+}
 
 void Node::emit(Operation operation, ValueIds operands) const {
   builder.add_step(layer, std::move(operation), std::move(operands), outputs);

@@ -43,6 +43,8 @@ struct Node {
   std::string custom_text(std::string_view name) const;
   std::optional<int64_t> custom_integer(std::string_view name) const;
 
+  // What the kernel demands of its inputs beyond the shared operation, as the left side of a Pattern's signature.
+  void demand(std::string_view shapes) const;
   // The layer's last step.
   void emit(Operation operation) const { emit(std::move(operation), inputs); }
   void emit(Operation operation, ValueIds operands) const;
