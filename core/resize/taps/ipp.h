@@ -4,8 +4,7 @@
 #include "core/resize/taps/weights.h"
 
 // Intel IPP's linear and cubic resize, as OpenCV's x86 wheels call it. IPP is closed, so all of this was measured:
-// the weights from impulses, and the order of each sum from values that lie next to a tie. IPP 2026.1 gives the same
-// results with AVX2 as with AVX-512.
+// the weights from impulses, and the order of each sum from values that lie next to a tie. This is IPP 2026.1.
 namespace shapescope::resize {
 
 // Otherwise the policy's own rules hold.
