@@ -91,7 +91,7 @@ resize::Size parse_size(std::string_view text) {
 }
 
 std::vector<Option> resize_target_options() {
-  return {{"size", "WxH", "The result's width and height"},
+  return {{"size", "WxH", "The result's width and height", 0, nullptr, true},
           {"scale", "SX[,SY]", "The factor for both axes, or for the width and the height"}};
 }
 

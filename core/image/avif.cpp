@@ -95,9 +95,9 @@ Image decode_avif(std::string_view bytes, ImageDetails& details) {
   rgb.rowBytes = static_cast<uint32_t>(image.row_bytes());
   require(SHAPESCOPE_AVIF(avifImageYUVToRGB)(&frame, &rgb));
   if (depth > 8) details.note = fmt::format("its {}-bit values were read as uint8, as Pillow does", depth);
+  note_exif_block({reinterpret_cast<const char*>(frame.exif.data), frame.exif.size}, details);
+  if (details.orientation != avif_orientation(frame)) details.orientation_in_exif = false;
   details.orientation = avif_orientation(frame);
-  details.orientation_in_exif =
-      exif_orientation({reinterpret_cast<const char*>(frame.exif.data), frame.exif.size}) == details.orientation;
   if (frame.yuvFormat == AVIF_PIXEL_FORMAT_YUV400 && !alpha) return with_channels(image, std::array{0});
   return image;
 }

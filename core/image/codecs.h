@@ -20,6 +20,9 @@ uint32_t header_number(std::string_view bytes, size_t at, size_t size, bool big_
 // 1 to 8, from an EXIF block with or without its "Exif" prefix; 1 if it gives none.
 int exif_orientation(std::string_view block);
 
+// For the formats whose EXIF block should have no prefix: all but JPEG.
+void note_exif_block(std::string_view block, ImageDetails& details);
+
 Image decode_npy(std::string_view bytes, ImageDetails& details, const ImageReadOptions& options);
 Image decode_png(std::string_view bytes, ImageDetails& details);
 Image decode_bmp(std::string_view bytes);

@@ -21,4 +21,9 @@ int exif_orientation(std::string_view block) {
   return 1;
 }
 
+void note_exif_block(std::string_view block, ImageDetails& details) {
+  details.orientation = exif_orientation(block);
+  details.orientation_in_exif = !block.starts_with("Exif");
+}
+
 }  // namespace shapescope::codec

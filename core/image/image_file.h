@@ -24,8 +24,9 @@ struct ImageDetails {
   bool channel_axis = false;  // an .npy array that has one, even with C = 1
   ArrayOrder order;           // of an .npy array
   ImageFormat format = ImageFormat::kNone;
-  int orientation = 1;              // of the stored pixels, 1 to 8 as in EXIF
-  bool orientation_in_exif = true;  // false for an AVIF file that states it only in its own boxes
+  int orientation = 1;  // of the stored pixels, 1 to 8 as in EXIF
+  // False where only an AVIF file's own boxes state it, or the block has JPEG's prefix in another format.
+  bool orientation_in_exif = true;
 
   bool stored_upright() const { return orientation == 1; }
 };

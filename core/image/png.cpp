@@ -94,7 +94,7 @@ bool read_png_chunks(std::string_view bytes, uint64_t data_limit, ImageDetails& 
       fail("the PNG image is damaged: a checksum is wrong");
     }
     transparent |= chunk.starts_with("tRNS");
-    if (chunk.starts_with("eXIf")) details.orientation = exif_orientation(chunk.substr(4));
+    if (chunk.starts_with("eXIf")) note_exif_block(chunk.substr(4), details);
     if (may_explode && chunk.starts_with("IDAT")) inflated.add(chunk.substr(4), data_limit);
     at += size + 12;
   }

@@ -30,7 +30,7 @@ Image decode_webp(std::string_view bytes, ImageDetails& details) {
   }
   WebPChunkIterator exif{};
   if (WebPDemuxGetChunk(WebPAnimDecoderGetDemuxer(decoder.get()), "EXIF", 1, &exif) != 0) {
-    details.orientation = exif_orientation({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size});
+    note_exif_block({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size}, details);
   }
   return image;
 }

@@ -61,7 +61,9 @@ void orient_for_policy(StoredImage& source, const resize::Policy& policy, const 
 // PyTorch and TensorFlow write such a pair with the height first.
 void tell_order_of_pair(const Arguments& arguments, const resize::Target& target, const Console& console) {
   const auto* size = std::get_if<resize::Size>(&target);
-  if (size == nullptr || size->width == size->height || !mentions(*arguments.value("size"), ",")) return;
+  if (size == nullptr || size->width == size->height ||
+      arguments.value("size")->find_first_of(", ") == std::string::npos)
+    return;
   tell_note(console, fmt::format("--size was read as {} wide and {} high", size->width, size->height));
 }
 

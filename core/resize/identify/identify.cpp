@@ -29,7 +29,10 @@ struct Candidate {
   Score score;
 
   int assumptions() const {
-    return (scale ? 1 : 0) + (score.saving.empty() ? 0 : 1) + (in_float32 ? 1 : 0) + (orientation ? 1 : 0) +
+    // A library that refuses integers needs that conversion as much as one that is given it by choice.
+    const bool converted =
+        in_float32 || (!score.saving.empty() && preset->policy.result_type == ResultType::kFloat32ForIntegers);
+    return (scale ? 1 : 0) + (score.saving.empty() ? 0 : 1) + (converted ? 1 : 0) + (orientation ? 1 : 0) +
            (skip_undefined ? 4 : 0);
   }
 };

@@ -34,6 +34,8 @@ TEST_F(ImageInput, SizesAndScalesAreReadAsPeopleTypeThem) {
     EXPECT_EQ(resize(fixture("grey.png"), {"--size", size}).status, 0) << size;
     EXPECT_TRUE(has_shape("(5, 7)")) << size;
   }
+  EXPECT_TRUE(contains(resize(fixture("grey.png"), {"--size", "8", "4"}).err, "8 wide and 4 high"));
+  EXPECT_TRUE(has_shape("(4, 8)"));
   for (const char* size : {"7,5,3", "7.5x5", "-7x5", "x", ""}) {
     EXPECT_TRUE(contains(resize(fixture("grey.png"), {"--size", size}).err, "such as 640x480")) << size;
   }

@@ -82,6 +82,17 @@ TEST(ImageFile, GoesByContentNotByName) {
       contains(error_of([&] { read_image(folder.write("notes.png", "hello")); }), "notes.png: it is not a PNG"));
 }
 
+TEST(ImageFile, TellsAnExifBlockWithAStrayPrefixFromAPlainOne) {
+  std::string bytes = file_contents(image_fixture("turned.png"));
+  ImageDetails details;
+  decode_image(bytes, &details);
+  EXPECT_TRUE(details.orientation == 6 && details.orientation_in_exif);
+  const size_t chunk = bytes.find("eXIf");
+  bytes[chunk - 1] += 6;
+  decode_image(bytes.insert(chunk + 4, "Exif\0\0", 6), &details);
+  EXPECT_TRUE(details.orientation == 6 && !details.orientation_in_exif);
+}
+
 TEST(ImageFile, NamesAGitLfsPointer) {
   const test::ScratchFolder folder;
   const std::string pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n";

@@ -182,8 +182,8 @@ TEST(ResizeTab, SaysWhenNothingMatchesAndKeepsItsImageAfterBadInput) {
   EXPECT_TRUE(app.shows("cut.png", "Messages"));
   EXPECT_TRUE(app.shows("camera.png", "Source"));
 
-  app.fill("Policy", "pillow:linear");
-  EXPECT_TRUE(app.shows("pillow has no method 'linear'", "Messages"));
+  app.fill("Policy", "pillow:sharp");
+  EXPECT_TRUE(app.shows("pillow has no method 'sharp'", "Messages"));
   app.click("Scale", "Controls");
   app.fill("Scale x", "9e5");
   EXPECT_TRUE(app.shows("limit", "Pane 2"));
