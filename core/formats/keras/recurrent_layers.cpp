@@ -87,7 +87,13 @@ ValueIds run_cells(Call& call, const std::vector<Json>& cells, ValueId sequence,
   for (size_t i = 0; i < cells.size(); ++i) {
     Call cell = call.wrapped(cells[i], {});
     Recurrent recurrent = recurrent_of(cell);
-    if (i > 0) recurrent.in_features = call.width(outputs[0], -1);
+    if (i > 0) {
+      recurrent.in_features = call.width(outputs[0], -1);
+    } else if (cells.size() > 1) {
+      Kernel kernel = kernel_of(cell, recurrent);
+      kernel.part = name_of_entry(cells[0]);
+      recurrent.in_features = call.built_width(sequence, -1, kernel);
+    }
     const bool last = i + 1 == cells.size();
     set_axes(call, recurrent, gives_sequence || !last);
     const size_t taken = last ? unused.size() : std::min(unused.size(), states_per_direction(recurrent));

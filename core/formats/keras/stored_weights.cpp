@@ -33,6 +33,8 @@ std::vector<std::string_view> owners_in(std::string_view path) {
   std::vector<std::string_view> owners = split(path, '/');
   const std::string_view name = last_part_of(path);
   owners.pop_back();
+  // A layer's name may hold slashes, as in DenseNet.
+  if (owners.size() > 1) owners.push_back(path.substr(0, path.rfind('/')));
   for (const std::string_view ending : kKeras1Endings) {
     if (name.ends_with(ending)) owners.push_back(name.substr(0, name.size() - ending.size()));
   }

@@ -23,7 +23,7 @@ struct Kernel {
 
   Integers sizes;
   int64_t groups = 1;     // each of which has the width that the weight shows
-  std::string_view part;  // of a layer with several inputs: "query"
+  std::string_view part;  // of a layer with several kernels: "query", or the name of a cell
 };
 
 // The shapes of the weights in a file. They are listed when first asked for, which most models never do.
