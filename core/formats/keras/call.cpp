@@ -159,6 +159,7 @@ Call Call::with_node(Node node) const {
 }
 
 void Call::keep_first_argument() {
+  if (inputs_.size() == 1 && node_.arguments.size() == 1 && node_.arguments[0].reference()) return;
   if (!node_.arguments.empty()) inputs_ = operands(node_.arguments[0]);
   if (inputs_.empty()) inputs_ = operands((*this)("inputs|x|sequences|data").json());
 }

@@ -243,7 +243,7 @@ class NetworkReader {
       for (ValueId& output : outputs) output = unfold_time(call, output, sequence);
     } else {
       draft_.begin_layer(name, &place);
-      outputs = translate(call);
+      outputs = translate(call, read);
     }
     const LayerId id = draft_.end_layer(op_of(call), std::move(read), outputs);
     if (draft_.asked().wanted() && !is_model(entry) && !distributes_model(entry))

@@ -113,21 +113,20 @@ ValueIds translate_known(Call& call) {
   }
   const Translation translation = find_layer_translation(call);
   if (!translation) throw Untranslatable{"the code of a custom layer is never run"};
-  Call layer = call;
-  layer.keep_first_argument();
-  if (layer.dimensions() > 0 && !layer.inputs().empty())
-    layer.draft().settle_rank(layer.input(), layer.dimensions() + (layer.class_name().starts_with("ConvLSTM") ? 3 : 2));
-  const ValueIds outputs = translation(layer);
+  call.keep_first_argument();
+  if (const size_t count = call.dimensions(); count > 0 && !call.inputs().empty())
+    call.draft().settle_rank(call.input(), count + (call.class_name().starts_with("ConvLSTM") ? 3 : 2));
+  const ValueIds outputs = translation(call);
   apply_policy(call, outputs);
   return outputs;
 }
 
 }  // namespace
 
-ValueIds translate(Call& call) {
+ValueIds translate(Call& call, const ValueIds& tensors) {
   const auto instead = [&](Operation operation) {
     call.draft().discard_steps();
-    return call.steps(std::move(operation), call.all_tensors(), call.node().outputs_used);
+    return call.steps(std::move(operation), tensors, call.node().outputs_used);
   };
   try {
     ValueIds outputs = translate_known(call);

@@ -40,8 +40,8 @@ std::span<const Row> network_operators();
 std::span<const Row> image_operators();
 std::span<const Row> loss_operators();
 
-// A layer that is not known, or that cannot work, gets a step that says so.
-ValueIds translate(Call& call);
+// A layer that is not known, or that cannot work, gets a step that says so. `tensors` are all that it is given.
+ValueIds translate(Call& call, const ValueIds& tensors);
 // The layer that a wrapper holds. Throws Untranslatable and Error.
 ValueIds translate_wrapped(Call& call, Json entry, ValueIds inputs);
 
