@@ -14,9 +14,7 @@ namespace {
 
 void rewriting_op(ProgramOperation& op) {
   ValueIds operands{op.operand("x")};
-  for (const std::string_view name : {"lengths", "update", "begin", "end"}) {
-    if (op.has(name)) operands.push_back(op.operand(name));
-  }
+  if (op.has("lengths")) operands.push_back(op.operand("lengths"));
   op.finish(shape_keeper(op.function(), Family::kIndexing), operands);
 }
 
@@ -148,15 +146,29 @@ void batch_shuffle_op(ProgramOperation& op) {
   op.finish(shuffle, operands);
 }
 
+// Computed positions are added to `operands`, which start with x.
+Slice slice_by_index(ProgramOperation& op, ValueIds& operands) {
+  return {.starts = op.argument("begin", operands),
+          .ends = op.argument("end", operands),
+          .steps = op.argument("stride", operands),
+          .open_starts = as_mask(op.integers("begin_mask")),
+          .open_ends = as_mask(op.integers("end_mask")),
+          .single_cells = as_mask(op.integers("squeeze_mask"))};
+}
+
 void slice_by_index_op(ProgramOperation& op) {
   ValueIds operands{op.operand("x")};
-  const Slice slice{.starts = op.argument("begin", operands),
-                    .ends = op.argument("end", operands),
-                    .steps = op.argument("stride", operands),
-                    .open_starts = as_mask(op.integers("begin_mask")),
-                    .open_ends = as_mask(op.integers("end_mask")),
-                    .single_cells = as_mask(op.integers("squeeze_mask"))};
+  const Slice slice = slice_by_index(op, operands);
   op.finish(slice, operands);
+}
+
+// The update has the shape of the slice that it replaces, as when a step is written into a cache.
+void slice_update_op(ProgramOperation& op) {
+  ValueIds operands{op.operand("x")};
+  const ValueId update = op.operand("update");
+  const Slice slice = slice_by_index(op, operands);
+  op.finish(Pattern{"slice_update", "[...a], [...b], [...b] -> [...a]", {}, Family::kIndexing},
+            {operands[0], update, op.step(slice, operands)});
 }
 
 void slice_by_size_op(ProgramOperation& op) {
@@ -219,7 +231,7 @@ constexpr auto kShapingOperations = std::to_array<OperationRow>({
     {"shape", shape_op},
     {"slice_by_index", slice_by_index_op},
     {"slice_by_size", slice_by_size_op},
-    {"slice_update", rewriting_op, "slice_update"},
+    {"slice_update", slice_update_op},
     {"sliding_windows", sliding_windows_op},
     {"space_to_batch", batch_shuffle_op},
     {"space_to_depth", block_shuffle_op},

@@ -215,7 +215,6 @@ constexpr auto kFlexRows = std::to_array<OperatorRow>({
     {0, "TensorScatterMax", read_flex_scatter, "max"},
     {0, "TensorScatterMin", read_flex_scatter, "min"},
     {0, "TensorScatterUpdate", read_flex_scatter, "none"},
-    {0, "TensorStridedSliceUpdate", read_flex_signature, "[...] -> [...]"},
     {0, "Transpose", read_flex_transpose},
 });
 

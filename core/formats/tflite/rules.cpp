@@ -111,8 +111,9 @@ void TransposedFits::infer(Derivation& why) const {
   if (stated.size() != rank) why.fail("the output shape lists {} axes, not {}", stated.size(), rank);
   for (size_t axis = 0; axis < rank; ++axis) {
     const Dim size = stated[axis].whole().value_or(Dim::unknown());
-    if (!size.is_known() || !image[axis].is_known()) continue;
-    if (axis == 0) {
+    if (!size.is_known()) {
+      if (stated[axis].has_value()) why.leave_unchecked(Unchecked::Cause::kUnknownSize);
+    } else if (axis == 0) {
       why.require({0, axis}, equal(image[0], size), "the stated output has a batch of {}, but the input is {}", size,
                   image);
     } else if (axis + 1 == rank) {
@@ -135,7 +136,7 @@ void StrictRange::infer(Derivation& why) const {
   if (!step || *step == 0) return Arange{}.infer(why);
   const bool numbers = start.number() && limit.number();
   Condition heads_for_limit{.always = !numbers || (*limit.number() - *start.number()) * *step >= 0};
-  if (!numbers && start.whole() && limit.whole() && (*limit.whole() - *start.whole()).is_known()) {
+  if (!numbers && start.whole() && limit.whole()) {
     heads_for_limit = *step > 0 ? at_least(*limit.whole(), *start.whole()) : at_most(*limit.whole(), *start.whole());
   }
   why.require(heads_for_limit, "steps of {} lead from {} away from the limit {}", *step, to_string(start),

@@ -44,7 +44,10 @@ void fit_to_stated(Derivation& why, std::optional<Shape>& shape, const std::opti
   for (size_t axis = 0; axis < shape->size(); ++axis) {
     const Dim& size = (*stated)[axis];
     if (!size.is_known()) continue;
-    if (!(*shape)[axis].is_known()) (*shape)[axis] = size;
+    if (!(*shape)[axis].is_known()) {
+      why.leave_unchecked(Unchecked::Cause::kUnknownSize);
+      (*shape)[axis] = size;
+    }
     why.require(equal((*shape)[axis], size), "an item is {}, but the list is for items of {}", *shape, *stated);
   }
 }
@@ -74,8 +77,8 @@ std::optional<Dim> last_position(Derivation& why, size_t operand) {
 
 void require_within_list(Derivation& why, size_t operand, const Dim& length) {
   const std::optional<Dim> last = last_position(why, operand);
-  if (last && length.is_known())
-    why.require(at_most(*last, length - 1), "there is no item {} in a list of {}", *last, length);
+  if (!last || !length.is_known()) return why.leave_unchecked(Unchecked::Cause::kIndices);
+  why.require(at_most(*last, length - 1), "there is no item {} in a list of {}", *last, length);
 }
 
 }  // namespace
@@ -120,12 +123,15 @@ void ReadList::infer(Derivation& why) const {
   if (gives == Gives::kItem || gives == Gives::kGathered) require_within_list(why, positions, list.length);
   if (!item || (gives == Gives::kJoined && item->empty())) throw TooLittleKnown{};
 
+  // Items that are put together must agree.
+  if (gives != Gives::kItem && !std::ranges::all_of(*item, &Dim::is_known))
+    why.leave_unchecked(Unchecked::Cause::kUnknownSize);
   Output out = why.output();
   if (gives == Gives::kGathered) {
     why.shape(positions, 1);
     out.keep(positions, 0);
   } else if (gives == Gives::kStacked) {
-    if (length >= 0 && list.length.is_known())
+    if (length >= 0)
       why.require(equal(list.length, length), "it stacks {} items, but the list has {}", length, list.length);
     out.add(length >= 0 ? Dim(length) : list.length).because("the list's length");
   } else if (gives == Gives::kJoined) {

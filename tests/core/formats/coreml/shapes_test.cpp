@@ -78,6 +78,12 @@ TEST(CoreMlProgram, TakesEmptyAxesNegativeStartsAndScatteredSizes) {
     EXPECT_EQ(shape_named(inference, fmt::format("filled_{}", i)), fmt::format("1×{}×10×12", channels[i])) << i;
 }
 
+TEST(CoreMlProgram, AnUpdateMustFillItsSlice) {
+  const Inference inference = infer_bound(coreml_fixture("ios18.mlpackage"), {"x=1,4,9,12"});
+  EXPECT_TRUE(inference.has_error());
+  EXPECT_TRUE(contains(all_messages(inference), "slice_update")) << all_messages(inference);
+}
+
 TEST(CoreMlNetwork, KeepsWhatEachLayerComputes) {
   const auto model = coreml_fixture("image_layers.mlmodel");
   const auto convolution = step_of<Convolution>(*model, "valid");
