@@ -108,8 +108,8 @@ void add_arithmetic_fields(const Policy& policy, FieldList& list) {
                  {"stays, as far as the type allows", "is clipped to the source's range"});
   list.add_quirk("Backend", &Policy::backend,
                  {"none",
-                  "Intel IPP's float32 sums, for 1, 3 or 4 channels (but not linear uint8); with 16-bit pixels or a "
-                  "scale that rounds the size, rare values are off by 1"});
+                  "Intel IPP, for 1, 3 or 4 channels; rare values are off by 1 without AVX-512, on 16-bit pixels, or "
+                  "at a scale that rounds the size"});
   list.add_quirk("uint8 arithmetic", &Policy::fixed_point,
                  {"floating point", "22-bit weights, rounded after each axis", "int16 weights, rounded after each axis",
                   "weights as wide as the element, rounded once", "11-bit weights, rounded once",

@@ -91,7 +91,9 @@ def time_case(program: str, library: str, method: str, case: tuple[Size, Size], 
         command += ["--preset", f"{library}:{method}", "--size", "{}x{}".format(*size)]
         seconds = measure(command, call, rounds)
         theirs = call()[0].permute(1, 2, 0) if library == "torch" else call()
-        if not np.array_equal(np.load(f"{folder}/out.npy"), np.asarray(theirs)):
+        error = np.abs(np.load(f"{folder}/out.npy").astype(np.int16) - np.asarray(theirs))
+        # IPP's last bit depends on the processor.
+        if error.max() > (1 if method.endswith(":ipp") else 0):
             sys.exit(f"{library}:{method} gives other pixels than the installed library for {case}")
     return seconds
 

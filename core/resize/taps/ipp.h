@@ -4,7 +4,8 @@
 #include "core/resize/taps/weights.h"
 
 // Intel IPP's linear and cubic resize, as OpenCV's x86 wheels call it. IPP is closed, so all of this was measured:
-// the weights from impulses, and the order of each sum from values that lie next to a tie. This is IPP 2026.1.
+// the weights from impulses, and the order of each sum from values that lie next to a tie. This is IPP 2026.1 with
+// AVX-512.
 namespace shapescope::resize {
 
 // Otherwise the policy's own rules hold.
