@@ -85,11 +85,23 @@ void spread(Derivation& why, Output& out, At source, const Convolution& op, size
   const Dim full = (size - 1) * span.stride + (kernel - 1) * span.dilation + 1 + extra;
   const Dim padding = Dim(span.pad_before) + span.pad_after;
   const bool same = op.window.padding != Padding::kExplicit;
+  if (op.reversible)
+    why.require(at_most(extra, span.stride - 1), "the output padding is {}, but must be below the stride, {}", extra,
+                span.stride);
   if (wanted) {
     out.add(*wanted, "the stated output size");
+    if (op.reversible) {
+      const Dim most = full - extra + span.stride - 1;
+      why.require(source, at_most(out.shape().back(), most),
+                  "the stated output size is {}, but axis {} of {} gives at most {}", out.shape().back(), source.axis,
+                  why.shape(0), most);
+    }
   } else if (same) {
+    if (op.reversible) why.require(source, at_least(size, 1), "axis {} of {} is empty", source.axis, why.shape(0));
     out.add(size * span.stride).formula("n * s", {{"n", size, "input size"}, {"s", span.stride, "stride"}});
   } else {
+    if (op.reversible && !extra.is(0))
+      why.require(source, at_least(size, 1), "axis {} of {} is empty", source.axis, why.shape(0));
     why.require(source, at_least(full - padding, 1), "axis {} of {} would come out as {}", source.axis, why.shape(0),
                 full - padding);
     out.add(full - padding)

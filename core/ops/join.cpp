@@ -61,7 +61,7 @@ Shape equal_pieces(Derivation& why, At along, bool last_may_be_short) {
     return pieces;
   }
   pieces.back() = size - pieces[0] * (count - 1);
-  why.require(along, at_least(pieces.back(), 1), "axis {} of {} is {}, so {} pieces of {} leave nothing for the last",
+  why.require(along, at_least(pieces.back(), 0), "axis {} of {} is {}, but the first {} pieces of {} already take more",
               along.axis, why.shape(0), size, count - 1, pieces[0]);
   return pieces;
 }

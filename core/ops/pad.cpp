@@ -1,11 +1,30 @@
 #include <numeric>
 
 #include "core/ops/cells.h"
+#include "core/ops/emptiness.h"
 #include "core/ops/fold.h"
 #include "core/ops/slice.h"
 
 namespace shapescope {
 namespace {
+
+// Nothing is copied if the tensor is empty, so long as its empty axes stay so.
+void require_elements_to_copy(Derivation& why, At source, const Dim& before, const Dim& after, const Pad& op) {
+  const Dim& size = why.size(source);
+  const Dim left = size + min(before, 0) + min(after, 0);
+  const Condition empty = vanishes(why.shape(0));
+  for (const Condition& has_source :
+       {either(at_least(size, 1), equal(size + before + after, 0)), either(at_least(left, 1), empty)}) {
+    why.require(source, has_source, "axis {} of {} leaves no element for '{}' padding to copy", source.axis,
+                why.shape(0), op.mode);
+  }
+  if (!op.mirrors_once || (op.mode != "reflect" && op.mode != "symmetric")) return;
+  const Dim most = left - (op.mode == "reflect" ? 1 : 0);
+  const Dim widest = max(before, after);
+  why.require(source, either(either(at_most(widest, most), at_most(widest, 0)), empty),
+              "it mirrors {} elements, but axis {} of {} has only {} to mirror", widest, source.axis, why.shape(0),
+              most);
+}
 
 void add_padded_axis(Derivation& why, Output& out, At source, const Scalar& before, const Scalar& after,
                      const Pad& op) {
@@ -23,13 +42,7 @@ void add_padded_axis(Derivation& why, Output& out, At source, const Scalar& befo
   const Dim padded = size + first + last;
   why.require(source, at_least(padded, 0), "cropping {} and {} takes more than the {} cells of axis {} of {}", -first,
               -last, size, source.axis, why.shape(0));
-  if (op.mirrors_once && (op.mode == "reflect" || op.mode == "symmetric")) {
-    const Dim most = size + min(first, 0) + min(last, 0) - (op.mode == "reflect" ? 1 : 0);
-    const Dim widest = max(first, last);
-    why.require(source, either(at_most(widest, most), at_most(widest, 0)),
-                "it mirrors {} cells, but axis {} of {} has only {} to mirror", widest, source.axis, why.shape(0),
-                most);
-  }
+  if (op.mode != "constant") require_elements_to_copy(why, source, first, last, op);
   out.add(padded).through(source,
                           {.pad_before = first.constant().value_or(0), .pad_after = last.constant().value_or(0)});
   out.formula("b + n + a", {{"b", first, "cells before"}, {"n", size, "input size"}, {"a", last, "cells after"}});

@@ -10,15 +10,15 @@
 namespace shapescope {
 namespace {
 
-// Splits at the commas outside any brackets.
-std::vector<std::string_view> list_items(std::string_view text) {
+// Splits at the separators outside any brackets.
+std::vector<std::string_view> list_items(std::string_view text, char separator = ',') {
   std::vector<std::string_view> items;
   int depth = 0;
   size_t first = 0;
   for (size_t at = 0; at <= text.size() && !trimmed(text).empty(); ++at) {
-    const char letter = at < text.size() ? text[at] : ',';
+    const char letter = at < text.size() ? text[at] : separator;
     depth += letter == '[' || letter == '(' ? 1 : letter == ']' || letter == ')' ? -1 : 0;
-    if (letter != ',' || depth != 0) continue;
+    if (letter != separator || depth != 0) continue;
     items.push_back(trimmed(text.substr(first, at - first)));
     first = at + 1;
   }
@@ -55,6 +55,8 @@ class SignatureMatch {
 
   void meet(size_t operand, std::string_view shape) {
     if (shape == "_" || !why_.has(operand)) return;
+    if (const std::vector<std::string_view> forms = list_items(shape, '|'); forms.size() > 1)
+      return meet_one_of(operand, forms);
     const std::vector<std::string_view> items = axis_items(shape);
     const bool open = std::ranges::any_of(items, is_run);
     if (open && !why_.input(operand).shape) return;
@@ -74,9 +76,20 @@ class SignatureMatch {
   // Expressions wait until every name has met its size.
   void check_expressions() {
     for (const auto& [item, at] : expressions_) {
-      const Dim wanted = value_of(item);
-      why_.require(at, equal(why_.size(at), wanted), "axis {} of {} must be {}{}", at.axis, why_.shape(at.operand),
-                   wanted, to_string(wanted) == item ? "" : fmt::format(" ({})", item));
+      const std::vector<std::string_view> choices = list_items(item, '|');
+      Condition fits;
+      for (const std::string_view choice : choices)
+        fits = either(std::move(fits), equal(why_.size(at), value_of(choice)));
+      if (why_.accepts(fits)) continue;
+      std::vector<std::string> wanted;
+      for (const std::string_view choice : choices) {
+        const std::string value = to_string(value_of(choice));
+        wanted.push_back(value == choice ? value : fmt::format("{} ({})", value, choice));
+      }
+      throw ShapeFailure{
+          fmt::format("axis {} of {}{} must be {}", at.axis, why_.shape(at.operand),
+                      at.operand == 0 ? "" : fmt::format(" (input {})", at.operand + 1), join(wanted, " or ")),
+          {why_.ref(at)}};
     }
   }
 
@@ -127,6 +140,17 @@ class SignatureMatch {
     Dim value;
     std::optional<At> source;
   };
+
+  void meet_one_of(size_t operand, const std::vector<std::string_view>& forms) {
+    if (!why_.input(operand).shape) return;
+    std::vector<std::string> ranks;
+    for (const std::string_view form : forms) {
+      const std::vector<std::string_view> items = axis_items(form);
+      if (items.size() == why_.shape(operand).size() || std::ranges::any_of(items, is_run)) return meet(operand, form);
+      ranks.push_back(std::to_string(items.size()));
+    }
+    why_.fail("input {} must have rank {}, but is {}", operand + 1, join(ranks, " or "), why_.shape(operand));
+  }
 
   void meet_axis(std::string_view item, At at) {
     if (item == "_") return;

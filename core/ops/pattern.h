@@ -30,7 +30,8 @@ struct Attending {
 // expression must equal it. `_` is any size, or any operand. `...` is any number of axes, the same ones wherever it
 // recurs; `...a` and `...b` are further such runs. Operands that are left out, and those beyond the list, are skipped.
 // In an output, `?` is a size that depends on the data and `?n <= K` names and bounds one; `_` is an output of unknown
-// rank. After a semicolon come demands with ==, >= or <=.
+// rank. An operand may list shapes of different ranks, `[] | [n]`, and an axis several sizes, `N|1`.
+// After a semicolon come demands with ==, >= or <=.
 // N, C and T mark the batch, channel and time axes, and D, H and W spatial ones.
 struct Pattern {
   static constexpr OperationKind kKind{"Pattern", Family::kOther,

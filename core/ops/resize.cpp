@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/ops/derivation.h"
+#include "core/ops/emptiness.h"
 #include "core/ops/fold.h"
 
 namespace shapescope {
@@ -31,6 +32,14 @@ void add_scaled_axis(Derivation& why, Output& out, At source, const Scalar& scal
     out.add(is_dyadic(scale) ? floor_div(size * scale.ratio()->first, scale.ratio()->second) : Dim::unknown());
   }
   if (why.narrating()) out.formula(fmt::format("floor(n * {})", to_string(scale)), {{"n", size, "input size"}});
+}
+
+// A scale may round an axis down to nothing, but a given size must come from some scale above 0.
+void require_empty_only_from_empty(Derivation& why, At source, const Dim& wanted) {
+  const Dim& size = why.size(source);
+  for (const Condition& scalable :
+       {either(at_least(wanted, 1), vanishes(size)), either(at_least(size, 1), vanishes(wanted))})
+    why.require(source, scalable, "no scale takes axis {} of {} to {}", source.axis, why.shape(0), wanted);
 }
 
 // One scale for all axes, so that they just fit inside the sizes or just cover them.
@@ -87,6 +96,7 @@ void Resize::infer(Derivation& why) const {
     }
     if (by_size) {
       out.add(targets[i], "the given size");
+      if (accepts_empty) require_empty_only_from_empty(why, source, out.shape().back());
     } else {
       add_scaled_axis(why, out, source, targets[i], share);
     }

@@ -1,5 +1,6 @@
 #include "core/ops/scatter.h"
 
+#include "core/ops/gather.h"
 #include "core/ops/index_folding.h"
 
 namespace shapescope {
@@ -16,12 +17,7 @@ void ScatterElements::infer(Derivation& why) const {
     why.require(At{1, i}, at_most(indices[i], data[i]), "axis {} of the indices {} is longer than that of the data {}",
                 i, indices, data);
   }
-  for (size_t i = 0; why.input(1).elements && i < why.input(1).elements->size(); ++i) {
-    const std::optional<int64_t> index = (*why.input(1).elements)[i].integer();
-    if (!index) continue;
-    why.require(At{0, along}, at_least(data[along], *index < 0 ? -Dim(*index) : Dim(*index) + 1),
-                "it writes to index {} of an axis of {}", *index, data[along]);
-  }
+  require_indices_inside(why, along);
   Output out = why.output();
   out.keep_all(0);
   fold_scatter_elements(why, out, along, reduction);

@@ -29,6 +29,13 @@ void share_padding(WindowSpan& span, int64_t total, Padding padding);
 // Under explicit padding. `reach` is the kernel with its dilation.
 Dim window_positions(const Dim& size, const WindowSpan& span, const Dim& reach, WindowRounding rounding);
 
+// Explains the axis just added. With `overhangs`, a window that lacks less than a stride counts too.
+void show_slide(Output& out, const Dim& size, const WindowSpan& span, const Dim& kernel, WindowRounding rounding,
+                bool overhangs = false);
+
+// What ONNX Runtime asks of the input of any pooling.
+void require_poolable(Derivation& why);
+
 // Adds to `out` the number of places that spatial axis `i` of the window takes along `source`.
 void slide(Derivation& why, Output& out, At source, const Window& window, size_t i, const Dim& kernel);
 

@@ -14,7 +14,10 @@ void slide_same(Output& out, At source, const Dim& size, WindowSpan span, Paddin
       .formula("ceil(n / s)", {{"n", size, "input size"}, {"s", span.stride, "stride"}});
 }
 
-void show_slide(Output& out, const Dim& size, const WindowSpan& span, const Dim& kernel, WindowRounding rounding) {
+}  // namespace
+
+void show_slide(Output& out, const Dim& size, const WindowSpan& span, const Dim& kernel, WindowRounding rounding,
+                bool overhangs) {
   const Dim padding = Dim(span.pad_before) + span.pad_after;
   std::vector<Letter> letters{{"n", size, "input size"}};
   if (!padding.is(0)) letters.push_back({"p", padding, "padding on both sides together"});
@@ -24,7 +27,7 @@ void show_slide(Output& out, const Dim& size, const WindowSpan& span, const Dim&
   const std::string room =
       fmt::format("(n{} - {})", padding.is(0) ? "" : " + p", span.dilation == 1 ? "k" : "d * (k - 1) - 1");
   if (rounding == WindowRounding::kFloor || rounding == WindowRounding::kExact) {
-    out.formula(room + " // s + 1", letters);
+    out.formula(overhangs ? fmt::format("int({} / s) + 1", room) : room + " // s + 1", letters);
     return;
   }
   const Dim rounded_up = window_positions(size, span, (kernel - 1) * span.dilation + 1, WindowRounding::kCeil);
@@ -32,8 +35,6 @@ void show_slide(Output& out, const Dim& size, const WindowSpan& span, const Dim&
   if (letters.back().value.is(0)) letters.pop_back();
   out.formula(fmt::format("ceil({} / s) + 1{}", room, letters.back().name == "x" ? " - x" : ""), letters);
 }
-
-}  // namespace
 
 Dim window_positions(const Dim& size, const WindowSpan& span, const Dim& reach, WindowRounding rounding) {
   const Dim room = size + span.pad_before + span.pad_after - reach;

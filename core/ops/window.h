@@ -60,6 +60,8 @@ struct Convolution {
   bool transposed = false;       // "same" padding then gives n * s
   Integers output_padding;
   Argument output_size;  // of a transposed convolution: the spatial sizes, or the whole shape
+  // As in ONNX Runtime: the plain convolution must lead from a transposed one's output back to its input.
+  bool reversible = false;
 
   void infer(Derivation& why) const;
   void fields(Fields& field);
@@ -76,6 +78,8 @@ struct Pool {
   bool counts_padding = false;  // whether an average divides by padded cells too
   // What the format's specification says, where its runtime rounds otherwise. Another size is a warning.
   std::optional<WindowRounding> specified_rounding;
+  // A window may overhang an axis that is too short, "same" padding ignores the dilation, and only the batch may be 0.
+  bool as_onnx_runtime = false;
 
   void infer(Derivation& why) const;
   void fields(Fields& field);
