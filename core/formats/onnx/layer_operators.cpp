@@ -5,6 +5,7 @@
 #include "core/ops/listed.h"
 #include "core/ops/reduce.h"
 #include "core/ops/resize.h"
+#include "core/support/text.h"
 
 namespace shapescope::onnx {
 namespace {
@@ -33,6 +34,9 @@ Window window_of(const Node& node) {
 Operation read_conv(Node& node) {
   Convolution convolution = convolution_of(node);
   const Integers& kernel = convolution.window.kernel;
+  if (convolution.window.padding != Padding::kExplicit &&
+      std::ranges::any_of(convolution.window.dilations, [](int64_t gap) { return gap > 1; }))
+    node.warn("ONNX Runtime 1.32 refuses SAME padding with a dilation, which the specification allows");
   const std::optional<Integers> weights = node.stored_sizes(1);
   if (weights && !kernel.empty() &&
       (weights->size() != kernel.size() + 2 || !std::equal(kernel.begin(), kernel.end(), weights->begin() + 2))) {
@@ -66,6 +70,7 @@ void shorten_same_spread(Node& node, Convolution& convolution) {
 Operation read_conv_transpose(Node& node) {
   Convolution convolution = convolution_of(node);
   convolution.transposed = true;
+  convolution.reversible = true;
   convolution.weights = Convolution::Weights::kInOut;
   convolution.output_padding = node.integers("output_padding");
   if (node.length("output_shape") > 0) {
@@ -171,7 +176,8 @@ Operation read_attention(Node& node) {
       node, Family::kAttention,
       "[N, T, Q], [N, S, K], [N, S, U], _, [N, kv_heads, past, K // kv_heads], [N, kv_heads, past, U // kv_heads] -> "
       "[N, T, U // kv_heads * heads], [N, kv_heads, past + S, K // kv_heads], [N, kv_heads, past + S, U // kv_heads], "
-      "[N, heads, T, past + S]; heads >= 1, kv_heads >= 1, heads % kv_heads == 0, Q * kv_heads == K * heads",
+      "[N, heads, T, past + S]; heads >= 1, kv_heads >= 1, heads % kv_heads == 0, Q * kv_heads == K * heads, U % "
+      "kv_heads == 0",
       constants, "N * T * (past + S) * (Q + U // kv_heads * heads)");
   OwnRule rule = by_rank(3, std::move(packed), std::move(split));
   if (node.real("softcap", 0) == 0)
@@ -207,6 +213,21 @@ Operation read_loss(Node& node) {
   return signature(
       node, Family::kReduction,
       fmt::format("[N, C, ...], [N, ...], [C] -> [{}], [N, C, ...]", node.text("reduction") == "none" ? "N, ..." : ""));
+}
+
+// Leaves them empty unless one plain function serves the gates and one the cell, in both directions.
+void name_activations(const Node& node, Recurrent& layer) {
+  const size_t count = layer.cell == "lstm" ? 3 : layer.cell == "gru" ? 2 : 1;
+  const ByteList names = node.has("activations") ? node.attribute("activations")->texts() : ByteList();
+  if (!names.empty() && names.size() < count) return;
+  const std::string gate = count == 1 ? "" : names.empty() ? "sigmoid" : lower_case(names[0]);
+  const std::string cell = names.empty() ? "tanh" : lower_case(names[count - 1]);
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::string name = lower_case(names[i]);
+    if (!is_one_of(name, {"sigmoid", "tanh", "relu"}) || name != (count > 1 && i % count == 0 ? gate : cell)) return;
+  }
+  layer.gate_function = gate;
+  layer.cell_function = cell;
 }
 
 constexpr OperatorRow kLayerOperators[] = {
@@ -248,7 +269,8 @@ constexpr OperatorRow kLayerOperators[] = {
        use_quantized_operands(node);
        return MatMul{};
      }},
-    {"Gemm", [](Node& node) -> Operation { return MatMul{node.flag("transA"), node.flag("transB"), true}; }},
+    {"Gemm",
+     [](Node& node) -> Operation { return MatMul{node.flag("transA"), node.flag("transB"), node.opset() < 29}; }},
     {"GroupedMatMul",
      [](Node& node) -> Operation {
        return signature(
@@ -297,6 +319,13 @@ Pool pool_of(Node& node, std::string function) {
   Pool pool{std::move(function), window_of(node),
             node.flag("channels_last") ? ImageOrder::kChannelsLast : ImageOrder::kChannelsFirst,
             node.flag("count_include_pad")};
+  pool.as_onnx_runtime = true;
+  const Window& window = pool.window;
+  for (size_t i = 0; i < std::min(window.kernel.size(), window.pads_before.size()); ++i) {
+    if (std::max(window.pads_before[i], window.pads_after[i]) < window.kernel[i]) continue;
+    throw BadNode(fmt::format("the pads are {}, but must be smaller than the kernel, {}",
+                              to_string(node.integers("pads")), to_string(window.kernel)));
+  }
   if (!node.flag("ceil_mode")) return pool;
   pool.window.rounding = WindowRounding::kCeilInside;
   if (node.opset() < 22) pool.specified_rounding = WindowRounding::kCeil;
@@ -321,10 +350,7 @@ Operation recurrent_of(Node& node) {
   layer.output_axes = batch_first ? "NTDC" : "TDNC";
   layer.state_axes = batch_first ? "NDC" : "DNC";
   is_lstm ? node.use({0, 5, 6, 1, 2, 3, 7}) : node.use({0, 5, 1, 2, 3});
-  if (!node.has("activations")) {
-    layer.gate_function = layer.cell == "rnn" ? "" : "sigmoid";
-    layer.cell_function = "tanh";
-  }
+  name_activations(node, layer);
   if (layer.cell == "gru") layer.reset_gate = node.flag("linear_before_reset") ? "after" : "before";
   if (direction == "reverse") node.prepare(0, AlongAxis{"reverse", {batch_first ? 1 : 0}});
   return layer;

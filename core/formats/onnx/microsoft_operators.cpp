@@ -10,6 +10,8 @@
 #include "core/ops/reduce.h"
 #include "core/ops/reshape.h"
 #include "core/ops/resize.h"
+#include "core/ops/slice.h"
+#include "core/ops/source.h"
 #include "core/support/text.h"
 
 namespace shapescope::onnx {
@@ -48,6 +50,7 @@ OwnRule batch_rotation() {
 Operation read_fused_matmul(Node& node) {
   if (node.flag("transBatchA")) node.prepare(0, batch_rotation());
   if (node.flag("transBatchB")) node.prepare(1, batch_rotation());
+  if (node.op() != "FusedGemm" && node.real("alpha", 1) != 1) node.then(Map{"affine", node.real("alpha", 1)});
   add_fused_activation(node);
   if (node.op() == "GemmFastGelu") node.then(Map{"gelu_tanh"});
   return MatMul{node.flag("transA"), node.flag("transB"), node.op() == "FusedGemm"};
@@ -127,83 +130,6 @@ Operation read_embedding_norm(Node& node) {
                  Normalize{.function = "layer", .axis = -1, .epsilon = node.real("epsilon", 1e-12)}};
 }
 
-std::optional<Attending> attending(const Node& node, std::string operands, int64_t projected = 0) {
-  if (node.flag("do_rotary")) return std::nullopt;
-  return Attending{.operands = std::move(operands),
-                   .heads = node.integer("num_heads"),
-                   .scale = node.real("scale", 0),
-                   .causal = node.flag("unidirectional"),
-                   .projected = projected};
-}
-
-Operation read_self_attention(Node& node) {
-  const bool quantized = node.op() == "QAttention";
-  if (quantized) {
-    node.use({0, 1, 2, 5, 8});
-    for (const size_t output : {0, 1}) node.type_like(output, 2);
-  }
-  std::vector<Pattern::Constant> constants{{"heads", {node.integer("num_heads")}}};
-  if (!node.has_input(quantized ? 8 : 4)) constants.push_back({"past", {0}});
-  const bool unequal = node.length("qkv_hidden_sizes") == 3;
-  if (unequal) constants.push_back({"values", node.integers("qkv_hidden_sizes"), 2});
-  const char* width = unequal ? "values" : "U // 3";
-  const Pattern pattern = signature(
-      node, Family::kAttention,
-      fmt::format("[N, T, C], [C, U], [U], _, [2, N, heads, past, _] -> [N, T, {0}], [2, N, heads, {1}, {0} // heads]",
-                  width, node.flag("past_present_share_buffer") ? "past" : "past + T"),
-      constants, fmt::format("N * T * (C * U + (past + T) * 2 * ({}))", width));
-  OwnRule rule{pattern.function, pattern.group, [pattern](Derivation& why) {
-                 pattern.infer(why);
-                 if (!why.has(3) || !why.input(3).shape || why.shape(3).size() != 2) return;
-                 const Dim total = why.size({0, 1}) + (why.has(4) ? why.shape(4, 5)[3] : 0);
-                 why.require(At{3, 1}, either(equal(why.size({3, 1}), total), equal(why.size({3, 1}), 1)),
-                             "the mask is {}, but there are {} positions", why.shape(3), total);
-               }};
-  if (const Integers weights = node.stored_sizes(1).value_or(Integers{}); weights.size() == 2 && weights[1] > 2)
-    rule.attending = attending(node, "X__k_m", weights[1] / 3);
-  return rule;
-}
-
-Operation read_multi_head_attention(Node& node) {
-  std::vector<Pattern::Constant> constants{{"heads", {node.integer("num_heads")}}};
-  if (!node.has_input(6)) constants.push_back({"past", {0}});
-  const std::string total = node.has_input(8) ? "past" : "past + S";
-  const auto form = [&](std::string_view operands, std::string_view keys, std::string_view values) {
-    return signature(node, Family::kAttention,
-                     fmt::format("{0}, _, _, _, [N, heads, past, _] -> [N, T, heads * ({2})], [N, heads, {3}, {1}], "
-                                 "[N, heads, {3}, {2}], [N, heads, T, {3}]",
-                                 operands, keys, values, total),
-                     constants, fmt::format("N * heads * T * ({}) * ({} + {})", total, keys, values));
-  };
-  // By the rank of the key: none if all three are packed into the query.
-  const std::map<size_t, Pattern> forms{
-      {0, signature(node, Family::kAttention, "[N, T, heads, 3, E] -> [N, T, heads * E]", constants,
-                    "2 * N * heads * T * T * E")},
-      {3, form("[N, T, Q], [N, S, Q], [N, S, U]", "Q // heads", "U // heads")},
-      {4, form("[N, T, _], [N, heads, S, E], [N, heads, S, V]", "E", "V")},
-      {5, form("[N, T, _], [N, S, heads, 2, E], _", "E", "E")}};
-  return OwnRule{node.function(), Family::kAttention,
-                 [forms](Derivation& why) {
-                   const auto found = forms.find(why.has(1) ? why.shape(1).size() : 0);
-                   if (found == forms.end()) why.fail("the key must have rank 3, 4 or 5, but is {}", why.shape(1));
-                   found->second.infer(why);
-                 },
-                 attending(node, "QKV_km")};
-}
-
-Operation read_group_query_attention(Node& node) {
-  std::vector<Pattern::Constant> constants{{"heads", {node.integer("num_heads")}},
-                                           {"kv_heads", {node.integer("kv_num_heads")}},
-                                           {"total", Argument::operand(6)}};
-  if (!node.has_input(3)) constants.push_back({"past", {0}});
-  const char* width = node.has_input(1) ? "Q // heads" : "Q // (heads + 2 * kv_heads)";
-  return signature(node, Family::kAttention,
-                   fmt::format("[N, T, Q], [N, _, _], [N, _, _], [N, kv_heads, past, _] -> [N, T, {0} * heads], [N, "
-                               "kv_heads, max(past, total), {0}], [N, kv_heads, max(past, total), {0}]",
-                               width),
-                   constants, fmt::format("2 * N * T * total * heads * ({})", width));
-}
-
 Operation read_quantized_binary(Node& node) {
   node.use({0, 3});
   return Elementwise{node.op() == "QLinearAdd" ? "add" : "mul"};
@@ -220,7 +146,17 @@ Operation read_quantized_pool(Node& node) {
 Operation read_standard(Node& node) { return find_operator("", node.op())(node); }
 
 constexpr OperatorRow kMicrosoftOperators[] = {
-    {"DequantizeLinear Gelu GridSample QLinearConv QuantizeLinear Range Trilu", read_standard},
+    {"DequantizeLinear Gelu GatherND GridSample QLinearConv QuantizeLinear Trilu", read_standard},
+    {"Range", [](Node& node) -> Operation { return node.has_input(2) ? Arange{} : Arange{.step = {1}}; }},
+    {"Pad",
+     [](Node& node) -> Operation {
+       return Pad{.amounts = Argument::operand(1), .in_pairs = false, .mode = node.text("mode", "constant")};
+     }},
+    {"MatMulInteger16",
+     [](Node& node) -> Operation {
+       node.set_type(0, ElementType::kInt32);
+       return MatMul{};
+     }},
     {"FusedConv NhwcConv NhwcFusedConv", read_fused_conv},
     {"NhwcMaxPool",
      [](Node& node) -> Operation {
@@ -240,7 +176,7 @@ constexpr OperatorRow kMicrosoftOperators[] = {
        node.set_type(1, ElementType::kBool);
        return Map{"dropout"};
      }},
-    {"BiasSoftmax Inverse MoE QMoE RotaryEmbedding",
+    {"BiasSoftmax Inverse MoE QMoE RotaryEmbedding SampleOp",
      [](Node& node) -> Operation { return signature(node, Family::kOther, "[...] -> [...]"); }},
     {"BiasSplitGelu",
      [](Node& node) -> Operation {
@@ -261,9 +197,6 @@ constexpr OperatorRow kMicrosoftOperators[] = {
      [](Node& node) -> Operation { return signature(node, Family::kNormalization, "[...] -> [...], [...]"); }},
     {"SkipLayerNormalization SkipSimplifiedLayerNormalization", read_skip_norm},
     {"EmbedLayerNormalization QEmbedLayerNormalization", read_embedding_norm},
-    {"Attention QAttention", read_self_attention},
-    {"MultiHeadAttention", read_multi_head_attention},
-    {"GroupQueryAttention", read_group_query_attention},
     {"ExpandDims", [](Node&) -> Operation { return Unsqueeze{Argument::operand(1)}; }},
     {"QLinearAdd QLinearMul", read_quantized_binary},
     {"QLinearWhere",

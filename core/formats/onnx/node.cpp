@@ -60,9 +60,9 @@ ElementType Node::type(std::string_view name, ElementType otherwise) const {
 
 Tensor Node::tensor(std::string_view name) const {
   const RawAttribute& found = needed(name);
-  return stored_tensor(
+  return context_.external.tensor(
       found.field == RawAttribute::kSparseTensor ? parse_sparse_tensor(found.payload) : parse_tensor(found.payload),
-      context_.folder);
+      true);
 }
 
 Argument Node::argument(std::string_view name, size_t index) const {

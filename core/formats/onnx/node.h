@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/onnx/external_data.h"
 #include "core/formats/onnx/stored.h"
 #include "core/graph/builder.h"
 
@@ -10,7 +11,7 @@ class Node {
  public:
   struct Context {
     ModelBuilder& builder;
-    const std::string& folder;
+    ExternalData& external;
     int64_t opset;  // of ai.onnx
     std::function<GraphId(LayerId owner, const RawAttribute& graph)> read_subgraph;
   };
@@ -21,6 +22,8 @@ class Node {
   // The operator's name as the shared operations spell it: "leaky_relu".
   std::string function() const;
   int64_t opset() const { return context_.opset; }
+  std::string_view domain() const { return raw_.domain; }
+  size_t output_count() const { return layer().outputs.size(); }
   size_t input_count() const { return layer().inputs.size(); }
   bool has_input(size_t index) const { return input(index) != kNoValue; }
   // The sizes of an input that the file stores.
@@ -54,6 +57,9 @@ class Node {
   void set_type(size_t output, ElementType type);
   void type_like(size_t output, size_t index);
   void warn(const std::string& message) { context_.builder.warn(layer_, fmt::format("{}: {}.", op(), message)); }
+
+  // Runs on the node's own inputs, before any step.
+  void check_inputs(Operation check) { layer().input_check = std::move(check); }
 
   void finish(Operation main);
 

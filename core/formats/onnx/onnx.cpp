@@ -4,8 +4,10 @@
 #include <protozero/exception.hpp>
 #include <utility>
 
+#include "core/formats/onnx/input_checks.h"
 #include "core/formats/onnx/name_table.h"
 #include "core/formats/onnx/operators.h"
+#include "core/formats/onnx/settings.h"
 #include "core/graph/control.h"
 #include "core/ops/source.h"
 #include "core/support/file.h"
@@ -45,10 +47,7 @@ struct Scope {
 class FileReader {
  public:
   FileReader(const ModelFile& file, const ReadOptions& options)
-      : options_(options),
-        folder_(file.path.empty() ? "" : folder_of(file.path)),
-        builder_("onnx", options.stop),
-        passed_([&file](const char* place) {
+      : options_(options), external_(file), builder_("onnx", options.stop), passed_([&file](const char* place) {
           if (file.mapping) file.mapping->note_read(place);
         }) {}
 
@@ -56,12 +55,15 @@ class FileReader {
     if (model.graph.empty()) fail("the ONNX file holds no graph");
     if (model.opsets.empty() && model.ir_version >= 3) fail("the ONNX file names no operator set; it may be cut short");
     add_facts(model);
+    // Until then every initializer had to be listed as an input, and none could be fed.
+    has_optional_inputs_ = model.ir_version >= 4;
     for (const Bytes bytes : model.functions) {
       RawFunction function = parse_function(bytes);
       functions_.try_emplace({function.domain, function.name, function.overload}, std::move(function));
     }
     Scope scope{kMainGraph, standard_opset(model.opsets, model.opsets.empty() ? 1 : kLatestOpset)};
     read_graph(parse_graph(model.graph, passed_), scope);
+    external_.report(builder_);
     return builder_.finish();
   }
 
@@ -95,7 +97,10 @@ class FileReader {
     for (const Bytes tensor : graph.sparse_tensors) add_stored(parse_sparse_tensor(tensor), scope);
     for (const Bytes input : graph.inputs) {
       auto [name, declared] = stored_declaration(input, symbols_);
-      if (scope.values.find(name)) continue;
+      if (const std::optional<ValueId> stored = scope.values.find(name)) {
+        if (has_optional_inputs_ && scope.graph == kMainGraph) add_optional_input(*stored, std::move(declared));
+        continue;
+      }
       const std::string& kept = kept_names_.emplace_back(std::move(name));
       scope.values.set(kept, builder_.add_input(scope.prefix + kept, std::move(declared), scope.graph));
     }
@@ -108,11 +113,17 @@ class FileReader {
     }
   }
 
+  void add_optional_input(ValueId stored, Declared declared) {
+    if (builder_.value(stored).declared) return;
+    builder_.declare(stored, std::move(declared));
+    builder_.graph(kMainGraph).optional_inputs.push_back(stored);
+  }
+
   void add_stored(const RawTensor& tensor, Scope& scope) {
     if (!tensor.name.empty()) passed_(tensor.name.data());
     // A copy of the name, since looking it up later must not bring the pages of the weights back.
     scope.values.set(kept_names_.emplace_back(tensor.name),
-                     builder_.add_constant(prefixed(scope, tensor.name), stored_tensor(tensor, folder_), scope.graph));
+                     builder_.add_constant(prefixed(scope, tensor.name), external_.tensor(tensor), scope.graph));
   }
 
   void declare(std::pair<std::string, Declared> declaration, const Scope& scope) {
@@ -154,7 +165,7 @@ class FileReader {
       made.push_back(name.empty() ? kNoValue : builder_.add_value(prefixed(scope, name), scope.graph));
       if (!name.empty() && !scope.values.set(name, made.back())) fail("two tensors are called '{}'", name);
     }
-    const Node::Context context{builder_, folder_, scope.opset, [&](LayerId owner, const RawAttribute& attribute) {
+    const Node::Context context{builder_, external_, scope.opset, [&](LayerId owner, const RawAttribute& attribute) {
                                   Scope inner{builder_.add_subgraph(owner, std::string(attribute.name)), scope.opset,
                                               &scope, scope.call_attributes, scope.prefix};
                                   read_graph(parse_graph(attribute.payload, passed_), inner);
@@ -196,10 +207,12 @@ class FileReader {
     } else if (const Translation translation = find_operator(node.domain, node.op)) {
       translate(translation, Node(context, node, layer), layer);
     }
+    if (options_.keep_settings) state_settings(builder_.model(), layer, node, scope.opset);
   }
 
   void translate(Translation translation, Node node, LayerId layer) {
     try {
+      add_input_check(node);
       node.finish(translation(node));
     } catch (const BadNode& error) {
       builder_.add_step(layer, Invalid{error.what()});
@@ -246,13 +259,14 @@ class FileReader {
   }
 
   const ReadOptions& options_;
-  std::string folder_;
+  ExternalData external_;
   ModelBuilder builder_;
   std::function<void(const char*)> passed_;  // lets the mapping give pages back
   SymbolNames symbols_;
   std::deque<std::string> kept_names_;  // scopes only view their names
   std::map<std::tuple<Bytes, Bytes, Bytes>, RawFunction> functions_;
   size_t expanded_bytes_ = 0;
+  bool has_optional_inputs_ = false;
 };
 
 }  // namespace

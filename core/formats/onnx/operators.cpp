@@ -22,6 +22,8 @@ const Domains& operator_domains() {
                                                                  {"ai.onnx.preview", preview_operators()},
                                                                  {"ai.onnx.preview.training", training_operators()},
                                                                  {"com.microsoft", microsoft_operators()},
+                                                                 {"com.microsoft", microsoft_attention_operators()},
+                                                                 {"com.microsoft", microsoft_special_operators()},
                                                                  {"com.microsoft.nchwc", blocked_operators()}};
     Domains domains;
     for (const auto& [domain, table] : tables) {

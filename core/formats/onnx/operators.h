@@ -29,6 +29,8 @@ OperatorTable ml_operators();
 OperatorTable preview_operators();
 OperatorTable training_operators();
 OperatorTable microsoft_operators();
+OperatorTable microsoft_attention_operators();
+OperatorTable microsoft_special_operators();
 OperatorTable blocked_operators();
 
 // What several tables share.

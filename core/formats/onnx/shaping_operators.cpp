@@ -52,12 +52,8 @@ Operation read_slice(Node& node) {
 }
 
 Operation read_pad(Node& node) {
-  return Pad{node.argument(node.has("paddings") ? "paddings" : "pads", 1),
-             Argument::operand(3),
-             false,
-             node.text("mode", "constant"),
-             node.real("value", 0),
-             false};
+  return Pad{node.argument(node.has("paddings") ? "paddings" : "pads", 1), Argument::operand(3), false,
+             node.text("mode", "constant"), node.real("value", 0)};
 }
 
 Operation read_split(Node& node) {

@@ -103,12 +103,12 @@ Operation read_affine_grid(Node& node) {
 
 Operation read_compress(Node& node) {
   if (!node.has("axis")) return signature(node, Family::kIndexing, "_, [flags] -> [?n <= flags]");
-  return OwnRule{node.function(), Family::kIndexing, [axis = node.integer("axis")](Derivation& why) {
-                   const size_t along = why.axis(axis, why.shape(0).size());
-                   const Dim most = min(why.size({0, along}), why.shape(1, 1)[0]);
-                   replace_axis(why, 0, along, why.data_size({0, range_of(most).greatest}),
-                                "the slices that are chosen");
-                 }};
+  return OwnRule{
+      node.function(), Family::kIndexing, [axis = node.integer("axis")](Derivation& why) {
+        const size_t along = why.axis(axis, why.shape(0).size());
+        const Dim most = min(why.size({0, along}), why.input(1).shape ? element_count(why.shape(1)) : Dim::unknown());
+        replace_axis(why, 0, along, why.data_size({0, range_of(most).greatest}), "the slices that are chosen");
+      }};
 }
 
 Operation read_unique(Node& node) {
@@ -221,7 +221,21 @@ Operation read_unpack(Node& node) {
                  }};
 }
 
+// An experiment that ONNX dropped, and that its runtime still runs.
+Operation read_crop(Node& node) {
+  const Integers border = node.integers("border");
+  if (border.size() != 4) throw BadNode(fmt::format("the border must have 4 sizes, not {}", border.size()));
+  std::vector<Pattern::Constant> constants{
+      {"left", {border[0]}}, {"top", {border[1]}}, {"right", {border[2]}}, {"bottom", {border[3]}}};
+  if (node.length("scale") == 0)
+    return signature(node, Family::kIndexing, "[N, C, H, W] -> [N, C, H - top - bottom, W - left - right]", constants);
+  constants.insert(constants.end(), {{"h", node.integers("scale")}, {"w", node.integers("scale"), 1}});
+  return signature(node, Family::kIndexing,
+                   "[N, C, H, W] -> [N, C, h, w]; H >= top + max(h, bottom), W >= left + max(w, right)", constants);
+}
+
 constexpr OperatorRow kSpecialOperators[] = {
+    {"Crop", read_crop},
     {"CenterCropPad", read_center_crop_pad},
     {"MaxUnpool", read_max_unpool},
     {"Col2Im", read_col2im},

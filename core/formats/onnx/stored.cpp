@@ -3,7 +3,6 @@
 #include <array>
 
 #include "core/formats/onnx/value_info.pb.h"
-#include "core/support/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::onnx {
@@ -14,13 +13,6 @@ Message parsed_message(Bytes bytes) {
   Message message;
   if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) fail("the ONNX file is damaged");
   return message;
-}
-
-std::string external_bytes(const RawTensor& raw, const std::string& folder, size_t size) {
-  std::map<std::string, std::string> entries;
-  for (const Bytes entry : raw.external) entries.insert(stored_entry(entry));
-  const std::optional<std::string> path = folder.empty() ? std::nullopt : path_inside(folder, entries["location"]);
-  return path ? read_file_part(*path, parse_integer(entries["offset"]).value_or(0), size).value_or("") : "";
 }
 
 Declared declared_kind(const stored::Kind& outermost, SymbolNames& symbols) {
@@ -70,18 +62,15 @@ ElementType element_type_of(int64_t code) {
   return code >= 0 && code < std::ssize(kByCode) ? kByCode[code] : kUnknown;
 }
 
-Tensor stored_tensor(const RawTensor& raw, const std::string& folder) {
+Tensor stored_tensor(const RawTensor& raw, std::string_view external_bytes) {
   const ElementType type = element_type_of(raw.element);
   if (!worth_folding(type, raw.sizes)) return weight_tensor(type, raw.sizes);
   if (!raw.raw.empty()) return constant_tensor(type, raw.sizes, raw.raw);
-  const size_t width = bits_of(type) / 8;
-  if (!raw.external.empty()) {
-    const size_t count = element_count(*weight_tensor(type, raw.sizes).shape).value();
-    return constant_tensor(type, raw.sizes, external_bytes(raw, folder, count * width));
-  }
+  if (!raw.external.empty()) return constant_tensor(type, raw.sizes, external_bytes);
   if (type == ElementType::kFloat32 || type == ElementType::kFloat64)
     return constant_tensor(type, raw.sizes, Argument::reals(raw.reals()).stated);
   // Narrower types, half floats included, are stored as their bits in wider integers.
+  const size_t width = bits_of(type) / 8;
   std::string bytes;
   for (const int64_t& bits : raw.integers()) bytes.append(reinterpret_cast<const char*>(&bits), width);
   return constant_tensor(type, raw.sizes, bytes);

@@ -10,8 +10,8 @@ namespace shapescope::onnx {
 
 ElementType element_type_of(int64_t code);
 
-// `folder` is where external data may lie; empty if there is none. Data that cannot be read stays unknown.
-Tensor stored_tensor(const RawTensor& raw, const std::string& folder);
+// `external_bytes` are those of a tensor that lies in another file; without them its elements stay unknown.
+Tensor stored_tensor(const RawTensor& raw, std::string_view external_bytes);
 
 // Gives each of the file's names for a size its own identifier.
 class SymbolNames {
