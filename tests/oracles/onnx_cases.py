@@ -1,18 +1,19 @@
 """Writes small ONNX files into tests/data/onnx: rule breakers, random graphs, and ONNX Runtime's shapes for them."""
 
 import json
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper
-from onnx_graph import Graph
+from onnx import TensorProto, helper, numpy_helper
+from onnx_graph import Graph, open_session, runtime_tensors
 from onnx_random_graphs import grow, run
 
 FOLDER = Path(__file__).resolve().parents[1] / "data/onnx"
-# A fixed sample, and the seeds at which onnx_random_graphs.py found each kind of fault.
-SEEDS = [*range(24), 44, 47, 109, 463, 1241, 3656]
+# A fixed sample, and seeds at which onnx_random_graphs.py found a kind of fault.
+SEEDS = [*range(24), 25, 44, 47, 56, 78, 109, 214, 463, 1241, 3656]
 
 
 def disagreements() -> onnx.ModelProto:
@@ -49,10 +50,60 @@ def external_target(location: str) -> onnx.ModelProto:
     return g.model([g.add("Reshape", "reshape", g.input("x", [12]), "target")])
 
 
+def with_default() -> onnx.ModelProto:
+    g = Graph()
+    g.stored.append(numpy_helper.from_array(np.array([3, 4]), g.input("target", [2], TensorProto.INT64)))
+    g.stored.append(numpy_helper.from_array(np.ones((4, 2), np.float32), g.input("weights", [4, "K"])))
+    return g.model([g.add("MatMul", "dense", g.add("Reshape", "reshape", g.input("x", [12]), "target"), "weights")])
+
+
+def unfolded() -> onnx.ModelProto:
+    """Sizes that follow from other sizes in ways that are not folded, and one that the data decide."""
+    g = Graph()
+    x = g.input("x", ["N", 3])
+    sizes = g.add("Shape", "sizes", x)
+    longest = g.many("TopK", "longest", [sizes, g.constant([1])], 2)[0]
+    found = g.add("ArgMax", "found", x, keepdims=0)
+    return g.model([g.add("ConstantOfShape", "by_sizes", longest), g.add("ConstantOfShape", "by_data", found)])
+
+
+def folding() -> onnx.ModelProto:
+    """Each node is named for the values that the runtime gives."""
+    g, rng = Graph(19), np.random.default_rng(0)
+
+    def some(low: int, high: int, *sizes: int) -> str:
+        return g.constant(rng.integers(low, high + 1, sizes))
+
+    def add(op: str, *inputs: str, **attributes: Any) -> None:
+        g.add(op, str(len(g.nodes)), g.constant(rng.permutation(12).reshape(3, 4)), *inputs, **attributes)
+
+    for axis in (0, 1, -1):
+        for exclusive, reverse in product((0, 1), repeat=2):
+            add("CumSum", g.constant(axis), exclusive=exclusive, reverse=reverse)
+        add("Gather", some(-3, 2, 2, 2), axis=axis)
+        add("GatherElements", some(-3, 2, 2, 3), axis=axis)
+    for mode, pads in product(("constant", "edge", "reflect", "wrap"), ([1, 2, 2, 0], [0, -1, 1, 2])):
+        add("Pad", g.constant(pads), g.constant(7), mode=mode)
+    add("GatherND", some(-3, 2, 2, 1))
+    add("GatherND", some(-3, 2, 2, 2, 2))
+    add("GatherND", some(-3, 2, 3, 1), batch_dims=1)
+    for reduction in ("none", "add", "mul", "min", "max"):
+        add("ScatterElements", g.constant([[3, -4], [1, 2]]), some(0, 9, 2, 2), axis=1, reduction=reduction)
+        add("ScatterND", g.constant([[-1], [0]]), some(0, 9, 2, 4), reduction=reduction)
+    model = g.model([])
+    values = runtime_tensors(open_session(model), {})
+    for node in model.graph.node:
+        node.name = str(values[node.output[0]].ravel().tolist())
+    return model
+
+
 def main() -> None:
     (FOLDER / "random").mkdir(parents=True, exist_ok=True)
     files = {
         "disagreements": disagreements(),
+        "with_default": with_default(),
+        "unfolded": unfolded(),
+        "folding": folding(),
         "odd_names": odd_names(),
         "function": function_call(False),
         "recursive_function": function_call(True),

@@ -94,9 +94,11 @@ def check(program: str, seed: int, path: Path) -> tuple[list[str], Counter[str]]
         numeric = infer(program, path, sizes)
         if truth is None:
             tally["invalid graphs"] += 1
-            tally["invalid graphs reported"] += any(entry["severity"] == "error" for entry in numeric["diagnostics"])
-        elif says(numeric, "Pool: the window spans"):
-            tally["runs with an overhanging window, not compared"] += 1
+            reported = any(entry["severity"] == "error" for entry in numeric["diagnostics"])
+            tally["invalid graphs reported"] += reported
+            tally["invalid graphs only warned of, for SAME pooling"] += not reported and says(
+                numeric, "may refuse SAME"
+            )
         elif says(numeric, "lets that pass for an empty one"):
             tally["runs with a Concat that only an empty input saves, compared with numbers alone"] += 1
             found += faults(numeric, sizes, truth, tally)

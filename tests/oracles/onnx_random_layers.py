@@ -37,10 +37,6 @@ class Grower:
     def axis(self) -> int:
         return self.nearly(self.random.randint(-len(self.shape), max(len(self.shape) - 1, 0)))
 
-    def plain_axis(self) -> int:
-        """For where the runtime wrongly ignores a negative one: Resize, and reducing an empty tensor."""
-        return self.nearly(self.random.randrange(max(len(self.shape), 1)))
-
     def other(self) -> str:
         """An earlier tensor, more often one of the same rank."""
         alike = [name for name, shape in self.shapes.items() if len(shape) == len(self.shape)]
@@ -113,7 +109,7 @@ def cut(g: Grower) -> str:
 
 def resize(g: Grower) -> str:
     if g.random.random() < 0.3:
-        return g.add("Resize", g.x, "", "", g.size(), axes=[g.plain_axis()])
+        return g.add("Resize", g.x, "", "", g.size(), axes=[g.axis()])
     scales = [g.pick(0.5, 2, 1.5, 0.7, 1 / 3, 1) if axis > 1 else 1 for axis in range(len(g.shape))]
     return g.add("Resize", g.x, "", g.graph.constant(scales, np.float32))
 
@@ -154,7 +150,7 @@ def divide(g: Grower) -> str:
 def collapse(g: Grower) -> str:
     if g.random.random() < 0.3:
         return g.graph.many("TopK", f"TopK{len(g.graph.nodes)}", [g.x, g.size(1)], 2, axis=g.axis())[0]
-    return g.add(g.pick("ReduceSum", "ReduceMean"), g.x, g.numbers(g.plain_axis()), keepdims=g.pick(0, 1))
+    return g.add(g.pick("ReduceSum", "ReduceMean"), g.x, g.numbers(g.axis()), keepdims=g.pick(0, 1))
 
 
 def enlarge(g: Grower) -> str:

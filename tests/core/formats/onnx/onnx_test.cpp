@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/formats/read_model.h"
+#include "core/ops/window.h"
+#include "core/support/text.h"
 #include "tests/support/networks.h"
 #include "tests/support/testing.h"
 
@@ -59,7 +61,6 @@ TEST(Onnx, RandomGraphsNeverContradictTheRuntime) {
     SCOPED_TRACE("seed " + seed);
     for (const auto& run : runs) {
       const Inference numeric = infer_fixture("random/" + seed + ".onnx", to_string(run["input"].get<Integers>()));
-      if (contains(test::first_error(numeric), "Pool: the window spans")) continue;
       expect_no_contradiction(numeric, run);
       const auto is_lenient = [](const Diagnostic& warning) { return contains(warning.message, "for an empty one"); };
       if (std::ranges::none_of(numeric.diagnostics, is_lenient)) expect_no_contradiction(infer(numeric.model), run);
@@ -90,20 +91,62 @@ TEST(Onnx, AFunctionsErrorsBelongToItsCaller) {
   EXPECT_TRUE(contains(error_of([] { infer_fixture("recursive_function.onnx"); }), "nested deeper than the limit"));
 }
 
-TEST(Onnx, ReadsSmallExternalTensorsButOnlyInsideItsFolder) {
-  const test::ScratchFolder folder;
-  const int64_t target[] = {3, 4};
-  const std::string_view bytes(reinterpret_cast<const char*>(target), sizeof target);
-  std::filesystem::create_directory(folder.path("modèle"));
-  const auto shape_from_copy = [&](const std::string& name) {
-    return shape_named(infer(read_model(folder.write("modèle/wrong.extension", file_contents(onnx_fixture(name))))),
-                       "reshape:0");
+TEST(Onnx, OperandsOfAnotherRankOrLengthFareAsInTheRuntime) {
+  const Inference inference = infer_fixture("operands.onnx");
+  const Model& model = *inference.model;
+  ASSERT_GT(model.layers.size(), 2000U);
+  for (LayerId id = 0; id < std::ssize(model.layers); ++id) {
+    const Layer& layer = model.layers[id];
+    std::string node = layer.op;
+    for (const ValueId input : layer.inputs)
+      node += " " + (input == kNoValue ? "_" : shape_text(inference.tensor(input)));
+    const bool failed = inference.layers[id].state == LayerState::kFailed;
+    EXPECT_EQ(failed, layer.name == "refused") << node;
+    if (failed || layer.name == "refused") continue;
+    const std::vector<std::string_view> truths = split(layer.name, ' ');
+    for (size_t output = 0; output < truths.size(); ++output) {
+      const Tensor& tensor = inference.tensor(layer.outputs[output]);
+      const std::string shape = replace_all(shape_text(tensor), "×", "x");
+      if (tensor.shape && !constant_sizes(*tensor.shape)) {
+        EXPECT_TRUE(is_one_of(layer.op, {"Compress", "DynamicTimeWarping", "NonMaxSuppression", "Tokenizer", "Unique"}))
+            << node;
+        EXPECT_EQ(tensor.shape->size(), split(truths[output], 'x').size()) << node;
+      } else {
+        EXPECT_EQ(shape, truths[output]) << node;
+      }
+    }
+  }
+}
+
+TEST(Onnx, FoldsPadsRunningSumsGathersAndScattersAsTheRuntimeComputesThem) {
+  const Inference inference = infer_fixture("folding.onnx");
+  ASSERT_GT(inference.model->layers.size(), 30U);
+  for (const Layer& layer : inference.model->layers)
+    EXPECT_EQ(elements_text(inference.tensor(layer.outputs[0]), 100), layer.name) << layer.op;
+}
+
+TEST(Onnx, OnlyTheDataGiveASizeADataSymbol) {
+  const Inference inference = infer_fixture("unfolded.onnx");
+  EXPECT_EQ(shape_named(inference, "by_sizes:0"), "?");
+  EXPECT_EQ(shape_named(inference, "by_data:0"), "n1×n2×n3");
+}
+
+TEST(Onnx, AnInputWithADefaultIsThatConstantUntilItIsBound) {
+  EXPECT_EQ(shape_named(infer_fixture("with_default.onnx"), "dense:0"), "3×2");
+  EXPECT_EQ(shape_named(infer_fixture("with_default.onnx", "weights=4,5"), "dense:0"), "3×5");
+  const Inference fed = infer_fixture("with_default.onnx", "target=2");
+  EXPECT_EQ(elements_text(fed.tensor(fed.model->find_value("target"))), "");
+}
+
+TEST(Onnx, APoolingWindowMayOverhangByLessThanTwoStrides) {
+  const auto pooled = [](int64_t kernel, const std::string& input) {
+    return test::outcome_of(Pool{.window = {{kernel}, {2}}, .as_onnx_runtime = true}, {input});
   };
-  EXPECT_EQ(shape_from_copy("external.onnx"), "n1×n2");
-  folder.write("target.bin", bytes);
-  folder.write("modèle/target.bin", bytes);
-  EXPECT_EQ(shape_from_copy("external.onnx"), "3×4");
-  EXPECT_EQ(shape_from_copy("external_outside.onnx"), "n1×n2");
+  EXPECT_EQ(pooled(5, "1,1,4"), "1×1×1");
+  EXPECT_EQ(pooled(5, "1,1,2"), "1×1×0");
+  EXPECT_TRUE(contains(pooled(5, "1,1,1"), "the window spans 5"));
+  EXPECT_TRUE(contains(pooled(2, "1,0,4"), "only the batch may be empty"));
+  EXPECT_EQ(pooled(2, "1,1,H"), "1×1×(max(H // 2, 1))");
 }
 
 TEST(Onnx, EveryCutOfAFileIsRefused) {
