@@ -6,6 +6,7 @@
 #include "app/cli/findings.h"
 #include "app/cli/layer_figures.h"
 #include "app/cli/text_table.h"
+#include "core/graph/example_sizes.h"
 #include "core/support/text.h"
 
 namespace shapescope::cli {
@@ -116,6 +117,19 @@ class LayerRows {
   bool exact_;
 };
 
+// A formula with a term for each expert or cache would fill the screen.
+std::string short_total(const Inference& inference, const Dim& figure, std::string (*brief)(const Dim&)) {
+  constexpr size_t kLongestFormula = 400;
+  std::string text = brief(figure);
+  if (figure.is_constant() && figure.value() > 999) return fmt::format("{} ({})", text, figure);
+  if (text.size() <= kLongestFormula) return text;
+  if (!follows_from_inputs(figure)) return "depends on the data; --json has the formula";
+  const std::optional<int64_t> example = example_number(inference, figure);
+  return example && inference.example.satisfy_constraints
+             ? fmt::format("{} at {}", brief(*example), example_sizes_text(inference))
+             : "varies; --json has the formula";
+}
+
 std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs, Detail detail) {
   const Model& model = *inference.model;
   std::vector<TextRow> rows = entry_point_rows(model);
@@ -130,11 +144,8 @@ std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs
   }
   const auto total = [&](const char* name, const Dim& figure, std::string (*brief)(const Dim&),
                          const std::string& remark = "") {
-    const bool exact = detail == Detail::kExact;
-    const bool shortened = !exact && figure.is_constant() && figure.value() > 999;
-    rows.push_back({"Total", name,
-                    exact ? to_string(figure) : brief(figure) + (shortened ? fmt::format(" ({})", figure) : ""),
-                    remark});
+    rows.push_back(
+        {"Total", name, detail == Detail::kExact ? to_string(figure) : short_total(inference, figure, brief), remark});
   };
   total("layers", model.main().layers.size(), count_text,
         inference.has_error() ? "the model fails at these sizes, so no run has these totals" : "");
@@ -147,7 +158,7 @@ std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs
   total("peak live bytes", costs.total.live_bytes, bytes_text,
         costs.peak_layer == kNoLayer ? ""
                                      : fmt::format("at {}{}", model.layers[costs.peak_layer].name,
-                                                   costs.peak_is_exact ? "" : "; may be more at some sizes"));
+                                                   costs.peak_is_exact ? "" : "; another layer may need more"));
   return rows;
 }
 

@@ -120,6 +120,7 @@ class AcceptedSizesReader {
       if (!accepted_.any) symbol.values = ValueSet({1, 0});
       symbol.exact = symbol.exact && symbol.values.exact();
       put_in_words(symbol, !accepted_.caveats.empty());
+      if (symbol.tied_to.empty() && !symbol.is_limited()) symbol.reasons.clear();
     }
     return std::move(accepted_);
   }

@@ -43,7 +43,10 @@ bool holds_part(const Dim& dim, const Dim& part) {
 
 // The first value in low..high for which `reached` holds, or high + 1. Once it holds, it goes on holding.
 int64_t first_reached(int64_t low, int64_t high, const std::function<bool(int64_t)>& reached) {
-  for (++high; low < high;) {
+  // Most conditions cut nothing off.
+  if (low > high || !reached(high)) return std::max(low, high + 1);
+  if (reached(low)) return low;
+  while (low < high) {
     const int64_t middle = low + (high - low) / 2;
     if (reached(middle)) {
       high = middle;

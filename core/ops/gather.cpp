@@ -16,9 +16,9 @@ Condition no_indices(Derivation& why, size_t indices, const IndexBounds& bounds)
   for (const Dim& size : why.shape(indices)) {
     const std::vector<Dim> symbols = symbols_in(size);
     // An input's own size counts as not 0 here, so that the demand stays one plain inequality that later rules can use.
-    if (follows_from_inputs(size) && positive_for_positive_symbols(size)) continue;
-    if (size.is_constant() || std::ranges::find_first_of(symbols, involved) != symbols.end())
-      empty = either(empty, equal(size, 0));
+    const bool may_be_zero = follows_from_inputs(size) ? !positive_for_positive_symbols(size)
+                                                       : std::ranges::find_first_of(symbols, involved) != symbols.end();
+    if (may_be_zero) empty = either(empty, equal(size, 0));
   }
   return empty;
 }
