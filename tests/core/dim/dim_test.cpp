@@ -111,6 +111,12 @@ TEST(ValueSet, KeepsExactlyTheValuesThatSatisfyAConditionWhereItSaysSo) {
   }
 }
 
+TEST(Dim, HalvingAfterPaddingToAnEvenSizeRoundsUp) {
+  const Dim height = Dim::symbol("H");
+  for (const Dim& size : {height, floor_div(height, 4) + 1, floor_div(height + 2, 3)})
+    EXPECT_EQ(floor_div(size + mod(size, 2), 2), ceil_div(size, 2)) << to_string(size);
+}
+
 TEST(Constraints, LearnEqualitiesAndRefuteWhatContradictsThem) {
   Constraints constraints;
   const Dim past = constraints.add_symbol("P", {}, true);

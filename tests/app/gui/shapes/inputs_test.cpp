@@ -69,6 +69,24 @@ TEST(Inputs, FixedSizesBecomeOtherNumbersOrSymbols) {
   EXPECT_TRUE(app.shows("1×400", "Table"));
 }
 
+TEST(Inputs, HintsHoldForTheOtherSizesAsTheyAre) {
+  App app({"--sample", "lenet", "--view", "table"});
+  app.fill("H", "28", "Inputs");
+  EXPECT_TRUE(app.shows("32 to 35 at W = 32", "Inputs"));
+  app.fill("W", "28", "Inputs");
+  EXPECT_TRUE(app.shows("none works at W = 28", "Inputs"));
+  EXPECT_TRUE(app.shows("none works at H = 28", "Inputs"));
+  app.click("H = 32, W = 32", "Problems");
+  EXPECT_TRUE(app.shows("No problems", "Problems"));
+}
+
+TEST(Inputs, APastedShapeInTheOtherLayoutIsMendedByOneClick) {
+  App app({"--sample", "resnet", "--view", "table"});
+  app.fill("Shape", "torch.Size([1, 224, 224, 3])");
+  app.click("1×3×224×224 (channels first)", "Problems");
+  EXPECT_TRUE(app.shows("No problems", "Problems"));
+}
+
 TEST(Inputs, AnotherDl4jInputTypeIsReadAndCanBeUndone) {
   App app({"--sample", "dl4j_lenet", "--view", "table"});
   EXPECT_TRUE(app.shows("FeedForwardToCnn", "Table"));

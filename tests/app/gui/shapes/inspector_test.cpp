@@ -33,6 +33,14 @@ TEST(Inspector, AnEditShowsItsEffectAndIsUndoneRedoneAndReset) {
   EXPECT_TRUE(app.shows("N×6×28×28", "Table"));
 }
 
+TEST(Inspector, AnErrorFromAnEditNamesItAndOffersToTakeItBack) {
+  App app({"--sample", "lenet", "--view", "table", "--select", "conv1"});
+  app.fill("strides", "2, 2", "Inspector");
+  EXPECT_TRUE(app.shows("the edit of conv1 (strides = 2, 2)", "Problems"));
+  app.click("Take back the edit", "Problems");
+  EXPECT_TRUE(app.shows("N×6×28×28", "Table"));
+}
+
 TEST(Inspector, AClickOnASizeTracesIt) {
   App app({"--sample", "lenet", "--view", "table", "--select", "conv1"});
   // The six channels of conv1 pass relu1 and pool1.
