@@ -57,7 +57,8 @@ def cellwise(x: Any) -> list[Any]:
 def rearranging(x: Any) -> list[Any]:
     sizes = mb.shape(x=x)
     width = mb.slice_by_index(x=sizes, begin=[3], end=[4], squeeze_mask=[True])
-    pair, cells = np.array([0, 1], np.int32), np.zeros((1, 2, 10, 12), np.int32)
+    pair = np.array([0, 1], np.int32)
+    cells: Any = np.zeros((1, 2, 10, 12), np.int32)
     picked, rows = mb.gather(x=x, indices=pair, axis=1), mb.gather_nd(x=x, indices=pair[None])
     to_batch = mb.space_to_batch(x=x, block_shape=[2, 2], paddings=[[1, 1], [0, 4]])
     return [
@@ -196,7 +197,8 @@ def ios18(x: Any, cache: Any) -> list[Any]:
 
 
 def rare(x: Any) -> list[Any]:
-    none, sizes = np.zeros(0, np.int32), mb.shape(x=x)
+    none: Any = np.zeros(0, np.int32)
+    sizes = mb.shape(x=x)
     place = {"indices": np.array([1], np.int32), "updates": np.array([3], np.int32)}
     changed = [
         *(mb.scatter(data=sizes, mode=mode, **place) for mode in ("update", "add", "sub", "mul", "max", "min")),

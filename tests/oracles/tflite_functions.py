@@ -111,6 +111,16 @@ def traced(function: Function, input_name: str = "x") -> Any:
     return tf.function(function).get_concrete_function(tf.TensorSpec([None, None, 3], name=input_name))
 
 
+def with_signatures(repeats: int) -> bytes:
+    signatures = {
+        "detect": traced(detect, "image"),
+        "flatten": traced(lambda x: {"flat": tf.reshape(x, [-1])}, "grid"),
+        "repeat": traced(lambda x: {"repeated": tf.tile(x, [repeats, 1, 1])}, "rows"),
+        "sum": traced(lambda x: {"total": tf.reduce_sum(x, 1)}, "rows"),
+    }
+    return convert(signatures, halves=False)
+
+
 def outcome(function: Any, shape: list[int]) -> str:
     try:
         return shapes_text({name: list(result.shape) for name, result in function(np.ones(shape, np.float32)).items()})
@@ -126,13 +136,7 @@ def main() -> None:
         models[name] = convert({"serving_default": graph}, halves=function is computed_sizes)
         for shape in ([4, 9, 3], [7, 4, 3], [2, 5, 3]):
             listing.append(f"{name} {shapes_text({'x': shape})} -> {outcome(graph, shape)}\n")
-    for name, factor in (("signatures.tflite", 2), ("signatures_longer.tflite", 3)):
-        repeat = traced(lambda x, factor=factor: {"repeated": tf.tile(x, [factor, 1, 1])}, "rows")  # type: ignore[misc]
-        total = traced(lambda x: {"total": tf.reduce_sum(x, 1)}, "rows")
-        flat = traced(lambda x: {"flat": tf.reshape(x, [-1])}, "grid")
-        models[name] = convert(
-            {"detect": traced(detect, "image"), "flatten": flat, "repeat": repeat, "sum": total}, False
-        )
+    models |= {"signatures.tflite": with_signatures(2), "signatures_longer.tflite": with_signatures(3)}
     with zipfile.ZipFile(FOLDER / "functions.zip", "w") as archive:
         for name, content in models.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)

@@ -1,5 +1,7 @@
 """Writes tests/data/tflite/rare.*: uses of single operators that converters seldom write."""
 
+from typing import Any
+
 import numpy as np
 from tflite_cases import case, k, w, write_cases, x
 
@@ -22,11 +24,11 @@ def add_cases() -> None:
     case("REVERSE_SEQUENCE", x(3, 2, 4), k([1, 1]), options="ReverseSequence", seqDim=0, batchDim=1)
     case("EMBEDDING_LOOKUP", x(2, 4, dtype="int32"), w(7, 3), varied=False)
     case("RESIZE_BILINEAR", x(1, 4, 3), k([8, 6]), options="ResizeBilinear", varied=False)
-    strides = {"strideD": 1, "strideH": 1, "strideW": 1}
+    strides: dict[str, Any] = {"strideD": 1, "strideH": 1, "strideW": 1}
     case("CONV_3D", x(1, 2, 2, 2, 6), w(1, 1, 1, 3, 4), options="Conv3D", varied=False, **strides)
 
     for padding, height, width in ((SAME, 6, 8), (VALID, 5, 7)):
-        window = {"padding": padding, "strideH": 2, "strideW": 2}
+        window: dict[str, Any] = {"padding": padding, "strideH": 2, "strideW": 2}
         for batch, rows, filters in ((1, height, 2), (2, height, 2), (1, height + 1, 2), (1, height, 3)):
             image = x(batch, rows, width, 4)
             case("TRANSPOSE_CONV", k([1, 12, 16, 2]), w(filters, 3, 3, 4), image, options="TransposeConv", **window)
@@ -35,7 +37,7 @@ def add_cases() -> None:
 
     for samples, size, stride in ((400, 100, 50), (100, 100, 50), (400, 64, 100), (9, 2, 1)):
         case("AudioSpectrogram", x(samples, 1), window_size=size, stride=stride, magnitude_squared=True)
-    bands = {"filterbank_channel_count": 40, "upper_frequency_limit": 4000, "lower_frequency_limit": 20}
+    bands: dict[str, Any] = {"filterbank_channel_count": 40, "upper_frequency_limit": 4000, "lower_frequency_limit": 20}
     case("Mfcc", x(1, 7, 65), k(16000), dct_coefficient_count=10, **bands)
 
 
