@@ -114,7 +114,9 @@ class OutlineBuilder {
       }
     }
     const auto is_result = [&](ValueId value) { return value != kNoValue && is_result_[value]; };
-    return !layer.outputs.empty() && all_static(layer.outputs) &&
+    // In a file of weights alone, they are all that there is to show.
+    const bool has_network = !model_.main().inputs.empty() || !model_.main().outputs.empty();
+    return has_network && !layer.outputs.empty() && all_static(layer.outputs) &&
            std::none_of(layer.outputs.begin(), layer.outputs.end(), is_result);
   }
 

@@ -141,6 +141,11 @@ ValueIds attend_with_heads(Call& call, const Heads& heads) {
   ValueId key = tensor("key", 2);
   if (key == kNoValue) key = value;
   if (query == kNoValue || value == kNoValue) fail("it needs a query and a value");
+  // Keras 2 saves the shapes that the layer was built for, and takes no other rank.
+  for (const auto& [input, name] : {std::pair(query, "query_shape"), {value, "value_shape"}, {key, "key_shape"}}) {
+    call.draft().fill_in(input, call.node().entry["config"][name], ElementType::kUnknown);
+    if (call.draft().built(input).shape) call.draft().settle_rank(input, call.rank(input));
+  }
   const bool bias = call("use_bias").flag(true);
   const auto project = [&](ValueId input, int64_t features, const Projection& projection) {
     const Dense dense{

@@ -106,7 +106,11 @@ ValueIds stated_outputs(Call& call, std::string_view what) {
 }
 
 void add_stored_weights(Call& call) {
-  for (const StoredWeight& weight : call.draft().stored_weights()) {
+  std::vector<StoredWeight> weights = call.draft().stored_weights();
+  // By name, a bias would come before its kernel.
+  std::ranges::sort(weights, {},
+                    [](const StoredWeight& weight) { return std::pair(-std::ssize(weight.sizes), weight.path); });
+  for (const StoredWeight& weight : weights) {
     std::string_view name = weight.path;
     if (const std::string own = fmt::format("{}/", name_of_entry(call.node().entry)); mentions(name, own))
       name.remove_prefix(name.find(own) + own.size());

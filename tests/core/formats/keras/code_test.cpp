@@ -92,6 +92,16 @@ TEST(KerasCode, AWidthIsLearnedAcrossLayersWithoutWeights) {
   EXPECT_EQ(shape_named(after_code(layer_entry("Reshape", "r", R"("target_shape": [3, -1])")), "r"), "?×3×5");
 }
 
+TEST(KerasCode, Keras2sAttentionTellsWhatItWasBuiltFor) {
+  const std::string json =
+      functional_json("[null, 6, 8]", layer_entry("Lambda", "code", "", R"([[["x", 0, 0, {}]]])") + "," +
+                                          layer_entry("MultiHeadAttention", "y",
+                                                      R"("num_heads": 2, "key_dim": 3, "query_shape": [null, 6, 7])",
+                                                      R"([[["code", 0, 0, {"value": ["x", 0, 0]}]]])"));
+  EXPECT_EQ(shape_named(infer_json(json), "y"), "N×6×7");
+  EXPECT_EQ(shape_named(infer_json(json, {.ignore_declared = true}), "code"), "N×?×7");
+}
+
 TEST(KerasCode, ACustomLayerHasTheWeightsThatTheFileLists) {
   const std::string model =
       sequential_json("[null, 4]", layer_entry("Mine", "mine") + "," + layer_entry("Dense", "y", R"("units": 2)"));
