@@ -60,8 +60,8 @@ TEST(DiffTab, ChosenFilesAreComparedAgainWhenTheyChangeAndSurviveABadOne) {
   EXPECT_TRUE(app.shows("weights", "Details"));
 
   app.click("Choose model B");
-  app.answer_dialog(source_path("tests/data/keras/keras3_small.weights.h5"));
-  EXPECT_TRUE(app.shows("only weights", "Messages"));
+  app.answer_dialog(folder.write("custom.json", R"({"class_name": "MyNet", "config": {}})"));
+  EXPECT_TRUE(app.shows("subclassed", "Messages"));
   EXPECT_TRUE(app.shows("port.json", "Models"));
 }
 
@@ -144,8 +144,10 @@ TEST(DiffTab, ModelsOpenedOneAfterTheOtherCanBeCompared) {
 }
 
 TEST(DiffTab, TheReadableOneOfTwoFilesWaitsForItsPartner) {
-  App app({source_path("tests/data/diff/mobile.json"), source_path("tests/data/keras/keras3_small.weights.h5")});
-  EXPECT_TRUE(app.shows("only weights", "Messages"));
+  const ScratchFolder folder;
+  const std::string unreadable = folder.write("custom.json", R"({"class_name": "MyNet", "config": {}})");
+  App app({source_path("tests/data/diff/mobile.json"), unreadable});
+  EXPECT_TRUE(app.shows("subclassed", "Messages"));
   EXPECT_TRUE(app.shows("mobile.json", "Start"));
   app.click("Choose model B");
   app.answer_dialog(source_path("tests/data/diff/mobile_int8_padding.tflite"));
