@@ -38,6 +38,16 @@ struct Unpacked {
 
 std::shared_ptr<const Model> read_by_content(ModelFile file, const ReadOptions& options, Unpacked around = {});
 
+// It is no use fetching a PyTorch checkpoint again, so that is named even when it is cut short.
+ZipArchive open_model_archive(std::string_view bytes, const std::stop_token& stop) {
+  try {
+    return ZipArchive(bytes, stop);
+  } catch (const Error&) {
+    refuse_foreign_file(bytes);
+    throw;
+  }
+}
+
 std::shared_ptr<const Model> read_member(const ZipArchive& archive, const std::string& member,
                                          const ReadOptions& options, Unpacked around) {
   if (around.depth == kMaxZipNesting) fail("zip archives are nested past the limit of {}", kMaxZipNesting);
@@ -58,7 +68,7 @@ std::shared_ptr<const Model> read_member(const ZipArchive& archive, const std::s
 
 std::shared_ptr<const Model> read_by_content(ModelFile file, const ReadOptions& options, Unpacked around) {
   if (is_zip(file.bytes)) {
-    const ZipArchive archive(file.bytes, options.stop);
+    const ZipArchive archive = open_model_archive(file.bytes, options.stop);
     if (const std::optional<std::string> member = find_zipped_model(archive, file.bytes))
       return read_member(archive, *member, options, around);
   }
