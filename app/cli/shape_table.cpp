@@ -137,7 +137,8 @@ std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs
        {std::pair("Input", &model.main().inputs), std::pair("Output", &model.main().outputs)}) {
     for (const ValueId value : *values) {
       if (value != kNoValue)
-        rows.push_back({title, name_with_port(model, value), value_text(inference, value),
+        rows.push_back({title, detail == Detail::kExact ? model.values[value].name : name_with_port(model, value),
+                        value_text(inference, value),
                         std::string(name_of(inference.tensor(value).type)) +
                             (inference.is_unreached(value) ? ", not reached" : "")});
     }

@@ -58,6 +58,16 @@ std::string caveat_text(Cause cause, const std::string& name) {
 
 }  // namespace
 
+Condition as_lower_bound(const Condition& condition) {
+  const std::vector<Dim> symbols = symbols_in(condition);
+  if (symbols.size() != 1) return condition;
+  ValueSet values;
+  if (!values.restrict(symbols[0], condition) || !values.exact() || values.empty()) return condition;
+  const auto [pattern, also, complete] = values.describe();
+  const bool is_bound = complete && also.empty() && pattern.period == 1 && !pattern.range.bounded();
+  return is_bound ? at_least(symbols[0], pattern.range.least) : condition;
+}
+
 std::vector<Caveat> caveats_of(const Inference& inference) {
   constexpr size_t kMostConditions = 4;
   if (inference.has_error()) return {};
@@ -74,7 +84,7 @@ std::vector<Caveat> caveats_of(const Inference& inference) {
     if (!constraints) constraints = inference.constraints;
     if (caveats.size() == kMostConditions || constraints->remainder(condition).always) continue;
     std::string text = fmt::format(
-        "{} needs {} {}", model.layers[owner].name, to_string(condition),
+        "{} needs {} {}", model.layers[owner].name, to_string(as_lower_bound(condition)),
         cause == Cause::kBranch ? "in one branch, and the data choose the branch" : "in steps that may not run");
     if (std::ranges::count(caveats, text, &Caveat::text) == 0) caveats.push_back({owner, std::move(text)});
   }

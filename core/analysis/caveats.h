@@ -14,4 +14,7 @@ struct Caveat {
 // them all; empty too if the model fails anyway.
 std::vector<Caveat> caveats_of(const Inference& inference);
 
+// "T >= 192" for "(T + 320) // 512 >= 1". A condition that is no lower bound on one symbol stays as it is.
+Condition as_lower_bound(const Condition& condition);
+
 }  // namespace shapescope

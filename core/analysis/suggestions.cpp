@@ -12,6 +12,7 @@ namespace {
 struct Guess {
   Suggestion suggestion;
   double distance = 0;
+  bool shrinks_to_one = false;  // which passes by being broadcast, and is seldom what was meant
 };
 using Guesses = std::vector<Guess>;
 
@@ -87,7 +88,7 @@ Guess guess_for(const Inference& inference, const InputSizes& old, const InputSi
     }
     if (old[i].is_named) changes.push_back(fmt::format("{} = {}", old[i].name, size));
     if (!old[i].is_named) unnamed.insert(old[i].axes[0].value);
-    // A total of 1 is no sum, but a mask that is broadcast.
+    guess.shrinks_to_one = guess.shrinks_to_one || size == 1;
     if (const AcceptedSymbol* symbol = accepted.find(chosen[i].name); symbol != nullptr && size > 1)
       suggestion.reason = symbol->total_of;
   }
@@ -118,6 +119,8 @@ Guesses nearby_guesses(const Inference& inference, const std::stop_token& stop) 
   // Beside a sum that explains the error, or a near miss, a far one is nobody's intention.
   const auto is_explained = [](const Guess& guess) { return !guess.suggestion.reason.empty(); };
   if (std::ranges::any_of(guesses, is_explained)) std::erase_if(guesses, std::not_fn(is_explained));
+  if (!std::ranges::all_of(guesses, &Guess::shrinks_to_one))
+    std::erase_if(guesses, [](const Guess& guess) { return guess.shrinks_to_one; });
   const double farthest = least_distance(guesses) + std::log(4.0);
   std::erase_if(guesses, [&](const Guess& guess) { return guess.distance > farthest; });
   return guesses;

@@ -68,12 +68,14 @@ class ExampleChooser {
   ExampleSizes choose() {
     for (const Unchecked& unchecked : constraints_.unchecked()) prefer(unchecked.condition);
     for (const Constraint& constraint : constraints_.open()) add_relation(constraint.condition);
+    for (const Condition* relation : relations_) match_batches(*relation);
     // A set that could not be solved in full has members that fail its conditions.
     if (std::ranges::any_of(free_, [](const Free& free) { return !free.values.exact(); })) {
       for (const Constraint& constraint : constraints_.recorded()) add_relation(constraint.condition);
     }
     for (const Condition* relation : relations_) {
-      if (!holds(*relation) && !mend(*relation, false)) mend(*relation, true);
+      if (!holds(*relation)) mend(*relation);
+      settled_.insert(relation);
     }
     chosen_.satisfy_constraints =
         std::ranges::all_of(relations_, [&](const Condition* relation) { return holds(*relation); });
@@ -137,13 +139,30 @@ class ExampleChooser {
     }
   }
 
+  // A size that may equal a batch is one too, though it could also be larger and have the batch broadcast to it.
+  void match_batches(const Condition& condition) {
+    for (const auto& [left, kind, right] : condition.any_of) {
+      if (kind != Relation::Kind::kEqual || !places_.contains(left) || !places_.contains(right)) continue;
+      const Free& first = free_[std::min(places_.at(left), places_.at(right))];
+      Free& second = free_[std::max(places_.at(left), places_.at(right))];
+      if (first.wanted == 1 && second.values.contains(1)) size_of(second.symbol) = second.wanted = 1;
+    }
+  }
+
   void add_relation(const Condition& condition) {
     const std::vector<size_t> places = follows_from_inputs(condition) ? places_in(condition) : std::vector<size_t>();
     if (!places.empty()) relations_.push_back(&condition);
     for (const size_t place : places) free_[place].relations.push_back(&condition);
   }
 
-  // One size for all of the group that satisfies `broken` and breaks nothing, while the others keep theirs.
+  // The relations of a symbol that a move must not break.
+  void add_kept(const Free& free, std::vector<const Condition*>& kept) const {
+    std::ranges::copy_if(free.relations, std::back_inserter(kept), [&](const Condition* relation) {
+      return (keeps_later_relations_ || settled_.contains(relation)) && holds(*relation);
+    });
+  }
+
+  // One size for all of the group that satisfies `broken`, while the others keep theirs.
   std::optional<int64_t> solve(const Group& group, const Condition& broken) {
     if (--solutions_left_ < 0) return std::nullopt;
     const Dim& unknown = group[0]->symbol;
@@ -152,10 +171,7 @@ class ExampleChooser {
       return std::ranges::count(group, part, &Free::symbol) > 0 ? unknown : Dim(size_of(part));
     };
     std::vector<const Condition*> kept{&broken};
-    for (const Free* free : group) {
-      std::ranges::copy_if(free->relations, std::back_inserter(kept),
-                           [&](const Condition* relation) { return holds(*relation); });
-    }
+    for (const Free* free : group) add_kept(*free, kept);
     ValueSet values = group[0]->values;
     try {
       for (size_t i = 0; i < kept.size() && !values.empty(); ++i)
@@ -168,7 +184,8 @@ class ExampleChooser {
     return size && std::ranges::all_of(group, allows) ? size : std::nullopt;
   }
 
-  // The groups that might move: symbols that want one size, so that a square image stays square; then each alone.
+  // The groups that might move: symbols that want one size, so that a square image stays square; then each alone;
+  // then all but the batches, so that the parts of a limited sum share it.
   std::vector<Group> groups_in(const Condition& condition, bool alone) const {
     std::map<int64_t, Group> by_wanted;
     std::vector<Group> groups;
@@ -177,7 +194,12 @@ class ExampleChooser {
     for (const auto& [wanted, group] : by_wanted) {
       if (!alone && wanted > 1 && group.size() > 1) groups.push_back(group);
     }
-    for (const size_t place : places | std::views::reverse) groups.push_back({&free_[place]});
+    Group unlike;
+    for (const size_t place : places | std::views::reverse) {
+      groups.push_back({&free_[place]});
+      if (free_[place].wanted > 1) unlike.push_back(&free_[place]);
+    }
+    if (!alone && unlike.size() > 1) groups.push_back(std::move(unlike));
     return groups;
   }
 
@@ -197,23 +219,25 @@ class ExampleChooser {
     return true;
   }
 
-  // With `in_pairs`, one symbol tries other sizes while another is solved for.
-  bool mend(const Condition& broken, bool in_pairs) {
-    if (!in_pairs) return move_one_group(broken, nullptr);
+  // Failing a move that breaks nothing, relations whose turn is still to come may break. Failing that too, one symbol
+  // tries other sizes while another is solved for.
+  void mend(const Condition& broken) {
+    for (const bool keeps_all : {true, false}) {
+      keeps_later_relations_ = keeps_all;
+      if (move_one_group(broken, nullptr)) return;
+    }
     for (const size_t place : places_in(broken)) {
       const Free& free = free_[place];
       const int64_t start = size_of(free.symbol);
       std::vector<const Condition*> held;
-      std::ranges::copy_if(free.relations, std::back_inserter(held),
-                           [&](const Condition* relation) { return holds(*relation); });
+      add_kept(free, held);
       for (const int64_t size : other_sizes(free.values, start)) {
         size_of(free.symbol) = size;
         const bool breaks_nothing = std::ranges::all_of(held, [&](const Condition* each) { return holds(*each); });
-        if (breaks_nothing && move_one_group(broken, &free)) return true;
+        if (breaks_nothing && move_one_group(broken, &free)) return;
       }
       size_of(free.symbol) = start;
     }
-    return false;
   }
 
   // The nearest members on both sides, then the least.
@@ -236,6 +260,8 @@ class ExampleChooser {
   std::vector<Free> free_;  // the open symbols that no equation defines
   std::unordered_map<Dim, size_t, DimHash> places_;
   std::vector<const Condition*> relations_;
+  std::unordered_set<const Condition*> settled_;  // the relations that have had their turn
+  bool keeps_later_relations_ = true;
   int solutions_left_ = kMostSolutions;
 };
 

@@ -3,6 +3,7 @@
 #include "app/cli/findings.h"
 #include "app/cli/json.h"
 #include "app/cli/model_arguments.h"
+#include "core/graph/example_sizes.h"
 #include "core/support/text.h"
 
 namespace shapescope::cli {
@@ -29,7 +30,7 @@ Json accepted_json(const AcceptedSymbol& symbol) {
   return entry;
 }
 
-void print_accepted_json(std::ostream& out, const Model& model, const AcceptedSizes& accepted,
+void print_accepted_json(std::ostream& out, const Inference& inference, const AcceptedSizes& accepted,
                          const Findings& findings) {
   Json report{{"symbols", Json::object()},
               {"relations", accepted.relations},
@@ -38,8 +39,13 @@ void print_accepted_json(std::ostream& out, const Model& model, const AcceptedSi
               {"diagnostics", Json::array()}};
   for (const auto& [layer, text] : accepted.caveats)
     report["caveats"].push_back(
-        {{"layer", layer == kNoLayer ? Json() : Json(model.layers[layer].name)}, {"message", text}});
-  for (const AcceptedSymbol& symbol : accepted.symbols) report["symbols"][symbol.name] = accepted_json(symbol);
+        {{"layer", layer == kNoLayer ? Json() : Json(inference.model->layers[layer].name)}, {"message", text}});
+  const bool has_example = accepted.any && inference.example.satisfy_constraints;
+  for (const AcceptedSymbol& symbol : accepted.symbols) {
+    Json entry = accepted_json(symbol);
+    entry["example"] = has_example ? Json(inference.example.of_symbol.at(symbol.name)) : Json();
+    report["symbols"][symbol.name] = std::move(entry);
+  }
   for (const Findings::Entry& entry : findings.entries) {
     report["diagnostics"].push_back({{"severity", entry.severity},
                                      {"layer", entry.layer.empty() ? Json() : Json(entry.layer)},
@@ -72,11 +78,13 @@ void print_accepted(std::ostream& out, const Inference& inference, const Accepte
     out << symbol.words << (symbol.exact || !symbol.is_limited() ? "" : " (a bound: not all of these need work)")
         << '\n';
     for (const Constraint& reason : std::span(symbol.reasons).last(std::min(symbol.reasons.size(), kMostReasons))) {
-      if (const std::string condition = to_string(reason.condition); condition.size() <= kLongestReason)
+      if (const std::string condition = to_string(as_lower_bound(reason.condition)); condition.size() <= kLongestReason)
         out << "    " << printable(model.layers[reason.owner].name) << " needs " << condition << '\n';
     }
   }
   for (const std::string& relation : accepted.relations) out << "and " << relation << '\n';
+  if (!accepted.relations.empty() && inference.example.satisfy_constraints)
+    out << "For example, " << example_sizes_text(inference) << '\n';
   if (!accepted.caveats.empty()) out << "\nThis is not proved, because:\n";
   for (const Caveat& caveat : accepted.caveats) out << "    " << printable(caveat.text) << '\n';
 }
@@ -86,7 +94,7 @@ int run_accepts(const Arguments& arguments, const Console& console) {
   const AcceptedSizes accepted = accepted_sizes(inference);
   const Findings findings(inference);
   if (arguments.has("json")) {
-    print_accepted_json(console.out, *inference.model, accepted, findings);
+    print_accepted_json(console.out, inference, accepted, findings);
   } else {
     print_accepted(console.out, inference, accepted);
     findings.print(console.out);

@@ -77,16 +77,20 @@ SizeHint size_hint(const Document& document, const SizeControl& control, std::sp
   const std::string premise = premise_text(*sizes, all);
   if (accepted.values.empty() && premise.empty()) return {"no value here mends the error"};
 
-  SizeHint hint{.refused = control.is_number() && document.snapshot->error_count > 0 && !edit_at_fault &&
+  // Where another field alone can mend the error, that one is at fault.
+  const auto can_mend = [&](const AxisSizes& other) {
+    return std::ranges::count(sizes->depends_on, other.axis) > 0 && !other.accepted.values.empty();
+  };
+  const bool excused =
+      edit_at_fault || (accepted.values.empty() && std::ranges::any_of(document.sizes->axes, can_mend));
+  SizeHint hint{.refused = control.is_number() && document.snapshot->error_count > 0 && !excused &&
                            !accepted.values.contains(control.bound->least),
                 .proved = accepted.exact && !mends_nothing};
-  const bool single = accepted.values.range().single();
-  const char* lead = accepted.values.empty()       ? "none works"
-                     : !accepted.is_limited()      ? ""
-                     : sizes->needs_another_change ? "needs "
-                     : !accepted.exact             ? "at best "
-                     : single                      ? "only "
-                                                   : "";
+  const char* lead = accepted.values.empty()            ? "none works"
+                     : !accepted.is_limited()           ? ""
+                     : !accepted.exact                  ? "must be "
+                     : accepted.values.range().single() ? "only "
+                                                        : "";
   hint.text = printable(lead + accepted.phrase + premise);
   return hint;
 }

@@ -5,7 +5,9 @@
 #include "core/analysis/cost.h"
 #include "core/graph/example_sizes.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/gather.h"
 #include "core/ops/join.h"
+#include "core/ops/source.h"
 #include "tests/support/networks.h"
 #include "tests/support/testing.h"
 
@@ -39,6 +41,14 @@ TEST(Suggestions, StartWithWhatTheUserMeant) {
     EXPECT_EQ(suggestions[0].reason, reason) << typed;
     for (const Suggestion& each : suggestions) EXPECT_FALSE(infer(failed.model, each.bindings).has_error()) << typed;
   }
+}
+
+TEST(Suggestions, MatchAMaskRatherThanBroadcastIt) {
+  test::Network network;
+  network.add("sum", Elementwise{"add"}, {network.input("scores", "1,S"), network.input("mask", "1,T")});
+  const std::vector<Suggestion> suggestions = nearest_working_sizes(network.infer({"S=8", "T=5"}));
+  ASSERT_EQ(suggestions.size(), 1U);
+  EXPECT_EQ(suggestions[0].text, "T = 8");
 }
 
 TEST(AxisSizes, HoldForTheOtherSizesAsTheyAre) {
@@ -98,6 +108,22 @@ TEST(ExampleSizes, FollowAnEquation) {
   network.add("sum", Elementwise{"add", Elementwise::Broadcast::kNone}, {joined, total});
   EXPECT_EQ(example_sizes_text(network.infer()), "T = 256, P = 128, S = 128");
   EXPECT_EQ(accepted_sizes(network.infer()).find("T")->words, "T is equal to P + S");
+}
+
+TEST(ExampleSizes, ShareALimitedSum) {
+  test::Network network;
+  const ValueId joined = network.add("joined", Concat{1}, {network.input("a", "1,P"), network.input("b", "1,S")});
+  const ValueId length = network.add("length", ShapeOf{ShapeOf::Gives::kElementCount}, {joined});
+  const ValueId positions = network.add("positions", Arange{}, {network.number(0), length, network.number(1)});
+  network.add("look", Gather{}, {network.weights({64, 4}), positions});
+  network.add("masked", Elementwise{"add"}, {joined, network.input("mask", "1,T")});
+  EXPECT_EQ(example_sizes_text(network.infer()), "P = 32, S = 32, T = 64");
+}
+
+TEST(ExampleSizes, GiveAStateTheBatchOfItsInput) {
+  test::Network network;
+  network.add("sum", Elementwise{"add"}, {network.input("x", "N,4"), network.input("state", "2,B,4")});
+  EXPECT_EQ(example_sizes_text(network.infer()), "N = 1, B = 1");
 }
 
 TEST(Costs, KeepATermForEachOfManySymbols) {
