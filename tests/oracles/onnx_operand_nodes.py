@@ -1,4 +1,4 @@
-"""One valid node or more for each operator that asks something of its operands."""
+"""Valid nodes of operators that ask something of their operands."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -125,6 +125,7 @@ STANDARD = [
     node("MatMulInteger", u8(2, 3), u8(3, 4), u8(), u8(4)),
     node("QLinearMatMul", u8(2, 3), *SCALED, u8(3, 4), f(4), u8(4), *SCALED),
     node("Einsum", f(2, 3), f(3, 4), equation="ij,jk->ik"),
+    node("Einsum", f(2, 2, 2, 3), f(2, 2, 3, 4), equation="...ij,...jk->...ik"),
     node("Det", f(2, 2)),
     node("LSTM", f(5, 2, 3), f(1, 8, 3), f(1, 8, 2), f(1, 16), i32([5, 5]), f(1, 2, 2), f(1, 2, 2), f(1, 6), outputs=3,
          hidden_size=2),

@@ -180,6 +180,24 @@ Check index_reduction_lengths(const Node& node) {
   };
 }
 
+// Unlike NumPy, the runtime wants every ellipsis that stands for any axes to stand for as many.
+Check ellipsis_lengths(const Node& node) {
+  const std::string equation = replace_all(node.text("equation"), " ", "");
+  if (!mentions(equation, "...")) return {};
+  return [inputs = equation.substr(0, equation.find("->"))](Derivation& why) {
+    const std::vector<std::string_view> terms = split(inputs, ',');
+    int64_t earlier = 0;
+    for (size_t input = 0; input < terms.size(); ++input) {
+      if (!mentions(terms[input], "...")) continue;
+      const int64_t count = std::ssize(why.shape(input)) - (std::ssize(terms[input]) - 3);
+      if (count > 0 && earlier > 0 && count != earlier)
+        why.fail("the ellipsis stands for {} axes of {}, but for {} of an earlier input", count, why.shape(input),
+                 earlier);
+      earlier = std::max(earlier, count);
+    }
+  };
+}
+
 // The features that a classical model was fitted on.
 Check feature_lengths(const Node& node) {
   const std::string_view op = node.op();
@@ -247,6 +265,7 @@ constexpr CheckRow kStandardChecks[] = {
     {"MaxUnpool", "_ _ 1", unpooling_lengths},
     {"Col2Im", "_ 1 1"},
     {"Gemm", "_ 2"},
+    {"Einsum", "", ellipsis_lengths},
     {"MatMulInteger", "_ _ s", column_lengths},
     {"QLinearMatMul", "_ s s _ _ _ s s", column_lengths},
     {"ms.MatMulIntegerToFloat ms.DynamicQuantizeMatMul", "", column_lengths},
