@@ -182,7 +182,7 @@ Image decode_image(std::string_view bytes, ImageDetails* details, const ImageRea
 Image read_image(const std::string& path, ImageDetails* details, const ImageReadOptions& options) {
   const MappedFile file(path);
   try {
-    return decode_image(file.bytes(), details, options);
+    return file.read([&] { return decode_image(file.bytes(), details, options); });
   } catch (const AmbiguousArray& doubt) {
     throw AmbiguousArray(fmt::format("cannot tell how to read {}: {}", path, doubt.what()), doubt.shape());
   } catch (const Error& error) {
