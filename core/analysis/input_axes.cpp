@@ -33,7 +33,10 @@ InputSizes input_sizes_of(const Inference& inference) {
         twin->axes.push_back(size.axes[0]);
         continue;
       }
-      if (std::ranges::count(sizes, size.name, &InputSize::name) > 0) size.name += fmt::format("_{}", sizes.size());
+      if (std::ranges::count(sizes, size.name, &InputSize::name) > 0) {
+        size.name += fmt::format("_{}", sizes.size());
+        size.is_named = false;
+      }
       sizes.push_back(std::move(size));
     }
   }

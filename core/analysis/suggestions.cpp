@@ -1,5 +1,6 @@
 // Guesses what the user meant by sizes that fail, and infers each guess.
 #include <cmath>
+#include <numbers>
 #include <set>
 
 #include "core/analysis/input_axes.h"
@@ -15,6 +16,8 @@ struct Guess {
   bool shrinks_to_one = false;  // which passes by being broadcast, and is seldom what was meant
 };
 using Guesses = std::vector<Guess>;
+
+constexpr double kFar = 2 * std::numbers::ln2;  // a factor of 4
 
 double least_distance(const Guesses& guesses) {
   return guesses.empty() ? HUGE_VAL : std::ranges::min_element(guesses, {}, &Guess::distance)->distance;
@@ -121,7 +124,7 @@ Guesses nearby_guesses(const Inference& inference, const std::stop_token& stop) 
   if (std::ranges::any_of(guesses, is_explained)) std::erase_if(guesses, std::not_fn(is_explained));
   if (!std::ranges::all_of(guesses, &Guess::shrinks_to_one))
     std::erase_if(guesses, [](const Guess& guess) { return guess.shrinks_to_one; });
-  const double farthest = least_distance(guesses) + std::log(4.0);
+  const double farthest = least_distance(guesses) + kFar;
   std::erase_if(guesses, [&](const Guess& guess) { return guess.distance > farthest; });
   return guesses;
 }
@@ -150,21 +153,37 @@ ValueIds suspect_inputs(const Model& model, const Bindings& bindings) {
 
 enum class ChannelMove : uint8_t { kNone, kToFront, kToBack };
 
-// Adds or drops leading axes of 1 to reach the rank, and moves the channels. Returns what it did, in words.
-std::string rearrange(ShapeSpec& shape, size_t rank, ChannelMove move) {
+struct Rearrangement {
+  bool moves_batch;  // an axis of 1 goes to the front
+  ChannelMove channels;
+};
+
+// Where the file fixes only one of the two places, the channels are there.
+bool may_move_channels(const ShapeSpec& declared, ChannelMove move) {
+  if (declared.size() < 3 || move == ChannelMove::kNone) return false;
+  return declared[1].is_fixed() == declared.back().is_fixed() ||
+         declared[1].is_fixed() == (move == ChannelMove::kToFront);
+}
+
+// Also adds or drops leading axes of 1 to reach the declared rank. Returns what it did, in words.
+std::string rearrange(ShapeSpec& shape, const ShapeSpec& declared, Rearrangement how) {
+  const size_t rank = declared.size();
+  const auto one = std::ranges::find(shape, DimSpec::fixed(1));
   std::vector<std::string> words;
-  if (shape.size() == rank + 1 && shape[0] == DimSpec::fixed(1)) {
-    shape.erase(shape.begin());
+  if (shape.size() == rank + 1 && one == shape.begin()) {
+    shape.erase(one);
     words.emplace_back("without the first axis");
   } else if (shape.size() < rank && rank <= shape.size() + 2) {
     words.emplace_back(shape.size() + 1 == rank ? "with a batch axis" : "with batch and channel axes");
     shape.insert(shape.begin(), rank - shape.size(), DimSpec::fixed(1));
+  } else if (how.moves_batch && one != shape.end() && one != shape.begin()) {
+    std::rotate(shape.begin(), one, one + 1);
+    words.emplace_back("batch first");
   }
-  if (move != ChannelMove::kNone && shape.size() >= 3) {
-    std::rotate(shape.begin() + 1, move == ChannelMove::kToFront ? shape.end() - 1 : shape.begin() + 2, shape.end());
-    words.emplace_back(shape.size() == 3               ? "the last two axes swapped"
-                       : move == ChannelMove::kToFront ? "channels first"
-                                                       : "channels last");
+  if (shape.size() == rank && may_move_channels(declared, how.channels)) {
+    const bool to_front = how.channels == ChannelMove::kToFront;
+    std::rotate(shape.begin() + 1, to_front ? shape.end() - 1 : shape.begin() + 2, shape.end());
+    words.emplace_back(rank == 3 ? "the last two axes swapped" : to_front ? "channels first" : "channels last");
   }
   return join(words, ", ");
 }
@@ -174,15 +193,19 @@ std::vector<Suggestion> other_layouts(const Inference& failed) {
   const Model& model = *failed.model;
   const ValueIds suspects = suspect_inputs(model, failed.bindings);
   std::vector<Suggestion> layouts;
-  for (const ChannelMove move : {ChannelMove::kNone, ChannelMove::kToFront, ChannelMove::kToBack}) {
-    Suggestion layout{.bindings = failed.bindings, .moves_axes = true};
-    for (const ValueId input : suspects) {
-      ShapeSpec& shape = layout.bindings.inputs[model.values[input].name];
-      std::string words = rearrange(shape, declared_shape(model, input).value_or(shape).size(), move);
-      if (!words.empty()) layout.reason = std::move(words);
+  for (const bool moves_batch : {false, true}) {
+    for (const ChannelMove channels : {ChannelMove::kNone, ChannelMove::kToFront, ChannelMove::kToBack}) {
+      Suggestion layout{.bindings = failed.bindings, .moves_axes = true};
+      for (const ValueId input : suspects) {
+        ShapeSpec& shape = layout.bindings.inputs[model.values[input].name];
+        const ShapeSpec declared = declared_shape(model, input).value_or(ShapeSpec(shape.size()));
+        if (std::string words = rearrange(shape, declared, {moves_batch, channels}); !words.empty())
+          layout.reason = std::move(words);
+      }
+      if (layout.bindings != failed.bindings &&
+          std::ranges::count(layouts, layout.bindings, &Suggestion::bindings) == 0)
+        layouts.push_back(std::move(layout));
     }
-    if (layout.bindings != failed.bindings && std::ranges::count(layouts, layout.bindings, &Suggestion::bindings) == 0)
-      layouts.push_back(std::move(layout));
   }
   return layouts;
 }
@@ -201,16 +224,15 @@ Bindings with_declared_sizes(const Model& model, Bindings bindings) {
   return bindings;
 }
 
-void put_declared_first(const Inference& failed, const Suggestion& layout, std::vector<Suggestion>& suggestions,
-                        const std::stop_token& stop) {
+std::optional<Suggestion> declared_suggestion(const Inference& failed, const Suggestion& layout,
+                                              const std::stop_token& stop) {
   Suggestion declared{.bindings = with_declared_sizes(*failed.model, layout.bindings),
                       .reason = "as the file declares",
                       .moves_axes = layout.moves_axes};
-  if (declared.bindings == layout.bindings || !verify(failed, declared, stop)) return;
+  if (declared.bindings == layout.bindings || !verify(failed, declared, stop)) return std::nullopt;
   if (layout.moves_axes) declared.reason = layout.reason + ", " + declared.reason;
   declared.text = changed_inputs_text(failed, declared.bindings);
-  std::erase_if(suggestions, [&](const Suggestion& other) { return other.bindings == declared.bindings; });
-  suggestions.insert(suggestions.begin(), std::move(declared));
+  return declared;
 }
 
 }  // namespace
@@ -235,6 +257,12 @@ std::vector<Suggestion> nearest_working_sizes(const Inference& inference, const 
     best_layout = layout;
   }
   std::vector<Suggestion> suggestions;
+  if (std::optional<Suggestion> declared = declared_suggestion(inference, best_layout, stop)) {
+    std::erase_if(best, [&](const Guess& guess) {
+      return guess.distance > kFar || guess.suggestion.bindings == declared->bindings;
+    });
+    suggestions.push_back(*std::move(declared));
+  }
   for (Guess& guess : best) {
     Suggestion& suggestion = suggestions.emplace_back(std::move(guess.suggestion));
     if (!best_layout.moves_axes) continue;
@@ -242,7 +270,6 @@ std::vector<Suggestion> nearest_working_sizes(const Inference& inference, const 
     suggestion.reason = best_layout.reason;
     suggestion.moves_axes = true;
   }
-  put_declared_first(inference, best_layout, suggestions, stop);
   return suggestions;
 }
 

@@ -25,6 +25,7 @@ TEST(Suggestions, StartWithWhatTheUserMeant) {
       {"resnet", "N,48,W,3", "N,3,48,W", "channels first"},
       {"resnet", "3,224,224", "1,3,224,224", "with a batch axis"},
       {"resnet", "480,640,3", "1,3,480,640", "with a batch axis, channels first"},
+      {"resnet", "224,224,3,1", "1,3,224,224", "batch first, channels first"},
       {"resnet", "1,1,3,224,224", "1,3,224,224", "without the first axis"},
       {"resnet", "1,224,224,1", "1,3,224,224", "channels first, as the file declares"},
       {"resnet", "1,4,224,224", "1,3,224,224", "as the file declares"},
