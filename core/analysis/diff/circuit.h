@@ -148,6 +148,7 @@ struct Stated {
   LayerId layer = kNoLayer;
   LayerId shown = kNoLayer;  // in the main graph
   bool carries_data = false;
+  bool is_shape_only = false;  // its node knows it by name alone, and so shows none of its settings
   std::vector<LayerSetting> settings;
   std::vector<LayerSetting> recipe;  // how it makes a constant that is too large to fold
 };

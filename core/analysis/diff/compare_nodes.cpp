@@ -206,8 +206,7 @@ class NodeComparison {
   }
 
   void compare_axes() {
-    if (!arranged_ || a_.along.size() != b_.along.size()) return;
-    for (size_t i = 0; i < a_.along.size() && arranged_; ++i) {
+    for (size_t i = 0; i < std::min(a_.along.size(), b_.along.size()) && arranged_; ++i) {
       const Along& own = a_.along[i];
       const Along& other = b_.along[halves_[1].operand_at(i)];
       std::array cells = {strands_of(cells_at(0, own.operand), own.axes),

@@ -108,7 +108,9 @@ class SettingsComparison {
         if (side == 1 && other != nullptr) continue;
         const std::optional<std::string> theirs = other != nullptr ? other->value : setting.usual;
         const bool beyond = setting.is_beyond_steps() || (other != nullptr && other->is_beyond_steps());
-        if (theirs ? same_setting(setting.value, *theirs, coarse_) : !beyond) continue;
+        const bool is_shown =
+            !beyond && (!layers[side]->is_shape_only || is_one_of(setting.value, {"None", "false", "0"}));
+        if (theirs ? same_setting(setting.value, *theirs, coarse_) : is_shown) continue;
         if (setting.role == LayerSetting::Role::kPrecision && circuits_[0]->stored_types != circuits_[1]->stored_types)
           continue;
         Difference difference{inner_name(layers[side], side) + setting.name, setting.value,

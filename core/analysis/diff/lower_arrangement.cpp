@@ -1,5 +1,6 @@
 // Reshapes, transposes, repeats and concatenations.
 #include "core/analysis/diff/lowering.h"
+#include "core/formats/onnx/operators.h"
 #include "core/ops/gather.h"
 #include "core/ops/join.h"
 #include "core/ops/pattern.h"
@@ -239,6 +240,8 @@ bool Lowering::lower_arrangement(const Operation& operation) {
   } else if (operation.as<Tile>() != nullptr || operation.as<Expand>() != nullptr) {
     set_aside(layer_, "only repeats cells");
     give(tile(wire, *output_sizes()));
+  } else if (operation.as<onnx::OwnRule>() != nullptr && step_->inputs.size() > 1) {
+    return false;  // its other operands say where the elements go
   } else if (keeps_every_cell(operation, sizes, *output_sizes())) {
     lower_by_lineage();
   } else {

@@ -47,7 +47,7 @@ bool narrows(ElementType from, ElementType to) {
   return bits_of(to) < std::min(bits_of(from), 32) || (is_unsigned(to) && !is_unsigned(from));
 }
 
-// What an operation has besides its listed parameters. Where sizes are known, its effect shows in them.
+// What an operation has besides its listed parameters.
 std::vector<Property> unlisted_parameters(const Operation& operation) {
   const auto number = [](auto value) { return std::to_string(static_cast<int64_t>(value)); };
   if (const auto* resize = operation.as<Resize>()) {
@@ -74,7 +74,7 @@ Property Lowering::constant_property(std::string name, ValueId value) const {
 }
 
 // The operands that no parameter shows. One that is left out counts as 0.
-void Lowering::add_operand_properties(const Operation& operation, bool sized, Node& node) const {
+void Lowering::add_operand_properties(const Operation& operation, Node& node) const {
   constexpr size_t kMostTested = 16;
   std::vector<const Tensor*> operands = inference_.operands_of(*step_);
   const std::vector<Parameter> listed = operation.parameters(operands);
@@ -93,7 +93,6 @@ void Lowering::add_operand_properties(const Operation& operation, bool sized, No
     }
     node.properties.push_back(std::move(property));
   }
-  if (sized && operation.as<Resize>() == nullptr) return;
   for (Property& property : unlisted_parameters(operation)) node.properties.push_back(std::move(property));
 }
 
@@ -220,6 +219,12 @@ void Lowering::attach_settings() {
       if (value != kNoValue && node != kNoNode) read_by[value] = node;
     }
   };
+  std::vector<bool> is_result(model_.values.size());
+  for (const Graph& graph : model_.graphs) {
+    for (const ValueId value : graph.outputs) {
+      if (value != kNoValue) is_result[value] = true;
+    }
+  }
   circuit_.stated.resize(circuit_.nodes.size());
   for (auto id = lowered_.rbegin(); id != lowered_.rend(); ++id) {
     const Layer& layer = model_.layers[*id];
@@ -236,8 +241,11 @@ void Lowering::attach_settings() {
     }
     for (const GraphId graph : layer.subgraphs) mark(model_.graphs[graph].outputs, last);
     Stated& stated = stated_[*id];
+    // A stored tensor is compared where it is used, unless it is a result as it stands.
     const std::span<const LayerSetting> own = settings_of(model_, *id);
-    stated.settings.insert(stated.settings.begin(), own.begin(), own.end());
+    if (layer.main_step().operation.as<Constant>() == nullptr ||
+        (!layer.outputs.empty() && layer.outputs[0] != kNoValue && is_result[layer.outputs[0]]))
+      stated.settings.insert(stated.settings.begin(), own.begin(), own.end());
     if (stated.carries_data || !stated.settings.empty() || !stated.recipe.empty())
       circuit_.stated[main == kNoNode ? last : main].push_back(std::move(stated));
   }

@@ -5,14 +5,29 @@
 #include <utility>
 
 #include "core/formats/coreml/rules.h"
+#include "core/formats/onnx/operators.h"
 #include "core/graph/control.h"
 #include "core/ops/cells.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/gather.h"
 #include "core/ops/pattern.h"
 #include "core/ops/source.h"
 #include "core/support/text.h"
 
 namespace shapescope::diff {
+namespace {
+
+Integers axes_listed_in(std::string_view parameter, size_t rank) {
+  Integers axes;
+  for (const std::string_view item : split(parameter, ',')) {
+    const std::optional<int64_t> axis = parse_integer(item);
+    if (axis && *axis >= -static_cast<int64_t>(rank) && *axis < static_cast<int64_t>(rank))
+      axes.push_back(counted_from_front(*axis, rank));
+  }
+  return axes;
+}
+
+}  // namespace
 
 Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop, bool respells) {
   return Lowering(inference, opens_bodies, respells, stop).run();
@@ -233,6 +248,7 @@ void Lowering::lower_control(const Operation& operation) {
   }
   end.opaque = !opens_bodies_;
   const Node start = end;
+  if (opens_bodies_) end.signature = model_.format;
   state_constants(0, LayerSetting::Role::kCarried);
   const bool was_in_body = std::exchange(in_open_body_, true);
   for (const GraphId graph : model_.layers[layer].subgraphs) {
@@ -271,12 +287,15 @@ void Lowering::lower_other(const Operation& operation, bool sized) {
       node.function = parameter.value;
     } else if (!sized || (parameter.name != "axis" && parameter.name != "axes" && parameter.name != "signature")) {
       node.properties.push_back({parameter.name, parameter.value});
+    } else if (is_data(0) && operation.as<OneHot>() == nullptr) {
+      node.along.push_back({0, axes_listed_in(parameter.value, input_sizes().size()), parameter.name == "axis"});
     }
   }
   const auto* map = operation.as<Map>();
   // A Map lists only the numbers that are not 0.
   for (Property& property : node.properties) property.kind = map != nullptr ? Property::Kind::kOperand : property.kind;
-  add_operand_properties(operation, sized, node);
+  add_operand_properties(operation, node);
+  if (pattern != nullptr || operation.as<onnx::OwnRule>() != nullptr) stated_[step_layer_].is_shape_only = true;
   const bool hides_axes = family != Family::kQuantization && family != Family::kArithmetic;
   if (pattern != nullptr && hides_axes) node.signature = pattern->signature;
   if (sized && map != nullptr && map->function == "not") node.on_truths = std::logical_not();

@@ -80,7 +80,7 @@ class Lowering {
     return std::ranges::any_of(settings_of(model_, step_layer_), &LayerSetting::is_beyond_steps);
   }
   Property constant_property(std::string name, ValueId value) const;
-  void add_operand_properties(const Operation& operation, bool sized, Node& node) const;
+  void add_operand_properties(const Operation& operation, Node& node) const;
   void state(LayerSetting setting);
   // The step's small constants, from this operand on.
   void state_constants(size_t first, LayerSetting::Role role);

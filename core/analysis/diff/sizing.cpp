@@ -2,15 +2,13 @@
 
 #include <map>
 
-#include "core/analysis/accepts.h"
 #include "core/analysis/diff/ports.h"
+#include "core/graph/example_sizes.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
 namespace shapescope::diff {
 namespace {
-
-constexpr int64_t kUsualSize = 224;
 
 // One model's inputs, while their symbols get numbers.
 struct OpenInputs {
@@ -21,7 +19,12 @@ struct OpenInputs {
   std::optional<int64_t> value_of(const Dim& size) const {
     if (size.is_constant()) return size.value();
     const auto found = chosen.find(to_string(size));
-    return found == chosen.end() ? std::nullopt : std::optional(found->second);
+    if (found != chosen.end()) return found->second;
+    if (!size.is_known()) return std::nullopt;
+    return evaluate(size, [&](const std::string& name) {
+      const auto symbol = chosen.find(name);
+      return symbol == chosen.end() ? std::nullopt : std::optional(symbol->second);
+    });
   }
 
   void choose(const Dim& size, int64_t value) {
@@ -100,25 +103,6 @@ void share_sizes(std::array<OpenInputs, 2>& both, const std::vector<std::pair<Di
   }
 }
 
-// A first axis is a batch. Says whether any other size had to be made up.
-bool choose_the_rest(std::array<OpenInputs, 2>& both, const std::vector<std::pair<Dim, Dim>>& equal) {
-  bool made_up = false;
-  for (OpenInputs& inputs : both) {
-    for (const std::optional<Shape>& shape : inputs.shapes) {
-      for (size_t axis = 0; shape && axis < shape->size(); ++axis) {
-        const Dim& size = (*shape)[axis];
-        if (inputs.value_of(size)) continue;
-        const bool is_batch = axis == 0 && shape->size() > 1;
-        const Range range = range_of(size);
-        inputs.choose(size, std::clamp(is_batch ? 1 : kUsualSize, range.least, std::max(range.least, range.greatest)));
-        made_up = made_up || !is_batch;
-        share_sizes(both, equal);
-      }
-    }
-  }
-  return made_up;
-}
-
 std::optional<Inference> infer_at_chosen(const OpenInputs& inputs, const std::stop_token& stop) {
   if (inputs.chosen.empty()) return std::nullopt;
   const Inference& before = inputs.inference;
@@ -139,43 +123,43 @@ std::string chosen_sizes(const OpenInputs& inputs) {
   return join(parts, ", ") + (inputs.chosen.size() > kMostShown ? " and more" : "");
 }
 
-Sizing sizing_at(std::array<OpenInputs, 2> both, const std::vector<std::pair<Dim, Dim>>& equal,
-                 const std::stop_token& stop) {
-  share_sizes(both, equal);
-  share_sizes(both, equal);
-  const bool made_up = choose_the_rest(both, equal);
-  Sizing sizing{.inferences = {infer_at_chosen(both[0], stop), infer_at_chosen(both[1], stop)}, .made_up = made_up};
+// Gives the symbols that are still open their example sizes. Says whether one of them was more than a batch.
+bool choose_the_rest(OpenInputs& inputs, const std::stop_token& stop) {
+  const auto is_open = [&](const InputSymbol& symbol) { return !inputs.value_of(symbol.symbol); };
+  if (std::ranges::none_of(inputs.inference.symbols, is_open)) return false;
+  const std::optional<Inference> narrowed = infer_at_chosen(inputs, stop);
+  const Bindings example = example_bindings(narrowed ? *narrowed : inputs.inference);
+  bool made_up = false;
+  for (const InputSymbol& symbol : inputs.inference.symbols) {
+    const auto size = example.symbols.find(symbol.name);
+    if (!is_open(symbol) || size == example.symbols.end()) continue;
+    inputs.chosen[symbol.name] = size->second.least;
+    made_up = made_up || std::ranges::any_of(symbol.axes, [&](AxisRef axis) {
+                return axis.axis > 0 || inputs.inference.tensor(axis.value).shape.value_or(Shape{}).size() < 2;
+              });
+  }
+  return made_up;
+}
+
+}  // namespace
+
+Sizing settle_sizes(const Inference& a, const Inference& b, const std::stop_token& stop) {
+  std::array both = {OpenInputs(a), OpenInputs(b)};
+  const std::vector<std::pair<Dim, Dim>> equal = sizes_to_equate(both);
+  bool made_up = false;
+  // The first model chooses first: a size at which only the second fails shows a difference.
+  for (OpenInputs& inputs : both) {
+    share_sizes(both, equal);
+    share_sizes(both, equal);
+    made_up = choose_the_rest(inputs, stop) || made_up;
+  }
+  Sizing sizing{.inferences = {infer_at_chosen(both[0], stop), infer_at_chosen(both[1], stop)}};
   for (size_t side = 0; side < 2; ++side) {
     if (both[side].chosen.empty()) continue;
     sizing.notes.push_back(
         fmt::format("The {} model was compared at {}.", side == 0 ? "first" : "second", chosen_sizes(both[side])));
   }
-  return sizing;
-}
-
-// A size at which only the second model fails shows a difference, so only the first is asked.
-bool suits(const Sizing& sizing) { return !sizing.inferences[0] || !sizing.inferences[0]->has_error(); }
-
-}  // namespace
-
-Sizing settle_sizes(const Inference& a, const Inference& b, const std::stop_token& stop) {
-  std::array given = {OpenInputs(a), OpenInputs(b)};
-  const std::vector<std::pair<Dim, Dim>> equal = sizes_to_equate(given);
-  Sizing sizing = sizing_at(given, equal, stop);
-  if (!sizing.made_up) return sizing;
-  const std::vector<Suggestion> nearby =
-      suits(sizing) ? std::vector<Suggestion>{} : nearest_working_sizes(*sizing.inferences[0], stop);
-  if (!nearby.empty()) {
-    const Inference working = infer(a.model, nearby.back().bindings, a.edits, stop);
-    const OpenInputs found(working);
-    for (size_t input = 0; input < found.shapes.size(); ++input) {
-      const Shape open = given[0].shapes[input].value_or(Shape{});
-      for (size_t axis = 0; axis < open.size(); ++axis)
-        given[0].choose(open[axis], (*found.shapes[input])[axis].constant().value_or(kUsualSize));
-    }
-    sizing = sizing_at(given, equal, stop);
-  }
-  sizing.notes.emplace_back("Both models leave sizes open, and may differ at other sizes than these.");
+  if (made_up) sizing.notes.emplace_back("Both models leave sizes open, and may differ at other sizes than these.");
   return sizing;
 }
 

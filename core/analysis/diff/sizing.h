@@ -11,11 +11,10 @@ struct Sizing {
   // Each model inferred again with every input size a number; nothing where that was already so.
   std::array<std::optional<Inference>, 2> inferences;
   std::vector<std::string> notes;
-  bool made_up = false;  // neither model gave some size
 };
 
-// A size that one model leaves open comes from the other. One that both leave open is a usual one, or the nearest that
-// works.
+// A size that one model leaves open comes from the other. One that both leave open gets the first model's
+// example size.
 Sizing settle_sizes(const Inference& a, const Inference& b, const std::stop_token& stop);
 
 }  // namespace shapescope::diff

@@ -34,7 +34,7 @@ constexpr auto kNetworkSettingRows = std::to_array<SettingRow>({
     {"simpleRecurrent", "activations=tanh"},
     // What these have besides their listed fields are weights, or the layers inside them.
     {"batchnorm simpleRecurrent gru uniDirectionalLSTM biDirectionalLSTM branch loop activation", "~message*"},
-    {"innerProduct batchedMatmul", "%field*"},
+    {"innerProduct batchedMatmul", "%field*=none"},
 });
 
 constexpr auto kProgramSettingRows = std::to_array<SettingRow>({

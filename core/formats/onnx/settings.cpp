@@ -12,9 +12,12 @@
 namespace shapescope::onnx {
 namespace {
 
+constexpr std::string_view kSpecialCase = "special_case";
+
 // Operators of com.microsoft start with "ms.". The defaults are those of the schemas of ONNX and its runtime.
 constexpr auto kSettingRows = std::to_array<SettingRow>({
     {"*", "~consumed_inputs ~broadcast ~is_test ~output_sequence %stash_type=1 %softmax_precision %accuracy_level=0"},
+    {kSpecialCase, "momentum=0.9 *"},
 
     // Windows.
     {"Conv ConvInteger QLinearConv ConvTranspose DeformConv MaxPool AveragePool LpPool ms.FusedConv ms.NhwcConv "
@@ -140,7 +143,7 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
     {"BlackmanWindow HammingWindow HannWindow MelWeightMatrix", "periodic=1 %output_datatype=1 alpha=0.54 beta=0.46"},
 
     // Sources. A constant's value is compared where it is used.
-    {"Constant", "~*"},
+    {"Constant", "+value ~*"},
     {"ConstantOfShape", "~value"},
     {"Shape", "~start ~end"},
     {"EyeLike", "k=0 %dtype"},
@@ -217,6 +220,23 @@ std::string attribute_setting(const RawAttribute& attribute) {
   }
 }
 
+constexpr size_t kLargestConstant = size_t{1} << 16;  // in bytes; a larger one holds weights
+
+// Whether the steps, which show this attribute as a rule, fail to for this value.
+bool is_special_case(const RawNode& node, const RawAttribute& attribute) {
+  const std::string_view name = attribute.name;
+  if (name == "p") return attribute.integer != 2 && (attribute.integer != 1 || node.op == "LpPool");
+  if (name == "momentum") return node.outputs.size() > 1;
+  if (name == "output_padding") {
+    return std::ranges::count(node.attributes, "output_shape", &RawAttribute::name) > 0 &&
+           std::ranges::any_of(attribute.integers(), [](int64_t amount) { return amount != 0; });
+  }
+  // Runtimes disagree on a flag that is neither 0 nor 1.
+  return attribute.integer != 0 && attribute.integer != 1 &&
+         is_one_of(name, {"keepdims", "ceil_mode", "count_include_pad", "allowzero", "layout", "antialias",
+                          "noop_with_empty_axes", "linear_before_reset", "transA", "transB"});
+}
+
 bool is_scaling(const Step& step) {
   const auto* map = step.operation.as<Map>();
   return map != nullptr && map->function == "affine";
@@ -251,7 +271,8 @@ void state_settings(Model& model, LayerId layer, const RawNode& node, int64_t op
 
   for (const RawAttribute& attribute : node.attributes) {
     const std::string_view name = attribute.name;
-    if (op == "Constant" || (attribute.field == RawAttribute::kGraph && !made.subgraphs.empty())) continue;
+    if (attribute.field == RawAttribute::kGraph && !made.subgraphs.empty()) continue;
+    if (op == "Constant" && attribute.whole.size() > kLargestConstant) continue;
     if (op == "Resize") {
       const bool weighs_outside = text_of("mode") == "cubic" || (find("antialias") && find("antialias")->integer != 0);
       const bool extrapolates = text_of("coordinate_transformation_mode") == "tf_crop_and_resize";
@@ -268,6 +289,8 @@ void state_settings(Model& model, LayerId layer, const RawNode& node, int64_t op
                     .value = lower_case(value),
                     .asked = names_its_activations(made),
                     .usual = "the usual ones"});
+    } else if (is_special_case(node, attribute)) {
+      kTable.state(model, layer, {.op = kSpecialCase, .name = name, .value = std::move(value)});
     } else if (name == "alpha" && mentions(op, "MatMul") && std::ranges::any_of(made.steps, is_scaling)) {
       kTable.state(model, layer, {.name = name, .value = std::move(value), .asked = true, .usual = "1"});
     } else if (node.op == "GridSample" && name == "mode") {
@@ -275,9 +298,6 @@ void state_settings(Model& model, LayerId layer, const RawNode& node, int64_t op
     } else {
       state(name, std::move(value));
     }
-    // The steps know only the orders 1 and 2.
-    if (name == "p" && attribute.integer != 2 && (attribute.integer != 1 || op == "LpPool"))
-      state("order of the norm", std::to_string(attribute.integer));
   }
   if (op == "RoiAlign" && opset < 16 && find("coordinate_transformation_mode") == nullptr)
     state("coordinate_transformation_mode", "output_half_pixel");

@@ -80,6 +80,9 @@ void state_settings(const Node& node, const Table& op, std::span<const OptionFie
     if (field.kind == kFlag) found.usual = field.otherwise != 0 ? "true" : "false";
     if (!field.choices.empty()) found.usual = split(field.choices, ' ')[0];
     if (field.kind >= kText) found.usual = "";
+    // A choice that has no name is not the one that the steps took it for.
+    const std::string unnamed = fmt::format("unknown {}", field.name);
+    if (!field.choices.empty() && parse_integer(found.value)) found.name = unnamed;
     kTable.state(model, node.layer, std::move(found));
   }
 
