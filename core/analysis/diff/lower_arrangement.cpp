@@ -239,7 +239,15 @@ bool Lowering::lower_arrangement(const Operation& operation) {
     return lower_picking(axis, *cells);
   } else if (operation.as<Tile>() != nullptr || operation.as<Expand>() != nullptr) {
     set_aside(layer_, "only repeats cells");
-    give(tile(wire, *output_sizes()));
+    const WireId tiled = tile(wire, *output_sizes());
+    // These can be compared even where the two models' sizes have parted.
+    if (tiled != wire && operation.as<Tile>() != nullptr) {
+      Integers counts;
+      for (const Span& span : circuit_.nodes.back().spans) counts.push_back(span.to / span.from);
+      std::ranges::sort(counts);
+      circuit_.nodes.back().properties = {{"repeats", to_string(counts)}};
+    }
+    give(tiled);
   } else if (operation.as<onnx::OwnRule>() != nullptr && step_->inputs.size() > 1) {
     return false;  // its other operands say where the elements go
   } else if (keeps_every_cell(operation, sizes, *output_sizes())) {

@@ -89,7 +89,8 @@ void state_settings(const Node& node, const Table& op, std::span<const OptionFie
   // Only the rule of a custom operator knows what its options mean.
   for (Attribute& option : custom_attributes(node.custom_options))
     kTable.state(model, node.layer, {name, option.name, std::move(option.value), true, "custom."});
-  if (!node.custom_options.empty())
+  // Those of a Flex operator hold the names of its node and its inputs too.
+  if (!node.custom_options.empty() && !name.starts_with("Flex"))
     kTable.state(model, node.layer, {name, "custom options", digest_text(node.custom_options), true});
 
   const ValueId result = node.output(0);
