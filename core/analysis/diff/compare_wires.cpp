@@ -59,7 +59,9 @@ Row folded(const Stretch& has, const Stretch& lacks, LayerId layer) {
 
 void compare_weighted(const Weights& a, const Weights& b, bool coarse, std::vector<Row>& rows) {
   Row& row = rows.emplace_back(Row{a.layer, b.layer});
-  if (a.along && b.along && !a.along->empty() && !b.along->empty() && a.along != b.along)
+  // One number may stand for a vector, but not for a batch normalization along another axis.
+  const bool both_normalize = a.epsilon && b.epsilon;
+  if (a.along && b.along && a.along != b.along && (both_normalize || (!a.along->empty() && !b.along->empty())))
     row.differences.push_back({"axis", in_words(*a.along), in_words(*b.along)});
   if (a.epsilon && b.epsilon) compare_epsilons(*a.epsilon, *b.epsilon, coarse, row.differences);
   if (!row.differences.empty()) row.verdict = Verdict::kDiffers;

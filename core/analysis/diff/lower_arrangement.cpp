@@ -206,9 +206,19 @@ bool Lowering::picks_mask_in_order(const Operation& operation) const {
   return true;
 }
 
+// Whether the model's data give the step its sizes, so that the stand-ins for those say nothing.
+bool Lowering::is_steered_by_data(const Operation& operation) const {
+  if (const auto* resize = operation.as<Resize>()) return reads_data(resize->sizes) || reads_data(resize->scales);
+  if (const auto* reshape = operation.as<Reshape>()) return reads_data(reshape->target);
+  if (const auto* split = operation.as<Split>()) return reads_data(split->sizes);
+  if (const auto* tiling = operation.as<Tile>()) return reads_data(tiling->repeats);
+  const auto* expand = operation.as<Expand>();
+  return expand != nullptr && reads_data(expand->target);
+}
+
 bool Lowering::lower_arrangement(const Operation& operation) {
   if (const auto* concat = operation.as<Concat>()) return lower_concat(concat->axis, concat->new_axis);
-  if (!is_data(0)) return false;
+  if (!is_data(0) || is_steered_by_data(operation)) return false;
   const WireId wire = wire_of(input(0));
   const Integers sizes = input_sizes();
   if (const auto* slice = operation.as<Slice>()) return lower_slice(*slice);

@@ -154,9 +154,6 @@ bool Lowering::makes_only_constants() const {
   if (!step_->outputs.empty() && step_->outputs[0] != kNoValue && inference_.tensor(step_->outputs[0]).elements)
     return true;
   if (step_->operation.family() != Family::kConstant) return false;
-  const auto reads_data = [&](const Argument& argument) {
-    return argument.source == Argument::Source::kElements && is_data(argument.index);
-  };
   const auto* fill = step_->operation.as<Fill>();
   return fill != nullptr ? !reads_data(fill->shape) && !reads_data(fill->value)
                          : step_->operation.as<Arange>() == nullptr;
@@ -288,7 +285,7 @@ void Lowering::lower_other(const Operation& operation, bool sized) {
     } else if (!sized || (parameter.name != "axis" && parameter.name != "axes" && parameter.name != "signature")) {
       node.properties.push_back({parameter.name, parameter.value});
     } else if (is_data(0) && operation.as<OneHot>() == nullptr) {
-      node.along.push_back({0, axes_listed_in(parameter.value, input_sizes().size()), parameter.name == "axis"});
+      node.along.push_back({0, axes_listed_in(parameter.value, input_sizes().size()), family != Family::kReduction});
     }
   }
   const auto* map = operation.as<Map>();

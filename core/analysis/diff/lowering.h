@@ -56,6 +56,9 @@ class Lowering {
   ValueId input(size_t index) const { return index < step_->inputs.size() ? step_->inputs[index] : kNoValue; }
   WireId wire_of(ValueId value) const { return value == kNoValue ? kNoWire : wires_[value]; }
   bool is_data(size_t index) const { return wire_of(input(index)) != kNoWire; }
+  bool reads_data(const Argument& argument) const {
+    return argument.source == Argument::Source::kElements && is_data(argument.index);
+  }
   int64_t data_count() const;
   const Sizes& sizes_on(WireId wire) const { return circuit_.wires[wire].sizes; }
   const Integers& input_sizes(size_t index = 0) const { return *sizes_on(wire_of(input(index))); }
@@ -99,6 +102,7 @@ class Lowering {
   WireId as_seen_from(WireId wire, const Integers& origin_axes, const Integers& sizes);
   WireId tile(WireId wire, const Integers& result);
   bool picks_mask_in_order(const Operation& operation) const;
+  bool is_steered_by_data(const Operation& operation) const;
   bool lower_arrangement(const Operation& operation);
   void lower_reshape();
   void lower_by_lineage();

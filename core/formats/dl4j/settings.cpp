@@ -21,7 +21,8 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
     {"*",
      "~nin ~nout ~kernelsize ~stride ~padding ~dilation ~convolutionmode ~*format ~isncdhw ~ncdhw ~cropping ~size "
      "~depthmultiplier ~poolingtype ~poolingdimensions ~collapsedimensions ~avgpoolincludepadindivisor ~input* "
-     "~inferinputlength ~numchannels ~mergeaxis ~newshape ~targetshape ~hasminibatchdimension ~permutationindices "
+     "~inferinputlength ~numchannels ~nchannels ~mergeaxis ~newshape ~targetshape ~hasminibatchdimension "
+     "~permutationindices "
      "~from ~to ~stacksize ~blocksize ~blocks ~maskarrayinputname ~activationfn ~activationfunction ~outputsize "
      "~tslength ~encoderlayersizes ~hiddensize ~capsules ~capsuledimensions ~channels ~sharedaxes ~dimension "
      "+hasbias +op +mode +n +nheads +headsize +nqueries +ninkeys +ninqueries +ninvalues +projectinput "
@@ -31,6 +32,9 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
     {"layernormalization groupnormalization unitnormalization", "+eps +epsilon +axis +center +scale"},
     {"localresponsenormalization", "+alpha=1e-4 +beta=0.75 +k=2"},
     {"subsampling subsampling1d subsampling3d globalpooling l2 l2normalize", "+eps=1e-8"},
+    {"layernormalization", "~normalizedshape"},
+    {"einsumdense", "~kernelshape ~outputshape"},
+    {"gat graphsage", "+numheads +headdim +aggregation +poolsize"},
     {"centerlossoutput", "~alpha"},
     {"activationlrelu activationelu activationthresholdedrelu", "+alpha +theta"},
     {"activationrelu", "max threshold=0 negativeslope=0"},

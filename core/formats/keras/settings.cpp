@@ -14,7 +14,8 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
      "~name ~trainable ~*_initializer ~*_regularizer ~*_constraint ~*init ~seed ~autocast ~dynamic ~batch_input_shape "
      "~batch_size ~input_shape ~input_dim ~input_length ~input_dtype ~implementation ~consume_less ~unroll "
      "~unit_forget_bias ~momentum ~synchronized ~fused ~renorm* ~virtual_batch_size ~adjustment ~lora_rank "
-     "~lora_alpha ~flash_attention ~query_shape ~key_shape ~value_shape ~sparse ~ragged ~use_cudnn ~power_iterations "
+     "~lora_alpha ~flash_attention ~query_shape ~key_shape ~value_shape +sparse=false ~ragged ~use_cudnn "
+     "~power_iterations "
      "%quantization_config=None %gptq_unpacked_column_size=None"},
     // Shapes and windows have many spellings.
     {"*",
