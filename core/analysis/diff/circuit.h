@@ -109,6 +109,7 @@ struct Node {
   // Of an input or output.
   ValueId value = kNoValue;
   size_t place = 0;
+  ElementType type = ElementType::kUnknown;
   std::vector<WireId> operands;
   std::vector<WireId> outputs;
   bool commutes = false;
@@ -133,7 +134,7 @@ struct Node {
   LayerId scaled_after_by = kNoLayer;
   std::optional<Operation> resize;
   bool never_negative = false;
-  bool states_scaling = false;  // its layer says by how much it scales, so no factor lies in weights
+  bool states_scaling = false;  // the model says by how much it is scaled, so no factor lies in weights
   // Of an operation whose rule does not tell which axes it works along. With equal ones, axes go by their places.
   std::string signature;
   std::optional<std::pair<double, double>> clipped_to;  // by the quantization of its result

@@ -200,6 +200,7 @@ class NodeComparison {
             blamed[1] != kNoLayer ? blamed[1] : b_.layer,
             Verdict::kDiffers,
             {{reordered ? "order of the cells" : "cells handed on", in_words(cells[0]), in_words(cells[1])}}};
+    if (Difference& said = row.differences[0]; said.a == said.b) said.b += ", transposed";
     if (reordered && a_.kind == Node::Kind::kLinear)
       row.note = "right only if the weights after it were reordered to match";
     outcome_.rows.push_back(std::move(row));
@@ -351,6 +352,10 @@ class NodeComparison {
 
   void compare_results() {
     append(compare_properties(a_, b_, coarse(), false));
+    const bool typed = a_.type != ElementType::kUnknown && b_.type != ElementType::kUnknown;
+    if (layouts_ == Layouts::kAlike && typed && a_.type != b_.type &&
+        halves_[0].circuit.stored_types == halves_[1].circuit.stored_types)
+      differ("output type", std::string(name_of(a_.type)), std::string(name_of(b_.type)));
     if (!arranged_ || a_.operands.empty()) return;
     const Sizes& left = halves_[0].circuit.wires[a_.operands[0]].sizes;
     const Sizes& right = halves_[1].circuit.wires[b_.operands[0]].sizes;

@@ -25,8 +25,8 @@ struct Stretch {
   }
   bool source_holds_weights() const {
     const Node::Kind kind = source().kind;
-    return kind == Node::Kind::kLinear || kind == Node::Kind::kStandardize ||
-           (kind == Node::Kind::kProduct && !source().states_scaling);
+    return !source().states_scaling &&
+           (kind == Node::Kind::kLinear || kind == Node::Kind::kStandardize || kind == Node::Kind::kProduct);
   }
   bool folds_backward() const {
     return half.circuit.is_converted() && (source_holds_weights() || !arrival.weights.empty());

@@ -62,6 +62,17 @@ std::string agreement(const Comparison& comparison) {
   return sentence;
 }
 
+Comparison compare_at(const Sizing& sizing, const Inference& a, const Inference& b, const std::stop_token& stop) {
+  const Inference& sized_a = sizing.inferences[0] ? *sizing.inferences[0] : a;
+  const Inference& sized_b = sizing.inferences[1] ? *sizing.inferences[1] : b;
+  Comparison comparison = best_comparison(sized_a, sized_b, stop);
+  comparison.notes = sizing.notes;
+  comparison.first_divergence = first_cause(comparison.rows, sized_a, sized_b);
+  comparison.summary = comparison.same() ? agreement(comparison)
+                                         : describe(comparison.rows[*comparison.first_divergence], *a.model, *b.model);
+  return comparison;
+}
+
 }  // namespace
 
 std::string_view name_of(Verdict verdict) {
@@ -77,14 +88,16 @@ Comparison compare(const Inference& a, const Inference& b, const std::stop_token
            each == &a ? "first" : "second");
   }
   const Sizing sizing = settle_sizes(a, b, stop);
-  const Inference& sized_a = sizing.inferences[0] ? *sizing.inferences[0] : a;
-  const Inference& sized_b = sizing.inferences[1] ? *sizing.inferences[1] : b;
-  Comparison comparison = best_comparison(sized_a, sized_b, stop);
-  comparison.notes = sizing.notes;
+  Comparison comparison = compare_at(sizing, a, b, stop);
+  // A batch of one hides what is done along the batch. Between formats, a converter has often fixed it at that.
+  if (comparison.same() && sizing.chose_batch && a.model->format == b.model->format) {
+    const Sizing larger = settle_sizes(a, b, stop, 2);
+    const auto fails = [](const std::optional<Inference>& inference) { return !inference || inference->has_error(); };
+    if (std::ranges::none_of(larger.inferences, fails)) {
+      if (Comparison second = compare_at(larger, a, b, stop); !second.same()) comparison = std::move(second);
+    }
+  }
   const std::vector<Row>& rows = comparison.rows;
-  comparison.first_divergence = first_cause(rows, sized_a, sized_b);
-  comparison.summary =
-      comparison.same() ? agreement(comparison) : describe(rows[*comparison.first_divergence], *a.model, *b.model);
   const auto assumed = std::ranges::count_if(rows, &Row::assumed);
   if (assumed > 0)
     comparison.notes.push_back(

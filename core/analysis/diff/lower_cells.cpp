@@ -194,6 +194,10 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
   if (tensor.elements &&
       std::ranges::all_of(*tensor.elements, [&](const Scalar& element) { return element.number() == neutral; }))
     lone = neutral;
+  // A converter that folds a number into weights leaves no step behind.
+  if (lone == neutral && (sizes.empty() || (neutral == 1 && cell_count(sizes) == 1)) &&
+      affine_with(function, 2, constant_first))
+    circuit_.nodes[circuit_.wires[wire].node].states_scaling = true;
 
   const Integers own = lined_up(*sizes_on(wire), result.size());
   wire = regroup(wire, own);

@@ -165,6 +165,9 @@ void Lowering::lower_dense(bool bias) {
 void Lowering::lower_product() {
   Node node = node_of_step(Node::Kind::kProduct, "matrix product");
   node.commutes = node.operands.size() == 2;
+  node.states_scaling = std::ranges::all_of(node.operands, [&](WireId wire) {
+    return circuit_.source_of(wire).kind == Node::Kind::kInput && !circuit_.wires[wire].weighted;
+  });
   Wire scaling{.kind = Wire::Kind::kAffine};
   for (WireId& operand : node.operands) {
     const auto [bare, taken] = without_last_affine(operand);

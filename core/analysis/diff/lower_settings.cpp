@@ -11,6 +11,7 @@
 #include "core/ops/resize.h"
 #include "core/ops/slice.h"
 #include "core/ops/source.h"
+#include "core/support/text.h"
 
 namespace shapescope::diff {
 namespace {
@@ -64,6 +65,29 @@ std::vector<Property> unlisted_parameters(const Operation& operation) {
     return {{"exclusive", number(along->exclusive)}, {"backwards", number(along->backwards)}};
   if (const auto* recurrent = operation.as<Recurrent>()) return {{"order of the axes", recurrent->input_axes}};
   return {};
+}
+
+// A body that is never run, to the letter: "0 1: ADD(0 1) -> 2; gives 2".
+std::string outline_of(const Model& model, const Graph& body) {
+  std::unordered_map<ValueId, size_t> numbers;
+  const auto listed = [&](const ValueIds& values) {
+    std::vector<std::string> parts;
+    for (const ValueId value : values) {
+      const Tensor* constant = value == kNoValue ? nullptr : model.values[value].constant.get();
+      parts.push_back(constant != nullptr ? "[" + constant_text(*constant).value_or("") + "]"
+                                          : std::to_string(numbers.try_emplace(value, numbers.size()).first->second));
+    }
+    return join(parts, " ");
+  };
+  std::string text = listed(body.inputs) + ":";
+  for (const LayerId id : body.layers) {
+    const Layer& layer = model.layers[id];
+    text += fmt::format(" {}({})", layer.op, listed(layer.inputs));
+    for (const LayerSetting& setting : settings_of(model, id))
+      text += fmt::format(" {}={}", setting.name, setting.value);
+    text += fmt::format(" -> {};", listed(layer.outputs));
+  }
+  return text + " gives " + listed(body.outputs);
 }
 
 }  // namespace
@@ -167,10 +191,14 @@ void Lowering::state_constant_results(GraphId graph) {
   }
 }
 
-// A shape rule has no use for some inputs, such as the offsets of a deformable convolution.
+// A shape rule has no use for some inputs, such as the offsets of a deformable convolution, or for a reduction's body.
 void Lowering::lower_unread_inputs(LayerId id) {
   const Layer& layer = model_.layers[id];
-  if (layer.steps.empty() || !layer.subgraphs.empty() || layer.steps[0].inputs == layer.inputs) return;
+  if (layer.steps.empty() || layer.family() == Family::kControl) return;
+  for (const GraphId graph : layer.subgraphs)
+    state(
+        {.name = model_.graphs[graph].name, .value = outline_of(model_, model_.graphs[graph]), .role = Role::kCarried});
+  if (layer.steps[0].inputs == layer.inputs) return;
   std::unordered_set<ValueId> read;
   for (const Step& step : layer.steps) read.insert(step.inputs.begin(), step.inputs.end());
   std::vector<WireId> further;
@@ -225,6 +253,12 @@ void Lowering::attach_settings() {
       if (value != kNoValue) is_result[value] = true;
     }
   }
+  // A stored tensor is compared where it is used if it is small. A larger one holds weights, unless it is a result.
+  const auto is_compared_whole = [&](ValueId value) {
+    if (value == kNoValue || inference_.tensor(value).elements) return false;
+    const ElementType type = inference_.tensor(value).type;
+    return is_result[value] || type == ElementType::kInt64 || type == ElementType::kString;
+  };
   circuit_.stated.resize(circuit_.nodes.size());
   for (auto id = lowered_.rbegin(); id != lowered_.rend(); ++id) {
     const Layer& layer = model_.layers[*id];
@@ -241,10 +275,8 @@ void Lowering::attach_settings() {
     }
     for (const GraphId graph : layer.subgraphs) mark(model_.graphs[graph].outputs, last);
     Stated& stated = stated_[*id];
-    // A stored tensor is compared where it is used, unless it is a result as it stands.
     const std::span<const LayerSetting> own = settings_of(model_, *id);
-    if (layer.main_step().operation.as<Constant>() == nullptr ||
-        (!layer.outputs.empty() && layer.outputs[0] != kNoValue && is_result[layer.outputs[0]]))
+    if (layer.main_step().operation.as<Constant>() == nullptr || std::ranges::any_of(layer.outputs, is_compared_whole))
       stated.settings.insert(stated.settings.begin(), own.begin(), own.end());
     if (stated.carries_data || !stated.settings.empty() || !stated.recipe.empty())
       circuit_.stated[main == kNoNode ? last : main].push_back(std::move(stated));
@@ -261,6 +293,8 @@ void Lowering::note_stored_types() {
     if (value.constant) note(value.constant->type);
   }
   for (const ValueId value : model_.main().inputs) note(inference_.tensor(value).type);
+  circuit_.coarse = circuit_.coarse || circuit_.stored_types.contains(ElementType::kFloat16) ||
+                    circuit_.stored_types.contains(ElementType::kBfloat16);
 }
 
 }  // namespace shapescope::diff

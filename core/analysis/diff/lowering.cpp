@@ -83,7 +83,8 @@ void Lowering::lower_output(size_t place) {
             .function = "output",
             .layer = model_.values[value].producer,
             .value = value,
-            .place = place};
+            .place = place,
+            .type = inference_.tensor(value).type};
   if (wires_[value] != kNoWire) {
     node.operands = {wires_[value]};
   } else {

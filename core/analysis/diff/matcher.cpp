@@ -129,8 +129,9 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
                            sides_[1].partners[second.wires[other.operands[0]].node] < 0) &&
                           finding_count_ > 0;
   if (!crossed.empty() && own.kind == Node::Kind::kOutput) {
-    const Difference source{fmt::format("what the output {} holds", first.model->values[own.value].name),
-                            name_of_source(first, own.operands[0]), name_of_source(second, other.operands[0])};
+    Difference source{fmt::format("what the output {} holds", first.model->values[own.value].name),
+                      name_of_source(first, own.operands[0]), name_of_source(second, other.operands[0])};
+    if (source.a == source.b) source.b = "another result of " + source.b;
     if (!has_parted)
       report({own.layer, other.layer, Verdict::kDiffers, {source}, "the two come from layers that are no pair"});
   } else if (!crossed.empty()) {

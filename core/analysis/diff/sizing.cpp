@@ -123,43 +123,51 @@ std::string chosen_sizes(const OpenInputs& inputs) {
   return join(parts, ", ") + (inputs.chosen.size() > kMostShown ? " and more" : "");
 }
 
-// Gives the symbols that are still open their example sizes. Says whether one of them was more than a batch.
-bool choose_the_rest(OpenInputs& inputs, const std::stop_token& stop) {
+struct Chosen {
+  bool batch = false;
+  bool other = false;
+};
+
+// Gives the symbols that are still open their example sizes.
+Chosen choose_the_rest(OpenInputs& inputs, int64_t least_batch, const std::stop_token& stop) {
   const auto is_open = [&](const InputSymbol& symbol) { return !inputs.value_of(symbol.symbol); };
-  if (std::ranges::none_of(inputs.inference.symbols, is_open)) return false;
+  if (std::ranges::none_of(inputs.inference.symbols, is_open)) return {};
   const std::optional<Inference> narrowed = infer_at_chosen(inputs, stop);
   const Bindings example = example_bindings(narrowed ? *narrowed : inputs.inference);
-  bool made_up = false;
+  Chosen chosen;
   for (const InputSymbol& symbol : inputs.inference.symbols) {
     const auto size = example.symbols.find(symbol.name);
     if (!is_open(symbol) || size == example.symbols.end()) continue;
-    inputs.chosen[symbol.name] = size->second.least;
-    made_up = made_up || std::ranges::any_of(symbol.axes, [&](AxisRef axis) {
-                return axis.axis > 0 || inputs.inference.tensor(axis.value).shape.value_or(Shape{}).size() < 2;
-              });
+    const bool is_batch = std::ranges::all_of(symbol.axes, [&](AxisRef axis) {
+      return axis.axis == 0 && inputs.inference.tensor(axis.value).shape.value_or(Shape{}).size() > 1;
+    });
+    inputs.chosen[symbol.name] = std::max(size->second.least, is_batch ? least_batch : 0);
+    (is_batch ? chosen.batch : chosen.other) = true;
   }
-  return made_up;
+  return chosen;
 }
 
 }  // namespace
 
-Sizing settle_sizes(const Inference& a, const Inference& b, const std::stop_token& stop) {
+Sizing settle_sizes(const Inference& a, const Inference& b, const std::stop_token& stop, int64_t least_batch) {
   std::array both = {OpenInputs(a), OpenInputs(b)};
   const std::vector<std::pair<Dim, Dim>> equal = sizes_to_equate(both);
-  bool made_up = false;
+  std::array<Chosen, 2> chosen;
   // The first model chooses first: a size at which only the second fails shows a difference.
-  for (OpenInputs& inputs : both) {
+  for (size_t side = 0; side < 2; ++side) {
     share_sizes(both, equal);
     share_sizes(both, equal);
-    made_up = choose_the_rest(inputs, stop) || made_up;
+    chosen[side] = choose_the_rest(both[side], least_batch, stop);
   }
-  Sizing sizing{.inferences = {infer_at_chosen(both[0], stop), infer_at_chosen(both[1], stop)}};
+  Sizing sizing{.inferences = {infer_at_chosen(both[0], stop), infer_at_chosen(both[1], stop)},
+                .chose_batch = chosen[0].batch};
   for (size_t side = 0; side < 2; ++side) {
     if (both[side].chosen.empty()) continue;
     sizing.notes.push_back(
         fmt::format("The {} model was compared at {}.", side == 0 ? "first" : "second", chosen_sizes(both[side])));
   }
-  if (made_up) sizing.notes.emplace_back("Both models leave sizes open, and may differ at other sizes than these.");
+  if (chosen[0].other || chosen[1].other)
+    sizing.notes.emplace_back("Both models leave sizes open, and may differ at other sizes than these.");
   return sizing;
 }
 

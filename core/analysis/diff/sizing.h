@@ -11,10 +11,11 @@ struct Sizing {
   // Each model inferred again with every input size a number; nothing where that was already so.
   std::array<std::optional<Inference>, 2> inferences;
   std::vector<std::string> notes;
+  bool chose_batch = false;  // both models leave one open
 };
 
 // A size that one model leaves open comes from the other. One that both leave open gets the first model's
 // example size.
-Sizing settle_sizes(const Inference& a, const Inference& b, const std::stop_token& stop);
+Sizing settle_sizes(const Inference& a, const Inference& b, const std::stop_token& stop, int64_t least_batch = 1);
 
 }  // namespace shapescope::diff

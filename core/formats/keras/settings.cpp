@@ -26,12 +26,13 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
     {"*",
      "training=false stateful=false +zero_output_for_mask=false ^antialias=false ^crop_to_aspect_ratio=false "
      "^pad_to_aspect_ratio=false fill_mode=constant fill_value=0 sliding_window=None +use_causal_mask=false"},
-    {"Resizing", "+antialias=false +crop_to_aspect_ratio=false +pad_to_aspect_ratio=false"},
+    {"Resizing", "^interpolation=bilinear +antialias=false +crop_to_aspect_ratio=false +pad_to_aspect_ratio=false"},
     {"DepthwiseConv#D SeparableConv#D Conv#DTranspose", "~filters +groups=1"},
     {"Flatten MaxPooling#D AveragePooling#D", "~data_format"},
     {"UpSampling#D", "+interpolation=nearest"},
     {"BatchNormalization", "+mode=0"},
     {"TextVectorization", "standardize=lower_and_strip_punctuation"},
+    {"Merge", "+concat_axis +dot_axes ~*_type arguments={}"},
     {"Masking", "mask_value"},
     {"Embedding", "+mask_zero=false"},
     {"ReversibleEmbedding", "logit_soft_cap=None %reverse_dtype=None"},
@@ -41,13 +42,15 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
     {"CenterCrop RandomCrop Resizing", "~bounding_box_format"},
     {"AutoContrast Equalization ContrastLimitedAdaptiveHistogramEqualization",
      "value_range=0,255 bins=256 ~bounding_box_format"},
-    {"TFOpLambda SlicingOpLambda InstanceMethod InstanceProperty", "~function ~attr_name ~cls_symbol ~method_name"},
+    {"TFOpLambda SlicingOpLambda InstanceMethod InstanceProperty",
+     "~function ~attr_name ~cls_symbol ~method_name ~validate_indices ~*_is_sparse ~grad_* %out_type %output_type "
+     "conjugate=false"},
     {"TensorFlowOpLayer", "~T ~Tidx ~Tshape ~Tperm ~Tpaddings ~Index ~N ~_* ~use_cudnn_on_gpu ~grad_*"},
 });
 
 // These hold unless the call says `training=True`.
 constexpr auto kInferenceRows = std::to_array<SettingRow>({
-    {"*", "~dropout ~dropout_* ~recurrent_dropout"},
+    {"*", "~training ~dropout ~dropout_* ~recurrent_dropout"},
     {"Dropout SpatialDropout#D AlphaDropout GaussianDropout GaussianNoise ActivityRegularization AddLoss AddMetric "
      "AugMix CutMix MixUp Mosaic RandAugment RandomBrightness RandomColorDegeneration RandomColorJitter RandomContrast "
      "RandomElasticTransform RandomErasing RandomFlip RandomGaussianBlur RandomGrayscale RandomHeight RandomHue "
@@ -78,6 +81,17 @@ std::string class_in_rows(Json entry) {
   const size_t digit = name.find_first_of("123");
   if (digit != std::string::npos && name[digit + 1] == 'D') name[digit] = '#';
   return name;
+}
+
+// Keras 3 writes training=True for every layer that works on images, and overrides it when the model predicts.
+bool is_told_to_train(const Node& node) {
+  const std::string op = class_in_rows(node.entry);
+  const bool works_on_images =
+      op.starts_with("Rand") ||
+      is_one_of(op, {"AugMix", "AutoContrast", "CenterCrop", "ContrastLimitedAdaptiveHistogramEqualization", "CutMix",
+                     "Equalization", "MaxNumBoundingBoxes", "MixUp", "Mosaic", "Resizing", "Solarization"});
+  return node.keywords["training"].flag().value_or(false) &&
+         !(works_on_images && node.entry["inbound_nodes"].at(0).has("args"));
 }
 
 class CallSettings {
@@ -133,7 +147,7 @@ class CallSettings {
 }  // namespace
 
 void state_settings(Model& model, LayerId layer, const Node& node, const AskedNames& asked) {
-  CallSettings settings(model, layer, asked, node.keywords["training"].flag().value_or(false));
+  CallSettings settings(model, layer, asked, is_told_to_train(node));
   settings.state_entry(node.entry, "");
   const std::string op = class_in_rows(node.entry);
   for (const std::string_view key : node.keywords.keys()) settings.state(op, key, node.keywords[key], "");

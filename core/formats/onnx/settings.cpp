@@ -41,6 +41,7 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
     {"ms.FusedConv ms.NhwcFusedConv ms.FusedGemm ms.FusedMatMulActivation",
      "~activation +activation_params +activation_alpha +activation_beta"},
     {"Conv", "~activation +activation_params"},  // of com.microsoft.nchwc
+    {"ReorderInput ReorderOutput", "+channels +channels_last=0"},
     {"Einsum", "~equation"},
     {"GroupedMatMul", "transB=0"},
     {"ms.MatMulNBits ms.MatMulBnb4",
@@ -124,7 +125,7 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
     {"Pad", "~pads ~paddings ~mode +value=0"},
     {"CenterCropPad", "+axes"},
     {"GatherND", "+batch_dims=0"},
-    {"Scatter ScatterElements", "+axis=0 +reduction=none"},
+    {"Scatter ScatterElements", "~axis +reduction=none"},
     {"ScatterND", "+reduction=none"},
     {"TensorScatter", "axis=-2 mode=linear"},
     {"ReverseSequence", "batch_axis=1 time_axis=0"},

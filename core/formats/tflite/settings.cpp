@@ -10,6 +10,8 @@
 namespace shapescope::tflite {
 namespace {
 
+constexpr std::string_view kConverters = "converter";
+
 // An option that Options has no name for is called by its slot.
 constexpr auto kSettingRows = std::to_array<SettingRow>({
     {"*",
@@ -17,6 +19,7 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
      "~new_shape ~squeeze_dims ~*_mask ~num_splits ~values_count ~num ~block_size ~adj_x ~adj_y ~time_major "
      "~align_corners ~half_pixel_centers ~*subgraph_index ~branch_subgraph_indices ~subgraph ~validate_indices "
      "~container %asymmetric_quantize_inputs %weights_format %quantization cell_clip proj_clip offset"},
+    {kConverters, "+cell_clip"},
     {"CONCATENATION GATHER PACK UNPACK ONE_HOT", "~axis +batch_dims"},
     {"SOFTMAX LEAKY_RELU LOCAL_RESPONSE_NORMALIZATION", "+alpha +beta +bias +radius"},
     {"CUMSUM", "+exclusive +reverse"},
@@ -80,6 +83,9 @@ void state_settings(const Node& node, const Table& op, std::span<const OptionFie
     if (field.kind == kFlag) found.usual = field.otherwise != 0 ? "true" : "false";
     if (!field.choices.empty()) found.usual = split(field.choices, ' ')[0];
     if (field.kind >= kText) found.usual = "";
+    // The converter bounds the memory of every LSTM by 10, which a trained one seldom reaches.
+    if (field.name == "cell_clip" && found.value == "10")
+      found = {.op = kConverters, .name = field.name, .value = "10", .usual = "0"};
     // A choice that has no name is not the one that the steps took it for.
     const std::string unnamed = fmt::format("unknown {}", field.name);
     if (!field.choices.empty() && parse_integer(found.value)) found.name = unnamed;
@@ -96,6 +102,10 @@ void state_settings(const Node& node, const Table& op, std::span<const OptionFie
   const ValueId result = node.output(0);
   if (result != kNoValue && !model.values[result].note.empty())
     kTable.state(model, node.layer, {name, "quantization", model.values[result].note});
+
+  // No shape depends on how these two order or combine elements, so only now are their bodies read.
+  const int body_slot = name == "STABLEHLO_SORT" ? 2 : name == "STABLEHLO_SCATTER" ? 6 : -1;
+  if (body_slot >= 0 && table.number<int32_t>(body_slot) > 0) node.subgraph(table.number<int32_t>(body_slot), "body");
 }
 
 }  // namespace shapescope::tflite

@@ -30,6 +30,16 @@ TEST(DiffCommandTest, JsonNamesBothLayersAndTheCause) {
   EXPECT_EQ(report["pairs"][0]["verdict"], "same");
 }
 
+TEST(DiffCommandTest, AlwaysShowsWhichInputsAndOutputsPair) {
+  EXPECT_PRED2(test::contains, diff_of("diff/decoder.onnx", "diff/decoder.onnx").out, "paired by name; same layout");
+  const auto report = nlohmann::json::parse(diff_of("diff/lenet.json", "diff/lenet.json", {"--json"}).out);
+  ASSERT_EQ(report["inputs"].size(), 1);
+  EXPECT_EQ(report["inputs"][0]["a"]["shape"], "1×28×28×1");
+  EXPECT_EQ(report["inputs"][0]["b"]["unused"], false);
+  EXPECT_EQ(report["outputs"][0]["paired_by"], "name");
+  EXPECT_EQ(report["outputs"][0]["layout"], "same");
+}
+
 TEST(DiffCommandTest, ABindingNeedOnlySuitOneModel) {
   const test::Outcome outcome =
       diff_of("diff/mobile.json", "diff/mobile_int8.tflite", {"--input", "serving_default_keras_tensor:0=3,16,24,3"});

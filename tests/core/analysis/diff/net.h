@@ -2,6 +2,7 @@
 
 #include "core/analysis/diff/diff.h"
 #include "core/graph/builder.h"
+#include "core/graph/settings.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/window.h"
 
@@ -24,6 +25,9 @@ class Net {
   ValueId number(double value) {
     return builder_.add_constant("", constant_tensor(ElementType::kFloat32, {}, Scalars{Scalar::real(value)}));
   }
+  ValueId numbers(const Integers& sizes, const std::vector<double>& values) {
+    return builder_.add_constant("", constant_tensor(ElementType::kFloat32, sizes, Argument::reals(values).stated));
+  }
   ValueId indices(const Integers& values) { return builder_.add_constant("", integer_vector(values)); }
   ValueId weights(const Integers& sizes) {
     return builder_.add_constant("", weight_tensor(ElementType::kFloat32, sizes));
@@ -36,6 +40,20 @@ class Net {
                                          inputs.empty() ? ValueIds{last_} : inputs, {result}),
                       operation);
     return last_ = result;
+  }
+
+  ValueId named(ValueId value, std::string name) {
+    builder_.value(value).name = std::move(name);
+    return value;
+  }
+  // The last layer's result is an output anyway, after these.
+  void output(ValueId value) { builder_.add_output(value); }
+
+  // Of the last layer. `words` is a row of a reader's table.
+  void state(std::string_view words, std::string_view name, std::string value) {
+    const SettingRow row{"*", words};
+    SettingTable({&row, 1}).state(builder_.model(), static_cast<LayerId>(builder_.model().layers.size()) - 1,
+                                  {.name = name, .value = std::move(value)});
   }
 
   int64_t channel_axis() const { return channels_last_ ? 3 : 1; }
