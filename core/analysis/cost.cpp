@@ -1,5 +1,6 @@
 #include "core/analysis/cost.h"
 
+#include <unordered_map>
 #include <unordered_set>
 
 #include "core/dim/dim_sum.h"
@@ -39,8 +40,24 @@ class Tally {
   bool overflowed_ = false;
 };
 
-// A classifier's label is text of no fixed size, and would make every total unknown.
-Dim activation_size(const Tensor& tensor) { return tensor.type == ElementType::kString ? Dim(0) : byte_count(tensor); }
+// Each tensor's bytes are asked for several times, and a formula is worth keeping.
+class ActivationSizes {
+ public:
+  explicit ActivationSizes(const Inference& inference) : inference_(inference) {}
+
+  Dim of(ValueId value) {
+    if (const auto kept = formulas_.find(value); kept != formulas_.end()) return kept->second;
+    const Tensor& tensor = inference_.tensor(value);
+    // A classifier's label is text of no fixed size, and would make every total unknown.
+    Dim bytes = tensor.type == ElementType::kString ? Dim(0) : byte_count(tensor);
+    if (!bytes.is_constant()) formulas_.emplace(value, bytes);
+    return bytes;
+  }
+
+ private:
+  const Inference& inference_;
+  std::unordered_map<ValueId, Dim> formulas_;
+};
 
 Dim multiply_adds_of(const Inference& inference, LayerId layer) {
   const LayerResult& result = inference.layers[layer];
@@ -113,7 +130,7 @@ void follow_lifetimes(const Inference& inference, const Change& change, const Vi
   const auto set_active = [&](ValueId value, bool now) {
     if (value == kNoValue || active[value] == now) return;
     active[value] = now;
-    change(inference.tensor(value), now ? 1 : -1);
+    change(value, now ? 1 : -1);
   };
   for (const ValueId input : graph.inputs) set_active(input, true);
   for (const LayerId id : graph.layers) {
@@ -132,7 +149,7 @@ void follow_lifetimes(const Inference& inference, const Change& change, const Vi
 }
 
 // Finds the layer that needs most at the example sizes. Returns whether the peak remains to be written as a formula.
-bool count_live_bytes(const Inference& inference, LiveBytes wanted, Costs& costs) {
+bool count_live_bytes(const Inference& inference, ActivationSizes& sizes, LiveBytes wanted, Costs& costs) {
   Tally live;
   double at_example = 0;
   double most = -1;
@@ -141,10 +158,10 @@ bool count_live_bytes(const Inference& inference, LiveBytes wanted, Costs& costs
   const Dim not_asked_for = Dim::unknown();
   follow_lifetimes(
       inference,
-      [&](const Tensor& tensor, int sign) {
+      [&](ValueId value, int sign) {
         live.add(
             [&] {
-              Dim bytes = activation_size(tensor);
+              Dim bytes = sizes.of(value);
               at_example += sign * static_cast<double>(example_number(inference, bytes).value_or(0));
               return bytes;
             },
@@ -164,12 +181,12 @@ bool count_live_bytes(const Inference& inference, LiveBytes wanted, Costs& costs
 }
 
 // A formula has a term for each live tensor with a symbol of its own, so only a bounded number are written out.
-void write_out_peak(const Inference& inference, Costs& costs) {
+void write_out_peak(const Inference& inference, ActivationSizes& sizes, Costs& costs) {
   Tally live;
   std::unordered_set<Dim, DimHash> rivals;
   int64_t greatest_constant = 0;
   follow_lifetimes(
-      inference, [&](const Tensor& tensor, int sign) { live.add([&] { return activation_size(tensor); }, sign); },
+      inference, [&](ValueId value, int sign) { live.add([&] { return sizes.of(value); }, sign); },
       [&](LayerId id) {
         if (id == costs.peak_layer) costs.total.live_bytes = live.value();
         if (live.is_constant()) {
@@ -195,6 +212,7 @@ bool lacks_rule(const Layer& layer) {
 Costs costs_of(const Inference& inference, LiveBytes live_bytes) {
   const Model& model = *inference.model;
   Costs costs{large_list<Cost>(model.layers.size())};
+  ActivationSizes sizes(inference);
   Tally multiply_adds;
   Tally activation_bytes;
   for (LayerId id = 0; id < std::ssize(model.layers); ++id) {
@@ -205,8 +223,7 @@ Costs costs_of(const Inference& inference, LiveBytes live_bytes) {
     if (lacks_rule(layer)) costs.uncounted.push_back(id);
     Tally bytes;
     for (const ValueId output : layer.outputs) {
-      if (output != kNoValue && layer.family() != Family::kConstant)
-        bytes.add([&] { return activation_size(inference.tensor(output)); });
+      if (output != kNoValue && layer.family() != Family::kConstant) bytes.add([&] { return sizes.of(output); });
     }
     cost.activation_bytes = bytes.value();
     if (layer.graph != kMainGraph) continue;
@@ -216,7 +233,7 @@ Costs costs_of(const Inference& inference, LiveBytes live_bytes) {
   costs.total.multiply_adds = multiply_adds.value();
   costs.total.activation_bytes = activation_bytes.value();
   count_parameters(inference, costs);
-  if (count_live_bytes(inference, live_bytes, costs)) write_out_peak(inference, costs);
+  if (count_live_bytes(inference, sizes, live_bytes, costs)) write_out_peak(inference, sizes, costs);
   return costs;
 }
 
