@@ -22,7 +22,8 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
      "^axis ^axes ^dim ^dims ^data_format ^dim_ordering ^padding ^border_mode ^cropping ^strides ^subsample* "
      "^kernel_size ^pool_size ^pool_length ^ksize ^dilation_rate ^dilations ^output_padding ^groups ^filters "
      "^target_shape ^newshape ^shape ^perm ^keepdims ^size ^activation ^value_dim ^output_shape ^attention_axes "
-     "^time_major ^return_sequences ^return_state ^return_attention_scores ^equation ^go_backwards ^inputs ^x"},
+     "^time_major=false ^return_sequences ^return_state ^return_attention_scores ^equation ^go_backwards=false ^inputs "
+     "^x"},
     {"*",
      "training=false stateful=false +zero_output_for_mask=false ^antialias=false ^crop_to_aspect_ratio=false "
      "^pad_to_aspect_ratio=false fill_mode=constant fill_value=0 sliding_window=None +use_causal_mask=false"},
@@ -38,14 +39,21 @@ constexpr auto kSettingRows = std::to_array<SettingRow>({
     {"ReversibleEmbedding", "logit_soft_cap=None %reverse_dtype=None"},
     {"TernaryDense", "threshold=None"},
     {"ConvLSTM#D", "activation=tanh recurrent_activation=sigmoid"},
-    {"LSTM GRU SimpleRNN LSTMCell GRUCell SimpleRNNCell", "+activation=tanh +go_backwards=false"},
+    {"LSTM GRU SimpleRNN LSTMCell GRUCell SimpleRNNCell", "+activation=tanh"},
     {"CenterCrop RandomCrop Resizing", "~bounding_box_format"},
     {"AutoContrast Equalization ContrastLimitedAdaptiveHistogramEqualization",
      "value_range=0,255 bins=256 ~bounding_box_format"},
     {"TFOpLambda SlicingOpLambda InstanceMethod InstanceProperty",
      "~function ~attr_name ~cls_symbol ~method_name ~validate_indices ~*_is_sparse ~grad_* %out_type %output_type "
      "conjugate=false"},
-    {"TensorFlowOpLayer", "~T ~Tidx ~Tshape ~Tperm ~Tpaddings ~Index ~N ~_* ~use_cudnn_on_gpu ~grad_*"},
+    {"TensorFlowOpLayer", "~T* ~SrcT ~Index ~index_type ~N ~_* ~grad_*"},
+    {"*",
+     "~use_cudnn_on_gpu ~bad_indices_policy ~rng_type ~is_stable adjoint=false ^adjoint_a=false ^adjoint_b=false "
+     "from_logits=false sorted=true decimals=0"},
+    {"LayerNorm", "rms_scaling=false"},
+    {"Tril Triu", "k=0"},
+    {"Discretization", "~epsilon"},
+    {"MultiHeadAttention", "+softmax_robust_masking=false"},
 });
 
 // These hold unless the call says `training=True`.
@@ -112,9 +120,14 @@ class CallSettings {
         for (const Json cell : value.items()) state_entry(cell, fmt::format("{}{}.", inner, count++));
       } else if (is_one_of(key, {"layer", "backward_layer", "cell", "activation"}) && value["config"].is_map()) {
         state_entry(value, inner);
+        // Keras 2 leaves out a backward layer that is like the forward one.
+        if (op == "Bidirectional" && key == "layer" && config["backward_layer"].is_null())
+          state_entry(value, prefix + "backward_layer.");
       } else if (key == "node_def") {
         for (const std::string_view name : value["attr"].keys()) state(op, name, value["attr"][name], prefix);
       } else if (key == "constants" && config.has("node_def")) {
+        // These take any number of operands, and all become those of a step.
+        if (is_one_of(config["node_def"]["op"].text(), {"ConcatV2", "Pack", "AddN"})) continue;
         for (const std::string_view place : value.keys())
           state(op, AskedNames::name_of_position(parse_integer(place).value_or(0)), value[place], prefix);
       } else {
