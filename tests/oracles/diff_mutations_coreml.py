@@ -19,8 +19,8 @@ FOLDER = Path(__file__).resolve().parents[1] / "data/coreml"
 WITHOUT_EFFECT = "|".join(
     [
         r".*\.(hasBias\w*|validate_indices|pad|customPadding\w*|dilation(Factor|Width)|cellClipThreshold|num_?[sS]plits)",
-        r"reduce\w*\.(axes|reduceAll)|reduceProd\.keepDims|argMax\.removeDim|(squeeze|expand_?[dD]ims)\..*",
-        r"slice\w*\.(end\w*|beginMasks|strides|squeezeMasks)|reshape_like\.ends",
+        r"reduce\w*\.(axes|reduceAll|keep_dims)|reduceProd\.keepDims|argMax\.removeDim|(squeeze|expand_?[dD]ims)\..*",
+        r"slice\w*\.(end\w*|beginMasks|strides|squeezeMasks)|reshape_like\.ends|scatter\.(indices|updates)",
         r"pooling\.(kernelSize|stride)|batchedMatmul\.transposeB",
     ]
 )

@@ -37,6 +37,18 @@ std::optional<double> reduced(std::string_view function, const Samples& samples,
   return std::nullopt;
 }
 
+bool is_index(ElementType type) { return type == ElementType::kInt32 || type == ElementType::kInt64; }
+
+// What a step on whole numbers and truth values does, or null.
+BinaryFunction integer_function(std::string_view function) {
+  if (function == "div") return [](double a, double b) { return std::trunc(a / b); };
+  if (function == "mod") return [](double a, double b) { return a - std::floor(a / b) * b; };
+  if (function == "equal") return [](double a, double b) { return a == b ? 1.0 : 0.0; };
+  if (function == "and") return [](double a, double b) { return a != 0 && b != 0 ? 1.0 : 0.0; };
+  if (function == "xor") return [](double a, double b) { return (a != 0) != (b != 0) ? 1.0 : 0.0; };
+  return nullptr;
+}
+
 bool repeats(const Operation& operation) {
   return operation.as<Expand>() != nullptr || operation.as<Tile>() != nullptr;
 }
@@ -62,10 +74,11 @@ struct Lowering::Formula {
   ValueId root = kNoValue;
   ValueIds steps;  // by what they make
   std::vector<Term> terms{1};
-  std::vector<double> knees;     // the numbers that it compares with
-  std::optional<Integers> axes;  // of its reductions
-  double count = 1;              // of the cells along them
-  bool weighted = false;         // weights count as 1 where they multiply, and 0 where they add
+  std::vector<double> knees;      // the numbers that it compares with
+  std::optional<Integers> axes;   // of its reductions
+  double count = 1;               // of the cells along them
+  std::optional<double> modulus;  // of a remainder that it takes
+  bool weighted = false;          // weights count as 1 where they multiply, and 0 where they add
 
   Samples run(const Samples& input) const {
     std::vector<Samples> values{input};
@@ -81,6 +94,16 @@ struct Lowering::Formula {
       values.push_back(std::move(next));
     }
     return values.back();
+  }
+
+  // Samples would miss what a formula does for one remainder, so this is the only one with a remainder that is known.
+  bool rounds_quotient_down() const {
+    constexpr double kLargest = 4096;
+    const double divisor = modulus.value_or(0);
+    if (!(divisor >= 1 && divisor <= kLargest)) return false;
+    Samples whole(static_cast<size_t>(4 * divisor));
+    std::iota(whole.begin(), whole.end(), -2 * divisor);
+    return run(whole) == mapped(whole, [&](double x) { return std::floor(x / divisor); });
   }
 
   // The normalization or softmax that the steps amount to.
@@ -132,6 +155,12 @@ std::optional<Lowering::Formula> Lowering::formula_ending_here(int meetings) {
   } while (open.size() > 1 || (open.size() == 1 && --meetings > 0));
   if (open.empty() || sizes_on(wires_[open[0]]) != output_sizes()) return std::nullopt;
   Formula formula{.root = open[0]};
+  for (const ValueId value : steps) {
+    const Step& step = *made_[value].step;
+    const auto* elementwise = step.operation.as<Elementwise>();
+    if (elementwise != nullptr && elementwise->function == "mod" && step.inputs.size() == 2)
+      formula.modulus = number(step.inputs[1]);
+  }
   std::unordered_map<ValueId, size_t> terms{{formula.root, 0}};
   for (auto value = steps.rbegin(); value != steps.rend(); ++value) {
     if (!add_term(formula, *value, terms)) return std::nullopt;
@@ -161,6 +190,12 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
       places.push_back(terms.contains(operand) ? terms.at(operand) : formula.terms.size() - 1);
     }
     term.binary = places.size() == 2 ? binary_function(elementwise->function) : nullptr;
+    // PyTorch writes a division that rounds down in these.
+    if (places.size() == 2 && is_index(inference_.tensor(formula.root).type)) {
+      const std::string& function = elementwise->function;
+      const bool applies = function == "div" ? is_index(inference_.tensor(value).type) : formula.modulus.has_value();
+      if (const BinaryFunction whole = applies ? integer_function(function) : nullptr) term.binary = whole;
+    }
     // Samples would never meet a lone constant, but logsumexp asks this of its maximum.
     if (elementwise->function == "equal" && formula.axes && places.size() == 2)
       term.binary = [](double a, double b) { return a == b ? 1.0 : 0.0; };
@@ -187,6 +222,7 @@ bool Lowering::add_term(Formula& formula, ValueId value, const std::unordered_ma
              passes_values(operation, inference_.tensor(step.inputs[0]), inference_.tensor(value))) {
     term.unary = Affine{};
   } else if (const auto* map = operation.as<Map>()) {
+    if (map->function == "not" && formula.modulus) term.unary = [](double x) { return x == 0 ? 1.0 : 0.0; };
     if (const std::optional<Affine> affine = affine_of(*map)) term.unary = *affine;
     if (const std::optional<Curve> curve = curve_of(*map, step)) {
       term.unary = *curve;
@@ -213,7 +249,7 @@ bool Lowering::lower_formula() {
     if (!node || (formula->weighted && node->kind != Node::Kind::kStandardize)) return false;
     wire = node->function == "softmax" ? softmax(wire, *formula->axes) : along_axes(wire, *node, *formula->axes, false);
   } else {
-    if (formula->weighted) return false;
+    if (formula->weighted || (formula->modulus && !formula->rounds_quotient_down())) return false;
     const Function core = [held = std::make_shared<const Formula>(*formula)](double x) { return held->run({x})[0]; };
     const Affine line{core(1) - core(0), core(0)};
     const Curve curve{.core = core,

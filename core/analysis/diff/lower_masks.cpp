@@ -195,6 +195,17 @@ bool Lowering::only_clears_masked_cells(size_t weights, size_t mask) const {
          std::ranges::count(masks.list, circuit_.wires[masking.operands[1]].origin, &Masks::Mask::wire) > 0;
 }
 
+// Which of the data a constant condition keeps. Optimizers negate the condition and exchange the two choices.
+Property Lowering::fixed_choice(size_t data) const {
+  const Tensor& condition = inference_.tensor(input(0));
+  if (!condition.elements)
+    return {"elements kept by " + model_.values[input(0)].name, data == 1 ? "where it is true" : "where it is false"};
+  Scalars kept;
+  for (const Scalar& element : *condition.elements)
+    kept.emplace_back(Dim((element.number() != 0) == (data == 1) ? 1 : 0));
+  return {"elements kept of " + shape_text(condition), setting_text(kept)};
+}
+
 bool Lowering::lower_where() {
   const Integers result = *output_sizes();
   if (!is_data(1) && !is_data(2)) {
@@ -207,12 +218,6 @@ bool Lowering::lower_where() {
   const WireId wire = wire_of(input(data));
   if (is_data(3 - data) || input_sizes(data) != result) return false;
   const Node& source = circuit_.source_of(wire);
-  if (!is_data(0) && inference_.tensor(input(0)).elements) {
-    const Tensor& kept = inference_.tensor(input(0));
-    state({.name = "condition " + shape_text(kept),
-           .value = setting_text(*kept.elements),
-           .role = LayerSetting::Role::kCarried});
-  }
   const std::optional<double> other = filling(input(3 - data));
   const Integers condition = sizes_of(inference_.tensor(input(0))).value_or(Integers{});
   const bool clears_empty_rows =
@@ -225,11 +230,25 @@ bool Lowering::lower_where() {
     set_aside(layer_, "clears cells that a mask has left out");
     give(wire);
   } else if (other ? leaves_out(*other) : source.kind == Node::Kind::kProduct) {
+    if (!is_data(0)) {
+      const Property choice = fixed_choice(data);
+      state({.name = choice.name, .value = choice.value, .role = LayerSetting::Role::kCarried});
+    }
     give(is_data(0) ? mask_by(wire, wire_of(input(0)), data == 1)
                     : weigh(wire, varying_axes(condition, result.size()), false));
   } else if (other == 0 && is_data(0)) {
-    const WireId kept = wire_of(input(0));
-    give(combine("mul", wire, data == 1 ? kept : apply(kept, {-1, 1}), result.size()));
+    WireId kept = wire_of(input(0));
+    const Node& test = circuit_.source_of(kept);
+    const bool is_negated = data == 2 && test.function == "not" && test.outputs[0] == kept;
+    if (is_negated) {
+      set_aside(test.layer, fmt::format("the condition of {}", model_.layers[layer_].name));
+      kept = test.operands[0];
+    }
+    give(combine("mul", wire, data == 1 || is_negated ? kept : apply(kept, {-1, 1}), result.size()));
+  } else if (!is_data(0)) {
+    Node node = node_of_step(Node::Kind::kOther, "where");
+    node.properties = {fixed_choice(data), constant_property("other value", input(3 - data))};
+    add_for_step(std::move(node));
   } else {
     return false;
   }

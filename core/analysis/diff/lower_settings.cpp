@@ -92,6 +92,10 @@ std::string outline_of(const Model& model, const Graph& body) {
 
 }  // namespace
 
+bool is_folded(const Tensor& tensor) {
+  return tensor.elements && std::ranges::all_of(*tensor.elements, &Scalar::has_value);
+}
+
 Property Lowering::constant_property(std::string name, ValueId value) const {
   const std::optional<std::string> text = constant_text(inference_.tensor(value));
   return {.name = std::move(name), .value = text.value_or(""), .kind = Property::Kind::kConstant};
@@ -161,7 +165,7 @@ void Lowering::state_order_of_weights(const Operation& operation) {
 void Lowering::state_recipe(size_t index) {
   const Family family = step_->operation.family();
   const bool is_known = std::ranges::all_of(
-      step_->outputs, [&](ValueId value) { return value == kNoValue || inference_.tensor(value).elements; });
+      step_->outputs, [&](ValueId value) { return value == kNoValue || is_folded(inference_.tensor(value)); });
   if (is_known && !in_open_body_) return;
   std::vector<LayerSetting>& recipe = stated_[step_layer_].recipe;
   const Operation operation = inference_.operation_of(step_layer_, index);

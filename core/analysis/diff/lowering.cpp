@@ -137,7 +137,8 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
                        return wire_of(value) == kNoWire || sizes_on(wires_[value]);
                      });
   if (is_data(0) && !step_->outputs.empty() && step_->outputs[0] != kNoValue && !drops_values(operation) &&
-      passes_values(operation, inference_.tensor(input(0)), inference_.tensor(step_->outputs[0]))) {
+      (passes_values(operation, inference_.tensor(input(0)), inference_.tensor(step_->outputs[0])) ||
+       casts_whole_numbers(operation))) {
     set_aside(layer_, family == Family::kQuantization ? "only rounds the values" : "leaves the values as they are");
     state_rounding(operation);
     const auto* map = operation.as<Map>();
@@ -152,7 +153,7 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
 
 bool Lowering::makes_only_constants() const {
   if (data_count() == 0) return true;
-  if (!step_->outputs.empty() && step_->outputs[0] != kNoValue && inference_.tensor(step_->outputs[0]).elements)
+  if (!step_->outputs.empty() && step_->outputs[0] != kNoValue && is_folded(inference_.tensor(step_->outputs[0])))
     return true;
   if (step_->operation.family() != Family::kConstant) return false;
   const auto* fill = step_->operation.as<Fill>();
@@ -166,6 +167,13 @@ bool Lowering::drops_values(const Operation& operation) const {
   if (map == nullptr || map->function != "dropout" || input(2) == kNoValue) return false;
   const Tensor& training = inference_.tensor(input(2));
   return training.type == ElementType::kBool && integers(Argument::operand(2)) != Integers{0};
+}
+
+bool Lowering::casts_whole_numbers(const Operation& operation) const {
+  const Node& source = circuit_.source_of(wire_of(input(0)));
+  const ElementType to = inference_.tensor(step_->outputs[0]).type;
+  return operation.as<Cast>() != nullptr && is_integer(to) && source.curve && source.outputs[0] == wire_of(input(0)) &&
+         is_one_of(source.curve->name, {"floor", "ceil"});
 }
 
 // Converters compute once what a model computes twice.
@@ -279,7 +287,11 @@ void Lowering::lower_other(const Operation& operation, bool sized) {
   const Family family = operation.family();
   node.opaque = unknown || (sized && family != Family::kReshaping && family != Family::kIndexing &&
                             family != Family::kActivation && family != Family::kArithmetic);
+  const auto* slice = operation.as<Slice>();
+  const bool has_fixed_size = slice != nullptr && sized && constant_sizes(*inference_.tensor(step_->outputs[0]).shape);
   for (const Parameter& parameter : operation.parameters(inference_.operands_of(*step_))) {
+    // The size of a slice tells where it ends, which has many spellings.
+    if (parameter.name == "ends" && has_fixed_size && !reads_data(slice->ends)) continue;
     // Where sizes are known, axes are compared by what lies on them, not by their numbers.
     if (parameter.name == "function") {
       node.function = parameter.value;

@@ -42,6 +42,7 @@ class Lowering {
   void lower_graph(GraphId graph, LayerId owner);
   void lower_step(LayerId layer, size_t index, LayerId shown);
   bool makes_only_constants() const;
+  bool casts_whole_numbers(const Operation& operation) const;
   bool drops_values(const Operation& operation) const;
   // Empty if the step may have weights of its own.
   std::string key_of_step(const Operation& operation);
@@ -177,6 +178,7 @@ class Lowering {
   std::optional<WireId> take_off_mask(WireId wire, Masks& masks);
   WireId softmax(WireId wire, Integers axes);
   bool only_clears_masked_cells(size_t weights, size_t mask) const;
+  Property fixed_choice(size_t data) const;
   bool lower_where();
 
   // lower_implied_masks.cpp
@@ -228,6 +230,8 @@ class Lowering {
   LayerId layer_ = kNoLayer;  // in the main graph
 };
 
+// Whether every element is known.
+bool is_folded(const Tensor& tensor);
 // The affine map that a Map is, if it is one.
 std::optional<Affine> affine_of(const Map& map);
 // The axes of a tensor of this rank along which weights of these sizes vary.

@@ -140,6 +140,8 @@ class CallSettings {
     static const SettingTable kTable(kSettingRows);
     static const SettingTable kInferenceTable(kInferenceRows);
     const bool asked = asked_.has(name);
+    // A Bidirectional sets this on its layers itself.
+    if (name == "zero_output_for_mask" && !prefix.empty()) return;
     if (!training_ && kInferenceTable.knows(op, name)) return;
     // Tensors are the layer's inputs.
     if (!tensors_in(value).empty() && (asked || !value.is_list() || tensors_in(value).size() == value.items().size()))

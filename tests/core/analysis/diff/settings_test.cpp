@@ -126,6 +126,54 @@ TEST(SettingsTest, AFactorIsTakenToBeFoldedOnlyWhereItCanBe) {
   EXPECT_NE(verdict({product, chain({product, just(Map{"affine", 0.5})}), "onnx", "onnx", false}), "same");
 }
 
+TEST(SettingsTest, AConstantConditionIsComparedByWhatItKeeps) {
+  const auto choice = [](const std::vector<double>& condition, bool data_first) -> Layers {
+    return [=](Net& net) {
+      const ValueId x = net.input("3");
+      const ValueId zero = net.number(0);
+      net.add("where", Elementwise{"where"},
+              {net.numbers({3}, condition), data_first ? x : zero, data_first ? zero : x});
+    };
+  };
+  EXPECT_EQ(verdict({choice({1, 0, 0}, true), choice({0, 1, 1}, false), "onnx", "onnx", false}), "same");
+  EXPECT_SAYS(verdict({choice({1, 0, 0}, true), choice({1, 0, 0}, false), "onnx", "onnx", false}),
+              "1, 0, 0 against 0, 1, 1");
+}
+
+TEST(SettingsTest, DataAreFollowedThroughATensorThatIsPartlyKnown) {
+  const auto joined = [](const std::string& function) -> Layers {
+    return [=](Net& net) {
+      const ValueId length = net.add("length", Map{function}, {net.input("1", {.type = ElementType::kInt64})});
+      net.add("join", Concat{0}, {net.indices({0}), length});
+    };
+  };
+  EXPECT_NE(verdict({joined("abs"), joined("neg"), "onnx", "onnx", false}), "same");
+}
+
+TEST(SettingsTest, ADivisionThatRoundsDownMayBeWrittenOut) {
+  const Layers plain = [](Net& net) {
+    const ValueId real = net.add("real", Cast{ElementType::kFloat32}, {net.input("1", {.type = ElementType::kInt64})});
+    net.add("div", Elementwise{"div"}, {real, net.number(5)});
+    net.add("floor", Map{"floor"});
+    net.add("whole", Cast{ElementType::kInt64});
+  };
+  const auto written = [](int64_t remainder) -> Layers {
+    return [=](Net& net) {
+      const ValueId x = net.input("1", {.type = ElementType::kInt64});
+      const auto with = [&](const std::string& function, ValueId value, int64_t number) {
+        return net.add(function, Elementwise{function}, {value, net.indices({number})});
+      };
+      const ValueId quotient = with("div", x, 5);
+      const ValueId negative = with("less", x, 0);
+      const ValueId inexact = net.add("not", Map{"not"}, {with("equal", with("mod", x, 5), remainder)});
+      const ValueId both = net.add("and", Elementwise{"and"}, {negative, inexact});
+      net.add("where", Elementwise{"where"}, {both, with("sub", quotient, 1), quotient});
+    };
+  };
+  EXPECT_EQ(verdict({plain, written(0), "onnx", "coreml", false}), "same");
+  EXPECT_NE(verdict({plain, written(3), "onnx", "coreml", false}), "same");
+}
+
 TEST(SettingsTest, AnOpenBatchDoesNotHideItsAxis) {
   const auto mean = [](const Integers& axes) -> Layers {
     return [=](Net& net) { net.add("mean", Reduce{"mean", axes}, {net.input("N,4")}); };
