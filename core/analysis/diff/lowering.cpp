@@ -11,6 +11,7 @@
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
 #include "core/ops/pattern.h"
+#include "core/ops/slice.h"
 #include "core/ops/source.h"
 #include "core/support/text.h"
 

@@ -40,6 +40,12 @@ TEST(DiffCommandTest, AlwaysShowsWhichInputsAndOutputsPair) {
   EXPECT_EQ(report["outputs"][0]["layout"], "same");
 }
 
+TEST(DiffCommandTest, AFileOfWeightsAloneIsRefused) {
+  const test::Outcome outcome = diff_of("keras/keras2_small.weights.h5", "keras/keras2_small.weights.h5");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_PRED2(test::contains, outcome.err, "computes nothing to compare");
+}
+
 TEST(DiffCommandTest, ABindingNeedOnlySuitOneModel) {
   const test::Outcome outcome =
       diff_of("diff/mobile.json", "diff/mobile_int8.tflite", {"--input", "serving_default_keras_tensor:0=3,16,24,3"});
