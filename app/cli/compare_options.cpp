@@ -29,22 +29,22 @@ std::vector<Option> compare_options() {
   return options;
 }
 
-std::vector<lab::Candidate> read_candidates(const Arguments& arguments) {
-  std::vector<lab::Candidate> candidates;
-  for (const std::string& text : arguments.values("policy")) candidates.push_back(lab::parse_candidate(text));
+std::vector<compare::Candidate> read_candidates(const Arguments& arguments) {
+  std::vector<compare::Candidate> candidates;
+  for (const std::string& text : arguments.values("policy")) candidates.push_back(compare::parse_candidate(text));
   if (arguments.has("grid")) {
     if (!candidates.empty() || arguments.has("sweep")) fail("--grid does not go with --policy or --sweep");
-    candidates = lab::grid_of_18(read_choice(arguments, "grid", {"textbook", "acl"}) == 1);
+    candidates = compare::grid_of_18(read_choice(arguments, "grid", {"textbook", "acl"}) == 1);
   }
   if (candidates.empty()) candidates.emplace_back();
   if (arguments.has("sweep")) {
-    const auto field = static_cast<lab::Sweep>(
+    const auto field = static_cast<compare::Sweep>(
         read_choice(arguments, "sweep", {"interpolations", "samplings", "borders", "libraries"}));
-    for (const lab::Candidate& candidate : std::exchange(candidates, {})) {
-      std::ranges::copy(lab::sweep(candidate, field), std::back_inserter(candidates));
+    for (const compare::Candidate& candidate : std::exchange(candidates, {})) {
+      std::ranges::copy(compare::sweep(candidate, field), std::back_inserter(candidates));
     }
   }
-  for (lab::Candidate& candidate : candidates) {
+  for (compare::Candidate& candidate : candidates) {
     candidate.policy.ceil = arguments.has("ceil");
     candidate.policy.border_value = read_border_value(arguments);
   }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "app/cli/command.h"
-#include "core/drawing/sheet/candidate.h"
+#include "core/resize/compare/candidate.h"
 
 namespace shapescope::cli {
 
@@ -11,7 +11,7 @@ namespace shapescope::cli {
 std::vector<Option> compare_options();
 
 // From --grid, or from --policy and --sweep. With none of them, the textbook's bilinear resize.
-std::vector<lab::Candidate> read_candidates(const Arguments& arguments);
+std::vector<compare::Candidate> read_candidates(const Arguments& arguments);
 
 // Counted from 0, and below `count`.
 size_t read_reference(const Arguments& arguments, size_t count);

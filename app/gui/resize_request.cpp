@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/drawing/example_size.h"
+#include "core/figures/example_size.h"
 #include "core/ops/resize.h"
 
 namespace shapescope::gui {
@@ -22,8 +22,8 @@ std::pair<int64_t, int64_t> image_sides(const Inference& inference, const AxisRo
 // Output over input for the height and the width, at example sizes; 0 where that cannot be told.
 std::pair<double, double> image_growth(const Inference& inference, const AxisRoles& all_roles, const Step& step) {
   const std::span<const AxisRole> roles = all_roles.of(step.inputs[0]);
-  const std::optional<Integers> from = drawing::example_shape(inference, step.inputs[0]);
-  const std::optional<Integers> to = drawing::example_shape(inference, step.outputs[0]);
+  const std::optional<Integers> from = figures::example_shape(inference, step.inputs[0]);
+  const std::optional<Integers> to = figures::example_shape(inference, step.outputs[0]);
   if (!from || !to || from->size() != roles.size() || to->size() != roles.size()) return {};
   std::vector<double> factors;
   for (size_t axis = 0; axis < roles.size(); ++axis) {

@@ -7,9 +7,8 @@
 #include "core/analysis/accepts.h"
 #include "core/analysis/blame.h"
 #include "core/analysis/cost.h"
-#include "core/analysis/diff/diff.h"
-#include "core/drawing/scene/scene.h"
-#include "core/drawing/svg.h"
+#include "core/diff/diff.h"
+#include "core/figures/scene/scene.h"
 #include "core/formats/coreml/coreml.h"
 #include "core/formats/dl4j/dl4j.h"
 #include "core/formats/keras/hdf5_root.h"
@@ -18,6 +17,7 @@
 #include "core/formats/tflite/tflite.h"
 #include "core/image/image_file.h"
 #include "core/image/pixels.h"
+#include "core/render/svg.h"
 #include "core/resize/presets.h"
 #include "core/resize/run.h"
 #include "core/support/error.h"
@@ -76,11 +76,11 @@ void fuzz_diff(std::string_view bytes) {
 
 void fuzz_drawing(std::string_view bytes) {
   const Inference inference = infer(read_model_bytes(bytes));
-  const auto outline = std::make_shared<const drawing::Outline>(drawing::outline_of(*inference.model));
-  for (const drawing::View view : {drawing::View::kGraph, drawing::View::kBlocks}) {
+  const auto outline = std::make_shared<const figures::Outline>(figures::outline_of(*inference.model));
+  for (const figures::View view : {figures::View::kGraph, figures::View::kBlocks}) {
     const auto scene =
-        drawing::make_scene(inference, {view, outline, uniform_folding(*outline, bytes.size() % 2 == 0)});
-    to_svg(whole_picture(*scene, inference, drawing::Marks(inference, *outline), drawing::light_palette()));
+        figures::make_scene(inference, {view, outline, uniform_folding(*outline, bytes.size() % 2 == 0)});
+    to_svg(whole_picture(*scene, inference, figures::Marks(inference, *outline), figures::light_palette()));
   }
 }
 

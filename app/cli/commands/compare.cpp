@@ -8,11 +8,11 @@
 #include "app/cli/image_options.h"
 #include "app/cli/json.h"
 #include "app/cli/resize_options.h"
-#include "core/drawing/letter_name.h"
-#include "core/drawing/sheet/captions.h"
-#include "core/drawing/sheet/sheet.h"
+#include "core/figures/letter_name.h"
+#include "core/figures/sheet/sheet.h"
 #include "core/image/image_file.h"
 #include "core/image/patterns.h"
+#include "core/resize/compare/captions.h"
 #include "core/support/error.h"
 #include "core/support/file.h"
 #include "core/support/text.h"
@@ -20,7 +20,7 @@
 namespace shapescope::cli {
 namespace {
 
-using LabResults = std::span<const lab::Result>;
+using LabResults = std::span<const compare::Result>;
 
 StoredImage read_compared_source(const Arguments& arguments, const Console& console) {
   if (arguments.has("pattern") == !arguments.operands.empty()) fail("give either an image or --pattern NAME");
@@ -36,7 +36,7 @@ std::string compared_source_name(const Arguments& arguments) {
   return pattern ? std::string(find_pattern(*pattern).title) : file_name_of(arguments.operands[0]);
 }
 
-resize::Target read_compared_target(const Arguments& arguments, const lab::Candidate& first) {
+resize::Target read_compared_target(const Arguments& arguments, const compare::Candidate& first) {
   if (!arguments.has("size") && !arguments.has("scale")) {
     if (first.given) return resize::format_of(*first.given).size;
     if (const auto name = arguments.value("pattern")) {
@@ -47,15 +47,15 @@ resize::Target read_compared_target(const Arguments& arguments, const lab::Candi
 }
 
 // As shares of the source's width and height.
-drawing::Rect read_crop(const Arguments& arguments, const Image& source) {
+render::Rect read_crop(const Arguments& arguments, const Image& source) {
   const std::optional<std::string> text = arguments.value("crop");
-  if (!text) return lab::SheetOptions{}.part;
+  if (!text) return figures::SheetOptions{}.part;
   std::vector<double> numbers;
   for (const std::string_view piece : split(*text, ',')) numbers.push_back(parse_real(piece).value_or(-1));
   if (numbers.size() != 4 ||
       !(numbers[0] >= 0 && numbers[1] >= 0 && numbers[2] >= 1 && numbers[3] >= 1 &&
         numbers[0] + numbers[2] <= source.width() && numbers[1] + numbers[3] <= source.height())) {
-    fail("--crop takes X,Y,W,H inside the source of {}, not '{}'", lab::size_text(source), printable(*text));
+    fail("--crop takes X,Y,W,H inside the source of {}, not '{}'", compare::size_text(source), printable(*text));
   }
   return {numbers[0] / source.width(), numbers[1] / source.height(), numbers[2] / source.width(),
           numbers[3] / source.height()};
@@ -67,14 +67,14 @@ Json fields_as_json(const std::vector<resize::Difference>& fields) {
   return values;
 }
 
-void print_comparisons_as_json(LabResults results, const lab::Comparisons& comparisons, std::ostream& out) {
+void print_comparisons_as_json(LabResults results, const compare::Comparisons& comparisons, std::ostream& out) {
   Json listed = Json::array();
   for (size_t i = 0; i < results.size(); ++i) {
-    const lab::Result& result = results[i];
-    const lab::Comparison& comparison = comparisons.each[i];
+    const compare::Result& result = results[i];
+    const compare::Comparison& comparison = comparisons.each[i];
     Json& entry =
-        listed.emplace_back(Json{{"policy", printable(lab::label_of(result.candidate))},
-                                 {"group", result.group ? Json(drawing::letter_name(*result.group)) : Json()}});
+        listed.emplace_back(Json{{"policy", printable(compare::label_of(result.candidate))},
+                                 {"group", result.group ? Json(figures::letter_name(*result.group)) : Json()}});
     if (result.image) entry["size"] = {result.image->width(), result.image->height()};
     if (comparison.obstacle.empty()) {
       entry.update({{"max_error", comparison.error.greatest},
@@ -91,23 +91,23 @@ void print_comparisons_as_json(LabResults results, const lab::Comparisons& compa
   out << Json{{"reference", comparisons.reference + 1}, {"results", listed}}.dump(2) << '\n';
 }
 
-void print_comparisons(LabResults results, const lab::Comparisons& comparisons, std::ostream& out) {
+void print_comparisons(LabResults results, const compare::Comparisons& comparisons, std::ostream& out) {
   std::vector<std::string> labels;
   size_t widest = 6;
-  for (const lab::Result& result : results) {
-    widest = std::max(widest, character_count(labels.emplace_back(printable(lab::label_of(result.candidate)))));
+  for (const compare::Result& result : results) {
+    widest = std::max(widest, character_count(labels.emplace_back(printable(compare::label_of(result.candidate)))));
   }
   const auto metric_columns = [](const auto& texts) {
     return fmt::format("{:>14}  {:>18}  {:>8}  {:>7}  {}", texts[0], texts[1], texts[2], texts[3], texts[4]);
   };
-  out << fmt::format("    {:{}}  Equal  {}\n", "Policy", widest, metric_columns(lab::kMetricNames));
+  out << fmt::format("    {:{}}  Equal  {}\n", "Policy", widest, metric_columns(compare::kMetricNames));
   for (size_t i = 0; i < results.size(); ++i) {
-    const lab::Comparison& comparison = comparisons.each[i];
-    std::string measures = metric_columns(lab::metric_texts(comparison));
+    const compare::Comparison& comparison = comparisons.each[i];
+    std::string measures = metric_columns(compare::metric_texts(comparison));
     if (i == comparisons.reference) measures = fmt::format("{:>14}", "the reference");
     if (!comparison.obstacle.empty()) measures = results[i].image ? comparison.obstacle : results[i].error;
     out << fmt::format("{:>2}  {:{}}  {:5}  {}\n", i + 1, labels[i], widest,
-                       results[i].group ? drawing::letter_name(*results[i].group) : "", measures);
+                       results[i].group ? figures::letter_name(*results[i].group) : "", measures);
   }
   if (results.size() != 2) return;
   const size_t other = 1 - comparisons.reference;
@@ -123,12 +123,12 @@ int compare_resizes(const Arguments& arguments, const Console& console) {
   if (output && extension_of(*output) != ".svg") check_image_extension(*output);
   check_output({.operands = arguments.values("with"), .options = arguments.options}, "output");
   const bool dark = read_choice(arguments, "theme", {"light", "dark"}) == 1;
-  std::vector<lab::Candidate> policies = read_candidates(arguments);
-  for (lab::Candidate& candidate : policies) {
+  std::vector<compare::Candidate> policies = read_candidates(arguments);
+  for (compare::Candidate& candidate : policies) {
     candidate.policy.orientation = read_orientation(arguments).value_or(candidate.policy.orientation);
   }
   StoredImage file = read_compared_source(arguments, console);
-  std::vector<lab::Candidate> candidates;
+  std::vector<compare::Candidate> candidates;
   for (const std::string& path : arguments.values("with")) {
     candidates.push_back({.origin = file_name_of(path),
                           .given = std::make_shared<Image>(read_resized_image(path, file, arguments, console).pixels)});
@@ -136,20 +136,23 @@ int compare_resizes(const Arguments& arguments, const Console& console) {
   const bool plain_grid = candidates.empty() && arguments.has("grid");
   candidates.insert(candidates.end(), policies.begin(), policies.end());
   const size_t reference = read_reference(arguments, candidates.size());
-  const lab::Source source = lab::make_source(compared_source_name(arguments), std::move(file.pixels), file.details);
-  const lab::SheetOptions options{.part = read_crop(arguments, *source.image),
-                                  .columns = plain_grid ? lab::kGridColumns : 0};
+  const compare::Source source =
+      compare::make_source(compared_source_name(arguments), std::move(file.pixels), file.details);
+  const figures::SheetOptions options{.part = read_crop(arguments, *source.image),
+                                      .columns = plain_grid ? compare::kGridColumns : 0};
 
-  const auto results = lab::resize_all(source, read_compared_target(arguments, candidates.front()), candidates);
+  const auto results = compare::resize_all(source, read_compared_target(arguments, candidates.front()), candidates);
   if (!results[reference].image) throw Error(results[reference].error);
-  if (std::ranges::any_of(results, &lab::Result::as_stored) && !read_orientation(arguments)) {
-    tell_note(console, lab::orientation_text(source, results) + " --orientation upright turns it for every library.");
+  if (std::ranges::any_of(results, &compare::Result::as_stored) && !read_orientation(arguments)) {
+    tell_note(console,
+              compare::orientation_text(source, results) + " --orientation upright turns it for every library.");
   }
-  const lab::Comparisons comparisons = lab::compare_all(source, results, reference, arguments.has("difference"));
+  const compare::Comparisons comparisons =
+      compare::compare_all(source, results, reference, arguments.has("difference"));
   if (output) {
-    const drawing::Palette& palette = dark ? drawing::dark_palette() : drawing::light_palette();
-    write_file(*output,
-               lab::encode_sheet(*output, lab::comparison_sheet(source, results, comparisons, palette, options)));
+    const figures::Palette& palette = dark ? figures::dark_palette() : figures::light_palette();
+    write_file(*output, figures::encode_sheet(
+                            *output, figures::comparison_sheet(source, results, comparisons, palette, options)));
   }
   (arguments.has("json") ? print_comparisons_as_json : print_comparisons)(results, comparisons, console.out);
   return kExitFine;

@@ -1,4 +1,4 @@
-#include "core/analysis/diff/diff.h"
+#include "core/diff/diff.h"
 
 #include <array>
 #include <ostream>

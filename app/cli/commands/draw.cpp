@@ -1,8 +1,8 @@
 #include <ostream>
 
 #include "app/cli/model_arguments.h"
-#include "core/drawing/scene/scene.h"
-#include "core/drawing/svg.h"
+#include "core/figures/scene/scene.h"
+#include "core/render/svg.h"
 #include "core/support/error.h"
 #include "core/support/file.h"
 #include "core/support/text.h"
@@ -21,20 +21,20 @@ double drawing_row_width(const Arguments& arguments) {
 
 int run_draw(const Arguments& arguments, const Console& console) {
   const std::optional<std::string> path = arguments.value("output");
-  const auto view = static_cast<drawing::View>(read_choice(arguments, "view", {"graph", "blocks"}));
+  const auto view = static_cast<figures::View>(read_choice(arguments, "view", {"graph", "blocks"}));
   const bool dark = read_choice(arguments, "theme", {"light", "dark"}) == 1;
   const size_t opening = read_choice(arguments, "open", {"auto", "all", "none"});
   const double row_width = drawing_row_width(arguments);
 
   const Inference inference = infer_from(arguments, arguments.operands.front());
-  const auto outline = std::make_shared<const drawing::Outline>(drawing::outline_of(*inference.model));
-  drawing::Folding folding = opening == 0 ? first_folding(*outline) : uniform_folding(*outline, opening == 1);
+  const auto outline = std::make_shared<const figures::Outline>(figures::outline_of(*inference.model));
+  figures::Folding folding = opening == 0 ? first_folding(*outline) : uniform_folding(*outline, opening == 1);
   folding.show_tucked = arguments.has("shape-arithmetic");
-  const auto scene = drawing::make_scene(inference, {view, outline, std::move(folding), row_width});
-  const drawing::DisplayList picture = whole_picture(*scene, inference, drawing::Marks(inference, *outline),
-                                                     dark ? drawing::dark_palette() : drawing::light_palette());
+  const auto scene = figures::make_scene(inference, {view, outline, std::move(folding), row_width});
+  const render::DisplayList picture = whole_picture(*scene, inference, figures::Marks(inference, *outline),
+                                                    dark ? figures::dark_palette() : figures::light_palette());
   if (path) {
-    write_file(*path, picture_file(picture, *path));
+    write_file(*path, figures::picture_file(picture, *path));
   } else {
     console.out << to_svg(picture);
   }

@@ -6,7 +6,7 @@
 #include "app/gui/input_sizes.h"
 #include "app/gui/lane.h"
 #include "app/gui/tab.h"
-#include "core/analysis/diff/diff.h"
+#include "core/diff/diff.h"
 
 namespace shapescope::gui::comparing {
 

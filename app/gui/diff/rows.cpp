@@ -5,7 +5,7 @@
 #include "app/gui/diff/view.h"
 #include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
-#include "core/drawing/scene/captions.h"
+#include "core/figures/scene/captions.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::comparing {
@@ -40,7 +40,7 @@ void draw_card(const OpenedModel& side, const Card& card, const Rect& place, con
   if (card.finding) ui::fill_rect(place, ui::with_alpha(edge, 0.08F), px(6));
   ui::outline_rect(place, edge, px(6));
   Rect inner = place.inset(px(8), px(4));
-  const ImU32 hue = ui::packed(ui::drawing_palette().hue(drawing::hue_of(layer)));
+  const ImU32 hue = ui::packed(ui::drawing_palette().hue(figures::hue_of(layer)));
   ui::fill_rect(ui::cut(inner, ui::Side::kLeft, px(4)).inset(0, px(3)), ui::with_alpha(hue, faint ? 0.45F : 1), px(2));
   ui::cut(inner, ui::Side::kLeft, px(8));
 

@@ -18,9 +18,9 @@ constexpr float kLargestCell = 120;
 constexpr float kReadableCell = 36;
 constexpr double kZoomStep = 1.5;
 
-drawing::Point point_of(ImVec2 vector) { return {vector.x, vector.y}; }
+render::Point point_of(ImVec2 vector) { return {vector.x, vector.y}; }
 
-drawing::Point size_of(const drawing::MosaicView& view) {
+render::Point size_of(const figures::MosaicView& view) {
   return {static_cast<double>(view.width), static_cast<double>(view.height)};
 }
 
@@ -47,15 +47,15 @@ std::optional<int64_t> MosaicPane::own_offset_of(const Scene& scene, std::option
 }
 
 double MosaicPane::fitting_zoom() const {
-  const drawing::Point room = size_of(view_) * 0.98;
+  const render::Point room = size_of(view_) * 0.98;
   const double zoom =
       std::min({room.x / mosaic_->size().x, room.y / mosaic_->size().y, double{ui::px(kLargestFittedCell)}});
   // Whole pixels make all cells the same size.
   return zoom > 4 ? std::floor(zoom) : zoom;
 }
 
-ui::Rect MosaicPane::cell_box(drawing::Point corner) const {
-  const drawing::Point pixel = view_.to_pixel(corner);
+ui::Rect MosaicPane::cell_box(render::Point corner) const {
+  const render::Point pixel = view_.to_pixel(corner);
   const auto side = static_cast<float>(view_.zoom);
   return ui::Rect::at(
       {place_.min.x + static_cast<float>(std::round(pixel.x)), place_.min.y + static_cast<float>(std::round(pixel.y))},
@@ -82,8 +82,8 @@ void MosaicPane::keep_in_bounds() {
                   bounded_start(view_.corner.y, view_.height / view_.zoom, mosaic_->size().y)};
 }
 
-void MosaicPane::zoom_by(double factor, drawing::Point pixel) {
-  const drawing::Point held = view_.to_mosaic(pixel);
+void MosaicPane::zoom_by(double factor, render::Point pixel) {
+  const render::Point held = view_.to_mosaic(pixel);
   view_.zoom = std::clamp<double>(view_.zoom * factor, fitting_zoom(), ui::px(kLargestCell));
   view_.corner = held - pixel * (1 / view_.zoom);
   framing_ = view_.zoom == fitting_zoom() ? Framing::kWhole : Framing::kByHand;
@@ -101,7 +101,7 @@ void MosaicPane::draw_header(const State& state, ui::Rect area) {
   if (words.width() > ui::px(56))
     ui::draw_text(words, sizes_text(is_memory ? memory.stored_shape() : memory.logical_shape()), ui::muted());
   ImGui::SetCursorScreenPos({words.max.x, words.min.y});
-  const drawing::Point middle = size_of(view_) * 0.5;
+  const render::Point middle = size_of(view_) * 0.5;
   if (ui::icon_button(ui::Icon::kZoomOut, "Zoom out", "Zoom out (wheel)")) zoom_by(1 / (kZoomStep * kZoomStep), middle);
   ImGui::SameLine(0, 0);
   if (ui::icon_button(ui::Icon::kZoomIn, "Zoom in", "Zoom in (wheel); a double click goes straight to the cells")) {
@@ -123,7 +123,7 @@ std::optional<int64_t> MosaicPane::take_pointer(const State& state, Commands& co
     keep_in_bounds();
   }
   if (!ImGui::IsItemHovered()) return std::nullopt;
-  const drawing::Point pixel = point_of(input.MousePos) - point_of(place_.min) + drawing::Point{0.5, 0.5};
+  const render::Point pixel = point_of(input.MousePos) - point_of(place_.min) + render::Point{0.5, 0.5};
   if (input.MouseWheel != 0) zoom_by(std::pow(kZoomStep, input.MouseWheel), pixel);
   if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))
     zoom_by(std::max(ui::px(kReadableCell) / view_.zoom, 1.0), pixel);
@@ -134,8 +134,8 @@ std::optional<int64_t> MosaicPane::take_pointer(const State& state, Commands& co
 }
 
 void MosaicPane::reveal(int64_t own_offset) {
-  const drawing::Point center = mosaic_->corner_of(own_offset) + drawing::Point{0.5, 0.5};
-  const drawing::Point pixel = view_.to_pixel(center);
+  const render::Point center = mosaic_->corner_of(own_offset) + render::Point{0.5, 0.5};
+  const render::Point pixel = view_.to_pixel(center);
   const double margin = std::max<double>(view_.zoom / 2, ui::px(8));
   if (pixel.x < margin || pixel.x > view_.width - margin) view_.corner.x = center.x - view_.width / view_.zoom / 2;
   if (pixel.y < margin || pixel.y > view_.height - margin) view_.corner.y = center.y - view_.height / view_.zoom / 2;
@@ -150,7 +150,7 @@ void MosaicPane::draw_cells(const State& state) {
                         .pixel = std::max(static_cast<int>(ui::px(1)), 1)}};
   if (painted_ != wanted) {
     texture_ = ui::Texture(view_.width, view_.height,
-                           drawing::paint_mosaic(placement(state.scene), *mosaic_, view_, wanted.style).data());
+                           figures::paint_mosaic(placement(state.scene), *mosaic_, view_, wanted.style).data());
     painted_ = wanted;
   }
   texture_.draw(ui::Rect::at(place_.min, {static_cast<float>(view_.width), static_cast<float>(view_.height)}));
@@ -158,12 +158,12 @@ void MosaicPane::draw_cells(const State& state) {
 
 void MosaicPane::draw_captions() const {
   const ui::SizedFont font = ui::font(ui::Font::kSmall);
-  const drawing::Mosaic::Ruler& across = mosaic_->across();
-  const drawing::Mosaic::Ruler& down = mosaic_->down();
+  const figures::Mosaic::Ruler& across = mosaic_->across();
+  const figures::Mosaic::Ruler& down = mosaic_->down();
   const double room = across.pitch() * view_.zoom - ui::px(4);
   if (down.gap * view_.zoom < font.pixels || room < ui::px(20)) return;
-  const drawing::Point end = view_.to_mosaic(size_of(view_));
-  const auto first_tile = [](double start, const drawing::Mosaic::Ruler& ruler) {
+  const render::Point end = view_.to_mosaic(size_of(view_));
+  const auto first_tile = [](double start, const figures::Mosaic::Ruler& ruler) {
     return static_cast<int64_t>(std::max(start, 0.0) / ruler.pitch());
   };
   for (int64_t row = first_tile(view_.corner.y, down); row < down.tiles && down.start_of({row, 0}) - down.gap < end.y;
@@ -189,10 +189,10 @@ void MosaicPane::draw_offsets(const Scene& scene) const {
   const ui::SizedFont font = fits(ui::font(ui::Font::kSmall)) ? ui::font(ui::Font::kSmall) : ui::font_at(ui::px(11));
   if (!fits(font)) return;
   constexpr ImU32 kInk = IM_COL32(14, 21, 38, 225);
-  const drawing::Point end = view_.to_mosaic(size_of(view_));
+  const render::Point end = view_.to_mosaic(size_of(view_));
   const auto columns = mosaic_->across().hits_between(view_.corner.x, end.x);
-  for (const drawing::Mosaic::Ruler::Hit row : mosaic_->down().hits_between(view_.corner.y, end.y)) {
-    for (const drawing::Mosaic::Ruler::Hit column : columns) {
+  for (const figures::Mosaic::Ruler::Hit row : mosaic_->down().hits_between(view_.corner.y, end.y)) {
+    for (const figures::Mosaic::Ruler::Hit column : columns) {
       const std::optional<int64_t> offset = mosaic_->offset_at(column, row);
       if (!offset || !placement(scene).coordinate_at(*offset, 0)) continue;
       const std::string number = std::to_string(memory_offset_of(scene, *offset));

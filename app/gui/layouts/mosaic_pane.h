@@ -5,7 +5,7 @@
 
 #include "app/gui/layouts/scene.h"
 #include "app/gui/ui/texture.h"
-#include "core/drawing/mosaic/mosaic_painter.h"
+#include "core/figures/mosaic/mosaic_painter.h"
 
 namespace shapescope::gui::layouts {
 
@@ -29,8 +29,8 @@ class MosaicPane {
   enum class Framing { kLegible, kWhole, kByHand };
 
   struct Painted {
-    drawing::MosaicView view;
-    drawing::MosaicStyle style;
+    figures::MosaicView view;
+    figures::MosaicStyle style;
     bool operator==(const Painted&) const = default;
   };
 
@@ -40,11 +40,11 @@ class MosaicPane {
   int64_t memory_offset_of(const Scene& scene, int64_t own_offset) const;
   std::optional<int64_t> own_offset_of(const Scene& scene, std::optional<int64_t> memory_offset) const;
   double fitting_zoom() const;
-  ui::Rect cell_box(drawing::Point corner) const;
+  ui::Rect cell_box(render::Point corner) const;
 
   void draw_header(const State& state, ui::Rect area);
   void arrange(const Scene& scene);
-  void zoom_by(double factor, drawing::Point pixel);
+  void zoom_by(double factor, render::Point pixel);
   void keep_in_bounds();
   std::optional<int64_t> take_pointer(const State& state, Commands& commands);
   void reveal(int64_t own_offset);
@@ -56,8 +56,8 @@ class MosaicPane {
 
   Subject subject_;
   ui::Rect place_;
-  std::optional<drawing::Mosaic> mosaic_;
-  drawing::MosaicView view_;
+  std::optional<figures::Mosaic> mosaic_;
+  figures::MosaicView view_;
   Framing framing_ = Framing::kLegible;
   bool dragged_ = false;
   std::optional<int64_t> revealed_;

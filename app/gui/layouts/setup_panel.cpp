@@ -6,7 +6,7 @@
 #include "app/gui/layouts/panels.h"
 #include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
-#include "core/drawing/mosaic/mosaic_painter.h"
+#include "core/figures/mosaic/mosaic_painter.h"
 #include "core/layout/arithmetic.h"
 #include "core/layout/stored_shape.h"
 #include "core/support/text.h"
@@ -120,7 +120,7 @@ void draw_colors(const State& state, Commands& commands) {
   for (int64_t swatch = 0; swatch < swatches; ++swatch) {
     const ui::Rect box = ui::cut(bar, ui::Side::kLeft, std::round(bar.width() / static_cast<float>(swatches - swatch)));
     ui::fill_rect(box.inset(0, ui::px(2)),
-                  ui::packed(drawing::coordinate_color(swatch * size / swatches, size, ui::is_dark())));
+                  ui::packed(figures::coordinate_color(swatch * size / swatches, size, ui::is_dark())));
   }
 }
 

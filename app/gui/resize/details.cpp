@@ -4,16 +4,16 @@
 #include "app/gui/resize/panels.h"
 #include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
-#include "core/drawing/sheet/plots.h"
+#include "core/figures/sheet/plots.h"
 
 namespace shapescope::gui::resizing {
 namespace {
 
 using ui::px;
 
-std::optional<lab::AxisView> axis_view(const lab::Result& result, bool vertical) {
+std::optional<figures::AxisView> axis_view(const compare::Result& result, bool vertical) {
   if (!result.plan) return std::nullopt;
-  return lab::AxisView{&result.candidate.policy, vertical ? &result.plan->y : &result.plan->x};
+  return figures::AxisView{&result.candidate.policy, vertical ? &result.plan->y : &result.plan->x};
 }
 
 // Fills the rest of `height` under its title.
@@ -39,9 +39,10 @@ void draw_plot(Desk& desk, const std::optional<Focus>& focus, bool kernel, float
   const ui::Rect box = ui::last_item();
   const auto reference = pane != study.reference ? axis_view(study.results[study.reference], vertical) : std::nullopt;
   const int pixel = !focus ? std::min(2, view->axis->output() / 2) : vertical ? focus->y : focus->x;
-  const drawing::Rect rect{0, 0, box.width() / ui::scale(), box.height() / ui::scale()};
-  ui::paint((kernel ? lab::kernel_plot : lab::sampling_diagram)(*view, pixel, reference, rect, ui::drawing_palette()),
-            box.min, ui::scale());
+  const render::Rect rect{0, 0, box.width() / ui::scale(), box.height() / ui::scale()};
+  ui::paint(
+      (kernel ? figures::kernel_plot : figures::sampling_diagram)(*view, pixel, reference, rect, ui::drawing_palette()),
+      box.min, ui::scale());
 }
 
 }  // namespace

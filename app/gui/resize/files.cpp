@@ -3,7 +3,7 @@
 #include "app/gui/resize/panels.h"
 #include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
-#include "core/drawing/sheet/sheet.h"
+#include "core/figures/sheet/sheet.h"
 #include "core/image/image_file.h"
 #include "core/support/text.h"
 
@@ -11,7 +11,7 @@ namespace shapescope::gui::resizing {
 namespace {
 
 // "cat-pillow-bilinear"
-std::string suggested_stem(const lab::Source& source, const std::string& detail) {
+std::string suggested_stem(const compare::Source& source, const std::string& detail) {
   std::string stem;
   for (const char letter : lower_case(std::filesystem::path(source.name).stem().string() + ' ' + detail)) {
     if (std::string_view(" ,:/\\").find(letter) == std::string_view::npos) {
@@ -28,26 +28,26 @@ void save_sheet(const Desk& desk) {
       "Save the comparison sheet, as .png or .svg", suggested_stem(*desk.study().source, "comparison") + ".png",
       [study = desk.study(), part = desk.sight.visible_part, maps = desk.bench.setup().difference,
        palette = ui::drawing_palette()](const std::string& path) {
-        const lab::Comparisons comparisons =
+        const compare::Comparisons comparisons =
             study.comparisons ? *study.comparisons
-                              : lab::compare_all(*study.source, study.results, study.reference, maps);
-        const lab::SheetOptions options{.part = part, .columns = study.is_grid ? lab::kGridColumns : 0};
-        return lab::encode_sheet(path,
-                                 lab::comparison_sheet(*study.source, study.results, comparisons, palette, options));
+                              : compare::compare_all(*study.source, study.results, study.reference, maps);
+        const figures::SheetOptions options{.part = part, .columns = study.is_grid ? compare::kGridColumns : 0};
+        return figures::encode_sheet(
+            path, figures::comparison_sheet(*study.source, study.results, comparisons, palette, options));
       }});
 }
 
 }  // namespace
 
 void save_result(const Desk& desk) {
-  const lab::Result& result = desk.study().results[desk.bench.selected()];
+  const compare::Result& result = desk.study().results[desk.bench.selected()];
   if (!result.image) return;
   const ElementType type = result.image->type();
   const bool fits_png = result.image->channels() <= 4 && (type == ElementType::kUint8 || type == ElementType::kUint16);
   const auto note = std::make_shared<std::string>();
   desk.host.send(
       SaveFile{fits_png ? "Save the result" : fmt::format("Save the result: .npy keeps its {} values", name_of(type)),
-               suggested_stem(*desk.study().source, lab::label_of(result.candidate)) + (fits_png ? ".png" : ".npy"),
+               suggested_stem(*desk.study().source, compare::label_of(result.candidate)) + (fits_png ? ".png" : ".npy"),
                [image = result.image, details = desk.study().source->details, note](const std::string& path) {
                  EncodedImage encoded = encode_image(path, *image, details.channel_axis, details.order);
                  *note = encoded.note;

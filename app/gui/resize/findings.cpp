@@ -5,7 +5,7 @@
 
 #include "app/gui/resize/panels.h"
 #include "app/gui/ui/ui.h"
-#include "core/drawing/sheet/captions.h"
+#include "core/resize/compare/captions.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::resizing {
@@ -46,7 +46,7 @@ void draw_identification(Desk& desk, const Identification& found) {
                exact == 1 ? found.matches.front().preset + " matches exactly."
                           : fmt::format("{} presets match exactly; these images cannot tell them apart.", exact));
   }
-  const lab::Candidate& chosen = desk.bench.setup().shown().chosen();
+  const compare::Candidate& chosen = desk.bench.setup().shown().chosen();
   std::string note;
   for (ptrdiff_t i = 0; i < std::min(exact + kNearMisses, std::ssize(found.matches)); ++i) {
     const resize::Match& match = found.matches[i];
@@ -56,7 +56,7 @@ void draw_identification(Desk& desk, const Identification& found) {
                  row)) {
       desk.ask([i](Workbench& bench) { bench.show_match(i); });
     }
-    const std::string verdict = match.exact ? "exact" : "up to " + lab::value_text(match.max_error, 3);
+    const std::string verdict = match.exact ? "exact" : "up to " + compare::value_text(match.max_error, 3);
     const ImU32 color = match.exact ? ui::colors().good : ui::colors().muted;
     cut(row, ui::Side::kRight, ui::draw_text(row, verdict, {color, ui::Font::kSmall, ui::Align::kRight}) + px(8));
     ui::draw_text(cut(row, ui::Side::kLeft, px(22)), std::to_string(match.rank), ui::muted(ui::Font::kSmall));
@@ -68,7 +68,7 @@ void draw_identification(Desk& desk, const Identification& found) {
 }
 
 // The call of a preset that is far off would pass for an answer.
-bool is_poor_match(const Identification* found, const lab::Candidate& candidate) {
+bool is_poor_match(const Identification* found, const compare::Candidate& candidate) {
   return found != nullptr && !found->matches.front().close && !candidate.preset.empty();
 }
 
@@ -80,8 +80,8 @@ void draw_side(size_t pane, std::string_view text, bool selected) {
   ImGui::Unindent(px(23));
 }
 
-void draw_measures(Desk& desk, size_t index, const lab::Comparison& comparison) {
-  constexpr std::array<std::string_view, lab::kMetricNames.size()> kTips{
+void draw_measures(Desk& desk, size_t index, const compare::Comparison& comparison) {
+  constexpr std::array<std::string_view, compare::kMetricNames.size()> kTips{
       "The largest difference in any channel", "The share of pixels in which any channel differs",
       "Peak signal-to-noise ratio; higher is closer", "Structural similarity; 1 is the same",
       "How far the content lies right of and below the reference's, in pixels of the result"};
@@ -94,8 +94,8 @@ void draw_measures(Desk& desk, size_t index, const lab::Comparison& comparison) 
                comparison.undefined.any() ? "Equal wherever both are defined." : "Every pixel is equal.");
     return;
   }
-  const auto texts = lab::metric_texts(comparison);
-  for (size_t i = 0; i < texts.size(); ++i) ui::fact(lab::kMetricNames.at(i), texts.at(i), kTips.at(i));
+  const auto texts = compare::metric_texts(comparison);
+  for (size_t i = 0; i < texts.size(); ++i) ui::fact(compare::kMetricNames.at(i), texts.at(i), kTips.at(i));
   if (ui::link("Go to the greatest error", "Pin that pixel and zoom in on it")) {
     const Image& image = *desk.study().results[index].image;
     desk.sight.pinned = {(comparison.error.worst_x + 0.5) / image.width(),
@@ -111,13 +111,14 @@ void draw_comparison(Desk& desk) {
   const size_t selected = desk.bench.selected();
   const size_t index = selected != study.reference ? selected : (selected + 1) % study.results.size();
   ui::heading("Comparison");
-  draw_side(index, lab::label_of(study.results[index].candidate), index == selected);
-  draw_side(study.reference, "against " + lab::label_of(study.results[study.reference].candidate), index != selected);
+  draw_side(index, compare::label_of(study.results[index].candidate), index == selected);
+  draw_side(study.reference, "against " + compare::label_of(study.results[study.reference].candidate),
+            index != selected);
   if (index == selected && study.is_grid &&
       ui::link("Make it the reference", "Measure the others against the selected pane (R)")) {
     desk.edit(SetReference{index});
   }
-  const lab::Comparison* comparison = study.comparison(index);
+  const compare::Comparison* comparison = study.comparison(index);
   if (comparison == nullptr) {
     ui::text("Measuring…", ui::muted());
     return;
@@ -138,8 +139,8 @@ void draw_comparison(Desk& desk) {
 }
 
 // The textbook's call is this program's.
-std::string call_text(const lab::Result& result) {
-  const lab::Candidate& candidate = result.candidate;
+std::string call_text(const compare::Result& result) {
+  const compare::Candidate& candidate = result.candidate;
   const resize::Policy& policy = candidate.policy;
   const resize::Target& target = result.target;
   if (!candidate.preset.empty()) {
@@ -148,16 +149,16 @@ std::string call_text(const lab::Result& result) {
     return resize::call_of(preset, result.plan->source.size, target);
   }
   const auto* scale = std::get_if<resize::Scale>(&target);
-  return fmt::format("shapescope resize IN -o OUT {} --interpolation {} --sampling {} --border {}{}{}{}",
-                     scale != nullptr ? fmt::format("--scale {},{}{}", scale->x, scale->y, policy.ceil ? " --ceil" : "")
-                                      : fmt::format("--size {}x{}", result.image->width(), result.image->height()),
-                     resize::flag_word(policy.kernel), resize::flag_word(policy.sampling),
-                     resize::flag_word(policy.border),
-                     lab::reads_border_value(candidate) ? fmt::format(" --border-value {}", policy.border_value) : "",
-                     policy.antialias ? " --antialias" : "", result.as_stored ? " --orientation stored" : "");
+  return fmt::format(
+      "shapescope resize IN -o OUT {} --interpolation {} --sampling {} --border {}{}{}{}",
+      scale != nullptr ? fmt::format("--scale {},{}{}", scale->x, scale->y, policy.ceil ? " --ceil" : "")
+                       : fmt::format("--size {}x{}", result.image->width(), result.image->height()),
+      resize::flag_word(policy.kernel), resize::flag_word(policy.sampling), resize::flag_word(policy.border),
+      compare::reads_border_value(candidate) ? fmt::format(" --border-value {}", policy.border_value) : "",
+      policy.antialias ? " --antialias" : "", result.as_stored ? " --orientation stored" : "");
 }
 
-void draw_call(Desk& desk, const lab::Result& result) {
+void draw_call(Desk& desk, const compare::Result& result) {
   const ui::ProbeRegion region("Call");
   const std::string& preset = result.candidate.preset;
   const std::string call = call_text(result);
@@ -187,7 +188,7 @@ void draw_policy_fields(const resize::Policy& policy) {
 
 void draw_findings(Desk& desk) {
   const Study& study = desk.study();
-  const lab::Result& result = study.results[desk.bench.selected()];
+  const compare::Result& result = study.results[desk.bench.selected()];
   if (const Identification* found = desk.bench.identification()) draw_identification(desk, *found);
   if (result.plan && !is_poor_match(desk.bench.identification(), result.candidate)) draw_call(desk, result);
   if (study.results.size() > 1) {
@@ -197,7 +198,7 @@ void draw_findings(Desk& desk) {
     ui::paragraph("With two panes or more, this shows how far apart they are, and why.", ui::muted());
     if (ui::button("Compare the libraries", "A pane for each library, as it is called by default",
                    {.emphasis = ui::Emphasis::kPrimary})) {
-      desk.edit(SweepPanes{lab::Sweep::kLibraries});
+      desk.edit(SweepPanes{compare::Sweep::kLibraries});
     }
   }
   if (!result.candidate.given && ui::section("The whole policy", false)) draw_policy_fields(result.candidate.policy);

@@ -36,7 +36,7 @@ Placed ImageViews::place(const Image& image, const ui::Rect& pane) const {
   // A tiny source leaves room for taps beyond its border.
   const int side = std::max(source_.width(), source_.height());
   const double margin = side <= 16 && !study_.is_grid && sight_.source_shown ? 1.0 / side : 0;
-  const drawing::Rect room{pane.min.x, pane.min.y, std::max(pane.width(), 1.0F), std::max(pane.height(), 1.0F)};
+  const render::Rect room{pane.min.x, pane.min.y, std::max(pane.width(), 1.0F), std::max(pane.height(), 1.0F)};
   return {image.width(), image.height(), sight_.viewport.place(image.width(), image.height(), room, margin), pane};
 }
 
@@ -48,13 +48,13 @@ void ImageViews::take_input(const std::string& name, const Placed& placed, size_
   const bool dragged = io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] > px(4) * px(4);
   if (ImGui::IsItemActive() && dragged) {
     sight_.viewport.move_to(sight_.viewport.center -
-                            drawing::Point{io.MouseDelta.x / placed.rect.width, io.MouseDelta.y / placed.rect.height});
+                            render::Point{io.MouseDelta.x / placed.rect.width, io.MouseDelta.y / placed.rect.height});
     ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeAll);
     return;
   }
   if (!ImGui::IsItemHovered()) return;
-  const drawing::Point share = placed.share_at({io.MousePos.x + 0.5F, io.MousePos.y + 0.5F});
-  const bool inside = drawing::Rect{0, 0, 1, 1}.contains(share);
+  const render::Point share = placed.share_at({io.MousePos.x + 0.5F, io.MousePos.y + 0.5F});
+  const bool inside = render::Rect{0, 0, 1, 1}.contains(share);
   if (inside) sight_.pointed = {pane, share};
   if (io.MouseWheel != 0) sight_.zoom_to(sight_.viewport.zoom * std::pow(1.3, io.MouseWheel), share);
   if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
@@ -78,8 +78,8 @@ void ImageViews::measure_zoom(const Image& image, const Placed& placed) {
     sight_.zoom_for_taps = std::min(placed.pane.width(), placed.pane.height()) / taps / source_pixel;
   }
   const ui::Rect visible = placed.visible_rect();
-  sight_.visible_part = zoom == 1 ? drawing::Rect{0, 0, 1, 1}
-                                  : drawing::Rect::between(placed.share_at(visible.min), placed.share_at(visible.max));
+  sight_.visible_part = zoom == 1 ? render::Rect{0, 0, 1, 1}
+                                  : render::Rect::between(placed.share_at(visible.min), placed.share_at(visible.max));
 }
 
 void ImageViews::draw_source(const ui::Rect& cell) {
@@ -96,7 +96,7 @@ void ImageViews::draw_source(const ui::Rect& cell) {
 
 void ImageViews::draw_result(size_t index, const ui::Rect& pane, const ui::Rect& part, bool as_difference) {
   if (part.empty()) return;
-  const lab::Result& result = study_.results[index];
+  const compare::Result& result = study_.results[index];
   const ScopedClip clip(part);
   if (!result.image) {
     const ui::Panel panel(fmt::format("No result {}", index + 1), part, ui::PanelKind::kPage);
@@ -108,7 +108,7 @@ void ImageViews::draw_result(size_t index, const ui::Rect& pane, const ui::Rect&
   placed.pane = part;
   take_input(fmt::format("Image {}", index + 1), placed, index);
 
-  const lab::Comparison* comparison = study_.comparison(index);
+  const compare::Comparison* comparison = study_.comparison(index);
   const bool mapped = as_difference && comparison != nullptr && comparison->map;
   const auto& preview = mapped ? comparison->map : result.preview;
   if (!mapped && (result.image->channels() == 2 || result.image->channels() == 4)) draw_chequers(placed);

@@ -25,7 +25,7 @@ class ImageViews {
   Desk& desk_;
   Sight& sight_;
   const Study& study_;
-  const lab::Source& shown_;
+  const compare::Source& shown_;
   const Image& source_;
   Tiles& tiles_;
   size_t selected_;

@@ -28,13 +28,13 @@ LayerSetup setup_of_layers(const OpenResizeLayers& request) {
       checked_size(stated_or(request.input_width, kAssumedSide), stated_or(request.input_height, kAssumedSide));
   Lineup lineup{.panes = {}, .selected = request.layers.size() - 1};
   for (const OpenResizeLayers::Layer& layer : request.layers) {
-    lab::Candidate& pane = lineup.panes.emplace_back(lab::parse_candidate(layer.preset));
+    compare::Candidate& pane = lineup.panes.emplace_back(compare::parse_candidate(layer.preset));
     pane.origin = layer.label;
     if (layer.scale_x > 0 && layer.scale_y > 0) pane.target = resize::Scale{layer.scale_x, layer.scale_y};
   }
 
   const auto scaled =
-      std::ranges::find_if(lineup.panes, [](const lab::Candidate& pane) { return pane.target.has_value(); });
+      std::ranges::find_if(lineup.panes, [](const compare::Candidate& pane) { return pane.target.has_value(); });
   const resize::Size assumed =
       scaled != lineup.panes.end()
           ? resize::output_size(scaled->policy, input, *scaled->target)
@@ -44,7 +44,7 @@ LayerSetup setup_of_layers(const OpenResizeLayers& request) {
 
   LayerSetup found{.setup = {.target = output, .own = lineup}, .pattern = "ring", .input = input};
   const auto& first = lineup.panes.front().target;
-  if (first && std::ranges::count(lineup.panes, first, &lab::Candidate::target) == std::ssize(lineup.panes)) {
+  if (first && std::ranges::count(lineup.panes, first, &compare::Candidate::target) == std::ssize(lineup.panes)) {
     found.setup = edited(found.setup, SetTarget{*first});
   }
   if (output.width < input.width) found.pattern = "zone-plate";

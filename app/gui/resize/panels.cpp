@@ -5,21 +5,21 @@
 
 #include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
-#include "core/drawing/sheet/marks.h"
+#include "core/figures/sheet/marks.h"
 
 namespace shapescope::gui::resizing {
 
 std::optional<Focus> focus_of(const Desk& desk) {
   std::optional<Pointing> pointing = desk.sight.pointed;
   if (!pointing && desk.sight.pinned) pointing = {desk.bench.selected(), *desk.sight.pinned};
-  const std::vector<lab::Result>& results = desk.study().results;
+  const std::vector<compare::Result>& results = desk.study().results;
   if (!pointing || pointing->pane >= results.size() || !results[pointing->pane].image) return std::nullopt;
   const Image& image = *results[pointing->pane].image;
   const auto pixel = [](double share, int size) { return std::clamp(static_cast<int>(share * size), 0, size - 1); };
   return Focus{pointing->pane, pixel(pointing->place.x, image.width()), pixel(pointing->place.y, image.height())};
 }
 
-const lab::Source& shown_source(const Desk& desk) {
+const compare::Source& shown_source(const Desk& desk) {
   const std::optional<Focus> focus = focus_of(desk);
   return desk.study().source_of(focus ? focus->pane : desk.bench.selected());
 }
@@ -41,12 +41,12 @@ void draw_pane_number(const ui::Rect& box, size_t index, bool selected) {
                 {selected ? ui::colors().on_accent : ui::colors().text, ui::Font::kSmall, ui::Align::kCenter});
 }
 
-void draw_group_mark(ui::Rect& line, const lab::Result& result) {
+void draw_group_mark(ui::Rect& line, const compare::Result& result) {
   if (!result.group) return;
-  const ui::Rect place = cut(line, ui::Side::kRight, ui::px(lab::kGroupMarkWidth + 1));
+  const ui::Rect place = cut(line, ui::Side::kRight, ui::px(figures::kGroupMarkWidth + 1));
   cut(line, ui::Side::kRight, ui::px(4));
-  drawing::DisplayList list;
-  lab::add_group_mark(list, *result.group, {}, ui::drawing_palette());
+  render::DisplayList list;
+  figures::add_group_mark(list, *result.group, {}, ui::drawing_palette());
   ui::paint(list, {place.min.x, place.center().y}, ui::scale());
 }
 

@@ -38,7 +38,7 @@ struct Focus {
 std::optional<Focus> focus_of(const Desk& desk);
 
 // The source as the pane in focus, or else the selected one, reads it.
-const lab::Source& shown_source(const Desk& desk);
+const compare::Source& shown_source(const Desk& desk);
 
 // What the controls remember between frames.
 struct Drafts {
@@ -73,6 +73,6 @@ void draw_field_pair(float spare, const std::function<void(bool vertical, float 
 // A pane's number in a small square; filled if it is selected.
 void draw_pane_number(const ui::Rect& box, size_t index, bool selected);
 // Takes the room for the result's mark off the right of `line`, if it has one.
-void draw_group_mark(ui::Rect& line, const lab::Result& result);
+void draw_group_mark(ui::Rect& line, const compare::Result& result);
 
 }  // namespace shapescope::gui::resizing

@@ -5,9 +5,9 @@
 
 #include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
-#include "core/drawing/sheet/captions.h"
-#include "core/drawing/sheet/marks.h"
-#include "core/drawing/sheet/smooth.h"
+#include "core/figures/sheet/marks.h"
+#include "core/figures/sheet/smooth.h"
+#include "core/resize/compare/captions.h"
 #include "core/resize/run.h"
 #include "core/resize/trace.h"
 
@@ -34,12 +34,12 @@ Image enlarged_by(Image colors, int factor) {
                      {.threads = 1});
 }
 
-drawing::Text pixel_text(ImVec2 at, std::string text, ImU32 ink) {
+render::Text pixel_text(ImVec2 at, std::string text, ImU32 ink) {
   return {.at = {at.x, at.y},
           .text = std::move(text),
           .color = ui::unpacked(ink),
           .size = ui::px(11),
-          .align = drawing::Align::kCenter};
+          .align = render::Align::kCenter};
 }
 
 int value_lines(const Image& image) { return std::min(image.channels(), kMostValueLines); }
@@ -53,12 +53,12 @@ std::span<const resize::Tap> taps_between(std::span<const resize::Tap> taps, dou
 }
 
 void draw_tap_cells(const resize::Plan& plan, const Image& source, int column, int row, const Placed& placed) {
-  const drawing::Point least = placed.share_at(placed.pane.min);
-  const drawing::Point greatest = placed.share_at(placed.pane.max);
+  const render::Point least = placed.share_at(placed.pane.min);
+  const render::Point greatest = placed.share_at(placed.pane.max);
   const bool values = placed.pixel_size() >= pixel_size_for_values(source);
   const bool labelled =
       placed.pixel_size() >= ui::px(values ? static_cast<float>(value_lines(source)) * kValueLine + 26 : 38);
-  drawing::DisplayList texts;
+  render::DisplayList texts;
   for (const resize::Tap& y : taps_between(plan.y.taps_of(row), least.y * placed.height, greatest.y * placed.height)) {
     for (const resize::Tap& x :
          taps_between(plan.x.taps_of(column), least.x * placed.width, greatest.x * placed.width)) {
@@ -68,13 +68,13 @@ void draw_tap_cells(const resize::Plan& plan, const Image& source, int column, i
         for (int c = 0; c < value_lines(source) && values; ++c) {
           const float y_offset = (c - (value_lines(source) - 1) / 2.0F) * ui::px(kValueLine);
           texts.add(pixel_text({cell.center().x, cell.center().y + y_offset},
-                               lab::value_text(resize::tap_value(plan, source, x, y, c), 3), ui::colors().text));
+                               compare::value_text(resize::tap_value(plan, source, x, y, c), 3), ui::colors().text));
         }
       }
       ui::outline_rect(cell, ui::with_alpha(kMarkBlue, 0.7F));
       if (!labelled) continue;
-      const std::string weight = lab::short_weight_text(x.weight * y.weight);
-      const auto width = static_cast<float>(drawing::text_width(weight, ui::px(11))) + ui::px(6);
+      const std::string weight = compare::short_weight_text(x.weight * y.weight);
+      const auto width = static_cast<float>(render::text_width(weight, ui::px(11))) + ui::px(6);
       const ui::Rect tag = ui::Rect::at(cell.min, {std::min(width, cell.width()), ui::px(14)});
       ui::fill_rect(tag, IM_COL32(24, 92, 200, 255));
       texts.add(pixel_text(tag.center(), weight, IM_COL32_WHITE));
@@ -95,13 +95,13 @@ ui::Rect Placed::on_screen(const PixelRegion& region) const {
       pane.inset(-ui::px(16), -ui::px(16)));
 }
 
-drawing::Point Placed::share_at(ImVec2 point) const {
+render::Point Placed::share_at(ImVec2 point) const {
   return {(point.x - rect.x) / rect.width, (point.y - rect.y) / rect.height};
 }
 
 PixelRegion Placed::visible_pixels(int across, int down) const {
-  const drawing::Point least = share_at(pane.min);
-  const drawing::Point greatest = share_at(pane.max);
+  const render::Point least = share_at(pane.min);
+  const render::Point greatest = share_at(pane.max);
   const auto first = [](double share, int size) { return static_cast<int>(std::clamp(share, 0.0, 1.0) * size); };
   const auto end = [](double share, int size) {
     return static_cast<int>(std::ceil(std::clamp(share, 0.0, 1.0) * size));
@@ -137,8 +137,8 @@ void Tiles::draw(const std::shared_ptr<const Preview>& preview, const Placed& pl
   });
   if (tile == tiles_.end()) {
     const PixelRegion region = grown_within(needed, 128 / std::max(enlarged, 1), width, height);
-    const Image colors =
-        smoothed ? lab::smooth_colors(*preview, size, region) : enlarged_by(preview->colors(level, region), enlarged);
+    const Image colors = smoothed ? figures::smooth_colors(*preview, size, region)
+                                  : enlarged_by(preview->colors(level, region), enlarged);
     tile = tiles_.insert(tiles_.end(),
                          {preview, size, enlarged, region, {colors.width(), colors.height(), colors.data()}});
   }
@@ -146,7 +146,7 @@ void Tiles::draw(const std::shared_ptr<const Preview>& preview, const Placed& pl
 
   const ui::Rect visible = placed.visible_rect();
   const auto in_tile = [&](ImVec2 point) {
-    const drawing::Point share = placed.share_at(point);
+    const render::Point share = placed.share_at(point);
     return ImVec2(static_cast<float>((share.x * width - tile->region.x) / tile->region.width),
                   static_cast<float>((share.y * height - tile->region.y) / tile->region.height));
   };
@@ -168,16 +168,16 @@ void draw_chequers(const Placed& placed) {
   }
 }
 
-void draw_hatching(const lab::Undefined& undefined, const Placed& placed) {
+void draw_hatching(const compare::Undefined& undefined, const Placed& placed) {
   if (!undefined.any()) return;
   const ui::Projection projection{.zoom = ui::scale()};
-  const auto unscaled = [&](const drawing::Rect& rect) {
-    return drawing::Rect::between(rect.origin() * (1 / projection.zoom),
-                                  drawing::Point{rect.right(), rect.bottom()} * (1 / projection.zoom));
+  const auto unscaled = [&](const render::Rect& rect) {
+    return render::Rect::between(rect.origin() * (1 / projection.zoom),
+                                 render::Point{rect.right(), rect.bottom()} * (1 / projection.zoom));
   };
-  drawing::DisplayList list;
-  lab::add_hatching(list, undefined, unscaled(placed.rect),
-                    unscaled({placed.pane.min.x, placed.pane.min.y, placed.pane.width(), placed.pane.height()}));
+  render::DisplayList list;
+  figures::add_hatching(list, undefined, unscaled(placed.rect),
+                        unscaled({placed.pane.min.x, placed.pane.min.y, placed.pane.width(), placed.pane.height()}));
   ui::paint(list, projection);
 }
 
@@ -197,7 +197,7 @@ void draw_values(const Image& image, const Image* minus, const Preview& preview,
   if (placed.pixel_size() < needed || region.width <= 0 || region.height <= 0) return;
   const Image colors = preview.colors(0, region);
   const int lines = value_lines(image);
-  drawing::DisplayList texts;
+  render::DisplayList texts;
   for (int y = region.y; y < region.y + region.height; ++y) {
     for (int x = region.x; x < region.x + region.width; ++x) {
       const ImU32 ink = ink_on(colors.row<uint8_t>(y - region.y) + size_t{4} * (x - region.x));
@@ -209,7 +209,7 @@ void draw_values(const Image& image, const Image* minus, const Preview& preview,
         const double value = image.at(x, y, c) - (minus != nullptr ? minus->at(x, y, c) : 0);
         const float y_offset = (static_cast<float>(c) - static_cast<float>(lines - 1) / 2) * ui::px(kValueLine);
         texts.add(pixel_text({middle.x, middle.y + y_offset},
-                             (minus != nullptr && value > 0 ? "+" : "") + lab::value_text(value, 3), ink));
+                             (minus != nullptr && value > 0 ? "+" : "") + compare::value_text(value, 3), ink));
       }
     }
   }

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "app/gui/ui/texture.h"
-#include "core/drawing/geometry.h"
-#include "core/drawing/sheet/study.h"
+#include "core/render/geometry.h"
+#include "core/resize/compare/study.h"
 
 // Draws images and what lies over them, in the current window.
 namespace shapescope::gui::resizing {
@@ -17,7 +17,7 @@ inline constexpr ImU32 kMarkBlue = IM_COL32(64, 150, 255, 255);
 struct Placed {
   int width;
   int height;
-  drawing::Rect rect;
+  render::Rect rect;
   ui::Rect pane;  // what is outside is not drawn
 
   double pixel_size() const { return rect.width / width; }
@@ -26,7 +26,7 @@ struct Placed {
   // Cut off a little outside the pane.
   ui::Rect on_screen(const PixelRegion& region) const;
   // In shares of the image's sides.
-  drawing::Point share_at(ImVec2 point) const;
+  render::Point share_at(ImVec2 point) const;
   ui::Rect visible_rect() const { return on_screen({0, 0, width, height}).clipped(pane); }
   // Of an image of this size in the same place.
   PixelRegion visible_pixels(int across, int down) const;
@@ -55,7 +55,7 @@ class Tiles {
 // To lie behind an image that has alpha.
 void draw_chequers(const Placed& placed);
 
-void draw_hatching(const lab::Undefined& undefined, const Placed& placed);
+void draw_hatching(const compare::Undefined& undefined, const Placed& placed);
 
 // The size on screen from which a pixel shows its values.
 float pixel_size_for_values(const Image& image);

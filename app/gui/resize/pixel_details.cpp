@@ -7,7 +7,7 @@
 #include "app/gui/resize/panels.h"
 #include "app/gui/resize/picture.h"
 #include "app/gui/ui/ui.h"
-#include "core/drawing/sheet/captions.h"
+#include "core/resize/compare/captions.h"
 #include "core/resize/trace.h"
 #include "core/support/text.h"
 
@@ -25,7 +25,7 @@ constexpr int kMostChannelsListed = 4;
 template <typename ValueOf>
 std::string channels_text(const Image& image, int digits, const ValueOf& value_of) {
   std::vector<std::string> values(std::min(image.channels(), kMostChannelsListed));
-  for (size_t c = 0; c < values.size(); ++c) values[c] = lab::value_text(value_of(static_cast<int>(c)), digits);
+  for (size_t c = 0; c < values.size(); ++c) values[c] = compare::value_text(value_of(static_cast<int>(c)), digits);
   return join(values, ", ") + (image.channels() > kMostChannelsListed ? ", …" : "");
 }
 
@@ -33,7 +33,7 @@ std::string stored_text(const Image& image, int x, int y) {
   return channels_text(image, 6, [&](int c) { return image.at(x, y, c); });
 }
 
-std::array<uint8_t, 4> tap_color(const lab::Source& source, const resize::Plan& plan, const Tap& x, const Tap& y) {
+std::array<uint8_t, 4> tap_color(const compare::Source& source, const resize::Plan& plan, const Tap& x, const Tap& y) {
   std::array<uint8_t, 4> color{0, 0, 0, 255};
   for (int c = 0; c < 3; ++c) {
     const double value = resize::tap_value(plan, *source.image, x, y, source.image->channels() >= 3 ? c : 0);
@@ -44,7 +44,8 @@ std::array<uint8_t, 4> tap_color(const lab::Source& source, const resize::Plan& 
 }
 
 // What each tap reads, under its weight. Where there is no room for numbers, a dot's area is the weight.
-void draw_tap_matrix(const lab::Source& source, const resize::Plan& plan, Taps across, Taps down, const ui::Rect& box) {
+void draw_tap_matrix(const compare::Source& source, const resize::Plan& plan, Taps across, Taps down,
+                     const ui::Rect& box) {
   constexpr size_t kMostShown = 24;
   const size_t stride = (std::max(across.size(), down.size()) + kMostShown - 1) / kMostShown;
   const auto shown = [&](Taps taps) { return (taps.size() + stride - 1) / stride; };
@@ -66,7 +67,7 @@ void draw_tap_matrix(const lab::Source& source, const resize::Plan& plan, Taps a
       if (outside) ui::outline_rect(cell.inset(1, 1), ui::colors().warning);
       if (side >= px(33)) {
         const ui::SizedFont font = side >= px(48) ? ui::font(ui::Font::kSmall) : ui::font_at(px(11));
-        const std::string text = lab::short_weight_text(weight);
+        const std::string text = compare::short_weight_text(weight);
         ui::draw_text({std::round(cell.center().x - ui::text_width(text, font) / 2),
                        std::round(cell.center().y - font.pixels / 2)},
                       text, ink_on(color.data()), font);
@@ -80,7 +81,7 @@ void draw_tap_matrix(const lab::Source& source, const resize::Plan& plan, Taps a
           "Source pixel {}, {}{}\nreads {}\nweighs {} across × {} down = {}", x.index, y.index,
           outside ? ", beyond the border" : "",
           channels_text(*source.image, 6, [&](int c) { return resize::tap_value(plan, *source.image, x, y, c); }),
-          lab::value_text(x.weight), lab::value_text(y.weight), lab::value_text(weight)));
+          compare::value_text(x.weight), compare::value_text(y.weight), compare::value_text(weight)));
     }
   }
 }
@@ -91,8 +92,8 @@ std::string terms_text(const resize::Plan& plan, const Image& source, Taps acros
   for (const Tap& y : down) {
     for (const Tap& x : across) {
       if (x.weight * y.weight == 0) continue;
-      terms.push_back(fmt::format("{}×{}", lab::weight_text(x.weight * y.weight),
-                                  lab::value_text(resize::tap_value(plan, source, x, y, 0))));
+      terms.push_back(fmt::format("{}×{}", compare::weight_text(x.weight * y.weight),
+                                  compare::value_text(resize::tap_value(plan, source, x, y, 0))));
     }
   }
   return join(terms, " + ") + (source.channels() > 1 ? " in the first channel" : "");
@@ -125,8 +126,8 @@ void draw_arithmetic(const Study& study, const Focus& focus) {
     return std::ranges::count_if(taps, [&](const Tap& tap) { return !axis.outside(tap); });
   };
   const auto beyond = std::ssize(across) * std::ssize(down) - inside(plan.x, across) * inside(plan.y, down);
-  detail_line("Samples at", fmt::format("{}, {}", lab::value_text(plan.x.positions[focus.x], 6),
-                                        lab::value_text(plan.y.positions[focus.y], 6)));
+  detail_line("Samples at", fmt::format("{}, {}", compare::value_text(plan.x.positions[focus.x], 6),
+                                        compare::value_text(plan.y.positions[focus.y], 6)));
   detail_line("Taps", fmt::format("{}×{} from {}, {}{}", across.size(), down.size(), across.front().index,
                                   down.front().index, beyond > 0 ? fmt::format("; {} beyond the border", beyond) : ""));
   const size_t count = across.size() * down.size();
@@ -152,7 +153,7 @@ void draw_pixel(Desk& desk, const std::optional<Focus>& focus, float height) {
     ui::paragraph("Point at a pixel to see its taps, their weights and the sum. Click to keep it here.", ui::muted());
     return;
   }
-  const lab::Result& result = study.results[focus->pane];
+  const compare::Result& result = study.results[focus->pane];
   if (result.plan) {
     const float side = std::min({height, ui::resolved_width(ui::kFill) * 0.29F, px(200)});
     ImGui::Dummy({side, side});

@@ -35,20 +35,20 @@ bool field_row(std::string_view name, std::string_view tip, const std::array<Val
   return chosen.has_value();
 }
 
-void draw_textbook_rows(Desk& desk, lab::Candidate candidate) {
+void draw_textbook_rows(Desk& desk, compare::Candidate candidate) {
   resize::Policy& policy = candidate.policy;
-  bool changed = field_row("Interpolation", "How the taps are weighed", lab::kInterpolations, policy.kernel);
-  changed |= field_row("Sampling", "Where an output pixel looks in the source", lab::kSamplings, policy.sampling);
-  changed |= field_row("Border", "What a tap outside the source reads", lab::kBorders, policy.border);
+  bool changed = field_row("Interpolation", "How the taps are weighed", compare::kInterpolations, policy.kernel);
+  changed |= field_row("Sampling", "Where an output pixel looks in the source", compare::kSamplings, policy.sampling);
+  changed |= field_row("Border", "What a tap outside the source reads", compare::kBorders, policy.border);
   changed |= ui::checkbox("Antialias", policy.antialias, "Widen the kernel when shrinking, so that every pixel counts");
-  if (changed) desk.edit(SetCandidate{lab::textbook_version(candidate)});
+  if (changed) desk.edit(SetCandidate{compare::textbook_version(candidate)});
 }
 
 std::string options_text(const resize::Preset& preset) {
   return preset.options.empty() ? "none" : join(preset.options, ", ");
 }
 
-void draw_preset_rows(Desk& desk, const lab::Candidate& candidate, const resize::Preset& own) {
+void draw_preset_rows(Desk& desk, const compare::Candidate& candidate, const resize::Preset& own) {
   std::vector<std::string> methods;
   std::vector<std::string> options;
   std::vector<const resize::Preset*> variants;
@@ -60,20 +60,20 @@ void draw_preset_rows(Desk& desk, const lab::Candidate& candidate, const resize:
     variants.push_back(&preset);
   }
   if (const auto chosen = choice_row("Method", "The library's own name for it", methods, own.method)) {
-    desk.edit(SetCandidate{lab::closest_preset(candidate, own.library, methods[*chosen])});
+    desk.edit(SetCandidate{compare::closest_preset(candidate, own.library, methods[*chosen])});
   }
   if (variants.size() < 2) return;
   if (const auto chosen = choice_row("Options", "The flags of the call", options, options_text(own))) {
-    desk.edit(SetCandidate{lab::candidate_of(*variants[*chosen], candidate)});
+    desk.edit(SetCandidate{compare::candidate_of(*variants[*chosen], candidate)});
   }
 }
 
 // A text counts only when the typing ends: on the way to a wrong one lie right ones, such as pillow:box in pillow:boxx.
-void draw_policy_field(Desk& desk, Drafts& drafts, const lab::Candidate& candidate) {
-  std::string text = drafts.policy.value_or(lab::label_of(candidate));
+void draw_policy_field(Desk& desk, Drafts& drafts, const compare::Candidate& candidate) {
+  std::string text = drafts.policy.value_or(compare::label_of(candidate));
   const auto complaint = [&]() -> std::string {
     try {
-      lab::parse_candidate(text);
+      compare::parse_candidate(text);
       return "";
     } catch (const Error& error) {
       return error.what();
@@ -84,15 +84,15 @@ void draw_policy_field(Desk& desk, Drafts& drafts, const lab::Candidate& candida
   ui::text_field("Policy", text, "Type a preset such as torch:bilinear:antialias, or plain words, and press Enter",
                  {.invalid = was_typing && !complaint().empty()});
   drafts.policy = ImGui::IsItemActive() ? std::optional(text) : std::nullopt;
-  const std::vector<lab::Candidate>& panes = desk.bench.setup().own.panes;
+  const std::vector<compare::Candidate>& panes = desk.bench.setup().own.panes;
   if (!was_typing || drafts.policy || drafts.policy_pane >= panes.size()) return;
-  const lab::Candidate& before = panes[drafts.policy_pane];
-  if (text == lab::label_of(before)) return;
+  const compare::Candidate& before = panes[drafts.policy_pane];
+  if (text == compare::label_of(before)) return;
   if (!complaint().empty()) {
     desk.host.send(ShowMessage{complaint()});
     return;
   }
-  lab::Candidate wanted = lab::parse_candidate(text);
+  compare::Candidate wanted = compare::parse_candidate(text);
   wanted.policy.border_value = before.policy.border_value;
   wanted.policy.ceil = before.policy.ceil;
   desk.edit(SetCandidate{wanted, drafts.policy_pane});
@@ -101,7 +101,7 @@ void draw_policy_field(Desk& desk, Drafts& drafts, const lab::Candidate& candida
 void draw_pane_chips(Desk& desk, const Lineup& lineup) {
   const float side = ImGui::GetFrameHeight();
   for (size_t i = 0; i < lineup.panes.size(); ++i) {
-    if (ui::hit_area(fmt::format("Select {}", i + 1), {side, side}, lab::label_of(lineup.panes[i]))) {
+    if (ui::hit_area(fmt::format("Select {}", i + 1), {side, side}, compare::label_of(lineup.panes[i]))) {
       desk.edit(SelectPane{i});
     }
     draw_pane_number(ui::last_item(), i, i == lineup.selected);
@@ -112,19 +112,19 @@ void draw_pane_chips(Desk& desk, const Lineup& lineup) {
   }
 }
 
-void draw_pane_policy(Desk& desk, Drafts& drafts, const lab::Candidate& candidate) {
+void draw_pane_policy(Desk& desk, Drafts& drafts, const compare::Candidate& candidate) {
   if (candidate.given) {
     ui::paragraph("This image was resized elsewhere, so it has no policy to change.", ui::muted());
     return;
   }
   draw_policy_field(desk, drafts, candidate);
-  std::vector<std::string> libraries = lab::libraries();
+  std::vector<std::string> libraries = compare::libraries();
   libraries.emplace(libraries.begin(), kTextbook);
   const auto preset = candidate.preset.empty() ? std::nullopt : std::optional(resize::parse_preset(candidate.preset));
   if (const auto chosen = choice_row("Library", "Whose resize to reproduce; the textbook's has no quirks", libraries,
                                      preset ? preset->library : kTextbook)) {
-    desk.edit(SetCandidate{*chosen == 0 ? lab::textbook_version(candidate)
-                                        : lab::closest_preset(candidate, libraries[*chosen])});
+    desk.edit(SetCandidate{*chosen == 0 ? compare::textbook_version(candidate)
+                                        : compare::closest_preset(candidate, libraries[*chosen])});
   }
   preset ? draw_preset_rows(desk, candidate, *preset) : draw_textbook_rows(desk, candidate);
 }
@@ -151,7 +151,7 @@ void draw_sweep_buttons(Desk& desk) {
   for (size_t i = 0; i < sweeps.size(); ++i) {
     if (i % 2 == 1) ImGui::SameLine();
     if (ui::button(sweeps.at(i).name, sweeps.at(i).tip + "; Ctrl+Z brings yours back", {.width = width})) {
-      desk.edit(SweepPanes{static_cast<lab::Sweep>(i)});
+      desk.edit(SweepPanes{static_cast<compare::Sweep>(i)});
     }
   }
 }
@@ -169,7 +169,8 @@ void draw_policy_controls(Desk& desk, Drafts& drafts) {
     draw_pane_chips(desk, lineup);
     draw_pane_policy(desk, drafts, lineup.chosen());
   }
-  if (const auto reader = std::ranges::find_if(lineup.panes, lab::reads_border_value); reader != lineup.panes.end()) {
+  if (const auto reader = std::ranges::find_if(lineup.panes, compare::reads_border_value);
+      reader != lineup.panes.end()) {
     begin_row("Border value");
     double value = reader->policy.border_value;
     if (ui::real_field("Border value", value, -1e9, 1e9, "What a constant border holds, in every pane")) {

@@ -33,14 +33,14 @@ Setup read_setup(const cli::Arguments& arguments) {
   return edited(edited(setup, SetBorderValue{shared.border_value}), SetCeil{shared.ceil});
 }
 
-std::optional<drawing::Point> read_pixel(const cli::Arguments& arguments) {
+std::optional<render::Point> read_pixel(const cli::Arguments& arguments) {
   const std::optional<std::string> text = arguments.value("pixel");
   if (!text) return std::nullopt;
   const std::vector<std::string_view> parts = split(*text, ',');
   const int64_t x = parse_integer(parts.front()).value_or(-1);
   const int64_t y = parse_integer(parts.back()).value_or(-1);
   if (parts.size() != 2 || x < 0 || y < 0) fail("--pixel takes X,Y, such as 12,5, not '{}'", printable(*text));
-  return drawing::Point{static_cast<double>(x), static_cast<double>(y)};
+  return render::Point{static_cast<double>(x), static_cast<double>(y)};
 }
 
 double read_zoom(const cli::Arguments& arguments) {
@@ -162,7 +162,7 @@ class ResizeTab : public Tab {
   void pin_first_pixel() {
     const auto& image = bench_.study()->results[bench_.selected()].image;
     if (!first_pixel_ || !image) return;
-    const drawing::Point pixel = *std::exchange(first_pixel_, std::nullopt);
+    const render::Point pixel = *std::exchange(first_pixel_, std::nullopt);
     sight_.pinned = {(pixel.x + 0.5) / image->width(), (pixel.y + 0.5) / image->height()};
     sight_.viewport.move_to(*sight_.pinned);
   }
@@ -192,7 +192,7 @@ class ResizeTab : public Tab {
   Sight sight_;
   Drafts drafts_;
   Tiles tiles_;
-  std::optional<drawing::Point> first_pixel_;
+  std::optional<render::Point> first_pixel_;
   std::vector<Source> opened_together_;  // since the last frame
 };
 

@@ -18,12 +18,12 @@ void remove_pane(Lineup& lineup, size_t index) {
 }
 
 // The pane that the sweep began from becomes the reference. Images from elsewhere stay, and are the reference instead.
-Lineup swept(const Lineup& own, const lab::Candidate& from, lab::Sweep field) {
+Lineup swept(const Lineup& own, const compare::Candidate& from, compare::Sweep field) {
   Lineup lineup{own.panes};
-  std::erase_if(lineup.panes, [](const lab::Candidate& pane) { return !pane.given; });
+  std::erase_if(lineup.panes, [](const compare::Candidate& pane) { return !pane.given; });
   const size_t given = lineup.panes.size();
-  std::ranges::copy(lab::sweep(from, field), std::back_inserter(lineup.panes));
-  const auto start = std::ranges::find(lineup.panes, lab::label_of(from), lab::label_of);
+  std::ranges::copy(compare::sweep(from, field), std::back_inserter(lineup.panes));
+  const auto start = std::ranges::find(lineup.panes, compare::label_of(from), compare::label_of);
   lineup.reference = given > 0 || start == lineup.panes.end() ? 0 : start - lineup.panes.begin();
   lineup.selected = lineup.reference == 0 && lineup.panes.size() > 1 ? 1 : 0;
   return lineup;
@@ -40,52 +40,53 @@ Setup edited(Setup setup, const Edit& edit) {
   const auto leave_grid = [&] {
     if (setup.view == View::kGrid) setup.view = View::kSideBySide;
   };
-  std::visit(Overloaded{
-                 [&](const SetTarget& set) {
-                   setup.target = set.target;
-                   for_all_panes([](lab::Candidate& pane) { pane.target.reset(); });
-                 },
-                 [&](const SetView& set) { setup.view = set.view; },
-                 [&](const ShowDifference& show) { setup.difference = show.on; },
-                 [&](const SelectPane& select) {
-                   if (select.index < shown.panes.size()) shown.selected = select.index;
-                 },
-                 [&](const SetReference& set) {
-                   if (set.index < shown.panes.size()) shown.reference = set.index;
-                 },
-                 [&](const SetCandidate& set) {
-                   const size_t pane = set.pane.value_or(setup.own.selected);
-                   if (pane < setup.own.panes.size()) setup.own.panes[pane] = set.candidate;
-                 },
-                 [&](const SetOrientation& set) { setup.orientation = set.rule; },
-                 [&](const AddPane& add) {
-                   setup.own.selected = setup.own.panes.size();
-                   setup.own.panes.push_back(add.candidate);
-                   leave_grid();
-                 },
-                 [&](const RemovePane& remove) { remove_pane(setup.own, remove.index); },
-                 [&](const SweepPanes& sweep) {
-                   setup.own = swept(setup.own, shown.chosen(), sweep.field);
-                   leave_grid();
-                 },
-                 [&](const SetGrid& set) { setup.grid.panes = lab::grid_of_18(set.acl, setup.grid.chosen()); },
-                 [&](const SetBorderValue& set) {
-                   for_all_panes([&](lab::Candidate& pane) { pane.policy.border_value = set.value; });
-                 },
-                 [&](const SetCeil& set) { for_all_panes([&](lab::Candidate& pane) { pane.policy.ceil = set.on; }); },
-             },
-             edit);
+  std::visit(
+      Overloaded{
+          [&](const SetTarget& set) {
+            setup.target = set.target;
+            for_all_panes([](compare::Candidate& pane) { pane.target.reset(); });
+          },
+          [&](const SetView& set) { setup.view = set.view; },
+          [&](const ShowDifference& show) { setup.difference = show.on; },
+          [&](const SelectPane& select) {
+            if (select.index < shown.panes.size()) shown.selected = select.index;
+          },
+          [&](const SetReference& set) {
+            if (set.index < shown.panes.size()) shown.reference = set.index;
+          },
+          [&](const SetCandidate& set) {
+            const size_t pane = set.pane.value_or(setup.own.selected);
+            if (pane < setup.own.panes.size()) setup.own.panes[pane] = set.candidate;
+          },
+          [&](const SetOrientation& set) { setup.orientation = set.rule; },
+          [&](const AddPane& add) {
+            setup.own.selected = setup.own.panes.size();
+            setup.own.panes.push_back(add.candidate);
+            leave_grid();
+          },
+          [&](const RemovePane& remove) { remove_pane(setup.own, remove.index); },
+          [&](const SweepPanes& sweep) {
+            setup.own = swept(setup.own, shown.chosen(), sweep.field);
+            leave_grid();
+          },
+          [&](const SetGrid& set) { setup.grid.panes = compare::grid_of_18(set.acl, setup.grid.chosen()); },
+          [&](const SetBorderValue& set) {
+            for_all_panes([&](compare::Candidate& pane) { pane.policy.border_value = set.value; });
+          },
+          [&](const SetCeil& set) { for_all_panes([&](compare::Candidate& pane) { pane.policy.ceil = set.on; }); },
+      },
+      edit);
   return setup;
 }
 
-lab::Candidate next_candidate(const Lineup& lineup) {
+compare::Candidate next_candidate(const Lineup& lineup) {
   for (const char* library : {"pillow", "opencv", "torch", "tf", "onnx", "tflite", "tf1", "acl"}) {
-    const auto from_it = [&](const lab::Candidate& pane) {
+    const auto from_it = [&](const compare::Candidate& pane) {
       return pane.preset.starts_with(std::string(library) + ':');
     };
-    if (std::ranges::none_of(lineup.panes, from_it)) return lab::closest_preset(lineup.chosen(), library);
+    if (std::ranges::none_of(lineup.panes, from_it)) return compare::closest_preset(lineup.chosen(), library);
   }
-  return lab::textbook_version(lineup.chosen());
+  return compare::textbook_version(lineup.chosen());
 }
 
 resize::Target carried_over(const resize::Target& target, resize::Size old_source, resize::Size source) {

@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/drawing/sheet/candidate.h"
+#include "core/resize/compare/candidate.h"
 #include "core/resize/geometry.h"
 
 // What the user has chosen to compare, and the edits that change it.
@@ -14,11 +14,11 @@ enum class View { kSideBySide, kFlip, kWipe, kGrid };
 
 // Never empty.
 struct Lineup {
-  std::vector<lab::Candidate> panes{1};
+  std::vector<compare::Candidate> panes{1};
   size_t selected = 0;
   size_t reference = 0;
 
-  const lab::Candidate& chosen() const { return panes[selected]; }
+  const compare::Candidate& chosen() const { return panes[selected]; }
   bool operator==(const Lineup&) const = default;
 };
 
@@ -28,7 +28,7 @@ struct Setup {
   bool difference = false;
   std::optional<resize::Orientation> orientation;  // in every pane, instead of its library's rule
   Lineup own;
-  Lineup grid{lab::grid_of_18(false)};
+  Lineup grid{compare::grid_of_18(false)};
 
   const Lineup& shown() const { return view == View::kGrid ? grid : own; }
   Lineup& shown() { return view == View::kGrid ? grid : own; }
@@ -51,19 +51,19 @@ struct SetReference {
   size_t index;
 };
 struct SetCandidate {
-  lab::Candidate candidate;
+  compare::Candidate candidate;
   std::optional<size_t> pane;  // else the selected one
 };
 // To the user's own panes, which are then shown.
 struct AddPane {
-  lab::Candidate candidate;
+  compare::Candidate candidate;
 };
 struct RemovePane {
   size_t index;
 };
 // Replaces the user's own panes by variations of the selected one.
 struct SweepPanes {
-  lab::Sweep field;
+  compare::Sweep field;
 };
 struct SetGrid {
   bool acl;
@@ -85,7 +85,7 @@ using Edit = std::variant<SetTarget, SetView, ShowDifference, SelectPane, SetRef
 Setup edited(Setup setup, const Edit& edit);
 
 // What "Add a pane" offers: the first usual library that no pane shows yet, with the selected pane's method.
-lab::Candidate next_candidate(const Lineup& lineup);
+compare::Candidate next_candidate(const Lineup& lineup);
 
 // The same target for another source. A size that kept the old aspect takes the new one.
 resize::Target carried_over(const resize::Target& target, resize::Size old_source, resize::Size source);

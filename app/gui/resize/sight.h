@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/drawing/geometry.h"
+#include "core/render/geometry.h"
 
 // How the results are looked at. None of it changes what is computed.
 namespace shapescope::gui::resizing {
@@ -11,19 +11,19 @@ namespace shapescope::gui::resizing {
 // size show the same part.
 struct Viewport {
   double zoom = 1;  // 1 fits each image to its pane
-  drawing::Point center{0.5, 0.5};
+  render::Point center{0.5, 0.5};
 
   // `anchor` stays where it is on screen.
-  void zoom_to(double new_zoom, drawing::Point anchor);
-  void move_to(drawing::Point new_center);
+  void zoom_to(double new_zoom, render::Point anchor);
+  void move_to(render::Point new_center);
 
   // Where an image lies in `pane`, in pixels of the window. When fitted it keeps `margin` of its size free all round.
-  drawing::Rect place(int width, int height, const drawing::Rect& pane, double margin) const;
+  render::Rect place(int width, int height, const render::Rect& pane, double margin) const;
 };
 
 struct Pointing {
   size_t pane;
-  drawing::Point place;
+  render::Point place;
 };
 
 struct Sight {
@@ -33,17 +33,17 @@ struct Sight {
   std::optional<bool> details_shown;  // until it is set, if there is room
   bool vertical_axis = false;         // of the diagrams
   std::optional<Pointing> pointed;
-  std::optional<drawing::Point> pinned;  // in the selected pane
+  std::optional<render::Point> pinned;  // in the selected pane
 
   // The stage keeps these up to date.
-  drawing::Rect visible_part{0, 0, 1, 1};
+  render::Rect visible_part{0, 0, 1, 1};
   double pixel_size = 1;       // of the selected result, in pixels of the window
   double zoom_for_values = 1;  // from which that result shows its values
   double zoom_for_taps = 1;    // at which the taps of a pixel fill the source's pane
   double greatest_zoom = 1;
 
   // Around `anchor`; without one, towards the pinned pixel.
-  void zoom_to(double zoom, std::optional<drawing::Point> anchor = {});
+  void zoom_to(double zoom, std::optional<render::Point> anchor = {});
 };
 
 }  // namespace shapescope::gui::resizing

@@ -26,7 +26,7 @@ void draw_source_menu(Desk& desk) {
 
 void draw_orientation_controls(Desk& desk) {
   const Study& study = desk.study();
-  ui::paragraph(lab::orientation_text(*study.source, study.results), ui::muted(ui::Font::kSmall));
+  ui::paragraph(compare::orientation_text(*study.source, study.results), ui::muted(ui::Font::kSmall));
   const std::array<ui::Choice, 3> choices{
       {{"As each library does", "OpenCV turns a photograph upright as it reads it; most others do not"},
        {"Upright", "Turn it first, in every pane"},
@@ -52,7 +52,7 @@ void draw_pattern_items(Desk& desk) {
 }
 
 void draw_source_controls(Desk& desk) {
-  const lab::Source& source = *desk.bench.source();
+  const compare::Source& source = *desk.bench.source();
   ui::heading("Source");
   const bool pressed =
       ui::button(ui::elided(source.name, ui::resolved_width(ui::kFill) - ui::px(80), ui::font(ui::Font::kBody)),

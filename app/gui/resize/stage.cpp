@@ -7,8 +7,8 @@
 #include "app/gui/resize/panels.h"
 #include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
-#include "core/drawing/sheet/captions.h"
-#include "core/drawing/sheet/marks.h"
+#include "core/figures/sheet/marks.h"
+#include "core/resize/compare/captions.h"
 #include "core/resize/describe.h"
 #include "core/support/text.h"
 
@@ -96,7 +96,7 @@ class Stage {
     ui::Rect head = cut(cell, Side::kTop, px(kPaneHead));
     cut(head, Side::kLeft, ui::draw_text(head, "Source", {.font = ui::Font::kBold}) + px(8));
     ui::draw_text(head, study_.source->name, ui::muted());
-    std::string foot = lab::format_text(*shown_.image);
+    std::string foot = compare::format_text(*shown_.image);
     if (study_.source->stored) foot += shown_.stored ? "; turned upright" : "; as stored";
     ui::draw_text(cut(cell, Side::kBottom, px(kPaneFoot)), foot, ui::muted(ui::Font::kSmall));
     if (cell.empty()) return;
@@ -105,8 +105,8 @@ class Stage {
   }
 
   void draw_head(ui::Rect head, size_t index) {
-    const lab::Result& result = study_.results[index];
-    const std::string label = lab::label_of(result.candidate);
+    const compare::Result& result = study_.results[index];
+    const std::string label = compare::label_of(result.candidate);
     // A layer of a model goes by its name, with its policy after it.
     const std::string& origin = result.candidate.origin;
     const std::string& name = origin.empty() ? label : origin;
@@ -129,24 +129,24 @@ class Stage {
     cut(head, Side::kLeft, px(6));
     draw_group_mark(head, result);
     const bool fits = ui::text_width(name, ui::Font::kBold) <= head.width();
-    const std::string title = fits || !origin.empty() ? name : lab::brief_label(study_.results, index);
+    const std::string title = fits || !origin.empty() ? name : compare::brief_label(study_.results, index);
     cut(head, Side::kLeft, ui::draw_text(head, title, {.font = ui::Font::kBold}) + px(8));
     if (name != label && head.width() > px(60)) ui::draw_text(head, label, ui::muted());
   }
 
   void draw_foot(ui::Rect foot, size_t index) {
-    const lab::Result& result = study_.results[index];
+    const compare::Result& result = study_.results[index];
     if (!result.image) return;
     std::string verdict = study_.results.size() > 1 && index == study_.reference ? "the reference" : "";
-    if (const lab::Comparison* comparison = study_.comparison(index)) {
-      verdict = lab::verdict_text(*comparison);
+    if (const compare::Comparison* comparison = study_.comparison(index)) {
+      verdict = compare::verdict_text(*comparison);
       if (comparison->error.differing > 0 && ui::text_width(verdict, ui::Font::kSmall) + px(50) > foot.width()) {
-        verdict = "up to " + lab::value_text(comparison->error.greatest, 3);
+        verdict = "up to " + compare::value_text(comparison->error.greatest, 3);
       }
     }
     const float taken = ui::draw_text(foot, verdict, {.font = ui::Font::kSmall, .align = ui::Align::kRight});
     cut(foot, Side::kRight, taken + px(8));
-    for (const std::string& text : {lab::format_text(*result.image), lab::size_text(*result.image)}) {
+    for (const std::string& text : {compare::format_text(*result.image), compare::size_text(*result.image)}) {
       if (ui::text_width(text, ui::Font::kSmall) > foot.width()) continue;
       ui::draw_text(foot, text, ui::muted(ui::Font::kSmall));
       break;
@@ -168,8 +168,8 @@ class Stage {
     const size_t right = selected_ != left ? selected_ : (left + 1) % study_.results.size();
     ui::Rect head = cut(cell, Side::kTop, px(kPaneHead));
     for (const auto& [index, side] : {std::pair(left, Side::kLeft), std::pair(right, Side::kRight)}) {
-      const std::string label = cell.width() > px(440) ? lab::label_of(study_.results[index].candidate)
-                                                       : lab::brief_label(study_.results, index);
+      const std::string label = cell.width() > px(440) ? compare::label_of(study_.results[index].candidate)
+                                                       : compare::brief_label(study_.results, index);
       const float width = ui::text_width(label, ui::Font::kBold) + px(24);
       ui::Rect own = cut(head, side, std::min(width, cell.width() / 2 - px(4)));
       draw_pane_number(cut(own, Side::kLeft, px(18)), index, index == selected_);
@@ -203,22 +203,24 @@ class Stage {
     for (int i = 0; i < 2; ++i) {
       ui::Rect box = table_cell(samplings, 2, 1, i, gap);
       ui::fill_rect(cut(box, Side::kBottom, 1), ui::colors().outline);
-      ui::draw_text(box, fmt::format("{} sampling", resize::flag_word(lab::kSamplings.at(i))),
+      ui::draw_text(box, fmt::format("{} sampling", resize::flag_word(compare::kSamplings.at(i))),
                     {.font = ui::Font::kBold, .align = ui::Align::kCenter});
     }
-    for (int i = 0; i < lab::kGridColumns; ++i) {
-      ui::draw_text(table_cell(borders, lab::kGridColumns, 1, i, gap), resize::flag_word(lab::kBorders.at(i % 3)),
+    for (int i = 0; i < compare::kGridColumns; ++i) {
+      ui::draw_text(table_cell(borders, compare::kGridColumns, 1, i, gap),
+                    resize::flag_word(compare::kBorders.at(i % 3)),
                     {.color = ui::colors().muted, .font = ui::Font::kSmall, .align = ui::Align::kCenter});
     }
     for (int i = 0; i < std::ssize(study_.results); ++i) {
       const auto index = static_cast<size_t>(i);
       const ui::ScopedId id(i);
       const ui::ProbeRegion region(fmt::format("Pane {}", i + 1));
-      ui::Rect cell = table_cell(area, lab::kGridColumns, lab::kGridRows, i, gap);
+      ui::Rect cell = table_cell(area, compare::kGridColumns, compare::kGridRows, i, gap);
       ui::Rect foot = cut(cell, Side::kBottom, px(kPaneFoot + 2));
-      if (i % lab::kGridColumns == 0) {
+      if (i % compare::kGridColumns == 0) {
         ui::draw_text({{names.min.x, cell.min.y}, {names.max.x, cell.max.y}},
-                      resize::flag_word(lab::kInterpolations.at(i / lab::kGridColumns)), {.font = ui::Font::kBold});
+                      resize::flag_word(compare::kInterpolations.at(i / compare::kGridColumns)),
+                      {.font = ui::Font::kBold});
       }
       cut(foot, Side::kTop, px(2));
       draw_pane_number(cut(foot, Side::kLeft, px(18)), index, index == selected_);
@@ -239,11 +241,12 @@ class Stage {
       return "Add a pane to compare with.";
     if (view == View::kFlip) return fmt::format("Keys 1 to {} flip between the panes.", std::min<size_t>(count, 9));
     std::string words;
-    if (std::ranges::any_of(study_.results, [](const lab::Result& result) { return result.group.has_value(); })) {
-      words = fmt::format("{} of {}; equal ones share a letter. ",
-                          counted(static_cast<int64_t>(lab::count_distinct(study_.results)), "distinct result"), count);
+    if (std::ranges::any_of(study_.results, [](const compare::Result& result) { return result.group.has_value(); })) {
+      words =
+          fmt::format("{} of {}; equal ones share a letter. ",
+                      counted(static_cast<int64_t>(compare::count_distinct(study_.results)), "distinct result"), count);
     }
-    if (std::ranges::any_of(study_.results, [](const lab::Result& result) { return result.undefined.any(); })) {
+    if (std::ranges::any_of(study_.results, [](const compare::Result& result) { return result.undefined.any(); })) {
       words += "Hatched pixels are undefined.";
     }
     return words.empty() ? "Scroll to zoom, drag to pan, click to pin a pixel." : words;
@@ -252,9 +255,9 @@ class Stage {
   void draw_status(ui::Rect line) const {
     if (desk_.bench.setup().difference && study_.comparisons && study_.results.size() > 1) {
       const ui::Rect legend = cut(line, Side::kRight, px(160));
-      drawing::DisplayList list;
-      lab::add_heat_legend(list, {0, 0, 160, legend.height() / ui::scale()}, study_.comparisons->full_scale,
-                           ui::drawing_palette());
+      render::DisplayList list;
+      figures::add_heat_legend(list, {0, 0, 160, legend.height() / ui::scale()}, study_.comparisons->full_scale,
+                               ui::drawing_palette());
       ui::paint(list, legend.min, ui::scale());
       cut(line, Side::kRight, px(10));
     }
@@ -269,7 +272,7 @@ class Stage {
   Desk& desk_;
   Sight& sight_;
   const Study& study_;
-  const lab::Source& shown_;
+  const compare::Source& shown_;
   const Image& source_;
   ImageViews views_;
   size_t selected_;

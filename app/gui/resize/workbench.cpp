@@ -45,9 +45,9 @@ LoadedImage load_image(const Source& file, const ImageReadOptions& options) {
 template <typename Result>
 using ResultOrShape = std::variant<Result, std::vector<int64_t>>;
 
-std::vector<lab::Candidate> oriented_panes(const Setup& setup) {
-  std::vector<lab::Candidate> panes = setup.shown().panes;
-  for (lab::Candidate& pane : panes) pane.policy.orientation = setup.orientation.value_or(pane.policy.orientation);
+std::vector<compare::Candidate> oriented_panes(const Setup& setup) {
+  std::vector<compare::Candidate> panes = setup.shown().panes;
+  for (compare::Candidate& pane : panes) pane.policy.orientation = setup.orientation.value_or(pane.policy.orientation);
   return panes;
 }
 
@@ -74,16 +74,17 @@ bool needs_new_study(const Setup& a, const Setup& b) {
          (a.view == View::kGrid) != (b.view == View::kGrid);
 }
 
-lab::Candidate candidate_of_match(const resize::Match& match) {
-  lab::Candidate candidate = lab::candidate_of(resize::parse_preset(match.preset));
+compare::Candidate candidate_of_match(const resize::Match& match) {
+  compare::Candidate candidate = compare::candidate_of(resize::parse_preset(match.preset));
   if (match.scale) candidate.target = *match.scale;
   return candidate;
 }
 
 }  // namespace
 
-const lab::Source& Study::source_of(size_t index) const {
-  const auto planned = std::ranges::find_if(results, [](const lab::Result& result) { return result.plan != nullptr; });
+const compare::Source& Study::source_of(size_t index) const {
+  const auto planned =
+      std::ranges::find_if(results, [](const compare::Result& result) { return result.plan != nullptr; });
   return source->oriented(results[index].plan || planned == results.end() ? results[index].as_stored
                                                                           : planned->as_stored);
 }
@@ -94,7 +95,7 @@ Workbench::Workbench(Host& host, Setup setup, bool target_is_chosen, std::option
 const Identification* Workbench::identification() const {
   const auto& panes = setup_.shown().panes;
   const bool shown =
-      identification_ && std::ranges::count(panes, identification_->given.given, &lab::Candidate::given) > 0;
+      identification_ && std::ranges::count(panes, identification_->given.given, &compare::Candidate::given) > 0;
   return shown ? identification_.get() : nullptr;
 }
 
@@ -120,10 +121,10 @@ void Workbench::remember(Step before, std::optional<size_t> edit_kind) {
   if (before.subject.source && (!edit_kind || edit_kind != last_edit_kind_)) past_.push_back(std::move(before));
   last_edit_kind_ = edit_kind;
   future_.clear();
-  const lab::Source* later = subject_.source.get();
+  const compare::Source* later = subject_.source.get();
   size_t held = 0;
   for (auto step = past_.rbegin(); step != past_.rend(); ++step) {
-    const lab::Source* source = step->subject.source.get();
+    const compare::Source* source = step->subject.source.get();
     if (std::exchange(later, source) == source) continue;
     const bool latest = held == 0;
     held += source->image->byte_count();
@@ -158,7 +159,7 @@ void Workbench::travel(std::vector<Step>& from, std::vector<Step>& to) {
 }
 
 void Workbench::recompute() {
-  const std::shared_ptr<const lab::Source> source = subject_.source;
+  const std::shared_ptr<const compare::Source> source = subject_.source;
   if (!source) return;
   const bool quick = result_pixels(setup_, *source->image) <= kQuickPixels;
   const double read =
@@ -169,9 +170,9 @@ void Workbench::recompute() {
   resizing_.run_next(
       [source, setup = setup_, earlier, quick](const std::stop_token& stop) {
         Study study{source, setup.view == View::kGrid, setup.shown().reference};
-        study.results = lab::resize_all(*source, setup.target, oriented_panes(setup), earlier->results, stop);
+        study.results = compare::resize_all(*source, setup.target, oriented_panes(setup), earlier->results, stop);
         if (quick)
-          study.comparisons = lab::compare_all(*source, study.results, study.reference, setup.difference, stop);
+          study.comparisons = compare::compare_all(*source, study.results, study.reference, setup.difference, stop);
         return study;
       },
       [this](Study study) {
@@ -183,7 +184,7 @@ void Workbench::recompute() {
 void Workbench::compare_later() {
   comparing_.run(
       [study = *study_, maps = setup_.difference](const std::stop_token& stop) mutable {
-        study.comparisons = lab::compare_all(*study.source, study.results, study.reference, maps, stop);
+        study.comparisons = compare::compare_all(*study.source, study.results, study.reference, maps, stop);
         return std::move(study);
       },
       [this](Study study) { study_ = std::make_shared<Study>(std::move(study)); });
@@ -204,18 +205,18 @@ void Workbench::open(const std::vector<Source>& files, std::optional<ChannelOrde
   const std::string title = source_title(files.front());
   if (!axes) axes = first_axes_;
   loading_.run(
-      [file = files.front(), title, axes](const std::stop_token& stop) -> ResultOrShape<lab::Source> {
+      [file = files.front(), title, axes](const std::stop_token& stop) -> ResultOrShape<compare::Source> {
         LoadedImage image = load_image(file, {.upright = false, .order = axes});
         if (image.pixels.empty()) return image.ambiguous_shape;
-        return lab::make_source(title, std::move(image.pixels), image.details, stop);
+        return compare::make_source(title, std::move(image.pixels), image.details, stop);
       },
-      [this, files, title, axes](ResultOrShape<lab::Source> loaded) {
+      [this, files, title, axes](ResultOrShape<compare::Source> loaded) {
         first_axes_.reset();
         if (const auto* shape = std::get_if<1>(&loaded)) {
           question_ = {title, *shape, [this, files](ChannelOrder order) { open(files, order); }};
           return;
         }
-        const auto source = std::make_shared<lab::Source>(std::get<0>(std::move(loaded)));
+        const auto source = std::make_shared<compare::Source>(std::get<0>(std::move(loaded)));
         const resize::Size size = resize::format_of(*source->image).size;
         const resize::Target chosen =
             subject_.file ? carried_over(setup_.target, resize::format_of(*subject_.source->image).size, size)
@@ -243,9 +244,9 @@ void Workbench::load_pattern(const TestPattern& pattern, resize::Size size, Elem
   loading_.run(
       [&pattern, type, size](const std::stop_token& stop) {
         Image image = converted(draw_pattern(pattern, size.width, size.height), type);
-        return Subject{
-            std::make_shared<lab::Source>(lab::make_source(std::string(pattern.title), std::move(image), {}, stop)),
-            &pattern};
+        return Subject{std::make_shared<compare::Source>(
+                           compare::make_source(std::string(pattern.title), std::move(image), {}, stop)),
+                       &pattern};
       },
       std::move(loaded));
 }
@@ -305,7 +306,7 @@ void Workbench::identify(const Source& file, std::optional<ChannelOrder> axes) {
 }
 
 void Workbench::show_match(size_t index) {
-  const lab::Candidate match = candidate_of_match(identification_->matches[index]);
+  const compare::Candidate match = candidate_of_match(identification_->matches[index]);
   Setup setup = edited(setup_, SetTarget{resize::format_of(*identification_->given.given).size});
   setup.orientation = identification_->matches[index].orientation;
   if (setup.own.chosen().given) setup.own.selected = setup.own.panes.size() - 1;

@@ -9,32 +9,32 @@
 #include "app/gui/lane.h"
 #include "app/gui/resize/setup.h"
 #include "app/gui/tab.h"
-#include "core/drawing/geometry.h"
-#include "core/drawing/sheet/study.h"
 #include "core/image/patterns.h"
+#include "core/render/geometry.h"
+#include "core/resize/compare/study.h"
 #include "core/resize/identify.h"
 
 namespace shapescope::gui::resizing {
 
 // The finished work for one setup. It lags behind the setup while a newer one is computed.
 struct Study {
-  std::shared_ptr<const lab::Source> source;
+  std::shared_ptr<const compare::Source> source;
   bool is_grid = false;
   size_t reference = 0;
-  std::vector<lab::Result> results;
-  std::optional<lab::Comparisons> comparisons;  // these come later for large results
+  std::vector<compare::Result> results;
+  std::optional<compare::Comparisons> comparisons;  // these come later for large results
 
   // The source as a pane's library reads it. An image from elsewhere goes with the first pane that has a library.
-  const lab::Source& source_of(size_t index) const;
+  const compare::Source& source_of(size_t index) const;
 
   // Null for the reference, and until it is known.
-  const lab::Comparison* comparison(size_t index) const {
+  const compare::Comparison* comparison(size_t index) const {
     return comparisons && index != reference ? &comparisons->each[index] : nullptr;
   }
 };
 
 struct Identification {
-  lab::Candidate given;
+  compare::Candidate given;
   Source file;
   std::vector<resize::Match> matches;
   std::optional<resize::Match> swapped;
@@ -54,7 +54,7 @@ class Workbench {
 
   const Setup& setup() const { return setup_; }
   // Both are null until the first source has loaded.
-  const lab::Source* source() const { return subject_.source.get(); }
+  const compare::Source* source() const { return subject_.source.get(); }
   const Study* study() const { return study_.get(); }
   // Null unless the source is one.
   const TestPattern* pattern() const { return subject_.pattern; }
@@ -88,7 +88,7 @@ class Workbench {
  private:
   // What is resized.
   struct Subject {
-    std::shared_ptr<const lab::Source> source;
+    std::shared_ptr<const compare::Source> source;
     const TestPattern* pattern = nullptr;
     std::optional<Source> file;
   };

@@ -6,9 +6,9 @@ namespace shapescope::gui::shapes {
 
 Ports ports_of(const Snapshot& snapshot, EntryId entry) {
   const Model& model = snapshot.model();
-  const drawing::Outline& outline = *snapshot.outline;
-  const drawing::OutlineEntry& whole = outline.entries[entry];
-  const bool is_layer = whole.kind == drawing::OutlineEntry::Kind::kLayer;
+  const figures::Outline& outline = *snapshot.outline;
+  const figures::OutlineEntry& whole = outline.entries[entry];
+  const bool is_layer = whole.kind == figures::OutlineEntry::Kind::kLayer;
   const auto flows = [&](ValueId value) {
     return value != kNoValue && (!outline.is_static[value] || (whole.tucked && !model.values[value].constant));
   };
@@ -28,11 +28,11 @@ Ports ports_of(const Snapshot& snapshot, EntryId entry) {
   return ports;
 }
 
-std::vector<LayerId> outermost_layers(const drawing::Outline& outline, EntryId entry) {
+std::vector<LayerId> outermost_layers(const figures::Outline& outline, EntryId entry) {
   std::vector<LayerId> layers;
   for (EntryId inner = entry; inner < outline.entries[entry].end;) {
-    const drawing::OutlineEntry& part = outline.entries[inner];
-    const bool is_layer = part.kind == drawing::OutlineEntry::Kind::kLayer;
+    const figures::OutlineEntry& part = outline.entries[inner];
+    const bool is_layer = part.kind == figures::OutlineEntry::Kind::kLayer;
     if (is_layer) layers.push_back(part.layer);
     inner = is_layer ? part.end : inner + 1;
   }
@@ -40,8 +40,8 @@ std::vector<LayerId> outermost_layers(const drawing::Outline& outline, EntryId e
 }
 
 Cost cost_of(const Snapshot& snapshot, EntryId entry) {
-  const drawing::OutlineEntry& whole = snapshot.outline->entries[entry];
-  if (whole.kind == drawing::OutlineEntry::Kind::kLayer) return snapshot.costs.layers[whole.layer];
+  const figures::OutlineEntry& whole = snapshot.outline->entries[entry];
+  if (whole.kind == figures::OutlineEntry::Kind::kLayer) return snapshot.costs.layers[whole.layer];
   Cost sum;
   std::unordered_set<ValueId> counted_weights;
   try {

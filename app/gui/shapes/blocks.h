@@ -13,7 +13,7 @@ struct Ports {
 Ports ports_of(const Snapshot& snapshot, EntryId entry);
 
 // The layers whose costs add up to the entry's. A layer's cost includes its subgraphs.
-std::vector<LayerId> outermost_layers(const drawing::Outline& outline, EntryId entry);
+std::vector<LayerId> outermost_layers(const figures::Outline& outline, EntryId entry);
 
 // `live_bytes` is left out for a block.
 Cost cost_of(const Snapshot& snapshot, EntryId entry);

@@ -9,7 +9,7 @@ SetFolding toggle_block(const Document& document, EntryId block) {
 }
 
 SetFolding set_all_blocks(const Document& document, bool open) {
-  return {{drawing::uniform_folding(document.outline(), open).open, document.folding->show_tucked}};
+  return {{figures::uniform_folding(document.outline(), open).open, document.folding->show_tucked}};
 }
 
 SetFolding toggle_tucked(const Document& document) {

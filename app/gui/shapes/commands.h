@@ -13,7 +13,7 @@ struct Select {
 };
 
 struct SetFolding {
-  drawing::Folding folding;
+  figures::Folding folding;
 };
 
 // These change one thing in the document's folding.

@@ -8,16 +8,16 @@
 #include "app/gui/requests.h"
 #include "app/gui/shapes/snapshot.h"
 #include "core/analysis/accepts.h"
-#include "core/drawing/scene/flow.h"
+#include "core/figures/scene/flow.h"
 #include "core/layout/layout.h"
 
 namespace shapescope::gui::shapes {
 
-using drawing::EntryId;
-using drawing::kNoEntry;
+using figures::EntryId;
+using figures::kNoEntry;
 
 // A layer, a block, or a value such as an input of the model. With neither part set it is the model itself.
-using Selection = drawing::Subject;
+using Selection = figures::Subject;
 
 struct SearchHits {
   std::vector<Selection> found;  // in the order of the outline
@@ -64,7 +64,7 @@ struct Document {
   bool can_redo = false;
 
   std::shared_ptr<const Snapshot> snapshot;  // never null where a panel sees it
-  std::shared_ptr<const drawing::Folding> folding;
+  std::shared_ptr<const figures::Folding> folding;
   Selection selection;
   // Grows each time that a view should bring the selection into sight.
   int reveals = 0;
@@ -80,7 +80,7 @@ struct Document {
 
   const Model& model() const { return snapshot->model(); }
   const Inference& inference() const { return snapshot->inference; }
-  const drawing::Outline& outline() const { return *snapshot->outline; }
+  const figures::Outline& outline() const { return *snapshot->outline; }
   LayerId selected_layer() const {
     return selection.entry == kNoEntry ? kNoLayer : outline().entries[selection.entry].layer;
   }

@@ -60,7 +60,7 @@ class Query {
 
 SearchHits search_model(const Snapshot& snapshot, std::string_view text, bool with_tucked) {
   const Model& model = snapshot.model();
-  const std::vector<drawing::OutlineEntry>& entries = snapshot.outline->entries;
+  const std::vector<figures::OutlineEntry>& entries = snapshot.outline->entries;
   const Query query(text);
   SearchHits hits{.layers = std::vector<bool>(model.layers.size()),
                   .values = std::vector<bool>(model.values.size()),
@@ -77,7 +77,7 @@ SearchHits search_model(const Snapshot& snapshot, std::string_view text, bool wi
     if (try_value(input, true)) hits.found.push_back({.value = input});
   }
   for (EntryId entry = 0; entry < std::ssize(entries); ++entry) {
-    if (entries[entry].kind != drawing::OutlineEntry::Kind::kLayer || (entries[entry].tucked && !with_tucked)) continue;
+    if (entries[entry].kind != figures::OutlineEntry::Kind::kLayer || (entries[entry].tucked && !with_tucked)) continue;
     const Layer& layer = model.layers[entries[entry].layer];
     const bool named = query.matches_name(layer.name) || query.matches_name(layer.op);
     bool hit = named;

@@ -89,7 +89,7 @@ void Session::read() {
         }
         reading.snapshot =
             std::make_shared<Snapshot>(infer(model, scenario.bindings, scenario.edits, stop),
-                                       std::make_shared<drawing::Outline>(drawing::outline_of(*model)), before.get());
+                                       std::make_shared<figures::Outline>(figures::outline_of(*model)), before.get());
         return reading;
       },
       [this](Reading reading) { take_reading(std::move(reading)); },
@@ -109,7 +109,7 @@ void Session::take_reading(Reading reading) {
     document_.source.entry_point = reading.snapshot->model().entry_points.choice();
     document_.title = source_title(document_.source);
     document_.scenario.bindings = reading.snapshot->inference.bindings;
-    document_.folding = std::make_shared<drawing::Folding>(drawing::first_folding(*reading.snapshot->outline));
+    document_.folding = std::make_shared<figures::Folding>(figures::first_folding(*reading.snapshot->outline));
     host_.send(RememberFile{document_.source});
   } else {
     if (reading.input_types == read_types_) host_.send(ShowMessage{"Reloaded " + document_.title, ui::Tone::kInfo});
@@ -135,7 +135,7 @@ void Session::carry_over(const Snapshot& next) {
   carry(document_.scenario);
   std::ranges::for_each(undo_, carry);
   std::ranges::for_each(redo_, carry);
-  document_.folding = std::make_shared<drawing::Folding>(drawing::carried_folding(
+  document_.folding = std::make_shared<figures::Folding>(figures::carried_folding(
       document_.model(), document_.outline(), *document_.folding, next.model(), *next.outline));
   document_.selection = carried_selection(document_, next);
   if (document_.traced)
@@ -188,7 +188,7 @@ void Session::apply(const Command& command, int gesture) {
                  [&](const Select& selection) { select(selection); },
                  [&](const SetFolding& set) {
                    const auto before =
-                       std::exchange(document_.folding, std::make_shared<drawing::Folding>(set.folding));
+                       std::exchange(document_.folding, std::make_shared<figures::Folding>(set.folding));
                    if (before->show_tucked != set.folding.show_tucked) update_hits();
                  },
                  [&](const TraceAxis& trace) {
@@ -275,9 +275,9 @@ void Session::select(const Select& command) {
     const LayerId producer =
         command.selection.value == kNoValue ? kNoLayer : document_.model().values[command.selection.value].producer;
     const EntryId entry = producer == kNoLayer ? command.selection.entry : document_.outline().entry_of[producer];
-    drawing::Folding folding = *document_.folding;
-    if (entry != kNoEntry) drawing::reveal(folding, document_.outline(), entry);
-    if (folding != *document_.folding) document_.folding = std::make_shared<drawing::Folding>(std::move(folding));
+    figures::Folding folding = *document_.folding;
+    if (entry != kNoEntry) figures::reveal(folding, document_.outline(), entry);
+    if (folding != *document_.folding) document_.folding = std::make_shared<figures::Folding>(std::move(folding));
   }
   if (std::exchange(document_.selection, command.selection) == command.selection) return;
   if (!document_.traced) update_highlight();

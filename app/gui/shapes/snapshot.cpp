@@ -45,8 +45,8 @@ InputRoles lasting_roles(const Model& model, const AxisRoles& roles, const Snaps
   return inputs;
 }
 
-std::vector<drawing::EntryId> last_readers(const Model& model, const drawing::Outline& outline) {
-  std::vector<drawing::EntryId> readers(model.values.size(), drawing::kNoEntry);
+std::vector<figures::EntryId> last_readers(const Model& model, const figures::Outline& outline) {
+  std::vector<figures::EntryId> readers(model.values.size(), figures::kNoEntry);
   for (LayerId layer = 0; layer < std::ssize(model.layers); ++layer) {
     for (const ValueId value : model.layers[layer].inputs) {
       if (value != kNoValue) readers[value] = std::max(readers[value], outline.entry_of[layer]);
@@ -54,7 +54,7 @@ std::vector<drawing::EntryId> last_readers(const Model& model, const drawing::Ou
   }
   for (const Graph& graph : model.graphs) {
     for (const ValueId value : graph.outputs) {
-      if (value != kNoValue) readers[value] = static_cast<drawing::EntryId>(outline.entries.size());
+      if (value != kNoValue) readers[value] = static_cast<figures::EntryId>(outline.entries.size());
     }
   }
   return readers;
@@ -62,7 +62,7 @@ std::vector<drawing::EntryId> last_readers(const Model& model, const drawing::Ou
 
 }  // namespace
 
-Snapshot::Snapshot(Inference inferred, std::shared_ptr<const drawing::Outline> model_outline, const Snapshot* before)
+Snapshot::Snapshot(Inference inferred, std::shared_ptr<const figures::Outline> model_outline, const Snapshot* before)
     : inference(std::move(inferred)),
       outline(std::move(model_outline)),
       costs(costs_of(inference)),

@@ -7,14 +7,14 @@
 #include "app/gui/ui/probe.h"
 #include "app/gui/ui/texture.h"
 #include "app/gui/ui/theme.h"
-#include "core/drawing/glyph_atlas.h"
+#include "core/render/glyph_atlas.h"
 
 namespace shapescope::gui::ui {
 namespace {
 
-using drawing::GlyphAtlas;
+using render::GlyphAtlas;
 
-drawing::Palette in_window_colors(drawing::Palette palette) {
+figures::Palette in_window_colors(figures::Palette palette) {
   palette.canvas = unpacked(colors().canvas);
   palette.accent = unpacked(colors().accent);
   palette.error = unpacked(colors().error);
@@ -34,15 +34,15 @@ class Lettering {
     last_frame_ = frame;
   }
 
-  void write(const drawing::Text& text, const Projection& projection) {
-    const ImVec2 start = projection.on_screen(drawing::baseline_start(text));
+  void write(const render::Text& text, const Projection& projection) {
+    const ImVec2 start = projection.on_screen(render::baseline_start(text));
     const double size = text.size * projection.zoom;
     const float baseline = std::round(start.y);
     double pen = start.x;
-    for (const char32_t character : drawing::code_points(text.text)) {
+    for (const char32_t character : render::code_points(text.text)) {
       const double column = std::floor(pen);
       const GlyphAtlas::Glyph glyph = atlas_.find(character, size, text.weight, pen - column);
-      pen += drawing::character_width(character, size, text.weight);
+      pen += render::character_width(character, size, text.weight);
       if (glyph.width == 0) continue;
       const Rect place = Rect::at(ImVec2(column + glyph.left, baseline + glyph.top), ImVec2(glyph.width, glyph.height));
       constexpr float kTexel = 1.0F / GlyphAtlas::kSide;
@@ -72,7 +72,7 @@ class ShapePainter {
  public:
   explicit ShapePainter(const Projection& projection) : projection_(projection) {}
 
-  void operator()(const drawing::Box& box) {
+  void operator()(const render::Box& box) {
     // Whole pixels keep thin borders sharp.
     Rect rect = projection_.on_screen(box.rect);
     rect.min = {std::round(rect.min.x), std::round(rect.min.y)};
@@ -87,13 +87,13 @@ class ShapePainter {
     stroke_path(box.stroke, width, true);
   }
 
-  void operator()(const drawing::Polygon& polygon) {
+  void operator()(const render::Polygon& polygon) {
     if (polygon.fill.visible()) {
       // ImGui smooths the outside of a polygon only if it runs clockwise.
       double area = 0;
       for (size_t i = 2; i < polygon.points.size(); ++i) {
-        const drawing::Point a = polygon.points[i - 1] - polygon.points[0];
-        const drawing::Point b = polygon.points[i] - polygon.points[0];
+        const render::Point a = polygon.points[i - 1] - polygon.points[0];
+        const render::Point b = polygon.points[i] - polygon.points[0];
         area += a.x * b.y - a.y * b.x;
       }
       trace(polygon.points);
@@ -108,38 +108,38 @@ class ShapePainter {
     }
   }
 
-  void operator()(const drawing::Line& line) {
+  void operator()(const render::Line& line) {
     trace(line.points);
     stroke_path(line.stroke, width_of(line.stroke), false);
   }
 
-  void operator()(const drawing::Curve& curve) {
-    (*this)(drawing::Line{drawing::flattened(curve, projection_.zoom), curve.stroke});
+  void operator()(const render::Curve& curve) {
+    (*this)(render::Line{render::flattened(curve, projection_.zoom), curve.stroke});
   }
 
-  void operator()(const drawing::Text& /*text*/) {}
-  void operator()(const drawing::Picture& /*picture*/) {}
+  void operator()(const render::Text& /*text*/) {}
+  void operator()(const render::Picture& /*picture*/) {}
 
  private:
-  float width_of(const drawing::Stroke& stroke) const { return static_cast<float>(stroke.width * projection_.zoom); }
+  float width_of(const render::Stroke& stroke) const { return static_cast<float>(stroke.width * projection_.zoom); }
 
-  void trace(std::span<const drawing::Point> points) {
-    for (const drawing::Point point : points) list_.PathLineToMergeDuplicate(projection_.on_screen(point));
+  void trace(std::span<const render::Point> points) {
+    for (const render::Point point : points) list_.PathLineToMergeDuplicate(projection_.on_screen(point));
   }
 
-  void stroke_path(const drawing::Stroke& stroke, float width, bool closed) {
+  void stroke_path(const render::Stroke& stroke, float width, bool closed) {
     // ImGui draws no line thinner than a pixel, so a thinner one is paler.
-    const ImU32 color = packed(drawing::faded(stroke.color, std::min(width, 1.0F)));
+    const ImU32 color = packed(render::faded(stroke.color, std::min(width, 1.0F)));
     if (!stroke.dashed || list_._Path.empty()) {
       list_.PathStroke(color, closed ? ImDrawFlags_Closed : 0, width);
       return;
     }
-    std::vector<drawing::Point> points;
+    std::vector<render::Point> points;
     for (const ImVec2 point : list_._Path) points.push_back({point.x, point.y});
     if (closed) points.push_back(points.front());
     list_.PathClear();
-    for (const auto& dash : drawing::dashes(points, std::max(2.0, drawing::kDashLength * projection_.zoom))) {
-      for (const drawing::Point point : dash) list_.PathLineToMergeDuplicate(ImVec2(point.x, point.y));
+    for (const auto& dash : render::dashes(points, std::max(2.0, render::kDashLength * projection_.zoom))) {
+      for (const render::Point point : dash) list_.PathLineToMergeDuplicate(ImVec2(point.x, point.y));
       list_.PathStroke(color, 0, width);
     }
   }
@@ -150,24 +150,24 @@ class ShapePainter {
 
 }  // namespace
 
-const drawing::Palette& drawing_palette() {
+const figures::Palette& drawing_palette() {
   if (is_dark()) {
-    static const drawing::Palette dark = in_window_colors(drawing::dark_palette());
+    static const figures::Palette dark = in_window_colors(figures::dark_palette());
     return dark;
   }
-  static const drawing::Palette light = in_window_colors(drawing::light_palette());
+  static const figures::Palette light = in_window_colors(figures::light_palette());
   return light;
 }
 
-void paint(const drawing::DisplayList& list, const Projection& projection) {
+void paint(const render::DisplayList& list, const Projection& projection) {
   ShapePainter shapes(projection);
-  for (const drawing::Item& item : list.items) std::visit(shapes, item);
+  for (const render::Item& item : list.items) std::visit(shapes, item);
 
   // Never destroyed: its texture goes with the window.
   static Lettering& lettering = *new Lettering;
   lettering.begin();
-  for (const drawing::Item& item : list.items) {
-    if (const auto* text = std::get_if<drawing::Text>(&item)) lettering.write(*text, projection);
+  for (const render::Item& item : list.items) {
+    if (const auto* text = std::get_if<render::Text>(&item)) lettering.write(*text, projection);
   }
   lettering.end();
 }

@@ -1,40 +1,40 @@
 #pragma once
 
 #include "app/gui/ui/geometry.h"
-#include "core/drawing/display_list.h"
-#include "core/drawing/palette.h"
+#include "core/figures/palette.h"
+#include "core/render/display_list.h"
 
 // Display lists in the window.
 namespace shapescope::gui::ui {
 
 // For the current theme.
-const drawing::Palette& drawing_palette();
+const figures::Palette& drawing_palette();
 
-inline ImU32 packed(drawing::Color color) { return IM_COL32(color.red, color.green, color.blue, color.alpha); }
+inline ImU32 packed(render::Color color) { return IM_COL32(color.red, color.green, color.blue, color.alpha); }
 
-inline drawing::Color unpacked(ImU32 color) {
+inline render::Color unpacked(ImU32 color) {
   const auto part = [&](int shift) { return static_cast<uint8_t>(color >> shift); };
   return {part(IM_COL32_R_SHIFT), part(IM_COL32_G_SHIFT), part(IM_COL32_B_SHIFT), part(IM_COL32_A_SHIFT)};
 }
 
 // Where a drawing lies in the window. It counts in doubles, as a graph may be millions of pixels tall.
 struct Projection {
-  drawing::Point origin;  // in pixels of the window
-  double zoom = 1;        // pixels to a unit
+  render::Point origin;  // in pixels of the window
+  double zoom = 1;       // pixels to a unit
 
-  ImVec2 on_screen(drawing::Point point) const {
+  ImVec2 on_screen(render::Point point) const {
     return {static_cast<float>(origin.x + point.x * zoom), static_cast<float>(origin.y + point.y * zoom)};
   }
-  Rect on_screen(const drawing::Rect& rect) const {
-    return {on_screen(rect.origin()), on_screen(drawing::Point{rect.right(), rect.bottom()})};
+  Rect on_screen(const render::Rect& rect) const {
+    return {on_screen(rect.origin()), on_screen(render::Point{rect.right(), rect.bottom()})};
   }
-  drawing::Point in_drawing(ImVec2 pixel) const { return (drawing::Point{pixel.x, pixel.y} - origin) * (1 / zoom); }
+  render::Point in_drawing(ImVec2 pixel) const { return (render::Point{pixel.x, pixel.y} - origin) * (1 / zoom); }
 };
 
 // In the current window, with all text on top. Pictures are left out: they need a Texture.
-void paint(const drawing::DisplayList& list, const Projection& projection);
+void paint(const render::DisplayList& list, const Projection& projection);
 
-inline void paint(const drawing::DisplayList& list, ImVec2 origin, float zoom) {
+inline void paint(const render::DisplayList& list, ImVec2 origin, float zoom) {
   paint(list, {{origin.x, origin.y}, zoom});
 }
 

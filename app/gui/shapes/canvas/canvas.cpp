@@ -11,15 +11,15 @@ namespace shapescope::gui::shapes {
 namespace {
 
 // Of the whole model as it is folded and lit, whatever part of it is in sight.
-SaveFile picture_request(const Document& document, drawing::View view, const std::string& extension) {
-  const bool blocks = view == drawing::View::kBlocks;
+SaveFile picture_request(const Document& document, figures::View view, const std::string& extension) {
+  const bool blocks = view == figures::View::kBlocks;
   const std::string stem = std::filesystem::path(document.source.path).stem().string();
   return {.title = blocks ? "Export the blocks" : "Export the graph",
           .suggested_name = stem + (blocks ? "-blocks" : "-graph") + extension,
           .make_bytes = [snapshot = document.snapshot, folding = document.folding, marks = marks_of(document),
                          palette = ui::drawing_palette(), view](const std::string& path) {
-            const auto scene = drawing::make_scene(snapshot->inference, {view, snapshot->outline, *folding});
-            return picture_file(whole_picture(*scene, snapshot->inference, marks, palette), path);
+            const auto scene = figures::make_scene(snapshot->inference, {view, snapshot->outline, *folding});
+            return figures::picture_file(whole_picture(*scene, snapshot->inference, marks, palette), path);
           }};
 }
 
@@ -27,7 +27,7 @@ SaveFile picture_request(const Document& document, drawing::View view, const std
 
 void Canvas::draw(View view, const ui::Rect& area, const Document& document, Commands& commands) {
   const ui::Panel panel("Canvas", area, ui::PanelKind::kCanvas);
-  view_ = view == View::kBlocks ? drawing::View::kBlocks : drawing::View::kGraph;
+  view_ = view == View::kBlocks ? figures::View::kBlocks : figures::View::kGraph;
   Stage& stage = view == View::kBlocks ? blocks_ : graph_;
   history_.follow(document);
   stage.follow(document, area);
@@ -39,13 +39,13 @@ void Canvas::draw(View view, const ui::Rect& area, const Document& document, Com
 }
 
 void Canvas::draw_export_items(const Document& document) {
-  for (const drawing::View view : {drawing::View::kGraph, drawing::View::kBlocks}) draw_export_items(document, view);
+  for (const figures::View view : {figures::View::kGraph, figures::View::kBlocks}) draw_export_items(document, view);
 }
 
 void Canvas::draw_stage(const Controller& control, const ui::Rect& area) {
   Stage& stage = control.stage;
   pointer_.move_camera(stage, area);
-  const std::vector<drawing::Spot> spots = stage.paint(pointer_.hovered(stage));
+  const std::vector<figures::Spot> spots = stage.paint(pointer_.hovered(stage));
   probe_spots(stage, spots);
   if (!stage.current(control.document)) return;
   pointer_.use_spots(control, spots);
@@ -59,8 +59,8 @@ void Canvas::draw_stage(const Controller& control, const ui::Rect& area) {
   kept = show_minimap ? 1 : 0;
 }
 
-void Canvas::draw_export_items(const Document& document, drawing::View view) {
-  const std::string name = view == drawing::View::kBlocks ? "Export blocks as " : "Export graph as ";
+void Canvas::draw_export_items(const Document& document, figures::View view) {
+  const std::string name = view == figures::View::kBlocks ? "Export blocks as " : "Export graph as ";
   if (ui::menu_item(name + "SVG…", "The whole model as it is folded, sharp at any size",
                     {.icon = ui::Icon::kFileDownload})) {
     host_.send(picture_request(document, view, ".svg"));

@@ -21,12 +21,12 @@ class Canvas {
 
  private:
   void draw_stage(const Controller& control, const ui::Rect& area);
-  void draw_export_items(const Document& document, drawing::View view);
+  void draw_export_items(const Document& document, figures::View view);
 
   Host& host_;
-  drawing::View view_ = drawing::View::kGraph;
-  Stage graph_{drawing::View::kGraph};
-  Stage blocks_{drawing::View::kBlocks};
+  figures::View view_ = figures::View::kGraph;
+  Stage graph_{figures::View::kGraph};
+  Stage blocks_{figures::View::kBlocks};
   SelectionHistory history_;
   Pointer pointer_;
   Minimap minimap_;

@@ -2,19 +2,19 @@
 
 namespace shapescope::gui::shapes {
 
-void Controller::select(drawing::Subject subject, bool reveal) const { commands.emplace_back(Select{subject, reveal}); }
+void Controller::select(figures::Subject subject, bool reveal) const { commands.emplace_back(Select{subject, reveal}); }
 
-void Controller::walk(drawing::Heading heading) const {
-  const drawing::Scene& scene = stage.scene();
-  const drawing::Rect visible = stage.camera.visible();
-  const bool jumps = heading == drawing::Heading::kFirst || heading == drawing::Heading::kLast;
+void Controller::walk(figures::Heading heading) const {
+  const figures::Scene& scene = stage.scene();
+  const render::Rect visible = stage.camera.visible();
+  const bool jumps = heading == figures::Heading::kFirst || heading == figures::Heading::kLast;
   // With nothing selected, the walk starts from what is in sight.
   const bool at_start = visible.y <= scene.bounds.y;
   const int start = document.selection.empty() && !jumps
                         ? nearest_node(scene, visible, at_start ? scene.start() : visible.center())
-                        : drawing::kNoNode;
-  const drawing::Subject next =
-      start != drawing::kNoNode ? scene.flow.nodes[start].subject : walked(scene, document.selection, heading);
+                        : figures::kNoNode;
+  const figures::Subject next =
+      start != figures::kNoNode ? scene.flow.nodes[start].subject : walked(scene, document.selection, heading);
   if (!next.empty()) select(next, true);
 }
 
@@ -26,13 +26,13 @@ void Controller::trace(AxisRef axis) const {
   commands.emplace_back(TraceAxis{document.traced == axis ? std::nullopt : std::optional(axis)});
 }
 
-EntryId Controller::block_at(drawing::Subject subject) const {
+EntryId Controller::block_at(figures::Subject subject) const {
   const int node = stage.scene().flow.node_of(subject);
-  if (node == drawing::kNoNode) return kNoEntry;
-  const std::vector<drawing::FlowNode>& nodes = stage.scene().flow.nodes;
+  if (node == figures::kNoNode) return kNoEntry;
+  const std::vector<figures::FlowNode>& nodes = stage.scene().flow.nodes;
   const EntryId own = nodes[node].subject.entry;
   if (own != kNoEntry && document.outline().is_block(own)) return own;
-  return nodes[node].frame == drawing::kNoFrame ? kNoEntry : nodes[nodes[node].frame].subject.entry;
+  return nodes[node].frame == figures::kNoFrame ? kNoEntry : nodes[nodes[node].frame].subject.entry;
 }
 
 void Controller::toggle(EntryId block) const {
@@ -42,9 +42,9 @@ void Controller::toggle(EntryId block) const {
 }
 
 void Controller::zoom_to(double zoom) const {
-  const drawing::Rect visible = stage.camera.visible();
+  const render::Rect visible = stage.camera.visible();
   const int node = stage.scene().flow.node_of(stage.marks().selected);
-  const bool on_selection = node != drawing::kNoNode && visible.contains(stage.scene().places[node].center());
+  const bool on_selection = node != figures::kNoNode && visible.contains(stage.scene().places[node].center());
   stage.camera.zoom_to(zoom, stage.camera.in_viewport((on_selection ? stage.scene().places[node] : visible).center()));
 }
 

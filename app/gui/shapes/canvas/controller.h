@@ -3,7 +3,7 @@
 #include "app/gui/shapes/canvas/history.h"
 #include "app/gui/shapes/canvas/stage.h"
 #include "app/gui/shapes/commands.h"
-#include "core/drawing/scene/walk.h"
+#include "core/figures/scene/walk.h"
 
 namespace shapescope::gui::shapes {
 
@@ -16,15 +16,15 @@ struct Controller {
   const Document& document;
   Commands& commands;
 
-  void select(drawing::Subject subject, bool reveal = false) const;
-  void walk(drawing::Heading heading) const;
+  void select(figures::Subject subject, bool reveal = false) const;
+  void walk(figures::Heading heading) const;
   // Through the history: -1 is back, 1 is forward.
   void go(int step) const;
   // A second time ends the trace.
   void trace(AxisRef axis) const;
 
   // The subject if it is a block, else the block around it; kNoEntry if there is none.
-  EntryId block_at(drawing::Subject subject) const;
+  EntryId block_at(figures::Subject subject) const;
   void toggle(EntryId block) const;
   void open_all(bool open) const { commands.emplace_back(set_all_blocks(document, open)); }
   void toggle_tucked() const { commands.emplace_back(shapes::toggle_tucked(document)); }

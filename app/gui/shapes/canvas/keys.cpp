@@ -17,9 +17,9 @@ std::vector<KeyHelp> canvas_keys() {
 }
 
 void handle_canvas_keys(const Controller& control) {
-  using drawing::Heading;
+  using figures::Heading;
   using ui::shortcut;
-  const bool rows = control.stage.scene().request.view == drawing::View::kBlocks;
+  const bool rows = control.stage.scene().request.view == figures::View::kBlocks;
   if (shortcut(GLFW_KEY_DOWN)) control.walk(Heading::kOnward);
   if (shortcut(GLFW_KEY_UP)) control.walk(Heading::kBack);
   if (shortcut(GLFW_KEY_LEFT)) control.walk(rows ? Heading::kBack : Heading::kLeft);
@@ -34,7 +34,7 @@ void handle_canvas_keys(const Controller& control) {
   if (shortcut(GLFW_KEY_O, ui::kShift)) control.open_all(false);
   if (shortcut(GLFW_KEY_A)) control.toggle_tucked();
 
-  drawing::Camera& camera = control.stage.camera;
+  render::Camera& camera = control.stage.camera;
   const double page = camera.visible().height * camera.zoom() * 0.85;
   if (shortcut(GLFW_KEY_PAGE_DOWN)) camera.scroll({0, page});
   if (shortcut(GLFW_KEY_PAGE_UP)) camera.scroll({0, -page});

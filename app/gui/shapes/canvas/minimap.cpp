@@ -3,19 +3,19 @@
 #include <cmath>
 
 #include "app/gui/shapes/canvas/card.h"
-#include "core/drawing/scene/overview.h"
+#include "core/figures/scene/overview.h"
 
 namespace shapescope::gui::shapes {
 
 void Minimap::draw(Stage& stage, const ui::Rect& canvas) {
   constexpr double kMostHeight = 300;
-  const drawing::Rect& whole = stage.scene().bounds;
-  const drawing::Rect visible = stage.camera.visible();
+  const render::Rect& whole = stage.scene().bounds;
+  const render::Rect visible = stage.camera.visible();
   if (visible.contains(whole.origin()) && visible.contains({whole.right(), whole.bottom()})) return;
 
   // Rows of blocks fill the canvas but for its margins.
-  const double most_width = stage.scene().request.view == drawing::View::kBlocks ? 32 : 96;
-  const drawing::Overview overview(whole, most_width, std::min(kMostHeight, canvas.height() / ui::scale() * 0.4));
+  const double most_width = stage.scene().request.view == figures::View::kBlocks ? 32 : 96;
+  const figures::Overview overview(whole, most_width, std::min(kMostHeight, canvas.height() / ui::scale() * 0.4));
   if (const Source source{&stage, stage.version(), ui::is_dark(), overview.bounds()}; source != source_) {
     source_ = source;
     picture_ = overview.picture(stage.scene(), stage.marks(), ui::drawing_palette());

@@ -14,10 +14,10 @@ class Minimap {
     const Stage* stage = nullptr;
     int version = 0;
     bool dark = false;
-    drawing::Rect bounds;
+    render::Rect bounds;
     bool operator==(const Source&) const = default;
   } source_;
-  drawing::DisplayList picture_;
+  render::DisplayList picture_;
 };
 
 }  // namespace shapescope::gui::shapes

@@ -19,7 +19,7 @@ void Pointer::move_camera(Stage& stage, const ui::Rect& area) {
     if (dragged_ || ImGui::IsMouseDragging(button, ui::px(4))) {
       const ImVec2 moved = dragged_ ? io.MouseDelta : ImGui::GetMouseDragDelta(button, 0);
       dragged_ = true;
-      stage.camera.scroll(drawing::Point{moved.x, moved.y} * (-1 / ui::scale()));
+      stage.camera.scroll(render::Point{moved.x, moved.y} * (-1 / ui::scale()));
       stage.camera.skip_to_goal();
       ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeAll);
     }
@@ -28,34 +28,34 @@ void Pointer::move_camera(Stage& stage, const ui::Rect& area) {
   over_canvas_ = ImGui::IsItemHovered() && !(ImGui::IsItemActive() && dragged_);
   if (!ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows)) return;
   if (io.KeyCtrl && io.MouseWheel != 0) {
-    const drawing::Point at{io.MousePos.x - area.min.x, io.MousePos.y - area.min.y};
+    const render::Point at{io.MousePos.x - area.min.x, io.MousePos.y - area.min.y};
     stage.camera.zoom_to(stage.camera.goal_zoom() * std::pow(Controller::kZoomStep, io.MouseWheel),
                          at * (1 / ui::scale()));
   } else if (io.MouseWheel != 0 || io.MouseWheelH != 0) {
-    const drawing::Point notches =
-        io.KeyShift ? drawing::Point{io.MouseWheel + io.MouseWheelH, 0} : drawing::Point{io.MouseWheelH, io.MouseWheel};
+    const render::Point notches =
+        io.KeyShift ? render::Point{io.MouseWheel + io.MouseWheelH, 0} : render::Point{io.MouseWheelH, io.MouseWheel};
     stage.camera.scroll(notches * -kWheelPixels);
   }
 }
 
-drawing::Subject Pointer::hovered(const Stage& stage) const {
-  return outline_ == stage.scene().request.outline ? hovered_ : drawing::Subject{};
+figures::Subject Pointer::hovered(const Stage& stage) const {
+  return outline_ == stage.scene().request.outline ? hovered_ : figures::Subject{};
 }
 
-void Pointer::use_spots(const Controller& control, std::span<const drawing::Spot> spots) {
+void Pointer::use_spots(const Controller& control, std::span<const figures::Spot> spots) {
   if (outline_ != control.document.snapshot->outline) menu_subject_ = {};
   outline_ = control.document.snapshot->outline;
   const ui::Projection projection = control.stage.projection();
-  const drawing::Spot* under = nullptr;
-  for (const drawing::Spot& spot : spots) {
+  const figures::Spot* under = nullptr;
+  for (const figures::Spot& spot : spots) {
     if (over_canvas_ && spot.rect.contains(projection.in_drawing(ImGui::GetMousePos()))) under = &spot;
   }
-  hovered_ = under != nullptr ? under->subject : drawing::Subject{};
+  hovered_ = under != nullptr ? under->subject : figures::Subject{};
   if (under != nullptr) {
-    if (under->kind != drawing::Spot::Kind::kNode) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+    if (under->kind != figures::Spot::Kind::kNode) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
     ui::tooltip_at(projection.on_screen(under->rect), tip_of(control.stage, *under));
     const bool block = under->subject.entry != kNoEntry && control.document.outline().is_block(under->subject.entry);
-    if (block && under->kind == drawing::Spot::Kind::kNode && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
+    if (block && under->kind == figures::Spot::Kind::kNode && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
       control.toggle(under->subject.entry);
       // The release lands on another layout, and must select nothing there.
       dragged_ = true;
@@ -67,8 +67,8 @@ void Pointer::use_spots(const Controller& control, std::span<const drawing::Spot
   if (!menu_subject_.empty()) draw_menu(control, asks_menu);
 }
 
-void Pointer::click(const Controller& control, const drawing::Spot* spot) const {
-  using Kind = drawing::Spot::Kind;
+void Pointer::click(const Controller& control, const figures::Spot* spot) const {
+  using Kind = figures::Spot::Kind;
   if (spot == nullptr) {
     control.select({});
     control.commands.emplace_back(TraceAxis{});
@@ -90,8 +90,8 @@ void Pointer::draw_menu(const Controller& control, bool open_now) const {
   }
   ValueId value = menu_subject_.value;
   if (const int node = control.stage.scene().flow.node_of(menu_subject_);
-      value == kNoValue && node != drawing::kNoNode) {
-    const std::span<const drawing::FlowLink> links = control.stage.scene().flow.links_from(node);
+      value == kNoValue && node != figures::kNoNode) {
+    const std::span<const figures::FlowLink> links = control.stage.scene().flow.links_from(node);
     if (!links.empty()) value = links.front().value;
   }
   if (value != kNoValue && ui::menu_item("Copy shape", "Put the shape that comes out on the clipboard")) {

@@ -10,20 +10,20 @@ class Pointer {
   // Before painting. It adds the item that covers the canvas.
   void move_camera(Stage& stage, const ui::Rect& area);
   // After painting, with the spots that it gave.
-  void use_spots(const Controller& control, std::span<const drawing::Spot> spots);
+  void use_spots(const Controller& control, std::span<const figures::Spot> spots);
 
-  drawing::Subject hovered(const Stage& stage) const;
+  figures::Subject hovered(const Stage& stage) const;
 
  private:
-  void click(const Controller& control, const drawing::Spot* spot) const;
+  void click(const Controller& control, const figures::Spot* spot) const;
   void draw_menu(const Controller& control, bool open_now) const;
 
   bool over_canvas_ = false;
   bool clicked_ = false;
   bool dragged_ = false;
-  drawing::Subject hovered_;
-  drawing::Subject menu_subject_;
-  std::shared_ptr<const drawing::Outline> outline_;  // that the subjects refer to
+  figures::Subject hovered_;
+  figures::Subject menu_subject_;
+  std::shared_ptr<const figures::Outline> outline_;  // that the subjects refer to
 };
 
 }  // namespace shapescope::gui::shapes

@@ -8,7 +8,7 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-using drawing::Spot;
+using figures::Spot;
 
 std::string value_line(const Inference& inference, ValueId value) {
   const Tensor& tensor = inference.tensor(value);
@@ -18,12 +18,12 @@ std::string value_line(const Inference& inference, ValueId value) {
                                elements.empty() ? "" : " = " + elements, note.empty() ? "" : ", " + note));
 }
 
-std::string node_tip(const Stage& stage, drawing::Subject subject) {
+std::string node_tip(const Stage& stage, figures::Subject subject) {
   const Inference& inference = stage.inference();
   std::string tip = name_of(stage, subject);
   if (subject.entry == kNoEntry) return tip + "\n" + value_line(inference, subject.value);
-  const drawing::Outline& outline = stage.scene().outline();
-  const drawing::OutlineEntry& entry = outline.entries[subject.entry];
+  const figures::Outline& outline = stage.scene().outline();
+  const figures::OutlineEntry& entry = outline.entries[subject.entry];
   if (entry.repeat_count > 1)
     tip += fmt::format("\nNumber {} of {} blocks with the same layers", entry.repeat, entry.repeat_count);
   if (entry.layer != kNoLayer) {
@@ -41,10 +41,10 @@ std::string node_tip(const Stage& stage, drawing::Subject subject) {
 
 }  // namespace
 
-std::string name_of(const Stage& stage, drawing::Subject subject) {
+std::string name_of(const Stage& stage, figures::Subject subject) {
   const Model& model = *stage.scene().model;
   if (subject.entry == kNoEntry) return printable(model.values[subject.value].name);
-  const drawing::OutlineEntry& entry = stage.scene().outline().entries[subject.entry];
+  const figures::OutlineEntry& entry = stage.scene().outline().entries[subject.entry];
   return printable(entry.layer == kNoLayer ? entry.name : model.layers[entry.layer].name);
 }
 

@@ -6,11 +6,11 @@
 namespace shapescope::gui::shapes {
 
 // In full and printable.
-std::string name_of(const Stage& stage, drawing::Subject subject);
+std::string name_of(const Stage& stage, figures::Subject subject);
 
-std::string tip_of(const Stage& stage, const drawing::Spot& spot);
+std::string tip_of(const Stage& stage, const figures::Spot& spot);
 
 // For tests: a node has its subject's name; then "Fold NAME", "Open NAME", "NAME: SHAPE" and "NAME axis 2".
-void probe_spots(const Stage& stage, std::span<const drawing::Spot> spots);
+void probe_spots(const Stage& stage, std::span<const figures::Spot> spots);
 
 }  // namespace shapescope::gui::shapes

@@ -5,29 +5,29 @@
 
 #include "app/gui/ui/frame.h"
 #include "app/gui/ui/theme.h"
-#include "core/drawing/scene/walk.h"
+#include "core/figures/scene/walk.h"
 
 namespace shapescope::gui::shapes {
 namespace {
 
-using drawing::Marks;
+using figures::Marks;
 
-drawing::Point viewport_of(const ui::Rect& area) { return {area.width() / ui::scale(), area.height() / ui::scale()}; }
+render::Point viewport_of(const ui::Rect& area) { return {area.width() / ui::scale(), area.height() / ui::scale()}; }
 
 // In steps, so that dragging a panel's edge does not lay the rows out on every pixel.
 double row_width_for(const ui::Rect& area) {
   constexpr double kStep = 40;
   constexpr double kZoom = 0.9;  // a little below 100%, rows hold more
-  return std::max(12.0, std::floor((viewport_of(area).x - 2 * drawing::Camera::kSideRim) / kZoom / kStep)) * kStep;
+  return std::max(12.0, std::floor((viewport_of(area).x - 2 * render::Camera::kSideRim) / kZoom / kStep)) * kStep;
 }
 
 // Low in the view, as its cause lies above it, but clear of the tools that lie along the foot of a low canvas.
-void show_first_error(drawing::Camera& camera, const drawing::Scene& scene, const Inference& inference) {
+void show_first_error(render::Camera& camera, const figures::Scene& scene, const Inference& inference) {
   const auto error = std::ranges::find(inference.diagnostics, Severity::kError, &Diagnostic::severity);
   if (error == inference.diagnostics.end() || error->layer == kNoLayer) return;
   const int node = scene.flow.node_of({scene.outline().entry_of[error->layer]});
-  if (node == drawing::kNoNode) return;
-  const drawing::Rect visible = camera.visible();
+  if (node == figures::kNoNode) return;
+  const render::Rect visible = camera.visible();
   constexpr double kRoomForTools = 52;
   const double lowest =
       std::min(visible.height * 0.75, visible.height - kRoomForTools / camera.zoom() - scene.places[node].height);
@@ -39,7 +39,7 @@ void show_first_error(drawing::Camera& camera, const drawing::Scene& scene, cons
 }  // namespace
 
 Marks marks_of(const Document& document) {
-  const drawing::Outline& outline = document.outline();
+  const figures::Outline& outline = document.outline();
   Marks marks(document.inference(), outline);
   const auto mark_values = [&](const std::vector<bool>& values, Marks::Flag flag) {
     for (ValueId value = 0; value < std::ssize(values); ++value) {
@@ -72,7 +72,7 @@ void Stage::follow(const Document& document, const ui::Rect& area) {
     if (reveals_ != document.reveals && !lane.busy()) {
       reveals_ = document.reveals;
       const int node = scene_->flow.node_of(marks_.selected);
-      if (node != drawing::kNoNode) camera.bring_into_sight(scene_->places[node]);
+      if (node != figures::kNoNode) camera.bring_into_sight(scene_->places[node]);
     }
   }
   // After a sleep the last frame is long ago.
@@ -80,19 +80,19 @@ void Stage::follow(const Document& document, const ui::Rect& area) {
 }
 
 void Stage::request_scene(const Document& document) {
-  const Asked wanted{document.snapshot, document.folding, view_ == drawing::View::kBlocks ? row_width_for(area_) : 0};
+  const Asked wanted{document.snapshot, document.folding, view_ == figures::View::kBlocks ? row_width_for(area_) : 0};
   if (wanted == asked_) return;
   asked_ = wanted;
   lane.run(
       [wanted, view = view_, old = scene_](const std::stop_token& stop) {
-        const drawing::SceneRequest request{view, wanted.snapshot->outline, *wanted.folding, wanted.row_width};
+        const figures::SceneRequest request{view, wanted.snapshot->outline, *wanted.folding, wanted.row_width};
         const Inference& inference = wanted.snapshot->inference;
         return old && old->request == request && old->suits(inference) ? old : make_scene(inference, request, stop);
       },
       [this, snapshot = wanted.snapshot](auto scene) { adopt(std::move(scene), snapshot); });
 }
 
-void Stage::adopt(std::shared_ptr<const drawing::Scene> scene, std::shared_ptr<const Snapshot> snapshot) {
+void Stage::adopt(std::shared_ptr<const figures::Scene> scene, std::shared_ptr<const Snapshot> snapshot) {
   if (scene == scene_) return;
   camera.set_stage(scene->bounds, viewport_of(area_));
   if (scene_) {
@@ -111,21 +111,21 @@ void Stage::adopt(std::shared_ptr<const drawing::Scene> scene, std::shared_ptr<c
 }
 
 // Something that was in sight stays where it was: what was folded, else the selection, else what is in the middle.
-void Stage::keep_view_on(const drawing::Scene& next) {
-  const drawing::Rect visible = camera.visible();
-  const drawing::Subject held = std::exchange(held_, {});
+void Stage::keep_view_on(const figures::Scene& next) {
+  const render::Rect visible = camera.visible();
+  const figures::Subject held = std::exchange(held_, {});
   const bool at_start = visible.y <= scene_->bounds.y;
   const int middle = nearest_node(*scene_, visible, at_start ? scene_->start() : visible.center());
-  for (const drawing::Subject subject :
-       {held, marks_.selected, middle == drawing::kNoNode ? drawing::Subject{} : scene_->flow.nodes[middle].subject}) {
+  for (const figures::Subject subject :
+       {held, marks_.selected, middle == figures::kNoNode ? figures::Subject{} : scene_->flow.nodes[middle].subject}) {
     const int before = scene_->flow.node_of(subject);
-    if (before == drawing::kNoNode || !scene_->places[before].touches(visible)) continue;
+    if (before == figures::kNoNode || !scene_->places[before].touches(visible)) continue;
     const int after = next.flow.node_of(counterpart(*scene_, subject, next));
-    if (after == drawing::kNoNode) continue;
-    const drawing::Rect& from = scene_->places[before];
-    const drawing::Rect& to = next.places[after];
+    if (after == figures::kNoNode) continue;
+    const render::Rect& from = scene_->places[before];
+    const render::Rect& to = next.places[after];
     // Rows of blocks keep their margins, and their top while it shows.
-    if (view_ == drawing::View::kBlocks) {
+    if (view_ == figures::View::kBlocks) {
       if (!at_start) camera.shift({0, to.center().y - from.center().y});
     } else {
       camera.shift({to.center().x - from.center().x, to.y - from.y});
@@ -145,13 +145,13 @@ void Stage::update_marks(const Document& document) {
 }
 
 ui::Projection Stage::projection() const {
-  const drawing::Point origin = drawing::Point{area_.min.x, area_.min.y} + camera.in_viewport({}) * ui::scale();
+  const render::Point origin = render::Point{area_.min.x, area_.min.y} + camera.in_viewport({}) * ui::scale();
   return {{std::round(origin.x), std::round(origin.y)}, camera.zoom() * ui::scale()};
 }
 
-std::vector<drawing::Spot> Stage::paint(drawing::Subject hovered) {
+std::vector<figures::Spot> Stage::paint(figures::Subject hovered) {
   marks_.hovered = hovered;
-  drawing::Painting painting{inference(), marks_, ui::drawing_palette(), camera.visible(), camera.zoom()};
+  figures::Painting painting{inference(), marks_, ui::drawing_palette(), camera.visible(), camera.zoom()};
   scene_->paint(painting);
   ui::paint(painting.list, projection());
   return std::move(painting.spots);

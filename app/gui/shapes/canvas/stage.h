@@ -3,18 +3,18 @@
 #include "app/gui/lane.h"
 #include "app/gui/shapes/document.h"
 #include "app/gui/ui/paint.h"
-#include "core/drawing/camera.h"
-#include "core/drawing/scene/scene.h"
+#include "core/figures/scene/scene.h"
+#include "core/render/camera.h"
 
 namespace shapescope::gui::shapes {
 
 // Errors, changes, search hits and the trace; not the selection.
-drawing::Marks marks_of(const Document& document);
+figures::Marks marks_of(const Document& document);
 
 // One view of a document: its scene, which is laid out in the background, and the camera on it.
 class Stage {
  public:
-  explicit Stage(drawing::View view) : view_(view) {}
+  explicit Stage(figures::View view) : view_(view) {}
 
   // Call on each frame before the rest.
   void follow(const Document& document, const ui::Rect& area);
@@ -23,40 +23,40 @@ class Stage {
   bool ready() const { return scene_ != nullptr; }
   // Whether the scene's ids are the document's. After a reload they are not, for a moment.
   bool current(const Document& document) const { return scene_->request.outline == document.snapshot->outline; }
-  const drawing::Scene& scene() const { return *scene_; }
+  const figures::Scene& scene() const { return *scene_; }
   const Inference& inference() const { return snapshot_->inference; }
-  const drawing::Marks& marks() const { return marks_; }
+  const figures::Marks& marks() const { return marks_; }
   // Grows when the scene or its marks are replaced.
   int version() const { return version_; }
   ui::Projection projection() const;
 
   // Paints what is visible, and returns the places in it that answer to the pointer.
-  std::vector<drawing::Spot> paint(drawing::Subject hovered);
+  std::vector<figures::Spot> paint(figures::Subject hovered);
   // The next layout keeps this subject where it is on the screen.
-  void hold(drawing::Subject subject) { held_ = subject; }
+  void hold(figures::Subject subject) { held_ = subject; }
 
-  drawing::Camera camera;
+  render::Camera camera;
   Lane lane;
 
  private:
   void request_scene(const Document& document);
-  void adopt(std::shared_ptr<const drawing::Scene> scene, std::shared_ptr<const Snapshot> snapshot);
-  void keep_view_on(const drawing::Scene& next);
+  void adopt(std::shared_ptr<const figures::Scene> scene, std::shared_ptr<const Snapshot> snapshot);
+  void keep_view_on(const figures::Scene& next);
   void update_marks(const Document& document);
 
-  const drawing::View view_;
+  const figures::View view_;
   ui::Rect area_;
-  std::shared_ptr<const drawing::Scene> scene_;
+  std::shared_ptr<const figures::Scene> scene_;
   std::shared_ptr<const Snapshot> snapshot_;  // of the scene's model
-  drawing::Marks marks_;
-  drawing::Subject held_;
+  figures::Marks marks_;
+  figures::Subject held_;
   int version_ = 0;
   int reveals_ = 0;
   int last_frame_ = 0;
 
   struct Asked {
     std::shared_ptr<const Snapshot> snapshot;
-    std::shared_ptr<const drawing::Folding> folding;
+    std::shared_ptr<const figures::Folding> folding;
     double row_width = 0;
     bool operator==(const Asked&) const = default;
   } asked_;

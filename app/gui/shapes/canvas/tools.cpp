@@ -70,12 +70,12 @@ void draw_zoom_tools(ToolStrip& strip, const Controller& control) {
 }
 
 void draw_folding_tools(ToolStrip& strip, const Controller& control) {
-  const drawing::Outline& outline = control.document.outline();
+  const figures::Outline& outline = control.document.outline();
   if (strip.tool(Icon::kUnfoldLess, "Fold all", "Fold every block (Shift+O)", outline.has_blocks))
     control.open_all(false);
   if (strip.tool(Icon::kUnfoldMore, "Open all", "Open every block (O)", outline.has_blocks)) control.open_all(true);
   const bool shown = control.document.folding->show_tucked;
-  const bool possible = outline.tucked_count > 0 && control.stage.scene().request.view == drawing::View::kGraph;
+  const bool possible = outline.tucked_count > 0 && control.stage.scene().request.view == figures::View::kGraph;
   const std::string tip = fmt::format("{} shape arithmetic and constants: {} here (A)", shown ? "Tuck away" : "Show",
                                       counted(outline.tucked_count, "layer"));
   if (strip.tool(Icon::kFunctions, "Shape arithmetic", tip, possible, shown)) control.toggle_tucked();
@@ -103,26 +103,26 @@ void draw_canvas_tools(const Controller& control, const ui::Rect& canvas, bool& 
 
 void draw_breadcrumbs(const Controller& control, const ui::Rect& canvas) {
   constexpr size_t kMostCrumbs = 3;
-  const drawing::Scene& scene = control.stage.scene();
-  if (scene.request.view != drawing::View::kGraph) return;
-  const drawing::Rect visible = control.stage.camera.visible();
-  std::vector<drawing::Subject> blocks;
+  const figures::Scene& scene = control.stage.scene();
+  if (scene.request.view != figures::View::kGraph) return;
+  const render::Rect visible = control.stage.camera.visible();
+  std::vector<figures::Subject> blocks;
   for (const int node : scene.place_index.touching({visible.center().x, visible.y, 0, 0})) {
-    if (scene.flow.nodes[node].kind == drawing::FlowNode::Kind::kFrame)
+    if (scene.flow.nodes[node].kind == figures::FlowNode::Kind::kFrame)
       blocks.push_back(scene.flow.nodes[node].subject);
   }
   if (blocks.empty()) return;
   if (blocks.size() > kMostCrumbs) blocks.erase(blocks.begin(), blocks.end() - kMostCrumbs);
 
-  const auto width_of = [&](drawing::Subject block) {
+  const auto width_of = [&](figures::Subject block) {
     return std::min(ui::text_width(name_of(control.stage, block), ui::Font::kSmall), canvas.width() / 4) + 1;
   };
   const float gap = ui::px(18);
   ImVec2 size(0, ui::px(24));
-  for (const drawing::Subject block : blocks) size.x += width_of(block) + gap;
+  for (const figures::Subject block : blocks) size.x += width_of(block) + gap;
   const Card card("Breadcrumbs", ui::Rect::at({canvas.min.x + card_gap(), canvas.min.y + card_gap()}, size));
   ImGui::SetCursorPosX(gap / 2);
-  for (const drawing::Subject& block : blocks) {
+  for (const figures::Subject& block : blocks) {
     const ui::ScopedId id(block.entry);
     const std::string name = name_of(control.stage, block);
     if (ui::hit_area(name, {width_of(block), size.y}, "Go to the top of this block")) control.select(block, true);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "app/gui/shapes/panels/parts.h"
-#include "core/drawing/scene/captions.h"
+#include "core/figures/scene/captions.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
@@ -76,7 +76,7 @@ void draw_arithmetic(const Document& document) {
   const std::vector<StepExplanation>& explained = document.report->steps;
   const Layer& layer = document.model().layers[document.report->layer];
   const bool failed = document.inference().layers[document.report->layer].state == LayerState::kFailed;
-  const size_t telling = failed ? explained.size() - 1 : drawing::main_step_index(layer);
+  const size_t telling = failed ? explained.size() - 1 : figures::main_step_index(layer);
   const ui::ScopedId scope(document.report->layer);
   for (size_t index = 0, count = shown_count("step", explained.size(), 12); index < count; ++index) {
     const ui::ScopedId id(static_cast<int64_t>(index));

@@ -4,19 +4,19 @@
 
 #include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
-#include "core/drawing/diagrams/field_figure.h"
+#include "core/figures/diagrams/field_figure.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
 namespace {
 
-using MakeFigure = std::function<drawing::Figure(double width, std::optional<drawing::Point> pointer)>;
+using MakeFigure = std::function<figures::Figure(double width, std::optional<render::Point> pointer)>;
 
 void draw_figure(std::string_view name, const MakeFigure& make) {
   const ui::Rect room = ui::free_area();
   const ui::Projection projection{{std::round(room.min.x), std::round(room.min.y)}, ui::scale()};
   const bool hovered = ImGui::IsWindowHovered() && ImGui::IsMousePosValid();
-  const drawing::Figure figure =
+  const figures::Figure figure =
       make(std::max(room.width() / ui::scale(), 80.0F),
            hovered ? std::optional(projection.in_drawing(ImGui::GetMousePos())) : std::nullopt);
   ImGui::Dummy({room.width(), ui::px(figure.list.bounds.height)});
@@ -39,7 +39,7 @@ void Diagrams::draw_cells(const Document& document, LayerId layer) {
   if (steps_.empty() || !ui::section("Cell by cell")) return;
   for (const auto& [label, diagram] : steps_) {
     if (steps_.size() > 1) ui::text(label, ui::muted());
-    draw_figure("Output cells", [&shown = diagram](double width, std::optional<drawing::Point> pointer) {
+    draw_figure("Output cells", [&shown = diagram](double width, std::optional<render::Point> pointer) {
       return figure_of(shown, width, ui::drawing_palette(), pointer);
     });
     ui::paragraph(trimmed(diagram.map.note + " Point at any cell."), ui::muted(ui::Font::kSmall));
@@ -49,10 +49,10 @@ void Diagrams::draw_cells(const Document& document, LayerId layer) {
 void Diagrams::draw_receptive_field(const Document& document, LayerId layer) {
   const ValueIds& outputs = document.model().layers[layer].outputs;
   if (outputs.empty() || outputs.front() == kNoValue) return;
-  const std::vector<drawing::FieldAxis> axes =
-      drawing::field_axes(document.inference(), outputs.front(), document.snapshot->fields.of(outputs.front()));
+  const std::vector<figures::FieldAxis> axes =
+      figures::field_axes(document.inference(), outputs.front(), document.snapshot->fields.of(outputs.front()));
   if (axes.empty() || !ui::section("Receptive field")) return;
-  draw_figure("Field cells", [&](double width, std::optional<drawing::Point> pointer) {
+  draw_figure("Field cells", [&](double width, std::optional<render::Point> pointer) {
     return field_figure(axes, width, ui::drawing_palette(), pointer);
   });
 }
@@ -66,7 +66,7 @@ void Diagrams::read_steps(const Document& document, LayerId layer) {
     const Step& step = stated.steps[index];
     // Steps with no label only serve the main one.
     if (step.label.empty() && &step != &stated.main_step()) continue;
-    if (std::optional<drawing::Diagram> diagram = drawing::diagram_of(document.inference(), layer, index)) {
+    if (std::optional<figures::Diagram> diagram = figures::diagram_of(document.inference(), layer, index)) {
       steps_.emplace_back(printable(step.label.empty() ? stated.op : step.label), std::move(*diagram));
     }
   }

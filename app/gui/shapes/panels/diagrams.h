@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "app/gui/shapes/document.h"
-#include "core/drawing/diagrams/diagram.h"
+#include "core/figures/diagrams/diagram.h"
 
 namespace shapescope::gui::shapes {
 
@@ -21,7 +21,7 @@ class Diagrams {
 
   std::shared_ptr<const Snapshot> snapshot_;
   LayerId layer_ = kNoLayer;
-  std::vector<std::pair<std::string, drawing::Diagram>> steps_;
+  std::vector<std::pair<std::string, figures::Diagram>> steps_;
 };
 
 }  // namespace shapescope::gui::shapes

@@ -46,8 +46,8 @@ void inspect_value(const Context& context, ValueId id) {
 
 void inspect_block(const Context& context, EntryId id) {
   const Document& document = context.document;
-  const drawing::OutlineEntry& block = document.outline().entries[id];
-  draw_page_title(context, ui::colors().faint, block.kind == drawing::OutlineEntry::Kind::kGraph ? "Subgraph" : "Block",
+  const figures::OutlineEntry& block = document.outline().entries[id];
+  draw_page_title(context, ui::colors().faint, block.kind == figures::OutlineEntry::Kind::kGraph ? "Subgraph" : "Block",
                   block.name);
   ui::fact("Layers", std::to_string(block.layer_count), "Not counting shape arithmetic and constants");
   if (block.repeat_count > 1)
@@ -79,7 +79,7 @@ void draw_inspector(const ui::Rect& place, const Context& context, Diagrams& dia
     inspect_value(context, document.selection.value);
   } else if (document.selection.empty()) {
     inspect_model(context);
-  } else if (document.outline().entries[document.selection.entry].kind == drawing::OutlineEntry::Kind::kLayer) {
+  } else if (document.outline().entries[document.selection.entry].kind == figures::OutlineEntry::Kind::kLayer) {
     inspect_layer(context, document.selected_layer(), diagrams);
   } else {
     inspect_block(context, document.selection.entry);

@@ -2,7 +2,7 @@
 
 #include "app/gui/resize_request.h"
 #include "app/gui/shapes/panels/parts.h"
-#include "core/drawing/scene/captions.h"
+#include "core/figures/scene/captions.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
@@ -85,7 +85,7 @@ void inspect_layer(const Context& context, LayerId id, Diagrams& diagrams) {
   const Document& document = context.document;
   const Layer& layer = document.model().layers[id];
   const std::vector<WeightInfo> weights = weights_of(document.inference(), id);
-  draw_page_title(context, hue_color(drawing::hue_of(layer)), layer.op, layer.name);
+  draw_page_title(context, hue_color(figures::hue_of(layer)), layer.op, layer.name);
   draw_layer_problems(context, id);
   offer_lab(context, id);
   if (ui::section("Shapes")) {

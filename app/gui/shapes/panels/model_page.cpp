@@ -4,7 +4,7 @@
 
 #include "app/gui/shapes/figures.h"
 #include "app/gui/shapes/panels/parts.h"
-#include "core/drawing/scene/captions.h"
+#include "core/figures/scene/captions.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
@@ -12,7 +12,7 @@ namespace {
 
 struct OperatorUse {
   std::string op;
-  drawing::Hue hue;
+  figures::Hue hue;
   int count;
 };
 
@@ -26,7 +26,7 @@ const std::vector<OperatorUse>& operator_uses(const std::shared_ptr<const Model>
   std::map<std::string_view, size_t> places;
   for (const Layer& layer : model->layers) {
     const auto [place, is_new] = places.emplace(layer.op, uses.size());
-    if (is_new) uses.push_back({layer.op, drawing::hue_of(layer), 0});
+    if (is_new) uses.push_back({layer.op, figures::hue_of(layer), 0});
     ++uses[place->second].count;
   }
   std::ranges::sort(uses, {}, [](const OperatorUse& use) { return std::pair(-use.count, std::string_view(use.op)); });

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "app/gui/shapes/panels/parts.h"
-#include "core/drawing/scene/captions.h"
+#include "core/figures/scene/captions.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
@@ -83,7 +83,7 @@ void draw_parameter(const Context& context, Edit edit, const Parameter& paramete
 void draw_parameters(const Context& context, LayerId id) {
   constexpr size_t kMostSteps = 16;
   const Layer& layer = context.document.model().layers[id];
-  const size_t main = drawing::main_step_index(layer);
+  const size_t main = figures::main_step_index(layer);
   std::vector<std::pair<size_t, Parameter>> fields;
   const auto add_step = [&](size_t step) {
     for (Parameter& parameter : parameters_in_effect(context.document.inference(), id, step)) {

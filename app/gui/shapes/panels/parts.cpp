@@ -9,7 +9,7 @@
 
 namespace shapescope::gui::shapes {
 
-ImU32 hue_color(drawing::Hue hue) { return ui::packed(ui::drawing_palette().hue(hue)); }
+ImU32 hue_color(figures::Hue hue) { return ui::packed(ui::drawing_palette().hue(hue)); }
 
 ImU32 changed_color() { return ui::packed(ui::drawing_palette().changed); }
 

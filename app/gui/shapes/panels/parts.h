@@ -4,12 +4,12 @@
 #include "app/gui/shapes/panels/panels.h"
 #include "app/gui/titles.h"
 #include "app/gui/ui/ui.h"
-#include "core/drawing/palette.h"
+#include "core/figures/palette.h"
 
 // Pieces that several panels show.
 namespace shapescope::gui::shapes {
 
-ImU32 hue_color(drawing::Hue hue);
+ImU32 hue_color(figures::Hue hue);
 ImU32 changed_color();
 bool is_lit(const Document& document, AxisRef axis);
 // Of the highlight, which must exist.

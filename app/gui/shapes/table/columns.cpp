@@ -5,7 +5,7 @@
 
 #include "app/gui/shapes/blocks.h"
 #include "app/gui/shapes/figures.h"
-#include "core/drawing/scene/captions.h"
+#include "core/figures/scene/captions.h"
 #include "core/layout/stored_shape.h"
 #include "core/support/text.h"
 
@@ -15,8 +15,8 @@ namespace {
 // Null for an input or a block.
 const Layer* row_layer(const Document& document, const Row& row) {
   if (row.selection.entry == kNoEntry) return nullptr;
-  const drawing::OutlineEntry& entry = document.outline().entries[row.selection.entry];
-  return entry.kind == drawing::OutlineEntry::Kind::kLayer ? &document.model().layers[entry.layer] : nullptr;
+  const figures::OutlineEntry& entry = document.outline().entries[row.selection.entry];
+  return entry.kind == figures::OutlineEntry::Kind::kLayer ? &document.model().layers[entry.layer] : nullptr;
 }
 
 Ports row_ports(const Document& document, const Row& row) {
@@ -32,7 +32,7 @@ Ports row_ports(const Document& document, const Row& row) {
     return ports;
   }
   // The layer's own row goes on from the steps that are shown above it.
-  const std::span<const Step> before = std::span(layer->steps).first(drawing::main_step_index(*layer));
+  const std::span<const Step> before = std::span(layer->steps).first(figures::main_step_index(*layer));
   if (std::ranges::all_of(before, [](const Step& step) { return step.label.empty(); })) return ports;
   for (const Step& step : before) {
     if (!step.inputs.empty() && !step.outputs.empty())
@@ -55,7 +55,7 @@ std::string name_text(const Document& document, const Row& row, bool whole) {
   if (row.selection.entry == kNoEntry) return name_with_port(document.model(), row.selection.value);
   if (row.step >= 0) return layer->steps[row.step].label;
   if (layer != nullptr && (whole || row.depth == 0)) return layer->name;
-  return drawing::short_name(document.model(), document.outline(), row.selection.entry);
+  return figures::short_name(document.model(), document.outline(), row.selection.entry);
 }
 
 std::string operator_text(const Document& document, const Row& row) {
@@ -67,7 +67,7 @@ std::string operator_text(const Document& document, const Row& row) {
     const size_t colon = note.find(':');
     return colon == std::string::npos ? "step" : note.substr(0, colon) + " step";
   }
-  const drawing::OutlineEntry& block = document.outline().entries[row.selection.entry];
+  const figures::OutlineEntry& block = document.outline().entries[row.selection.entry];
   const std::string layers = counted(block.layer_count, "layer");
   return block.repeat_count > 1 ? fmt::format("{}, {}/{}", layers, block.repeat, block.repeat_count) : layers;
 }
@@ -102,7 +102,7 @@ void sort_rows(const Document& document, std::vector<Row>& rows, Order order) {
 }
 
 void add_layer_rows(std::vector<Row>& rows, const Layer& layer, Row own) {
-  const size_t main = drawing::main_step_index(layer);
+  const size_t main = figures::main_step_index(layer);
   for (size_t step = 0; step < layer.steps.size(); ++step) {
     if (step == main) {
       rows.push_back(own);
@@ -115,13 +115,13 @@ void add_layer_rows(std::vector<Row>& rows, const Layer& layer, Row own) {
 }  // namespace
 
 std::vector<Row> table_rows(const Document& document, std::optional<Order> order) {
-  const std::vector<drawing::OutlineEntry>& entries = document.outline().entries;
+  const std::vector<figures::OutlineEntry>& entries = document.outline().entries;
   std::vector<Row> rows;
   if (!order) {
     for (const ValueId input : document.model().main().inputs) rows.push_back({{.value = input}});
   }
   for (EntryId id = 0; id < std::ssize(entries);) {
-    const drawing::OutlineEntry& entry = entries[id];
+    const figures::OutlineEntry& entry = entries[id];
     const Row row{.selection = {.entry = id}, .depth = order ? 0 : entry.depth};
     const bool hidden = entry.tucked && !document.folding->show_tucked;
     const Layer* layer = row_layer(document, row);

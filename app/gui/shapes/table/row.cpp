@@ -4,7 +4,7 @@
 #include "app/gui/shapes/figures.h"
 #include "app/gui/shapes/panels/parts.h"
 #include "app/gui/shapes/table/table.h"
-#include "core/drawing/scene/captions.h"
+#include "core/figures/scene/captions.h"
 
 namespace shapescope::gui::shapes {
 namespace {
@@ -83,7 +83,7 @@ void Table::draw_name(ui::Rect cell, const Row& row, const std::string& name, bo
     if (entry == kNoEntry || row.step >= 0 || unreached) {
       ui::outline_rect(dot, unreached ? ui::colors().faint : ui::colors().muted, ui::px(4));
     } else {
-      ui::fill_rect(dot, hue_color(drawing::hue_of(document.model().layers[document.outline().entries[entry].layer])),
+      ui::fill_rect(dot, hue_color(figures::hue_of(document.model().layers[document.outline().entries[entry].layer])),
                     ui::px(2));
     }
   }

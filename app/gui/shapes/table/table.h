@@ -53,7 +53,7 @@ class Table {
 
   // What the rest was made from.
   std::shared_ptr<const Snapshot> snapshot_;
-  std::shared_ptr<const drawing::Folding> folding_;
+  std::shared_ptr<const figures::Folding> folding_;
   std::optional<Order> rows_order_;
   const Layout* layout_ = nullptr;
   float scale_ = 0;

@@ -15,21 +15,21 @@ namespace shapescope::gui::resizing {
 namespace {
 
 TEST(ResizeSetup, ClosingAPaneKeepsTheSelectionAndTheReferenceOnTheirPanes) {
-  resizing::Setup setup = edited({}, SweepPanes{lab::Sweep::kBorders});
-  EXPECT_EQ(lab::label_of(setup.own.panes[setup.own.reference]), "bilinear, center, replicate");
+  resizing::Setup setup = edited({}, SweepPanes{compare::Sweep::kBorders});
+  EXPECT_EQ(compare::label_of(setup.own.panes[setup.own.reference]), "bilinear, center, replicate");
   setup = edited(edited(setup, SelectPane{4}), RemovePane{0});
-  EXPECT_EQ(lab::label_of(setup.own.chosen()), "bilinear, center, wrap");
-  EXPECT_EQ(lab::label_of(setup.own.panes[setup.own.reference]), "bilinear, center, replicate");
+  EXPECT_EQ(compare::label_of(setup.own.chosen()), "bilinear, center, wrap");
+  EXPECT_EQ(compare::label_of(setup.own.panes[setup.own.reference]), "bilinear, center, replicate");
   for (int i = 0; i < 9; ++i) setup = edited(setup, RemovePane{setup.own.selected});
   EXPECT_EQ(setup.own.panes.size(), 1U);
   EXPECT_EQ(setup.own.reference, 0U);
 }
 
 TEST(ResizeSetup, ASweepIsMeasuredAgainstAnImageFromElsewhere) {
-  const lab::Candidate given{.origin = "theirs.png", .given = std::make_shared<Image>()};
-  const resizing::Setup setup = edited(edited({}, AddPane{given}), SweepPanes{lab::Sweep::kLibraries});
+  const compare::Candidate given{.origin = "theirs.png", .given = std::make_shared<Image>()};
+  const resizing::Setup setup = edited(edited({}, AddPane{given}), SweepPanes{compare::Sweep::kLibraries});
   EXPECT_EQ(setup.own.panes[setup.own.reference], given);
-  EXPECT_EQ(setup.own.panes.size(), lab::libraries().size() + 1);
+  EXPECT_EQ(setup.own.panes.size(), compare::libraries().size() + 1);
 }
 
 TEST(ResizeSetup, ASizeFollowsTheAspectOfANewSourceOnlyIfItHadTheOldOnes) {
@@ -66,14 +66,14 @@ TEST(ResizeSetup, ALayerThatComputesItsOpenSizesKeepsTheirRatio) {
 }
 
 TEST(ResizeViewport, ZoomsAroundThePointerAndReturnsToTheMiddle) {
-  const drawing::Rect pane{0, 0, 400, 400};
+  const render::Rect pane{0, 0, 400, 400};
   Viewport viewport;
   viewport.zoom_to(8, {0.25, 0.75});
-  const drawing::Rect image = viewport.place(50, 50, pane, 0);
+  const render::Rect image = viewport.place(50, 50, pane, 0);
   EXPECT_EQ(image.x + 0.25 * image.width, 100);
   EXPECT_EQ(image.y + 0.75 * image.height, 300);
   viewport.zoom_to(1, {0.9, 0.1});
-  EXPECT_EQ(viewport.place(50, 25, pane, 0), (drawing::Rect{0, 100, 400, 200}));
+  EXPECT_EQ(viewport.place(50, 25, pane, 0), (render::Rect{0, 100, 400, 200}));
 }
 
 }  // namespace

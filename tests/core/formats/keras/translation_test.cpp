@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/analysis/cost.h"
-#include "core/analysis/diff/diff.h"
+#include "core/diff/diff.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/reshape.h"
 #include "core/ops/resize.h"

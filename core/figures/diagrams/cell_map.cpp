@@ -1,0 +1,339 @@
+#include "core/figures/diagrams/cell_map.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <set>
+
+namespace shapescope::figures {
+namespace {
+
+constexpr double kMostCells = 2500;      // in one grid
+constexpr double kMostCopiedCells = 48;  // where every cell shows a number
+constexpr int64_t kLongestWindow = 16;   // a longer reach or stride is scaled down
+constexpr int64_t kWindowCells = 8;      // about this many input cells an axis
+constexpr size_t kMostInputs = 6;
+
+double volume(const Sizes& sizes) { return std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies()); }
+
+bool drawable(const CellGrid& grid) {
+  double cells = 1;
+  for (size_t axis = 0; axis < grid.sizes.size(); ++axis)
+    cells *= grid.sizes[axis] > 0 ? grid.extent(axis) : kMostCells + 1;
+  return cells <= kMostCells;
+}
+
+std::string miniature_note(const Sizes& drawn, const Sizes& real) {
+  return drawn == real ? "" : fmt::format("Drawn at {} in place of {}.", fmt::join(drawn, "×"), fmt::join(real, "×"));
+}
+
+// Fills in the sources. `read` gets an output index, and names each input cell through its second argument.
+using Take = std::function<void(int input, const Sizes& index)>;
+std::optional<CellMap> mapped(CellMap map, const std::function<void(const Sizes&, const Take&)>& read) {
+  if (map.inputs.size() > kMostInputs || !drawable(map.output)) return std::nullopt;
+  if (!std::all_of(map.inputs.begin(), map.inputs.end(), drawable)) return std::nullopt;
+  map.sources.resize(map.output.cell_count());
+  for (int cell = 0; cell < map.output.cell_count(); ++cell) {
+    read(map.output.index_of(cell), [&](int input, const Sizes& index) {
+      map.sources[cell].push_back({input, map.inputs[input].cell_at(index)});
+    });
+  }
+  return map;
+}
+
+// Shrinks sizes to 4, 3 and 2 from the last axis on, until few enough cells are left. An axis of 1 stays 1, and
+// no other becomes 1.
+Sizes shrunk(Sizes sizes, double most_cells) {
+  if (volume(sizes) <= most_cells && std::all_of(sizes.begin(), sizes.end(), [](int64_t n) { return n <= 12; })) {
+    return sizes;
+  }
+  int64_t most = 4;
+  for (auto size = sizes.rbegin(); size != sizes.rend(); ++size) {
+    if (*size == 1) continue;
+    *size = std::min(*size, most);
+    most = std::max<int64_t>(2, most - 1);
+  }
+  return sizes;
+}
+
+int64_t reach_of(const WindowAxis& axis) { return axis.dilation * (axis.kernel - 1) + 1; }
+
+// As `axis`, with a window small enough to draw and three positions of it.
+WindowAxis with_small_window(const WindowAxis& axis) {
+  WindowAxis small{.output = std::min<int64_t>(axis.output, 3), .kernel = std::min<int64_t>(axis.kernel, 5)};
+  small.dilation = std::min<int64_t>(axis.dilation, 3);
+  const double ratio = static_cast<double>(reach_of(small)) / reach_of(axis);
+  const auto scaled = [&](int64_t amount) { return std::clamp<int64_t>(std::llround(amount * ratio), amount > 0, 8); };
+  small.stride = scaled(axis.stride);
+  small.pad_before = std::min(scaled(axis.pad_before), reach_of(small) / 2);
+  small.pad_after = std::min(scaled(axis.pad_after), reach_of(small) / 2);
+  small.input =
+      std::max<int64_t>(1, (small.output - 1) * small.stride + reach_of(small) - small.pad_before - small.pad_after);
+  return small;
+}
+
+// Takes out whole strides, which keeps the padding and what is left over at the end.
+std::vector<WindowAxis> miniature_windows(std::span<const WindowAxis> real, std::string& note) {
+  std::vector<WindowAxis> axes(real.begin(), real.end());
+  Sizes drawn;
+  Sizes actual;
+  bool scaled = false;
+  for (WindowAxis& axis : axes) {
+    actual.push_back(axis.input);
+    if (std::max({reach_of(axis), axis.stride, axis.pad_before, axis.pad_after}) > kLongestWindow) {
+      axis = with_small_window(axis);
+      scaled = true;
+    }
+    const int64_t cells = std::max(axes.size() == 1 ? 2 * kWindowCells : kWindowCells, reach_of(axis) + 1);
+    const int64_t strides = std::min(axis.output - 2, (axis.input - cells + axis.stride / 2) / axis.stride);
+    axis.input -= std::max<int64_t>(strides, 0) * axis.stride;
+    axis.output -= std::max<int64_t>(strides, 0);
+    drawn.push_back(axis.input);
+  }
+  note = miniature_note(drawn, actual) + (scaled ? " The window is scaled down too." : "");
+  return axes;
+}
+
+// The side that the window slides over, with room for a last window that hangs over its end.
+CellGrid slid_over(const std::vector<WindowAxis>& axes) {
+  CellGrid grid;
+  for (const WindowAxis& axis : axes) {
+    const int64_t end = (axis.output - 1) * axis.stride + reach_of(axis) - axis.pad_before;
+    grid.sizes.push_back(axis.input);
+    grid.before.push_back(std::max<int64_t>(axis.pad_before, 0));
+    grid.after.push_back(std::max<int64_t>({axis.pad_after, end - axis.input, 0}));
+  }
+  return grid;
+}
+
+int64_t padded_source(int64_t at, int64_t size, PadFill fill) {
+  const auto cycle = [at](int64_t period) { return (at % period + period) % period; };
+  switch (fill) {
+    case PadFill::kConstant:
+      return at;
+    case PadFill::kEdge:
+      return std::clamp<int64_t>(at, 0, size - 1);
+    case PadFill::kReflect:
+      return size == 1 ? 0 : std::min(cycle(2 * size - 2), 2 * size - 2 - cycle(2 * size - 2));
+    case PadFill::kSymmetric:
+      return std::min(cycle(2 * size), 2 * size - 1 - cycle(2 * size));
+    case PadFill::kWrap:
+      return cycle(size);
+  }
+  return at;
+}
+
+// Both shapes as products of the same small factors, so that the same axes merge and split. Where the real
+// boundaries do not nest, as from 6×4 to 4×6, the factors alternate between 2 and 3 and each side groups its own.
+std::pair<Sizes, Sizes> miniature_reshape(const Sizes& input, const Sizes& output) {
+  if (volume(input) <= kMostCopiedCells) return {input, output};
+  std::set<int64_t> boundaries;
+  for (const Sizes* sizes : {&input, &output}) {
+    int64_t stride = 1;
+    for (auto size = sizes->rbegin(); size != sizes->rend(); ++size) boundaries.insert(stride *= *size);
+  }
+  boundaries.insert(1);
+  const auto rebuilt = [&](Sizes sizes) {
+    auto boundary = boundaries.begin();
+    int64_t stride = 1;
+    for (auto size = sizes.rbegin(); size != sizes.rend(); ++size) {
+      stride *= *size;
+      for (*size = 1; *boundary < stride; ++boundary) {
+        const bool roomy = boundary == boundaries.begin() || boundaries.size() <= 3;
+        *size *= roomy && *std::next(boundary) / *boundary > 2 ? 3 : 2;
+      }
+    }
+    return sizes;
+  };
+  return {rebuilt(input), rebuilt(output)};
+}
+
+}  // namespace
+
+int CellGrid::cell_count() const {
+  int64_t count = 1;
+  for (size_t axis = 0; axis < sizes.size(); ++axis) count *= extent(axis);
+  return static_cast<int>(count);
+}
+
+Sizes CellGrid::index_of(int cell) const {
+  Sizes index(sizes.size());
+  for (size_t axis = sizes.size(); axis-- > 0; cell /= extent(axis)) index[axis] = cell % extent(axis) - before[axis];
+  return index;
+}
+
+int CellGrid::cell_at(const Sizes& index) const {
+  int64_t cell = 0;
+  for (size_t axis = 0; axis < sizes.size(); ++axis) cell = cell * extent(axis) + index[axis] + before[axis];
+  return static_cast<int>(cell);
+}
+
+bool CellGrid::is_padding(int cell) const {
+  const Sizes index = index_of(cell);
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    if (index[axis] < 0 || index[axis] >= sizes[axis]) return true;
+  }
+  return false;
+}
+
+std::optional<CellMap> window_map(std::span<const WindowAxis> real) {
+  CellMap map;
+  const std::vector<WindowAxis> axes = miniature_windows(real, map.note);
+  Sizes positions;
+  Sizes taps;
+  for (const WindowAxis& axis : axes) {
+    positions.push_back(axis.output);
+    taps.push_back(axis.kernel);
+  }
+  map.inputs = {slid_over(axes)};
+  map.output = CellGrid::unpadded(positions);
+  const CellGrid kernel = CellGrid::unpadded(taps);
+  return mapped(std::move(map), [&](const Sizes& at, const Take& take) {
+    for (int tap = 0; tap < kernel.cell_count(); ++tap) {
+      Sizes index = kernel.index_of(tap);
+      for (size_t i = 0; i < axes.size(); ++i)
+        index[i] = at[i] * axes[i].stride + index[i] * axes[i].dilation - axes[i].pad_before;
+      take(0, index);
+    }
+  });
+}
+
+// The same links as the window that leads from the output back to the input, followed the other way. Its padding is
+// the rim that the transposed operation computes and then cuts off.
+std::optional<CellMap> transposed_window_map(std::span<const WindowAxis> axes) {
+  std::vector<WindowAxis> reversed(axes.begin(), axes.end());
+  Sizes real;
+  for (WindowAxis& axis : reversed) {
+    real.push_back(axis.input);
+    std::swap(axis.input, axis.output);
+  }
+  const std::optional<CellMap> back = window_map(reversed);
+  if (!back) return std::nullopt;
+  CellMap map{.inputs = {back->output}, .output = back->inputs[0], .note = miniature_note(back->output.sizes, real)};
+  map.sources.resize(map.output.cell_count());
+  for (int cell = 0; cell < back->output.cell_count(); ++cell) {
+    for (const InputCell made : back->sources[cell]) map.sources[made.cell].push_back({0, cell});
+  }
+  return map;
+}
+
+std::optional<CellMap> pad_map(const Sizes& input, const Sizes& real_before, const Sizes& real_after, PadFill fill) {
+  Sizes sizes = shrunk(input, kMostCopiedCells);
+  Sizes before = real_before;
+  Sizes after = real_after;
+  Sizes padded(sizes.size());
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    before[axis] = std::clamp<int64_t>(before[axis], -3, 3);
+    after[axis] = std::clamp<int64_t>(after[axis], -3, 3);
+    const int64_t cropped = -std::min<int64_t>(before[axis], 0) - std::min<int64_t>(after[axis], 0);
+    sizes[axis] = std::min(input[axis], std::max({sizes[axis], cropped + 2, before[axis] + 1, after[axis] + 1}));
+    padded[axis] = before[axis] + sizes[axis] + after[axis];
+  }
+  const CellGrid grid = CellGrid::unpadded(sizes);
+  const bool exact = before == real_before && after == real_after;
+  return mapped({.inputs = {grid},
+                 .output = CellGrid::unpadded(padded),
+                 .copies = true,
+                 .note = miniature_note(sizes, input) + (exact ? "" : " At most 3 cells of each margin are drawn.")},
+                [&](Sizes index, const Take& take) {
+                  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+                    index[axis] = padded_source(index[axis] - before[axis], sizes[axis], fill);
+                    if (index[axis] < 0 || index[axis] >= sizes[axis]) return;
+                  }
+                  take(0, index);
+                });
+}
+
+std::optional<CellMap> reshape_map(const Sizes& input, const Sizes& output) {
+  if (volume(input) != volume(output) || volume(input) > 0x1p62) return std::nullopt;
+  const auto [from, to] = miniature_reshape(input, output);
+  const CellGrid source = CellGrid::unpadded(from);
+  const CellGrid target = CellGrid::unpadded(to);
+  return mapped({.inputs = {source}, .output = target, .copies = true, .note = miniature_note(from, input)},
+                [&](const Sizes& at, const Take& take) { take(0, source.index_of(target.cell_at(at))); });
+}
+
+std::optional<CellMap> transpose_map(const Sizes& input, const Sizes& order) {
+  const Sizes sizes = shrunk(input, kMostCopiedCells);
+  Sizes moved;
+  for (const int64_t axis : order) moved.push_back(sizes[axis]);
+  return mapped({.inputs = {CellGrid::unpadded(sizes)},
+                 .output = CellGrid::unpadded(moved),
+                 .copies = true,
+                 .note = miniature_note(sizes, input)},
+                [&](const Sizes& at, const Take& take) {
+                  Sizes index(at.size());
+                  for (size_t axis = 0; axis < at.size(); ++axis) index[order[axis]] = at[axis];
+                  take(0, index);
+                });
+}
+
+std::optional<CellMap> concat_map(std::vector<Sizes> inputs, size_t axis) {
+  Sizes real = inputs.front();
+  int64_t longest = 0;
+  real[axis] = 0;
+  for (const Sizes& sizes : inputs) {
+    real[axis] += sizes[axis];
+    longest = std::max(longest, sizes[axis]);
+  }
+  const bool small = shrunk(real, kMostCopiedCells) == real;
+  Sizes joined = shrunk(real, kMostCopiedCells);
+  CellMap map{.copies = true};
+  int64_t total = 0;
+  for (const Sizes& sizes : inputs) {
+    joined[axis] =
+        small ? sizes[axis] : std::min<int64_t>(sizes[axis], sizes[axis] == longest && inputs.size() < 4 ? 2 : 1);
+    total += joined[axis];
+    map.inputs.push_back(CellGrid::unpadded(joined));
+  }
+  joined[axis] = total;
+  map.output = CellGrid::unpadded(joined);
+  map.note = miniature_note(joined, real);
+  const std::vector<CellGrid> parts = map.inputs;
+  return mapped(std::move(map), [&](Sizes index, const Take& take) {
+    int input = 0;
+    for (; index[axis] >= parts[input].sizes[axis]; ++input) index[axis] -= parts[input].sizes[axis];
+    take(input, index);
+  });
+}
+
+std::optional<CellMap> broadcast_map(std::vector<Sizes> inputs, const Sizes& output) {
+  const Sizes drawn = shrunk(output, kMostCopiedCells);
+  CellMap map{.output = CellGrid::unpadded(drawn), .copies = inputs.size() == 1, .note = miniature_note(drawn, output)};
+  for (Sizes& sizes : inputs) {
+    std::transform(sizes.rbegin(), sizes.rend(), drawn.rbegin(), sizes.rbegin(),
+                   [](int64_t a, int64_t b) { return std::min(a, b); });
+    map.inputs.push_back(CellGrid::unpadded(sizes));
+  }
+  return mapped(std::move(map), [&](const Sizes& at, const Take& take) {
+    for (size_t input = 0; input < inputs.size(); ++input) {
+      Sizes index(at.end() - inputs[input].size(), at.end());
+      for (size_t axis = 0; axis < index.size(); ++axis) index[axis] %= inputs[input][axis];
+      take(static_cast<int>(input), index);
+    }
+  });
+}
+
+std::optional<CellMap> matrix_product_map(int64_t rows, int64_t inner, int64_t columns, bool left_transposed,
+                                          bool right_transposed) {
+  const int64_t m = std::min<int64_t>(rows, 3);
+  const int64_t k = std::min<int64_t>(inner, 5);
+  const int64_t n = std::min<int64_t>(columns, 4);
+  const auto pair = [](int64_t a, int64_t b, bool swapped) { return swapped ? Sizes{b, a} : Sizes{a, b}; };
+  CellMap map{
+      .inputs = {CellGrid::unpadded(pair(m, k, left_transposed)), CellGrid::unpadded(pair(k, n, right_transposed))},
+      .output = CellGrid::unpadded({m, n})};
+  if (m != rows || k != inner || n != columns) {
+    map.note =
+        fmt::format("Drawn at {0}×{1} times {1}×{2} in place of {3}×{4} times {4}×{5}.", m, k, n, rows, inner, columns);
+  }
+  return mapped(std::move(map), [&](const Sizes& at, const Take& take) {
+    for (int64_t i = 0; i < k; ++i) take(0, pair(at[0], i, left_transposed));
+    for (int64_t i = 0; i < k; ++i) take(1, pair(i, at[1], right_transposed));
+  });
+}
+
+}  // namespace shapescope::figures

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+#include "core/figures/drawing.h"
+
+// A layered, top-down layout of sized boxes that knows nothing of models. It never recurses over the graph, and after
+// cut_far_links() its time and memory are in proportion to the graph's size.
+namespace shapescope::figures {
+
+inline constexpr int kNoFrame = -1;
+inline constexpr double kArrowLength = 7;
+
+// A node that others name as their `frame` is drawn around them. Its own size is then that of its title.
+struct LayoutNode {
+  double width = 0;
+  double height = 0;
+  int frame = kNoFrame;  // comes before this node
+  bool minor = false;    // the trunk goes through it only where there is no other way
+};
+
+// One value on its way to all that read it: a single line that forks. Neither end is a frame.
+struct LayoutLink {
+  int from = 0;
+  std::vector<int> to;
+  double label_width = 0;  // 0 for no label
+  double label_height = 0;
+};
+
+struct LayoutGraph {
+  std::vector<LayoutNode> nodes;
+  std::vector<LayoutLink> links;
+};
+
+// A part of a link's line. It runs downwards through its points, and is upright at each of them.
+struct Strand {
+  int link = 0;
+  std::vector<Point> points;
+  bool arrives = false;  // at a node, rather than at a fork or a frame's border
+};
+
+// Every link has one below its source, and one more above each reader that is far from it.
+struct LinkLabel {
+  int link = 0;
+  Rect rect;
+};
+
+struct GraphLayout {
+  Rect bounds;
+  std::vector<Rect> nodes;
+  std::vector<Strand> strands;
+  std::vector<LinkLabel> labels;
+};
+
+struct CutLink {
+  int link = 0;
+  int to = 0;
+};
+
+// Takes out of the graph what is better shown as a pair of labelled stubs than as a line: the far readers of a hub,
+// readers very far from their source, and readers that come before their source.
+std::vector<CutLink> cut_far_links(LayoutGraph& graph);
+
+// The graph must be free of cycles, also when any frame is taken as one node. Throws Cancelled.
+GraphLayout lay_out(const LayoutGraph& graph, const std::stop_token& stop = {});
+
+// The curve of a strand that arrives stops short, to leave room for an arrowhead.
+Curve curve_of(const Strand& strand, const Stroke& stroke);
+
+}  // namespace shapescope::figures

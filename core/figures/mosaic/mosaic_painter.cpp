@@ -1,0 +1,78 @@
+#include "core/figures/mosaic/mosaic_painter.h"
+
+#include <array>
+#include <cmath>
+
+namespace shapescope::figures {
+namespace {
+
+// Beyond this many cells, neighbouring pixels share one.
+constexpr double kMostCellsLookedUp = 250'000;
+constexpr double kSmallestOutlinedCell = 5;
+
+using CellHit = std::optional<Mosaic::Ruler::Hit>;
+
+// The cell under each pixel of one side of the view; none for the line between two cells.
+std::vector<CellHit> cells_under_pixels(const Mosaic::Ruler& ruler, double start, int pixels, double zoom, int step,
+                                        int line) {
+  const auto under = [&](int pixel) { return ruler.hit_at(start + (pixel - pixel % step + 0.5) / zoom); };
+  std::vector<CellHit> hits;
+  for (int pixel = 0; pixel < pixels; ++pixel) {
+    const CellHit hit = under(pixel);
+    hits.push_back(zoom >= kSmallestOutlinedCell * line && hit != under(pixel + line) ? std::nullopt : hit);
+  }
+  return hits;
+}
+
+}  // namespace
+
+Color coordinate_color(int64_t coordinate, int64_t size, bool dark) {
+  constexpr std::array kStops = {rgb(0x4f86f0), rgb(0x2bb5c9), rgb(0x3fbf7f), rgb(0xb5c934),
+                                 rgb(0xf2a93b), rgb(0xe87fb4), rgb(0x9b6fe8)};
+  // A few coordinates take stops that lie far apart.
+  const double place =
+      static_cast<double>(coordinate) * (kStops.size() - 1) / static_cast<double>(std::max<int64_t>(size - 1, 3));
+  const size_t stop = std::min(static_cast<size_t>(place), kStops.size() - 2);
+  const Color hue = mixed(kStops[stop], kStops[stop + 1], place - static_cast<double>(stop));
+  const double shade = coordinate % 2 == 0 ? 0 : 0.14;
+  return mixed(hue, rgb(0xffffff), (dark ? 0.16 : 0.32) - shade);
+}
+
+Color hatch_color(int x, int y, const MosaicStyle& style) {
+  const bool on_stripe = (x + y) % (5 * style.pixel) < style.pixel;
+  if (style.dark) return on_stripe ? rgb(0x555c6b) : rgb(0x23262e);
+  return on_stripe ? rgb(0xb3bac6) : rgb(0xf0f2f5);
+}
+
+std::vector<Color> paint_mosaic(const Placement& placement, const Mosaic& mosaic, const MosaicView& view,
+                                const MosaicStyle& style) {
+  const int thinning =
+      static_cast<int>(std::ceil(std::sqrt(view.width * static_cast<double>(view.height) / kMostCellsLookedUp)));
+  const int step = view.zoom < thinning ? thinning : 1;
+  const std::vector<CellHit> columns =
+      cells_under_pixels(mosaic.across(), view.corner.x, view.width, view.zoom, step, style.pixel);
+  const std::vector<CellHit> rows =
+      cells_under_pixels(mosaic.down(), view.corner.y, view.height, view.zoom, step, style.pixel);
+  const int64_t color_count = placement.logical_shape()[style.color_axis];
+  // Transparent stands for padding.
+  const auto color_of = [&](const CellHit& column, const CellHit& row) {
+    const std::optional<int64_t> offset = column && row ? mosaic.offset_at(*column, *row) : std::nullopt;
+    if (!offset) return style.background;
+    const std::optional<int64_t> coordinate = placement.coordinate_at(*offset, style.color_axis);
+    return coordinate ? coordinate_color(*coordinate, color_count, style.dark) : Color{};
+  };
+
+  std::vector<Color> pixels(static_cast<size_t>(view.width) * view.height);
+  std::vector<Color> line(view.width);
+  Color* out = pixels.data();
+  for (int y = 0; y < view.height; ++y) {
+    if (y == 0 || rows[y] != rows[y - 1]) {
+      for (int x = 0; x < view.width; ++x)
+        line[x] = x > 0 && columns[x] == columns[x - 1] ? line[x - 1] : color_of(columns[x], rows[y]);
+    }
+    for (int x = 0; x < view.width; ++x) *out++ = line[x].visible() ? line[x] : hatch_color(x, y, style);
+  }
+  return pixels;
+}
+
+}  // namespace shapescope::figures

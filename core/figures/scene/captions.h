@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/figures/palette.h"
+#include "core/figures/scene/flow.h"
+#include "core/graph/inference.h"
+#include "core/ops/window.h"
+
+namespace shapescope::figures {
+
+Hue hue_of(const Step& step);
+Hue hue_of(const Layer& layer);
+
+// The colour of a node; a block takes that of its weightiest kind of layer.
+Hue hue_of(const Model& model, const Outline& outline, const FlowNode& node);
+
+// The words on a node, all printable.
+struct Caption {
+  std::string title;    // "Conv", a block's or an input's name
+  std::string name;     // the layer's, where it says more than the title; a block's place among its repeats
+  std::string detail;   // "3×3, stride 2", "12 layers"
+  std::string weights;  // "W 64×3×7×7  B 64"
+};
+
+Caption caption_of(const Inference& inference, const Outline& outline, const FlowNode& node);
+
+// The sliding window of a convolution or a pooling, with edits applied.
+std::optional<Window> window_of(const Inference& inference, LayerId layer);
+
+size_t main_step_index(const Layer& layer);
+
+}  // namespace shapescope::figures

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/figures/layout/layout.h"
+#include "core/figures/outline.h"
+
+// What is left of a model under a folding: the nodes that are shown, and the tensors that pass between them.
+namespace shapescope::figures {
+
+inline constexpr int kNoNode = -1;
+
+// What can be selected: an entry of the outline, or else a value.
+struct Subject {
+  EntryId entry = kNoEntry;
+  ValueId value = kNoValue;
+
+  bool empty() const { return entry == kNoEntry && value == kNoValue; }
+  bool operator==(const Subject&) const = default;
+};
+
+struct FlowNode {
+  enum class Kind : uint8_t {
+    kInput,   // of the model or of an open subgraph
+    kOutput,  // of the model
+    kLayer,
+    kStep,    // a labelled step of a layer, such as a preprocessor
+    kFolded,  // a block, as one node
+    kFrame,   // an open block, around its nodes
+  };
+
+  Kind kind = Kind::kLayer;
+  Subject subject;
+  int frame = kNoFrame;
+  int step = 0;
+};
+
+struct FlowLink {
+  ValueId value = kNoValue;
+  int from = 0;
+  std::vector<int> to;
+};
+
+struct Flow {
+  std::vector<FlowNode> nodes;     // in execution order, a frame before its nodes
+  std::vector<FlowLink> links;     // in the order of their sources
+  std::vector<int> node_of_entry;  // the entry's node, or the folded block's that hides it; kNoNode if tucked away
+  std::vector<int> source_of_value;
+
+  int node_of(Subject subject) const;
+  std::span<const FlowLink> links_from(int node) const;
+};
+
+Flow flow_of(const Model& model, const Outline& outline, const Folding& folding);
+
+}  // namespace shapescope::figures

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/figures/scene/captions.h"
+#include "core/figures/scene/scene.h"
+
+namespace shapescope::figures {
+
+// Layers as nodes from top to bottom, with a shape on every line.
+class GraphScene final : public Scene {
+ public:
+  // Stands in for lines that would be too long or too many.
+  struct Stub {
+    std::vector<int> links;  // that arrive at `node`; or the one that leaves
+    int node = 0;            // the reader; of a stub that leaves, the first of them
+    int reader_count = 0;    // of a stub that leaves; else 0
+    Rect place;
+  };
+
+  static constexpr double kHeaderHeight = 24;
+  static constexpr double kLineHeight = 14;
+  static constexpr double kInset = 9;
+  static constexpr double kChevronWidth = 14;
+  static constexpr double kStubLineHeight = 17;
+  static constexpr size_t kStubLines = 3;
+
+  GraphScene(const Inference& inference, SceneRequest wanted, const std::stop_token& stop);
+
+  void paint(Painting& painting) const override;
+  bool suits(const Inference& inference) const override;
+
+  // "↑ mask", "and 2 more" or "to 12 readers below".
+  std::string stub_text(const Stub& stub, size_t line) const;
+
+  std::vector<double> title_widths;  // by node; a frame keeps this much of its top clear of lines
+  std::vector<Stub> stubs;
+  // Links are those of the flow, then one from each stub that arrives, which carries its first link's value.
+  std::vector<Strand> strands;
+  std::vector<LinkLabel> labels;
+  std::vector<int> stub_links;
+  BandIndex stub_index;
+  BandIndex strand_index;
+  BandIndex label_index;
+
+ private:
+  void add_stubs(const Inference& inference, LayoutGraph& graph);
+};
+
+}  // namespace shapescope::figures

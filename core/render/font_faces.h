@@ -1,0 +1,28 @@
+#pragma once
+
+#include <ft2build.h>
+#include FT_FREETYPE_H
+
+#include <array>
+
+#include "core/render/font.h"
+
+namespace shapescope::render {
+
+// FreeType with both weights opened. One thread may use it at a time.
+class FontFaces {
+ public:
+  FontFaces();
+  FontFaces(const FontFaces&) = delete;
+  FontFaces& operator=(const FontFaces&) = delete;
+  ~FontFaces();
+
+  FT_Library library() const { return library_; }
+  FT_Face face(Weight weight) const { return faces_[static_cast<size_t>(weight)]; }
+
+ private:
+  FT_Library library_ = nullptr;
+  std::array<FT_Face, 2> faces_{};
+};
+
+}  // namespace shapescope::render
