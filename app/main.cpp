@@ -5,7 +5,7 @@
 #include "core/support/memory.h"
 
 #ifdef SHAPESCOPE_HAS_WINDOW
-#include "app/gui/window_command.h"
+#include "app/window_command.h"
 #endif
 
 int main(int argc, char** argv) {
@@ -14,9 +14,9 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   shapescope::keep_freed_memory();
 #ifdef SHAPESCOPE_HAS_WINDOW
-  const shapescope::cli::Command window = shapescope::gui::window_command();
+  const shapescope::flags::Command window = shapescope::gui::window_command();
 #else
-  const shapescope::cli::Command window = shapescope::cli::missing_window();
+  const shapescope::flags::Command window = shapescope::cli::missing_window();
 #endif
   const std::vector<std::string> words(argv + 1, argv + argc);
   return shapescope::cli::run_program(words, window, {std::cout, std::cerr});

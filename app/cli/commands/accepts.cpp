@@ -1,15 +1,16 @@
 #include <ostream>
 
-#include "app/cli/findings.h"
-#include "app/cli/json.h"
-#include "app/cli/model_arguments.h"
+#include "app/cli/command.h"
+#include "app/flags/model_arguments.h"
 #include "core/graph/example_sizes.h"
+#include "core/report/findings.h"
+#include "core/report/json.h"
 #include "core/support/text.h"
 
 namespace shapescope::cli {
 namespace {
 
-Json accepted_json(const AcceptedSymbol& symbol) {
+report::Json accepted_json(const AcceptedSymbol& symbol) {
   constexpr size_t kMostListed = 4096;
   auto [pattern, also, complete] = symbol.values.empty() ? ValueSet::Description{{{1, 0}}} : symbol.values.describe();
   // A finite set without a pattern is its own list of residues.
@@ -20,38 +21,39 @@ Json accepted_json(const AcceptedSymbol& symbol) {
     also.clear();
     complete = true;
   }
-  Json entry{{"min", pattern.range.least},
-             {"max", pattern.range.bounded() ? Json(pattern.range.greatest) : Json()},
-             {"period", pattern.period},
-             {"residues", pattern.residues},
-             {"exact", symbol.exact && complete && also.empty()},
-             {"words", symbol.words}};
+  report::Json entry{{"min", pattern.range.least},
+                     {"max", pattern.range.bounded() ? report::Json(pattern.range.greatest) : report::Json()},
+                     {"period", pattern.period},
+                     {"residues", pattern.residues},
+                     {"exact", symbol.exact && complete && also.empty()},
+                     {"words", symbol.words}};
   if (!also.empty()) entry["also"] = also;
   return entry;
 }
 
 void print_accepted_json(std::ostream& out, const Inference& inference, const AcceptedSizes& accepted,
-                         const Findings& findings) {
-  Json report{{"symbols", Json::object()},
-              {"relations", accepted.relations},
-              {"any", accepted.any},
-              {"caveats", Json::array()},
-              {"diagnostics", Json::array()}};
+                         const report::Findings& findings) {
+  report::Json report{{"symbols", report::Json::object()},
+                      {"relations", accepted.relations},
+                      {"any", accepted.any},
+                      {"caveats", report::Json::array()},
+                      {"diagnostics", report::Json::array()}};
   for (const auto& [layer, text] : accepted.caveats)
     report["caveats"].push_back(
-        {{"layer", layer == kNoLayer ? Json() : Json(inference.model->layers[layer].name)}, {"message", text}});
+        {{"layer", layer == kNoLayer ? report::Json() : report::Json(inference.model->layers[layer].name)},
+         {"message", text}});
   const bool has_example = accepted.any && inference.example.satisfy_constraints;
   for (const AcceptedSymbol& symbol : accepted.symbols) {
-    Json entry = accepted_json(symbol);
-    entry["example"] = has_example ? Json(inference.example.of_symbol.at(symbol.name)) : Json();
+    report::Json entry = accepted_json(symbol);
+    entry["example"] = has_example ? report::Json(inference.example.of_symbol.at(symbol.name)) : report::Json();
     report["symbols"][symbol.name] = std::move(entry);
   }
-  for (const Findings::Entry& entry : findings.entries) {
+  for (const report::Findings::Entry& entry : findings.entries) {
     report["diagnostics"].push_back({{"severity", entry.severity},
-                                     {"layer", entry.layer.empty() ? Json() : Json(entry.layer)},
+                                     {"layer", entry.layer.empty() ? report::Json() : report::Json(entry.layer)},
                                      {"message", entry.message}});
   }
-  out << json_text(report, 2) << '\n';
+  out << report::json_text(report, 2) << '\n';
 }
 
 void print_accepted(std::ostream& out, const Inference& inference, const AcceptedSizes& accepted) {
@@ -92,7 +94,7 @@ void print_accepted(std::ostream& out, const Inference& inference, const Accepte
 int run_accepts(const Arguments& arguments, const Console& console) {
   const Inference inference = infer_from(arguments, arguments.operands[0]);
   const AcceptedSizes accepted = accepted_sizes(inference);
-  const Findings findings(inference);
+  const report::Findings findings(inference);
   if (arguments.has("json")) {
     print_accepted_json(console.out, inference, accepted, findings);
   } else {

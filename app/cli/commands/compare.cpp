@@ -4,14 +4,14 @@
 #include <utility>
 
 #include "app/cli/command.h"
-#include "app/cli/compare_options.h"
-#include "app/cli/image_options.h"
-#include "app/cli/json.h"
-#include "app/cli/resize_options.h"
+#include "app/flags/compare_options.h"
+#include "app/flags/image_options.h"
+#include "app/flags/resize_options.h"
 #include "core/figures/letter_name.h"
 #include "core/figures/sheet/sheet.h"
 #include "core/image/image_file.h"
 #include "core/image/patterns.h"
+#include "core/report/json.h"
 #include "core/resize/compare/captions.h"
 #include "core/support/error.h"
 #include "core/support/file.h"
@@ -61,34 +61,35 @@ render::Rect read_crop(const Arguments& arguments, const Image& source) {
           numbers[3] / source.height()};
 }
 
-Json fields_as_json(const std::vector<resize::Difference>& fields) {
-  auto values = Json::object();
+report::Json fields_as_json(const std::vector<resize::Difference>& fields) {
+  auto values = report::Json::object();
   for (const resize::Difference& field : fields) values[field.name] = {field.a, field.b};
   return values;
 }
 
 void print_comparisons_as_json(LabResults results, const compare::Comparisons& comparisons, std::ostream& out) {
-  Json listed = Json::array();
+  report::Json listed = report::Json::array();
   for (size_t i = 0; i < results.size(); ++i) {
     const compare::Result& result = results[i];
     const compare::Comparison& comparison = comparisons.each[i];
-    Json& entry =
-        listed.emplace_back(Json{{"policy", printable(compare::label_of(result.candidate))},
-                                 {"group", result.group ? Json(figures::letter_name(*result.group)) : Json()}});
+    report::Json& entry = listed.emplace_back(
+        report::Json{{"policy", printable(compare::label_of(result.candidate))},
+                     {"group", result.group ? report::Json(figures::letter_name(*result.group)) : report::Json()}});
     if (result.image) entry["size"] = {result.image->width(), result.image->height()};
     if (comparison.obstacle.empty()) {
-      entry.update({{"max_error", comparison.error.greatest},
-                    {"differing", comparison.error.differing_share()},
-                    {"psnr", comparison.error.psnr ? Json(*comparison.error.psnr) : Json()},
-                    {"ssim", comparison.ssim ? Json(*comparison.ssim) : Json()},
-                    {"shift", comparison.shift ? Json{comparison.shift->x, comparison.shift->y} : Json()}});
+      entry.update(
+          {{"max_error", comparison.error.greatest},
+           {"differing", comparison.error.differing_share()},
+           {"psnr", comparison.error.psnr ? report::Json(*comparison.error.psnr) : report::Json()},
+           {"ssim", comparison.ssim ? report::Json(*comparison.ssim) : report::Json()},
+           {"shift", comparison.shift ? report::Json{comparison.shift->x, comparison.shift->y} : report::Json()}});
     } else {
       entry["obstacle"] = result.image ? comparison.obstacle : result.error;
     }
     entry["fields"] = fields_as_json(comparison.causes.possible);
     entry["ruled_out"] = fields_as_json(comparison.causes.ruled_out);
   }
-  out << Json{{"reference", comparisons.reference + 1}, {"results", listed}}.dump(2) << '\n';
+  out << report::Json{{"reference", comparisons.reference + 1}, {"results", listed}}.dump(2) << '\n';
 }
 
 void print_comparisons(LabResults results, const compare::Comparisons& comparisons, std::ostream& out) {

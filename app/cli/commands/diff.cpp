@@ -1,13 +1,14 @@
 #include "core/diff/diff.h"
+#include "app/cli/command.h"
 
 #include <array>
 #include <ostream>
 
-#include "app/cli/entry_points.h"
-#include "app/cli/json.h"
-#include "app/cli/model_arguments.h"
-#include "app/cli/text_table.h"
+#include "app/flags/entry_points.h"
+#include "app/flags/model_arguments.h"
 #include "core/formats/read_model.h"
+#include "core/report/json.h"
+#include "core/report/text_table.h"
 #include "core/support/text.h"
 
 namespace shapescope::cli {
@@ -29,26 +30,26 @@ ModelPair read_pair(const Arguments& arguments, const EntryPointPair& entry_poin
   return models;
 }
 
-Json layer_name_json(const Model& model, LayerId layer) {
-  return layer == kNoLayer ? Json() : Json(model.layers[layer].name);
+report::Json layer_name_json(const Model& model, LayerId layer) {
+  return layer == kNoLayer ? report::Json() : report::Json(model.layers[layer].name);
 }
 
-Json diff_row_json(const diff::Row& row, const ModelPair& models) {
-  Json entry{{"a", layer_name_json(*models[0], row.a)},
-             {"b", layer_name_json(*models[1], row.b)},
-             {"verdict", diff::name_of(row.verdict)}};
+report::Json diff_row_json(const diff::Row& row, const ModelPair& models) {
+  report::Json entry{{"a", layer_name_json(*models[0], row.a)},
+                     {"b", layer_name_json(*models[1], row.b)},
+                     {"verdict", diff::name_of(row.verdict)}};
   for (const diff::Difference& each : row.differences)
     entry["differences"].push_back({{"attribute", each.attribute}, {"a", each.a}, {"b", each.b}});
   if (!row.note.empty()) entry["note"] = row.note;
   return entry;
 }
 
-Json port_pair_json(const diff::PortPair& pair) {
+report::Json port_pair_json(const diff::PortPair& pair) {
   const auto port = [](const std::optional<diff::PortOfModel>& own) {
-    if (!own) return Json();
-    return Json{{"name", own->name}, {"index", own->place}, {"shape", own->shape}, {"unused", own->unused}};
+    if (!own) return report::Json();
+    return report::Json{{"name", own->name}, {"index", own->place}, {"shape", own->shape}, {"unused", own->unused}};
   };
-  Json entry{{"a", port(pair.a)}, {"b", port(pair.b)}};
+  report::Json entry{{"a", port(pair.a)}, {"b", port(pair.b)}};
   if (!pair.a || !pair.b) return entry;
   entry["paired_by"] = pair.by_name ? "name" : "structure";
   entry["layout"] = diff::name_of(pair.layout);
@@ -58,12 +59,12 @@ Json port_pair_json(const diff::PortPair& pair) {
 }
 
 void print_diff_json(std::ostream& out, const diff::Comparison& comparison, const ModelPair& models) {
-  Json report{{"same", comparison.same()},
-              {"first_divergence", nullptr},
-              {"summary", comparison.summary},
-              {"notes", comparison.notes}};
+  report::Json report{{"same", comparison.same()},
+                      {"first_divergence", nullptr},
+                      {"summary", comparison.summary},
+                      {"notes", comparison.notes}};
   for (const char* list : {"inputs", "outputs", "pairs", "unpaired", "unchecked", "seen_through"})
-    report[list] = Json::array();
+    report[list] = report::Json::array();
   for (const diff::PortPair& pair : comparison.ports)
     report[pair.kind == diff::PortPair::Kind::kInput ? "inputs" : "outputs"].push_back(port_pair_json(pair));
   for (const diff::Row& row : comparison.rows) {
@@ -80,7 +81,7 @@ void print_diff_json(std::ostream& out, const diff::Comparison& comparison, cons
     report["first_divergence"] = diff_row_json(row, models);
     report["first_divergence"]["why"] = comparison.summary;
   }
-  out << json_text(report, 2) << '\n';
+  out << report::json_text(report, 2) << '\n';
 }
 
 std::string diff_remark(const diff::Row& row) {
@@ -93,13 +94,13 @@ std::string diff_remark(const diff::Row& row) {
 }
 
 void print_port_pairs(std::ostream& out, const std::vector<diff::PortPair>& pairs) {
-  std::vector<TextRow> table{{"", "first model", "second model", ""}};
+  std::vector<report::TextRow> table{{"", "first model", "second model", ""}};
   for (const diff::PortPair& pair : pairs) {
     table.push_back({pair.kind == diff::PortPair::Kind::kInput ? "input" : "output",
                      pair.a ? diff::describe(*pair.a) : "-", pair.b ? diff::describe(*pair.b) : "-",
                      diff::remark_on(pair)});
   }
-  write_aligned(out, table);
+  report::write_aligned(out, table);
   out << '\n';
 }
 
@@ -107,14 +108,14 @@ void print_diff(std::ostream& out, const diff::Comparison& comparison, const Mod
   const auto name = [&](size_t side, LayerId layer) {
     return layer == kNoLayer ? "-" : models[side]->layers[layer].name;
   };
-  std::vector<TextRow> table{{"first model", "second model", "verdict", ""}};
+  std::vector<report::TextRow> table{{"first model", "second model", "verdict", ""}};
   for (const diff::Row& row : comparison.rows) {
     if (all || diff::is_finding(row.verdict))
       table.push_back({name(0, row.a), name(1, row.b), std::string(diff::name_of(row.verdict)), diff_remark(row)});
   }
   out << (comparison.same() ? "" : "First divergence: ") << printable(comparison.summary) << "\n\n";
   if (table.size() > (all ? 1 : 2)) {
-    write_aligned(out, table);
+    report::write_aligned(out, table);
     out << '\n';
   }
   print_port_pairs(out, comparison.ports);

@@ -1,6 +1,7 @@
 #include <ostream>
 
-#include "app/cli/model_arguments.h"
+#include "app/cli/command.h"
+#include "app/flags/model_arguments.h"
 #include "core/figures/scene/scene.h"
 #include "core/render/svg.h"
 #include "core/support/error.h"

@@ -1,10 +1,11 @@
 #include <ostream>
 
-#include "app/cli/findings.h"
-#include "app/cli/model_arguments.h"
-#include "app/cli/text_table.h"
+#include "app/cli/command.h"
+#include "app/flags/model_arguments.h"
 #include "core/analysis/cost.h"
 #include "core/analysis/receptive_field.h"
+#include "core/report/findings.h"
+#include "core/report/text_table.h"
 #include "core/support/text.h"
 
 namespace shapescope::cli {
@@ -26,7 +27,7 @@ LayerId layer_to_explain(const Model& model, const std::string& name) {
 }
 
 void print_operands(std::ostream& out, const Inference& inference, const Layer& layer) {
-  std::vector<TextRow> rows;
+  std::vector<report::TextRow> rows;
   for (const auto& [title, values] : {std::pair("in", &layer.inputs), std::pair("out", &layer.outputs)}) {
     for (const ValueId value : *values) {
       if (value == kNoValue) continue;
@@ -35,7 +36,7 @@ void print_operands(std::ostream& out, const Inference& inference, const Layer& 
                       elements_text(tensor, 8), inference.model->values[value].note});
     }
   }
-  write_aligned(out, rows, 2);
+  report::write_aligned(out, rows, 2);
 }
 
 void print_step(std::ostream& out, const StepExplanation& step, const std::vector<Parameter>& parameters) {
@@ -45,7 +46,7 @@ void print_step(std::ostream& out, const StepExplanation& step, const std::vecto
     if (!parameter.value.empty()) settings.push_back(parameter.name + " " + parameter.value);
   }
   if (!settings.empty()) out << "  " << printable(join(settings, "; ")) << '\n';
-  std::vector<TextRow> rows;
+  std::vector<report::TextRow> rows;
   std::vector<std::string> legends;
   for (const Calculation& line : step.narration.calculations) {
     std::vector<std::string> parts{line.formula, line.numbers, line.result};
@@ -59,23 +60,23 @@ void print_step(std::ostream& out, const StepExplanation& step, const std::vecto
                                             : demand.holds == Truth::kNo ? ", which cannot hold"
                                                                          : "")});
   }
-  write_aligned(out, rows, 2);
+  report::write_aligned(out, rows, 2);
 }
 
 void print_figures(std::ostream& out, const Inference& inference, LayerId id) {
   const Costs costs = costs_of(inference);
   const Cost& cost = costs.layers[id];
   const char* remark = std::ranges::count(costs.uncounted, id) > 0 ? "may be more: no rule for this layer" : "";
-  std::vector<TextRow> rows{{"parameters", count_text(cost.parameters), remark},
-                            {"multiply-adds", count_text(cost.multiply_adds), remark},
-                            {"activation bytes", bytes_text(cost.activation_bytes)},
-                            {"live bytes", bytes_text(cost.live_bytes)}};
+  std::vector<report::TextRow> rows{{"parameters", count_text(cost.parameters), remark},
+                                    {"multiply-adds", count_text(cost.multiply_adds), remark},
+                                    {"activation bytes", bytes_text(cost.activation_bytes)},
+                                    {"live bytes", bytes_text(cost.live_bytes)}};
   const ValueIds& outputs = inference.model->layers[id].outputs;
   const std::string field =
       outputs.empty() || outputs[0] == kNoValue ? "" : receptive_text(ReceptiveFields(inference).of(outputs[0]));
   if (!field.empty()) rows.push_back({"receptive field", field});
   out << '\n';
-  write_aligned(out, rows, 2);
+  report::write_aligned(out, rows, 2);
 }
 
 int run_explain(const Arguments& arguments, const Console& console) {
@@ -91,9 +92,10 @@ int run_explain(const Arguments& arguments, const Console& console) {
   for (size_t step = 0; step < steps.size(); ++step)
     print_step(console.out, steps[step], inference.parameters_of(id, step));
   print_figures(console.out, inference, id);
-  Findings findings(inference);
-  std::erase_if(findings.entries,
-                [&](const Findings::Entry& entry) { return entry.severity != "error" && entry.layer != layer.name; });
+  report::Findings findings(inference);
+  std::erase_if(findings.entries, [&](const report::Findings::Entry& entry) {
+    return entry.severity != "error" && entry.layer != layer.name;
+  });
   findings.print(console.out);
   return exit_status_of(inference);
 }

@@ -4,8 +4,8 @@
 #include <ostream>
 
 #include "app/cli/command.h"
-#include "app/cli/image_options.h"
-#include "app/cli/json.h"
+#include "app/flags/image_options.h"
+#include "core/report/json.h"
 #include "core/resize/orientation.h"
 #include "core/resize/presets.h"
 #include "core/support/error.h"
@@ -35,24 +35,25 @@ std::string label_of_match(const resize::Match& match) {
   return label;
 }
 
-Json match_as_json(const resize::Match& match, resize::Size to) {
+report::Json match_as_json(const resize::Match& match, resize::Size to) {
   return {{"preset", match.preset},
           {"max_error", match.max_error},
-          {"psnr", match.psnr ? Json(*match.psnr) : Json()},
+          {"psnr", match.psnr ? report::Json(*match.psnr) : report::Json()},
           {"rank", match.rank},
           {"exact", match.exact},
           {"differing", match.differing},
-          {"scale", match.scale ? Json{match.scale->x, match.scale->y} : Json()},
-          {"orientation", match.orientation ? Json(orientation_word(*match.orientation)) : Json()},
+          {"scale", match.scale ? report::Json{match.scale->x, match.scale->y} : report::Json()},
+          {"orientation", match.orientation ? report::Json(orientation_word(*match.orientation)) : report::Json()},
           {"note", match.note},
-          {"call", match.close ? Json(call_of_match(match, to)) : Json()}};
+          {"call", match.close ? report::Json(call_of_match(match, to)) : report::Json()}};
 }
 
 void print_matches_as_json(const resize::FileMatches& found, resize::Size from, resize::Size to, std::ostream& out) {
-  Json listed = Json::array();
+  report::Json listed = report::Json::array();
   for (const resize::Match& match : found.matches) listed.push_back(match_as_json(match, to));
-  const Json swapped = found.swapped ? match_as_json(*found.swapped, from) : Json();
-  out << Json{{"exact", found.matches.front().exact}, {"swapped", swapped}, {"matches", listed}}.dump(2) << '\n';
+  const report::Json swapped = found.swapped ? match_as_json(*found.swapped, from) : report::Json();
+  out << report::Json{{"exact", found.matches.front().exact}, {"swapped", swapped}, {"matches", listed}}.dump(2)
+      << '\n';
 }
 
 void print_swap(const resize::Match& match, const Arguments& arguments, std::ostream& out) {

@@ -1,9 +1,9 @@
 #include <ostream>
 
 #include "app/cli/command.h"
-#include "app/cli/json.h"
 #include "core/layout/arithmetic.h"
 #include "core/layout/placement.h"
+#include "core/report/json.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -46,7 +46,7 @@ std::optional<LayoutPlace> read_layout_place(const Arguments& arguments, const P
 }
 
 void print_layout_json(const Placement& placement, const std::optional<LayoutPlace>& place, std::ostream& out) {
-  Json report;
+  report::Json report;
   report["shape"] = placement.stored_shape();
   for (const StoredAxis& axis : placement.stored_axes()) report["axes"].push_back(name_of(axis));
   report["elements"] = placement.elements();

@@ -2,11 +2,11 @@
 #include <ostream>
 
 #include "app/cli/command.h"
-#include "app/cli/image_options.h"
-#include "app/cli/json.h"
-#include "app/cli/resize_options.h"
+#include "app/flags/image_options.h"
+#include "app/flags/resize_options.h"
 #include "core/image/image_file.h"
 #include "core/image/pixels.h"
+#include "core/report/json.h"
 #include "core/resize/describe.h"
 #include "core/resize/orientation.h"
 #include "core/resize/presets.h"
@@ -20,18 +20,18 @@ namespace {
 constexpr std::string_view kResizeUsage = "IN -o OUT (--size WxH | --scale SX[,SY]) [POLICY]";
 
 void list_presets(bool as_json, std::ostream& out) {
-  Json listed = Json::array();
+  report::Json listed = report::Json::array();
   for (const resize::Preset& preset : resize::all_presets()) {
     if (!as_json) {
       out << fmt::format("{}{}\n    {}\n", preset.name, preset.unverified ? " (unverified)" : "", call_of(preset));
       continue;
     }
-    Json fields;
+    report::Json fields;
     for (const resize::Field& field : fields_of(preset.policy)) fields[field.name] = field.value;
     listed.push_back(
         {{"preset", preset.name}, {"call", call_of(preset)}, {"unverified", preset.unverified}, {"fields", fields}});
   }
-  if (as_json) out << Json{{"presets", listed}}.dump(2) << '\n';
+  if (as_json) out << report::Json{{"presets", listed}}.dump(2) << '\n';
 }
 
 int count_option(const Arguments& arguments, std::string_view option, int absent, int most) {

@@ -1,7 +1,8 @@
-#include "app/cli/findings.h"
-#include "app/cli/model_arguments.h"
-#include "app/cli/shape_table.h"
+#include "app/cli/command.h"
+#include "app/flags/model_arguments.h"
 #include "core/layout/layout.h"
+#include "core/report/findings.h"
+#include "core/report/shape_table.h"
 
 namespace shapescope::cli {
 namespace {
@@ -11,14 +12,14 @@ int run_shapes(const Arguments& arguments, const Console& console) {
   const bool csv = arguments.has("csv");
   const bool markdown = arguments.has("markdown");
   if (json + csv + markdown > 1) fail("give only one of --json, --csv and --markdown");
-  ReportOptions options{arguments.has("summary")};
+  report::ReportOptions options{arguments.has("summary")};
   if (const std::optional<std::string> layout = arguments.value("layout")) options.layout = find_layout(*layout).name;
   const Inference inference = infer_from(arguments, arguments.operands[0]);
-  (json       ? print_shapes_json
-   : csv      ? print_shapes_csv
-   : markdown ? print_shapes_markdown
-              : print_shapes)(console.out, inference, options);
-  if (csv) Findings(inference).print(console.err);
+  (json       ? report::print_shapes_json
+   : csv      ? report::print_shapes_csv
+   : markdown ? report::print_shapes_markdown
+              : report::print_shapes)(console.out, inference, options);
+  if (csv) report::Findings(inference).print(console.err);
   return exit_status_of(inference);
 }
 

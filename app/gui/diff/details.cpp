@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "app/gui/diff/view.h"
-#include "app/gui/layer_facts.h"
-#include "app/gui/resize_request.h"
+#include "app/gui/shell/layer_facts.h"
+#include "app/gui/shell/resize_request.h"
 #include "app/gui/ui/ui.h"
 #include "core/support/text.h"
 

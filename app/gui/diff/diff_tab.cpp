@@ -51,7 +51,7 @@ void read_keys(const View& view, Commands& commands) {
 
 class DiffTab : public Tab {
  public:
-  DiffTab(Host& host, cli::Arguments flags)
+  DiffTab(Host& host, flags::Arguments flags)
       : host_(host), flags_(std::move(flags)), loader_(host, [this] { show_first_divergence(); }) {}
 
   void draw(ui::Rect area) override {
@@ -82,7 +82,7 @@ class DiffTab : public Tab {
   bool receive(const Request& request) override {
     if (const auto* both = std::get_if<CompareModels>(&request)) {
       // What is opened before the first frame was named on the command line.
-      loader_.open(both->a, both->b, ImGui::GetFrameCount() == 0 ? flags_ : cli::Arguments{});
+      loader_.open(both->a, both->b, ImGui::GetFrameCount() == 0 ? flags_ : flags::Arguments{});
       return true;
     }
     // While this tab is in front, a single model fills a free side, or replaces the one that it is dropped on.
@@ -202,7 +202,7 @@ class DiffTab : public Tab {
   }
 
   Host& host_;
-  cli::Arguments flags_;
+  flags::Arguments flags_;
   View view_;
   float middle_ = 0;  // between the columns of A and B
   int drawn_on_frame_ = -1;
@@ -217,7 +217,7 @@ TabDescription diff_tab() {
           .tip = "Where two models differ",
           .icon = ui::Icon::kCompareArrows,
           .keys = {{"N, Shift+N", "Next and previous difference"}, {"Up, Down", "Select a pair of layers"}},
-          .create = [](Host& host, const cli::Arguments& arguments) {
+          .create = [](Host& host, const flags::Arguments& arguments) {
             return std::make_unique<comparing::DiffTab>(host, arguments);
           }};
 }

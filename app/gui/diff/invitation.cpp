@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "app/gui/diff/view.h"
-#include "app/gui/samples.h"
-#include "app/gui/titles.h"
+#include "app/gui/shell/samples.h"
+#include "app/gui/shell/titles.h"
 #include "app/gui/ui/ui.h"
 
 namespace shapescope::gui::comparing {

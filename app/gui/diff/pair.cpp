@@ -1,8 +1,8 @@
 #include "app/gui/diff/pair.h"
 
-#include "app/cli/entry_points.h"
-#include "app/cli/model_arguments.h"
-#include "app/gui/titles.h"
+#include "app/flags/entry_points.h"
+#include "app/flags/model_arguments.h"
+#include "app/gui/shell/titles.h"
 
 namespace shapescope::gui::comparing {
 namespace {
@@ -28,8 +28,8 @@ std::shared_ptr<const OpenedModel> at_sizes(std::shared_ptr<const OpenedModel> o
 void compare_sides(Pair& pair, const PairBindings& bindings, const std::stop_token& stop) {
   for (size_t side = 0; side < 2; ++side) pair.sides[side] = at_sizes(pair.sides[side], bindings[side], stop);
   pair.comparison = diff::compare(pair.sides[0]->inference, pair.sides[1]->inference, stop);
-  const cli::EntryPointPair compared{pair.sides[0]->source.entry_point, pair.sides[1]->source.entry_point};
-  for (std::string& note : cli::entry_point_notes({&compared, 1}, pair.sides[0]->model(), pair.sides[1]->model()))
+  const flags::EntryPointPair compared{pair.sides[0]->source.entry_point, pair.sides[1]->source.entry_point};
+  for (std::string& note : flags::entry_point_notes({&compared, 1}, pair.sides[0]->model(), pair.sides[1]->model()))
     pair.comparison.notes.push_back(std::move(note));
   for (size_t row = 0; row < pair.comparison.rows.size(); ++row) {
     if (diff::is_finding(pair.comparison.rows[row].verdict)) pair.findings.push_back(row);
@@ -48,7 +48,7 @@ std::optional<size_t> PairLoader::free_side() const {
   return wanted_[1] ? std::nullopt : std::optional<size_t>(1);
 }
 
-void PairLoader::open(const Source& a, const Source& b, const cli::Arguments& flags) {
+void PairLoader::open(const Source& a, const Source& b, const flags::Arguments& flags) {
   wanted_ = {Wanted{a}, Wanted{b}};
   bindings_ = {};
   watch();
@@ -102,7 +102,7 @@ void PairLoader::want_what_is_shown() {
   }
 }
 
-void PairLoader::load(const cli::Arguments& flags) {
+void PairLoader::load(const flags::Arguments& flags) {
   lane_.run(
       [wanted = wanted_, bindings = bindings_, flags](const std::stop_token& stop) mutable {
         Loaded loaded;
@@ -123,15 +123,15 @@ void PairLoader::load(const cli::Arguments& flags) {
         if (!loaded.pair.complete()) return loaded;
         if (!flags.options.empty()) {
           attempt([&] {
-            const cli::EntryPointPair chosen =
-                cli::entry_points_to_compare(flags, sides[0]->model(), sides[1]->model())[0];
+            const flags::EntryPointPair chosen =
+                flags::entry_points_to_compare(flags, sides[0]->model(), sides[1]->model())[0];
             for (size_t side = 0; side < 2; ++side) {
               if (chosen[side].empty()) continue;
               Source source = sides[side]->source;
               source.entry_point = chosen[side];
               sides[side] = open_model(source, stop);
             }
-            bindings = cli::bindings_for_pair(flags, sides[0]->model(), sides[1]->model());
+            bindings = flags::bindings_for_pair(flags, sides[0]->model(), sides[1]->model());
           });
         }
         compare_sides(loaded.pair, bindings, stop);

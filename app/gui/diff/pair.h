@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "app/gui/file_watch.h"
-#include "app/gui/input_sizes.h"
-#include "app/gui/lane.h"
-#include "app/gui/tab.h"
+#include "app/gui/shell/file_watch.h"
+#include "app/gui/shell/input_sizes.h"
+#include "app/gui/shell/lane.h"
+#include "app/gui/shell/tab.h"
 #include "core/diff/diff.h"
 
 namespace shapescope::gui::comparing {
@@ -51,7 +51,7 @@ class PairLoader {
   const PairBindings& bindings() const { return bindings_; }
 
   // These go back to the sizes in the files, or to those that `flags` give.
-  void open(const Source& a, const Source& b, const cli::Arguments& flags = {});
+  void open(const Source& a, const Source& b, const flags::Arguments& flags = {});
   void open(size_t side, const Source& source);
   void bind(PairBindings bindings);
   void swap();
@@ -66,7 +66,7 @@ class PairLoader {
 
   struct Loaded;
 
-  void load(const cli::Arguments& flags = {});
+  void load(const flags::Arguments& flags = {});
   void take(Loaded loaded);
   void watch();
   void want_what_is_shown();

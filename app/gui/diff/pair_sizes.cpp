@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "app/gui/diff/view.h"
-#include "app/gui/titles.h"
+#include "app/gui/shell/titles.h"
 #include "app/gui/ui/ui.h"
 #include "core/support/text.h"
 

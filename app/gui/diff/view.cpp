@@ -1,7 +1,7 @@
 #include "app/gui/diff/view.h"
 
-#include "app/gui/layer_facts.h"
-#include "app/gui/titles.h"
+#include "app/gui/shell/layer_facts.h"
+#include "app/gui/shell/titles.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::comparing {

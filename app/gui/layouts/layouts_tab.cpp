@@ -4,7 +4,7 @@
 
 #include "app/gui/layouts/mosaic_pane.h"
 #include "app/gui/layouts/panels.h"
-#include "app/gui/tab.h"
+#include "app/gui/shell/tab.h"
 #include "app/gui/ui/ui.h"
 #include "core/support/error.h"
 
@@ -23,7 +23,7 @@ ElementType type_with_blocks(ElementType type) {
   return bits <= 8 ? ElementType::kUint8 : bits == 16 ? ElementType::kFloat16 : ElementType::kFloat64;
 }
 
-Setup setup_from(const cli::Arguments& arguments) {
+Setup setup_from(const flags::Arguments& arguments) {
   Setup setup = examples().front().setup;
   if (const auto shape = arguments.value("shape")) setup.shape = parse_coordinates(*shape, "--shape");
   if (const auto from = arguments.value("from")) setup.from = &find_layout(*from);
@@ -35,7 +35,7 @@ Setup setup_from(const cli::Arguments& arguments) {
 
 class LayoutsTab : public Tab {
  public:
-  LayoutsTab(Host& host, const cli::Arguments& arguments) : host_(host), state_{Scene(setup_from(arguments))} {
+  LayoutsTab(Host& host, const flags::Arguments& arguments) : host_(host), state_{Scene(setup_from(arguments))} {
     state_.color_axis = state_.scene.natural_color_axis();
     if (const auto index = arguments.value("index"))
       state_.pinned = state_.scene.memory.offset_of(parse_coordinates(*index, "--index"));
@@ -165,7 +165,7 @@ TabDescription layouts_tab() {
                       {"to", "FORMAT", "Its layout in memory, such as NC1HWC0"},
                       {"dtype", "TYPE", "Its element type"},
                       {"index", "COORDS", "Start with this element of it lit"}},
-          .create = [](Host& host, const cli::Arguments& arguments) {
+          .create = [](Host& host, const flags::Arguments& arguments) {
             return std::make_unique<layouts::LayoutsTab>(host, arguments);
           }};
 }

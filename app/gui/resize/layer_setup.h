@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "app/gui/requests.h"
 #include "app/gui/resize/setup.h"
+#include "app/gui/shell/requests.h"
 
 namespace shapescope::gui::resizing {
 

@@ -1,12 +1,12 @@
 #include <utility>
 
-#include "app/cli/compare_options.h"
-#include "app/cli/image_options.h"
-#include "app/cli/resize_options.h"
+#include "app/flags/compare_options.h"
+#include "app/flags/image_options.h"
+#include "app/flags/resize_options.h"
 #include "app/gui/resize/panels.h"
 #include "app/gui/resize/picture.h"
-#include "app/gui/samples.h"
-#include "app/gui/tab.h"
+#include "app/gui/shell/samples.h"
+#include "app/gui/shell/tab.h"
 #include "app/gui/ui/ui.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -17,23 +17,23 @@ namespace {
 
 constexpr std::string_view kFirstImage = "chelsea";
 
-bool gives_target(const cli::Arguments& arguments) { return arguments.has("size") || arguments.has("scale"); }
+bool gives_target(const flags::Arguments& arguments) { return arguments.has("size") || arguments.has("scale"); }
 
-Setup read_setup(const cli::Arguments& arguments) {
-  Setup setup{.view = static_cast<View>(cli::read_choice(arguments, "panes", {"side", "flip", "wipe"})),
+Setup read_setup(const flags::Arguments& arguments) {
+  Setup setup{.view = static_cast<View>(flags::read_choice(arguments, "panes", {"side", "flip", "wipe"})),
               .difference = arguments.has("difference"),
-              .orientation = cli::read_orientation(arguments)};
-  if (gives_target(arguments)) setup.target = cli::read_resize_target(arguments);
+              .orientation = flags::read_orientation(arguments)};
+  if (gives_target(arguments)) setup.target = flags::read_resize_target(arguments);
   if (arguments.has("grid")) setup.view = View::kGrid;
   Lineup& lineup = setup.shown();
-  lineup.panes = cli::read_candidates(arguments);
-  lineup.reference = cli::read_reference(arguments, lineup.panes.size());
+  lineup.panes = flags::read_candidates(arguments);
+  lineup.reference = flags::read_reference(arguments, lineup.panes.size());
   lineup.selected = (lineup.reference + 1) % lineup.panes.size();
   const resize::Policy shared = lineup.chosen().policy;
   return edited(edited(setup, SetBorderValue{shared.border_value}), SetCeil{shared.ceil});
 }
 
-std::optional<render::Point> read_pixel(const cli::Arguments& arguments) {
+std::optional<render::Point> read_pixel(const flags::Arguments& arguments) {
   const std::optional<std::string> text = arguments.value("pixel");
   if (!text) return std::nullopt;
   const std::vector<std::string_view> parts = split(*text, ',');
@@ -43,7 +43,7 @@ std::optional<render::Point> read_pixel(const cli::Arguments& arguments) {
   return render::Point{static_cast<double>(x), static_cast<double>(y)};
 }
 
-double read_zoom(const cli::Arguments& arguments) {
+double read_zoom(const flags::Arguments& arguments) {
   const std::string text = arguments.value("zoom").value_or("1");
   const double zoom = parse_real(text).value_or(0);
   if (!(zoom >= 1 && zoom <= 1e6)) fail("--zoom takes a number from 1 to 1000000, not '{}'", printable(text));
@@ -90,9 +90,9 @@ void handle_zoom_keys(Sight& sight) {
 
 class ResizeTab : public Tab {
  public:
-  ResizeTab(Host& host, const cli::Arguments& arguments)
+  ResizeTab(Host& host, const flags::Arguments& arguments)
       : host_(host),
-        bench_(host, read_setup(arguments), gives_target(arguments), cli::read_axes(arguments)),
+        bench_(host, read_setup(arguments), gives_target(arguments), flags::read_axes(arguments)),
         first_pixel_(read_pixel(arguments)) {
     sight_.viewport.zoom = read_zoom(arguments);
     if (const auto name = arguments.value("pattern")) bench_.open(find_pattern(*name), {}, gives_target(arguments));
@@ -200,11 +200,11 @@ class ResizeTab : public Tab {
 }  // namespace resizing
 
 TabDescription resize_tab() {
-  std::vector<cli::Option> options = cli::compare_options();
+  std::vector<flags::Option> options = flags::compare_options();
   options.insert(options.end(), {{"panes", "HOW", "side, flip or wipe"},
                                  {"pixel", "X,Y", "pin this pixel of the result"},
                                  {"zoom", "FACTOR", "zoom the panes in; 1 fits them"}});
-  for (cli::Option& option : options) option.help.insert(0, "Resize: ");
+  for (flags::Option& option : options) option.help.insert(0, "Resize: ");
   return {.name = "Resize",
           .tip = "How libraries resize an image",
           .icon = ui::Icon::kPhotoSizeSelectLarge,
@@ -219,7 +219,7 @@ TabDescription resize_tab() {
                    {"Ctrl+C, Ctrl+S", "Copy the call, save the result"},
                    {"Ctrl+Z, Ctrl+Y", "Undo, redo"}},
           .options = std::move(options),
-          .create = [](Host& host, const cli::Arguments& arguments) {
+          .create = [](Host& host, const flags::Arguments& arguments) {
             return std::make_unique<resizing::ResizeTab>(host, arguments);
           }};
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <iterator>
 
-#include "app/gui/requests.h"
+#include "app/gui/shell/requests.h"
 
 namespace shapescope::gui::resizing {
 namespace {

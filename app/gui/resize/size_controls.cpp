@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "app/cli/resize_options.h"
+#include "app/flags/resize_options.h"
 #include "app/gui/resize/panels.h"
 #include "app/gui/ui/ui.h"
 #include "core/support/error.h"
@@ -45,7 +45,7 @@ void draw_side_field(Desk& desk, Size size, Size source, bool vertical, bool kee
     const std::optional<int64_t> side = parse_integer(text);
     if (side && (*side < 1 || *side > kMaxImageSide)) fail("Type a number from 1 to {}", kMaxImageSide);
     if (side == length) return;
-    desk.edit(SetTarget{side ? with_side(size, vertical, *side, source, keep_aspect) : cli::parse_size(text)});
+    desk.edit(SetTarget{side ? with_side(size, vertical, *side, source, keep_aspect) : flags::parse_size(text)});
   };
   ui::checked_field(vertical ? "Height" : "Width", std::to_string(length),
                     vertical ? "The result's height" : "The result's width", {.width = width}, take,

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "app/gui/resize/panels.h"
-#include "app/gui/samples.h"
+#include "app/gui/shell/samples.h"
 #include "app/gui/ui/ui.h"
 
 namespace shapescope::gui::resizing {

@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "app/gui/resize/layer_setup.h"
-#include "app/gui/titles.h"
+#include "app/gui/shell/titles.h"
 #include "app/gui/ui/frame.h"
 #include "core/image/image_file.h"
 #include "core/image/pixels.h"

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "app/gui/lane.h"
 #include "app/gui/resize/setup.h"
-#include "app/gui/tab.h"
+#include "app/gui/shell/lane.h"
+#include "app/gui/shell/tab.h"
 #include "core/image/patterns.h"
 #include "core/render/geometry.h"
 #include "core/resize/compare/study.h"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "app/gui/requests.h"
 #include "app/gui/shapes/snapshot.h"
+#include "app/gui/shell/requests.h"
 #include "core/analysis/accepts.h"
 #include "core/figures/scene/flow.h"
 #include "core/layout/layout.h"

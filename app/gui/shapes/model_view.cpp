@@ -4,17 +4,17 @@
 #include <sstream>
 #include <utility>
 
-#include "app/cli/shape_table.h"
-#include "app/gui/entry_point_picker.h"
 #include "app/gui/shapes/panels/parts.h"
+#include "app/gui/shell/entry_point_picker.h"
+#include "core/report/shape_table.h"
 
 namespace shapescope::gui::shapes {
 namespace {
 
-using ShapePrinter = void (*)(std::ostream&, const Inference&, const cli::ReportOptions&);
+using ShapePrinter = void (*)(std::ostream&, const Inference&, const report::ReportOptions&);
 
 SaveFile table_file(const Document& document, std::string_view extension, ShapePrinter print) {
-  const cli::ReportOptions options{.layout = document.layout != nullptr ? std::string(document.layout->name) : ""};
+  const report::ReportOptions options{.layout = document.layout != nullptr ? std::string(document.layout->name) : ""};
   return {"Export the table", std::filesystem::path(document.source.path).stem().string().append(extension),
           [snapshot = document.snapshot, options, print](const std::string& /*path*/) {
             std::ostringstream text;
@@ -150,11 +150,11 @@ void ModelView::draw_file_items() {
   canvas_.draw_export_items(document);
   if (ui::menu_item("Export table as CSV…", "Every layer, as `shapescope shapes --csv` writes it",
                     {.icon = ui::Icon::kTableRows})) {
-    host_.send(table_file(document, ".csv", cli::print_shapes_csv));
+    host_.send(table_file(document, ".csv", report::print_shapes_csv));
   }
   if (ui::menu_item("Export table as Markdown…", "Every layer, as `shapescope shapes --markdown` writes it",
                     {.icon = ui::Icon::kTableRows})) {
-    host_.send(table_file(document, ".md", cli::print_shapes_markdown));
+    host_.send(table_file(document, ".md", report::print_shapes_markdown));
   }
   {
     const ui::Disabled disabled(document.scenario.bindings == Bindings{});

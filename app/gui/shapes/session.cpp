@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/cli/entry_points.h"
-#include "app/cli/model_arguments.h"
-#include "app/gui/samples.h"
+#include "app/flags/entry_points.h"
+#include "app/flags/model_arguments.h"
 #include "app/gui/shapes/search.h"
 #include "app/gui/shapes/sizes.h"
-#include "app/gui/titles.h"
+#include "app/gui/shell/samples.h"
+#include "app/gui/shell/titles.h"
 #include "app/gui/ui/controls.h"
 #include "core/graph/example_sizes.h"
 #include "core/support/text.h"
@@ -74,7 +74,7 @@ void Session::read() {
       [source = document_.source, scenario = document_.scenario, before = document_.snapshot, flags = flags_,
        layers_read = layers_read_](const std::stop_token& stop) mutable {
         ReadOptions options{.input_types = scenario.input_types, .stop = stop};
-        if (!flags.may_suit_another) options = cli::with_entry_point(std::move(options), flags.arguments);
+        if (!flags.may_suit_another) options = flags::with_entry_point(std::move(options), flags.arguments);
         const auto model = read_source(source, options);
         *layers_read = model->layers.size();
         Reading reading{.input_types = scenario.input_types};
@@ -82,7 +82,7 @@ void Session::read() {
           scenario = carried_scenario(std::move(scenario), before->model(), *model);
         } else {
           try {
-            scenario.bindings = cli::bindings_from(flags.arguments, *model);
+            scenario.bindings = flags::bindings_from(flags.arguments, *model);
           } catch (const Error& error) {
             if (!flags.may_suit_another) reading.complaint = error.what();
           }
@@ -146,7 +146,7 @@ void Session::carry_over(const Snapshot& next) {
   document_.report = nullptr;
 }
 
-void Session::apply_flags(const cli::Arguments& flags) {
+void Session::apply_flags(const flags::Arguments& flags) {
   if (const auto name = flags.value("layout")) document_.layout = &find_layout(*name);
   if (const auto text = flags.value("search")) apply(Search{*text}, 0);
   if (const auto name = flags.value("select")) select_named(*name);

@@ -2,16 +2,16 @@
 
 #include <optional>
 
-#include "app/gui/file_watch.h"
-#include "app/gui/lane.h"
 #include "app/gui/shapes/commands.h"
-#include "app/gui/tab.h"
+#include "app/gui/shell/file_watch.h"
+#include "app/gui/shell/lane.h"
+#include "app/gui/shell/tab.h"
 
 namespace shapescope::gui::shapes {
 
 // The command line, for a model that was named there.
 struct StartFlags {
-  cli::Arguments arguments;
+  flags::Arguments arguments;
   // The sizes of two models that are compared need only suit one of them.
   bool may_suit_another = false;
 };
@@ -43,7 +43,7 @@ class Session {
   void read();
   void take_reading(Reading reading);
   void carry_over(const Snapshot& next);
-  void apply_flags(const cli::Arguments& flags);
+  void apply_flags(const flags::Arguments& flags);
   void select_named(const std::string& name);
   void suppose(Scenario scenario, int gesture);
   void use_numbers(int gesture);

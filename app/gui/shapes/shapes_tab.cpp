@@ -2,10 +2,10 @@
 #include <array>
 #include <cmath>
 
-#include "app/cli/model_arguments.h"
-#include "app/gui/samples.h"
+#include "app/flags/model_arguments.h"
 #include "app/gui/shapes/canvas/keys.h"
 #include "app/gui/shapes/model_view.h"
+#include "app/gui/shell/samples.h"
 #include "app/gui/ui/ui.h"
 #include "core/support/text.h"
 
@@ -16,7 +16,7 @@ constexpr std::array<std::string_view, 3> kViewNames{"graph", "table", "blocks"}
 
 class ShapesTab : public Tab {
  public:
-  ShapesTab(Host& host, const cli::Arguments& arguments) : host_(host), flags_(arguments) {
+  ShapesTab(Host& host, const flags::Arguments& arguments) : host_(host), flags_(arguments) {
     if (const auto layout = arguments.value("layout")) find_layout(*layout);
     if (const auto name = arguments.value("view")) {
       const auto* named = std::ranges::find(kViewNames, lower_case(*name));
@@ -81,7 +81,7 @@ class ShapesTab : public Tab {
       return;
     }
     // What is opened before the first frame was named on the command line.
-    shapes::StartFlags flags{ImGui::GetFrameCount() == 0 ? flags_ : cli::Arguments{}, is_compared};
+    shapes::StartFlags flags{ImGui::GetFrameCount() == 0 ? flags_ : flags::Arguments{}, is_compared};
     front_ = models_.emplace_back(std::make_unique<shapes::ModelView>(host_, source, std::move(flags))).get();
   }
 
@@ -177,7 +177,7 @@ class ShapesTab : public Tab {
   }
 
   Host& host_;
-  cli::Arguments flags_;
+  flags::Arguments flags_;
   std::vector<std::unique_ptr<shapes::ModelView>> models_;
   // Each is one of models_, or null.
   shapes::ModelView* front_ = nullptr;
@@ -205,11 +205,11 @@ TabDescription shapes_tab() {
           .tip = "How a model changes the shapes of its tensors",
           .icon = ui::Icon::kAccountTree,
           .keys = std::move(keys),
-          .options = cli::with_binding_options({{"layout", "FORMAT", "Show stored shapes in this layout"},
-                                                {"view", "NAME", "graph, table or blocks"},
-                                                {"select", "LAYER", "Start with this layer selected"},
-                                                {"search", "TEXT", "Start with the hits of this search lit"}}),
-          .create = [](Host& host, const cli::Arguments& arguments) {
+          .options = flags::with_binding_options({{"layout", "FORMAT", "Show stored shapes in this layout"},
+                                                  {"view", "NAME", "graph, table or blocks"},
+                                                  {"select", "LAYER", "Start with this layer selected"},
+                                                  {"search", "TEXT", "Start with the hits of this search lit"}}),
+          .create = [](Host& host, const flags::Arguments& arguments) {
             return std::make_unique<ShapesTab>(host, arguments);
           }};
 }

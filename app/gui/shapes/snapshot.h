@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "app/gui/input_sizes.h"
+#include "app/gui/shell/input_sizes.h"
 #include "core/analysis/blame.h"
 #include "core/analysis/caveats.h"
 #include "core/analysis/cost.h"

@@ -9,9 +9,9 @@ namespace {
 TEST(Manual, CompletionKnowsEveryCommandOptionAndPreset) {
   for (const char* shell : {"bash", "zsh", "fish"}) {
     const std::string script = test::run_cli({"--completion", shell}).out;
-    for (const cli::Command& command : cli::all_commands()) {
+    for (const flags::Command& command : cli::all_commands()) {
       EXPECT_TRUE(test::contains(script, command.name)) << shell;
-      for (const cli::Option& option : command.options) EXPECT_TRUE(test::contains(script, option.name)) << shell;
+      for (const flags::Option& option : command.options) EXPECT_TRUE(test::contains(script, option.name)) << shell;
     }
     EXPECT_TRUE(test::contains(script, ":lanczos4")) << shell;
   }
@@ -20,7 +20,7 @@ TEST(Manual, CompletionKnowsEveryCommandOptionAndPreset) {
 
 TEST(Manual, ManPageHasASectionForEachCommand) {
   const std::string page = test::run_cli({"--man-page"}).out;
-  for (const cli::Command& command : cli::all_commands()) EXPECT_TRUE(test::contains(page, "\n.SS " + command.name));
+  for (const flags::Command& command : cli::all_commands()) EXPECT_TRUE(test::contains(page, "\n.SS " + command.name));
   EXPECT_TRUE(test::contains(page, R"(\-o, \-\-output)"));
 }
 

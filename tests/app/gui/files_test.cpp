@@ -4,7 +4,7 @@
 #include <future>
 #include <thread>
 
-#include "app/gui/lane.h"
+#include "app/gui/shell/lane.h"
 #include "tests/app/gui/app_driver.h"
 
 namespace shapescope::test {

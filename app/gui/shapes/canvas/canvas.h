@@ -3,7 +3,7 @@
 #include "app/gui/shapes/canvas/minimap.h"
 #include "app/gui/shapes/canvas/pointer.h"
 #include "app/gui/shapes/commands.h"
-#include "app/gui/tab.h"
+#include "app/gui/shell/tab.h"
 
 namespace shapescope::gui::shapes {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/shapes/canvas/controller.h"
-#include "app/gui/tab.h"
+#include "app/gui/shell/tab.h"
 
 namespace shapescope::gui::shapes {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/gui/lane.h"
 #include "app/gui/shapes/document.h"
+#include "app/gui/shell/lane.h"
 #include "app/gui/ui/paint.h"
 #include "core/figures/scene/scene.h"
 #include "core/render/camera.h"

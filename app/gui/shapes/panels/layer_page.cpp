@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "app/gui/resize_request.h"
 #include "app/gui/shapes/panels/parts.h"
+#include "app/gui/shell/resize_request.h"
 #include "core/figures/scene/captions.h"
 #include "core/support/text.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/gui/layer_facts.h"
 #include "app/gui/shapes/panels/panels.h"
-#include "app/gui/titles.h"
+#include "app/gui/shell/layer_facts.h"
+#include "app/gui/shell/titles.h"
 #include "app/gui/ui/ui.h"
 #include "core/figures/palette.h"
 

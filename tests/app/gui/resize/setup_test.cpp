@@ -6,7 +6,7 @@
 
 #include "app/gui/resize/layer_setup.h"
 #include "app/gui/resize/sight.h"
-#include "app/gui/resize_request.h"
+#include "app/gui/shell/resize_request.h"
 #include "core/ops/resize.h"
 #include "core/ops/sliding.h"
 #include "tests/support/networks.h"

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/gui/shell/file_dialog.h"
+#include "app/gui/shell/lane.h"
+#include "app/gui/shell/tab.h"
+#include "app/gui/shell/toasts.h"
+
+namespace shapescope::gui {
+
+// All that is in the window: the menus, the tabs, the dialogs and the messages.
+class Shell {
+ public:
+  Shell(Host& host, const flags::Arguments& arguments);
+
+  // Between frames: takes finished work and applies requests.
+  void update();
+  void draw();
+
+  // Once the user has asked for it and every file is saved.
+  bool quitting() const { return quitting_ && !saving_.busy(); }
+  // The first error that was shown.
+  const std::optional<std::string>& first_error() const { return first_error_; }
+
+ private:
+  void apply(const Request& request);
+  void open_files(const OpenFiles& files);
+  void save(const SaveFile& request, const std::string& path);
+
+  // In menu_bar.cpp.
+  void draw_menu_bar(const ui::Rect& place);
+  void draw_file_menu();
+  void draw_view_menu();
+  void draw_samples_menu();
+  void draw_help_menu();
+  void handle_keys();
+
+  Host& host_;
+  std::vector<TabDescription> descriptions_;
+  std::vector<std::unique_ptr<Tab>> tabs_;
+  int front_ = 0;
+  int open_menu_ = -1;
+
+  std::optional<FileDialog> dialog_;
+  std::string last_folder_ = ".";
+  bool help_shown_ = false;
+  Toasts toasts_;
+  std::optional<std::string> first_error_;
+  bool quitting_ = false;
+  Lane saving_;
+};
+
+}  // namespace shapescope::gui

@@ -1,0 +1,41 @@
+#include "core/report/findings.h"
+
+#include <ostream>
+
+#include "core/analysis/blame.h"
+#include "core/support/text.h"
+
+namespace shapescope::report {
+
+Findings::Findings(const Inference& inference) : suggestions(nearest_working_sizes(inference)) {
+  const auto name = [&](LayerId layer) { return layer == kNoLayer ? "" : inference.model->layers[layer].name; };
+  const std::vector<Blame> blames = blames_of(inference);
+  for (size_t index = 0; index < blames.size(); ++index) {
+    const Diagnostic& diagnostic = inference.diagnostics[index];
+    const bool is_error = diagnostic.severity == Severity::kError;
+    const Blame& found = blames[index];
+    entries.push_back({is_error ? "error" : "warning", name(diagnostic.layer),
+                       diagnostic.message + (found.text.empty() ? "" : " " + found.text), name(found.cause)});
+  }
+}
+
+std::vector<std::string> Findings::lines() const {
+  std::vector<std::string> lines;
+  lines.reserve(entries.size() + suggestions.size());
+  for (const Entry& entry : entries)
+    lines.push_back(
+        fmt::format("{}{}: {}", entry.severity, entry.layer.empty() ? "" : " at " + entry.layer, entry.message));
+  for (const Suggestion& suggestion : suggestions) {
+    lines.push_back(fmt::format("{} with {}{}: {}", suggestion.proved ? "It works" : "No error is found",
+                                suggestion.text, suggestion.reason.empty() ? "" : " (" + suggestion.reason + ")",
+                                as_flags(suggestion.bindings)));
+  }
+  return lines;
+}
+
+void Findings::print(std::ostream& out) const {
+  if (!entries.empty()) out << '\n';
+  for (const std::string& line : lines()) out << printable(line) << '\n';
+}
+
+}  // namespace shapescope::report

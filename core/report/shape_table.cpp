@@ -1,0 +1,201 @@
+#include "core/report/shape_table.h"
+
+#include <ostream>
+
+#include "core/graph/example_sizes.h"
+#include "core/report/entry_points.h"
+#include "core/report/findings.h"
+#include "core/report/layer_figures.h"
+#include "core/report/text_table.h"
+#include "core/support/text.h"
+
+namespace shapescope::report {
+namespace {
+
+// Spreadsheets get whole numbers and every column; a terminal gets what fits a line.
+enum class Detail : uint8_t { kBrief, kExact };
+
+template <typename Describe>
+std::string each_value(const ValueIds& values, const Describe& describe) {
+  std::vector<std::string> pieces;
+  for (const ValueId value : values) {
+    if (std::string piece = value == kNoValue ? "" : describe(value); !piece.empty())
+      pieces.push_back(std::move(piece));
+  }
+  return join(pieces, ", ");
+}
+
+std::string value_text(const Inference& inference, ValueId value) {
+  const std::string& note = inference.model->values[value].note;
+  return shape_text(inference.tensor(value)) + (note.empty() ? "" : " " + note);
+}
+
+class LayerRows {
+ public:
+  LayerRows(const Inference& inference, const Costs& costs, const ReportOptions& options, Detail detail)
+      : inference_(inference),
+        model_(*inference.model),
+        costs_(costs),
+        figures_(inference, options),
+        exact_(detail == Detail::kExact) {
+    TextRow& heading = rows.emplace_back(TextRow{"Layer", "Operator", "Input", "Output", "Type"});
+    if (figures_.layout) heading.insert(heading.end(), {options.layout, "Padding"});
+    heading.insert(heading.end(), {"Parameters", "Multiply-adds", "Activation bytes"});
+    if (exact_) heading.emplace_back("Live bytes");
+    heading.insert(heading.end(), {"Receptive field", "Note"});
+    add_graph(model_.main(), "");
+  }
+
+  std::vector<TextRow> rows;
+
+ private:
+  void add_graph(const Graph& graph, const std::string& indent) {
+    for (const LayerId id : graph.layers) {
+      const Layer& layer = model_.layers[id];
+      if (inference_.layers[id].state == LayerState::kNotRun) continue;
+      ValueIds inputs = layer.inputs;
+      for (const Step& step : layer.steps) {
+        if (step.label.empty()) continue;
+        TextRow& row = start_row(indent + layer.name, step.label, step.inputs, step.outputs);
+        row.resize(rows[0].size() - 1);
+        row.push_back(step.note);
+        if (step.inputs.empty() || step.outputs.empty() || step.outputs == layer.outputs) continue;
+        // A step that reads an inner value stands in the chain from the layer's first input.
+        const auto read = std::ranges::find(inputs, step.inputs[0]);
+        if (!inputs.empty()) *(read == inputs.end() ? inputs.begin() : read) = step.outputs[0];
+      }
+      finish_row(start_row(indent + layer.name, layer.op, inputs, layer.outputs), id);
+      for (const GraphId inner : layer.subgraphs) add_graph(model_.graphs[inner], exact_ ? "" : indent + "  ");
+    }
+  }
+
+  TextRow& start_row(std::string name, const std::string& op, const ValueIds& inputs, const ValueIds& outputs) {
+    TextRow& row = rows.emplace_back(TextRow{
+        std::move(name), op,
+        each_value(
+            inputs,
+            [&](ValueId value) { return model_.values[value].constant ? "" : shape_text(inference_.tensor(value)); }),
+        each_value(outputs, [&](ValueId value) { return value_text(inference_, value); }),
+        each_value(outputs, [&](ValueId value) { return std::string(name_of(inference_.tensor(value).type)); })});
+    if (!figures_.layout) return row;
+    row.push_back(each_value(outputs, [&](ValueId value) {
+      const std::optional<StoredShape> stored = figures_.stored(value);
+      return stored ? to_string(stored->shape) : "";
+    }));
+    row.push_back(each_value(outputs, [&](ValueId value) {
+      const std::optional<StoredShape> stored = figures_.stored(value);
+      return stored ? padding_text(stored->padding_share) : "";
+    }));
+    return row;
+  }
+
+  void finish_row(TextRow& row, LayerId id) const {
+    const Cost& cost = costs_.layers[id];
+    const auto add = [&](const Dim& figure, std::string (*brief)(const Dim&)) {
+      row.push_back(exact_ ? to_string(figure) : figure.is(0) ? "" : brief(figure));
+    };
+    add(cost.parameters, count_text);
+    add(cost.multiply_adds, count_text);
+    add(cost.activation_bytes, bytes_text);
+    if (exact_) add(cost.live_bytes, bytes_text);
+    const ValueIds& outputs = model_.layers[id].outputs;
+    const ValueId first = outputs.empty() ? kNoValue : outputs[0];
+    row.push_back(first == kNoValue ? "" : receptive_text(figures_.fields.of(first)));
+    const LayerState state = inference_.layers[id].state;
+    const std::string folded = first == kNoValue ? "" : elements_text(inference_.tensor(first), 8);
+    row.push_back(state == LayerState::kFailed    ? "error"
+                  : state == LayerState::kBlocked ? "not reached"
+                  : state == LayerState::kWarned  ? "warning"
+                  : folded.empty()                ? ""
+                                                  : "holds " + folded);
+  }
+
+  const Inference& inference_;
+  const Model& model_;
+  const Costs& costs_;
+  LayerFigures figures_;
+  bool exact_;
+};
+
+// A formula with a term for each expert or cache would fill the screen.
+std::string short_total(const Inference& inference, const Dim& figure, std::string (*brief)(const Dim&)) {
+  constexpr size_t kLongestFormula = 400;
+  std::string text = brief(figure);
+  if (figure.is_constant() && figure.value() > 999) return fmt::format("{} ({})", text, figure);
+  if (text.size() <= kLongestFormula) return text;
+  if (!follows_from_inputs(figure)) return "depends on the data; --json has the formula";
+  const std::optional<int64_t> example = example_number(inference, figure);
+  return example && inference.example.satisfy_constraints
+             ? fmt::format("{} at {}", brief(*example), example_sizes_text(inference))
+             : "varies; --json has the formula";
+}
+
+std::vector<TextRow> summary_rows(const Inference& inference, const Costs& costs, Detail detail) {
+  const Model& model = *inference.model;
+  std::vector<TextRow> rows = entry_point_rows(model);
+  for (const auto& [title, values] :
+       {std::pair("Input", &model.main().inputs), std::pair("Output", &model.main().outputs)}) {
+    for (const ValueId value : *values) {
+      if (value != kNoValue)
+        rows.push_back({title, detail == Detail::kExact ? model.values[value].name : name_with_port(model, value),
+                        value_text(inference, value),
+                        std::string(name_of(inference.tensor(value).type)) +
+                            (inference.is_unreached(value) ? ", not reached" : "")});
+    }
+  }
+  const auto total = [&](const char* name, const Dim& figure, std::string (*brief)(const Dim&),
+                         const std::string& remark = "") {
+    rows.push_back(
+        {"Total", name, detail == Detail::kExact ? to_string(figure) : short_total(inference, figure, brief), remark});
+  };
+  total("layers", model.main().layers.size(), count_text,
+        inference.has_error() ? "the model fails at these sizes, so no run has these totals" : "");
+  const std::string incomplete = costs.uncounted.empty() ? ""
+                                                         : fmt::format("may be more: no rule for {}",
+                                                                       counted(std::ssize(costs.uncounted), "layer"));
+  total("parameters", costs.total.parameters, count_text, incomplete);
+  total("multiply-adds", costs.total.multiply_adds, count_text, incomplete);
+  total("activation bytes", costs.total.activation_bytes, bytes_text);
+  total("peak live bytes", costs.total.live_bytes, bytes_text,
+        costs.peak_layer == kNoLayer ? ""
+                                     : fmt::format("at {}{}", model.layers[costs.peak_layer].name,
+                                                   costs.peak_is_exact ? "" : "; another layer may need more"));
+  return rows;
+}
+
+std::vector<TextRow> with_summary_heading(std::vector<TextRow> rows) {
+  rows.insert(rows.begin(), {"Kind", "Name", "Value", "Note"});
+  return rows;
+}
+
+}  // namespace
+
+void print_shapes(std::ostream& out, const Inference& inference, const ReportOptions& options) {
+  const Costs costs = costs_of(inference, LiveBytes::kPeakOnly);
+  if (!options.summary) {
+    write_aligned(out, LayerRows(inference, costs, options, Detail::kBrief).rows);
+    out << '\n';
+  }
+  write_aligned(out, summary_rows(inference, costs, Detail::kBrief));
+  Findings(inference).print(out);
+}
+
+void print_shapes_csv(std::ostream& out, const Inference& inference, const ReportOptions& options) {
+  const Costs costs = costs_of(inference, options.summary ? LiveBytes::kPeakOnly : LiveBytes::kByLayer);
+  write_csv(out, options.summary ? with_summary_heading(summary_rows(inference, costs, Detail::kExact))
+                                 : LayerRows(inference, costs, options, Detail::kExact).rows);
+}
+
+void print_shapes_markdown(std::ostream& out, const Inference& inference, const ReportOptions& options) {
+  const Costs costs = costs_of(inference, LiveBytes::kPeakOnly);
+  if (!options.summary) {
+    write_markdown(out, LayerRows(inference, costs, options, Detail::kBrief).rows);
+    out << '\n';
+  }
+  write_markdown(out, with_summary_heading(summary_rows(inference, costs, Detail::kBrief)));
+  const std::vector<std::string> lines = Findings(inference).lines();
+  if (!lines.empty()) out << '\n';
+  for (const std::string& line : lines) out << "- " << markdown_text(line) << '\n';
+}
+
+}  // namespace shapescope::report
