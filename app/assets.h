@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/support/embedded.h"
+#include "core/support/os/embedded.h"
 
 namespace shapescope {
 

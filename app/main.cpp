@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "app/cli/program.h"
-#include "core/support/memory.h"
+#include "core/support/os/memory.h"
 
 #ifdef SHAPESCOPE_HAS_WINDOW
 #include "app/window_command.h"

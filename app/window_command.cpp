@@ -9,7 +9,7 @@
 #include "app/gui/shell/window_loop.h"
 #include "core/report/shape_table.h"
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui {

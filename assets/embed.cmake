@@ -17,7 +17,7 @@ function(shapescope_embed target function)
   set(source "${PROJECT_BINARY_DIR}/generated/${function}.cpp")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
 #include <vector>
-#include "core/support/embedded.h"
+#include "core/support/os/embedded.h"
 @assembly@
 namespace shapescope {
 std::span<const EmbeddedFile> @function@() {

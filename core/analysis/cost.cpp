@@ -6,7 +6,7 @@
 #include "core/dim/dim_sum.h"
 #include "core/graph/example_sizes.h"
 #include "core/ops/source.h"
-#include "core/support/memory.h"
+#include "core/support/os/memory.h"
 #include "core/support/text.h"
 
 namespace shapescope {

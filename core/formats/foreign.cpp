@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope {

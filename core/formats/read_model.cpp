@@ -10,7 +10,7 @@
 #include "core/formats/tflite/tflite.h"
 #include "core/formats/utf16.h"
 #include "core/formats/zipped_model.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 #include "core/support/zip_folder.h"
 

@@ -9,7 +9,7 @@
 #include "core/formats/keras/keras.h"
 #include "core/formats/onnx/onnx.h"
 #include "core/formats/tflite/tflite.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope {

@@ -6,7 +6,7 @@
 #include "core/graph/index_bounds.h"
 #include "core/ops/source.h"
 #include "core/support/limits.h"
-#include "core/support/memory.h"
+#include "core/support/os/memory.h"
 
 namespace shapescope {
 namespace {

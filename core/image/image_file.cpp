@@ -10,7 +10,7 @@
 #include "core/image/codecs.h"
 #include "core/image/pixels.h"
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/render/font_faces.h"
-#include "core/support/embedded.h"
 #include "core/support/error.h"
+#include "core/support/os/embedded.h"
 #include FT_ADVANCES_H
 
 namespace shapescope::render {

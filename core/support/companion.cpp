@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 
 namespace shapescope {
 

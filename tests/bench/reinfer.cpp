@@ -3,7 +3,7 @@
 
 #include "core/formats/read_model.h"
 #include "core/graph/inference.h"
-#include "core/support/memory.h"
+#include "core/support/os/memory.h"
 
 int main(int count, char** words) {
   using namespace shapescope;

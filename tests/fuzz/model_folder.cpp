@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 
 namespace shapescope::fuzz {
 

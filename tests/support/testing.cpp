@@ -6,7 +6,7 @@
 
 #include "app/cli/program.h"
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 
 namespace shapescope::test {
 

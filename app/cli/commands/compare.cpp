@@ -14,7 +14,7 @@
 #include "core/report/json.h"
 #include "core/resize/compare/captions.h"
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::cli {

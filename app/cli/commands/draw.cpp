@@ -5,7 +5,7 @@
 #include "core/figures/scene/scene.h"
 #include "core/render/svg.h"
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::cli {

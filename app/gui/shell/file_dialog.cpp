@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "app/gui/ui/ui.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui {

@@ -11,7 +11,7 @@
 #include <optional>
 
 #include "app/gui/ui/frame.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 
 namespace shapescope::gui {
 

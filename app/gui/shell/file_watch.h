@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "core/support/descriptor.h"
+#include "core/support/os/descriptor.h"
 
 namespace shapescope::gui {
 

@@ -7,7 +7,7 @@
 #include "app/gui/shell/samples.h"
 #include "app/gui/shell/shell.h"
 #include "app/gui/ui/ui.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui {

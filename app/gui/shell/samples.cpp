@@ -4,7 +4,7 @@
 
 #include "app/assets.h"
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui {

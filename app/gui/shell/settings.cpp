@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "core/support/descriptor.h"
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/descriptor.h"
+#include "core/support/os/file.h"
 
 namespace shapescope::gui {
 namespace {

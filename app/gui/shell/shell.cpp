@@ -6,7 +6,7 @@
 #include "app/gui/ui/ui.h"
 #include "core/image/image_file.h"
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui {

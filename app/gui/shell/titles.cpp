@@ -1,7 +1,7 @@
 #include "app/gui/shell/titles.h"
 
 #include "app/gui/shell/samples.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui {

@@ -9,7 +9,7 @@
 #include "app/gui/ui/frame.h"
 #include "app/gui/ui/probe.h"
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 
 namespace shapescope::gui {
 

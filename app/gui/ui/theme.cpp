@@ -7,7 +7,7 @@
 
 #include "app/gui/ui/compat.h"
 #include "app/gui/ui/icons.h"
-#include "core/support/embedded.h"
+#include "core/support/os/embedded.h"
 
 namespace shapescope {
 std::span<const EmbeddedFile> embedded_icon_font();

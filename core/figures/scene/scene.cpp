@@ -8,7 +8,7 @@
 #include "core/image/image_file.h"
 #include "core/render/raster.h"
 #include "core/render/svg.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 
 namespace shapescope::figures {
 namespace {

@@ -12,7 +12,7 @@
 #include "core/render/svg.h"
 #include "core/resize/compare/captions.h"
 #include "core/resize/run.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::figures {

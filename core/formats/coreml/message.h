@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 
 namespace shapescope::coreml {
 

@@ -5,7 +5,7 @@
 #include "core/formats/coreml/coreml.h"
 #include "core/formats/utf16.h"
 #include "core/support/companion.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 
 namespace shapescope::coreml {

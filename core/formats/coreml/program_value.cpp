@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "core/support/companion.h"
-#include "core/support/file.h"
 #include "core/support/limits.h"
+#include "core/support/os/file.h"
 #include "core/support/zip_folder.h"
 
 namespace shapescope::coreml {

@@ -8,7 +8,7 @@
 #include "core/formats/keras/weights_file.h"
 #include "core/formats/keras/wiring.h"
 #include "core/support/companion.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 #include "core/support/zip.h"
 

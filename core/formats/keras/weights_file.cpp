@@ -7,7 +7,7 @@
 #include "core/ops/source.h"
 #include "core/ops/specialized.h"
 #include "core/support/companion.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/zip.h"
 
 namespace shapescope::keras {

@@ -6,7 +6,7 @@
 
 #include "core/formats/onnx/stored.h"
 #include "core/support/companion.h"
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/support/text.h"
 #include "core/support/zip_folder.h"
 

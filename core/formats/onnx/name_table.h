@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/support/memory.h"
+#include "core/support/os/memory.h"
 #include "core/tensor/lineage.h"
 
 namespace shapescope::onnx {

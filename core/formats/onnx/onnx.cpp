@@ -10,9 +10,9 @@
 #include "core/formats/onnx/settings.h"
 #include "core/graph/control.h"
 #include "core/ops/source.h"
-#include "core/support/file.h"
 #include "core/support/limits.h"
-#include "core/support/memory.h"
+#include "core/support/os/file.h"
+#include "core/support/os/memory.h"
 #include "core/support/text.h"
 
 namespace shapescope::onnx {

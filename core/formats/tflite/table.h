@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "core/tensor/tensor.h"
 
 namespace shapescope::tflite {

@@ -1,4 +1,4 @@
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 #include "tests/app/gui/app_driver.h"
 
 namespace shapescope::test {

@@ -1,4 +1,4 @@
-#include "core/support/memory.h"
+#include "core/support/os/memory.h"
 
 #include <malloc.h>
 #include <sys/mman.h>

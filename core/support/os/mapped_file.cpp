@@ -9,9 +9,9 @@
 #include <mutex>
 #include <utility>
 
-#include "core/support/descriptor.h"
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/descriptor.h"
+#include "core/support/os/file.h"
 
 namespace shapescope {
 namespace {

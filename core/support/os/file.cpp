@@ -1,9 +1,9 @@
-#include "core/support/file.h"
+#include "core/support/os/file.h"
 
 #include <algorithm>
 #include <filesystem>
 
-#include "core/support/descriptor.h"
+#include "core/support/os/descriptor.h"
 #include "core/support/text.h"
 
 namespace shapescope {

@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <cstring>
 
-#include "core/support/descriptor.h"
 #include "core/support/error.h"
-#include "core/support/file.h"
+#include "core/support/os/descriptor.h"
+#include "core/support/os/file.h"
 
 namespace shapescope {
 namespace {

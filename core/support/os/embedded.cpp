@@ -1,4 +1,4 @@
-#include "core/support/embedded.h"
+#include "core/support/os/embedded.h"
 
 #include "core/support/error.h"
 

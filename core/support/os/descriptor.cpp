@@ -1,4 +1,4 @@
-#include "core/support/descriptor.h"
+#include "core/support/os/descriptor.h"
 
 #include <fcntl.h>
 #include <unistd.h>
