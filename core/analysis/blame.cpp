@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "core/analysis/kinship.h"
+#include "core/analysis/axis_dependencies.h"
 #include "core/analysis/roles.h"
 #include "core/support/text.h"
 
@@ -11,14 +11,15 @@ namespace {
 
 class Inquiry {
  public:
-  explicit Inquiry(const Inference& inference) : inference_(inference), model_(*inference.model), kinship_(inference) {}
+  explicit Inquiry(const Inference& inference)
+      : inference_(inference), model_(*inference.model), dependencies_(inference) {}
 
   Blame of_pair(AxisRef a, AxisRef b) {
-    const Kinship::Axes left = kinship_.ancestors({&a, 1});
-    const Kinship::Axes right = kinship_.ancestors({&b, 1});
+    const AxisDependencies::Axes left = dependencies_.ancestors({&a, 1});
+    const AxisDependencies::Axes right = dependencies_.ancestors({&b, 1});
     const std::optional<AxisRef> fork = latest([&](size_t place) { return left[place] && right[place]; });
     if (!fork) return of_strangers(a, b);
-    const Kinship::Axes below = kinship_.descendants({&*fork, 1});
+    const AxisDependencies::Axes below = dependencies_.descendants({&*fork, 1});
     const auto on_path = [&](size_t place) { return below[place] && (left[place] || right[place]); };
     const std::vector<Link> changes = changes_along(on_path);
     if (changes.empty()) return {};
@@ -27,21 +28,21 @@ class Inquiry {
     const auto trimming = std::ranges::find_if(changes, [&](const Link& link) { return shifts_size(link); });
     const Link& cause = lossy != changes.end() ? *lossy : trimming != changes.end() ? *trimming : changes[0];
     return {fmt::format("They parted at {}, where {}.", name_at(cause.to), change_at(cause)), maker_of(cause.to),
-            trace_of(inference_, kinship_.listed(on_path))};
+            trace_of(inference_, dependencies_.listed(on_path))};
   }
 
   Blame of_axes(std::span<const AxisRef> axes) {
-    const Kinship::Axes above = kinship_.ancestors(axes);
+    const AxisDependencies::Axes above = dependencies_.ancestors(axes);
     const auto on_path = [&](size_t place) { return above[place]; };
     const std::vector<Link> changes = changes_along(on_path);
     std::vector<std::string> inputs;
     for (const ValueId input : model_.main().inputs) {
-      for (AxisRef axis{input, 0}; kinship_.index.has(axis); ++axis.axis) {
-        if (above[kinship_.index[axis]] && inputs.size() < kMostNamed)
+      for (AxisRef axis{input, 0}; dependencies_.index.has(axis); ++axis.axis) {
+        if (above[dependencies_.index[axis]] && inputs.size() < kMostNamed)
           inputs.push_back(fmt::format("the {} on {}", inference_.size(axis), place_of(axis)));
       }
     }
-    Blame found{.path = trace_of(inference_, kinship_.listed(on_path))};
+    Blame found{.path = trace_of(inference_, dependencies_.listed(on_path))};
     if (inputs.empty()) {
       const AxisRef root = root_of(axes[0]);
       found.cause = maker_of(root);
@@ -69,17 +70,17 @@ class Inquiry {
     };
     if (is_stored(a) != is_stored(b)) return of_axes({is_stored(a) ? &b : &a, 1});
     const AxisRef both[] = {a, b};
-    const Kinship::Axes above = kinship_.ancestors(both);
+    const AxisDependencies::Axes above = dependencies_.ancestors(both);
     return {fmt::format("The {} comes from {}, and the {} from {}.", inference_.size(a), place_of(root_of(a)),
                         inference_.size(b), place_of(root_of(b))),
             maker_of(root_of(b)) != kNoLayer ? maker_of(root_of(b)) : maker_of(root_of(a)),
-            trace_of(inference_, kinship_.listed([&](size_t place) { return above[place]; }))};
+            trace_of(inference_, dependencies_.listed([&](size_t place) { return above[place]; }))};
   }
 
   // The farthest axis upstream that already has this size.
   AxisRef root_of(AxisRef axis) const {
     for (const Link& link : inference_.record.links | std::views::reverse) {
-      if (link.to == axis && kinship_.follows(link) && !model_.values[link.from.value].constant &&
+      if (link.to == axis && dependencies_.follows(link) && !model_.values[link.from.value].constant &&
           inference_.size(link.from) == inference_.size(axis))
         axis = link.from;
     }
@@ -88,17 +89,17 @@ class Inquiry {
 
   std::optional<AxisRef> latest(const std::function<bool(size_t)>& chosen) const {
     for (const Link& link : inference_.record.links | std::views::reverse) {
-      if (kinship_.follows(link) && chosen(kinship_.index[link.to])) return link.to;
+      if (dependencies_.follows(link) && chosen(dependencies_.index[link.to])) return link.to;
     }
-    const std::vector<AxisRef> roots = kinship_.listed(chosen);
+    const std::vector<AxisRef> roots = dependencies_.listed(chosen);
     return roots.empty() ? std::nullopt : std::optional(roots.back());
   }
 
   std::vector<Link> changes_along(const std::function<bool(size_t)>& on_path) const {
     std::vector<Link> changes;
     for (const Link& link : inference_.record.links) {
-      if (kinship_.follows(link) && on_path(kinship_.index[link.from]) && on_path(kinship_.index[link.to]) &&
-          inference_.size(link.from) != inference_.size(link.to)) {
+      if (dependencies_.follows(link) && on_path(dependencies_.index[link.from]) &&
+          on_path(dependencies_.index[link.to]) && inference_.size(link.from) != inference_.size(link.to)) {
         changes.push_back(link);
       }
     }
@@ -152,7 +153,7 @@ class Inquiry {
 
   const Inference& inference_;
   const Model& model_;
-  Kinship kinship_;
+  AxisDependencies dependencies_;
   mutable std::optional<AxisRoles> roles_;
 };
 

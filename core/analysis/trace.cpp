@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "core/analysis/kinship.h"
+#include "core/analysis/axis_dependencies.h"
 
 namespace shapescope {
 
 Trace trace_axis(const Inference& inference, AxisRef axis) {
-  const Kinship kinship(inference);
-  const Kinship::Axes before = kinship.ancestors({&axis, 1});
-  const Kinship::Axes after = kinship.descendants({&axis, 1});
-  return trace_of(inference, kinship.listed([&](size_t place) { return before[place] || after[place]; }));
+  const AxisDependencies dependencies(inference);
+  const AxisDependencies::Axes before = dependencies.ancestors({&axis, 1});
+  const AxisDependencies::Axes after = dependencies.descendants({&axis, 1});
+  return trace_of(inference, dependencies.listed([&](size_t place) { return before[place] || after[place]; }));
 }
 
 Trace trace_of(const Inference& inference, std::vector<AxisRef> axes) {

@@ -7,24 +7,24 @@
 namespace shapescope::diff {
 namespace {
 
-bool continues(const Strand& outer, const Strand& inner) {
+bool continues(const AxisFactor& outer, const AxisFactor& inner) {
   return outer.axis == inner.axis && outer.stride == inner.stride * inner.size;
 }
 
-// Cells that no strands describe get a name of their own, which the same strands give again.
-Strands scrambled(const Strands& strands) {
-  Strand whole;
-  for (const Strand& strand : strands) {
-    whole.axis = mix(mix(mix(whole.axis, strand.axis), strand.stride), strand.size);
-    whole.size *= strand.size;
+// Cells that no factors describe get a name of their own, which the same factors give again.
+AxisFactors scrambled(const AxisFactors& factors) {
+  AxisFactor whole;
+  for (const AxisFactor& factor : factors) {
+    whole.axis = mix(mix(mix(whole.axis, factor.axis), factor.stride), factor.size);
+    whole.size *= factor.size;
   }
   return {whole};
 }
 
-std::optional<Arrangement> cut_into(Strands rest, const Integers& sizes) {
+std::optional<Arrangement> cut_into(AxisFactors rest, const Integers& sizes) {
   Arrangement result;
   for (const int64_t size : sizes) {
-    std::optional<Strands> taken = take_outer(rest, size);
+    std::optional<AxisFactors> taken = take_outer(rest, size);
     if (!taken) return std::nullopt;
     result.axes.push_back({*std::move(taken)});
   }
@@ -38,7 +38,7 @@ uint64_t mix(uint64_t seed, uint64_t value) {
   return spread ^ (spread >> 32);
 }
 
-bool lies_outside(const Strand& a, const Strand& b) {
+bool lies_outside(const AxisFactor& a, const AxisFactor& b) {
   return std::pair(a.axis, b.stride) < std::pair(b.axis, a.stride);
 }
 
@@ -54,44 +54,44 @@ Integers sorting_order(const Integers& list) {
   return order;
 }
 
-Strands whole_axis(uint64_t name, int64_t size, std::string_view noun) {
-  return size == 1 ? Strands{} : Strands{{name, 1, size, noun}};
+AxisFactors whole_axis(uint64_t name, int64_t size, std::string_view noun) {
+  return size == 1 ? AxisFactors{} : AxisFactors{{name, 1, size, noun}};
 }
 
-Strands merged(const Strands& strands) {
-  Strands result;
-  for (const Strand& strand : strands) {
-    if (result.empty() || !continues(result.back(), strand)) {
-      result.push_back(strand);
+AxisFactors merged(const AxisFactors& factors) {
+  AxisFactors result;
+  for (const AxisFactor& factor : factors) {
+    if (result.empty() || !continues(result.back(), factor)) {
+      result.push_back(factor);
     } else {
-      result.back().stride = strand.stride;
-      result.back().size *= strand.size;
+      result.back().stride = factor.stride;
+      result.back().size *= factor.size;
     }
   }
   return result;
 }
 
-Strands as_set(Strands strands) {
-  std::ranges::sort(strands, lies_outside);
-  return merged(strands);
+AxisFactors as_set(AxisFactors factors) {
+  std::ranges::sort(factors, lies_outside);
+  return merged(factors);
 }
 
-Strands strands_of(const Arrangement& arrangement, const Integers& axes) {
-  Strands strands;
+AxisFactors factors_of(const Arrangement& arrangement, const Integers& axes) {
+  AxisFactors factors;
   for (const int64_t axis : axes)
-    strands.insert(strands.end(), arrangement.axes[axis].strands.begin(), arrangement.axes[axis].strands.end());
-  return merged(strands);
+    factors.insert(factors.end(), arrangement.axes[axis].factors.begin(), arrangement.axes[axis].factors.end());
+  return merged(factors);
 }
 
-Strands strands_of(const Arrangement& arrangement) {
-  return strands_of(arrangement, all_axes(arrangement.axes.size()));
+AxisFactors factors_of(const Arrangement& arrangement) {
+  return factors_of(arrangement, all_axes(arrangement.axes.size()));
 }
 
-std::optional<Strands> take_outer(Strands& rest, int64_t size) {
-  Strands taken;
+std::optional<AxisFactors> take_outer(AxisFactors& rest, int64_t size) {
+  AxisFactors taken;
   while (size > 1) {
     if (rest.empty()) return std::nullopt;
-    Strand& next = rest.front();
+    AxisFactor& next = rest.front();
     const int64_t count = std::min(size, next.size);
     if (size % count != 0 || next.size % count != 0) return std::nullopt;
     next.size /= count;
@@ -109,22 +109,22 @@ Arrangement permuted(const Arrangement& arrangement, const Integers& order, Laye
 }
 
 Arrangement regrouped(const Arrangement& arrangement, const Integers& sizes, LayerId layer) {
-  const Strands strands = arrangement.scrambled.empty() ? strands_of(arrangement) : arrangement.scrambled;
-  std::optional<Arrangement> result = cut_into(strands, sizes);
+  const AxisFactors factors = arrangement.scrambled.empty() ? factors_of(arrangement) : arrangement.scrambled;
+  std::optional<Arrangement> result = cut_into(factors, sizes);
   if (!result) {
-    result = cut_into(scrambled(strands), sizes).value_or(Arrangement{std::vector<ArrangedAxis>(sizes.size())});
-    result->scrambled = strands;
+    result = cut_into(scrambled(factors), sizes).value_or(Arrangement{std::vector<ArrangedAxis>(sizes.size())});
+    result->scrambled = factors;
   }
   result->moved_by = arrangement.moved_by;
   for (ArrangedAxis& axis : result->axes) {
-    const auto before = std::ranges::find(arrangement.axes, axis.strands, &ArrangedAxis::strands);
+    const auto before = std::ranges::find(arrangement.axes, axis.factors, &ArrangedAxis::factors);
     axis.regrouped_by = before == arrangement.axes.end() ? layer : before->regrouped_by;
   }
   return *std::move(result);
 }
 
-Strands meeting(const std::vector<std::pair<Strands, Strands>>& axes) {
-  std::vector<std::pair<Strand, Strand>> pairs;
+AxisFactors meeting(const std::vector<std::pair<AxisFactors, AxisFactors>>& axes) {
+  std::vector<std::pair<AxisFactor, AxisFactor>> pairs;
   for (auto [left, right] : axes) {
     while (!left.empty() && !right.empty()) {
       const int64_t size = std::min(left.front().size, right.front().size);
@@ -135,8 +135,8 @@ Strands meeting(const std::vector<std::pair<Strands, Strands>>& axes) {
       pairs.emplace_back(take_outer(left, size)->front(), take_outer(right, size)->front());
     }
   }
-  std::ranges::sort(pairs, lies_outside, &std::pair<Strand, Strand>::first);
-  Strands result;
+  std::ranges::sort(pairs, lies_outside, &std::pair<AxisFactor, AxisFactor>::first);
+  AxisFactors result;
   for (const auto& [left, right] : pairs) {
     const size_t end = result.size();
     if (end > 0 && continues(result[end - 2], left) && continues(result[end - 1], right)) {
@@ -149,11 +149,11 @@ Strands meeting(const std::vector<std::pair<Strands, Strands>>& axes) {
   return result;
 }
 
-std::string in_words(const Strands& strands) {
+std::string in_words(const AxisFactors& factors) {
   std::vector<std::string> parts;
-  for (const Strand& strand : strands) {
-    const std::string apart = strand.stride > 1 ? fmt::format(" ({} apart)", strand.stride) : "";
-    parts.push_back(fmt::format("{} {}{}", strand.size, strand.noun.empty() ? "cells" : strand.noun, apart));
+  for (const AxisFactor& factor : factors) {
+    const std::string apart = factor.stride > 1 ? fmt::format(" ({} apart)", factor.stride) : "";
+    parts.push_back(fmt::format("{} {}{}", factor.size, factor.noun.empty() ? "cells" : factor.noun, apart));
   }
   return parts.empty() ? "an axis of size 1" : join(parts, " × ");
 }

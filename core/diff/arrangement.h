@@ -7,28 +7,28 @@
 namespace shapescope::diff {
 
 // `size` cells of the named axis, `stride` apart.
-struct Strand {
+struct AxisFactor {
   uint64_t axis = 0;
   int64_t stride = 1;
   int64_t size = 1;
   std::string_view noun;  // "rows"; may be empty
 
-  friend bool operator==(const Strand& a, const Strand& b) {
+  friend bool operator==(const AxisFactor& a, const AxisFactor& b) {
     return a.axis == b.axis && a.stride == b.stride && a.size == b.size;
   }
 };
 
 // The outermost first. An axis of size 1 has none.
-using Strands = std::vector<Strand>;
+using AxisFactors = std::vector<AxisFactor>;
 
 struct ArrangedAxis {
-  Strands strands;
+  AxisFactors factors;
   LayerId regrouped_by = kNoLayer;  // the last reshape that split or merged it
 };
 
 struct Arrangement {
   std::vector<ArrangedAxis> axes;
-  Strands scrambled;            // what a reshape cut unevenly; the next reshape starts from it again
+  AxisFactors scrambled;        // what a reshape cut unevenly; the next reshape starts from it again
   LayerId moved_by = kNoLayer;  // the last transpose since the layer that made the tensor
 };
 
@@ -44,29 +44,29 @@ inline int64_t counted_from_front(int64_t axis, size_t rank) {
 // The positions of the entries from the least to the greatest; equal ones stay in order.
 Integers sorting_order(const Integers& list);
 
-Strands whole_axis(uint64_t name, int64_t size, std::string_view noun = "");
+AxisFactors whole_axis(uint64_t name, int64_t size, std::string_view noun = "");
 
 // By name, and within one axis the widest stride first.
-bool lies_outside(const Strand& a, const Strand& b);
+bool lies_outside(const AxisFactor& a, const AxisFactor& b);
 
 // With neighbours that continue each other merged.
-Strands merged(const Strands& strands);
+AxisFactors merged(const AxisFactors& factors);
 // The same cells, whatever their order.
-Strands as_set(Strands strands);
-Strands strands_of(const Arrangement& arrangement, const Integers& axes);
-Strands strands_of(const Arrangement& arrangement);
+AxisFactors as_set(AxisFactors factors);
+AxisFactors factors_of(const Arrangement& arrangement, const Integers& axes);
+AxisFactors factors_of(const Arrangement& arrangement);
 
-// Removes the outermost `size` cells from `rest`. Nothing if that cuts a strand unevenly.
-std::optional<Strands> take_outer(Strands& rest, int64_t size);
+// Removes the outermost `size` cells from `rest`. Nothing if that cuts a factor unevenly.
+std::optional<AxisFactors> take_outer(AxisFactors& rest, int64_t size);
 
 Arrangement permuted(const Arrangement& arrangement, const Integers& order, LayerId layer);
 Arrangement regrouped(const Arrangement& arrangement, const Integers& sizes, LayerId layer);
 
 // Which cells of one tensor meet which of another along the given pairs of axes, in a form that can be compared.
-Strands meeting(const std::vector<std::pair<Strands, Strands>>& axes);
+AxisFactors meeting(const std::vector<std::pair<AxisFactors, AxisFactors>>& axes);
 
 // "8 channels × 4 rows × 4 columns".
-std::string in_words(const Strands& strands);
+std::string in_words(const AxisFactors& factors);
 
 // The orders that an input's axes are commonly given in, the plain one first.
 std::vector<Integers> usual_orders(size_t rank);

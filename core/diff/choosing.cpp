@@ -26,11 +26,11 @@ std::vector<NodeId> Matcher::open_nodes(size_t side, Queue& queue) const {
 }
 
 std::vector<Matcher::Candidate> Matcher::candidates_for(NodeId a, size_t most_passed) {
-  const Circuit& second = sides_[1].circuit;
-  const std::vector<WireId>& operands = sides_[0].circuit.nodes[a].operands;
+  const CanonicalGraph& second = sides_[1].canonical;
+  const std::vector<WireId>& operands = sides_[0].canonical.nodes[a].operands;
   std::vector<Candidate> found;
   std::vector<NodeId> seen;
-  // Outputs of the second circuit whose readers are still to be looked at, each with the way there.
+  // Outputs of the second canonical graph whose readers are still to be looked at, each with the way there.
   std::vector<std::pair<WireId, Candidate>> pending;
   for (const WireId wire : std::span(operands).first(std::min(operands.size(), kMostLookedAt))) {
     if (const WireId twin = twin_of(0, sides_[0].origin_of(wire)); twin != kNoWire) pending.push_back({twin, {}});
@@ -38,7 +38,7 @@ std::vector<Matcher::Candidate> Matcher::candidates_for(NodeId a, size_t most_pa
   for (size_t next = 0; next < pending.size() && seen.size() < kMostCandidates; ++next) {
     const auto [origin, way] = pending[next];
     std::vector<NodeId> readers = open_nodes(1, readers_[1][origin]);
-    if (const auto alike = alike_readers_.find(mix(origin, sides_[0].likenesses[a].skeleton()));
+    if (const auto alike = alike_readers_.find(mix(origin, sides_[0].fingerprints[a].skeleton()));
         alike != alike_readers_.end()) {
       for (const NodeId id : open_nodes(1, alike->second)) readers.push_back(id);
     }
@@ -59,8 +59,8 @@ std::vector<Matcher::Candidate> Matcher::candidates_for(NodeId a, size_t most_pa
 
 // How many of the two nodes' operands come from pairs, up to kFullyWired.
 int Matcher::wiring(NodeId a, NodeId b) const {
-  const std::vector<WireId>& own = sides_[0].circuit.nodes[a].operands;
-  const std::vector<WireId>& other = sides_[1].circuit.nodes[b].operands;
+  const std::vector<WireId>& own = sides_[0].canonical.nodes[a].operands;
+  const std::vector<WireId>& other = sides_[1].canonical.nodes[b].operands;
   const auto first_few = [](const std::vector<WireId>& wires) {
     return std::span(wires).first(std::min(wires.size(), kMostLookedAt));
   };
@@ -72,11 +72,11 @@ int Matcher::wiring(NodeId a, NodeId b) const {
 }
 
 bool Matcher::suits_a_sibling(NodeId a, const Candidate& candidate) {
-  const Circuit& first = sides_[0].circuit;
-  const uint64_t own = sides_[1].likenesses[candidate.node].own;
+  const CanonicalGraph& first = sides_[0].canonical;
+  const uint64_t own = sides_[1].fingerprints[candidate.node].own;
   return std::ranges::any_of(open_nodes(0, readers_[0][first.wires[first.nodes[a].operands[0]].origin]),
                              [&](NodeId sibling) {
-                               return sides_[0].is_open(sibling) && sides_[0].likenesses[sibling].own == own &&
+                               return sides_[0].is_open(sibling) && sides_[0].fingerprints[sibling].own == own &&
                                       similarity_of(sibling, candidate.node) > similarity_of(a, candidate.node) &&
                                       first.nodes[sibling].operands.size() == 1;
                              });
@@ -84,13 +84,13 @@ bool Matcher::suits_a_sibling(NodeId a, const Candidate& candidate) {
 
 // How well the nodes that follow `a` would fit the candidates, if it were left out.
 int Matcher::best_score_after(NodeId a, const std::vector<Candidate>& candidates) const {
-  const Circuit& first = sides_[0].circuit;
+  const CanonicalGraph& first = sides_[0].canonical;
   int best = 0;
   std::vector<std::pair<NodeId, int>> pending{{a, 0}};
   for (size_t next = 0; next < std::min(pending.size(), kMostCandidates); ++next) {
     const auto [id, passed] = pending[next];
     for (const Candidate& candidate : candidates) {
-      const bool same_kind = sides_[0].likenesses[id].kind == sides_[1].likenesses[candidate.node].kind;
+      const bool same_kind = sides_[0].fingerprints[id].kind == sides_[1].fingerprints[candidate.node].kind;
       if (passed > 0 && same_kind && candidate.passed.empty())
         best = std::max(best, similarity_of(id, candidate.node) - kCostOfPassing * passed);
     }
@@ -107,7 +107,7 @@ const Matcher::Candidate& Matcher::least_troubled(size_t position, const std::ve
   constexpr size_t kMostTried = 3;
   constexpr size_t kTrialLength = 16;
   if (trial_ || tied.size() == 1 || tied.size() > kMostTried) return tied[0];
-  const std::vector<NodeId>& live = sides_[0].circuit.live;
+  const std::vector<NodeId>& live = sides_[0].canonical.live;
   const size_t findings_before = finding_count_;
   std::vector<size_t> findings;
   while (findings.size() < tied.size() && (findings.empty() || findings.back() > 0)) {
@@ -123,7 +123,7 @@ const Matcher::Candidate& Matcher::least_troubled(size_t position, const std::ve
 
 std::optional<Matcher::Candidate> Matcher::choose(size_t position) {
   std::optional<Candidate> best = best_choice(position, std::nullopt);
-  if (std::ranges::count(overruled_, sides_[0].circuit.live[position]) == 0) return best;
+  if (std::ranges::count(overruled_, sides_[0].canonical.live[position]) == 0) return best;
   return best_choice(position, best ? best->node : kSkipped);
 }
 
@@ -138,15 +138,15 @@ std::vector<NodeId> Matcher::doubts(size_t most) const {
   return nearest;
 }
 
-// `ruled_out` is a node of the second circuit, or kSkipped for having no partner.
+// `ruled_out` is a node of the second canonical graph, or kSkipped for having no partner.
 std::optional<Matcher::Candidate> Matcher::best_choice(size_t position, std::optional<NodeId> ruled_out) {
-  const NodeId a = sides_[0].circuit.live[position];
-  const Node& node = sides_[0].circuit.nodes[a];
+  const NodeId a = sides_[0].canonical.live[position];
+  const Node& node = sides_[0].canonical.nodes[a];
   if (node.operands.empty()) return std::nullopt;
-  const Likeness& own = sides_[0].likenesses[a];
+  const Fingerprint& own = sides_[0].fingerprints[a];
   const auto best_of = [&](std::vector<Candidate> list) {
     std::erase_if(list, [&](const Candidate& each) {
-      const Likeness& other = sides_[1].likenesses[each.node];
+      const Fingerprint& other = sides_[1].fingerprints[each.node];
       const bool takes_its_place = each.passed.empty() && own.kinds_ahead[1] == other.kinds_ahead[1];
       return each.node == ruled_out || (own.kind != other.kind && !takes_its_place) ||
              (!ruled_out && each.score < kIdentical && suits_a_sibling(a, each));
@@ -160,11 +160,11 @@ std::optional<Matcher::Candidate> Matcher::best_choice(size_t position, std::opt
   // On the same operands, a node is the partner if it does the same, or if the same kinds of nodes follow to the end.
   const std::vector<Candidate> nearest = candidates_for(a, 0);
   std::vector<Candidate> tied = best_of(nearest);
-  const auto is_alike = [&](const Likeness& other) {
+  const auto is_alike = [&](const Fingerprint& other) {
     return other.own == own.own || other.skeleton() == own.skeleton();
   };
   const bool is_plain =
-      !tied.empty() && is_alike(sides_[1].likenesses[tied[0].node]) && wiring(a, tied[0].node) == kFullyWired;
+      !tied.empty() && is_alike(sides_[1].fingerprints[tied[0].node]) && wiring(a, tied[0].node) == kFullyWired;
   if (!trial_ && !ruled_out && (!is_plain || nearest.size() > 1)) {
     doubts_.push_back(a);
     if (finding_count_ == 0) doubts_before_finding_ = doubts_.size();

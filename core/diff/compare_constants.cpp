@@ -14,14 +14,14 @@ struct Scaling {
   bool scales = false;
   LayerId layer = kNoLayer;
   std::vector<Affine> by_element;
-  std::optional<Strands> along;  // in the order of the elements
+  std::optional<AxisFactors> along;  // in the order of the elements
 };
 
 std::vector<Scaling> scalings_on(const Half& half, size_t operand) {
   const Arrival& arrival = half.arrivals[operand];
   std::vector<Scaling> list;
   auto weights = arrival.weights.begin();
-  for (const Wire* part : half.circuit.path_to(half.node.operands[operand])) {
+  for (const Wire* part : half.canonical.path_to(half.node.operands[operand])) {
     if (part->kind == Wire::Kind::kAffine && !part->affine.is_identity())
       list.push_back({Scaling::Kind::kNumber, part->affine.scale != 1, part->layer, {part->affine}});
     if (part->kind != Wire::Kind::kWeighted) continue;
@@ -84,11 +84,11 @@ std::optional<Row> compare_constants(const Halves& halves, size_t place, bool ma
     }
   }
   // Otherwise a converter may have moved part of a constant into weights.
-  const bool one_format = halves[0].circuit.model->format == halves[1].circuit.model->format;
+  const bool one_format = halves[0].canonical.model->format == halves[1].canonical.model->format;
   if (same_form ? vector == nullptr && !one_format : has_weights || may_be_folded || !aligned) return std::nullopt;
   if (scalings[0].empty() || scalings[1].empty()) return std::nullopt;
 
-  const bool coarse = halves[0].circuit.coarse || halves[1].circuit.coarse;
+  const bool coarse = halves[0].canonical.coarse || halves[1].canonical.coarse;
   const auto agree = [&](const std::vector<Affine>& a, const std::vector<Affine>& b) {
     return std::ranges::equal(a, b,
                               [&](const Affine& own, const Affine& other) { return same_affine(own, other, coarse); });

@@ -10,8 +10,8 @@ namespace {
 // A span, with the cells that it works on. Cutting whole blocks of cells is cutting the axis that counts the blocks.
 struct Worked {
   Span span;
-  Strands cells;
-  Strands within;  // one block
+  AxisFactors cells;
+  AxisFactors within;  // one block
   int64_t block = 1;
   std::string_view noun;
 };
@@ -23,20 +23,20 @@ std::vector<Worked> worked_spans(const Half& half, bool arranged) {
     if (span.idle()) continue;
     Worked& worked = list.emplace_back(Worked{span});
     if (!arranged) continue;
-    worked.cells = strands_of(*half.arrivals[0].arrangement, {span.axis});
+    worked.cells = factors_of(*half.arrivals[0].arrangement, {span.axis});
     if (worked.cells.size() == 1) worked.noun = worked.cells[0].noun;
     if (node.kind == Node::Kind::kLinear && node.spans.size() == 2)
       worked.noun = &span == node.spans.data() ? "rows" : "columns";
     const int64_t block = std::gcd(std::gcd(span.from, span.to), span.window.pad_before);
     if (node.kind != Node::Kind::kCrop || span.window.stride != 1 || block == span.from) continue;
-    Strands rest = worked.cells;
-    if (const std::optional<Strands> outer = take_outer(rest, span.from / block))
+    AxisFactors rest = worked.cells;
+    if (const std::optional<AxisFactors> outer = take_outer(rest, span.from / block))
       worked = {span, *outer, rest, block, worked.noun};
   }
   // Only a convolution's weights make the order of its axes matter.
   if (arranged && node.kind != Node::Kind::kLinear) {
     std::ranges::sort(list, {}, [](const Worked& worked) {
-      const Strand first = worked.cells.empty() ? Strand{} : worked.cells[0];
+      const AxisFactor first = worked.cells.empty() ? AxisFactor{} : worked.cells[0];
       return std::tuple(first.axis, first.stride, worked.span.axis);
     });
   }
@@ -171,14 +171,14 @@ class NodeComparison {
     compare_epsilons(a_.epsilon, b_.epsilon, coarse(), row_.differences);
   }
 
-  bool coarse() const { return halves_[0].circuit.coarse || halves_[1].circuit.coarse; }
+  bool coarse() const { return halves_[0].canonical.coarse || halves_[1].canonical.coarse; }
 
   const Arrangement& cells_at(size_t side, size_t place) const {
     return *halves_[side].arrivals[halves_[side].operand_at(place)].arrangement;
   }
 
   // The fault lies with the transposes and reshapes before a layer that has no say in its axes.
-  void report_axes(size_t place, const std::array<Integers, 2>& axes, const std::array<Strands, 2>& cells) {
+  void report_axes(size_t place, const std::array<Integers, 2>& axes, const std::array<AxisFactors, 2>& cells) {
     arranged_ = false;
     const bool reordered = as_set(cells[0]) == as_set(cells[1]);
     const bool has_no_say = axes[0].size() == cells_at(0, place).axes.size() || a_.kind == Node::Kind::kLinear ||
@@ -210,23 +210,23 @@ class NodeComparison {
     for (size_t i = 0; i < std::min(a_.along.size(), b_.along.size()) && arranged_; ++i) {
       const Along& own = a_.along[i];
       const Along& other = b_.along[halves_[1].operand_at(i)];
-      std::array cells = {strands_of(cells_at(0, own.operand), own.axes),
-                          strands_of(cells_at(1, own.operand), other.axes)};
+      std::array cells = {factors_of(cells_at(0, own.operand), own.axes),
+                          factors_of(cells_at(1, own.operand), other.axes)};
       if (!own.ordered) cells = {as_set(cells[0]), as_set(cells[1])};
       if (cells[0] != cells[1]) report_axes(own.operand, {own.axes, other.axes}, cells);
     }
     const bool by_place = !a_.signature.empty() && a_.signature == b_.signature;
     for (size_t place = 0; by_place && arranged_ && place < a_.operands.size(); ++place) {
-      if (strands_of(cells_at(0, place)) != strands_of(cells_at(1, place))) report_all_axes(place);
+      if (factors_of(cells_at(0, place)) != factors_of(cells_at(1, place))) report_all_axes(place);
     }
     if (!arranged_ || a_.operands.size() < 2) return;
     const std::array met = {meetings(0), meetings(1)};
     const auto [own, other] = std::ranges::mismatch(met[0], met[1]);
     if (own == met[0].end()) return;
-    const auto said = [](const Strands& strands) {
+    const auto said = [](const AxisFactors& factors) {
       std::vector<std::string> parts;
-      for (size_t i = 0; i < strands.size(); i += 2)
-        parts.push_back(fmt::format("{} with {}", in_words({strands[i]}), in_words({strands[i + 1]})));
+      for (size_t i = 0; i < factors.size(); i += 2)
+        parts.push_back(fmt::format("{} with {}", in_words({factors[i]}), in_words({factors[i + 1]})));
       return parts.empty() ? "none" : join(parts, ", ");
     };
     differ("axes that are lined up", said(*own), said(*other));
@@ -236,7 +236,7 @@ class NodeComparison {
   // For each axis of an output, the link from the operand in the first place that has it.
   std::vector<const Kept*> owners(size_t side, size_t output) const {
     const Half& half = halves_[side];
-    std::vector<const Kept*> found(half.circuit.wires[half.node.outputs[output]].sizes.value_or(Integers{}).size());
+    std::vector<const Kept*> found(half.canonical.wires[half.node.outputs[output]].sizes.value_or(Integers{}).size());
     for (const Kept& kept : half.node.kept) {
       if (kept.output != output) continue;
       const Kept*& owner = found[kept.output_axis];
@@ -246,18 +246,18 @@ class NodeComparison {
   }
 
   // By place: which of that operand's cells meet which of the earlier ones'.
-  std::vector<Strands> meetings(size_t side) const {
+  std::vector<AxisFactors> meetings(size_t side) const {
     const Half& half = halves_[side];
     const auto cells = [&](const Kept& kept) {
-      return merged(half.arrivals[kept.operand].arrangement->axes[kept.axis].strands);
+      return merged(half.arrivals[kept.operand].arrangement->axes[kept.axis].factors);
     };
-    std::vector<std::vector<std::pair<Strands, Strands>>> axes(half.node.operands.size());
+    std::vector<std::vector<std::pair<AxisFactors, AxisFactors>>> axes(half.node.operands.size());
     const std::vector<const Kept*> first = half.node.outputs.empty() ? std::vector<const Kept*>{} : owners(side, 0);
     for (const Kept& kept : half.node.kept) {
       if (kept.output == 0 && first[kept.output_axis] != &kept)
         axes[half.place(kept.operand)].emplace_back(cells(*first[kept.output_axis]), cells(kept));
     }
-    std::vector<Strands> met;
+    std::vector<AxisFactors> met;
     met.reserve(axes.size());
     for (const auto& list : axes) met.push_back(meeting(list));
     return met;
@@ -326,7 +326,7 @@ class NodeComparison {
 
   void report_span_axes() {
     std::array<Integers, 2> axes;
-    std::array<Strands, 2> cells;
+    std::array<AxisFactors, 2> cells;
     for (size_t side = 0; side < 2; ++side) {
       for (const Worked& worked : spans_[side]) {
         axes[side].push_back(worked.span.axis);
@@ -354,11 +354,11 @@ class NodeComparison {
     append(compare_properties(a_, b_, coarse(), false));
     const bool typed = a_.type != ElementType::kUnknown && b_.type != ElementType::kUnknown;
     if (layouts_ == Layouts::kAlike && typed && a_.type != b_.type &&
-        halves_[0].circuit.stored_types == halves_[1].circuit.stored_types)
+        halves_[0].canonical.stored_types == halves_[1].canonical.stored_types)
       differ("output type", std::string(name_of(a_.type)), std::string(name_of(b_.type)));
     if (!arranged_ || a_.operands.empty()) return;
-    const Sizes& left = halves_[0].circuit.wires[a_.operands[0]].sizes;
-    const Sizes& right = halves_[1].circuit.wires[b_.operands[0]].sizes;
+    const Sizes& left = halves_[0].canonical.wires[a_.operands[0]].sizes;
+    const Sizes& right = halves_[1].canonical.wires[b_.operands[0]].sizes;
     if (layouts_ == Layouts::kAlike && left != right)
       return differ("output shape", to_string(shape_from(*left)), to_string(shape_from(*right)));
     if (!same_result(cells_at(0, 0), cells_at(1, 0), left == right, layouts_)) report_all_axes();
@@ -367,12 +367,12 @@ class NodeComparison {
   void report_all_axes(size_t place = 0) {
     const Arrangement& own = cells_at(0, place);
     const Arrangement& other = cells_at(1, place);
-    report_axes(place, {all_axes(own.axes.size()), all_axes(other.axes.size())}, {strands_of(own), strands_of(other)});
+    report_axes(place, {all_axes(own.axes.size()), all_axes(other.axes.size())}, {factors_of(own), factors_of(other)});
   }
 
   std::optional<Arrangement> arrange_output(size_t side, size_t output) const {
     const Half& half = halves_[side];
-    const Sizes& sizes = half.circuit.wires[half.node.outputs[output]].sizes;
+    const Sizes& sizes = half.canonical.wires[half.node.outputs[output]].sizes;
     if (!sizes) return std::nullopt;
     Arrangement result{std::vector<ArrangedAxis>(sizes->size())};
     std::vector<bool> named(sizes->size());
@@ -381,20 +381,20 @@ class NodeComparison {
       named[kept->output_axis] = true;
       ArrangedAxis& axis = result.axes[kept->output_axis] = half.arrivals[kept->operand].arrangement->axes[kept->axis];
       // An axis may meet itself, as the steps do in attention.
-      for (Strand& strand : axis.strands)
-        strand.axis = half.place(kept->operand) == 0 ? strand.axis : mix(strand.axis, name_);
+      for (AxisFactor& factor : axis.factors)
+        factor.axis = half.place(kept->operand) == 0 ? factor.axis : mix(factor.axis, name_);
     }
     for (size_t i = 0; i < spans_[side].size(); ++i) {
       const Worked& worked = spans_[side][i];
       named[worked.span.axis] = true;
-      Strands& strands = result.axes[worked.span.axis].strands =
+      AxisFactors& factors = result.axes[worked.span.axis].factors =
           whole_axis(mix(name_, i + 1), worked.span.to / worked.block, worked.noun);
-      strands.insert(strands.end(), worked.within.begin(), worked.within.end());
+      factors.insert(factors.end(), worked.within.begin(), worked.within.end());
     }
     int64_t stride = 1;
     for (size_t axis = sizes->size(); axis-- > 0;) {
       if (named[axis] || (*sizes)[axis] == 1) continue;
-      result.axes[axis].strands = {{mix(mix(name_, 0), output), stride, (*sizes)[axis], new_noun(side)}};
+      result.axes[axis].factors = {{mix(mix(name_, 0), output), stride, (*sizes)[axis], new_noun(side)}};
       stride *= (*sizes)[axis];
     }
     return result;
@@ -404,7 +404,7 @@ class NodeComparison {
     if (a_.kind == Node::Kind::kLinear) return halves_[side].node.spans.empty() ? "features" : "channels";
     if (a_.kind != Node::Kind::kConcat) return "";
     const Half& half = halves_[side];
-    const Strands& joined = half.arrivals[0].arrangement->axes[half.node.along[0].axes[0]].strands;
+    const AxisFactors& joined = half.arrivals[0].arrangement->axes[half.node.along[0].axes[0]].factors;
     return joined.size() == 1 ? joined[0].noun : "";
   }
 
@@ -417,13 +417,13 @@ class NodeComparison {
         own = arrange_output(0, i);
         other = arrange_output(1, i);
       }
-      if (own && other && as_set(strands_of(*own)) == as_set(strands_of(*other))) {
-        if (i == 0 && row_.verdict == Verdict::kSame && strands_of(*own) != strands_of(*other))
+      if (own && other && as_set(factors_of(*own)) == as_set(factors_of(*other))) {
+        if (i == 0 && row_.verdict == Verdict::kSame && factors_of(*own) != factors_of(*other))
           row_.verdict = Verdict::kLayout;
         continue;
       }
-      const Sizes& left = halves_[0].circuit.wires[a_.outputs[i]].sizes;
-      const Sizes& right = halves_[1].circuit.wires[b_.outputs[i]].sizes;
+      const Sizes& left = halves_[0].canonical.wires[a_.outputs[i]].sizes;
+      const Sizes& right = halves_[1].canonical.wires[b_.outputs[i]].sizes;
       const auto both = arrange_by_size(left, right, mix(name_, i));
       if (own && other && !both && row_.differences.empty())
         differ("output shape", to_string(shape_from(*left)), to_string(shape_from(*right)));
@@ -460,7 +460,7 @@ std::optional<std::array<Arrangement, 2>> arrange_by_size(const Sizes& a, const 
       both[side].axes.push_back({whole_axis(mix(mix(name, *size), std::count(sizes.begin(), size, *size)), *size)});
     }
   }
-  return as_set(strands_of(both[0])) == as_set(strands_of(both[1])) ? std::optional(both) : std::nullopt;
+  return as_set(factors_of(both[0])) == as_set(factors_of(both[1])) ? std::optional(both) : std::nullopt;
 }
 
 std::string what_it_does(const Node& node) {

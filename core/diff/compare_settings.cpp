@@ -40,16 +40,18 @@ std::string key_of(const Settings& settings, bool only_beyond_steps) {
 
 class SettingsComparison {
  public:
-  SettingsComparison(const std::array<const Circuit*, 2>& circuits, const std::array<NodeId, 2>& nodes)
-      : circuits_(circuits), nodes_(nodes), coarse_(circuits[0]->coarse || circuits[1]->coarse) {
+  SettingsComparison(const std::array<const CanonicalGraph*, 2>& canonical_graphs, const std::array<NodeId, 2>& nodes)
+      : canonical_graphs_(canonical_graphs),
+        nodes_(nodes),
+        coarse_(canonical_graphs[0]->coarse || canonical_graphs[1]->coarse) {
     for (size_t side = 0; side < 2; ++side) {
       if (nodes[side] == kNoNode) continue;
-      for (const Stated& layer : circuits[side]->stated[nodes[side]]) open_[side].push_back(&layer);
+      for (const Stated& layer : canonical_graphs[side]->stated[nodes[side]]) open_[side].push_back(&layer);
     }
   }
 
   std::vector<SettingsRow> run() {
-    if (circuits_[0]->model->format == circuits_[1]->model->format) {
+    if (canonical_graphs_[0]->model->format == canonical_graphs_[1]->model->format) {
       compare_recipes();
       const auto op = [&](size_t side, const Stated& layer) { return op_of(side, layer); };
       pair_off(
@@ -67,7 +69,7 @@ class SettingsComparison {
 
  private:
   const std::string& op_of(size_t side, const Stated& layer) const {
-    return circuits_[side]->model->layers[layer.layer].op;
+    return canonical_graphs_[side]->model->layers[layer.layer].op;
   }
 
   // Compares, in their order, the layers that have the same key.
@@ -111,7 +113,8 @@ class SettingsComparison {
         const bool is_shown =
             !beyond && (!layers[side]->is_shape_only || is_one_of(setting.value, {"None", "false", "0"}));
         if (theirs ? same_setting(setting.value, *theirs, coarse_) : is_shown) continue;
-        if (setting.role == LayerSetting::Role::kPrecision && circuits_[0]->stored_types != circuits_[1]->stored_types)
+        if (setting.role == LayerSetting::Role::kPrecision &&
+            canonical_graphs_[0]->stored_types != canonical_graphs_[1]->stored_types)
           continue;
         Difference difference{inner_name(layers[side], side) + setting.name, setting.value,
                               theirs.value_or("left out")};
@@ -133,7 +136,7 @@ class SettingsComparison {
 
   // "body/Selu's ", for a layer inside the one that is shown.
   std::string inner_name(const Stated* layer, size_t side) const {
-    return layer->layer == layer->shown ? "" : circuits_[side]->model->layers[layer->layer].name + "'s ";
+    return layer->layer == layer->shown ? "" : canonical_graphs_[side]->model->layers[layer->layer].name + "'s ";
   }
 
   void report_alone(size_t side, const Stated& layer) {
@@ -147,13 +150,16 @@ class SettingsComparison {
     Row row{.verdict = Verdict::kUnchecked,
             .note = fmt::format("{} in the {} model, and it is not known whether the other does likewise",
                                 join(parts, " and "), side == 0 ? "first" : "second")};
-    const LayerId partner = nodes_[1 - side] == kNoNode ? kNoLayer : circuits_[1 - side]->nodes[nodes_[1 - side]].layer;
+    const LayerId partner =
+        nodes_[1 - side] == kNoNode ? kNoLayer : canonical_graphs_[1 - side]->nodes[nodes_[1 - side]].layer;
     (side == 0 ? row.a : row.b) = layer.shown;
-    (circuits_[side]->nodes[nodes_[side]].layer != layer.shown ? row.near : side == 0 ? row.b : row.a) = partner;
+    (canonical_graphs_[side]->nodes[nodes_[side]].layer != layer.shown ? row.near
+     : side == 0                                                       ? row.b
+                                                                       : row.a) = partner;
     rows_.push_back({std::move(row)});
   }
 
-  std::array<const Circuit*, 2> circuits_;
+  std::array<const CanonicalGraph*, 2> canonical_graphs_;
   std::array<NodeId, 2> nodes_;
   bool coarse_;
   std::array<Layers, 2> open_;
@@ -168,9 +174,9 @@ bool same_setting(std::string_view a, std::string_view b, bool coarse) {
          });
 }
 
-std::vector<SettingsRow> compare_settings(const Circuit& a, NodeId own, const Circuit& b, NodeId other) {
-  const auto has_any = [](const Circuit& circuit, NodeId node) {
-    return node != kNoNode && std::ranges::any_of(circuit.stated[node], [](const Stated& layer) {
+std::vector<SettingsRow> compare_settings(const CanonicalGraph& a, NodeId own, const CanonicalGraph& b, NodeId other) {
+  const auto has_any = [](const CanonicalGraph& canonical, NodeId node) {
+    return node != kNoNode && std::ranges::any_of(canonical.stated[node], [](const Stated& layer) {
              return !layer.settings.empty() || !layer.recipe.empty();
            });
   };

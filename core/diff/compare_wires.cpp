@@ -29,9 +29,9 @@ struct Stretch {
            (kind == Node::Kind::kLinear || kind == Node::Kind::kStandardize || kind == Node::Kind::kProduct);
   }
   bool folds_backward() const {
-    return half.circuit.is_converted() && (source_holds_weights() || !arrival.weights.empty());
+    return half.canonical.is_converted() && (source_holds_weights() || !arrival.weights.empty());
   }
-  bool folds_forward() const { return half.circuit.folds_forward() && half.node.kind == Node::Kind::kLinear; }
+  bool folds_forward() const { return half.canonical.folds_forward() && half.node.kind == Node::Kind::kLinear; }
 };
 
 Row row_between(const Stretch& first, LayerId own, LayerId other, Verdict verdict) {
@@ -53,7 +53,7 @@ Row folded(const Stretch& has, const Stretch& lacks, LayerId layer) {
   row.assumed = true;
   row.note = into == kNoLayer ? "taken to be folded into other weights"
                               : fmt::format("taken to be folded into the weights of {}",
-                                            lacks.half.circuit.model->layers[into].name);
+                                            lacks.half.canonical.model->layers[into].name);
   return row;
 }
 
@@ -71,7 +71,7 @@ void compare_weighted(const Weights& a, const Weights& b, bool coarse, std::vect
 bool judge_extra_scaling(const Stretch& has, const Stretch& lacks, std::vector<Row>& rows) {
   const size_t own = std::max<size_t>(has.batch_norms().size(), std::min<size_t>(has.scaling_count(), 1));
   const size_t other = lacks.scaling_count();
-  const bool converted = lacks.half.circuit.is_converted();
+  const bool converted = lacks.half.canonical.is_converted();
   if (own <= other || (other > 0 && converted)) return false;
   const Weights& extra = *std::find_if(has.arrival.weights.rbegin(), has.arrival.weights.rend(),
                                        [](const Weights& weights) { return weights.scales; });
@@ -79,7 +79,7 @@ bool judge_extra_scaling(const Stretch& has, const Stretch& lacks, std::vector<R
   const bool would_be_kept = extra.epsilon && lacks.half.keeps_batch_norms && is_plain_convolution(lacks.source());
   const bool own_weights = lacks.source().kind == Node::Kind::kStandardize && !extra.epsilon;
   // The learned scale of an attention may be 1.
-  const bool dropped = converted && lacks.source().kind == Node::Kind::kProduct && extra.along == Strands{};
+  const bool dropped = converted && lacks.source().kind == Node::Kind::kProduct && extra.along == AxisFactors{};
   const bool into_source = converted && lacks.source().kind == Node::Kind::kLinear && !would_be_kept;
   if (as_number) {
     rows.push_back(row_between(has, extra.layer, lacks.arrival.affine_layer, Verdict::kSame));
@@ -93,8 +93,8 @@ bool judge_extra_scaling(const Stretch& has, const Stretch& lacks, std::vector<R
 }
 
 void judge_extra_shift(const Stretch& has, const Stretch& lacks, std::vector<Row>& rows) {
-  const Circuit& own = has.half.circuit;
-  const Circuit& other = lacks.half.circuit;
+  const CanonicalGraph& own = has.half.canonical;
+  const CanonicalGraph& other = lacks.half.canonical;
   if (has.source().kind == Node::Kind::kLinear && lacks.source().kind == Node::Kind::kLinear) {
     if (has.scaling_count() > 0 || lacks.has_shift() || (!has.source().bias && has.arrival.weights.empty())) return;
     const bool certain = !other.is_converted() && !own.adds_zero_biases();
@@ -141,14 +141,14 @@ void compare_affines(const Stretch& a, const Stretch& b, bool coarse, std::vecto
 }
 
 bool folds_into_readers(const Half& half) {
-  const Circuit& circuit = half.circuit;
+  const CanonicalGraph& canonical = half.canonical;
   const WireId output = half.node.outputs[0];
-  return circuit.is_converted() && std::ranges::all_of(circuit.readers[output], [&](NodeId id) {
-           const Node& reader = circuit.nodes[id];
+  return canonical.is_converted() && std::ranges::all_of(canonical.readers[output], [&](NodeId id) {
+           const Node& reader = canonical.nodes[id];
            const auto is_weighted = [&](WireId wire) {
-             return circuit.wires[wire].origin == output && circuit.wires[wire].weighted;
+             return canonical.wires[wire].origin == output && canonical.wires[wire].weighted;
            };
-           return (reader.kind == Node::Kind::kLinear && circuit.folds_forward()) ||
+           return (reader.kind == Node::Kind::kLinear && canonical.folds_forward()) ||
                   std::ranges::any_of(reader.operands, is_weighted);
          });
 }
@@ -180,7 +180,7 @@ void compare_wires(const Halves& halves, size_t place, std::vector<Row>& rows) {
   const Stretch a{halves[0], halves[0].arrivals[place], 0};
   const Stretch b{halves[1], halves[1].arrivals[halves[1].operand_at(place)], 1};
   if (a.arrival.after_gap || b.arrival.after_gap) return;
-  const bool coarse = a.half.circuit.coarse || b.half.circuit.coarse;
+  const bool coarse = a.half.canonical.coarse || b.half.canonical.coarse;
   const size_t first_row = rows.size();
   std::array<std::vector<Weights>, 2> scalings = {a.batch_norms(), b.batch_norms()};
   if (scalings[0].empty() || scalings[1].empty()) {
@@ -210,7 +210,7 @@ std::vector<Row> compare_curves(const Halves& halves) {
   const Stretch b{halves[1], halves[1].arrivals[0], 1};
   const Node& left = a.half.node;
   const Node& right = b.half.node;
-  const bool coarse = a.half.circuit.coarse || b.half.circuit.coarse;
+  const bool coarse = a.half.canonical.coarse || b.half.canonical.coarse;
   Row row{left.layer, right.layer};
   if (same_curve(*left.curve, *right.curve, coarse)) return {row};
   if (same_when_folded(a, b, coarse) || same_when_folded(b, a, coarse)) {

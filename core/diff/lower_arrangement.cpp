@@ -46,14 +46,14 @@ std::pair<Integers, Integers> shuffle_steps(const BlockShuffle& shuffle, const I
 WireId Lowering::regroup(WireId wire, const Sizes& sizes) {
   return sizes == sizes_on(wire)
              ? wire
-             : circuit_.add_wire(wire, {.kind = Wire::Kind::kRegrouped, .layer = layer_, .sizes = sizes});
+             : canonical_.add_wire(wire, {.kind = Wire::Kind::kRegrouped, .layer = layer_, .sizes = sizes});
 }
 
 WireId Lowering::permute(WireId wire, const Integers& order) {
   if (std::ranges::is_sorted(order)) return wire;
   Integers sizes;
   for (const int64_t axis : order) sizes.push_back((*sizes_on(wire))[axis]);
-  return circuit_.add_wire(wire, {.kind = Wire::Kind::kPermuted, .layer = layer_, .sizes = sizes, .axes = order});
+  return canonical_.add_wire(wire, {.kind = Wire::Kind::kPermuted, .layer = layer_, .sizes = sizes, .axes = order});
 }
 
 // Puts the axes of a wire that lies as an origin does into the order that axes_at_origin() gave.
@@ -79,7 +79,7 @@ WireId Lowering::tile(WireId wire, const Integers& result) {
 // TensorFlow enlarges an image by repeating a new axis and merging it with the one before.
 void Lowering::lower_reshape() {
   const WireId wire = wire_of(input(0));
-  const Node repeat = circuit_.source_of(wire);
+  const Node repeat = canonical_.source_of(wire);
   set_aside(layer_, "only regroups the axes");
   if (repeat.function != "repeat" || repeat.outputs[0] != wire) return give(wire);
   const Integers before = *sizes_on(repeat.operands[0]);
@@ -161,13 +161,13 @@ bool Lowering::lower_concat(int64_t axis, bool new_axis) {
     if (new_axis) part.insert(part.begin() + axis, 1);
     parts.push_back(regroup(wire_of(input(i)), part));
   }
-  const std::optional<WireId> rolled = respells_ && constant_places.empty() ? roll_frames(parts, axis) : std::nullopt;
+  const std::optional<WireId> rolled = rewrites_ && constant_places.empty() ? roll_frames(parts, axis) : std::nullopt;
   give(rolled ? *rolled : concatenate(parts, axis, sizes, constant_places));
   for (const int64_t place : constant_places) {
     const Tensor& part = inference_.tensor(input(place));
     const Integers own = without_ones(sizes_of(part).value_or(Integers{}));
     const std::string shape = own.size() > 1 ? fmt::format(" ({})", shape_text(part)) : "";
-    circuit_.nodes.back().properties.push_back(
+    canonical_.nodes.back().properties.push_back(
         constant_property(fmt::format("input {}{}", place + 1, shape), input(place)));
   }
   return true;
@@ -176,7 +176,7 @@ bool Lowering::lower_concat(int64_t axis, bool new_axis) {
 // Core ML's concatenation can shuffle the channels as it joins them.
 bool Lowering::lower_interleave() {
   const WireId wire = wire_of(input(0));
-  const Node& joined = circuit_.source_of(wire);
+  const Node& joined = canonical_.source_of(wire);
   if (joined.kind != Node::Kind::kConcat || joined.outputs[0] != wire) return false;
   const int64_t axis = joined.along[0].axes[0];
   const int64_t parts = std::ssize(joined.operands);
@@ -253,9 +253,9 @@ bool Lowering::lower_arrangement(const Operation& operation) {
     // These can be compared even where the two models' sizes have parted.
     if (tiled != wire && operation.as<Tile>() != nullptr) {
       Integers counts;
-      for (const Span& span : circuit_.nodes.back().spans) counts.push_back(span.to / span.from);
+      for (const Span& span : canonical_.nodes.back().spans) counts.push_back(span.to / span.from);
       std::ranges::sort(counts);
-      circuit_.nodes.back().properties = {{"repeats", to_string(counts)}};
+      canonical_.nodes.back().properties = {{"repeats", to_string(counts)}};
     }
     give(tiled);
   } else if (operation.as<onnx::OwnRule>() != nullptr && step_->inputs.size() > 1) {

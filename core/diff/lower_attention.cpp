@@ -46,7 +46,7 @@ WireId Lowering::additive_scores(WireId queries, WireId keys, bool scaled) {
     return regroup(wire, sizes);
   };
   const WireId steps = with_axis(queries, 3);
-  WireId terms = bend(combine("add", steps, with_axis(keys, 2), 5), *named_curve("tanh", 0, 0));
+  WireId terms = add_activation(combine("add", steps, with_axis(keys, 2), 5), *named_curve("tanh", 0, 0));
   if (scaled) terms = weigh(terms, {4}, true);
   Integers sizes = *sizes_on(terms);
   sizes.pop_back();
@@ -124,8 +124,8 @@ bool Lowering::lower_attention(const Attending& attending) {
   if (attending.additive && learns_scale && sizes_of(inference_.tensor(input(scale))) != Integers{keys[3]})
     return false;
   WireId scores = attending.additive ? additive_scores(parts[0], parts[1], learns_scale) : multiply(parts[0], parts[1]);
-  const auto is_unscaled = [&](WireId wire) { return arrive(circuit_, wire, {}).affine.is_identity(); };
-  circuit_.nodes[circuit_.wires[scores].node].states_scaling =
+  const auto is_unscaled = [&](WireId wire) { return arrive(canonical_, wire, {}).affine.is_identity(); };
+  canonical_.nodes[canonical_.wires[scores].node].states_scaling =
       attending.scale == 1 && !learns_scale && !attending.additive && is_unscaled(parts[0]) && is_unscaled(parts[1]);
   if (learns_scale && !attending.additive) scores = weigh(scores, {}, true);
   scores = apply(scores, {attending.scale != 0 ? attending.scale : 1 / std::sqrt(static_cast<double>(keys[3]))});

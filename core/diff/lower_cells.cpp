@@ -86,12 +86,12 @@ WireId Lowering::apply(WireId wire, const Affine& affine) {
             affine.is_identity() ? "leaves the values as they are" : "a scaling, compared with those around it");
   return affine.is_identity()
              ? wire
-             : circuit_.add_wire(wire, {.kind = Wire::Kind::kAffine, .layer = layer_, .affine = affine});
+             : canonical_.add_wire(wire, {.kind = Wire::Kind::kAffine, .layer = layer_, .affine = affine});
 }
 
 WireId Lowering::weigh(WireId wire, Integers axes, bool scales, std::optional<double> epsilon) {
   set_aside(layer_, "weights that the other model has in a layer nearby");
-  return circuit_.add_wire(
+  return canonical_.add_wire(
       wire,
       {.kind = Wire::Kind::kWeighted, .layer = layer_, .axes = std::move(axes), .scales = scales, .epsilon = epsilon});
 }
@@ -102,10 +102,10 @@ std::pair<WireId, Wire> Lowering::without_last_affine(WireId wire) {
   Wire taken{.kind = Wire::Kind::kAffine};
   std::vector<Wire> others;
   WireId bare = wire;
-  for (size_t seen = 0; seen < kFarthest && circuit_.wires[bare].kind != Wire::Kind::kOutput &&
-                        circuit_.wires[bare].kind != Wire::Kind::kWeighted;
+  for (size_t seen = 0; seen < kFarthest && canonical_.wires[bare].kind != Wire::Kind::kOutput &&
+                        canonical_.wires[bare].kind != Wire::Kind::kWeighted;
        ++seen) {
-    const Wire& last = circuit_.wires[bare];
+    const Wire& last = canonical_.wires[bare];
     if (last.kind == Wire::Kind::kAffine) {
       taken.affine = last.affine.then(taken.affine);
       taken.layer = last.layer;
@@ -115,16 +115,16 @@ std::pair<WireId, Wire> Lowering::without_last_affine(WireId wire) {
     bare = last.parent;
   }
   if (taken.layer == kNoLayer) return {wire, taken};
-  for (; !others.empty(); others.pop_back()) bare = circuit_.add_wire(bare, others.back());
+  for (; !others.empty(); others.pop_back()) bare = canonical_.add_wire(bare, others.back());
   return {bare, taken};
 }
 
-WireId Lowering::bend(WireId wire, Curve curve) {
+WireId Lowering::add_activation(WireId wire, Curve curve) {
   const auto [bare, taken] = without_last_affine(wire);
   curve.before = taken.affine.then(curve.before);
   Node node{.kind = Node::Kind::kCurve, .function = "activation", .scaled_before_by = taken.layer};
   wire = bare;
-  const Node earlier = circuit_.source_of(wire);
+  const Node earlier = canonical_.source_of(wire);
   const bool follows = earlier.curve && earlier.outputs[0] == wire && !earlier.joins_two;
   if (std::optional<Curve> both = follows ? as_one_curve(*earlier.curve, curve) : std::nullopt) {
     curve = *std::move(both);
@@ -152,14 +152,14 @@ std::optional<Curve> Lowering::curve_of(const Map& map, const Step& step) {
 bool Lowering::lower_map(const Map& map) {
   if (!is_data(0)) return false;
   const WireId wire = wire_of(input(0));
-  if (const Node& source = circuit_.source_of(wire);
+  if (const Node& source = canonical_.source_of(wire);
       map.function == "exp" && source.function == "log_softmax" && source.outputs[0] == wire && !source.along.empty()) {
     set_aside(source.layer, fmt::format("completed by {}", model_.layers[layer_].name));
     give(softmax(source.operands[0], source.along[0].axes));
   } else if (const std::optional<Affine> affine = affine_of(map)) {
     give(apply(wire, *affine));
   } else if (const std::optional<Curve> curve = curve_of(map, *step_)) {
-    give(bend(wire, *curve));
+    give(add_activation(wire, *curve));
   } else if (map.function == "scale" || map.function == "shift") {
     give(weigh(wire, {}, map.function == "scale"));
   } else {
@@ -177,7 +177,7 @@ void Lowering::lower_quantize() {
   if (is_integer(type) && scale && zero) {
     const double count = std::exp2(bits_of(type));
     const double least = (is_unsigned(type) ? 0 : -count / 2) - *zero;
-    circuit_.nodes[circuit_.wires[wire].node].clipped_to = {least * *scale, (least + count - 1) * *scale};
+    canonical_.nodes[canonical_.wires[wire].node].clipped_to = {least * *scale, (least + count - 1) * *scale};
   }
   give(wire);
 }
@@ -186,7 +186,7 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
   const Tensor& tensor = inference_.tensor(constant);
   const Integers sizes = sizes_of(tensor).value_or(Integers{});
   const Integers result = *output_sizes();
-  const Node& source = circuit_.source_of(wire);
+  const Node& source = canonical_.source_of(wire);
   const bool is_bias = function == "add" && !sizes.empty() && source.kind == Node::Kind::kLinear && !source.bias &&
                        source.properties.back().value == "1";
   std::optional<double> lone = is_bias || function == "prelu" ? std::nullopt : number(constant);
@@ -197,7 +197,7 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
   // A converter that folds a number into weights leaves no step behind.
   if (lone == neutral && (sizes.empty() || (neutral == 1 && cell_count(sizes) == 1)) &&
       affine_with(function, 2, constant_first))
-    circuit_.nodes[circuit_.wires[wire].node].states_scaling = true;
+    canonical_.nodes[canonical_.wires[wire].node].states_scaling = true;
 
   const Integers own = lined_up(*sizes_on(wire), result.size());
   wire = regroup(wire, own);
@@ -208,20 +208,21 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
             lone && !whole_numbers ? affine_with(function, *lone, constant_first) : std::nullopt)
       return apply(wire, *affine);
     if (is_affine) {
-      const bool follows_dense = function == "add" && circuit_.source_of(wire).kind == Node::Kind::kLinear &&
-                                 !circuit_.source_of(wire).bias && !circuit_.wires[wire].weighted;
+      const bool follows_dense = function == "add" && canonical_.source_of(wire).kind == Node::Kind::kLinear &&
+                                 !canonical_.source_of(wire).bias && !canonical_.wires[wire].weighted;
       wire = weigh(wire, varying_axes(sizes, result.size()), neutral == 1 || (constant_first && function == "sub"));
       // A bias counts as weights, however short it is.
-      if (!follows_dense) circuit_.wires[wire].by_element = affines_with(function, tensor, constant_first);
-      circuit_.coarse = circuit_.coarse || (tensor.elements && bits_of(tensor.type) <= 16 && is_float(tensor.type));
+      if (!follows_dense) canonical_.wires[wire].by_element = affines_with(function, tensor, constant_first);
+      canonical_.coarse = canonical_.coarse || (tensor.elements && bits_of(tensor.type) <= 16 && is_float(tensor.type));
       return wire;
     }
     if (const BinaryFunction at = binary_function(function); at != nullptr && lone) {
       const Function core = [=, fixed = *lone](double x) { return constant_first ? at(fixed, x) : at(x, fixed); };
-      return bend(wire, {.core = core,
-                         .name = name_of_function(core, constant_first ? fmt::format("{}({:.4g}, x)", function, *lone)
-                                                                       : fmt::format("{}(x, {:.4g})", function, *lone)),
-                         .knees = {*lone}});
+      return add_activation(
+          wire, {.core = core,
+                 .name = name_of_function(core, constant_first ? fmt::format("{}({:.4g}, x)", function, *lone)
+                                                               : fmt::format("{}(x, {:.4g})", function, *lone)),
+                 .knees = {*lone}});
     }
   }
   Node node{.function = function, .layer = layer_, .operands = {wire}};
@@ -255,7 +256,7 @@ WireId Lowering::combine(const std::string& function, WireId left, WireId right,
     const Integers full = lined_up(*sizes_on(wire), rank);
     if (full.size() != sizes.size()) return kNoWire;
     // Some exporters spell out the broadcast.
-    const Node& source = circuit_.source_of(wire);
+    const Node& source = canonical_.source_of(wire);
     if (source.function == "repeat" && source.outputs[0] == wire &&
         std::ranges::all_of(source.spans, [](const Span& span) { return span.from == 1; }))
       wire = source.operands[0];
@@ -302,13 +303,13 @@ bool Lowering::lower_elementwise(const Elementwise& elementwise) {
 bool Lowering::merge_chained_sums(const std::vector<int>& uses) {
   constexpr size_t kMostTerms = 12;
   bool merged_any = false;
-  for (const NodeId id : circuit_.live) {
-    Node& node = circuit_.nodes[id];
+  for (const NodeId id : canonical_.live) {
+    Node& node = canonical_.nodes[id];
     if (node.kind != Node::Kind::kCombine || !is_one_of(node.function, {"add", "mul", "max", "min", "and", "or"}))
       continue;
     for (size_t operand = 0; operand < 2; ++operand) {
       const WireId wire = node.operands[operand];
-      const Node& inner = circuit_.source_of(wire);
+      const Node& inner = canonical_.source_of(wire);
       if (inner.kind != node.kind || inner.function != node.function || inner.outputs[0] != wire || uses[wire] != 1 ||
           inner.operands.size() + node.operands.size() > kMostTerms + 1)
         continue;
@@ -320,7 +321,7 @@ bool Lowering::merge_chained_sums(const std::vector<int>& uses) {
       node.operands[operand] = inner.operands[0];
       node.operands.insert(node.operands.end(), inner.operands.begin() + 1, inner.operands.end());
       set_aside(inner.layer, fmt::format("completed by {}", model_.layers[node.layer].name));
-      merged_any = circuit_.respelled = true;
+      merged_any = canonical_.rewritten = true;
     }
   }
   return merged_any;
@@ -328,10 +329,10 @@ bool Lowering::merge_chained_sums(const std::vector<int>& uses) {
 
 // A scaling that every reader of a curve sees is part of that curve.
 void Lowering::move_scalings_into_curves(const std::vector<int>& uses) {
-  std::vector<bool> sole(circuit_.wires.size());
+  std::vector<bool> sole(canonical_.wires.size());
   for (size_t id = 0; id < sole.size(); ++id) {
-    Wire& wire = circuit_.wires[id];
-    Node& source = circuit_.nodes[wire.node];
+    Wire& wire = canonical_.wires[id];
+    Node& source = canonical_.nodes[wire.node];
     if (uses[id] == 0 || !source.curve || wire.kind == Wire::Kind::kWeighted) continue;
     sole[id] = wire.parent == kNoWire || (sole[wire.parent] && uses[wire.parent] == 1);
     if (!sole[id] || wire.kind != Wire::Kind::kAffine) continue;

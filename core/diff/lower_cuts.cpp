@@ -63,12 +63,12 @@ WireId Lowering::add_spanning(Node node) {
   Integers sizes = *sizes_on(wire);
   for (const Span& span : node.spans) sizes[span.axis] = span.to;
 
-  Node earlier = circuit_.source_of(wire);
+  Node earlier = canonical_.source_of(wire);
   const bool trims = earlier.transposed && node.kind == Node::Kind::kCrop && node.fill.empty();
   const bool has_own_padding = std::ranges::any_of(earlier.spans, pads);
   const bool extends = earlier.kind == node.kind && earlier.function == node.function && earlier.fill == node.fill &&
                        same_resampling(earlier, node);
-  const std::optional<Integers> axes = trims || extends ? circuit_.axes_at_origin(wire) : std::nullopt;
+  const std::optional<Integers> axes = trims || extends ? canonical_.axes_at_origin(wire) : std::nullopt;
   Integers joint = axes ? *sizes_on(earlier.outputs[0]) : Integers{};
   const bool joins = axes && std::ranges::all_of(node.spans, [&](Span span) {
                        span.axis = (*axes)[span.axis];
@@ -100,7 +100,7 @@ WireId Lowering::add_spanning(Node node) {
 
 // One dense layer whose features are dealt out in equal shares is several, as for the queries, keys and values.
 std::optional<WireId> Lowering::part_of_dense_layer(WireId wire, const Span& span) {
-  Node dense = circuit_.source_of(wire);
+  Node dense = canonical_.source_of(wire);
   const bool is_share =
       span.window.stride == 1 && !pads(span) && span.from % span.to == 0 && span.window.pad_before % span.to == 0;
   if (dense.kind != Node::Kind::kLinear || !dense.spans.empty() || !is_share) return std::nullopt;
@@ -110,21 +110,21 @@ std::optional<WireId> Lowering::part_of_dense_layer(WireId wire, const Span& spa
     return std::nullopt;
   Arrangement origin;
   for (const int64_t axis : all_axes(made.size())) origin.axes.push_back({whole_axis(axis, made[axis])});
-  Arrival arrival = arrive(circuit_, wire, origin);
+  Arrival arrival = arrive(canonical_, wire, origin);
   if (!arrival.arrangement || !arrival.affine.is_identity() || std::ranges::any_of(arrival.weights, &Weights::scales))
     return std::nullopt;
   const int64_t shares = span.from / span.to;
   made.back() /= shares;
-  if (take_outer(arrival.arrangement->axes[span.axis].strands, shares) !=
-      Strands{{made.size() - 1, made.back(), shares}})
+  if (take_outer(arrival.arrangement->axes[span.axis].factors, shares) !=
+      AxisFactors{{made.size() - 1, made.back(), shares}})
     return std::nullopt;
 
   Integers lengths;
   Integers ranks;
-  const Strands rest = strands_of(*arrival.arrangement);
-  for (const Strand& strand : rest) {
-    lengths.push_back(strand.size);
-    ranks.push_back(std::ranges::count_if(rest, [&](const Strand& other) { return lies_outside(other, strand); }));
+  const AxisFactors rest = factors_of(*arrival.arrangement);
+  for (const AxisFactor& factor : rest) {
+    lengths.push_back(factor.size);
+    ranks.push_back(std::ranges::count_if(rest, [&](const AxisFactor& other) { return lies_outside(other, factor); }));
   }
   Integers sizes = *sizes_on(wire);
   sizes[span.axis] = span.to;
@@ -135,11 +135,11 @@ std::optional<WireId> Lowering::part_of_dense_layer(WireId wire, const Span& spa
 }
 
 WireId Lowering::crop(WireId wire, std::vector<Span> spans, std::string fill) {
-  const Node& source = circuit_.source_of(wire);
+  const Node& source = canonical_.source_of(wire);
   std::erase_if(spans, [](const Span& span) { return span.idle(); });
   // The last step of a sequence is the final state.
-  if (source.kind == Node::Kind::kRecurrent && circuit_.wires[wire].output == 0 && spans.size() == 1) {
-    const std::optional<Integers> axes = circuit_.axes_at_origin(wire);
+  if (source.kind == Node::Kind::kRecurrent && canonical_.wires[wire].output == 0 && spans.size() == 1) {
+    const std::optional<Integers> axes = canonical_.axes_at_origin(wire);
     const Span& span = spans[0];
     if (axes && (*axes)[span.axis] == 1 && span.to == 1 && span.window.pad_before == 1 - span.from) {
       Integers sizes = *sizes_on(wire);

@@ -255,7 +255,7 @@ bool Lowering::lower_formula() {
     const Curve curve{.core = core,
                       .name = name_of_function(core, fmt::format("a formula of {} steps", formula->steps.size())),
                       .knees = formula->knees};
-    wire = same_curve(curve, {.core = line}, false) ? apply(wire, line) : bend(wire, curve);
+    wire = same_curve(curve, {.core = line}, false) ? apply(wire, line) : add_activation(wire, curve);
   }
   for (const ValueId value : formula->steps) {
     const LayerId layer = made_[value].layer;

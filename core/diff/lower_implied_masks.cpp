@@ -21,8 +21,8 @@ void Lowering::pass_implied_mask_on(const Layer& layer) {
   if (is_one_of(layer.op, {"Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply", "Subtract"})) {
     // Where one input has no mask, the versions of Keras disagree.
     const bool certain = std::ranges::all_of(layer.inputs, has_mask);
-    if (!certain && !respells_) return;
-    circuit_.respelled = circuit_.respelled || !certain;
+    if (!certain && !rewrites_) return;
+    canonical_.rewritten = canonical_.rewritten || !certain;
   } else if (masked != layer.inputs.begin() ||
              (family != Family::kActivation && family != Family::kNormalization && family != Family::kRecurrent &&
               family != Family::kAttention && layer.op != "Dense" && !layer.op.ends_with("Dropout") &&

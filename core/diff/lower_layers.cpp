@@ -33,7 +33,7 @@ bool Lowering::is_never_negative(WireId wire) const {
   const auto shifts = [](const Wire* next) {
     return next->kind == Wire::Kind::kAffine || next->kind == Wire::Kind::kWeighted;
   };
-  return circuit_.source_of(wire).never_negative && std::ranges::none_of(circuit_.path_to(wire), shifts);
+  return canonical_.source_of(wire).never_negative && std::ranges::none_of(canonical_.path_to(wire), shifts);
 }
 
 // One that is known to be all zeros is none.
@@ -46,10 +46,10 @@ bool Lowering::has_bias(ValueId value, bool stated) const {
 // Makes a padding layer in front of a window part of that window.
 void Lowering::take_in_padding(Node& node) {
   const WireId wire = node.operands[0];
-  const Node pad = circuit_.source_of(wire);
+  const Node pad = canonical_.source_of(wire);
   const bool has_own = std::ranges::any_of(node.spans, &Span::reads_padding);
   if (pad.kind != Node::Kind::kCrop || pad.fill.empty() || (has_own && pad.fill != node.fill)) return;
-  const std::optional<Integers> axes = circuit_.axes_at_origin(wire);
+  const std::optional<Integers> axes = canonical_.axes_at_origin(wire);
   if (!axes) return;
   std::vector<Span> spans = node.spans;
   Integers sizes = *sizes_on(wire);
@@ -121,11 +121,11 @@ bool Lowering::lower_batch_shuffle(const BatchShuffle& shuffle) {
 // TensorFlow dilates a convolution by moving pixels into the batch before it, and back after it.
 std::optional<WireId> Lowering::dilated_convolution(const std::vector<Span>& crops) {
   const WireId result = wire_of(input(0));
-  Node node = circuit_.source_of(result);
+  Node node = canonical_.source_of(result);
   if (node.kind != Node::Kind::kLinear || node.transposed) return std::nullopt;
-  const Node spread = circuit_.source_of(node.operands[0]);
-  const std::optional<Integers> in_axes = circuit_.axes_at_origin(node.operands[0]);
-  const std::optional<Integers> out_axes = circuit_.axes_at_origin(result);
+  const Node spread = canonical_.source_of(node.operands[0]);
+  const std::optional<Integers> in_axes = canonical_.axes_at_origin(node.operands[0]);
+  const std::optional<Integers> out_axes = canonical_.axes_at_origin(result);
   if (spread.function != "space to batch" || !in_axes || !out_axes || spread.spans.size() != crops.size())
     return std::nullopt;
   Integers in_sizes = *sizes_on(node.operands[0]);
@@ -166,7 +166,7 @@ void Lowering::lower_product() {
   Node node = node_of_step(Node::Kind::kProduct, "matrix product");
   node.commutes = node.operands.size() == 2;
   node.states_scaling = std::ranges::all_of(node.operands, [&](WireId wire) {
-    return circuit_.source_of(wire).kind == Node::Kind::kInput && !circuit_.wires[wire].weighted;
+    return canonical_.source_of(wire).kind == Node::Kind::kInput && !canonical_.wires[wire].weighted;
   });
   Wire scaling{.kind = Wire::Kind::kAffine};
   for (WireId& operand : node.operands) {
@@ -177,7 +177,7 @@ void Lowering::lower_product() {
     scaling.layer = taken.layer;
   }
   WireId product = add(std::move(node), output_sizes());
-  if (!scaling.affine.is_identity()) product = circuit_.add_wire(product, scaling);
+  if (!scaling.affine.is_identity()) product = canonical_.add_wire(product, scaling);
   const bool adds = step_->operation.as<Einsum>() == nullptr && has_bias(input(2), false);
   give(adds ? with_constant("add", product, input(2), false) : product);
 }
@@ -238,9 +238,9 @@ WireId Lowering::reduce(WireId wire, const std::string& function, Integers axes)
   if (in_stages) std::erase_if(axes, [&](int64_t axis) { return sizes[axis] == 1; });
   if (in_stages && axes.empty()) return wire;
   for (const int64_t axis : axes) sizes[axis] = 1;
-  const Node earlier = circuit_.source_of(wire);
+  const Node earlier = canonical_.source_of(wire);
   const bool goes_on = in_stages && earlier.kind == Node::Kind::kReduce && earlier.function == function;
-  if (const std::optional<Integers> origin_axes = goes_on ? circuit_.axes_at_origin(wire) : std::nullopt) {
+  if (const std::optional<Integers> origin_axes = goes_on ? canonical_.axes_at_origin(wire) : std::nullopt) {
     Integers both = earlier.along[0].axes;
     for (const int64_t axis : axes) both.push_back((*origin_axes)[axis]);
     set_aside(earlier.layer, fmt::format("completed by {}", model_.layers[layer_].name));
@@ -320,7 +320,7 @@ bool Lowering::lower_layer(const Operation& operation) {
                                                 : sizes_of(inference_.tensor(input(0))).value_or(Integers{});
     Node node = node_of_step(Node::Kind::kOther, "embedding");
     // Keras wraps negative indices around first, which does nothing to the others.
-    const Node& source = circuit_.source_of(node.operands[0]);
+    const Node& source = canonical_.source_of(node.operands[0]);
     const auto stays = [&](double index) { return (*source.curve)(index) == index; };
     if (source.curve && source.outputs[0] == node.operands[0] && stays(0) && stays(1) && stays(1e6)) {
       set_aside(source.layer, "only wraps negative indices around");

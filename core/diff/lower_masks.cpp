@@ -28,12 +28,12 @@ bool joins_masks(const Node& node, const Function& added) {
 }
 
 // Keras 2 joins masks by stacking them and asking whether all hold. This gives the stack, or null.
-const Node* stack_under(const Circuit& circuit, const Node& node) {
+const Node* stack_under(const CanonicalGraph& canonical, const Node& node) {
   if (node.kind != Node::Kind::kReduce || node.function != "all" || node.along[0].axes.size() != 1) return nullptr;
-  const Node& stack = circuit.source_of(node.operands[0]);
+  const Node& stack = canonical.source_of(node.operands[0]);
   const bool is_stack = stack.kind == Node::Kind::kConcat && stack.outputs[0] == node.operands[0] &&
                         stack.along[0].axes == node.along[0].axes &&
-                        (*circuit.wires[stack.outputs[0]].sizes)[node.along[0].axes[0]] == std::ssize(stack.operands);
+                        (*canonical.wires[stack.outputs[0]].sizes)[node.along[0].axes[0]] == std::ssize(stack.operands);
   return is_stack ? &stack : nullptr;
 }
 
@@ -88,16 +88,16 @@ WireId Lowering::mask_by_operand(WireId scores, size_t operand, bool is_truth) {
 bool Lowering::trace_mask(WireId wire, Integers axes, const Function& added, Masks& masks) const {
   constexpr size_t kMostSteps = 48;
   if (masks.steps.size() > kMostSteps) return false;
-  const Node& source = circuit_.source_of(wire);
-  const std::optional<Integers> origin_axes = circuit_.axes_at_origin(wire, true);
+  const Node& source = canonical_.source_of(wire);
+  const std::optional<Integers> origin_axes = canonical_.axes_at_origin(wire, true);
   Function at_origin = added;
   if (origin_axes) {
     for (int64_t& axis : axes) axis = axis < 0 || (*sizes_on(wire))[axis] == 1 ? -1 : (*origin_axes)[axis];
-    at_origin = [&added, affine = arrive(circuit_, wire, {}).affine](double x) { return added(affine(x)); };
-    if (circuit_.wires[wire].weighted) masks.fixed = Truth::kYes;
-    wire = circuit_.wires[wire].origin;
+    at_origin = [&added, affine = arrive(canonical_, wire, {}).affine](double x) { return added(affine(x)); };
+    if (canonical_.wires[wire].weighted) masks.fixed = Truth::kYes;
+    wire = canonical_.wires[wire].origin;
   }
-  const Node* stack = is_gate(at_origin(1), at_origin(0)) ? stack_under(circuit_, source) : nullptr;
+  const Node* stack = is_gate(at_origin(1), at_origin(0)) ? stack_under(canonical_, source) : nullptr;
   if (origin_axes &&
       (stack != nullptr || source.on_truths || only_broadcasts(source) || joins_masks(source, at_origin))) {
     masks.steps.push_back(source.layer);
@@ -116,9 +116,9 @@ bool Lowering::trace_mask(WireId wire, Integers axes, const Function& added, Mas
 
 // If the wire is a sum of scores and masks: the scores, with all that was done to the sum.
 std::optional<WireId> Lowering::take_off_mask(WireId wire, Masks& masks) {
-  const Node& sum = circuit_.source_of(wire);
+  const Node& sum = canonical_.source_of(wire);
   if (sum.kind != Node::Kind::kCombine || (sum.function != "add" && sum.function != "sub")) return std::nullopt;
-  const std::optional<Integers> axes = circuit_.axes_at_origin(wire, true);
+  const std::optional<Integers> axes = canonical_.axes_at_origin(wire, true);
   for (size_t scores = 0; axes && scores < (sum.function == "add" ? 2U : 1U); ++scores) {
     Masks more = masks;
     more.steps.push_back(sum.layer);
@@ -127,7 +127,7 @@ std::optional<WireId> Lowering::take_off_mask(WireId wire, Masks& masks) {
         !more.are_gates())
       continue;
     masks = std::move(more);
-    return circuit_.replay(wire, sum.operands[scores], [](const Wire&) { return true; });
+    return canonical_.replay(wire, sum.operands[scores], [](const Wire&) { return true; });
   }
   return std::nullopt;
 }
@@ -140,7 +140,7 @@ WireId Lowering::softmax(WireId wire, Integers axes) {
   for (const LayerId step : masks.steps) set_aside(step, fmt::format("the mask of {}", model_.layers[layer_].name));
 
   Node node{.function = "softmax"};
-  const Node::Kind source = circuit_.source_of(wire).kind;
+  const Node::Kind source = canonical_.source_of(wire).kind;
   if (source == Node::Kind::kProduct || source == Node::Kind::kReduce) {
     std::vector<double> fixed;
     const auto keeps = [&](const Wire& part) {
@@ -153,7 +153,7 @@ WireId Lowering::softmax(WireId wire, Integers axes) {
       set_aside(part.layer, fmt::format("the fixed mask or bias of {}", model_.layers[layer_].name));
       return false;
     };
-    if (circuit_.wires[wire].weighted) wire = circuit_.replay(wire, circuit_.wires[wire].origin, keeps);
+    if (canonical_.wires[wire].weighted) wire = canonical_.replay(wire, canonical_.wires[wire].origin, keeps);
     if (masks.fixed == Truth::kUnknown) node.remark = "whether its mask has a fixed part cannot be told";
     if (masks.fixed != Truth::kUnknown)
       node.properties = {{"causal mask or fixed bias", masks.fixed == Truth::kYes ? "present" : "none"}};
@@ -168,8 +168,8 @@ WireId Lowering::softmax(WireId wire, Integers axes) {
     Integers sizes;
     for (const int64_t own : mask.axes) sizes.push_back(own < 0 ? 1 : (*sizes_on(mask.wire))[own]);
     wire = combine("mask", wire, as_seen_from(mask.wire, mask.axes, sizes), rank);
-    circuit_.nodes.back().layer = masks.steps[0];
-    circuit_.nodes.back().properties = {
+    canonical_.nodes.back().layer = masks.steps[0];
+    canonical_.nodes.back().properties = {
         {"cells left out", leaves_out(mask.added_for_zero) ? "where the mask is 0" : "where the mask is not 0"}};
   }
   return along_axes(wire, std::move(node), std::move(axes), false);
@@ -178,21 +178,21 @@ WireId Lowering::softmax(WireId wire, Integers axes) {
 // Whether the step clears the masked cells of a softmax, or the masked steps of the attention that it belongs to.
 bool Lowering::only_clears_masked_cells(size_t weights, size_t mask) const {
   if (!is_data(weights) || input_sizes(weights) != output_sizes()) return false;
-  const Node& source = circuit_.source_of(wire_of(input(weights)));
+  const Node& source = canonical_.source_of(wire_of(input(weights)));
   const bool by_steps = source.kind == Node::Kind::kProduct && is_data(mask) && input_sizes(mask).size() > 1 &&
                         input_sizes(mask).back() == 1;
-  const Node& softmax = by_steps ? circuit_.source_of(source.operands[0]) : source;
+  const Node& softmax = by_steps ? canonical_.source_of(source.operands[0]) : source;
   if (softmax.function != "softmax") return false;
   if (!is_data(mask)) {
     const std::optional<Integers> sizes = sizes_of(inference_.tensor(input(mask)));
     return sizes && cell_count(*sizes) > 1 && !softmax.properties.empty() && softmax.properties[0].value == "present";
   }
-  const Node& masking = circuit_.source_of(softmax.operands[0]);
+  const Node& masking = canonical_.source_of(softmax.operands[0]);
   Masks masks;
   const Function as_gate = [](double x) { return x == 0 ? kLeftOut : 0; };
   return masking.function == "mask" &&
          trace_mask(wire_of(input(mask)), all_axes(input_sizes(mask).size()), as_gate, masks) &&
-         std::ranges::count(masks.list, circuit_.wires[masking.operands[1]].origin, &Masks::Mask::wire) > 0;
+         std::ranges::count(masks.list, canonical_.wires[masking.operands[1]].origin, &Masks::Mask::wire) > 0;
 }
 
 // Which of the data a constant condition keeps. Optimizers negate the condition and exchange the two choices.
@@ -217,12 +217,12 @@ bool Lowering::lower_where() {
   const size_t data = is_data(1) ? 1 : 2;
   const WireId wire = wire_of(input(data));
   if (is_data(3 - data) || input_sizes(data) != result) return false;
-  const Node& source = circuit_.source_of(wire);
+  const Node& source = canonical_.source_of(wire);
   const std::optional<double> other = filling(input(3 - data));
   const Integers condition = sizes_of(inference_.tensor(input(0))).value_or(Integers{});
   const bool clears_empty_rows =
       source.function == "softmax" && !condition.empty() &&
-      (condition.back() == 1 || (is_data(0) && circuit_.source_of(wire_of(input(0))).function == "is_nan"));
+      (condition.back() == 1 || (is_data(0) && canonical_.source_of(wire_of(input(0))).function == "is_nan"));
   if (filling(input(0)) == (data == 1 ? 1 : 0)) {
     set_aside(layer_, "leaves the values as they are");
     give(wire);
@@ -238,7 +238,7 @@ bool Lowering::lower_where() {
                     : weigh(wire, varying_axes(condition, result.size()), false));
   } else if (other == 0 && is_data(0)) {
     WireId kept = wire_of(input(0));
-    const Node& test = circuit_.source_of(kept);
+    const Node& test = canonical_.source_of(kept);
     const bool is_negated = data == 2 && test.function == "not" && test.outputs[0] == kept;
     if (is_negated) {
       set_aside(test.layer, fmt::format("the condition of {}", model_.layers[layer_].name));

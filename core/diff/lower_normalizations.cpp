@@ -46,7 +46,7 @@ bool Lowering::lower_normalized_sum(const Normalize& normalize) {
   if (input(1) == kNoValue || data_count() != (is_data(1) ? 2 : 1)) return false;
   std::array terms = {wire_of(input(0)), wire_of(input(1))};
   for (WireId& term : std::span(terms).first(data_count())) {
-    const Node& source = circuit_.source_of(term);
+    const Node& source = canonical_.source_of(term);
     if (input(normalize.function == "layer" ? 4 : 3) != kNoValue && source.kind == Node::Kind::kLinear && !source.bias)
       term = weigh(term, {std::ssize(*sizes_on(term)) - 1}, false);
   }
@@ -99,12 +99,12 @@ WireId Lowering::normalize_response(WireId wire, int64_t axis, const Normalize& 
 bool Lowering::lower_written_response_norm() {
   if (!is_data(0) || !is_data(1) || input_sizes(0) != input_sizes(1)) return false;
   const WireId wire = wire_of(input(0));
-  const Node& power = circuit_.source_of(wire_of(input(1)));
+  const Node& power = canonical_.source_of(wire_of(input(1)));
   if (!power.curve || power.outputs[0] != wire_of(input(1))) return false;
-  const Node& pool = circuit_.source_of(power.operands[0]);
+  const Node& pool = canonical_.source_of(power.operands[0]);
   if (pool.function != "average pool" || pool.spans.size() != 1 || pool.fill != "zeros") return false;
-  const Node& square = circuit_.source_of(pool.operands[0]);
-  const std::optional<Integers> axes = circuit_.axes_at_origin(pool.operands[0]);
+  const Node& square = canonical_.source_of(pool.operands[0]);
+  const std::optional<Integers> axes = canonical_.axes_at_origin(pool.operands[0]);
   if (!axes || !square.curve || square.curve->name != "square" || square.operands[0] != wire) return false;
   const Span& span = pool.spans[0];
   const Affine& line = power.curve->before;

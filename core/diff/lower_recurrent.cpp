@@ -74,8 +74,8 @@ std::vector<WireId> Lowering::recur(const Recurrent& recurrent, std::vector<Wire
   if (skips_padding != Truth::kUnknown)
     node.properties.push_back({"padded steps", skips_padding == Truth::kYes ? "skipped" : "computed"});
   const Integers state{sizes[0], 1, recurrent.hidden};
-  return circuit_
-      .nodes[circuit_.add_node(std::move(node), {Integers{sizes[0], sizes[1], recurrent.hidden}, state, state})]
+  return canonical_
+      .nodes[canonical_.add_node(std::move(node), {Integers{sizes[0], sizes[1], recurrent.hidden}, state, state})]
       .outputs;
 }
 
@@ -96,7 +96,7 @@ bool Lowering::lower_recurrent(const Recurrent& recurrent) {
                               : model_.format == "dl4j" || data_count() > std::ssize(operands) ? Truth::kUnknown
                                                                                                : Truth::kNo;
   std::vector<WireId> results = recur(recurrent, operands, skips_padding);
-  std::vector<Property>& properties = circuit_.nodes.back().properties;
+  std::vector<Property>& properties = canonical_.nodes.back().properties;
   for (size_t i = 1; i <= recurrent.state_count; ++i) {
     if (input(i) == kNoValue || is_data(i)) continue;
     properties.push_back(constant_property(fmt::format("initial state {}", i), input(i)));
@@ -145,7 +145,7 @@ bool Lowering::lower_recurrent_loop(const Graph& body) {
   const Integers sizes = *sizes_on(wires_[*sequence]);
   const std::vector<WireId> results =
       recur(*recurrent, {permute(wires_[*sequence], {1, 0, 2})}, masked ? Truth::kYes : Truth::kNo);
-  circuit_.nodes.back().remark =
+  canonical_.nodes.back().remark =
       fmt::format("the loop is read as a layer of {} cells, as it has just their parts", recurrent->cell);
   for (size_t i = 0; i < std::min(step_->outputs.size(), body.outputs.size()); ++i) {
     const Integers result = output_sizes(i).value_or(Integers{});

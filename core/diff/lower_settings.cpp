@@ -232,17 +232,17 @@ void Lowering::lower_unread_inputs(LayerId id) {
 // A layer goes to the node that it makes or follows. If that was merged into another, or if the layer only makes a
 // constant, it goes where its first reader does.
 void Lowering::attach_settings() {
-  std::vector<bool> live(circuit_.nodes.size());
+  std::vector<bool> live(canonical_.nodes.size());
   std::vector<NodeId> read_by(model_.values.size(), kNoNode);
-  for (const NodeId id : circuit_.live) {
+  for (const NodeId id : canonical_.live) {
     live[id] = true;
-    if (circuit_.nodes[id].kind == Node::Kind::kOutput) read_by[circuit_.nodes[id].value] = id;
+    if (canonical_.nodes[id].kind == Node::Kind::kOutput) read_by[canonical_.nodes[id].value] = id;
   }
   const auto node_of = [&](const Step& step) {
     for (const ValueId value : step.outputs) {
       if (value == kNoValue || read_by[value] == kNoNode) continue;
-      const bool stands = wires_[value] != kNoWire && live[circuit_.wires[wires_[value]].node];
-      return stands ? circuit_.wires[wires_[value]].node : read_by[value];
+      const bool stands = wires_[value] != kNoWire && live[canonical_.wires[wires_[value]].node];
+      return stands ? canonical_.wires[wires_[value]].node : read_by[value];
     }
     return kNoNode;
   };
@@ -263,7 +263,7 @@ void Lowering::attach_settings() {
     const ElementType type = inference_.tensor(value).type;
     return is_result[value] || type == ElementType::kInt64 || type == ElementType::kString;
   };
-  circuit_.stated.resize(circuit_.nodes.size());
+  canonical_.stated.resize(canonical_.nodes.size());
   for (auto id = lowered_.rbegin(); id != lowered_.rend(); ++id) {
     const Layer& layer = model_.layers[*id];
     NodeId last = kNoNode;
@@ -283,22 +283,22 @@ void Lowering::attach_settings() {
     if (layer.main_step().operation.as<Constant>() == nullptr || std::ranges::any_of(layer.outputs, is_compared_whole))
       stated.settings.insert(stated.settings.begin(), own.begin(), own.end());
     if (stated.carries_data || !stated.settings.empty() || !stated.recipe.empty())
-      circuit_.stated[main == kNoNode ? last : main].push_back(std::move(stated));
+      canonical_.stated[main == kNoNode ? last : main].push_back(std::move(stated));
   }
-  for (std::vector<Stated>& list : circuit_.stated) std::ranges::reverse(list);
+  for (std::vector<Stated>& list : canonical_.stated) std::ranges::reverse(list);
 }
 
 void Lowering::note_stored_types() {
   const auto note = [&](ElementType type) {
     if (type != ElementType::kInt32 && type != ElementType::kInt64 && type != ElementType::kBool)
-      circuit_.stored_types.insert(type);
+      canonical_.stored_types.insert(type);
   };
   for (const Value& value : model_.values) {
     if (value.constant) note(value.constant->type);
   }
   for (const ValueId value : model_.main().inputs) note(inference_.tensor(value).type);
-  circuit_.coarse = circuit_.coarse || circuit_.stored_types.contains(ElementType::kFloat16) ||
-                    circuit_.stored_types.contains(ElementType::kBfloat16);
+  canonical_.coarse = canonical_.coarse || canonical_.stored_types.contains(ElementType::kFloat16) ||
+                      canonical_.stored_types.contains(ElementType::kBfloat16);
 }
 
 }  // namespace shapescope::diff

@@ -14,20 +14,20 @@ Integers one_further(Integers axes) {
   return axes;
 }
 
-bool is_sized_throughout(const Circuit& circuit, WireId wire) {
-  while (wire != kNoWire && circuit.wires[wire].sizes) wire = circuit.wires[wire].parent;
+bool is_sized_throughout(const CanonicalGraph& canonical, WireId wire) {
+  while (wire != kNoWire && canonical.wires[wire].sizes) wire = canonical.wires[wire].parent;
   return wire == kNoWire;
 }
 
 // Whether two wires do the same to their origins' cells.
-bool same_course(const Circuit& circuit, WireId a, WireId b) {
+bool same_course(const CanonicalGraph& canonical, WireId a, WireId b) {
   const auto course = [&](WireId wire) {
-    const Integers& sizes = *circuit.wires[circuit.wires[wire].origin].sizes;
-    const Arrival arrival = arrive(circuit, wire, regrouped({{{whole_axis(0, cell_count(sizes))}}}, sizes, kNoLayer));
-    return std::tuple(strands_of(arrival.arrangement.value_or(Arrangement{})), arrival.affine.scale,
+    const Integers& sizes = *canonical.wires[canonical.wires[wire].origin].sizes;
+    const Arrival arrival = arrive(canonical, wire, regrouped({{{whole_axis(0, cell_count(sizes))}}}, sizes, kNoLayer));
+    return std::tuple(factors_of(arrival.arrangement.value_or(Arrangement{})), arrival.affine.scale,
                       arrival.affine.shift, arrival.weights.size());
   };
-  return circuit.wires[a].sizes == circuit.wires[b].sizes && course(a) == course(b);
+  return canonical.wires[a].sizes == canonical.wires[b].sizes && course(a) == course(b);
 }
 
 bool same_work(const Node& a, const Node& b) {
@@ -65,51 +65,51 @@ WireId Lowering::time_first(const Frame& frame) {
 // One wire for all the parts, with an axis in front that counts them.
 std::optional<WireId> Lowering::roll(const std::vector<WireId>& parts, Rolled& rolled, int& steps_left) {
   if (!std::ranges::all_of(parts, [&](WireId wire) {
-        return is_sized_throughout(circuit_, wire) && same_course(circuit_, parts[0], wire);
+        return is_sized_throughout(canonical_, wire) && same_course(canonical_, parts[0], wire);
       }))
     return std::nullopt;
-  const WireId origin = circuit_.wires[parts[0]].origin;
+  const WireId origin = canonical_.wires[parts[0]].origin;
   if (!rolled.contains(origin)) {
     const std::optional<WireId> all = roll_origins(parts, rolled, steps_left);
     if (!all) return std::nullopt;
     rolled[origin] = *all;
   }
   std::vector<Wire> path;
-  for (const Wire* part : circuit_.path_to(parts[0])) path.push_back(*part);
+  for (const Wire* part : canonical_.path_to(parts[0])) path.push_back(*part);
   WireId wire = rolled[origin];
   for (Wire& part : path) {
     part.sizes = with_front(std::ssize(parts), *part.sizes);
     part.axes = part.kind == Wire::Kind::kPermuted ? with_front(0, one_further(part.axes)) : one_further(part.axes);
-    wire = circuit_.add_wire(wire, std::move(part));
+    wire = canonical_.add_wire(wire, std::move(part));
   }
   return wire;
 }
 
 std::optional<WireId> Lowering::roll_origins(const std::vector<WireId>& parts, Rolled& rolled, int& steps_left) {
-  const Integers sizes = with_front(std::ssize(parts), *sizes_on(circuit_.wires[parts[0]].origin));
+  const Integers sizes = with_front(std::ssize(parts), *sizes_on(canonical_.wires[parts[0]].origin));
   std::vector<Frame> frames;
   for (const WireId wire : parts) {
-    if (const std::optional<Frame> frame = frame_of(circuit_, rolled_states_, wire)) frames.push_back(*frame);
+    if (const std::optional<Frame> frame = frame_of(canonical_, rolled_states_, wire)) frames.push_back(*frame);
   }
-  if (const int direction = frames.size() == parts.size() ? direction_of(circuit_, frames) : 0; direction != 0) {
+  if (const int direction = frames.size() == parts.size() ? direction_of(canonical_, frames) : 0; direction != 0) {
     const WireId all = regroup(time_first(frames[0]), sizes);
     return direction > 0 ? all : along_axes(all, {.function = "reverse"}, {0}, true);
   }
-  const Node first = circuit_.source_of(parts[0]);
-  const auto does_the_same = [&](WireId wire) { return same_work(first, circuit_.source_of(wire)); };
+  const Node first = canonical_.source_of(parts[0]);
+  const auto does_the_same = [&](WireId wire) { return same_work(first, canonical_.source_of(wire)); };
   if (--steps_left < 0 || first.operands.empty() || first.outputs.size() != 1 || first.opaque ||
-      circuit_.wires[parts[0]].node == circuit_.wires[parts[1]].node || !std::ranges::all_of(parts, does_the_same))
+      canonical_.wires[parts[0]].node == canonical_.wires[parts[1]].node || !std::ranges::all_of(parts, does_the_same))
     return std::nullopt;
   Node node = for_all_frames(first);
   for (size_t operand = 0; operand < node.operands.size(); ++operand) {
     std::vector<WireId> earlier = parts;
-    for (WireId& wire : earlier) wire = circuit_.source_of(wire).operands[operand];
+    for (WireId& wire : earlier) wire = canonical_.source_of(wire).operands[operand];
     const std::optional<WireId> all = roll(earlier, rolled, steps_left);
     if (!all) return std::nullopt;
     node.operands[operand] = *all;
   }
   for (const WireId wire : parts)
-    set_aside(circuit_.source_of(wire).layer,
+    set_aside(canonical_.source_of(wire).layer,
               fmt::format("does for another step what {} does", model_.layers[first.layer].name));
   return add(std::move(node), sizes);
 }
@@ -124,7 +124,7 @@ std::optional<WireId> Lowering::roll_frames(const std::vector<WireId>& parts, in
   Integers order = all_axes(sizes_on(*all)->size());
   std::rotate(order.begin(), order.begin() + 1, order.begin() + axis + 1);
   set_aside(layer_, "joins the steps of a sequence again");
-  circuit_.respelled = true;
+  canonical_.rewritten = true;
   return permute(*all, order);
 }
 
@@ -134,8 +134,8 @@ void Lowering::roll_recurrence() {
   const WireId end = wire_of(step_->outputs[0]);
   if (end != kNoWire) recent_values_.push_back(step_->outputs[0]);
   if (recent_values_.size() > kMostRecent) recent_values_.pop_front();
-  if (end == kNoWire || circuit_.wires[end].origin != end || sizes_on(end).value_or(Integers{}).empty()) return;
-  std::optional<UnrolledLayer> layer = unrolled_layer_ending_at(circuit_, rolled_states_, end);
+  if (end == kNoWire || canonical_.wires[end].origin != end || sizes_on(end).value_or(Integers{}).empty()) return;
+  std::optional<UnrolledLayer> layer = unrolled_layer_ending_at(canonical_, rolled_states_, end);
   if (!layer) return;
   const int64_t count = layer->first.count;
   layer->cell.hidden = sizes_on(end)->back();
@@ -146,12 +146,12 @@ void Lowering::roll_recurrence() {
   if (layer->backwards) sequence = along_axes(sequence, {.function = "reverse"}, {1}, true);
   layer->initial_states.insert(layer->initial_states.begin(), sequence);
   const std::vector<WireId> results = recur(layer->cell, layer->initial_states, Truth::kNo);
-  circuit_.nodes.back().remark = fmt::format("{} written-out steps are read as one layer", count);
+  canonical_.nodes.back().remark = fmt::format("{} written-out steps are read as one layer", count);
   for (int64_t step = 0; step < count; ++step) rolled_states_[layer->states[step]] = {results[0], 1, step, count};
   for (const LayerId part : layer->layers)
     set_aside(part,
               fmt::format("part of the {} layer that {} completes", layer->cell.cell, model_.layers[layer_].name));
-  circuit_.respelled = true;
+  canonical_.rewritten = true;
   give(results[1]);
   // The last memory was made a few steps ago.
   for (const ValueId value : recent_values_) {

@@ -30,38 +30,39 @@ Integers axes_listed_in(std::string_view parameter, size_t rank) {
 
 }  // namespace
 
-Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop, bool respells) {
-  return Lowering(inference, opens_bodies, respells, stop).run();
+CanonicalGraph canonical_graph_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop,
+                                  bool rewrites) {
+  return Lowering(inference, opens_bodies, rewrites, stop).run();
 }
 
-Lowering::Lowering(const Inference& inference, bool opens_bodies, bool respells, std::stop_token stop)
+Lowering::Lowering(const Inference& inference, bool opens_bodies, bool rewrites, std::stop_token stop)
     : inference_(inference),
       model_(*inference.model),
       opens_bodies_(opens_bodies),
-      respells_(respells),
+      rewrites_(rewrites),
       stop_(std::move(stop)),
-      circuit_{.model = &model_},
+      canonical_{.model = &model_},
       wires_(model_.values.size(), kNoWire),
       made_(model_.values.size()),
       opened_(model_.graphs.size()),
       stated_(model_.layers.size()) {
-  circuit_.asides.resize(model_.layers.size());
+  canonical_.asides.resize(model_.layers.size());
 }
 
-Circuit Lowering::run() {
+CanonicalGraph Lowering::run() {
   for (const ValueId value : model_.main().inputs) lower_input(value);
   lower_graph(kMainGraph, kNoLayer);
   for (size_t place = 0; place < model_.main().outputs.size(); ++place) lower_output(place);
   finish();
-  return std::move(circuit_);
+  return std::move(canonical_);
 }
 
 void Lowering::lower_input(ValueId value) {
   WireId& wire = wires_[value] =
-      add({.kind = Node::Kind::kInput, .function = "input", .value = value, .place = circuit_.nodes.size()},
+      add({.kind = Node::Kind::kInput, .function = "input", .value = value, .place = canonical_.nodes.size()},
           sizes_of(inference_.tensor(value)));
   const auto& declared = model_.values[value].declared;
-  if (!respells_ || !declared || declared->pixel_scaling.size() < 2) return;
+  if (!rewrites_ || !declared || declared->pixel_scaling.size() < 2) return;
   const std::vector<LayerId>& layers = model_.main().layers;
   const auto reader =
       std::ranges::find_if(layers, [&](LayerId id) { return std::ranges::count(model_.layers[id].inputs, value) > 0; });
@@ -71,11 +72,11 @@ void Lowering::lower_input(ValueId value) {
   layer_ = *reader;
   wire = apply(wire, {declared->pixel_scaling[0], one_shift ? shifts[0] : 0});
   if (!one_shift) wire = weigh(wire, {}, false);
-  circuit_.respelled = true;
+  canonical_.rewritten = true;
 }
 
 void Lowering::lower_output(size_t place) {
-  NodeId& id = circuit_.outputs.emplace_back(kNoNode);
+  NodeId& id = canonical_.outputs.emplace_back(kNoNode);
   const ValueId value = model_.main().outputs[place];
   if (value == kNoValue) return;
   const Step* maker = made_[value].step;
@@ -92,7 +93,7 @@ void Lowering::lower_output(size_t place) {
     const Tensor& tensor = inference_.tensor(value);
     node.properties = {{"output shape", shape_text(tensor)}, constant_property("constant output", value)};
   }
-  id = circuit_.add_node(std::move(node), {});
+  id = canonical_.add_node(std::move(node), {});
 }
 
 void Lowering::lower_graph(GraphId graph, LayerId owner) {
@@ -122,7 +123,7 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
   // A step without outputs only checks its operands.
   if (step_->outputs.empty() && family != Family::kControl && inference_.layers[layer].state != LayerState::kFailed)
     return;
-  if (!circuit_.asides[layer_]) circuit_.asides[layer_] = "";
+  if (!canonical_.asides[layer_]) canonical_.asides[layer_] = "";
   stated_[layer].carries_data = true;
 
   const Operation operation = inference_.operation_of(layer, index);
@@ -144,7 +145,7 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
     state_rounding(operation);
     const auto* map = operation.as<Map>();
     if (map != nullptr && map->function == "identity" && model_.layers[layer].steps.size() == 1) {
-      circuit_.nodes[circuit_.wires[wire_of(input(0))].node].passed_on_by = layer_;
+      canonical_.nodes[canonical_.wires[wire_of(input(0))].node].passed_on_by = layer_;
     }
     return family == Family::kQuantization ? lower_quantize() : give(wire_of(input(0)));
   }
@@ -171,7 +172,7 @@ bool Lowering::drops_values(const Operation& operation) const {
 }
 
 bool Lowering::casts_whole_numbers(const Operation& operation) const {
-  const Node& source = circuit_.source_of(wire_of(input(0)));
+  const Node& source = canonical_.source_of(wire_of(input(0)));
   const ElementType to = inference_.tensor(step_->outputs[0]).type;
   return operation.as<Cast>() != nullptr && is_integer(to) && source.curve && source.outputs[0] == wire_of(input(0)) &&
          is_one_of(source.curve->name, {"floor", "ceil"});
@@ -191,7 +192,7 @@ bool Lowering::lower_known(const Operation& operation) {
     return true;
   }
   if (!lower()) return false;
-  if (respells_) roll_recurrence();
+  if (rewrites_) roll_recurrence();
   if (!key.empty() && wire_of(step_->outputs[0]) != kNoWire) earlier_steps_.emplace(key, wires_[step_->outputs[0]]);
   return true;
 }
@@ -323,31 +324,31 @@ void Lowering::lower_other(const Operation& operation, bool sized) {
 }
 
 std::vector<int> Lowering::find_live_nodes() {
-  circuit_.live.clear();
-  std::vector<int> uses(circuit_.wires.size());
-  std::vector<bool> live(circuit_.nodes.size());
-  const bool has_outputs = !circuit_.nodes.empty() && circuit_.nodes.back().kind == Node::Kind::kOutput;
+  canonical_.live.clear();
+  std::vector<int> uses(canonical_.wires.size());
+  std::vector<bool> live(canonical_.nodes.size());
+  const bool has_outputs = !canonical_.nodes.empty() && canonical_.nodes.back().kind == Node::Kind::kOutput;
   for (auto id = static_cast<NodeId>(live.size()) - 1; id >= 0; --id) {
-    const Node& node = circuit_.nodes[id];
+    const Node& node = canonical_.nodes[id];
     // A node without outputs is a result, or changes a state.
     if (!live[id] && !node.outputs.empty() && node.kind != Node::Kind::kInput && has_outputs) continue;
-    circuit_.live.push_back(id);
+    canonical_.live.push_back(id);
     for (WireId wire : node.operands) {
-      live[circuit_.wires[wire].node] = true;
-      while (wire != kNoWire && uses[wire]++ == 0) wire = circuit_.wires[wire].parent;
+      live[canonical_.wires[wire].node] = true;
+      while (wire != kNoWire && uses[wire]++ == 0) wire = canonical_.wires[wire].parent;
     }
   }
-  std::ranges::reverse(circuit_.live);
+  std::ranges::reverse(canonical_.live);
   return uses;
 }
 
 void Lowering::finish() {
   std::vector<int> uses = find_live_nodes();
-  if (respells_ && merge_chained_sums(uses)) uses = find_live_nodes();
-  circuit_.readers.resize(circuit_.wires.size());
-  for (const NodeId id : circuit_.live) {
-    for (const WireId wire : circuit_.nodes[id].operands) {
-      std::vector<NodeId>& readers = circuit_.readers[circuit_.wires[wire].origin];
+  if (rewrites_ && merge_chained_sums(uses)) uses = find_live_nodes();
+  canonical_.readers.resize(canonical_.wires.size());
+  for (const NodeId id : canonical_.live) {
+    for (const WireId wire : canonical_.nodes[id].operands) {
+      std::vector<NodeId>& readers = canonical_.readers[canonical_.wires[wire].origin];
       if (readers.empty() || readers.back() != id) readers.push_back(id);
     }
   }
@@ -382,7 +383,7 @@ std::optional<double> Lowering::number(ValueId value) {
   const auto stored = [&](ValueId id) -> std::optional<double> {
     const Tensor& tensor = inference_.tensor(id);
     if (!tensor.elements || tensor.elements->size() != 1) return std::nullopt;
-    circuit_.coarse = circuit_.coarse || bits_of(tensor.type) <= 16;
+    canonical_.coarse = canonical_.coarse || bits_of(tensor.type) <= 16;
     return tensor.elements->front().number();
   };
   const Step* maker = made_[value].step;
@@ -450,26 +451,26 @@ Node Lowering::node_of_step(Node::Kind kind, std::string function) const {
 }
 
 WireId Lowering::add(Node node, const Sizes& sizes) {
-  return circuit_.nodes[circuit_.add_node(std::move(node), {sizes})].outputs[0];
+  return canonical_.nodes[canonical_.add_node(std::move(node), {sizes})].outputs[0];
 }
 
 void Lowering::add_for_step(Node node) {
   std::vector<Sizes> sizes;
   sizes.reserve(step_->outputs.size());
   for (size_t i = 0; i < step_->outputs.size(); ++i) sizes.push_back(output_sizes(i));
-  const NodeId id = circuit_.add_node(std::move(node), sizes);
-  for (size_t i = 0; i < sizes.size(); ++i) give(circuit_.nodes[id].outputs[i], i);
+  const NodeId id = canonical_.add_node(std::move(node), sizes);
+  for (size_t i = 0; i < sizes.size(); ++i) give(canonical_.nodes[id].outputs[i], i);
 }
 
 void Lowering::give(WireId wire, size_t output) {
   if (output >= step_->outputs.size() || step_->outputs[output] == kNoValue) return;
   // A stored shape may tell more than the wire knew.
   wires_[step_->outputs[output]] = wire == kNoWire ? kNoWire : regroup(wire, output_sizes(output));
-  circuit_.coarse = circuit_.coarse || inference_.tensor(step_->outputs[output]).type == ElementType::kFloat16;
+  canonical_.coarse = canonical_.coarse || inference_.tensor(step_->outputs[output]).type == ElementType::kFloat16;
 }
 
 void Lowering::set_aside(LayerId layer, std::string reason) {
-  if (layer != kNoLayer) circuit_.asides[layer] = std::move(reason);
+  if (layer != kNoLayer) canonical_.asides[layer] = std::move(reason);
 }
 
 }  // namespace shapescope::diff

@@ -22,11 +22,11 @@ struct Split;
 
 namespace shapescope::diff {
 
-// Turns the steps of an inference into a Circuit, one after the other.
+// Turns the steps of an inference into a CanonicalGraph, one after the other.
 class Lowering {
  public:
-  Lowering(const Inference& inference, bool opens_bodies, bool respells, std::stop_token stop);
-  Circuit run();
+  Lowering(const Inference& inference, bool opens_bodies, bool rewrites, std::stop_token stop);
+  CanonicalGraph run();
 
  private:
   struct Made {
@@ -61,7 +61,7 @@ class Lowering {
     return argument.source == Argument::Source::kElements && is_data(argument.index);
   }
   int64_t data_count() const;
-  const Sizes& sizes_on(WireId wire) const { return circuit_.wires[wire].sizes; }
+  const Sizes& sizes_on(WireId wire) const { return canonical_.wires[wire].sizes; }
   const Integers& input_sizes(size_t index = 0) const { return *sizes_on(wire_of(input(index))); }
   Sizes output_sizes(size_t index = 0) const;
   std::vector<Link> links_into(size_t output) const;
@@ -190,7 +190,7 @@ class Lowering {
   WireId apply(WireId wire, const Affine& affine);
   WireId weigh(WireId wire, Integers axes, bool scales, std::optional<double> epsilon = std::nullopt);
   std::pair<WireId, Wire> without_last_affine(WireId wire);
-  WireId bend(WireId wire, Curve curve);
+  WireId add_activation(WireId wire, Curve curve);
   std::optional<Curve> curve_of(const Map& map, const Step& step);
   bool lower_map(const Map& map);
   void lower_quantize();
@@ -209,9 +209,9 @@ class Lowering {
   const Inference& inference_;
   const Model& model_;
   bool opens_bodies_;
-  bool respells_;
+  bool rewrites_;
   std::stop_token stop_;
-  Circuit circuit_;
+  CanonicalGraph canonical_;
   std::vector<WireId> wires_;  // by value; kNoWire for constants and sizes
   std::vector<Made> made_;     // by value
   std::vector<bool> opened_;   // by graph

@@ -9,12 +9,12 @@ Arrangement input_arrangement(const Integers& sizes, const Integers& order, uint
   Arrangement arrangement;
   size_t next = 0;
   for (const int64_t size : sizes)
-    arrangement.axes.push_back({size == 1 ? Strands{} : whole_axis(mix(name, order[next++]), size)});
+    arrangement.axes.push_back({size == 1 ? AxisFactors{} : whole_axis(mix(name, order[next++]), size)});
   return arrangement;
 }
 
-std::string pixel_scaling_of(const Circuit& circuit, NodeId input) {
-  const auto& declared = circuit.model->values[circuit.nodes[input].value].declared;
+std::string pixel_scaling_of(const CanonicalGraph& canonical, NodeId input) {
+  const auto& declared = canonical.model->values[canonical.nodes[input].value].declared;
   if (!declared || declared->pixel_scaling.empty()) return "none";
   const std::vector<double>& scaling = declared->pixel_scaling;
   const bool does_nothing = scaling[0] == 1 && std::ranges::count(scaling, 0) + 1 == std::ssize(scaling);
@@ -23,7 +23,7 @@ std::string pixel_scaling_of(const Circuit& circuit, NodeId input) {
 
 }  // namespace
 
-// The nodes of a circuit's inputs come first, in their order.
+// The nodes of a canonical graph's inputs come first, in their order.
 void Matcher::pair_inputs() {
   const Namesakes& namesakes = interfaces_.inputs;
   const auto count = static_cast<NodeId>(namesakes[0].size());
@@ -57,18 +57,18 @@ void Matcher::pair_inputs() {
 void Matcher::pair_input(NodeId a, NodeId b) {
   assign(0, a, b);
   assign(1, b, a);
-  const Circuit& first = sides_[0].circuit;
-  const Circuit& second = sides_[1].circuit;
+  const CanonicalGraph& first = sides_[0].canonical;
+  const CanonicalGraph& second = sides_[1].canonical;
   const auto differ = [&](Difference difference) {
     report({shown_layer(first, first.nodes[a]),
             shown_layer(second, second.nodes[b]),
             Verdict::kDiffers,
             {std::move(difference)}});
   };
-  // Where only one scales its pixels, the other may have a layer for that, which the respelled circuits show.
+  // Where only one scales its pixels, the other may have a layer for that, which the rewritten canonical graphs show.
   const std::array scalings = {pixel_scaling_of(first, a), pixel_scaling_of(second, b)};
   const bool in_both = scalings[0] != "none" && scalings[1] != "none";
-  if (interfaces_.one_format() && scalings[0] != scalings[1] && (in_both || (!first.respelled && !second.respelled)))
+  if (interfaces_.one_format() && scalings[0] != scalings[1] && (in_both || (!first.rewritten && !second.rewritten)))
     differ({"scale and bias of the pixels", scalings[0], scalings[1]});
   report_settings(a, b);
 
@@ -89,15 +89,15 @@ void Matcher::pair_input(NodeId a, NodeId b) {
   const Arrangement read = orders.empty()
                                ? regrouped(arrangement, *other, kNoLayer)
                                : input_arrangement(*other, orders[std::min(reading_, orders.size() - 1)], name);
-  if (own != other || strands_of(arrangement) != strands_of(read)) layouts_ = Layouts::kInputsDiffer;
+  if (own != other || factors_of(arrangement) != factors_of(read)) layouts_ = Layouts::kInputsDiffer;
   sides_[0].arrangements[first.nodes[a].outputs[0]] = arrangement;
   sides_[1].arrangements[second.nodes[b].outputs[0]] = read;
 }
 
 // A namesake is the partner whatever leads to it, so that two outputs that have changed places are a finding.
 std::optional<Matcher::Candidate> Matcher::choose_output(size_t position) {
-  const Circuit& second = sides_[1].circuit;
-  const Node& node = sides_[0].circuit.nodes[sides_[0].circuit.live[position]];
+  const CanonicalGraph& second = sides_[1].canonical;
+  const Node& node = sides_[0].canonical.nodes[sides_[0].canonical.live[position]];
   const auto is_free = [&](NodeId id) {
     return second.nodes[id].kind == Node::Kind::kOutput && sides_[1].is_open(id) &&
            !interfaces_.outputs[1][second.nodes[id].place];
@@ -124,14 +124,14 @@ std::vector<PortPair> Matcher::ports() const {
     const bool is_input = kind == PortPair::Kind::kInput;
     const Namesakes& namesakes = is_input ? interfaces_.inputs : interfaces_.outputs;
     const auto node_at = [&](size_t side, size_t place) {
-      return is_input ? static_cast<NodeId>(place) : sides_[side].circuit.outputs[place];
+      return is_input ? static_cast<NodeId>(place) : sides_[side].canonical.outputs[place];
     };
     const auto arrangement = [&](size_t side, NodeId id) -> std::optional<Arrangement> {
       const Side& own = sides_[side];
-      const Node& node = own.circuit.nodes[id];
+      const Node& node = own.canonical.nodes[id];
       if (is_input) return own.arrangements[node.outputs[0]];
       if (node.operands.empty()) return std::nullopt;
-      return arrive(own.circuit, node.operands[0], own.arrangements[own.circuit.wires[node.operands[0]].origin])
+      return arrive(own.canonical, node.operands[0], own.arrangements[own.canonical.wires[node.operands[0]].origin])
           .arrangement;
     };
     const size_t first = pairs.size();
@@ -141,9 +141,9 @@ std::vector<PortPair> Matcher::ports() const {
       PortPair& pair = pairs.emplace_back(PortPair{.kind = kind, .a = interfaces_.port(0, kind, place)});
       const NodeId a = node_at(0, place);
       const NodeId b = a == kNoNode ? kNoNode : sides_[0].partners[a];
-      const bool is_paired = b >= 0 && sides_[1].circuit.nodes[b].kind == sides_[0].circuit.nodes[a].kind;
+      const bool is_paired = b >= 0 && sides_[1].canonical.nodes[b].kind == sides_[0].canonical.nodes[a].kind;
       // A classifier's label has no node.
-      const std::optional<size_t> other = is_paired      ? sides_[1].circuit.nodes[b].place
+      const std::optional<size_t> other = is_paired      ? sides_[1].canonical.nodes[b].place
                                           : a == kNoNode ? namesakes[0][place]
                                                          : std::nullopt;
       if (!other) continue;

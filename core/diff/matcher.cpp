@@ -5,11 +5,11 @@
 namespace shapescope::diff {
 namespace {
 
-std::string name_of_source(const Circuit& circuit, WireId wire) {
-  const Node& source = circuit.source_of(wire);
-  const std::string& name = source.kind == Node::Kind::kInput ? circuit.model->values[source.value].name
-                                                              : circuit.model->layers[source.layer].name;
-  return source.outputs.size() > 1 ? fmt::format("output {} of {}", circuit.wires[wire].output + 1, name) : name;
+std::string name_of_source(const CanonicalGraph& canonical, WireId wire) {
+  const Node& source = canonical.source_of(wire);
+  const std::string& name = source.kind == Node::Kind::kInput ? canonical.model->values[source.value].name
+                                                              : canonical.model->layers[source.layer].name;
+  return source.outputs.size() > 1 ? fmt::format("output {} of {}", canonical.wires[wire].output + 1, name) : name;
 }
 
 bool is_clipped_anyway(const Curve& curve, std::pair<double, double> range) {
@@ -19,9 +19,9 @@ bool is_clipped_anyway(const Curve& curve, std::pair<double, double> range) {
 
 }  // namespace
 
-Matcher::Side::Side(const Circuit& own, const Interfaces& interfaces, size_t side)
-    : circuit(own),
-      likenesses(likenesses_of(own, interfaces, side)),
+Matcher::Side::Side(const CanonicalGraph& own, const Interfaces& interfaces, size_t side)
+    : canonical(own),
+      fingerprints(fingerprints_of(own, interfaces, side)),
       partners(own.nodes.size(), kNoNode),
       stands_for(own.nodes.size(), kNoWire),
       arrangements(own.wires.size()) {
@@ -32,12 +32,12 @@ Matcher::Side::Side(const Circuit& own, const Interfaces& interfaces, size_t sid
 }
 
 WireId Matcher::Side::origin_of(WireId wire) const {
-  const Wire& own = circuit.wires[wire];
+  const Wire& own = canonical.wires[wire];
   return partners[own.node] == kSkipped ? stands_for[own.node] : own.origin;
 }
 
-Matcher::Matcher(const Circuit& a, const Circuit& b, const Interfaces& interfaces, size_t reading, std::stop_token stop,
-                 std::vector<NodeId> overruled)
+Matcher::Matcher(const CanonicalGraph& a, const CanonicalGraph& b, const Interfaces& interfaces, size_t reading,
+                 std::stop_token stop, std::vector<NodeId> overruled)
     : sides_{Side(a, interfaces, 0), Side(b, interfaces, 1)},
       interfaces_(interfaces),
       layouts_(interfaces.one_format() ? Layouts::kAlike : Layouts::kFormatsDiffer),
@@ -45,10 +45,10 @@ Matcher::Matcher(const Circuit& a, const Circuit& b, const Interfaces& interface
       stop_(std::move(stop)),
       overruled_(std::move(overruled)) {
   for (size_t side = 0; side < 2; ++side) {
-    for (const std::vector<NodeId>& readers : sides_[side].circuit.readers) readers_[side].push_back({readers});
+    for (const std::vector<NodeId>& readers : sides_[side].canonical.readers) readers_[side].push_back({readers});
   }
   for (const NodeId id : b.live) {
-    const uint64_t skeleton = sides_[1].likenesses[id].skeleton();
+    const uint64_t skeleton = sides_[1].fingerprints[id].skeleton();
     by_skeleton_[skeleton].nodes.push_back(id);
     for (const WireId wire : b.nodes[id].operands)
       alike_readers_[mix(b.wires[wire].origin, skeleton)].nodes.push_back(id);
@@ -57,11 +57,11 @@ Matcher::Matcher(const Circuit& a, const Circuit& b, const Interfaces& interface
 
 std::vector<Row> Matcher::run() {
   pair_inputs();
-  for (size_t position = 0; position < sides_[0].circuit.live.size(); ++position) {
+  for (size_t position = 0; position < sides_[0].canonical.live.size(); ++position) {
     if (stop_.stop_requested()) throw Cancelled();
     settle(position);
   }
-  const Circuit& second = sides_[1].circuit;
+  const CanonicalGraph& second = sides_[1].canonical;
   for (const NodeId id : second.live) {
     if (sides_[1].is_open(id)) skip(1, id, second.nodes[id].operands.empty() ? kNoWire : second.nodes[id].operands[0]);
   }
@@ -70,16 +70,16 @@ std::vector<Row> Matcher::run() {
 }
 
 void Matcher::settle(size_t position) {
-  const NodeId id = sides_[0].circuit.live[position];
+  const NodeId id = sides_[0].canonical.live[position];
   if (!sides_[0].is_open(id)) return;
-  const bool is_output = sides_[0].circuit.nodes[id].kind == Node::Kind::kOutput;
+  const bool is_output = sides_[0].canonical.nodes[id].kind == Node::Kind::kOutput;
   if (const std::optional<Candidate> candidate = is_output ? choose_output(position) : choose(position))
     return pair(id, *candidate);
   // Of several operands, the latest is the main path and the others are shortcuts.
-  const Circuit& circuit = sides_[0].circuit;
-  const std::vector<WireId>& operands = circuit.nodes[id].operands;
+  const CanonicalGraph& canonical = sides_[0].canonical;
+  const std::vector<WireId>& operands = canonical.nodes[id].operands;
   skip(0, id, operands.empty() ? kNoWire : std::ranges::max(operands, {}, [&](WireId wire) {
-         return circuit.wires[wire].node;
+         return canonical.wires[wire].node;
        }));
 }
 
@@ -89,7 +89,7 @@ std::vector<size_t> Matcher::operand_order(const Node& a, const Node& b) const {
   if (!a.commutes || !b.commutes || b.operands.size() != count) return {};
   const auto fit = [&](WireId own, WireId other) {
     if (twin_of(0, sides_[0].origin_of(own)) != sides_[1].origin_of(other)) return 0;
-    return sides_[0].circuit.wires[own].weighted == sides_[1].circuit.wires[other].weighted ? 2 : 1;
+    return sides_[0].canonical.wires[own].weighted == sides_[1].canonical.wires[other].weighted ? 2 : 1;
   };
   std::vector<size_t> order(count, count);
   for (const int least_fit : {2, 1, 0}) {
@@ -106,8 +106,8 @@ std::vector<size_t> Matcher::operand_order(const Node& a, const Node& b) const {
 }
 
 void Matcher::pair(NodeId a, const Candidate& candidate) {
-  const Circuit& first = sides_[0].circuit;
-  const Circuit& second = sides_[1].circuit;
+  const CanonicalGraph& first = sides_[0].canonical;
+  const CanonicalGraph& second = sides_[1].canonical;
   for (const auto& [id, origin] : candidate.passed) {
     skip(1, id,
          *std::ranges::find(second.nodes[id].operands, origin, [&](WireId wire) { return second.wires[wire].origin; }));
@@ -169,10 +169,11 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
   }
 }
 
-// Whether the two operands come from a pair, if need be once a few open nodes of the second circuit are skipped.
+// Whether the two operands come from a pair, if need be once a few open nodes of the second canonical graph are
+// skipped.
 bool Matcher::rewire(WireId own, WireId wire) {
   constexpr size_t kMostExtra = 4;
-  const Circuit& second = sides_[1].circuit;
+  const CanonicalGraph& second = sides_[1].canonical;
   const WireId wanted = twin_of(0, sides_[0].origin_of(own));
   std::vector<NodeId> extra;
   while (sides_[1].is_open(second.wires[wire].node) && !second.source_of(wire).operands.empty() &&
@@ -188,19 +189,19 @@ bool Matcher::rewire(WireId own, WireId wire) {
 // Leaves a node without a partner, and lets its readers see what came into it.
 void Matcher::skip(size_t side, NodeId id, WireId through) {
   Side& own = sides_[side];
-  const Circuit& circuit = own.circuit;
-  const Circuit& others = sides_[1 - side].circuit;
-  const Node& node = circuit.nodes[id];
+  const CanonicalGraph& canonical = own.canonical;
+  const CanonicalGraph& others = sides_[1 - side].canonical;
+  const Node& node = canonical.nodes[id];
   assign(side, id, kSkipped);
   own.stands_for[id] = through == kNoWire ? kNoWire : own.origin_of(through);
   for (const WireId output : node.outputs) {
-    const bool keeps_shape = through != kNoWire && circuit.wires[through].sizes == circuit.wires[output].sizes;
+    const bool keeps_shape = through != kNoWire && canonical.wires[through].sizes == canonical.wires[output].sizes;
     own.arrangements[output] =
-        keeps_shape ? arrive(circuit, through, own.arrangements[circuit.wires[through].origin]).arrangement
+        keeps_shape ? arrive(canonical, through, own.arrangements[canonical.wires[through].origin]).arrangement
                     : std::nullopt;
   }
   Row row{.verdict = Verdict::kUnpaired, .note = what_it_does(node)};
-  (side == 0 ? row.a : row.b) = shown_layer(circuit, node);
+  (side == 0 ? row.a : row.b) = shown_layer(canonical, node);
   const WireId twin = twin_of(side, own.stands_for[id]);
   if (twin != kNoWire) {
     const Node& before = others.source_of(twin);
@@ -220,8 +221,9 @@ void Matcher::skip(size_t side, NodeId id, WireId through) {
       row.note = "the other model's quantization clips the values in the same way";
     }
   }
-  if (node.kind == Node::Kind::kInput) row.note = fmt::format("the input {}", circuit.model->values[node.value].name);
-  if (node.kind == Node::Kind::kOutput) row.note = fmt::format("the output {}", circuit.model->values[node.value].name);
+  if (node.kind == Node::Kind::kInput) row.note = fmt::format("the input {}", canonical.model->values[node.value].name);
+  if (node.kind == Node::Kind::kOutput)
+    row.note = fmt::format("the output {}", canonical.model->values[node.value].name);
   const bool makes_no_difference = row.verdict == Verdict::kSeenThrough;
   if (row.a != kNoLayer || row.b != kNoLayer || node.kind == Node::Kind::kOutput) report(std::move(row));
   if (makes_no_difference) report_settings(side == 0 ? id : kNoNode, side == 0 ? kNoNode : id);
@@ -234,11 +236,11 @@ void Matcher::assign(size_t side, NodeId node, NodeId partner) {
 
 Half Matcher::half_of(size_t side, NodeId node, std::vector<size_t> order) const {
   const Side& own = sides_[side];
-  Half half{own.circuit, own.circuit.nodes[node], own.keeps_batch_norms, std::move(order)};
+  Half half{own.canonical, own.canonical.nodes[node], own.keeps_batch_norms, std::move(order)};
   for (const WireId id : half.node.operands) {
-    const Wire& wire = own.circuit.wires[id];
+    const Wire& wire = own.canonical.wires[id];
     half.arrivals.push_back(
-        arrive(own.circuit, id, own.is_open(wire.node) ? std::nullopt : own.arrangements[wire.origin]));
+        arrive(own.canonical, id, own.is_open(wire.node) ? std::nullopt : own.arrangements[wire.origin]));
     half.arrivals.back().after_gap = own.partners[wire.node] < 0;
   }
   return half;
@@ -246,10 +248,10 @@ Half Matcher::half_of(size_t side, NodeId node, std::vector<size_t> order) const
 
 WireId Matcher::twin_of(size_t side, WireId origin) const {
   if (origin == kNoWire) return kNoWire;
-  const Wire& wire = sides_[side].circuit.wires[origin];
+  const Wire& wire = sides_[side].canonical.wires[origin];
   const NodeId partner = sides_[side].partners[wire.node];
   if (partner < 0) return kNoWire;
-  const std::vector<WireId>& outputs = sides_[1 - side].circuit.nodes[partner].outputs;
+  const std::vector<WireId>& outputs = sides_[1 - side].canonical.nodes[partner].outputs;
   return wire.output < outputs.size() ? outputs[wire.output] : kNoWire;
 }
 
@@ -259,7 +261,7 @@ void Matcher::report(Row row) {
 }
 
 void Matcher::report_settings(NodeId a, NodeId b) {
-  for (SettingsRow& found : compare_settings(sides_[0].circuit, a, sides_[1].circuit, b)) {
+  for (SettingsRow& found : compare_settings(sides_[0].canonical, a, sides_[1].canonical, b)) {
     if (found.may_repeat && !trial_) may_repeat_.push_back(rows_.size());
     report(std::move(found.row));
   }

@@ -2,19 +2,19 @@
 
 #include <unordered_map>
 
-#include "core/diff/likeness.h"
+#include "core/diff/fingerprint.h"
 #include "core/diff/ports.h"
 
 namespace shapescope::diff {
 
-// Pairs the nodes of two circuits from the inputs on. A node's partner is among those that read the partners of its
-// operands; where several do, what follows them decides.
+// Pairs the nodes of two canonical graphs from the inputs on. A node's partner is among those that read the partners of
+// its operands; where several do, what follows them decides.
 class Matcher {
  public:
   // Where sizes leave it open how two inputs' axes correspond, `reading` picks among the possibilities.
-  // The `overruled` nodes of the first circuit get their second-best choice.
-  Matcher(const Circuit& a, const Circuit& b, const Interfaces& interfaces, size_t reading, std::stop_token stop,
-          std::vector<NodeId> overruled = {});
+  // The `overruled` nodes of the first canonical graph get their second-best choice.
+  Matcher(const CanonicalGraph& a, const CanonicalGraph& b, const Interfaces& interfaces, size_t reading,
+          std::stop_token stop, std::vector<NodeId> overruled = {});
 
   // Rows for the pairs and for the nodes left over. The same two layers may be in several.
   std::vector<Row> run();
@@ -22,17 +22,17 @@ class Matcher {
   std::vector<PortPair> ports() const;
   // After run(): whether a higher `reading` would give another.
   bool has_further_reading() const { return further_reading_; }
-  // After run(): the nodes of the first circuit that had a choice, those nearest to the first finding first.
+  // After run(): the nodes of the first canonical graph that had a choice, those nearest to the first finding first.
   std::vector<NodeId> doubts(size_t most) const;
 
  private:
   static constexpr NodeId kSkipped = -2;
 
   struct Side {
-    Side(const Circuit& own, const Interfaces& interfaces, size_t side);
+    Side(const CanonicalGraph& own, const Interfaces& interfaces, size_t side);
 
-    const Circuit& circuit;
-    std::vector<Likeness> likenesses;
+    const CanonicalGraph& canonical;
+    std::vector<Fingerprint> fingerprints;
     std::vector<NodeId> partners;    // by node; kNoNode while it is open
     std::vector<WireId> stands_for;  // by skipped node: the paired output wire that came into it
     Arrangements arrangements;       // by output wire
@@ -43,7 +43,7 @@ class Matcher {
     WireId origin_of(WireId wire) const;
   };
 
-  // A node of the second circuit, and the open nodes that lie before it.
+  // A node of the second canonical graph, and the open nodes that lie before it.
   struct Candidate {
     NodeId node = kNoNode;
     std::vector<std::pair<NodeId, WireId>> passed;  // each with the output that leads into it
@@ -83,7 +83,9 @@ class Matcher {
   bool suits_a_sibling(NodeId a, const Candidate& candidate);
   int best_score_after(NodeId a, const std::vector<Candidate>& candidates) const;
   const Candidate& least_troubled(size_t position, const std::vector<Candidate>& tied);
-  int similarity_of(NodeId a, NodeId b) const { return similarity(sides_[0].likenesses[a], sides_[1].likenesses[b]); }
+  int similarity_of(NodeId a, NodeId b) const {
+    return similarity(sides_[0].fingerprints[a], sides_[1].fingerprints[b]);
+  }
 
   std::array<Side, 2> sides_;
   const Interfaces& interfaces_;
@@ -94,8 +96,8 @@ class Matcher {
   std::vector<NodeId> doubts_;
   size_t doubts_before_finding_ = 0;
   std::array<std::vector<Queue>, 2> readers_;          // by output wire
-  std::unordered_map<uint64_t, Queue> alike_readers_;  // of the second circuit, by output wire and skeleton
-  std::unordered_map<uint64_t, Queue> by_skeleton_;    // of the second circuit
+  std::unordered_map<uint64_t, Queue> alike_readers_;  // of the second canonical graph, by output wire and skeleton
+  std::unordered_map<uint64_t, Queue> by_skeleton_;    // of the second canonical graph
   std::vector<Row> rows_;
   std::vector<size_t> may_repeat_;  // of rows_
   size_t next_constant_output_ = 0;

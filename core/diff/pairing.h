@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/diff/circuit.h"
+#include "core/diff/canonical_graph.h"
 #include "core/diff/diff.h"
 
 // Compares two nodes that have been paired, and the wires that lead to them.
@@ -10,7 +10,7 @@ namespace shapescope::diff {
 
 // One half of a pair.
 struct Half {
-  const Circuit& circuit;
+  const CanonicalGraph& canonical;
   const Node& node;
   bool keeps_batch_norms;     // somewhere, this model has one after a plain convolution
   std::vector<size_t> order;  // its operands by place; empty if they keep their own
@@ -44,7 +44,7 @@ struct SettingsRow {
 };
 
 // The findings in the settings of the layers at two paired nodes. One node may be kNoNode.
-std::vector<SettingsRow> compare_settings(const Circuit& a, NodeId own, const Circuit& b, NodeId other);
+std::vector<SettingsRow> compare_settings(const CanonicalGraph& a, NodeId own, const CanonicalGraph& b, NodeId other);
 // Numbers may differ by their rounding.
 bool same_setting(std::string_view a, std::string_view b, bool coarse);
 // `loose`: the two nodes' inputs differ in shape already.

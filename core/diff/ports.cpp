@@ -52,7 +52,7 @@ std::optional<Integers> order_between(const Arrangement& a, const Arrangement& b
   for (const ArrangedAxis& axis : b.axes) {
     const Integers all = all_axes(a.axes.size());
     const auto same = std::ranges::find_if(all, [&](int64_t own) {
-      return merged(a.axes[own].strands) == merged(axis.strands) && std::ranges::count(order, own) == 0;
+      return merged(a.axes[own].factors) == merged(axis.factors) && std::ranges::count(order, own) == 0;
     });
     if (same == all.end()) return std::nullopt;
     order.push_back(*same);
@@ -155,18 +155,18 @@ PortOfModel Interfaces::port(size_t side, PortPair::Kind kind, size_t place) con
 }
 
 bool same_result(const Arrangement& a, const Arrangement& b, bool same_shape, Layouts layouts) {
-  if (strands_of(a) == strands_of(b)) return true;
+  if (factors_of(a) == factors_of(b)) return true;
   if (!same_shape) {
     return std::ranges::all_of(a.axes, [&](const ArrangedAxis& axis) {
-      return axis.strands.empty() || std::ranges::any_of(b.axes, [&](const ArrangedAxis& each) {
-               return merged(each.strands) == merged(axis.strands);
+      return axis.factors.empty() || std::ranges::any_of(b.axes, [&](const ArrangedAxis& each) {
+               return merged(each.factors) == merged(axis.factors);
              });
     });
   }
   const size_t rank = a.axes.size();
   const bool has_reason = layouts == Layouts::kInputsDiffer || (layouts == Layouts::kFormatsDiffer && rank > 3);
   return has_reason && rank > 2 && std::ranges::any_of(usual_orders(rank), [&](const Integers& order) {
-           return order[0] == 0 && strands_of(a, order) == strands_of(b);
+           return order[0] == 0 && factors_of(a, order) == factors_of(b);
          });
 }
 
@@ -176,8 +176,8 @@ void set_layout(PortPair& pair, const std::optional<Arrangement>& a, const std::
   const std::optional<Integers> order = order_between(*a, *b);
   if (order && !std::ranges::is_sorted(*order)) pair.order = *order;
   pair.layout = order                                              ? (pair.order.empty() ? kSame : kTransposed)
-                : strands_of(*a) == strands_of(*b)                 ? kReshaped
-                : as_set(strands_of(*a)) == as_set(strands_of(*b)) ? kRearranged
+                : factors_of(*a) == factors_of(*b)                 ? kReshaped
+                : as_set(factors_of(*a)) == as_set(factors_of(*b)) ? kRearranged
                                                                    : kUnknown;
 }
 

@@ -59,9 +59,9 @@ std::vector<Row> without_repeats(std::vector<Row> rows) {
 using Place = std::tuple<int64_t, size_t, size_t>;
 
 // Puts each layer that has no partner right after the last pair that it depends on.
-void place_lone_layers(const Circuit& circuit, size_t side, const std::vector<Row>& rows,
+void place_lone_layers(const CanonicalGraph& canonical, size_t side, const std::vector<Row>& rows,
                        std::vector<std::pair<Place, Row>>& placed) {
-  const Model& model = *circuit.model;
+  const Model& model = *canonical.model;
   std::vector<int64_t> last_pair(model.layers.size(), -1);
   std::vector<const Row*> lone(model.layers.size());
   for (size_t i = 0; i < rows.size(); ++i) {
@@ -90,9 +90,9 @@ void place_lone_layers(const Circuit& circuit, size_t side, const std::vector<Ro
     for (const LayerId source : sources[layer]) {
       if (!is_paired) last_pair[layer] = std::max(last_pair[layer], last_pair[source]);
     }
-    if (is_paired ? lone[layer] == nullptr || !is_finding(lone[layer]->verdict) : !circuit.asides[layer]) continue;
+    if (is_paired ? lone[layer] == nullptr || !is_finding(lone[layer]->verdict) : !canonical.asides[layer]) continue;
     Row row{.verdict = Verdict::kSeenThrough,
-            .note = reaches_output[layer] ? circuit.asides[layer].value_or("") : "leads to no output"};
+            .note = reaches_output[layer] ? canonical.asides[layer].value_or("") : "leads to no output"};
     (side == 0 ? row.a : row.b) = layer;
     placed.push_back({{last_pair[layer], side + 1, placed.size()}, lone[layer] != nullptr ? *lone[layer] : row});
   }
@@ -100,7 +100,7 @@ void place_lone_layers(const Circuit& circuit, size_t side, const std::vector<Ro
 
 }  // namespace
 
-std::vector<Row> tidy_rows(std::vector<Row> rows, const Circuit& a, const Circuit& b) {
+std::vector<Row> tidy_rows(std::vector<Row> rows, const CanonicalGraph& a, const CanonicalGraph& b) {
   std::array partners = {std::vector(a.model->layers.size(), kNoLayer), std::vector(b.model->layers.size(), kNoLayer)};
   for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
     if (row->a == kNoLayer || row->b == kNoLayer) continue;

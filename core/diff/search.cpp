@@ -32,7 +32,8 @@ struct Matching {
 };
 
 // Of the ways to read the inputs' axes, the one under which the models agree longest.
-Matching best_reading(const Circuit& a, const Circuit& b, const Interfaces& interfaces, const std::stop_token& stop) {
+Matching best_reading(const CanonicalGraph& a, const CanonicalGraph& b, const Interfaces& interfaces,
+                      const std::stop_token& stop) {
   const auto merit = [](const std::vector<Row>& rows) {
     return std::pair(std::ranges::find_if(rows, is_finding, &Row::verdict) - rows.begin(), -finding_count(rows));
   };
@@ -48,7 +49,8 @@ Matching best_reading(const Circuit& a, const Circuit& b, const Interfaces& inte
 }
 
 // One difference can make two similar branches change places, and so look like several.
-Matching best_matching(const Circuit& a, const Circuit& b, const Interfaces& interfaces, const std::stop_token& stop) {
+Matching best_matching(const CanonicalGraph& a, const CanonicalGraph& b, const Interfaces& interfaces,
+                       const std::stop_token& stop) {
   constexpr size_t kMostNodesRetried = 40'000;
   Matching best = best_reading(a, b, interfaces, stop);
   std::vector<NodeId> overruled;
@@ -73,14 +75,14 @@ Comparison best_comparison(const Inference& a, const Inference& b, const std::st
   const bool opens_bodies = control_flow_of(*a.model) == control_flow_of(*b.model);
   const Interfaces interfaces(a, b);
   Comparison best;
-  // The plain reading pairs more layers, so the respelled one counts only where it explains findings away.
-  for (const bool respells : {false, true}) {
-    const Circuit first = circuit_of(a, opens_bodies, stop, respells);
-    const Circuit second = circuit_of(b, opens_bodies, stop, respells);
-    if (respells && !first.respelled && !second.respelled) break;
+  // The plain reading pairs more layers, so the rewritten one counts only where it explains findings away.
+  for (const bool rewrites : {false, true}) {
+    const CanonicalGraph first = canonical_graph_of(a, opens_bodies, stop, rewrites);
+    const CanonicalGraph second = canonical_graph_of(b, opens_bodies, stop, rewrites);
+    if (rewrites && !first.rewritten && !second.rewritten) break;
     Matching matching = best_matching(first, second, interfaces, stop);
     std::vector<Row> rows = tidy_rows(std::move(matching.rows), first, second);
-    if (!respells || finding_count(rows) < finding_count(best.rows))
+    if (!rewrites || finding_count(rows) < finding_count(best.rows))
       best = {std::move(matching.ports), std::move(rows)};
     if (finding_count(best.rows) == 0) break;
   }

@@ -9,13 +9,13 @@ namespace {
 bool takes_one_cell(const Span& span) { return span.to == 1 && span.from > 1 && !span.reads_padding(); }
 
 // The frame that the node is a dense layer of. The cut may come before that layer or after it.
-std::optional<Frame> frame_behind(const Circuit& circuit, const Frames& known, const Node& node) {
+std::optional<Frame> frame_behind(const CanonicalGraph& canonical, const Frames& known, const Node& node) {
   const WireId wire = node.operands[0];
   if (node.kind == Node::Kind::kLinear)
-    return circuit.axes_at_origin(wire) ? frame_of(circuit, known, wire) : std::nullopt;
-  const Node& dense = circuit.source_of(wire);
+    return canonical.axes_at_origin(wire) ? frame_of(canonical, known, wire) : std::nullopt;
+  const Node& dense = canonical.source_of(wire);
   if (node.kind != Node::Kind::kCrop || dense.kind != Node::Kind::kLinear || !dense.spans.empty()) return std::nullopt;
-  const std::optional<Integers> axes = circuit.axes_at_origin(wire, true);
+  const std::optional<Integers> axes = canonical.axes_at_origin(wire, true);
   for (const Span& span : node.spans) {
     if (!axes || !takes_one_cell(span)) continue;
     const auto kept = std::ranges::find(dense.kept, (*axes)[span.axis], &Kept::output_axis);
@@ -34,15 +34,15 @@ struct StepInputs {
 };
 
 // Walks back from the latest node, so it meets the dense layer of the state before the state itself.
-std::optional<StepInputs> inputs_of_step(const Circuit& circuit, const Frames& known, WireId end) {
+std::optional<StepInputs> inputs_of_step(const CanonicalGraph& canonical, const Frames& known, WireId end) {
   constexpr size_t kMostNodes = 64;
   StepInputs step;
-  std::set<NodeId, std::greater<>> open{circuit.wires[end].node};
+  std::set<NodeId, std::greater<>> open{canonical.wires[end].node};
   while (!open.empty()) {
     const NodeId id = open.extract(open.begin()).value();
-    const Node& node = circuit.nodes[id];
-    const std::optional<Frame> frame = node.operands.empty() ? std::nullopt : frame_behind(circuit, known, node);
-    if (!frame && step.state != kNoWire && id <= circuit.wires[step.state].node) continue;
+    const Node& node = canonical.nodes[id];
+    const std::optional<Frame> frame = node.operands.empty() ? std::nullopt : frame_behind(canonical, known, node);
+    if (!frame && step.state != kNoWire && id <= canonical.wires[step.state].node) continue;
     if (node.kind == Node::Kind::kInput) continue;
     step.layers.push_back(node.layer);
     if (step.layers.size() > kMostNodes) return std::nullopt;
@@ -52,10 +52,10 @@ std::optional<StepInputs> inputs_of_step(const Circuit& circuit, const Frames& k
       continue;
     }
     if (node.kind == Node::Kind::kLinear && node.spans.empty()) {
-      const Node& source = circuit.source_of(node.operands[0]);
-      const auto is_curve = [&](WireId wire) { return circuit.source_of(wire).curve.has_value(); };
+      const Node& source = canonical.source_of(node.operands[0]);
+      const auto is_curve = [&](WireId wire) { return canonical.source_of(wire).curve.has_value(); };
       if (source.function != "mul" || std::ranges::count_if(source.operands, is_curve) != 1) {
-        const WireId state = circuit.wires[node.operands[0]].origin;
+        const WireId state = canonical.wires[node.operands[0]].origin;
         if (step.state != kNoWire && step.state != state) return std::nullopt;
         step.state = state;
         step.weights = node.weights;
@@ -65,7 +65,7 @@ std::optional<StepInputs> inputs_of_step(const Circuit& circuit, const Frames& k
     } else if (!node.curve && node.kind != Node::Kind::kCombine && node.kind != Node::Kind::kCrop) {
       return std::nullopt;
     }
-    for (const WireId wire : node.operands) open.insert(circuit.wires[wire].node);
+    for (const WireId wire : node.operands) open.insert(canonical.wires[wire].node);
   }
   return step.frame ? std::optional(std::move(step)) : std::nullopt;
 }
@@ -73,7 +73,7 @@ std::optional<StepInputs> inputs_of_step(const Circuit& circuit, const Frames& k
 // Tells a cell by multiplying out its sums and products.
 class CellReader {
  public:
-  CellReader(const Circuit& circuit, const StepInputs& step) : circuit_(circuit), step_(step) {}
+  CellReader(const CanonicalGraph& canonical, const StepInputs& step) : canonical_(canonical), step_(step) {}
 
   std::optional<Recurrent> read(WireId end) {
     if (is_gate(end)) return Recurrent{.cell = "rnn", .cell_function = function_of(end)};
@@ -89,8 +89,8 @@ class CellReader {
   using Terms = std::map<Factors, double>;
 
   Terms expanded(WireId wire, int depth = 4) const {
-    const WireId origin = circuit_.wires[wire].origin;
-    const Node& node = circuit_.source_of(wire);
+    const WireId origin = canonical_.wires[wire].origin;
+    const Node& node = canonical_.source_of(wire);
     const bool adds = node.function == "add" || node.function == "sub";
     Terms terms;
     if (depth == 0 || node.kind != Node::Kind::kCombine || !is_within(wire) || (!adds && node.function != "mul")) {
@@ -109,19 +109,19 @@ class CellReader {
         }
       }
     }
-    const Affine affine = arrive(circuit_, wire, {}).affine;
+    const Affine affine = arrive(canonical_, wire, {}).affine;
     for (auto& [factors, times] : terms) times *= affine.scale;
     terms[{}] += affine.shift;
     std::erase_if(terms, [](const auto& term) { return term.second == 0; });
     return terms;
   }
 
-  bool is_within(WireId wire) const { return circuit_.wires[wire].node > circuit_.wires[step_.state].node; }
-  bool is_curve(WireId wire) const { return is_within(wire) && circuit_.source_of(wire).curve; }
-  Terms before(WireId curve) const { return expanded(circuit_.source_of(curve).operands[0]); }
+  bool is_within(WireId wire) const { return canonical_.wires[wire].node > canonical_.wires[step_.state].node; }
+  bool is_curve(WireId wire) const { return is_within(wire) && canonical_.source_of(wire).curve; }
+  Terms before(WireId curve) const { return expanded(canonical_.source_of(curve).operands[0]); }
 
   std::string function_of(WireId curve) const {
-    const std::string& name = circuit_.source_of(curve).curve->name;
+    const std::string& name = canonical_.source_of(curve).curve->name;
     return name.substr(0, name.find('('));
   }
 
@@ -129,7 +129,7 @@ class CellReader {
   bool is_gate(WireId wire) const {
     return is_curve(wire) && std::ranges::all_of(before(wire), [&](const auto& term) {
              const Node::Kind kind =
-                 term.first.size() == 1 ? circuit_.source_of(*term.first.begin()).kind : Node::Kind::kOther;
+                 term.first.size() == 1 ? canonical_.source_of(*term.first.begin()).kind : Node::Kind::kOther;
              return kind == Node::Kind::kLinear || kind == Node::Kind::kCrop;
            });
   }
@@ -156,7 +156,7 @@ class CellReader {
           break;
         }
       }
-      memory_written = circuit_.wires[circuit_.source_of(squashed).operands[0]].origin;
+      memory_written = canonical_.wires[canonical_.source_of(squashed).operands[0]].origin;
       if (sum.size() == 2 && memory_read != kNoWire && std::set(gates.begin(), gates.end()).size() == 3) return cell;
     }
     return std::nullopt;
@@ -184,7 +184,7 @@ class CellReader {
     return std::nullopt;
   }
 
-  const Circuit& circuit_;
+  const CanonicalGraph& canonical_;
   const StepInputs& step_;
 };
 
@@ -194,12 +194,12 @@ auto settings_of(const Recurrent& cell) {
 
 }  // namespace
 
-std::optional<Frame> frame_of(const Circuit& circuit, const Frames& known, WireId wire) {
-  const Wire& origin = circuit.wires[circuit.wires[wire].origin];
+std::optional<Frame> frame_of(const CanonicalGraph& canonical, const Frames& known, WireId wire) {
+  const Wire& origin = canonical.wires[canonical.wires[wire].origin];
   if (const auto found = known.find(origin.origin); found != known.end()) return found->second;
-  const Node& node = circuit.nodes[origin.node];
+  const Node& node = canonical.nodes[origin.node];
   if (node.kind == Node::Kind::kRecurrent && origin.output == 1) {
-    const int64_t count = (*circuit.wires[node.outputs[0]].sizes)[1];
+    const int64_t count = (*canonical.wires[node.outputs[0]].sizes)[1];
     return Frame{node.outputs[0], 1, count - 1, count};
   }
   if (node.kind != Node::Kind::kCrop || node.spans.size() != 1 || !takes_one_cell(node.spans[0])) return std::nullopt;
@@ -207,23 +207,26 @@ std::optional<Frame> frame_of(const Circuit& circuit, const Frames& known, WireI
   return Frame{node.operands[0], span.axis, -span.window.pad_before, span.from};
 }
 
-int direction_of(const Circuit& circuit, const std::vector<Frame>& frames) {
+int direction_of(const CanonicalGraph& canonical, const std::vector<Frame>& frames) {
   const int64_t count = std::ssize(frames);
   const bool forwards = frames[0].index == 0;
   const Frame& first = forwards ? frames.front() : frames.back();
   for (int64_t i = 0; i < count; ++i) {
     const Frame& frame = frames[i];
     // A recurrent layer's last step is its state, which is not cut from the same wire as the others.
-    const bool is_state = circuit.source_of(frame.sequence).kind == Node::Kind::kRecurrent && frame.index == count - 1;
-    const bool same_sequence = is_state ? circuit.wires[frame.sequence].origin == circuit.wires[first.sequence].origin
-                                        : frame.sequence == first.sequence && frame.axis == first.axis;
+    const bool is_state =
+        canonical.source_of(frame.sequence).kind == Node::Kind::kRecurrent && frame.index == count - 1;
+    const bool same_sequence = is_state
+                                   ? canonical.wires[frame.sequence].origin == canonical.wires[first.sequence].origin
+                                   : frame.sequence == first.sequence && frame.axis == first.axis;
     if (!same_sequence || frame.count != count || frame.index != (forwards ? i : count - 1 - i)) return 0;
   }
   return forwards ? 1 : -1;
 }
 
-std::optional<UnrolledLayer> unrolled_layer_ending_at(const Circuit& circuit, const Frames& known, WireId end) {
-  std::optional<StepInputs> step = inputs_of_step(circuit, known, end);
+std::optional<UnrolledLayer> unrolled_layer_ending_at(const CanonicalGraph& canonical, const Frames& known,
+                                                      WireId end) {
+  std::optional<StepInputs> step = inputs_of_step(canonical, known, end);
   if (!step || step->state == kNoWire) return std::nullopt;
   const int64_t count = step->frame->count;
   UnrolledLayer layer{.backwards = step->frame->index == 0};
@@ -237,10 +240,10 @@ std::optional<UnrolledLayer> unrolled_layer_ending_at(const Circuit& circuit, co
     layer.layers.insert(layer.layers.end(), step->layers.begin(), step->layers.end());
     // Converters fold a constant first state away, and most of the first step with it.
     if (step->state == kNoWire) {
-      if (left > 1 || circuit.source_of(end).curve.has_value() != (layer.cell.cell == "rnn")) return std::nullopt;
+      if (left > 1 || canonical.source_of(end).curve.has_value() != (layer.cell.cell == "rnn")) return std::nullopt;
       break;
     }
-    CellReader reader(circuit, *step);
+    CellReader reader(canonical, *step);
     const std::optional<Recurrent> cell = reader.read(end);
     if (cell && left == count) std::tie(layer.cell, layer.last_memory) = std::pair(*cell, reader.memory_written);
     if (!cell || settings_of(*cell) != settings_of(layer.cell) || step->weights != weights ||
@@ -249,9 +252,9 @@ std::optional<UnrolledLayer> unrolled_layer_ending_at(const Circuit& circuit, co
     memory = reader.memory_read;
     end = step->state;
     if (left == 1) layer.initial_states = memory == kNoWire ? std::vector{end} : std::vector{end, memory};
-    if (left > 1) step = inputs_of_step(circuit, known, end);
+    if (left > 1) step = inputs_of_step(canonical, known, end);
   }
-  if (direction_of(circuit, frames) == 0) return std::nullopt;
+  if (direction_of(canonical, frames) == 0) return std::nullopt;
   layer.first = layer.backwards ? frames.front() : frames.back();
   std::ranges::reverse(layer.states);
   return layer;

@@ -2,10 +2,10 @@
 
 #include <unordered_map>
 
-#include "core/diff/circuit.h"
+#include "core/diff/canonical_graph.h"
 #include "core/ops/linear.h"
 
-// Finds in a circuit what was written out once for each step in time.
+// Finds in a canonical graph what was written out once for each step in time.
 namespace shapescope::diff {
 
 // One step of a sequence.
@@ -20,10 +20,10 @@ struct Frame {
 using Frames = std::unordered_map<WireId, Frame>;
 
 // Of the output that the wire comes from.
-std::optional<Frame> frame_of(const Circuit& circuit, const Frames& known, WireId wire);
+std::optional<Frame> frame_of(const CanonicalGraph& canonical, const Frames& known, WireId wire);
 
 // 1 if the frames are all of one sequence in order, -1 if they are in reverse, and otherwise 0.
-int direction_of(const Circuit& circuit, const std::vector<Frame>& frames);
+int direction_of(const CanonicalGraph& canonical, const std::vector<Frame>& frames);
 
 struct UnrolledLayer {
   Recurrent cell;
@@ -36,6 +36,6 @@ struct UnrolledLayer {
 };
 
 // The recurrent layer whose last state this output is.
-std::optional<UnrolledLayer> unrolled_layer_ending_at(const Circuit& circuit, const Frames& known, WireId end);
+std::optional<UnrolledLayer> unrolled_layer_ending_at(const CanonicalGraph& canonical, const Frames& known, WireId end);
 
 }  // namespace shapescope::diff

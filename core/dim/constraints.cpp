@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kMaxRewriteDepth = 32;
 constexpr int kSettlingRounds = 3;
-constexpr size_t kMostShaved = 32;
+constexpr size_t kMostTightened = 32;
 constexpr size_t kMostInequalitiesUsed = 8;
 // Shaving looks for bounds below this.
 constexpr int64_t kLargestSize = int64_t{1} << 31;
@@ -246,7 +246,7 @@ std::optional<Truth> Constraints::define(const Relation& equality, int owner) {
 }
 
 // Cuts from each symbol's range the ends at which the condition is surely false.
-void Constraints::shave(const Condition& condition) {
+void Constraints::tighten_bounds(const Condition& condition) {
   for (const Dim& symbol : symbols_in(condition)) {
     const Range range = range_of(symbol);
     if (symbol_kind(symbol) != SymbolKind::kInput) continue;
@@ -267,9 +267,9 @@ std::vector<Constraint> Constraints::settle() {
   std::vector<Constraint> impossible;
   for (int round = 0, seen = -1; round < kSettlingRounds && seen != revision_ && !open_.empty(); ++round) {
     seen = revision_;
-    for (size_t i = 0; i < std::min(open_.size(), kMostShaved); ++i) {
+    for (size_t i = 0; i < std::min(open_.size(), kMostTightened); ++i) {
       if (open_[i].condition.any_of.size() == 1 && !is_too_intricate(open_[i].condition.any_of[0]))
-        shave(open_[i].condition);
+        tighten_bounds(open_[i].condition);
     }
     // What was drawn from a constraint must not be used to prove that same constraint.
     auto set_aside = std::pair(std::exchange(not_negative_, {}), rewrites_);

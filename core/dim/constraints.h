@@ -75,7 +75,7 @@ class Constraints {
   Truth restrict(const Dim& symbol, const Condition& condition);
   std::optional<Truth> define(const Relation& equality, int owner);
   bool may_define(const Dim& part, const Dim& value);
-  void shave(const Condition& condition);
+  void tighten_bounds(const Condition& condition);
   std::optional<Dim> rewritten(const Dim& part);
   void set_values(const Dim& symbol, ValueSet values);
   void learned();

@@ -83,7 +83,7 @@ class OutlineBuilder {
     add_graph(kMainGraph, kNoEntry, false);
     mark_repeats();
     for (const OutlineEntry& entry : outline_.entries) {
-      outline_.tucked_count += entry.tucked && entry.layer != kNoLayer ? 1 : 0;
+      outline_.auxiliary_count += entry.auxiliary && entry.layer != kNoLayer ? 1 : 0;
       outline_.has_blocks = outline_.has_blocks || entry.parent != kNoEntry;
     }
     return std::move(outline_);
@@ -120,8 +120,8 @@ class OutlineBuilder {
            std::none_of(layer.outputs.begin(), layer.outputs.end(), is_result);
   }
 
-  // In the order in which they open. A tucked layer never breaks a run: it joins the scope before or after it.
-  std::vector<Run> find_runs(const std::vector<LayerId>& layers, const std::vector<bool>& tucked) const {
+  // In the order in which they open. A auxiliary layer never breaks a run: it joins the scope before or after it.
+  std::vector<Run> find_runs(const std::vector<LayerId>& layers, const std::vector<bool>& auxiliary) const {
     std::vector<Run> runs;
     std::vector<size_t> open_runs;
     ScopePath open;
@@ -141,7 +141,7 @@ class OutlineBuilder {
     };
     for (size_t at = 0; at < layers.size();) {
       size_t next = at;
-      while (next < layers.size() && tucked[next]) ++next;
+      while (next < layers.size() && auxiliary[next]) ++next;
       const ScopePath ahead = next < layers.size() ? scope_path(model_.layers[layers[next]]) : ScopePath();
       for (; at < next; ++at) {
         const ScopePath own = scope_path(model_.layers[layers[at]]);
@@ -161,12 +161,12 @@ class OutlineBuilder {
   }
 
   // "residual 1", "residual 2"... One that holds most of the model, as the outer skip of a U-Net does, would hide it.
-  std::vector<Run> branching_runs(const std::vector<bool>& tucked) const {
+  std::vector<Run> branching_runs(const std::vector<bool>& auxiliary) const {
     std::vector<Run> runs;
     std::unordered_map<std::string_view, int> counts;
-    const auto all_shown = std::ranges::count(tucked, false);
+    const auto all_shown = std::ranges::count(auxiliary, false);
     for (const auto& [first, end, kind] : find_branchings(model_, outline_.is_static)) {
-      const auto shown = static_cast<int>(std::count(tucked.begin() + first, tucked.begin() + end, false));
+      const auto shown = static_cast<int>(std::count(auxiliary.begin() + first, auxiliary.begin() + end, false));
       if (shown < kLeastLayersInScope || 2 * shown > all_shown) continue;
       runs.push_back({std::string(kind) + " " + std::to_string(++counts[kind]), first, end, shown});
     }
@@ -190,41 +190,41 @@ class OutlineBuilder {
   }
 
   // Recurses only as deep as subgraphs nest, which readers limit.
-  void add_layer(LayerId id, EntryId parent, bool tucked) {
+  void add_layer(LayerId id, EntryId parent, bool auxiliary) {
     const Layer& layer = model_.layers[id];
     const EntryId entry = open_entry({.layer = id,
                                       .graph = layer.graph,
                                       .parent = parent,
-                                      .layer_count = tucked ? 0 : 1,
-                                      .tucked = tucked,
-                                      .plain = tucked || is_plain(layer)});
+                                      .layer_count = auxiliary ? 0 : 1,
+                                      .auxiliary = auxiliary,
+                                      .plain = auxiliary || is_plain(layer)});
     outline_.entry_of[id] = entry;
     for (const GraphId graph : layer.subgraphs) {
       if (layer.subgraphs.size() == 1) {
-        add_graph(graph, entry, tucked);
+        add_graph(graph, entry, auxiliary);
         continue;
       }
       const EntryId branch = open_entry({.kind = OutlineEntry::Kind::kGraph,
                                          .name = model_.graphs[graph].name,
                                          .graph = graph,
                                          .parent = entry,
-                                         .tucked = tucked});
-      add_graph(graph, branch, tucked);
+                                         .auxiliary = auxiliary});
+      add_graph(graph, branch, auxiliary);
       close_entry(branch);
     }
     close_entry(entry);
   }
 
-  void add_graph(GraphId graph, EntryId parent, bool all_tucked) {
+  void add_graph(GraphId graph, EntryId parent, bool all_auxiliary) {
     const std::vector<LayerId>& layers = model_.graphs[graph].layers;
-    std::vector<bool> tucked;
-    tucked.reserve(layers.size());
-    for (const LayerId layer : layers) tucked.push_back(settle(layer) || all_tucked);
-    const auto shown = std::count(tucked.begin(), tucked.end(), false);
-    std::vector<Run> runs = find_runs(layers, tucked);
+    std::vector<bool> auxiliary;
+    auxiliary.reserve(layers.size());
+    for (const LayerId layer : layers) auxiliary.push_back(settle(layer) || all_auxiliary);
+    const auto shown = std::count(auxiliary.begin(), auxiliary.end(), false);
+    std::vector<Run> runs = find_runs(layers, auxiliary);
     const auto is_scope = [&](const Run& run) { return run.shown >= kLeastLayersInScope && run.shown < shown; };
     if (graph == kMainGraph && shown > kLayersAllOpen && std::ranges::none_of(runs, is_scope))
-      runs = branching_runs(tucked);
+      runs = branching_runs(auxiliary);
 
     std::vector<size_t> ends;
     size_t next_run = 0;
@@ -242,7 +242,7 @@ class OutlineBuilder {
                              .parent = parent});
         ends.push_back(run.end);
       }
-      add_layer(layers[at], parent, tucked[at]);
+      add_layer(layers[at], parent, auxiliary[at]);
       for (; !ends.empty() && ends.back() == at + 1; ends.pop_back()) parent = close_entry(parent);
     }
   }
@@ -262,7 +262,7 @@ class OutlineBuilder {
     const std::vector<OutlineEntry>& entries = outline_.entries;
     std::vector<size_t> signatures(entries.size());
     for (size_t id = entries.size(); id-- > 0;) {
-      if (entries[id].tucked) continue;
+      if (entries[id].auxiliary) continue;
       std::string letters = entries[id].name;
       std::erase_if(letters, [](char c) { return c >= '0' && c <= '9'; });
       signatures[id] += std::hash<std::string>()(letters);
@@ -281,7 +281,7 @@ class OutlineBuilder {
     std::map<std::pair<EntryId, size_t>, EntryId> last_like;  // by parent and signature
     std::vector<EntryId> repeated(entries.size(), kNoEntry);
     for (EntryId id = 0; id < static_cast<EntryId>(entries.size()); ++id) {
-      if (!outline_.is_block(id) || entries[id].tucked || entries[id].kind == OutlineEntry::Kind::kGraph) continue;
+      if (!outline_.is_block(id) || entries[id].auxiliary || entries[id].kind == OutlineEntry::Kind::kGraph) continue;
       const auto [last, is_first] = last_like.try_emplace({entries[id].parent, signatures[id]}, id);
       if (is_first) continue;
       const EntryId before = std::exchange(last->second, id);
@@ -337,7 +337,7 @@ Folding first_folding(const Outline& outline) {
   std::vector<std::pair<int, EntryId>> blocks;
   int layers = 0;
   for (EntryId id = 0; id < static_cast<EntryId>(entries.size()); ++id) {
-    if (entries[id].tucked) continue;
+    if (entries[id].auxiliary) continue;
     ++children[entries[id].parent + 1];
     layers += entries[id].layer != kNoLayer;
     if (outline.is_block(id)) blocks.emplace_back(entries[id].depth, id);
@@ -368,7 +368,7 @@ Folding carried_folding(const Model& old_model, const Outline& old_outline, cons
     if (old_outline.is_block(id)) was_open[old_keys[id]] = old_folding.open[id];
   }
   Folding folding = first_folding(outline);
-  folding.show_tucked = old_folding.show_tucked;
+  folding.show_auxiliary = old_folding.show_auxiliary;
   const std::vector<size_t> keys = block_keys(model, outline);
   for (size_t id = 0; id < keys.size(); ++id) {
     if (const auto found = was_open.find(keys[id]); found != was_open.end()) folding.open[id] = found->second;
@@ -377,7 +377,7 @@ Folding carried_folding(const Model& old_model, const Outline& old_outline, cons
 }
 
 void reveal(Folding& folding, const Outline& outline, EntryId entry) {
-  folding.show_tucked = folding.show_tucked || outline.entries[entry].tucked;
+  folding.show_auxiliary = folding.show_auxiliary || outline.entries[entry].auxiliary;
   for (EntryId id = outline.entries[entry].parent; id != kNoEntry; id = outline.entries[id].parent)
     folding.open[id] = true;
 }

@@ -21,9 +21,9 @@ struct OutlineEntry {
   EntryId parent = kNoEntry;
   EntryId end = 0;  // its descendants are the entries after it and before this one
   int depth = 0;
-  int layer_count = 0;  // itself and its descendants, not counting those tucked away
-  bool tucked = false;  // shape arithmetic or a constant
-  bool plain = true;    // it holds only arithmetic and activations, as a LayerNorm that is spelled out does
+  int layer_count = 0;     // itself and its descendants, not counting those hidden
+  bool auxiliary = false;  // shape arithmetic or a constant
+  bool plain = true;       // it holds only arithmetic and activations, as a LayerNorm that is spelled out does
   // Neighbouring blocks with the same operators, and names that differ only in numbers, are repeats: this is number
   // `repeat` of `repeat_count`.
   int repeat = 1;
@@ -37,7 +37,7 @@ struct Outline {
   std::vector<bool> is_static;        // by ValueId: it follows from constants and sizes alone
   std::vector<bool> is_read;          // by ValueId: by some layer, or as a result
   std::string common_scope;           // the innermost that holds the whole model, and so is no block
-  int tucked_count = 0;
+  int auxiliary_count = 0;
   bool has_blocks = false;
 
   // Whether it has descendants, and so can be opened.
@@ -52,7 +52,7 @@ std::string short_name(const Model& model, const Outline& outline, EntryId entry
 // Which parts of an outline are shown.
 struct Folding {
   std::vector<bool> open;  // by EntryId
-  bool show_tucked = false;
+  bool show_auxiliary = false;
 
   bool operator==(const Folding&) const = default;
 };
@@ -66,7 +66,7 @@ Folding uniform_folding(const Outline& outline, bool open);
 Folding carried_folding(const Model& old_model, const Outline& old_outline, const Folding& old_folding,
                         const Model& model, const Outline& outline);
 
-// Opens the blocks around an entry, and shows what is tucked away if the entry is.
+// Opens the blocks around an entry, and shows what is hidden if the entry is.
 void reveal(Folding& folding, const Outline& outline, EntryId entry);
 
 }  // namespace shapescope::figures

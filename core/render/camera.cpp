@@ -16,7 +16,7 @@ Rect Camera::area_of(const Pose& pose) const {
   return {pose.corner.x, pose.corner.y, viewport_.x / pose.zoom, viewport_.y / pose.zoom};
 }
 
-void Camera::set_stage(const Rect& drawing, Point viewport) {
+void Camera::set_bounds(const Rect& drawing, Point viewport) {
   for (Pose* pose : {&now_, &goal_}) pose->corner.x -= (viewport.x - viewport_.x) / 2 / pose->zoom;
   drawing_ = drawing;
   viewport_ = viewport;
@@ -48,14 +48,14 @@ void Camera::fit() {
 
 void Camera::scroll(Point pixels) {
   goal_.corner = goal_.corner + pixels * (1 / goal_.zoom);
-  keep_drawing_in_sight();
+  keep_drawing_in_view();
 }
 
 void Camera::zoom_to(double zoom, Point fixed) {
   const Point held = goal_.corner + fixed * (1 / goal_.zoom);
   goal_.zoom = std::clamp(zoom, std::clamp(fitting_zoom() * 0.8, kLeastZoom, 0.25), kGreatestZoom);
   goal_.corner = held - fixed * (1 / goal_.zoom);
-  keep_drawing_in_sight();
+  keep_drawing_in_view();
 }
 
 void Camera::center_on(Point point) {
@@ -68,7 +68,7 @@ void Camera::center_on(Point point) {
                   corner(point.y, viewport_.y, kRim, drawing_.y, drawing_.height)};
 }
 
-void Camera::bring_into_sight(const Rect& place) {
+void Camera::bring_into_view(const Rect& place) {
   const Rect inner = area_of(goal_).grown(-std::min(2 * kRim, viewport_.y / 8) / goal_.zoom);
   const Rect wanted{place.x, place.y, std::min(place.width, inner.width), std::min(place.height, inner.height / 2)};
   if (goal_.zoom < kReadable * 0.75) {
@@ -88,7 +88,7 @@ void Camera::shift(Point by) {
   goal_.corner = goal_.corner + by;
 }
 
-void Camera::keep_drawing_in_sight() {
+void Camera::keep_drawing_in_view() {
   const Rect area = area_of(goal_);
   const auto limited = [](double corner, double span, double start, double length) {
     const double overlap = std::min(span / 3, length);

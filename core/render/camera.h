@@ -13,7 +13,7 @@ class Camera {
   static constexpr double kSideRim = 48;  // pixels beside a drawing that is fitted, for the tools
 
   // What lies at the top of the viewport's middle stays there.
-  void set_stage(const Rect& drawing, Point viewport);
+  void set_bounds(const Rect& drawing, Point viewport);
 
   double zoom() const { return now_.zoom; }
   double goal_zoom() const { return goal_.zoom; }
@@ -28,8 +28,8 @@ class Camera {
   void zoom_to(double zoom, Point fixed);
   // As near as that goes without showing emptiness past an end of the drawing.
   void center_on(Point point);
-  // Moves only if the place is out of sight or too small to read.
-  void bring_into_sight(const Rect& place);
+  // Moves only if the place is out of view or too small to read.
+  void bring_into_view(const Rect& place);
   // At once, and with any move that is under way: for a drawing that has itself moved.
   void shift(Point by);
 
@@ -45,7 +45,7 @@ class Camera {
 
   Rect area_of(const Pose& pose) const;
   double fitting_zoom() const;
-  void keep_drawing_in_sight();
+  void keep_drawing_in_view();
 
   Rect drawing_;
   Point viewport_;

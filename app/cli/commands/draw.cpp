@@ -30,7 +30,7 @@ int run_draw(const Arguments& arguments, const Console& console) {
   const Inference inference = infer_from(arguments, arguments.operands.front());
   const auto outline = std::make_shared<const figures::Outline>(figures::outline_of(*inference.model));
   figures::Folding folding = opening == 0 ? first_folding(*outline) : uniform_folding(*outline, opening == 1);
-  folding.show_tucked = arguments.has("shape-arithmetic");
+  folding.show_auxiliary = arguments.has("shape-arithmetic");
   const auto scene = figures::make_scene(inference, {view, outline, std::move(folding), row_width});
   const render::DisplayList picture = whole_picture(*scene, inference, figures::Marks(inference, *outline),
                                                     dark ? figures::dark_palette() : figures::light_palette());

@@ -103,7 +103,7 @@ void PairLoader::want_what_is_shown() {
 }
 
 void PairLoader::load(const flags::Arguments& flags) {
-  lane_.run(
+  worker_.run(
       [wanted = wanted_, bindings = bindings_, flags](const std::stop_token& stop) mutable {
         Loaded loaded;
         const auto attempt = [&](const auto& work) {

@@ -4,8 +4,8 @@
 
 #include "app/gui/shell/file_watch.h"
 #include "app/gui/shell/input_sizes.h"
-#include "app/gui/shell/lane.h"
 #include "app/gui/shell/tab.h"
+#include "app/gui/shell/worker.h"
 #include "core/diff/diff.h"
 
 namespace shapescope::gui::comparing {
@@ -43,7 +43,7 @@ class PairLoader {
   PairLoader(Host& host, std::function<void()> on_change) : host_(host), on_change_(std::move(on_change)) {}
 
   const Pair& pair() const { return pair_; }
-  bool slow() const { return lane_.slow(); }
+  bool slow() const { return worker_.slow(); }
   // A side that has no model, and none on its way.
   std::optional<size_t> free_side() const;
 
@@ -77,7 +77,7 @@ class PairLoader {
   std::array<std::optional<Wanted>, 2> wanted_;
   PairBindings bindings_;
   std::array<std::optional<FileWatch>, 2> watches_;
-  Lane lane_;
+  Worker worker_;
 };
 
 }  // namespace shapescope::gui::comparing

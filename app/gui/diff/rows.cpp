@@ -30,8 +30,8 @@ struct Columns {
   }
 };
 
-// A tall card has its text in the middle of what is `in_sight` of it.
-void draw_card(const OpenedModel& side, const Card& card, const Rect& place, const Rect& in_sight) {
+// A tall card has its text in the middle of what is `in_view` of it.
+void draw_card(const OpenedModel& side, const Card& card, const Rect& place, const Rect& in_view) {
   const Layer& layer = side.model().layers[card.layer];
   const ui::Palette& colors = ui::colors();
   const bool faint = card.seen_through;
@@ -44,7 +44,7 @@ void draw_card(const OpenedModel& side, const Card& card, const Rect& place, con
   ui::fill_rect(ui::cut(inner, ui::Side::kLeft, px(4)).inset(0, px(3)), ui::with_alpha(hue, faint ? 0.45F : 1), px(2));
   ui::cut(inner, ui::Side::kLeft, px(8));
 
-  const float top = std::round(inner.clipped(in_sight).center().y - px(33) / 2);
+  const float top = std::round(inner.clipped(in_view).center().y - px(33) / 2);
   inner.min.y = std::max(inner.min.y, std::min(top, inner.max.y - px(33)));
   inner.max.y = inner.min.y + px(33);
   Rect title = ui::cut(inner, ui::Side::kTop, px(18));

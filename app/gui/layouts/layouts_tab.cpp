@@ -2,7 +2,7 @@
 #include <cmath>
 #include <utility>
 
-#include "app/gui/layouts/mosaic_pane.h"
+#include "app/gui/layouts/memory_map_pane.h"
 #include "app/gui/layouts/panels.h"
 #include "app/gui/shell/tab.h"
 #include "app/gui/ui/ui.h"
@@ -140,8 +140,8 @@ class LayoutsTab : public Tab {
 
   Host& host_;
   State state_;
-  MosaicPane tensor_pane_{MosaicPane::Subject::kTensor};
-  MosaicPane memory_pane_{MosaicPane::Subject::kMemory};
+  MemoryMapPane tensor_pane_{MemoryMapPane::Subject::kTensor};
+  MemoryMapPane memory_pane_{MemoryMapPane::Subject::kMemory};
   std::optional<int64_t> pointed_at_;
   double next_step_time_ = 0;
 };

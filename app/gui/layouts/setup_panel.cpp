@@ -6,7 +6,7 @@
 #include "app/gui/layouts/panels.h"
 #include "app/gui/ui/paint.h"
 #include "app/gui/ui/ui.h"
-#include "core/figures/mosaic/mosaic_painter.h"
+#include "core/figures/memory_map/memory_map_painter.h"
 #include "core/layout/arithmetic.h"
 #include "core/layout/stored_shape.h"
 #include "core/support/text.h"

@@ -8,8 +8,8 @@
 
 namespace shapescope::gui::resizing {
 
-void draw_axes_question(Desk& desk) {
-  const AxesQuestion* question = desk.bench.question();
+void draw_axes_question(PanelContext& context) {
+  const AxesQuestion* question = context.bench.question();
   if (question == nullptr) return;
   const ui::Dialog dialog("Which axis holds the channels?", {480, 172});
   ui::paragraph(fmt::format("{} has the shape ({}), which can be read in two ways.", question->name,
@@ -25,7 +25,7 @@ void draw_axes_question(Desk& desk) {
   }
   if (!answer && !dialog.dismissed()) return;
   ui::Dialog::close();
-  desk.ask([answer](Workbench& bench) { bench.answer(answer); });
+  context.ask([answer](Workbench& bench) { bench.answer(answer); });
 }
 
 }  // namespace shapescope::gui::resizing

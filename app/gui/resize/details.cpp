@@ -17,10 +17,10 @@ std::optional<figures::AxisView> axis_view(const compare::Result& result, bool v
 }
 
 // Fills the rest of `height` under its title.
-void draw_plot(Desk& desk, const std::optional<Focus>& focus, bool kernel, float height) {
-  const Study& study = desk.study();
-  bool& vertical = desk.sight.vertical_axis;
-  const size_t pane = focus ? focus->pane : desk.bench.selected();
+void draw_plot(PanelContext& context, const std::optional<Focus>& focus, bool kernel, float height) {
+  const Study& study = context.study();
+  bool& vertical = context.view_state.vertical_axis;
+  const size_t pane = focus ? focus->pane : context.bench.selected();
   const float top = ImGui::GetCursorPosY();
   ui::text(kernel ? "Kernel" : vertical ? "Where rows sample" : "Where columns sample", {.font = ui::Font::kBold});
   if (!kernel) {
@@ -47,25 +47,25 @@ void draw_plot(Desk& desk, const std::optional<Focus>& focus, bool kernel, float
 
 }  // namespace
 
-void draw_details(Desk& desk, ui::Rect place) {
-  const std::optional<Focus> focus = focus_of(desk);
+void draw_details(PanelContext& context, ui::Rect place) {
+  const std::optional<Focus> focus = focus_of(context);
   const float height = place.height() - px(25);
   if (place.width() < px(860)) {
     const ui::Panel panel("Pixel", place);
-    draw_pixel(desk, focus, height);
-    for (const bool kernel : {false, true}) draw_plot(desk, focus, kernel, std::max(height, px(130)));
+    draw_pixel(context, focus, height);
+    for (const bool kernel : {false, true}) draw_plot(context, focus, kernel, std::max(height, px(130)));
     return;
   }
   const float width = place.width();
   for (const auto& [name, share] : {std::pair("Kernel", 0.17F), std::pair("Sampling diagram", 0.33F)}) {
     {
       const ui::Panel panel(name, cut(place, ui::Side::kRight, std::floor(width * share)));
-      draw_plot(desk, focus, std::string_view(name) == "Kernel", height);
+      draw_plot(context, focus, std::string_view(name) == "Kernel", height);
     }
     ui::fill_rect(cut(place, ui::Side::kRight, 1), ui::colors().border);
   }
   const ui::Panel panel("Pixel", place);
-  draw_pixel(desk, focus, height);
+  draw_pixel(context, focus, height);
 }
 
 }  // namespace shapescope::gui::resizing

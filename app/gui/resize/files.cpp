@@ -23,10 +23,10 @@ std::string suggested_stem(const compare::Source& source, const std::string& det
   return stem;
 }
 
-void save_sheet(const Desk& desk) {
-  desk.host.send(SaveFile{
-      "Save the comparison sheet, as .png or .svg", suggested_stem(*desk.study().source, "comparison") + ".png",
-      [study = desk.study(), part = desk.sight.visible_part, maps = desk.bench.setup().difference,
+void save_sheet(const PanelContext& context) {
+  context.host.send(SaveFile{
+      "Save the comparison sheet, as .png or .svg", suggested_stem(*context.study().source, "comparison") + ".png",
+      [study = context.study(), part = context.view_state.visible_part, maps = context.bench.setup().difference,
        palette = ui::drawing_palette()](const std::string& path) {
         const compare::Comparisons comparisons =
             study.comparisons ? *study.comparisons
@@ -39,39 +39,39 @@ void save_sheet(const Desk& desk) {
 
 }  // namespace
 
-void save_result(const Desk& desk) {
-  const compare::Result& result = desk.study().results[desk.bench.selected()];
+void save_result(const PanelContext& context) {
+  const compare::Result& result = context.study().results[context.bench.selected()];
   if (!result.image) return;
   const ElementType type = result.image->type();
   const bool fits_png = result.image->channels() <= 4 && (type == ElementType::kUint8 || type == ElementType::kUint16);
   const auto note = std::make_shared<std::string>();
-  desk.host.send(
-      SaveFile{fits_png ? "Save the result" : fmt::format("Save the result: .npy keeps its {} values", name_of(type)),
-               suggested_stem(*desk.study().source, compare::label_of(result.candidate)) + (fits_png ? ".png" : ".npy"),
-               [image = result.image, details = desk.study().source->details, note](const std::string& path) {
-                 EncodedImage encoded = encode_image(path, *image, details.channel_axis, details.order);
-                 *note = encoded.note;
-                 return std::move(encoded.bytes);
-               },
-               [note] { return *note; }});
+  context.host.send(SaveFile{
+      fits_png ? "Save the result" : fmt::format("Save the result: .npy keeps its {} values", name_of(type)),
+      suggested_stem(*context.study().source, compare::label_of(result.candidate)) + (fits_png ? ".png" : ".npy"),
+      [image = result.image, details = context.study().source->details, note](const std::string& path) {
+        EncodedImage encoded = encode_image(path, *image, details.channel_axis, details.order);
+        *note = encoded.note;
+        return std::move(encoded.bytes);
+      },
+      [note] { return *note; }});
 }
 
-void choose_resized_image(Desk& desk) {
-  desk.ask([&host = desk.host](Workbench& bench) {
+void choose_resized_image(PanelContext& context) {
+  context.ask([&host = context.host](Workbench& bench) {
     host.send(ChooseFile{"Identify: an image that was resized from the source",
                          [&bench](const std::string& path) { bench.identify({path}); }});
   });
 }
 
-void draw_file_items(Desk& desk) {
-  const ui::Disabled disabled(desk.bench.study() == nullptr);
+void draw_file_items(PanelContext& context) {
+  const ui::Disabled disabled(context.bench.study() == nullptr);
   if (ui::menu_item("Save the result…", "The selected pane's pixels, as an image or .npy",
                     {.icon = ui::Icon::kSave, .note = "Ctrl+S"})) {
-    save_result(desk);
+    save_result(context);
   }
   if (ui::menu_item("Save a comparison sheet…", "Every pane with its label and measures, as far as it is zoomed in",
                     {.icon = ui::Icon::kGridView})) {
-    save_sheet(desk);
+    save_sheet(context);
   }
 }
 

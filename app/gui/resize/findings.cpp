@@ -25,7 +25,7 @@ bool list_row(std::string_view name, std::string_view tip, bool current, ui::Rec
   return pressed;
 }
 
-void draw_identification(Desk& desk, const Identification& found) {
+void draw_identification(PanelContext& context, const Identification& found) {
   constexpr ptrdiff_t kNearMisses = 5;
   const ui::ProbeRegion region("Identify");
   const auto exact = std::ranges::count_if(found.matches, &resize::Match::exact);
@@ -35,9 +35,10 @@ void draw_identification(Desk& desk, const Identification& found) {
                "The images seem to be swapped: " + (found.swapped->exact
                                                         ? found.swapped->preset + " makes the source from this one."
                                                         : "the source is near to a resize of this one."));
-    if (desk.bench.source_is_file() && ui::button("Swap them", "Open this image as the source, and identify the other",
-                                                  {.icon = ui::Icon::kSwapHoriz, .emphasis = ui::Emphasis::kPrimary})) {
-      desk.ask(&Workbench::swap_images);
+    if (context.bench.source_is_file() &&
+        ui::button("Swap them", "Open this image as the source, and identify the other",
+                   {.icon = ui::Icon::kSwapHoriz, .emphasis = ui::Emphasis::kPrimary})) {
+      context.ask(&Workbench::swap_images);
     }
   } else if (exact == 0) {
     ui::notice(ui::Tone::kWarning, "No preset matches exactly. These come closest.");
@@ -46,7 +47,7 @@ void draw_identification(Desk& desk, const Identification& found) {
                exact == 1 ? found.matches.front().preset + " matches exactly."
                           : fmt::format("{} presets match exactly; these images cannot tell them apart.", exact));
   }
-  const compare::Candidate& chosen = desk.bench.setup().shown().chosen();
+  const compare::Candidate& chosen = context.bench.setup().shown().chosen();
   std::string note;
   for (ptrdiff_t i = 0; i < std::min(exact + kNearMisses, std::ssize(found.matches)); ++i) {
     const resize::Match& match = found.matches[i];
@@ -54,7 +55,7 @@ void draw_identification(Desk& desk, const Identification& found) {
     ui::Rect row;
     if (list_row(match.preset, fmt::format("Show {} beside the image", match.preset), match.preset == chosen.preset,
                  row)) {
-      desk.ask([i](Workbench& bench) { bench.show_match(i); });
+      context.ask([i](Workbench& bench) { bench.show_match(i); });
     }
     const std::string verdict = match.exact ? "exact" : "up to " + compare::value_text(match.max_error, 3);
     const ImU32 color = match.exact ? ui::colors().good : ui::colors().muted;
@@ -80,7 +81,7 @@ void draw_side(size_t pane, std::string_view text, bool selected) {
   ImGui::Unindent(px(23));
 }
 
-void draw_measures(Desk& desk, size_t index, const compare::Comparison& comparison) {
+void draw_measures(PanelContext& context, size_t index, const compare::Comparison& comparison) {
   constexpr std::array<std::string_view, compare::kMetricNames.size()> kTips{
       "The largest difference in any channel", "The share of pixels in which any channel differs",
       "Peak signal-to-noise ratio; higher is closer", "Structural similarity; 1 is the same",
@@ -97,18 +98,18 @@ void draw_measures(Desk& desk, size_t index, const compare::Comparison& comparis
   const auto texts = compare::metric_texts(comparison);
   for (size_t i = 0; i < texts.size(); ++i) ui::fact(compare::kMetricNames.at(i), texts.at(i), kTips.at(i));
   if (ui::link("Go to the greatest error", "Pin that pixel and zoom in on it")) {
-    const Image& image = *desk.study().results[index].image;
-    desk.sight.pinned = {(comparison.error.worst_x + 0.5) / image.width(),
-                         (comparison.error.worst_y + 0.5) / image.height()};
-    desk.sight.zoom_to(std::min(desk.sight.zoom_for_values, desk.sight.zoom_for_taps));
-    desk.edit(SelectPane{index});
+    const Image& image = *context.study().results[index].image;
+    context.view_state.pinned = {(comparison.error.worst_x + 0.5) / image.width(),
+                                 (comparison.error.worst_y + 0.5) / image.height()};
+    context.view_state.zoom_to(std::min(context.view_state.zoom_for_values, context.view_state.zoom_for_taps));
+    context.edit(SelectPane{index});
   }
 }
 
-void draw_comparison(Desk& desk) {
-  const Study& study = desk.study();
+void draw_comparison(PanelContext& context) {
+  const Study& study = context.study();
   const ui::ProbeRegion region("Comparison");
-  const size_t selected = desk.bench.selected();
+  const size_t selected = context.bench.selected();
   const size_t index = selected != study.reference ? selected : (selected + 1) % study.results.size();
   ui::heading("Comparison");
   draw_side(index, compare::label_of(study.results[index].candidate), index == selected);
@@ -116,14 +117,14 @@ void draw_comparison(Desk& desk) {
             index != selected);
   if (index == selected && study.is_grid &&
       ui::link("Make it the reference", "Measure the others against the selected pane (R)")) {
-    desk.edit(SetReference{index});
+    context.edit(SetReference{index});
   }
   const compare::Comparison* comparison = study.comparison(index);
   if (comparison == nullptr) {
     ui::text("Measuring…", ui::muted());
     return;
   }
-  draw_measures(desk, index, *comparison);
+  draw_measures(context, index, *comparison);
   const auto draw_fields = [&](std::string_view title, const std::vector<resize::Difference>& fields, bool open) {
     if (fields.empty() || !ui::section(title, open)) return;
     for (const resize::Difference& field : fields) {
@@ -158,7 +159,7 @@ std::string call_text(const compare::Result& result) {
       policy.antialias ? " --antialias" : "", result.as_stored ? " --orientation stored" : "");
 }
 
-void draw_call(Desk& desk, const compare::Result& result) {
+void draw_call(PanelContext& context, const compare::Result& result) {
   const ui::ProbeRegion region("Call");
   const std::string& preset = result.candidate.preset;
   const std::string call = call_text(result);
@@ -167,7 +168,7 @@ void draw_call(Desk& desk, const compare::Result& result) {
   ui::same_line_right(ImGui::GetFrameHeight());
   if (ui::icon_button(ui::Icon::kContentCopy, "Copy the call", "Copy what makes the selected result (Ctrl+C)") ||
       ui::shortcut(GLFW_KEY_C, ui::kCtrl)) {
-    desk.host.copy(call, call);
+    context.host.copy(call, call);
   }
   ui::paragraph(call, ui::muted(ui::Font::kSmall));
   if (!preset.empty() && resize::parse_preset(preset).unverified) {
@@ -186,19 +187,19 @@ void draw_policy_fields(const resize::Policy& policy) {
 
 }  // namespace
 
-void draw_findings(Desk& desk) {
-  const Study& study = desk.study();
-  const compare::Result& result = study.results[desk.bench.selected()];
-  if (const Identification* found = desk.bench.identification()) draw_identification(desk, *found);
-  if (result.plan && !is_poor_match(desk.bench.identification(), result.candidate)) draw_call(desk, result);
+void draw_findings(PanelContext& context) {
+  const Study& study = context.study();
+  const compare::Result& result = study.results[context.bench.selected()];
+  if (const Identification* found = context.bench.identification()) draw_identification(context, *found);
+  if (result.plan && !is_poor_match(context.bench.identification(), result.candidate)) draw_call(context, result);
   if (study.results.size() > 1) {
-    draw_comparison(desk);
+    draw_comparison(context);
   } else {
     ui::heading("Comparison");
     ui::paragraph("With two panes or more, this shows how far apart they are, and why.", ui::muted());
     if (ui::button("Compare the libraries", "A pane for each library, as it is called by default",
                    {.emphasis = ui::Emphasis::kPrimary})) {
-      desk.edit(SweepPanes{compare::Sweep::kLibraries});
+      context.edit(SweepPanes{compare::Sweep::kLibraries});
     }
   }
   if (!result.candidate.given && ui::section("The whole policy", false)) draw_policy_fields(result.candidate.policy);

@@ -22,22 +22,22 @@ class ScopedClip {
 
 }  // namespace
 
-ImageViews::ImageViews(Desk& desk, Tiles& tiles)
-    : desk_(desk),
-      sight_(desk.sight),
-      study_(desk.study()),
-      shown_(shown_source(desk)),
+ImageViews::ImageViews(PanelContext& context, Tiles& tiles)
+    : context_(context),
+      view_state_(context.view_state),
+      study_(context.study()),
+      shown_(shown_source(context)),
       source_(*shown_.image),
       tiles_(tiles),
-      selected_(desk.bench.selected()),
-      focus_(focus_of(desk)) {}
+      selected_(context.bench.selected()),
+      focus_(focus_of(context)) {}
 
 Placed ImageViews::place(const Image& image, const ui::Rect& pane) const {
   // A tiny source leaves room for taps beyond its border.
   const int side = std::max(source_.width(), source_.height());
-  const double margin = side <= 16 && !study_.is_grid && sight_.source_shown ? 1.0 / side : 0;
+  const double margin = side <= 16 && !study_.is_grid && view_state_.source_shown ? 1.0 / side : 0;
   const render::Rect room{pane.min.x, pane.min.y, std::max(pane.width(), 1.0F), std::max(pane.height(), 1.0F)};
-  return {image.width(), image.height(), sight_.viewport.place(image.width(), image.height(), room, margin), pane};
+  return {image.width(), image.height(), view_state_.viewport.place(image.width(), image.height(), room, margin), pane};
 }
 
 void ImageViews::take_input(const std::string& name, const Placed& placed, size_t pane) {
@@ -47,39 +47,40 @@ void ImageViews::take_input(const std::string& name, const Placed& placed, size_
   const ImGuiIO& io = ImGui::GetIO();
   const bool dragged = io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] > px(4) * px(4);
   if (ImGui::IsItemActive() && dragged) {
-    sight_.viewport.move_to(sight_.viewport.center -
-                            render::Point{io.MouseDelta.x / placed.rect.width, io.MouseDelta.y / placed.rect.height});
+    view_state_.viewport.move_to(view_state_.viewport.center - render::Point{io.MouseDelta.x / placed.rect.width,
+                                                                             io.MouseDelta.y / placed.rect.height});
     ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeAll);
     return;
   }
   if (!ImGui::IsItemHovered()) return;
   const render::Point share = placed.share_at({io.MousePos.x + 0.5F, io.MousePos.y + 0.5F});
   const bool inside = render::Rect{0, 0, 1, 1}.contains(share);
-  if (inside) sight_.pointed = {pane, share};
-  if (io.MouseWheel != 0) sight_.zoom_to(sight_.viewport.zoom * std::pow(1.3, io.MouseWheel), share);
+  if (inside) view_state_.pointed = {pane, share};
+  if (io.MouseWheel != 0) view_state_.zoom_to(view_state_.viewport.zoom * std::pow(1.3, io.MouseWheel), share);
   if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
-    sight_.zoom_to(sight_.viewport.zoom > 1 ? 1 : sight_.zoom_for_values, share);
+    view_state_.zoom_to(view_state_.viewport.zoom > 1 ? 1 : view_state_.zoom_for_values, share);
   }
   if (released && !dragged) {
-    desk_.edit(SelectPane{pane});
-    sight_.pinned = inside ? std::optional(share) : std::nullopt;
+    context_.edit(SelectPane{pane});
+    view_state_.pinned = inside ? std::optional(share) : std::nullopt;
   }
 }
 
 void ImageViews::measure_zoom(const Image& image, const Placed& placed) {
-  const double zoom = sight_.viewport.zoom;
+  const double zoom = view_state_.viewport.zoom;
   const double source_pixel = place(source_, placed.pane).pixel_size() / zoom;
   const double pixel = placed.pixel_size() / zoom;
-  sight_.pixel_size = placed.pixel_size();
-  sight_.zoom_for_values = (pixel_size_for_values(image) + px(4)) / pixel;
-  sight_.greatest_zoom = px(150) / std::min(pixel, source_pixel);
+  view_state_.pixel_size = placed.pixel_size();
+  view_state_.zoom_for_values = (pixel_size_for_values(image) + px(4)) / pixel;
+  view_state_.greatest_zoom = px(150) / std::min(pixel, source_pixel);
   if (const auto& plan = study_.results[selected_].plan) {
     const double taps = std::max(plan->x.most_taps(), plan->y.most_taps()) + 1.5;
-    sight_.zoom_for_taps = std::min(placed.pane.width(), placed.pane.height()) / taps / source_pixel;
+    view_state_.zoom_for_taps = std::min(placed.pane.width(), placed.pane.height()) / taps / source_pixel;
   }
   const ui::Rect visible = placed.visible_rect();
-  sight_.visible_part = zoom == 1 ? render::Rect{0, 0, 1, 1}
-                                  : render::Rect::between(placed.share_at(visible.min), placed.share_at(visible.max));
+  view_state_.visible_part = zoom == 1
+                                 ? render::Rect{0, 0, 1, 1}
+                                 : render::Rect::between(placed.share_at(visible.min), placed.share_at(visible.max));
 }
 
 void ImageViews::draw_source(const ui::Rect& cell) {

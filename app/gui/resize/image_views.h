@@ -11,7 +11,7 @@ namespace shapescope::gui::resizing {
 // For one frame: draws the study's images at the shared zoom, and takes the pointer's input over them.
 class ImageViews {
  public:
-  ImageViews(Desk& desk, Tiles& tiles);
+  ImageViews(PanelContext& context, Tiles& tiles);
 
   void draw_source(const ui::Rect& cell);
   // Of the pane, only `part` is drawn and takes input.
@@ -22,8 +22,8 @@ class ImageViews {
   void take_input(const std::string& name, const Placed& placed, size_t pane);
   void measure_zoom(const Image& image, const Placed& placed);
 
-  Desk& desk_;
-  Sight& sight_;
+  PanelContext& context_;
+  ViewState& view_state_;
   const Study& study_;
   const compare::Source& shown_;
   const Image& source_;

@@ -9,19 +9,19 @@
 
 namespace shapescope::gui::resizing {
 
-std::optional<Focus> focus_of(const Desk& desk) {
-  std::optional<Pointing> pointing = desk.sight.pointed;
-  if (!pointing && desk.sight.pinned) pointing = {desk.bench.selected(), *desk.sight.pinned};
-  const std::vector<compare::Result>& results = desk.study().results;
+std::optional<Focus> focus_of(const PanelContext& context) {
+  std::optional<Pointing> pointing = context.view_state.pointed;
+  if (!pointing && context.view_state.pinned) pointing = {context.bench.selected(), *context.view_state.pinned};
+  const std::vector<compare::Result>& results = context.study().results;
   if (!pointing || pointing->pane >= results.size() || !results[pointing->pane].image) return std::nullopt;
   const Image& image = *results[pointing->pane].image;
   const auto pixel = [](double share, int size) { return std::clamp(static_cast<int>(share * size), 0, size - 1); };
   return Focus{pointing->pane, pixel(pointing->place.x, image.width()), pixel(pointing->place.y, image.height())};
 }
 
-const compare::Source& shown_source(const Desk& desk) {
-  const std::optional<Focus> focus = focus_of(desk);
-  return desk.study().source_of(focus ? focus->pane : desk.bench.selected());
+const compare::Source& shown_source(const PanelContext& context) {
+  const std::optional<Focus> focus = focus_of(context);
+  return context.study().source_of(focus ? focus->pane : context.bench.selected());
 }
 
 void draw_field_pair(float spare, const std::function<void(bool vertical, float width)>& draw_field) {

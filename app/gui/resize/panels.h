@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "app/gui/resize/sight.h"
+#include "app/gui/resize/view_state.h"
 #include "app/gui/resize/workbench.h"
 
 // The parts of the Resize tab. All but the toolbar need a study.
@@ -14,12 +14,12 @@ namespace shapescope::gui::resizing {
 class Tiles;
 
 // What a panel reads, and where it leaves what is to be done once all are drawn.
-struct Desk {
+struct PanelContext {
   using Command = std::function<void(Workbench&)>;
 
   Host& host;
   const Workbench& bench;
-  Sight& sight;
+  ViewState& view_state;
   std::vector<Command> commands;
 
   void ask(Command command) { commands.push_back(std::move(command)); }
@@ -35,10 +35,10 @@ struct Focus {
   int x;
   int y;
 };
-std::optional<Focus> focus_of(const Desk& desk);
+std::optional<Focus> focus_of(const PanelContext& context);
 
 // The source as the pane in focus, or else the selected one, reads it.
-const compare::Source& shown_source(const Desk& desk);
+const compare::Source& shown_source(const PanelContext& context);
 
 // What the controls remember between frames.
 struct Drafts {
@@ -48,25 +48,25 @@ struct Drafts {
 };
 
 // These draw in the current panel.
-void draw_source_controls(Desk& desk);
-void draw_size_controls(Desk& desk, Drafts& drafts);
-void draw_policy_controls(Desk& desk, Drafts& drafts);
-void draw_findings(Desk& desk);
+void draw_source_controls(PanelContext& context);
+void draw_size_controls(PanelContext& context, Drafts& drafts);
+void draw_policy_controls(PanelContext& context, Drafts& drafts);
+void draw_findings(PanelContext& context);
 // One pixel's taps, weights and sum.
-void draw_pixel(Desk& desk, const std::optional<Focus>& focus, float height);
+void draw_pixel(PanelContext& context, const std::optional<Focus>& focus, float height);
 // Items of a menu.
-void draw_pattern_items(Desk& desk);
-void draw_file_items(Desk& desk);
+void draw_pattern_items(PanelContext& context);
+void draw_file_items(PanelContext& context);
 
 // These ask for a file with the dialog.
-void choose_resized_image(Desk& desk);
-void save_result(const Desk& desk);
+void choose_resized_image(PanelContext& context);
+void save_result(const PanelContext& context);
 
 // These make their own panels. The question needs no study.
-void draw_axes_question(Desk& desk);
-void draw_toolbar(Desk& desk, const ui::Rect& place, bool details_shown);
-void draw_stage(Desk& desk, Tiles& tiles, const ui::Rect& place);
-void draw_details(Desk& desk, ui::Rect place);
+void draw_axes_question(PanelContext& context);
+void draw_toolbar(PanelContext& context, const ui::Rect& place, bool details_shown);
+void draw_pane_grid(PanelContext& context, Tiles& tiles, const ui::Rect& place);
+void draw_details(PanelContext& context, ui::Rect place);
 
 // Two fields with a sign between them, in the rest of the line less `spare`.
 void draw_field_pair(float spare, const std::function<void(bool vertical, float width)>& draw_field);

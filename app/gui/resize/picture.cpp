@@ -201,7 +201,7 @@ void draw_values(const Image& image, const Image* minus, const Preview& preview,
   for (int y = region.y; y < region.y + region.height; ++y) {
     for (int x = region.x; x < region.x + region.width; ++x) {
       const ImU32 ink = ink_on(colors.row<uint8_t>(y - region.y) + size_t{4} * (x - region.x));
-      // The middle of a very large pixel may be out of sight.
+      // The middle of a very large pixel may be out of view.
       const ui::Rect seen = placed.on_screen({x, y, 1, 1}).clipped(placed.pane);
       const ImVec2 middle = placed.pixel_size() > ui::px(120) ? seen.center() : placed.on_screen(x + 0.5, y + 0.5);
       if (placed.pixel_size() > ui::px(120) && std::min(seen.width(), seen.height()) < needed) continue;

@@ -146,8 +146,8 @@ void draw_arithmetic(const Study& study, const Focus& focus) {
 
 }  // namespace
 
-void draw_pixel(Desk& desk, const std::optional<Focus>& focus, float height) {
-  const Study& study = desk.study();
+void draw_pixel(PanelContext& context, const std::optional<Focus>& focus, float height) {
+  const Study& study = context.study();
   if (!focus) {
     ui::text("Pixel", {.font = ui::Font::kBold});
     ui::paragraph("Point at a pixel to see its taps, their weights and the sum. Click to keep it here.", ui::muted());
@@ -164,11 +164,11 @@ void draw_pixel(Desk& desk, const std::optional<Focus>& focus, float height) {
   ImGui::BeginGroup();
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(3)});
   ui::text(fmt::format("Pixel {}, {} of pane {}", focus->x, focus->y, focus->pane + 1), {.font = ui::Font::kBold});
-  if (desk.sight.pinned && result.plan && !study.is_grid) {
+  if (context.view_state.pinned && result.plan && !study.is_grid) {
     ui::same_line_right(ui::text_width("Zoom"));
     if (ui::link("Zoom", "Fill the source's pane with the pinned pixel's taps (T)")) {
-      desk.sight.source_shown = true;
-      desk.sight.zoom_to(desk.sight.zoom_for_taps);
+      context.view_state.source_shown = true;
+      context.view_state.zoom_to(context.view_state.zoom_for_taps);
     }
   }
   if (result.plan) {

@@ -35,20 +35,20 @@ bool field_row(std::string_view name, std::string_view tip, const std::array<Val
   return chosen.has_value();
 }
 
-void draw_textbook_rows(Desk& desk, compare::Candidate candidate) {
+void draw_textbook_rows(PanelContext& context, compare::Candidate candidate) {
   resize::Policy& policy = candidate.policy;
   bool changed = field_row("Interpolation", "How the taps are weighed", compare::kInterpolations, policy.kernel);
   changed |= field_row("Sampling", "Where an output pixel looks in the source", compare::kSamplings, policy.sampling);
   changed |= field_row("Border", "What a tap outside the source reads", compare::kBorders, policy.border);
   changed |= ui::checkbox("Antialias", policy.antialias, "Widen the kernel when shrinking, so that every pixel counts");
-  if (changed) desk.edit(SetCandidate{compare::textbook_version(candidate)});
+  if (changed) context.edit(SetCandidate{compare::textbook_version(candidate)});
 }
 
 std::string options_text(const resize::Preset& preset) {
   return preset.options.empty() ? "none" : join(preset.options, ", ");
 }
 
-void draw_preset_rows(Desk& desk, const compare::Candidate& candidate, const resize::Preset& own) {
+void draw_preset_rows(PanelContext& context, const compare::Candidate& candidate, const resize::Preset& own) {
   std::vector<std::string> methods;
   std::vector<std::string> options;
   std::vector<const resize::Preset*> variants;
@@ -60,16 +60,16 @@ void draw_preset_rows(Desk& desk, const compare::Candidate& candidate, const res
     variants.push_back(&preset);
   }
   if (const auto chosen = choice_row("Method", "The library's own name for it", methods, own.method)) {
-    desk.edit(SetCandidate{compare::closest_preset(candidate, own.library, methods[*chosen])});
+    context.edit(SetCandidate{compare::closest_preset(candidate, own.library, methods[*chosen])});
   }
   if (variants.size() < 2) return;
   if (const auto chosen = choice_row("Options", "The flags of the call", options, options_text(own))) {
-    desk.edit(SetCandidate{compare::candidate_of(*variants[*chosen], candidate)});
+    context.edit(SetCandidate{compare::candidate_of(*variants[*chosen], candidate)});
   }
 }
 
 // A text counts only when the typing ends: on the way to a wrong one lie right ones, such as pillow:box in pillow:boxx.
-void draw_policy_field(Desk& desk, Drafts& drafts, const compare::Candidate& candidate) {
+void draw_policy_field(PanelContext& context, Drafts& drafts, const compare::Candidate& candidate) {
   std::string text = drafts.policy.value_or(compare::label_of(candidate));
   const auto complaint = [&]() -> std::string {
     try {
@@ -79,69 +79,69 @@ void draw_policy_field(Desk& desk, Drafts& drafts, const compare::Candidate& can
       return error.what();
     }
   };
-  if (!drafts.policy) drafts.policy_pane = desk.bench.setup().own.selected;
+  if (!drafts.policy) drafts.policy_pane = context.bench.setup().own.selected;
   const bool was_typing = drafts.policy.has_value();
   ui::text_field("Policy", text, "Type a preset such as torch:bilinear:antialias, or plain words, and press Enter",
                  {.invalid = was_typing && !complaint().empty()});
   drafts.policy = ImGui::IsItemActive() ? std::optional(text) : std::nullopt;
-  const std::vector<compare::Candidate>& panes = desk.bench.setup().own.panes;
+  const std::vector<compare::Candidate>& panes = context.bench.setup().own.panes;
   if (!was_typing || drafts.policy || drafts.policy_pane >= panes.size()) return;
   const compare::Candidate& before = panes[drafts.policy_pane];
   if (text == compare::label_of(before)) return;
   if (!complaint().empty()) {
-    desk.host.send(ShowMessage{complaint()});
+    context.host.send(ShowMessage{complaint()});
     return;
   }
   compare::Candidate wanted = compare::parse_candidate(text);
   wanted.policy.border_value = before.policy.border_value;
   wanted.policy.ceil = before.policy.ceil;
-  desk.edit(SetCandidate{wanted, drafts.policy_pane});
+  context.edit(SetCandidate{wanted, drafts.policy_pane});
 }
 
-void draw_pane_chips(Desk& desk, const Lineup& lineup) {
+void draw_pane_chips(PanelContext& context, const Lineup& lineup) {
   const float side = ImGui::GetFrameHeight();
   for (size_t i = 0; i < lineup.panes.size(); ++i) {
     if (ui::hit_area(fmt::format("Select {}", i + 1), {side, side}, compare::label_of(lineup.panes[i]))) {
-      desk.edit(SelectPane{i});
+      context.edit(SelectPane{i});
     }
     draw_pane_number(ui::last_item(), i, i == lineup.selected);
     ui::same_line_if_fits(i + 1 < lineup.panes.size() ? side : ui::button_width("Add a pane", ui::Icon::kAdd));
   }
   if (ui::button("Add a pane", "Another pane, to compare with (A)", {.icon = ui::Icon::kAdd})) {
-    desk.edit(AddPane{next_candidate(lineup)});
+    context.edit(AddPane{next_candidate(lineup)});
   }
 }
 
-void draw_pane_policy(Desk& desk, Drafts& drafts, const compare::Candidate& candidate) {
+void draw_pane_policy(PanelContext& context, Drafts& drafts, const compare::Candidate& candidate) {
   if (candidate.given) {
     ui::paragraph("This image was resized elsewhere, so it has no policy to change.", ui::muted());
     return;
   }
-  draw_policy_field(desk, drafts, candidate);
+  draw_policy_field(context, drafts, candidate);
   std::vector<std::string> libraries = compare::libraries();
   libraries.emplace(libraries.begin(), kTextbook);
   const auto preset = candidate.preset.empty() ? std::nullopt : std::optional(resize::parse_preset(candidate.preset));
   if (const auto chosen = choice_row("Library", "Whose resize to reproduce; the textbook's has no quirks", libraries,
                                      preset ? preset->library : kTextbook)) {
-    desk.edit(SetCandidate{*chosen == 0 ? compare::textbook_version(candidate)
-                                        : compare::closest_preset(candidate, libraries[*chosen])});
+    context.edit(SetCandidate{*chosen == 0 ? compare::textbook_version(candidate)
+                                           : compare::closest_preset(candidate, libraries[*chosen])});
   }
-  preset ? draw_preset_rows(desk, candidate, *preset) : draw_textbook_rows(desk, candidate);
+  preset ? draw_preset_rows(context, candidate, *preset) : draw_textbook_rows(context, candidate);
 }
 
-void draw_grid_controls(Desk& desk, const Lineup& grid) {
+void draw_grid_controls(PanelContext& context, const Lineup& grid) {
   const std::array<ui::Choice, 2> kinds{
       {{"Textbook", "The plain definitions"}, {"acl", "The Arm Compute Library's reference, quirks included"}}};
   if (int kind = grid.chosen().preset.empty() ? 0 : 1; ui::segmented("Grid of", kinds, kind, ui::kFill)) {
-    desk.edit(SetGrid{kind == 1});
+    context.edit(SetGrid{kind == 1});
   }
   if (ui::button("Open as a pane", "Add the selected combination to your own panes",
                  {.icon = ui::Icon::kOpenInNew, .width = ui::kFill})) {
-    desk.edit(AddPane{grid.chosen()});
+    context.edit(AddPane{grid.chosen()});
   }
 }
 
-void draw_sweep_buttons(Desk& desk) {
+void draw_sweep_buttons(PanelContext& context) {
   ui::heading("Sweep all");
   const std::array<ui::Choice, 4> sweeps{{{"Interpolations", "A pane for each interpolation"},
                                           {"Samplings", "A pane for each sampling"},
@@ -151,33 +151,33 @@ void draw_sweep_buttons(Desk& desk) {
   for (size_t i = 0; i < sweeps.size(); ++i) {
     if (i % 2 == 1) ImGui::SameLine();
     if (ui::button(sweeps.at(i).name, sweeps.at(i).tip + "; Ctrl+Z brings yours back", {.width = width})) {
-      desk.edit(SweepPanes{static_cast<compare::Sweep>(i)});
+      context.edit(SweepPanes{static_cast<compare::Sweep>(i)});
     }
   }
 }
 
 }  // namespace
 
-void draw_policy_controls(Desk& desk, Drafts& drafts) {
-  const Setup& setup = desk.bench.setup();
+void draw_policy_controls(PanelContext& context, Drafts& drafts) {
+  const Setup& setup = context.bench.setup();
   const Lineup& lineup = setup.shown();
   if (setup.view == View::kGrid) {
     ui::heading("Grid");
-    draw_grid_controls(desk, lineup);
+    draw_grid_controls(context, lineup);
   } else {
     ui::heading("Panes");
-    draw_pane_chips(desk, lineup);
-    draw_pane_policy(desk, drafts, lineup.chosen());
+    draw_pane_chips(context, lineup);
+    draw_pane_policy(context, drafts, lineup.chosen());
   }
   if (const auto reader = std::ranges::find_if(lineup.panes, compare::reads_border_value);
       reader != lineup.panes.end()) {
     begin_row("Border value");
     double value = reader->policy.border_value;
     if (ui::real_field("Border value", value, -1e9, 1e9, "What a constant border holds, in every pane")) {
-      desk.edit(SetBorderValue{value});
+      context.edit(SetBorderValue{value});
     }
   }
-  draw_sweep_buttons(desk);
+  draw_sweep_buttons(context);
 }
 
 }  // namespace shapescope::gui::resizing

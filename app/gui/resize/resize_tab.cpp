@@ -50,42 +50,43 @@ double read_zoom(const flags::Arguments& arguments) {
   return zoom;
 }
 
-void handle_pane_keys(Desk& desk) {
-  const Setup& setup = desk.bench.setup();
+void handle_pane_keys(PanelContext& context) {
+  const Setup& setup = context.bench.setup();
   const Lineup& lineup = setup.shown();
   const size_t count = lineup.panes.size();
   for (int digit = 0; digit < 9; ++digit) {
     if (ui::shortcut(GLFW_KEY_1 + digit) || ui::shortcut(GLFW_KEY_KP_1 + digit)) {
-      desk.edit(SelectPane{static_cast<size_t>(digit)});
-      desk.sight.pointed.reset();
+      context.edit(SelectPane{static_cast<size_t>(digit)});
+      context.view_state.pointed.reset();
     }
   }
-  if (ui::shortcut(GLFW_KEY_RIGHT)) desk.edit(SelectPane{(lineup.selected + 1) % count});
-  if (ui::shortcut(GLFW_KEY_LEFT)) desk.edit(SelectPane{(lineup.selected + count - 1) % count});
-  if (ui::shortcut(GLFW_KEY_S)) desk.edit(SetView{View::kSideBySide});
-  if (ui::shortcut(GLFW_KEY_L)) desk.edit(SetView{View::kFlip});
-  if (ui::shortcut(GLFW_KEY_W)) desk.edit(SetView{View::kWipe});
-  if (ui::shortcut(GLFW_KEY_G)) desk.edit(SetView{View::kGrid});
-  if (ui::shortcut(GLFW_KEY_D)) desk.edit(ShowDifference{!setup.difference});
-  if (ui::shortcut(GLFW_KEY_R)) desk.edit(SetReference{lineup.selected});
-  if (ui::shortcut(GLFW_KEY_A)) desk.edit(AddPane{next_candidate(setup.own)});
-  if (setup.view != View::kGrid && ui::shortcut(GLFW_KEY_DELETE)) desk.edit(RemovePane{lineup.selected});
-  if (ui::shortcut(GLFW_KEY_I)) choose_resized_image(desk);
-  if (ui::shortcut(GLFW_KEY_S, ui::kCtrl)) save_result(desk);
-  if (ui::shortcut(GLFW_KEY_Z, ui::kCtrl)) desk.ask(&Workbench::undo);
+  if (ui::shortcut(GLFW_KEY_RIGHT)) context.edit(SelectPane{(lineup.selected + 1) % count});
+  if (ui::shortcut(GLFW_KEY_LEFT)) context.edit(SelectPane{(lineup.selected + count - 1) % count});
+  if (ui::shortcut(GLFW_KEY_S)) context.edit(SetView{View::kSideBySide});
+  if (ui::shortcut(GLFW_KEY_L)) context.edit(SetView{View::kFlip});
+  if (ui::shortcut(GLFW_KEY_W)) context.edit(SetView{View::kWipe});
+  if (ui::shortcut(GLFW_KEY_G)) context.edit(SetView{View::kGrid});
+  if (ui::shortcut(GLFW_KEY_D)) context.edit(ShowDifference{!setup.difference});
+  if (ui::shortcut(GLFW_KEY_R)) context.edit(SetReference{lineup.selected});
+  if (ui::shortcut(GLFW_KEY_A)) context.edit(AddPane{next_candidate(setup.own)});
+  if (setup.view != View::kGrid && ui::shortcut(GLFW_KEY_DELETE)) context.edit(RemovePane{lineup.selected});
+  if (ui::shortcut(GLFW_KEY_I)) choose_resized_image(context);
+  if (ui::shortcut(GLFW_KEY_S, ui::kCtrl)) save_result(context);
+  if (ui::shortcut(GLFW_KEY_Z, ui::kCtrl)) context.ask(&Workbench::undo);
   if (ui::shortcut(GLFW_KEY_Z, ui::kCtrl | ui::kShift) || ui::shortcut(GLFW_KEY_Y, ui::kCtrl))
-    desk.ask(&Workbench::redo);
+    context.ask(&Workbench::redo);
 }
 
-void handle_zoom_keys(Sight& sight) {
+void handle_zoom_keys(ViewState& view_state) {
   if (ui::shortcut(GLFW_KEY_EQUAL) || ui::shortcut(GLFW_KEY_EQUAL, ui::kShift) || ui::shortcut(GLFW_KEY_KP_ADD)) {
-    sight.zoom_to(sight.viewport.zoom * 2);
+    view_state.zoom_to(view_state.viewport.zoom * 2);
   }
-  if (ui::shortcut(GLFW_KEY_MINUS) || ui::shortcut(GLFW_KEY_KP_SUBTRACT)) sight.zoom_to(sight.viewport.zoom / 2);
-  if (ui::shortcut(GLFW_KEY_F)) sight.zoom_to(1);
-  if (ui::shortcut(GLFW_KEY_V)) sight.zoom_to(sight.zoom_for_values);
-  if (ui::shortcut(GLFW_KEY_T)) sight.zoom_to(sight.zoom_for_taps);
-  if (ui::shortcut(GLFW_KEY_ESCAPE)) sight.pinned.reset();
+  if (ui::shortcut(GLFW_KEY_MINUS) || ui::shortcut(GLFW_KEY_KP_SUBTRACT))
+    view_state.zoom_to(view_state.viewport.zoom / 2);
+  if (ui::shortcut(GLFW_KEY_F)) view_state.zoom_to(1);
+  if (ui::shortcut(GLFW_KEY_V)) view_state.zoom_to(view_state.zoom_for_values);
+  if (ui::shortcut(GLFW_KEY_T)) view_state.zoom_to(view_state.zoom_for_taps);
+  if (ui::shortcut(GLFW_KEY_ESCAPE)) view_state.pinned.reset();
 }
 
 class ResizeTab : public Tab {
@@ -94,7 +95,7 @@ class ResizeTab : public Tab {
       : host_(host),
         bench_(host, read_setup(arguments), gives_target(arguments), flags::read_axes(arguments)),
         first_pixel_(read_pixel(arguments)) {
-    sight_.viewport.zoom = read_zoom(arguments);
+    view_state_.viewport.zoom = read_zoom(arguments);
     if (const auto name = arguments.value("pattern")) bench_.open(find_pattern(*name), {}, gives_target(arguments));
     for (const char* flag : {"pattern", "policy", "sweep", "grid"}) {
       if (arguments.has(flag)) host.send(ShowTab{"Resize"});
@@ -103,7 +104,7 @@ class ResizeTab : public Tab {
 
   void draw(ui::Rect area) override {
     opened_together_.clear();
-    with_desk(draw_axes_question);
+    with_context(draw_axes_question);
     if (bench_.source() == nullptr && !bench_.loading() && bench_.question() == nullptr)
       bench_.open(find_sample(kFirstImage).sources);
     if (bench_.study() == nullptr) {
@@ -114,10 +115,10 @@ class ResizeTab : public Tab {
       return;
     }
     pin_first_pixel();
-    with_desk([&](Desk& desk) {
-      handle_pane_keys(desk);
-      handle_zoom_keys(sight_);
-      draw_panels(desk, area);
+    with_context([&](PanelContext& context) {
+      handle_pane_keys(context);
+      handle_zoom_keys(view_state_);
+      draw_panels(context, area);
     });
   }
 
@@ -132,64 +133,64 @@ class ResizeTab : public Tab {
       return false;
     }
     if (bench_.study() != nullptr) {
-      sight_.viewport = {};
-      sight_.pinned.reset();
+      view_state_.viewport = {};
+      view_state_.pinned.reset();
     }
     return true;
   }
 
   void extend_menu(MenuName menu) override {
-    with_desk([&](Desk& desk) {
-      if (menu == MenuName::kSamples) draw_pattern_items(desk);
+    with_context([&](PanelContext& context) {
+      if (menu == MenuName::kSamples) draw_pattern_items(context);
       if (menu != MenuName::kFile) return;
       ui::menu_separator();
       if (ui::menu_item("Identify a resized image…", "Learn which library made an image from this source",
                         {.icon = ui::Icon::kFingerprint, .note = "I"})) {
-        choose_resized_image(desk);
+        choose_resized_image(context);
       }
-      draw_file_items(desk);
+      draw_file_items(context);
     });
   }
 
  private:
   template <typename Draw>
-  void with_desk(const Draw& draw) {
-    Desk desk{host_, bench_, sight_};
-    draw(desk);
-    for (const Desk::Command& command : desk.commands) command(bench_);
+  void with_context(const Draw& draw) {
+    PanelContext context{host_, bench_, view_state_};
+    draw(context);
+    for (const PanelContext::Command& command : context.commands) command(bench_);
   }
 
   void pin_first_pixel() {
     const auto& image = bench_.study()->results[bench_.selected()].image;
     if (!first_pixel_ || !image) return;
     const render::Point pixel = *std::exchange(first_pixel_, std::nullopt);
-    sight_.pinned = {(pixel.x + 0.5) / image->width(), (pixel.y + 0.5) / image->height()};
-    sight_.viewport.move_to(*sight_.pinned);
+    view_state_.pinned = {(pixel.x + 0.5) / image->width(), (pixel.y + 0.5) / image->height()};
+    view_state_.viewport.move_to(*view_state_.pinned);
   }
 
-  void draw_panels(Desk& desk, ui::Rect area) {
+  void draw_panels(PanelContext& context, ui::Rect area) {
     const bool wide = area.width() >= ui::px(1000);
-    const bool details = sight_.details_shown.value_or(area.height() >= ui::px(520));
+    const bool details = view_state_.details_shown.value_or(area.height() >= ui::px(520));
     {
       const ui::Panel panel("Controls", host_.split(area, ui::Side::kLeft, "resize.controls", 256));
-      draw_source_controls(desk);
-      draw_size_controls(desk, drafts_);
-      draw_policy_controls(desk, drafts_);
-      if (!wide) draw_findings(desk);
+      draw_source_controls(context);
+      draw_size_controls(context, drafts_);
+      draw_policy_controls(context, drafts_);
+      if (!wide) draw_findings(context);
     }
-    draw_toolbar(desk, cut(area, ui::Side::kTop, ui::toolbar_height()), details);
+    draw_toolbar(context, cut(area, ui::Side::kTop, ui::toolbar_height()), details);
     const ui::Rect strip = details ? host_.split(area, ui::Side::kBottom, "resize.details", 184) : ui::Rect{};
     if (wide) {
       const ui::Panel panel("Findings", host_.split(area, ui::Side::kRight, "resize.findings", 276));
-      draw_findings(desk);
+      draw_findings(context);
     }
-    draw_stage(desk, tiles_, area);
-    if (details) draw_details(desk, strip);
+    draw_pane_grid(context, tiles_, area);
+    if (details) draw_details(context, strip);
   }
 
   Host& host_;
   Workbench bench_;
-  Sight sight_;
+  ViewState view_state_;
   Drafts drafts_;
   Tiles tiles_;
   std::optional<render::Point> first_pixel_;

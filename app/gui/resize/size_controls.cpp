@@ -39,21 +39,21 @@ Size with_side(Size size, bool vertical, int64_t length, Size source, bool keep_
 }
 
 // Either field also takes a whole size, such as 224x224.
-void draw_side_field(Desk& desk, Size size, Size source, bool vertical, bool keep_aspect, float width) {
+void draw_side_field(PanelContext& context, Size size, Size source, bool vertical, bool keep_aspect, float width) {
   const int length = vertical ? size.height : size.width;
   const auto take = [&](const std::string& text, bool /*entered*/) {
     const std::optional<int64_t> side = parse_integer(text);
     if (side && (*side < 1 || *side > kMaxImageSide)) fail("Type a number from 1 to {}", kMaxImageSide);
     if (side == length) return;
-    desk.edit(SetTarget{side ? with_side(size, vertical, *side, source, keep_aspect) : flags::parse_size(text)});
+    context.edit(SetTarget{side ? with_side(size, vertical, *side, source, keep_aspect) : flags::parse_size(text)});
   };
   ui::checked_field(vertical ? "Height" : "Width", std::to_string(length),
                     vertical ? "The result's height" : "The result's width", {.width = width}, take,
                     [length](int step) { return std::to_string(whole_side(length + step)); });
 }
 
-void draw_size_slider(Desk& desk, Size source, bool keep_aspect) {
-  const resize::Target& target = desk.bench.setup().target;
+void draw_size_slider(PanelContext& context, Size source, bool keep_aspect) {
+  const resize::Target& target = context.bench.setup().target;
   const Size size = size_of_target(target, source);
   const int64_t greatest = std::max({source.width, std::min(source.width * 8, 2048), 64});
   const std::array<int64_t, 3> marks{std::max(source.width / 2, 1), source.width,
@@ -65,17 +65,17 @@ void draw_size_slider(Desk& desk, Size source, bool keep_aspect) {
   }
   if (const auto* scale = std::get_if<Scale>(&target)) {
     const double factor = factor_between(source.width, static_cast<int>(width));
-    desk.edit(SetTarget{Scale{factor, keep_aspect ? factor : scale->y}});
+    context.edit(SetTarget{Scale{factor, keep_aspect ? factor : scale->y}});
   } else {
-    desk.edit(SetTarget{with_side(size, false, width, source, keep_aspect)});
+    context.edit(SetTarget{with_side(size, false, width, source, keep_aspect)});
   }
 }
 
 }  // namespace
 
-void draw_size_controls(Desk& desk, Drafts& drafts) {
-  const Setup& setup = desk.bench.setup();
-  const Size source = resize::format_of(*desk.bench.source()->image).size;
+void draw_size_controls(PanelContext& context, Drafts& drafts) {
+  const Setup& setup = context.bench.setup();
+  const Size source = resize::format_of(*context.bench.source()->image).size;
   const Size size = size_of_target(setup.target, source);
   const auto* scale = std::get_if<Scale>(&setup.target);
 
@@ -87,20 +87,20 @@ void draw_size_controls(Desk& desk, Drafts& drafts) {
   if (int kind = scale != nullptr ? 1 : 0; ui::segmented("Given as", kinds, kind)) {
     const double across = factor_between(source.width, size.width);
     const bool even = drafts.keep_aspect && with_side(size, false, size.width, source, true) == size;
-    desk.edit(SetTarget{kind == 0 ? resize::Target(size)
-                                  : Scale{across, even ? across : factor_between(source.height, size.height)}});
+    context.edit(SetTarget{kind == 0 ? resize::Target(size)
+                                     : Scale{across, even ? across : factor_between(source.height, size.height)}});
   }
 
   draw_field_pair(ImGui::GetFrameHeight() + ui::px(4), [&](bool vertical, float width) {
     if (scale == nullptr) {
-      draw_side_field(desk, size, source, vertical, drafts.keep_aspect, width);
+      draw_side_field(context, size, source, vertical, drafts.keep_aspect, width);
       return;
     }
     Scale wanted = *scale;
     double& factor = vertical ? wanted.y : wanted.x;
     if (ui::real_field(vertical ? "Scale y" : "Scale x", factor, kLeastFactor, kGreatestFactor,
                        vertical ? "The factor for the height" : "The factor for the width", width)) {
-      desk.edit(SetTarget{drafts.keep_aspect ? Scale{factor, factor} : wanted});
+      context.edit(SetTarget{drafts.keep_aspect ? Scale{factor, factor} : wanted});
     }
   });
   ImGui::SameLine(0, ui::px(4));
@@ -108,10 +108,10 @@ void draw_size_controls(Desk& desk, Drafts& drafts) {
                       "Whether the width and the height change together", drafts.keep_aspect)) {
     drafts.keep_aspect = !drafts.keep_aspect;
   }
-  draw_size_slider(desk, source, drafts.keep_aspect);
+  draw_size_slider(context, source, drafts.keep_aspect);
   if (bool ceil = setup.shown().chosen().policy.ceil;
       scale != nullptr && ui::checkbox("Round the size up", ceil, "The ceil policy, in every pane that has one")) {
-    desk.edit(SetCeil{ceil});
+    context.edit(SetCeil{ceil});
   }
 }
 

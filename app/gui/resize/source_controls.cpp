@@ -11,21 +11,21 @@ namespace {
 
 constexpr int64_t kLargestPattern = 8192;
 
-void draw_source_menu(Desk& desk) {
+void draw_source_menu(PanelContext& context) {
   if (ui::menu_item("Open an image…", kImageFormatNames, {.icon = ui::Icon::kFolderOpen})) {
-    desk.host.browse();
+    context.host.browse();
   }
   ui::menu_heading("Photographs");
   for (const Sample& sample : all_samples()) {
     if (sample.kind == Sample::Kind::kImage && ui::menu_item(sample.title, sample.advice, {.icon = ui::Icon::kImage})) {
-      desk.host.send(sample.request());
+      context.host.send(sample.request());
     }
   }
-  draw_pattern_items(desk);
+  draw_pattern_items(context);
 }
 
-void draw_orientation_controls(Desk& desk) {
-  const Study& study = desk.study();
+void draw_orientation_controls(PanelContext& context) {
+  const Study& study = context.study();
   ui::paragraph(compare::orientation_text(*study.source, study.results), ui::muted(ui::Font::kSmall));
   const std::array<ui::Choice, 3> choices{
       {{"As each library does", "OpenCV turns a photograph upright as it reads it; most others do not"},
@@ -33,26 +33,26 @@ void draw_orientation_controls(Desk& desk) {
        {"As stored", "Ignore the orientation, in every pane"}}};
   const std::array<std::optional<resize::Orientation>, 3> rules{std::nullopt, resize::Orientation::kApplied,
                                                                 resize::Orientation::kIgnored};
-  auto chosen = static_cast<int>(std::ranges::find(rules, desk.bench.setup().orientation) - rules.begin());
+  auto chosen = static_cast<int>(std::ranges::find(rules, context.bench.setup().orientation) - rules.begin());
   if (ui::dropdown("Orientation", choices, chosen, "Whether the source is turned upright before it is resized")) {
-    desk.edit(SetOrientation{rules.at(chosen)});
+    context.edit(SetOrientation{rules.at(chosen)});
   }
 }
 
 }  // namespace
 
-void draw_pattern_items(Desk& desk) {
+void draw_pattern_items(PanelContext& context) {
   ui::menu_heading("Patterns");
   for (const TestPattern& pattern : all_patterns()) {
     if (!ui::menu_item(pattern.title, pattern.shows, {.icon = ui::Icon::kGridOn})) continue;
-    desk.ask([&pattern](Workbench& bench) { bench.open(pattern); });
-    desk.host.send(ShowTab{"Resize"});
-    desk.sight.viewport = {};
+    context.ask([&pattern](Workbench& bench) { bench.open(pattern); });
+    context.host.send(ShowTab{"Resize"});
+    context.view_state.viewport = {};
   }
 }
 
-void draw_source_controls(Desk& desk) {
-  const compare::Source& source = *desk.bench.source();
+void draw_source_controls(PanelContext& context) {
+  const compare::Source& source = *context.bench.source();
   ui::heading("Source");
   const bool pressed =
       ui::button(ui::elided(source.name, ui::resolved_width(ui::kFill) - ui::px(80), ui::font(ui::Font::kBody)),
@@ -60,11 +60,11 @@ void draw_source_controls(Desk& desk) {
   ui::probe_control("Choose the source", ui::last_item());
   ui::draw_icon({ui::last_item().max.x - ui::px(14), ui::last_item().center().y}, ui::Icon::kExpandMore,
                 ui::colors().muted);
-  if (const ui::Menu menu("Source", pressed, ui::last_item()); menu) draw_source_menu(desk);
+  if (const ui::Menu menu("Source", pressed, ui::last_item()); menu) draw_source_menu(context);
 
-  if (desk.study().source->stored) draw_orientation_controls(desk);
+  if (context.study().source->stored) draw_orientation_controls(context);
 
-  const TestPattern* pattern = desk.bench.pattern();
+  const TestPattern* pattern = context.bench.pattern();
   if (pattern == nullptr) return;
   const resize::Size size = resize::format_of(*source.image).size;
   draw_field_pair(0, [&](bool vertical, float width) {
@@ -73,7 +73,7 @@ void draw_source_controls(Desk& desk) {
                           vertical ? "The pattern's height" : "The pattern's width", width)) {
       resize::Size wanted = size;
       (vertical ? wanted.height : wanted.width) = static_cast<int>(length);
-      desk.ask(
+      context.ask(
           [pattern, wanted](Workbench& bench) { bench.open(*pattern, wanted, true, bench.source()->image->type()); });
     }
   });

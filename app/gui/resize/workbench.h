@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "app/gui/resize/setup.h"
-#include "app/gui/shell/lane.h"
 #include "app/gui/shell/tab.h"
+#include "app/gui/shell/worker.h"
 #include "core/image/patterns.h"
 #include "core/render/geometry.h"
 #include "core/resize/compare/study.h"
@@ -123,10 +123,10 @@ class Workbench {
   std::shared_ptr<const Identification> identification_;
   std::optional<AxesQuestion> question_;
   bool heavy_work_ = false;
-  Lane loading_;
-  Lane resizing_;
-  Lane comparing_;
-  Lane identifying_;
+  Worker loading_;
+  Worker resizing_;
+  Worker comparing_;
+  Worker identifying_;
 };
 
 }  // namespace shapescope::gui::resizing

@@ -10,7 +10,7 @@ Ports ports_of(const Snapshot& snapshot, EntryId entry) {
   const figures::OutlineEntry& whole = outline.entries[entry];
   const bool is_layer = whole.kind == figures::OutlineEntry::Kind::kLayer;
   const auto flows = [&](ValueId value) {
-    return value != kNoValue && (!outline.is_static[value] || (whole.tucked && !model.values[value].constant));
+    return value != kNoValue && (!outline.is_static[value] || (whole.auxiliary && !model.values[value].constant));
   };
   Ports ports;
   std::unordered_set<ValueId> known;

@@ -9,11 +9,11 @@ SetFolding toggle_block(const Document& document, EntryId block) {
 }
 
 SetFolding set_all_blocks(const Document& document, bool open) {
-  return {{figures::uniform_folding(document.outline(), open).open, document.folding->show_tucked}};
+  return {{figures::uniform_folding(document.outline(), open).open, document.folding->show_auxiliary}};
 }
 
-SetFolding toggle_tucked(const Document& document) {
-  return {{document.folding->open, !document.folding->show_tucked}};
+SetFolding toggle_auxiliary(const Document& document) {
+  return {{document.folding->open, !document.folding->show_auxiliary}};
 }
 
 }  // namespace shapescope::gui::shapes

@@ -9,7 +9,7 @@ namespace shapescope::gui::shapes {
 
 struct Select {
   Selection selection;
-  bool reveal = false;  // unfold its blocks, and bring it into sight
+  bool reveal = false;  // unfold its blocks, and bring it into view
 };
 
 struct SetFolding {
@@ -19,7 +19,7 @@ struct SetFolding {
 // These change one thing in the document's folding.
 SetFolding toggle_block(const Document& document, EntryId block);
 SetFolding set_all_blocks(const Document& document, bool open);
-SetFolding toggle_tucked(const Document& document);
+SetFolding toggle_auxiliary(const Document& document);
 
 // Nothing ends the trace.
 struct TraceAxis {
@@ -35,7 +35,7 @@ struct GoToHit {
 };
 
 // Changes that come from one use of one control, such as a drag, are one step of undo.
-struct Suppose {
+struct SetScenario {
   Scenario scenario;
 };
 
@@ -51,8 +51,8 @@ struct Redo {};
 struct Reload {};
 struct DismissAdvice {};
 
-using Command = std::variant<Select, SetFolding, TraceAxis, Search, GoToHit, Suppose, UseNumbers, ChooseLayout, Undo,
-                             Redo, Reload, DismissAdvice>;
+using Command = std::variant<Select, SetFolding, TraceAxis, Search, GoToHit, SetScenario, UseNumbers, ChooseLayout,
+                             Undo, Redo, Reload, DismissAdvice>;
 using Commands = std::vector<Command>;
 
 }  // namespace shapescope::gui::shapes

@@ -66,7 +66,7 @@ struct Document {
   std::shared_ptr<const Snapshot> snapshot;  // never null where a panel sees it
   std::shared_ptr<const figures::Folding> folding;
   Selection selection;
-  // Grows each time that a view should bring the selection into sight.
+  // Grows each time that a view should bring the selection into view.
   int reveals = 0;
 
   std::string search;

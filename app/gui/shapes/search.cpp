@@ -58,7 +58,7 @@ class Query {
 
 }  // namespace
 
-SearchHits search_model(const Snapshot& snapshot, std::string_view text, bool with_tucked) {
+SearchHits search_model(const Snapshot& snapshot, std::string_view text, bool with_auxiliary) {
   const Model& model = snapshot.model();
   const std::vector<figures::OutlineEntry>& entries = snapshot.outline->entries;
   const Query query(text);
@@ -77,7 +77,8 @@ SearchHits search_model(const Snapshot& snapshot, std::string_view text, bool wi
     if (try_value(input, true)) hits.found.push_back({.value = input});
   }
   for (EntryId entry = 0; entry < std::ssize(entries); ++entry) {
-    if (entries[entry].kind != figures::OutlineEntry::Kind::kLayer || (entries[entry].tucked && !with_tucked)) continue;
+    if (entries[entry].kind != figures::OutlineEntry::Kind::kLayer || (entries[entry].auxiliary && !with_auxiliary))
+      continue;
     const Layer& layer = model.layers[entries[entry].layer];
     const bool named = query.matches_name(layer.name) || query.matches_name(layer.op);
     bool hit = named;
@@ -94,7 +95,7 @@ SearchHits search_model(const Snapshot& snapshot, std::string_view text, bool wi
       hits.entries[around] = true;
     }
   }
-  if (hits.found.empty() && !with_tucked) return search_model(snapshot, text, true);
+  if (hits.found.empty() && !with_auxiliary) return search_model(snapshot, text, true);
   return hits;
 }
 

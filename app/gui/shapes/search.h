@@ -6,7 +6,7 @@ namespace shapescope::gui::shapes {
 
 // Finds layers and inputs by a part of a name or an operator, in any letter case, or by neighbouring sizes of their
 // shape: "1x64x31x31", "[1, 64]", "31". A number alone is a size, never a part of a name.
-// Layers that are tucked away count only `with_tucked`, or if nothing else is found.
-SearchHits search_model(const Snapshot& snapshot, std::string_view text, bool with_tucked);
+// Layers that are hidden count only `with_auxiliary`, or if nothing else is found.
+SearchHits search_model(const Snapshot& snapshot, std::string_view text, bool with_auxiliary);
 
 }  // namespace shapescope::gui::shapes

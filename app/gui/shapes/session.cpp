@@ -128,7 +128,7 @@ void Session::take_reading(Reading reading) {
 
 // Every id is about to change its meaning.
 void Session::carry_over(const Snapshot& next) {
-  for (Lane* lane : {&inferring_, &advising_, &explaining_, &searching_}) lane->cancel();
+  for (Worker* worker : {&inferring_, &advising_, &explaining_, &searching_}) worker->cancel();
   const auto carry = [&](Scenario& scenario) {
     scenario = carried_scenario(scenario, document_.model(), next.model());
   };
@@ -165,7 +165,7 @@ void Session::show_layer(const ShowLayer& request) {
   }
   Scenario scenario = document_.scenario;
   scenario.bindings = carried_bindings(request.bindings, document_.model());
-  apply(Suppose{std::move(scenario)}, ui::gesture());
+  apply(SetScenario{std::move(scenario)}, ui::gesture());
   select_named(request.layer);
 }
 
@@ -189,7 +189,7 @@ void Session::apply(const Command& command, int gesture) {
                  [&](const SetFolding& set) {
                    const auto before =
                        std::exchange(document_.folding, std::make_shared<figures::Folding>(set.folding));
-                   if (before->show_tucked != set.folding.show_tucked) update_hits();
+                   if (before->show_auxiliary != set.folding.show_auxiliary) update_hits();
                  },
                  [&](const TraceAxis& trace) {
                    document_.traced = trace.axis;
@@ -200,7 +200,7 @@ void Session::apply(const Command& command, int gesture) {
                    update_hits();
                  },
                  [&](const GoToHit& hit) { go_to_hit(hit.step); },
-                 [&](const Suppose& supposed) { suppose(supposed.scenario, gesture); },
+                 [&](const SetScenario& supposed) { set_scenario(supposed.scenario, gesture); },
                  [&](const UseNumbers&) { use_numbers(gesture); },
                  [&](const ChooseLayout& choice) { document_.layout = choice.layout; },
                  [&](const Undo&) { step_history(undo_, redo_); },
@@ -213,7 +213,7 @@ void Session::apply(const Command& command, int gesture) {
   document_.can_redo = !redo_.empty();
 }
 
-void Session::suppose(Scenario scenario, int gesture) {
+void Session::set_scenario(Scenario scenario, int gesture) {
   if (scenario == document_.scenario) return;
   if (std::exchange(gesture_, gesture) != gesture) {
     undo_.push_back(document_.scenario);
@@ -231,7 +231,7 @@ void Session::use_numbers(int gesture) {
         return example_bindings(infer(model, scenario.bindings, scenario.edits, stop));
       },
       [this, gesture](Bindings bindings) {
-        apply(Suppose{{std::move(bindings), document_.scenario.edits, document_.scenario.input_types}}, gesture);
+        apply(SetScenario{{std::move(bindings), document_.scenario.edits, document_.scenario.input_types}}, gesture);
       });
 }
 
@@ -323,12 +323,13 @@ void Session::update_hits() {
     waiting_hit_step_ = 0;
     return;
   }
-  searching_.run_next([snapshot = document_.snapshot, text = document_.search, tucked = document_.folding->show_tucked](
-                          const std::stop_token&) { return search_model(*snapshot, text, tucked); },
-                      [this](SearchHits hits) {
-                        document_.hits = std::make_shared<SearchHits>(std::move(hits));
-                        if (waiting_hit_step_ != 0) go_to_hit(std::exchange(waiting_hit_step_, 0));
-                      });
+  searching_.run_next(
+      [snapshot = document_.snapshot, text = document_.search, auxiliary = document_.folding->show_auxiliary](
+          const std::stop_token&) { return search_model(*snapshot, text, auxiliary); },
+      [this](SearchHits hits) {
+        document_.hits = std::make_shared<SearchHits>(std::move(hits));
+        if (waiting_hit_step_ != 0) go_to_hit(std::exchange(waiting_hit_step_, 0));
+      });
 }
 
 void Session::update_report() {

@@ -4,8 +4,8 @@
 
 #include "app/gui/shapes/commands.h"
 #include "app/gui/shell/file_watch.h"
-#include "app/gui/shell/lane.h"
 #include "app/gui/shell/tab.h"
+#include "app/gui/shell/worker.h"
 
 namespace shapescope::gui::shapes {
 
@@ -45,7 +45,7 @@ class Session {
   void carry_over(const Snapshot& next);
   void apply_flags(const flags::Arguments& flags);
   void select_named(const std::string& name);
-  void suppose(Scenario scenario, int gesture);
+  void set_scenario(Scenario scenario, int gesture);
   void use_numbers(int gesture);
   void step_history(std::vector<Scenario>& from, std::vector<Scenario>& to);
   void follow_scenario();
@@ -70,11 +70,11 @@ class Session {
   std::optional<FileWatch> watch_;
   std::shared_ptr<std::atomic<size_t>> layers_read_ = std::make_shared<std::atomic<size_t>>(0);
 
-  Lane reading_;
-  Lane inferring_;
-  Lane advising_;
-  Lane explaining_;
-  Lane searching_;
+  Worker reading_;
+  Worker inferring_;
+  Worker advising_;
+  Worker explaining_;
+  Worker searching_;
 };
 
 }  // namespace shapescope::gui::shapes

@@ -16,7 +16,7 @@ Shell::Shell(Host& host, const flags::Arguments& arguments) : host_(host), descr
 }
 
 void Shell::update() {
-  for (std::string& message : Lane::deliver_all()) host_.send(ShowMessage{std::move(message)});
+  for (std::string& message : Worker::deliver_all()) host_.send(ShowMessage{std::move(message)});
   for (auto requests = host_.take_requests(); !requests.empty(); requests = host_.take_requests()) {
     for (const Request& request : requests) {
       try {

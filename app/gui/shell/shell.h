@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "app/gui/shell/file_dialog.h"
-#include "app/gui/shell/lane.h"
 #include "app/gui/shell/tab.h"
 #include "app/gui/shell/toasts.h"
+#include "app/gui/shell/worker.h"
 
 namespace shapescope::gui {
 
@@ -51,7 +51,7 @@ class Shell {
   Toasts toasts_;
   std::optional<std::string> first_error_;
   bool quitting_ = false;
-  Lane saving_;
+  Worker saving_;
 };
 
 }  // namespace shapescope::gui

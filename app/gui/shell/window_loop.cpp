@@ -58,7 +58,7 @@ bool WindowLoop::draw_frame() {
   window_.begin_frame();
   shell_.draw();
   probe_lines_ = ui::take_probe_lines();
-  waiting_for_work_ = Lane::any_busy();
+  waiting_for_work_ = Worker::any_busy();
   return window_.end_frame();
 }
 

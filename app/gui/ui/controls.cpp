@@ -200,16 +200,16 @@ bool slider(std::string_view name, int64_t& value, int64_t least, int64_t greate
     }
   }
 
-  const ImVec2 knob(x_of(value), track.center().y);
+  const ImVec2 handle(x_of(value), track.center().y);
   fill_rect(track, colors().outline, px(2));
   for (const int64_t mark : style.marks) {
     fill_rect(Rect::at({x_of(mark) - px(1) / 2, track.max.y + px(5)}, {px(1), px(5)}), colors().good);
   }
   if (style.unset) return ImGui::IsItemActive();
-  fill_rect({track.min, {knob.x, track.max.y}}, colors().accent, px(2));
+  fill_rect({track.min, {handle.x, track.max.y}}, colors().accent, px(2));
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.AddCircleFilled(knob, px(ImGui::IsItemHovered() ? 7 : 6), ImGui::GetColorU32(colors().accent), 24);
-  list.AddCircleFilled(knob, px(3), ImGui::GetColorU32(colors().on_accent), 16);
+  list.AddCircleFilled(handle, px(ImGui::IsItemHovered() ? 7 : 6), ImGui::GetColorU32(colors().accent), 24);
+  list.AddCircleFilled(handle, px(3), ImGui::GetColorU32(colors().on_accent), 16);
   return value != before;
 }
 

@@ -79,7 +79,7 @@ struct SliderStyle {
   bool logarithmic = false;
   // Values to mark under the track. A drag that passes close to one snaps to it.
   std::span<const int64_t> marks;
-  bool unset = false;  // there is no value yet, so the knob is left out and any press is a change
+  bool unset = false;  // there is no value yet, so the handle is left out and any press is a change
 };
 // Shows no number: put a field beside it.
 bool slider(std::string_view name, int64_t& value, int64_t least, int64_t greatest, std::string_view tip,

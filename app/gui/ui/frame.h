@@ -6,7 +6,7 @@
 
 #include "app/gui/ui/input_queue.h"
 
-// What a panel may ask of the frame that is being drawn. The window sleeps unless input arrives, a lane finishes or
+// What a panel may ask of the frame that is being drawn. The window sleeps unless input arrives, a worker finishes or
 // one of these asks for more.
 namespace shapescope::gui::ui {
 

@@ -14,7 +14,7 @@ constexpr double kFramePadding = 12;
 constexpr double kGapBelowNode = 6;
 constexpr double kGapAboveNode = 14;
 constexpr double kGapAboveFrame = 6;
-constexpr double kTallestBend = 110;
+constexpr double kTallestCurve = 110;
 constexpr int kRowsToRepeatLabel = 6;
 constexpr int kNodeMass = 32;  // a minor node has 1
 constexpr int kBorder = -1;
@@ -186,7 +186,7 @@ class Layouter {
         const double least = slot.kind == SlotKind::kNode ? kGapAboveNode : slot.mass > 0 ? kGapAboveFrame : 0;
         for (const int segment : grid_.up[index]) {
           const double slant = std::abs(upper_x(grid_.segments[segment]) - lower_x(grid_.segments[segment]));
-          gap = std::max(gap, least + std::min(kTallestBend, std::round(2.4 * std::sqrt(slant))));
+          gap = std::max(gap, least + std::min(kTallestCurve, std::round(2.4 * std::sqrt(slant))));
         }
       }
       row_top_[row] = top + gap;
@@ -218,23 +218,23 @@ class Layouter {
     return std::ceil(std::max(right - left, title_width));
   }
 
-  // Joins a lane's segments into one strand for as long as it does not fork.
-  void trace_strands(int level) {
-    std::vector<int> open_strand(grid_.slots.size(), -1);
+  // Joins a lane's segments into one edge path for as long as it does not fork.
+  void trace_edge_paths(int level) {
+    std::vector<int> open_edge_path(grid_.slots.size(), -1);
     for (size_t index = 0; index < grid_.segments.size(); ++index) {
       const Segment& segment = grid_.segments[index];
       const Slot& upper = grid_.slots[segment.upper];
       const Slot& lower = grid_.slots[segment.lower];
-      int strand = std::exchange(open_strand[segment.upper], -1);
-      if (strand < 0) {
-        strand = static_cast<int>(layout_.strands.size());
+      int edge_path = std::exchange(open_edge_path[segment.upper], -1);
+      if (edge_path < 0) {
+        edge_path = static_cast<int>(layout_.edge_paths.size());
         const double start = upper.mass > 0   ? rect_of(segment.upper).bottom()
                              : upper.row == 0 ? 0
                                               : row_bottom_[upper.row];
-        layout_.strands.push_back({link_of_segment_[index], {{upper_x(segment), start}}});
-        strand_levels_.push_back(level);
+        layout_.edge_paths.push_back({link_of_segment_[index], {{upper_x(segment), start}}});
+        edge_path_levels_.push_back(level);
       }
-      std::vector<Point>& points = layout_.strands[strand].points;
+      std::vector<Point>& points = layout_.edge_paths[edge_path].points;
       const auto extend = [&](Point point) {
         const size_t count = points.size();
         const auto in_line = [&](size_t back) { return std::abs(points[count - back].x - point.x) < 1e-6; };
@@ -246,10 +246,10 @@ class Layouter {
       };
       extend({upper_x(segment), row_bottom_[upper.row]});
       extend({lower_x(segment), row_top_[lower.row]});
-      layout_.strands[strand].arrives = lower.kind == SlotKind::kNode;
+      layout_.edge_paths[edge_path].arrives = lower.kind == SlotKind::kNode;
       if (lower.mass > 0) continue;
       extend({lower.x, row_bottom_[lower.row]});
-      open_strand[segment.lower] = strand;
+      open_edge_path[segment.lower] = edge_path;
     }
   }
 
@@ -278,7 +278,7 @@ class Layouter {
       layout_.labels.push_back({link, rect_of(slot)});
       label_levels_.push_back(level);
     }
-    trace_strands(level);
+    trace_edge_paths(level);
   }
 
   void make_absolute() {
@@ -286,8 +286,8 @@ class Layouter {
     for (int node = 0; node < static_cast<int>(layout_.nodes.size()); ++node) {
       layout_.nodes[node] = layout_.nodes[node].moved(origin(level_of(node)));
     }
-    for (size_t i = 0; i < layout_.strands.size(); ++i) {
-      for (Point& point : layout_.strands[i].points) point = point + origin(strand_levels_[i]);
+    for (size_t i = 0; i < layout_.edge_paths.size(); ++i) {
+      for (Point& point : layout_.edge_paths[i].points) point = point + origin(edge_path_levels_[i]);
     }
     for (size_t i = 0; i < layout_.labels.size(); ++i) {
       layout_.labels[i].rect = layout_.labels[i].rect.moved(origin(label_levels_[i]));
@@ -301,7 +301,7 @@ class Layouter {
   std::vector<int> mass_;
   std::vector<Leg> legs_;
   GraphLayout layout_;  // relative to each thing's frame until make_absolute()
-  std::vector<int> strand_levels_;
+  std::vector<int> edge_path_levels_;
   std::vector<int> label_levels_;
 
   // The level in hand.
@@ -317,14 +317,14 @@ class Layouter {
 
 GraphLayout lay_out(const LayoutGraph& graph, const std::stop_token& stop) { return Layouter(graph, stop).run(); }
 
-Curve curve_of(const Strand& strand, const Stroke& stroke) {
-  Curve curve{{strand.points.front()}, stroke};
-  for (size_t i = 1; i < strand.points.size(); ++i) {
-    const Point from = strand.points[i - 1];
-    Point to = strand.points[i];
-    if (strand.arrives && i + 1 == strand.points.size()) to.y -= kArrowLength - 1;
-    const double bend = (to.y - from.y) * 0.7;
-    curve.points.insert(curve.points.end(), {{from.x, from.y + bend}, {to.x, to.y - bend}, to});
+Curve curve_of(const EdgePath& edge_path, const Stroke& stroke) {
+  Curve curve{{edge_path.points.front()}, stroke};
+  for (size_t i = 1; i < edge_path.points.size(); ++i) {
+    const Point from = edge_path.points[i - 1];
+    Point to = edge_path.points[i];
+    if (edge_path.arrives && i + 1 == edge_path.points.size()) to.y -= kArrowLength - 1;
+    const double pull = (to.y - from.y) * 0.7;
+    curve.points.insert(curve.points.end(), {{from.x, from.y + pull}, {to.x, to.y - pull}, to});
   }
   return curve;
 }

@@ -34,7 +34,7 @@ struct LayoutGraph {
 };
 
 // A part of a link's line. It runs downwards through its points, and is upright at each of them.
-struct Strand {
+struct EdgePath {
   int link = 0;
   std::vector<Point> points;
   bool arrives = false;  // at a node, rather than at a fork or a frame's border
@@ -49,7 +49,7 @@ struct LinkLabel {
 struct GraphLayout {
   Rect bounds;
   std::vector<Rect> nodes;
-  std::vector<Strand> strands;
+  std::vector<EdgePath> edge_paths;
   std::vector<LinkLabel> labels;
 };
 
@@ -65,7 +65,7 @@ std::vector<CutLink> cut_far_links(LayoutGraph& graph);
 // The graph must be free of cycles, also when any frame is taken as one node. Throws Cancelled.
 GraphLayout lay_out(const LayoutGraph& graph, const std::stop_token& stop = {});
 
-// The curve of a strand that arrives stops short, to leave room for an arrowhead.
-Curve curve_of(const Strand& strand, const Stroke& stroke);
+// The curve of a edge path that arrives stops short, to leave room for an arrowhead.
+Curve curve_of(const EdgePath& edge_path, const Stroke& stroke);
 
 }  // namespace shapescope::figures

@@ -45,7 +45,7 @@ bool repeats_surroundings(const Model& model, const Outline& outline, const Outl
   return name == block.name || (block.layer != kNoLayer && model.layers[block.layer].name.ends_with(name));
 }
 
-// Tensors that come from layers that are tucked away, such as dequantized weights or position codes.
+// Tensors that come from layers that are hidden, such as dequantized weights or position codes.
 std::string hidden_operands_text(const Inference& inference, const Outline& outline, const Layer& layer) {
   const Family family = layer.family();
   const bool weighted = family == Family::kConvolution || family == Family::kLinear;
@@ -61,7 +61,7 @@ std::string hidden_operands_text(const Inference& inference, const Outline& outl
 }
 
 std::string weights_text(const Inference& inference, const Outline& outline, LayerId id) {
-  if (outline.entries[outline.entry_of[id]].tucked && inference.model->layers[id].family() != Family::kQuantization)
+  if (outline.entries[outline.entry_of[id]].auxiliary && inference.model->layers[id].family() != Family::kQuantization)
     return "";
   std::vector<WeightInfo> weights = weights_of(inference, id);
   std::erase_if(weights, [](const WeightInfo& weight) { return weight.shape.empty(); });
@@ -103,7 +103,7 @@ Caption raw_caption(const Inference& inference, const Outline& outline, const Fl
   const bool owns_graphs = entry.layer != kNoLayer;
   return {.title = owns_graphs ? model.layers[entry.layer].op : name,
           .name = entry.repeat_count > 1 ? fmt::format("{} of {}", entry.repeat, entry.repeat_count) : "",
-          .detail = entry.tucked ? "" : counted(entry.layer_count - (owns_graphs ? 1 : 0), "layer")};
+          .detail = entry.auxiliary ? "" : counted(entry.layer_count - (owns_graphs ? 1 : 0), "layer")};
 }
 
 }  // namespace
@@ -143,14 +143,14 @@ Hue hue_of(const Layer& layer) { return hue_of(layer.main_step()); }
 
 Hue hue_of(const Model& model, const Outline& outline, const FlowNode& node) {
   const EntryId id = node.subject.entry;
-  if (id == kNoEntry || outline.entries[id].tucked) return Hue::kPlain;
+  if (id == kNoEntry || outline.entries[id].auxiliary) return Hue::kPlain;
   const OutlineEntry& entry = outline.entries[id];
   if (node.kind == FlowNode::Kind::kStep) return hue_of(model.layers[entry.layer].steps[node.step]);
   if (entry.layer != kNoLayer) return hue_of(model.layers[entry.layer]);
   if (lower_case(entry.name).ends_with("norm")) return Hue::kNormalization;
   std::array<int, kHueCount> votes{};
   for (EntryId inner = id + 1; inner < std::min(entry.end, id + kEntriesForHue); ++inner) {
-    if (outline.entries[inner].layer == kNoLayer || outline.entries[inner].tucked) continue;
+    if (outline.entries[inner].layer == kNoLayer || outline.entries[inner].auxiliary) continue;
     const Hue hue = hue_of(model.layers[outline.entries[inner].layer]);
     const bool weighty = hue == Hue::kConvolution || hue == Hue::kDense || hue == Hue::kSequence;
     votes[static_cast<size_t>(hue)] += weighty ? kEntriesForHue : 1;

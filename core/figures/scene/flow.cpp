@@ -61,7 +61,7 @@ class FlowBuilder {
   // Returns the entry to go on with.
   EntryId add_entry(EntryId id) {
     const OutlineEntry& entry = outline_.entries[id];
-    if (entry.tucked && !folding_.show_tucked) return entry.end;
+    if (entry.auxiliary && !folding_.show_auxiliary) return entry.end;
     if (!outline_.is_block(id) && entry.layer != kNoLayer) {
       add_layer(id);
     } else if (outline_.is_block(id) && !folding_.open[id]) {
@@ -106,7 +106,7 @@ class FlowBuilder {
     for (EntryId id = block; id < outline_.entries[block].end; ++id) {
       const OutlineEntry& entry = outline_.entries[id];
       flow_.node_of_entry[id] = node;
-      if (entry.layer == kNoLayer || (entry.tucked && !folding_.show_tucked)) continue;
+      if (entry.layer == kNoLayer || (entry.auxiliary && !folding_.show_auxiliary)) continue;
       for (const ValueId input : model_.layers[entry.layer].inputs) read(input, node);
       for (const ValueId output : model_.layers[entry.layer].outputs) write(output, node);
     }

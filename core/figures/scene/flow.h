@@ -42,7 +42,7 @@ struct FlowLink {
 struct Flow {
   std::vector<FlowNode> nodes;     // in execution order, a frame before its nodes
   std::vector<FlowLink> links;     // in the order of their sources
-  std::vector<int> node_of_entry;  // the entry's node, or the folded block's that hides it; kNoNode if tucked away
+  std::vector<int> node_of_entry;  // the entry's node, or the folded block's that hides it; kNoNode if hidden
   std::vector<int> source_of_value;
 
   int node_of(Subject subject) const;

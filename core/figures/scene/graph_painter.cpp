@@ -29,9 +29,9 @@ class GraphPainter {
     for (const int node : nodes) {
       if (scene_.flow.nodes[node].kind == Kind::kFrame) paint_frame(node);
     }
-    const std::vector<int> strands = scene_.strand_index.touching(area);
+    const std::vector<int> edge_paths = scene_.edge_path_index.touching(area);
     for (const bool lit : {false, true}) {
-      for (const int strand : strands) paint_strand(scene_.strands[strand], lit);
+      for (const int edge_path : edge_paths) paint_edge_path(scene_.edge_paths[edge_path], lit);
     }
     if (painting_.zoom >= kAnyTextZoom) {
       for (const int label : scene_.label_index.touching(area)) paint_label(scene_.labels[label]);
@@ -132,28 +132,30 @@ class GraphPainter {
     return scene_.flow.links[static_cast<size_t>(link) < own ? link : scene_.stub_links[link - own]];
   }
 
-  bool touches_selection(const Strand& strand) const {
-    const FlowLink& link = link_of(strand.link);
+  bool touches_selection(const EdgePath& edge_path) const {
+    const FlowLink& link = link_of(edge_path.link);
     if (selected_ == kNoNode || link.from == selected_) return link.from == selected_;
-    if (strand.arrives) return scene_.places[selected_].contains(strand.points.back() + Point{0, 1}) && reads(link);
+    if (edge_path.arrives)
+      return scene_.places[selected_].contains(edge_path.points.back() + Point{0, 1}) && reads(link);
     return reads(link);
   }
 
   bool reads(const FlowLink& link) const { return std::binary_search(link.to.begin(), link.to.end(), selected_); }
 
-  void paint_strand(const Strand& strand, bool lit_ones) {
-    const Subject subject{.value = link_of(strand.link).value};
+  void paint_edge_path(const EdgePath& edge_path, bool lit_ones) {
+    const Subject subject{.value = link_of(edge_path.link).value};
     const bool traced = marks_.has(subject, Marks::kTraced);
-    const bool lit = traced || subject == marks_.hovered || (!marks_.tracing() && touches_selection(strand));
+    const bool lit = traced || subject == marks_.hovered || (!marks_.tracing() && touches_selection(edge_path));
     if (lit != lit_ones) return;
     const Color color = traced ? trace_color(painting_)
                         : lit  ? palette_.accent
                                : dimmed(painting_, subject, palette_.edge);
     const bool is_static = scene_.outline().is_static[subject.value];
     painting_.list.add(
-        curve_of(strand, {is_static && !lit ? faded(color, 0.55) : color, (lit ? 1.8 : 1.2) * hairline_}));
-    if (strand.arrives)
-      painting_.list.add(arrowhead(strand.points.back() - Point{0, 1}, strand.points.back(), kArrowLength, color));
+        curve_of(edge_path, {is_static && !lit ? faded(color, 0.55) : color, (lit ? 1.8 : 1.2) * hairline_}));
+    if (edge_path.arrives)
+      painting_.list.add(
+          arrowhead(edge_path.points.back() - Point{0, 1}, edge_path.points.back(), kArrowLength, color));
   }
 
   void paint_label(const LinkLabel& label) {
@@ -275,7 +277,7 @@ class GraphPainter {
     const EntryId end = std::min(outline.entries[block.entry].end, block.entry + kStripEntries);
     for (EntryId id = block.entry + 1; id < end && hues.size() < kStripCells; ++id) {
       const OutlineEntry& entry = outline.entries[id];
-      if (entry.layer != kNoLayer && !entry.tucked) hues.push_back(hue_of(scene_.model->layers[entry.layer]));
+      if (entry.layer != kNoLayer && !entry.auxiliary) hues.push_back(hue_of(scene_.model->layers[entry.layer]));
     }
     Rect cell{body.right() - 5 - 5.0 * hues.size(), body.center().y - 4, 3.5, 8};
     for (const Hue hue : hues) {

@@ -44,7 +44,7 @@ GraphScene::GraphScene(const Inference& inference, SceneRequest wanted, const st
   for (const FlowNode& node : flow.nodes) {
     if (stop.stop_requested()) throw Cancelled();
     graph.nodes.push_back(sized_node(node, caption_of(inference, outline(), node)));
-    graph.nodes.back().minor = node.subject.entry != kNoEntry && outline().entries[node.subject.entry].tucked;
+    graph.nodes.back().minor = node.subject.entry != kNoEntry && outline().entries[node.subject.entry].auxiliary;
     title_widths.push_back(graph.nodes.back().width);
   }
   for (const FlowLink& link : flow.links) {
@@ -60,11 +60,11 @@ GraphScene::GraphScene(const Inference& inference, SceneRequest wanted, const st
   for (const Rect& place : places) place_index.add(place);
   labels = std::move(layout.labels);
   for (const LinkLabel& label : labels) label_index.add(label.rect);
-  strands = std::move(layout.strands);
-  for (const Strand& strand : strands) {
-    Rect hull = Rect::around(strand.points.front(), 0, 0);
-    for (const Point point : strand.points) hull = hull.joined(Rect::around(point, 0, 0));
-    strand_index.add(hull);
+  edge_paths = std::move(layout.edge_paths);
+  for (const EdgePath& edge_path : edge_paths) {
+    Rect hull = Rect::around(edge_path.points.front(), 0, 0);
+    for (const Point point : edge_path.points) hull = hull.joined(Rect::around(point, 0, 0));
+    edge_path_index.add(hull);
   }
 }
 

@@ -34,11 +34,11 @@ class GraphScene final : public Scene {
   std::vector<double> title_widths;  // by node; a frame keeps this much of its top clear of lines
   std::vector<Stub> stubs;
   // Links are those of the flow, then one from each stub that arrives, which carries its first link's value.
-  std::vector<Strand> strands;
+  std::vector<EdgePath> edge_paths;
   std::vector<LinkLabel> labels;
   std::vector<int> stub_links;
   BandIndex stub_index;
-  BandIndex strand_index;
+  BandIndex edge_path_index;
   BandIndex label_index;
 
  private:

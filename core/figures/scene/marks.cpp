@@ -25,7 +25,7 @@ void Marks::mark_unreached(const Inference& inference, const Outline& outline) {
       for (const ValueId output : inference.model->layers[id].outputs) {
         if (output != kNoValue) mark_value(output, kUnreached);
       }
-    } else if (!outline.entries[own].tucked) {
+    } else if (!outline.entries[own].auxiliary) {
       for (EntryId entry = own; entry != kNoEntry && !reached[entry]; entry = outline.entries[entry].parent)
         reached[entry] = true;
     }

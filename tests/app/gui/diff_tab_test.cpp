@@ -21,8 +21,8 @@ TEST(DiffTab, TheBrokenSampleLeadsFromEachMistakeToTheNextAndIntoTheLab) {
   app.press("shift+n");
 
   app.click("Compare in the resize lab");
-  EXPECT_TRUE(app.shows("A: /up/Resize", "Stage"));
-  EXPECT_TRUE(app.shows("B: up", "Stage"));
+  EXPECT_TRUE(app.shows("A: /up/Resize", "Panes"));
+  EXPECT_TRUE(app.shows("B: up", "Panes"));
   EXPECT_TRUE(app.shows("align-corners", "Findings"));
   // The layers work on floats, so the rounding of bytes is no difference of theirs.
   EXPECT_TRUE(app.shows("float32", "Source"));
@@ -75,7 +75,7 @@ TEST(DiffTab, AMendedPortIsListedFromItsTop) {
   EXPECT_TRUE(app.has_control("Row 1", "Layers"));
 }
 
-TEST(DiffTab, ATallCardKeepsItsNameInSightAsItScrollsIn) {
+TEST(DiffTab, ATallCardKeepsItsNameInViewAsItScrollsIn) {
   App app({source_path("tests/data/diff/padded.json"), source_path("tests/data/diff/padded_causal.tflite")});
   app.press("Home");
   // The list ends with the first row of the attention, which covers twenty.

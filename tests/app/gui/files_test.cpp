@@ -4,7 +4,7 @@
 #include <future>
 #include <thread>
 
-#include "app/gui/shell/lane.h"
+#include "app/gui/shell/worker.h"
 #include "tests/app/gui/app_driver.h"
 
 namespace shapescope::test {
@@ -47,16 +47,16 @@ TEST(Files, QueuedWorkAllRunsInOrder) {
   std::promise<void> release;
   const std::shared_future<void> released = release.get_future();
   std::vector<int> done;
-  gui::Lane lane;
+  gui::Worker worker;
   for (const int index : {0, 1, 2}) {
     const auto work = [released, index](const std::stop_token&) {
       released.wait();
       return index;
     };
-    lane.enqueue(work, [&](int finished) { done.push_back(finished); });
+    worker.enqueue(work, [&](int finished) { done.push_back(finished); });
   }
   release.set_value();
-  for (; lane.busy(); std::this_thread::yield()) gui::Lane::deliver_all();
+  for (; worker.busy(); std::this_thread::yield()) gui::Worker::deliver_all();
   EXPECT_EQ(done, (std::vector{0, 1, 2}));
 }
 

@@ -51,8 +51,9 @@ bool overlap(const Rect& a, const Rect& b) { return a.grown(-0.01).touches(b); }
 int crossing_count(const GraphLayout& layout) {
   const auto side = [](Point a, Point b, Point p) { return (b.x - a.x) * (p.y - a.y) - (b.y - a.y) * (p.x - a.x); };
   std::vector<std::pair<Point, Point>> pieces;
-  for (const Strand& strand : layout.strands) {
-    for (size_t i = 1; i < strand.points.size(); ++i) pieces.emplace_back(strand.points[i - 1], strand.points[i]);
+  for (const EdgePath& edge_path : layout.edge_paths) {
+    for (size_t i = 1; i < edge_path.points.size(); ++i)
+      pieces.emplace_back(edge_path.points[i - 1], edge_path.points[i]);
   }
   int count = 0;
   for (const auto& [a, b] : pieces) {
@@ -121,15 +122,15 @@ TEST(Layout, LinesReachEveryReaderAndPassThroughNoNode) {
     const LayoutGraph graph = random_graph(seed);
     const GraphLayout layout = lay_out(graph);
     std::vector<size_t> arrivals(graph.links.size());
-    for (const Strand& strand : layout.strands) {
-      const std::vector<int>& readers = graph.links[strand.link].to;
+    for (const EdgePath& edge_path : layout.edge_paths) {
+      const std::vector<int>& readers = graph.links[edge_path.link].to;
       const auto reached = [&](int reader) {
-        return layout.nodes[reader].contains(strand.points.back() + Point{0, 1});
+        return layout.nodes[reader].contains(edge_path.points.back() + Point{0, 1});
       };
-      arrivals[strand.link] += strand.arrives && std::any_of(readers.begin(), readers.end(), reached);
-      for (size_t i = 1; i < strand.points.size(); ++i) {
-        const Rect piece = Rect::between(strand.points[i - 1], strand.points[i]);
-        ASSERT_GE(strand.points[i].y, strand.points[i - 1].y);
+      arrivals[edge_path.link] += edge_path.arrives && std::any_of(readers.begin(), readers.end(), reached);
+      for (size_t i = 1; i < edge_path.points.size(); ++i) {
+        const Rect piece = Rect::between(edge_path.points[i - 1], edge_path.points[i]);
+        ASSERT_GE(edge_path.points[i].y, edge_path.points[i - 1].y);
         for (const LayoutLink& link : graph.links) ASSERT_FALSE(overlap(layout.nodes[link.from], piece)) << seed;
       }
     }

@@ -52,19 +52,19 @@ TEST(Outline, FindsResidualBlocksWhereNamesHaveNoScopes) {
   EXPECT_EQ(second.repeat_count, 14);
 }
 
-TEST(Outline, TucksShapeArithmeticAwayUntilItIsRevealed) {
+TEST(Outline, HidesShapeArithmeticUntilItIsRevealed) {
   test::Sketch sketch;
   const ValueId x = sketch.input("x", "N,4");
   const ValueId sizes = sketch.layer("sizes", "Shape", ShapeOf{}, {x});
   const auto model = sketch.finish(sketch.layer("again", "Reshape", Reshape{Argument::operand(1)}, {x, sizes})).model;
   const Outline outline = outline_of(*model);
-  const EntryId tucked = outline.entry_of[model->find_layer("sizes")];
-  EXPECT_EQ(outline.tucked_count, 1);
+  const EntryId auxiliary = outline.entry_of[model->find_layer("sizes")];
+  EXPECT_EQ(outline.auxiliary_count, 1);
 
   Folding folding = first_folding(outline);
-  EXPECT_EQ(flow_of(*model, outline, folding).node_of({tucked}), kNoNode);
-  reveal(folding, outline, tucked);
-  EXPECT_NE(flow_of(*model, outline, folding).node_of({tucked}), kNoNode);
+  EXPECT_EQ(flow_of(*model, outline, folding).node_of({auxiliary}), kNoNode);
+  reveal(folding, outline, auxiliary);
+  EXPECT_NE(flow_of(*model, outline, folding).node_of({auxiliary}), kNoNode);
 }
 
 TEST(Outline, OpensOnlyTheFirstRepeatOfALargeModel) {

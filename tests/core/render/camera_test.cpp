@@ -7,7 +7,7 @@ namespace {
 
 Camera camera_on(const Rect& drawing) {
   Camera camera;
-  camera.set_stage(drawing, {800, 600});
+  camera.set_bounds(drawing, {800, 600});
   camera.start_at({drawing.center().x, drawing.y});
   return camera;
 }
@@ -35,20 +35,20 @@ TEST(Camera, KeepsThePointUnderThePointerStillAllAlongAZoom) {
   EXPECT_EQ(camera.zoom(), 2.5);
 }
 
-TEST(Camera, MovesOnlyForWhatIsOutOfSight) {
+TEST(Camera, MovesOnlyForWhatIsOutOfView) {
   Camera camera = camera_on({0, 0, 300, 1e6});
   const Rect before = camera.visible();
-  camera.bring_into_sight({100, 200, 80, 30});
+  camera.bring_into_view({100, 200, 80, 30});
   EXPECT_FALSE(camera.advance(1));
   EXPECT_EQ(camera.visible(), before);
-  camera.bring_into_sight({100, 9e5, 80, 30});
+  camera.bring_into_view({100, 9e5, 80, 30});
   camera.skip_to_goal();
   EXPECT_TRUE(camera.visible().contains({140, 9e5 + 15}));
 }
 
 TEST(Camera, FillsTheViewAtTheEndOfADrawing) {
   Camera camera = camera_on({0, 0, 300, 5000});
-  camera.bring_into_sight({0, 4970, 80, 30});
+  camera.bring_into_view({0, 4970, 80, 30});
   camera.skip_to_goal();
   EXPECT_NEAR(camera.visible().bottom(), 5000, 40);
   EXPECT_EQ(camera.visible().center().x, 150);

@@ -10,7 +10,7 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-// Of the whole model as it is folded and lit, whatever part of it is in sight.
+// Of the whole model as it is folded and lit, whatever part of it is in view.
 SaveFile picture_request(const Document& document, figures::View view, const std::string& extension) {
   const bool blocks = view == figures::View::kBlocks;
   const std::string stem = std::filesystem::path(document.source.path).stem().string();
@@ -28,11 +28,11 @@ SaveFile picture_request(const Document& document, figures::View view, const std
 void Canvas::draw(View view, const ui::Rect& area, const Document& document, Commands& commands) {
   const ui::Panel panel("Canvas", area, ui::PanelKind::kCanvas);
   view_ = view == View::kBlocks ? figures::View::kBlocks : figures::View::kGraph;
-  Stage& stage = view == View::kBlocks ? blocks_ : graph_;
+  SceneView& scene_view = view == View::kBlocks ? blocks_ : graph_;
   history_.follow(document);
-  stage.follow(document, area);
-  if (stage.ready()) draw_stage({stage, history_, document, commands}, area);
-  if (stage.lane.slow()) {
+  scene_view.follow(document, area);
+  if (scene_view.ready()) draw_scene_view({scene_view, history_, document, commands}, area);
+  if (scene_view.worker.slow()) {
     ImGui::SetCursorScreenPos({area.max.x - ui::px(40), area.min.y + ui::px(12)});
     ui::spinner();
   }
@@ -42,19 +42,19 @@ void Canvas::draw_export_items(const Document& document) {
   for (const figures::View view : {figures::View::kGraph, figures::View::kBlocks}) draw_export_items(document, view);
 }
 
-void Canvas::draw_stage(const Controller& control, const ui::Rect& area) {
-  Stage& stage = control.stage;
-  pointer_.move_camera(stage, area);
-  const std::vector<figures::Spot> spots = stage.paint(pointer_.hovered(stage));
-  probe_spots(stage, spots);
-  if (!stage.current(control.document)) return;
+void Canvas::draw_scene_view(const Controller& control, const ui::Rect& area) {
+  SceneView& scene_view = control.scene_view;
+  pointer_.move_camera(scene_view, area);
+  const std::vector<figures::Spot> spots = scene_view.paint(pointer_.hovered(scene_view));
+  probe_spots(scene_view, spots);
+  if (!scene_view.current(control.document)) return;
   pointer_.use_spots(control, spots);
   handle_canvas_keys(control);
 
   float& kept = host_.kept("shapes.minimap", 1);
   bool show_minimap = kept != 0;
   draw_breadcrumbs(control, area);
-  if (show_minimap && area.height() > ui::px(240)) minimap_.draw(stage, area);
+  if (show_minimap && area.height() > ui::px(240)) minimap_.draw(scene_view, area);
   draw_canvas_tools(control, area, show_minimap, [&] { draw_export_items(control.document, view_); });
   kept = show_minimap ? 1 : 0;
 }

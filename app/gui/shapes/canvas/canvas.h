@@ -20,13 +20,13 @@ class Canvas {
   void draw_export_items(const Document& document);
 
  private:
-  void draw_stage(const Controller& control, const ui::Rect& area);
+  void draw_scene_view(const Controller& control, const ui::Rect& area);
   void draw_export_items(const Document& document, figures::View view);
 
   Host& host_;
   figures::View view_ = figures::View::kGraph;
-  Stage graph_{figures::View::kGraph};
-  Stage blocks_{figures::View::kBlocks};
+  SceneView graph_{figures::View::kGraph};
+  SceneView blocks_{figures::View::kBlocks};
   SelectionHistory history_;
   Pointer pointer_;
   Minimap minimap_;

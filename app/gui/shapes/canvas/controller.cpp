@@ -5,10 +5,10 @@ namespace shapescope::gui::shapes {
 void Controller::select(figures::Subject subject, bool reveal) const { commands.emplace_back(Select{subject, reveal}); }
 
 void Controller::walk(figures::Heading heading) const {
-  const figures::Scene& scene = stage.scene();
-  const render::Rect visible = stage.camera.visible();
+  const figures::Scene& scene = scene_view.scene();
+  const render::Rect visible = scene_view.camera.visible();
   const bool jumps = heading == figures::Heading::kFirst || heading == figures::Heading::kLast;
-  // With nothing selected, the walk starts from what is in sight.
+  // With nothing selected, the walk starts from what is in view.
   const bool at_start = visible.y <= scene.bounds.y;
   const int start = document.selection.empty() && !jumps
                         ? nearest_node(scene, visible, at_start ? scene.start() : visible.center())
@@ -27,9 +27,9 @@ void Controller::trace(AxisRef axis) const {
 }
 
 EntryId Controller::block_at(figures::Subject subject) const {
-  const int node = stage.scene().flow.node_of(subject);
+  const int node = scene_view.scene().flow.node_of(subject);
   if (node == figures::kNoNode) return kNoEntry;
-  const std::vector<figures::FlowNode>& nodes = stage.scene().flow.nodes;
+  const std::vector<figures::FlowNode>& nodes = scene_view.scene().flow.nodes;
   const EntryId own = nodes[node].subject.entry;
   if (own != kNoEntry && document.outline().is_block(own)) return own;
   return nodes[node].frame == figures::kNoFrame ? kNoEntry : nodes[nodes[node].frame].subject.entry;
@@ -37,15 +37,16 @@ EntryId Controller::block_at(figures::Subject subject) const {
 
 void Controller::toggle(EntryId block) const {
   if (block == kNoEntry) return;
-  stage.hold({block});
+  scene_view.hold({block});
   commands.emplace_back(toggle_block(document, block));
 }
 
 void Controller::zoom_to(double zoom) const {
-  const render::Rect visible = stage.camera.visible();
-  const int node = stage.scene().flow.node_of(stage.marks().selected);
-  const bool on_selection = node != figures::kNoNode && visible.contains(stage.scene().places[node].center());
-  stage.camera.zoom_to(zoom, stage.camera.in_viewport((on_selection ? stage.scene().places[node] : visible).center()));
+  const render::Rect visible = scene_view.camera.visible();
+  const int node = scene_view.scene().flow.node_of(scene_view.marks().selected);
+  const bool on_selection = node != figures::kNoNode && visible.contains(scene_view.scene().places[node].center());
+  scene_view.camera.zoom_to(
+      zoom, scene_view.camera.in_viewport((on_selection ? scene_view.scene().places[node] : visible).center()));
 }
 
 }  // namespace shapescope::gui::shapes

@@ -1,17 +1,17 @@
 #pragma once
 
 #include "app/gui/shapes/canvas/history.h"
-#include "app/gui/shapes/canvas/stage.h"
+#include "app/gui/shapes/canvas/scene_view.h"
 #include "app/gui/shapes/commands.h"
 #include "core/figures/scene/walk.h"
 
 namespace shapescope::gui::shapes {
 
-// What the pointer, the keys and the tools can do to a stage during one frame.
+// What the pointer, the keys and the tools can do to a scene view during one frame.
 struct Controller {
   static constexpr double kZoomStep = 1.25;
 
-  Stage& stage;
+  SceneView& scene_view;
   SelectionHistory& history;
   const Document& document;
   Commands& commands;
@@ -27,11 +27,11 @@ struct Controller {
   EntryId block_at(figures::Subject subject) const;
   void toggle(EntryId block) const;
   void open_all(bool open) const { commands.emplace_back(set_all_blocks(document, open)); }
-  void toggle_tucked() const { commands.emplace_back(shapes::toggle_tucked(document)); }
+  void toggle_auxiliary() const { commands.emplace_back(shapes::toggle_auxiliary(document)); }
 
   // About the middle of the view.
   void zoom_to(double zoom) const;
-  void zoom_by(double factor) const { zoom_to(stage.camera.goal_zoom() * factor); }
+  void zoom_by(double factor) const { zoom_to(scene_view.camera.goal_zoom() * factor); }
 };
 
 }  // namespace shapescope::gui::shapes

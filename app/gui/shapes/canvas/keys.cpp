@@ -10,7 +10,7 @@ std::vector<KeyHelp> canvas_keys() {
           {"Alt+Left, Alt+Right", "Go back or forward through the selections"},
           {"Space", "Open or fold the block at the selection"},
           {"O, Shift+O", "Open or fold every block"},
-          {"A", "Show or tuck away shape arithmetic and constants"},
+          {"A", "Show or hide shape arithmetic and constants"},
           {"Drag, wheel, Page Up, Page Down", "Move the graph; with Shift the wheel goes sideways"},
           {"Ctrl+wheel, +, -", "Zoom the graph"},
           {"F, 0", "Fit the whole graph; zoom to 100%"}};
@@ -19,7 +19,7 @@ std::vector<KeyHelp> canvas_keys() {
 void handle_canvas_keys(const Controller& control) {
   using figures::Heading;
   using ui::shortcut;
-  const bool rows = control.stage.scene().request.view == figures::View::kBlocks;
+  const bool rows = control.scene_view.scene().request.view == figures::View::kBlocks;
   if (shortcut(GLFW_KEY_DOWN)) control.walk(Heading::kOnward);
   if (shortcut(GLFW_KEY_UP)) control.walk(Heading::kBack);
   if (shortcut(GLFW_KEY_LEFT)) control.walk(rows ? Heading::kBack : Heading::kLeft);
@@ -32,9 +32,9 @@ void handle_canvas_keys(const Controller& control) {
   if (shortcut(GLFW_KEY_SPACE)) control.toggle(control.block_at(control.document.selection));
   if (shortcut(GLFW_KEY_O)) control.open_all(true);
   if (shortcut(GLFW_KEY_O, ui::kShift)) control.open_all(false);
-  if (shortcut(GLFW_KEY_A)) control.toggle_tucked();
+  if (shortcut(GLFW_KEY_A)) control.toggle_auxiliary();
 
-  render::Camera& camera = control.stage.camera;
+  render::Camera& camera = control.scene_view.camera;
   const double page = camera.visible().height * camera.zoom() * 0.85;
   if (shortcut(GLFW_KEY_PAGE_DOWN)) camera.scroll({0, page});
   if (shortcut(GLFW_KEY_PAGE_UP)) camera.scroll({0, -page});

@@ -7,18 +7,18 @@
 
 namespace shapescope::gui::shapes {
 
-void Minimap::draw(Stage& stage, const ui::Rect& canvas) {
+void Minimap::draw(SceneView& scene_view, const ui::Rect& canvas) {
   constexpr double kMostHeight = 300;
-  const render::Rect& whole = stage.scene().bounds;
-  const render::Rect visible = stage.camera.visible();
+  const render::Rect& whole = scene_view.scene().bounds;
+  const render::Rect visible = scene_view.camera.visible();
   if (visible.contains(whole.origin()) && visible.contains({whole.right(), whole.bottom()})) return;
 
   // Rows of blocks fill the canvas but for its margins.
-  const double most_width = stage.scene().request.view == figures::View::kBlocks ? 32 : 96;
+  const double most_width = scene_view.scene().request.view == figures::View::kBlocks ? 32 : 96;
   const figures::Overview overview(whole, most_width, std::min(kMostHeight, canvas.height() / ui::scale() * 0.4));
-  if (const Source source{&stage, stage.version(), ui::is_dark(), overview.bounds()}; source != source_) {
+  if (const Source source{&scene_view, scene_view.version(), ui::is_dark(), overview.bounds()}; source != source_) {
     source_ = source;
-    picture_ = overview.picture(stage.scene(), stage.marks(), ui::drawing_palette());
+    picture_ = overview.picture(scene_view.scene(), scene_view.marks(), ui::drawing_palette());
   }
 
   const float padding = ui::px(8);
@@ -28,7 +28,7 @@ void Minimap::draw(Stage& stage, const ui::Rect& canvas) {
   ui::hit_area("Minimap", size, "The whole model. Click or drag to move about");
   const ui::Projection projection{{place.min.x + padding, place.min.y + padding}, ui::scale()};
   if (ImGui::IsItemActive() && ImGui::IsMousePosValid()) {
-    stage.camera.center_on(overview.in_scene(projection.in_drawing(ImGui::GetMousePos())));
+    scene_view.camera.center_on(overview.in_scene(projection.in_drawing(ImGui::GetMousePos())));
     ui::animate();
   }
   ui::paint(picture_, projection);

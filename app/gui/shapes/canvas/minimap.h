@@ -1,17 +1,17 @@
 #pragma once
 
-#include "app/gui/shapes/canvas/stage.h"
+#include "app/gui/shapes/canvas/scene_view.h"
 
 namespace shapescope::gui::shapes {
 
-// The whole scene in a corner of the canvas, while not all of it is in sight. A click or a drag moves the camera.
+// The whole scene in a corner of the canvas, while not all of it is in view. A click or a drag moves the camera.
 class Minimap {
  public:
-  void draw(Stage& stage, const ui::Rect& canvas);
+  void draw(SceneView& scene_view, const ui::Rect& canvas);
 
  private:
   struct Source {
-    const Stage* stage = nullptr;
+    const SceneView* scene_view = nullptr;
     int version = 0;
     bool dark = false;
     render::Rect bounds;

@@ -7,7 +7,7 @@
 
 namespace shapescope::gui::shapes {
 
-void Pointer::move_camera(Stage& stage, const ui::Rect& area) {
+void Pointer::move_camera(SceneView& scene_view, const ui::Rect& area) {
   constexpr double kWheelPixels = 90;
   const ImGuiIO& io = ImGui::GetIO();
   const bool released = ImGui::InvisibleButton("drawing", {std::max(area.width(), 1.0F), std::max(area.height(), 1.0F)},
@@ -19,8 +19,8 @@ void Pointer::move_camera(Stage& stage, const ui::Rect& area) {
     if (dragged_ || ImGui::IsMouseDragging(button, ui::px(4))) {
       const ImVec2 moved = dragged_ ? io.MouseDelta : ImGui::GetMouseDragDelta(button, 0);
       dragged_ = true;
-      stage.camera.scroll(render::Point{moved.x, moved.y} * (-1 / ui::scale()));
-      stage.camera.skip_to_goal();
+      scene_view.camera.scroll(render::Point{moved.x, moved.y} * (-1 / ui::scale()));
+      scene_view.camera.skip_to_goal();
       ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeAll);
     }
   }
@@ -29,23 +29,23 @@ void Pointer::move_camera(Stage& stage, const ui::Rect& area) {
   if (!ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows)) return;
   if (io.KeyCtrl && io.MouseWheel != 0) {
     const render::Point at{io.MousePos.x - area.min.x, io.MousePos.y - area.min.y};
-    stage.camera.zoom_to(stage.camera.goal_zoom() * std::pow(Controller::kZoomStep, io.MouseWheel),
-                         at * (1 / ui::scale()));
+    scene_view.camera.zoom_to(scene_view.camera.goal_zoom() * std::pow(Controller::kZoomStep, io.MouseWheel),
+                              at * (1 / ui::scale()));
   } else if (io.MouseWheel != 0 || io.MouseWheelH != 0) {
     const render::Point notches =
         io.KeyShift ? render::Point{io.MouseWheel + io.MouseWheelH, 0} : render::Point{io.MouseWheelH, io.MouseWheel};
-    stage.camera.scroll(notches * -kWheelPixels);
+    scene_view.camera.scroll(notches * -kWheelPixels);
   }
 }
 
-figures::Subject Pointer::hovered(const Stage& stage) const {
-  return outline_ == stage.scene().request.outline ? hovered_ : figures::Subject{};
+figures::Subject Pointer::hovered(const SceneView& scene_view) const {
+  return outline_ == scene_view.scene().request.outline ? hovered_ : figures::Subject{};
 }
 
 void Pointer::use_spots(const Controller& control, std::span<const figures::Spot> spots) {
   if (outline_ != control.document.snapshot->outline) menu_subject_ = {};
   outline_ = control.document.snapshot->outline;
-  const ui::Projection projection = control.stage.projection();
+  const ui::Projection projection = control.scene_view.projection();
   const figures::Spot* under = nullptr;
   for (const figures::Spot& spot : spots) {
     if (over_canvas_ && spot.rect.contains(projection.in_drawing(ImGui::GetMousePos()))) under = &spot;
@@ -53,7 +53,7 @@ void Pointer::use_spots(const Controller& control, std::span<const figures::Spot
   hovered_ = under != nullptr ? under->subject : figures::Subject{};
   if (under != nullptr) {
     if (under->kind != figures::Spot::Kind::kNode) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
-    ui::tooltip_at(projection.on_screen(under->rect), tip_of(control.stage, *under));
+    ui::tooltip_at(projection.on_screen(under->rect), tip_of(control.scene_view, *under));
     const bool block = under->subject.entry != kNoEntry && control.document.outline().is_block(under->subject.entry);
     if (block && under->kind == figures::Spot::Kind::kNode && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
       control.toggle(under->subject.entry);
@@ -86,12 +86,12 @@ void Pointer::draw_menu(const Controller& control, bool open_now) const {
   if (!menu) return;
   const Document& document = control.document;
   if (ui::menu_item("Copy name", "Put the full name on the clipboard", {.icon = ui::Icon::kContentCopy})) {
-    ImGui::SetClipboardText(name_of(control.stage, menu_subject_).c_str());
+    ImGui::SetClipboardText(name_of(control.scene_view, menu_subject_).c_str());
   }
   ValueId value = menu_subject_.value;
-  if (const int node = control.stage.scene().flow.node_of(menu_subject_);
+  if (const int node = control.scene_view.scene().flow.node_of(menu_subject_);
       value == kNoValue && node != figures::kNoNode) {
-    const std::span<const figures::FlowLink> links = control.stage.scene().flow.links_from(node);
+    const std::span<const figures::FlowLink> links = control.scene_view.scene().flow.links_from(node);
     if (!links.empty()) value = links.front().value;
   }
   if (value != kNoValue && ui::menu_item("Copy shape", "Put the shape that comes out on the clipboard")) {
@@ -100,7 +100,7 @@ void Pointer::draw_menu(const Controller& control, bool open_now) const {
   const EntryId block = control.block_at(menu_subject_);
   if (block == kNoEntry) return;
   const bool open = document.folding->open[block];
-  if (ui::menu_item((open ? "Fold " : "Open ") + name_of(control.stage, {block}),
+  if (ui::menu_item((open ? "Fold " : "Open ") + name_of(control.scene_view, {block}),
                     "Show the block as one node, or layer by layer",
                     {.icon = open ? ui::Icon::kUnfoldLess : ui::Icon::kUnfoldMore, .note = "Space"})) {
     control.toggle(block);

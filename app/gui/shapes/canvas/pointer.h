@@ -8,11 +8,11 @@ namespace shapescope::gui::shapes {
 class Pointer {
  public:
   // Before painting. It adds the item that covers the canvas.
-  void move_camera(Stage& stage, const ui::Rect& area);
+  void move_camera(SceneView& scene_view, const ui::Rect& area);
   // After painting, with the spots that it gave.
   void use_spots(const Controller& control, std::span<const figures::Spot> spots);
 
-  figures::Subject hovered(const Stage& stage) const;
+  figures::Subject hovered(const SceneView& scene_view) const;
 
  private:
   void click(const Controller& control, const figures::Spot* spot) const;

@@ -18,11 +18,11 @@ std::string value_line(const Inference& inference, ValueId value) {
                                elements.empty() ? "" : " = " + elements, note.empty() ? "" : ", " + note));
 }
 
-std::string node_tip(const Stage& stage, figures::Subject subject) {
-  const Inference& inference = stage.inference();
-  std::string tip = name_of(stage, subject);
+std::string node_tip(const SceneView& scene_view, figures::Subject subject) {
+  const Inference& inference = scene_view.inference();
+  std::string tip = name_of(scene_view, subject);
   if (subject.entry == kNoEntry) return tip + "\n" + value_line(inference, subject.value);
-  const figures::Outline& outline = stage.scene().outline();
+  const figures::Outline& outline = scene_view.scene().outline();
   const figures::OutlineEntry& entry = outline.entries[subject.entry];
   if (entry.repeat_count > 1)
     tip += fmt::format("\nNumber {} of {} blocks with the same layers", entry.repeat, entry.repeat_count);
@@ -41,39 +41,39 @@ std::string node_tip(const Stage& stage, figures::Subject subject) {
 
 }  // namespace
 
-std::string name_of(const Stage& stage, figures::Subject subject) {
-  const Model& model = *stage.scene().model;
+std::string name_of(const SceneView& scene_view, figures::Subject subject) {
+  const Model& model = *scene_view.scene().model;
   if (subject.entry == kNoEntry) return printable(model.values[subject.value].name);
-  const figures::OutlineEntry& entry = stage.scene().outline().entries[subject.entry];
+  const figures::OutlineEntry& entry = scene_view.scene().outline().entries[subject.entry];
   return printable(entry.layer == kNoLayer ? entry.name : model.layers[entry.layer].name);
 }
 
-std::string tip_of(const Stage& stage, const Spot& spot) {
-  const std::string name = name_of(stage, spot.subject);
+std::string tip_of(const SceneView& scene_view, const Spot& spot) {
+  const std::string name = name_of(scene_view, spot.subject);
   switch (spot.kind) {
     case Spot::Kind::kFold:
-      return (stage.scene().request.folding.open[spot.subject.entry] ? "Fold " : "Open ") + name;
+      return (scene_view.scene().request.folding.open[spot.subject.entry] ? "Fold " : "Open ") + name;
     case Spot::Kind::kStub:
       return "Go to " + name;
     case Spot::Kind::kAxis:
-      return fmt::format("{}\nClick to see where axis {} comes from and goes", trimmed(node_tip(stage, spot.subject)),
-                         spot.axis);
+      return fmt::format("{}\nClick to see where axis {} comes from and goes",
+                         trimmed(node_tip(scene_view, spot.subject)), spot.axis);
     default:
-      return std::string(trimmed(node_tip(stage, spot.subject)));
+      return std::string(trimmed(node_tip(scene_view, spot.subject)));
   }
 }
 
-void probe_spots(const Stage& stage, std::span<const Spot> spots) {
+void probe_spots(const SceneView& scene_view, std::span<const Spot> spots) {
   if (!ui::probing()) return;
   for (const Spot& spot : spots) {
-    const ui::Rect place = stage.projection().on_screen(spot.rect);
-    const std::string name = name_of(stage, spot.subject);
+    const ui::Rect place = scene_view.projection().on_screen(spot.rect);
+    const std::string name = name_of(scene_view, spot.subject);
     if (spot.kind == Spot::Kind::kShape) {
-      ui::probe_text(name + ": " + printable(shape_text(stage.inference().tensor(spot.subject.value))), place);
+      ui::probe_text(name + ": " + printable(shape_text(scene_view.inference().tensor(spot.subject.value))), place);
     } else if (spot.kind == Spot::Kind::kAxis) {
       ui::probe_control(fmt::format("{} axis {}", name, spot.axis), place);
     } else {
-      ui::probe_control(spot.kind == Spot::Kind::kNode ? name : tip_of(stage, spot), place);
+      ui::probe_control(spot.kind == Spot::Kind::kNode ? name : tip_of(scene_view, spot), place);
     }
   }
 }

@@ -62,11 +62,11 @@ class ToolStrip {
 };
 
 void draw_zoom_tools(ToolStrip& strip, const Controller& control) {
-  const std::string percent = fmt::format("{:.0f}%", 100 * control.stage.camera.goal_zoom());
+  const std::string percent = fmt::format("{:.0f}%", 100 * control.scene_view.camera.goal_zoom());
   if (strip.tool(Icon::kAdd, "Zoom in", "Zoom in (+, or Ctrl+wheel)")) control.zoom_by(Controller::kZoomStep);
   if (strip.figure(percent, "Actual size", "Zoom to 100% (0)")) control.zoom_to(1);
   if (strip.tool(Icon::kRemove, "Zoom out", "Zoom out (-, or Ctrl+wheel)")) control.zoom_by(1 / Controller::kZoomStep);
-  if (strip.tool(Icon::kFitScreen, "Fit", "Fit the whole model (F)")) control.stage.camera.fit();
+  if (strip.tool(Icon::kFitScreen, "Fit", "Fit the whole model (F)")) control.scene_view.camera.fit();
 }
 
 void draw_folding_tools(ToolStrip& strip, const Controller& control) {
@@ -74,11 +74,11 @@ void draw_folding_tools(ToolStrip& strip, const Controller& control) {
   if (strip.tool(Icon::kUnfoldLess, "Fold all", "Fold every block (Shift+O)", outline.has_blocks))
     control.open_all(false);
   if (strip.tool(Icon::kUnfoldMore, "Open all", "Open every block (O)", outline.has_blocks)) control.open_all(true);
-  const bool shown = control.document.folding->show_tucked;
-  const bool possible = outline.tucked_count > 0 && control.stage.scene().request.view == figures::View::kGraph;
-  const std::string tip = fmt::format("{} shape arithmetic and constants: {} here (A)", shown ? "Tuck away" : "Show",
-                                      counted(outline.tucked_count, "layer"));
-  if (strip.tool(Icon::kFunctions, "Shape arithmetic", tip, possible, shown)) control.toggle_tucked();
+  const bool shown = control.document.folding->show_auxiliary;
+  const bool possible = outline.auxiliary_count > 0 && control.scene_view.scene().request.view == figures::View::kGraph;
+  const std::string tip = fmt::format("{} shape arithmetic and constants: {} here (A)", shown ? "Hide" : "Show",
+                                      counted(outline.auxiliary_count, "layer"));
+  if (strip.tool(Icon::kFunctions, "Shape arithmetic", tip, possible, shown)) control.toggle_auxiliary();
 }
 
 }  // namespace
@@ -103,9 +103,9 @@ void draw_canvas_tools(const Controller& control, const ui::Rect& canvas, bool& 
 
 void draw_breadcrumbs(const Controller& control, const ui::Rect& canvas) {
   constexpr size_t kMostCrumbs = 3;
-  const figures::Scene& scene = control.stage.scene();
+  const figures::Scene& scene = control.scene_view.scene();
   if (scene.request.view != figures::View::kGraph) return;
-  const render::Rect visible = control.stage.camera.visible();
+  const render::Rect visible = control.scene_view.camera.visible();
   std::vector<figures::Subject> blocks;
   for (const int node : scene.place_index.touching({visible.center().x, visible.y, 0, 0})) {
     if (scene.flow.nodes[node].kind == figures::FlowNode::Kind::kFrame)
@@ -115,7 +115,7 @@ void draw_breadcrumbs(const Controller& control, const ui::Rect& canvas) {
   if (blocks.size() > kMostCrumbs) blocks.erase(blocks.begin(), blocks.end() - kMostCrumbs);
 
   const auto width_of = [&](figures::Subject block) {
-    return std::min(ui::text_width(name_of(control.stage, block), ui::Font::kSmall), canvas.width() / 4) + 1;
+    return std::min(ui::text_width(name_of(control.scene_view, block), ui::Font::kSmall), canvas.width() / 4) + 1;
   };
   const float gap = ui::px(18);
   ImVec2 size(0, ui::px(24));
@@ -124,7 +124,7 @@ void draw_breadcrumbs(const Controller& control, const ui::Rect& canvas) {
   ImGui::SetCursorPosX(gap / 2);
   for (const figures::Subject& block : blocks) {
     const ui::ScopedId id(block.entry);
-    const std::string name = name_of(control.stage, block);
+    const std::string name = name_of(control.scene_view, block);
     if (ui::hit_area(name, {width_of(block), size.y}, "Go to the top of this block")) control.select(block, true);
     const ui::Rect crumb = ui::last_item();
     ui::draw_text(crumb, name, {ImGui::IsItemHovered() ? ui::colors().accent : ui::colors().muted, ui::Font::kSmall});

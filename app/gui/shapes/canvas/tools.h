@@ -9,7 +9,7 @@ namespace shapescope::gui::shapes {
 void draw_canvas_tools(const Controller& control, const ui::Rect& canvas, bool& show_minimap,
                        const std::function<void()>& draw_export_items);
 
-// In the top left corner: the open blocks whose titles have scrolled out of sight.
+// In the top left corner: the open blocks whose titles have scrolled out of view.
 void draw_breadcrumbs(const Controller& control, const ui::Rect& canvas);
 
 }  // namespace shapescope::gui::shapes

@@ -19,7 +19,7 @@ void state_input_type(const Context& context, ValueId input, const std::string& 
     return stated.starts_with(prefix) || stated.find('=') == std::string::npos;
   });
   if (!type.empty()) scenario.input_types.push_back(prefix + type);
-  context.commands.emplace_back(Suppose{std::move(scenario)});
+  context.commands.emplace_back(SetScenario{std::move(scenario)});
 }
 
 // Sizes carry over between an image and a flat image; other kinds start from a usual example.

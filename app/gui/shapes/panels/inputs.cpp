@@ -7,7 +7,7 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-// It must not depend on the value being dragged, or the knob would run away from the pointer.
+// It must not depend on the value being dragged, or the handle would run away from the pointer.
 Range slider_range(const Document& document, const SizeControl& control) {
   const bool batch = control.role == AxisRole::kBatch || (control.role == AxisRole::kNone && control.axis.axis == 0);
   Range range{1, batch || control.role == AxisRole::kChannel ? 64 : 512};
@@ -54,7 +54,7 @@ void draw_size_control(const Context& context, const SizeControl& control, const
   const AcceptedSymbol* accepted = sizes != nullptr ? &sizes->accepted : nullptr;
   const bool numeric = control.is_number();
   const auto set = [&](std::optional<Range> size) {
-    context.suppose(with_size(document.scenario.bindings, document.model(), control, size));
+    context.set_scenario(with_size(document.scenario.bindings, document.model(), control, size));
   };
   const auto stepped = [&](int step) {
     const int64_t next = numeric ? std::clamp<int64_t>(control.bound->least, 1, kNoGreatest - 1) + step : 1;
@@ -117,7 +117,7 @@ void draw_choices(const Context& context, ValueId input) {
   std::optional<ShapeSpec> shape;
   if (chosen > 0)
     std::ranges::transform(declared->choices[chosen - 1], std::back_inserter(shape.emplace()), DimSpec::fixed);
-  context.suppose(with_shape(document.scenario.bindings, document.model(), input, shape));
+  context.set_scenario(with_shape(document.scenario.bindings, document.model(), input, shape));
 }
 
 void draw_input(const Context& context, ValueId input, std::span<const SizeControl> controls,
@@ -136,7 +136,7 @@ void draw_input(const Context& context, ValueId input, std::span<const SizeContr
   ui::draw_text(line, name, {.color = ImGui::IsItemHovered() ? ui::colors().accent : ui::colors().text});
   if (document.model().format == "dl4j") draw_input_type(context, input);
   if (auto typed = shape_field("Shape", document.model(), document.scenario.bindings, input))
-    context.suppose(*std::move(typed));
+    context.set_scenario(*std::move(typed));
   draw_choices(context, input);
 
   float label_width = ui::px(16);
@@ -156,7 +156,7 @@ void draw_size_buttons(const Context& context, std::span<const SizeControl> cont
     Bindings open = with_symbols(document);
     const ui::Disabled disabled(open == document.scenario.bindings);
     if (ui::button("Use symbols", "Leave batch, space and time open, and see every shape as a formula", half))
-      context.suppose(std::move(open));
+      context.set_scenario(std::move(open));
   }
   ImGui::SameLine();
   const ui::Disabled disabled(std::ranges::all_of(controls, &SizeControl::is_number));

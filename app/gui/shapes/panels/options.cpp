@@ -26,7 +26,7 @@ void draw_options(const Context& context) {
   if (Bindings bindings = context.document.scenario.bindings;
       ui::checkbox("Ignore stored shapes", bindings.ignore_declared,
                    "Use no shape that the file stores for an intermediate or an output")) {
-    context.suppose(std::move(bindings));
+    context.set_scenario(std::move(bindings));
   }
 }
 

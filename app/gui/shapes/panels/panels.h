@@ -12,8 +12,8 @@ struct Context {
   Commands& commands;
   Host& host;
 
-  void suppose(Bindings bindings) const {
-    commands.emplace_back(Suppose{{std::move(bindings), document.scenario.edits, document.scenario.input_types}});
+  void set_scenario(Bindings bindings) const {
+    commands.emplace_back(SetScenario{{std::move(bindings), document.scenario.edits, document.scenario.input_types}});
   }
   void go_to(LayerId layer) const { commands.emplace_back(Select{document.selection_of(layer), true}); }
 };

@@ -42,7 +42,7 @@ void draw_parameter(const Context& context, Edit edit, const Parameter& paramete
     std::erase_if(scenario.edits, is_this);
     if (value && *value != value_in_file(document.inference(), edit))
       scenario.edits.push_back({edit.layer, edit.step, edit.parameter, *value});
-    context.commands.emplace_back(Suppose{std::move(scenario)});
+    context.commands.emplace_back(SetScenario{std::move(scenario)});
   };
 
   const ui::ScopedId id(parameter.name);

@@ -93,13 +93,13 @@ void draw_remedies(const Context& context, std::optional<float> line_end) {
                                  "Go back to the file's values where they cause this error")) {
     Scenario scenario = document.scenario;
     std::erase_if(scenario.edits, [&](const Edit& edit) { return std::ranges::count(at_fault, edit) > 0; });
-    context.commands.emplace_back(Suppose{std::move(scenario)});
+    context.commands.emplace_back(SetScenario{std::move(scenario)});
   }
   if (!document.sizes) return;
   for (const Suggestion& suggestion : document.sizes->nearest) {
     const std::string text = printable(suggestion_text(document, suggestion));
     if (offer(text, (suggestion.proved ? "Set sizes that work: " : "Set sizes at which no error is found: ") + text))
-      context.suppose(suggestion.bindings);
+      context.set_scenario(suggestion.bindings);
   }
 }
 

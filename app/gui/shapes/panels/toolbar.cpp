@@ -18,7 +18,7 @@ void draw_history_buttons(const Context& context) {
   offer(ui::Icon::kRedo, "Redo", "Redo (Ctrl+Y)", document.can_redo, Redo{});
   ImGui::SameLine(0, 0);
   offer(ui::Icon::kRestartAlt, "Reset", "Back to the sizes and parameters of the file", document.scenario != Scenario{},
-        Suppose{});
+        SetScenario{});
 }
 
 std::string hit_count_text(const Document& document) {

@@ -123,7 +123,7 @@ std::vector<Row> table_rows(const Document& document, std::optional<Order> order
   for (EntryId id = 0; id < std::ssize(entries);) {
     const figures::OutlineEntry& entry = entries[id];
     const Row row{.selection = {.entry = id}, .depth = order ? 0 : entry.depth};
-    const bool hidden = entry.tucked && !document.folding->show_tucked;
+    const bool hidden = entry.auxiliary && !document.folding->show_auxiliary;
     const Layer* layer = row_layer(document, row);
     if (!hidden && !order && layer != nullptr) {
       add_layer_rows(rows, *layer, row);

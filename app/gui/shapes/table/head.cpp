@@ -72,8 +72,8 @@ void Table::draw_tools(const ui::Rect& place, const Context& context) {
 
   ui::same_line_right(3 * ImGui::GetFrameHeight());
   if (ui::icon_button(ui::Icon::kFunctions, "Shape arithmetic",
-                      "Show the constants, and the layers that only compute sizes", document.folding->show_tucked)) {
-    context.commands.emplace_back(toggle_tucked(document));
+                      "Show the constants, and the layers that only compute sizes", document.folding->show_auxiliary)) {
+    context.commands.emplace_back(toggle_auxiliary(document));
   }
   const ui::Disabled disabled(order_.has_value() || !document.outline().has_blocks);
   ImGui::SameLine(0, 0);

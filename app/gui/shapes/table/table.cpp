@@ -25,7 +25,7 @@ void Table::refresh(const Context& context, float room) {
   for (const ColumnInfo& info : kColumns) {
     if (info.column == Column::kLayer || column_setting(context.host, info) != 0) chosen.push_back(info.column);
   }
-  // The row above mostly says what goes in, and the output must stay in sight.
+  // The row above mostly says what goes in, and the output must stay in view.
   if (room < ui::px(520)) std::erase(chosen, Column::kInput);
   const bool same_rows = snapshot_ && snapshot_->outline == document.snapshot->outline &&
                          folding_ == document.folding && rows_order_ == order_;

@@ -8,7 +8,7 @@
 
 namespace shapescope::gui::shapes {
 
-// The Table view of one document. A frame's work follows the rows in sight.
+// The Table view of one document. A frame's work follows the rows in view.
 class Table {
  public:
   void draw(ui::Rect area, const Context& context);

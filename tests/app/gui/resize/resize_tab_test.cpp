@@ -12,7 +12,7 @@ namespace shapescope::test {
 namespace {
 
 Point middle_of_pixel(App& app, std::string_view image, int x, int y, int side) {
-  return app.find(image, "Stage").at((x + 0.5) / side, (y + 0.5) / side);
+  return app.find(image, "Panes").at((x + 0.5) / side, (y + 0.5) / side);
 }
 
 std::string small_photograph(const ScratchFolder& folder) {
@@ -55,8 +55,8 @@ TEST(ResizeTab, ComparesPillowWithOpenCvOnTheRingAndReadsOnePixelsTaps) {
 TEST(ResizeTab, TheGridMarksEqualResultsAndUndefinedPixels) {
   App app({"--pattern", "numbers"});
   app.click("Grid of 18");
-  EXPECT_TRUE(app.shows("top-left sampling", "Stage"));
-  EXPECT_TRUE(app.shows("Hatched pixels are undefined", "Stage"));
+  EXPECT_TRUE(app.shows("top-left sampling", "Panes"));
+  EXPECT_TRUE(app.shows("Hatched pixels are undefined", "Panes"));
   // Nearest never reads the border, but it does depend on the sampling.
   for (const char* pane : {"Pane 1", "Pane 2", "Pane 3"}) EXPECT_TRUE(app.shows("= A", pane));
   for (const char* pane : {"Pane 4", "Pane 5", "Pane 6"}) EXPECT_TRUE(app.shows("= B", pane));
@@ -110,8 +110,8 @@ TEST(ResizeTab, SweepsFlipsWipesAndUndoes) {
   EXPECT_TRUE(app.shows("-0.75, -0.75 px", "Comparison"));
   app.click("Flip");
   app.press("3");
-  EXPECT_TRUE(app.shows("align-corners", "Stage"));
-  EXPECT_TRUE(app.hides("top-left", "Stage"));
+  EXPECT_TRUE(app.shows("align-corners", "Panes"));
+  EXPECT_TRUE(app.hides("top-left", "Panes"));
 
   app.click("Wipe");
   const int edge = app.find("Image 1").right;

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "app/gui/resize/layer_setup.h"
-#include "app/gui/resize/sight.h"
+#include "app/gui/resize/view_state.h"
 #include "app/gui/shell/resize_request.h"
 #include "core/ops/resize.h"
 #include "core/ops/sliding.h"

@@ -30,7 +30,7 @@ TEST(KerasFiles, AFileOfWeightsListsThem) {
     EXPECT_EQ(shape_named(inference, kernel), "3×3×1×2") << file;
     EXPECT_EQ(costs_of(inference).total.parameters, Dim(20 + 219)) << file;
     const figures::Outline outline = figures::outline_of(*inference.model);
-    EXPECT_FALSE(outline.entries[outline.entry_of[0]].tucked) << file;
+    EXPECT_FALSE(outline.entries[outline.entry_of[0]].auxiliary) << file;
   }
 }
 

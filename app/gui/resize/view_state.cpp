@@ -1,4 +1,4 @@
-#include "app/gui/resize/sight.h"
+#include "app/gui/resize/view_state.h"
 
 #include <algorithm>
 #include <cmath>
@@ -24,7 +24,7 @@ render::Rect Viewport::place(int width, int height, const render::Rect& pane, do
   return {std::round(pane.center().x - center.x * across), std::round(pane.center().y - center.y * down), across, down};
 }
 
-void Sight::zoom_to(double zoom, std::optional<render::Point> anchor) {
+void ViewState::zoom_to(double zoom, std::optional<render::Point> anchor) {
   viewport.zoom_to(std::clamp(zoom, 1.0, std::max(greatest_zoom, 1.0)), anchor.value_or(viewport.center));
   if (!anchor && pinned) viewport.move_to(*pinned);
 }

@@ -1,4 +1,4 @@
-#include "app/gui/layouts/mosaic_pane.h"
+#include "app/gui/layouts/memory_map_pane.h"
 
 #include <fmt/core.h>
 
@@ -20,7 +20,7 @@ constexpr double kZoomStep = 1.5;
 
 render::Point point_of(ImVec2 vector) { return {vector.x, vector.y}; }
 
-render::Point size_of(const figures::MosaicView& view) {
+render::Point size_of(const figures::MemoryMapView& view) {
   return {static_cast<double>(view.width), static_cast<double>(view.height)};
 }
 
@@ -31,30 +31,30 @@ double bounded_start(double start, double visible, double length) {
 
 }  // namespace
 
-void MosaicPane::start_over() {
-  mosaic_.reset();
+void MemoryMapPane::start_over() {
+  memory_map_.reset();
   revealed_.reset();
   framing_ = Framing::kLegible;
   view_.corner = {};
 }
 
-int64_t MosaicPane::memory_offset_of(const Scene& scene, int64_t own_offset) const {
+int64_t MemoryMapPane::memory_offset_of(const Scene& scene, int64_t own_offset) const {
   return subject_ == Subject::kMemory ? own_offset : scene.memory_offset_of(own_offset);
 }
 
-std::optional<int64_t> MosaicPane::own_offset_of(const Scene& scene, std::optional<int64_t> memory_offset) const {
+std::optional<int64_t> MemoryMapPane::own_offset_of(const Scene& scene, std::optional<int64_t> memory_offset) const {
   return subject_ == Subject::kMemory || !memory_offset ? memory_offset : scene.picture_offset_of(*memory_offset);
 }
 
-double MosaicPane::fitting_zoom() const {
+double MemoryMapPane::fitting_zoom() const {
   const render::Point room = size_of(view_) * 0.98;
   const double zoom =
-      std::min({room.x / mosaic_->size().x, room.y / mosaic_->size().y, double{ui::px(kLargestFittedCell)}});
+      std::min({room.x / memory_map_->size().x, room.y / memory_map_->size().y, double{ui::px(kLargestFittedCell)}});
   // Whole pixels make all cells the same size.
   return zoom > 4 ? std::floor(zoom) : zoom;
 }
 
-ui::Rect MosaicPane::cell_box(render::Point corner) const {
+ui::Rect MemoryMapPane::cell_box(render::Point corner) const {
   const render::Point pixel = view_.to_pixel(corner);
   const auto side = static_cast<float>(view_.zoom);
   return ui::Rect::at(
@@ -62,35 +62,35 @@ ui::Rect MosaicPane::cell_box(render::Point corner) const {
       {side, side});
 }
 
-void MosaicPane::arrange(const Scene& scene) {
+void MemoryMapPane::arrange(const Scene& scene) {
   const int width = std::max(static_cast<int>(place_.width()), 1);
   const int height = std::max(static_cast<int>(place_.height()), 1);
   const bool resized = width != view_.width || height != view_.height;
   view_.width = width;
   view_.height = height;
-  if (!mosaic_ || resized) {
-    mosaic_.emplace(placement(scene), static_cast<double>(width) / height, scene.memory.logical_names());
+  if (!memory_map_ || resized) {
+    memory_map_.emplace(placement(scene), static_cast<double>(width) / height, scene.memory.logical_names());
     painted_.reset();
   }
   if (framing_ == Framing::kWhole) view_.zoom = fitting_zoom();
-  if (framing_ == Framing::kLegible) view_.zoom = std::max(fitting_zoom(), mosaic_->legible_zoom() * ui::px(1));
+  if (framing_ == Framing::kLegible) view_.zoom = std::max(fitting_zoom(), memory_map_->legible_zoom() * ui::px(1));
   keep_in_bounds();
 }
 
-void MosaicPane::keep_in_bounds() {
-  view_.corner = {bounded_start(view_.corner.x, view_.width / view_.zoom, mosaic_->size().x),
-                  bounded_start(view_.corner.y, view_.height / view_.zoom, mosaic_->size().y)};
+void MemoryMapPane::keep_in_bounds() {
+  view_.corner = {bounded_start(view_.corner.x, view_.width / view_.zoom, memory_map_->size().x),
+                  bounded_start(view_.corner.y, view_.height / view_.zoom, memory_map_->size().y)};
 }
 
-void MosaicPane::zoom_by(double factor, render::Point pixel) {
-  const render::Point held = view_.to_mosaic(pixel);
+void MemoryMapPane::zoom_by(double factor, render::Point pixel) {
+  const render::Point held = view_.to_memory_map(pixel);
   view_.zoom = std::clamp<double>(view_.zoom * factor, fitting_zoom(), ui::px(kLargestCell));
   view_.corner = held - pixel * (1 / view_.zoom);
   framing_ = view_.zoom == fitting_zoom() ? Framing::kWhole : Framing::kByHand;
   keep_in_bounds();
 }
 
-void MosaicPane::draw_header(const State& state, ui::Rect area) {
+void MemoryMapPane::draw_header(const State& state, ui::Rect area) {
   const bool is_memory = subject_ == Subject::kMemory;
   const Placement& memory = state.scene.memory;
   const ui::Panel panel(is_memory ? "Memory bar" : "Tensor bar", area, ui::PanelKind::kBar);
@@ -112,7 +112,7 @@ void MosaicPane::draw_header(const State& state, ui::Rect area) {
   if (ui::icon_button(ui::Icon::kFitScreen, "Fit", "Show all of it (F)")) fit();
 }
 
-std::optional<int64_t> MosaicPane::take_pointer(const State& state, Commands& commands) {
+std::optional<int64_t> MemoryMapPane::take_pointer(const State& state, Commands& commands) {
   const bool clicked = ui::hit_area("Cells", place_.size());
   const ImGuiIO& input = ImGui::GetIO();
   if (ImGui::IsItemActivated()) dragged_ = false;
@@ -127,14 +127,14 @@ std::optional<int64_t> MosaicPane::take_pointer(const State& state, Commands& co
   if (input.MouseWheel != 0) zoom_by(std::pow(kZoomStep, input.MouseWheel), pixel);
   if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))
     zoom_by(std::max(ui::px(kReadableCell) / view_.zoom, 1.0), pixel);
-  std::optional<int64_t> offset = mosaic_->offset_at(view_.to_mosaic(pixel));
+  std::optional<int64_t> offset = memory_map_->offset_at(view_.to_memory_map(pixel));
   if (offset) offset = memory_offset_of(state.scene, *offset);
   if (clicked && !dragged_) commands.emplace_back(Pin{offset});
   return offset;
 }
 
-void MosaicPane::reveal(int64_t own_offset) {
-  const render::Point center = mosaic_->corner_of(own_offset) + render::Point{0.5, 0.5};
+void MemoryMapPane::reveal(int64_t own_offset) {
+  const render::Point center = memory_map_->corner_of(own_offset) + render::Point{0.5, 0.5};
   const render::Point pixel = view_.to_pixel(center);
   const double margin = std::max<double>(view_.zoom / 2, ui::px(8));
   if (pixel.x < margin || pixel.x > view_.width - margin) view_.corner.x = center.x - view_.width / view_.zoom / 2;
@@ -142,7 +142,7 @@ void MosaicPane::reveal(int64_t own_offset) {
   keep_in_bounds();
 }
 
-void MosaicPane::draw_cells(const State& state) {
+void MemoryMapPane::draw_cells(const State& state) {
   const Painted wanted{view_,
                        {.color_axis = state.color_axis,
                         .dark = ui::is_dark(),
@@ -150,38 +150,38 @@ void MosaicPane::draw_cells(const State& state) {
                         .pixel = std::max(static_cast<int>(ui::px(1)), 1)}};
   if (painted_ != wanted) {
     texture_ = ui::Texture(view_.width, view_.height,
-                           figures::paint_mosaic(placement(state.scene), *mosaic_, view_, wanted.style).data());
+                           figures::paint_memory_map(placement(state.scene), *memory_map_, view_, wanted.style).data());
     painted_ = wanted;
   }
   texture_.draw(ui::Rect::at(place_.min, {static_cast<float>(view_.width), static_cast<float>(view_.height)}));
 }
 
-void MosaicPane::draw_captions() const {
+void MemoryMapPane::draw_captions() const {
   const ui::SizedFont font = ui::font(ui::Font::kSmall);
-  const figures::Mosaic::Ruler& across = mosaic_->across();
-  const figures::Mosaic::Ruler& down = mosaic_->down();
+  const figures::MemoryMap::Ruler& across = memory_map_->across();
+  const figures::MemoryMap::Ruler& down = memory_map_->down();
   const double room = across.pitch() * view_.zoom - ui::px(4);
   if (down.gap * view_.zoom < font.pixels || room < ui::px(20)) return;
-  const render::Point end = view_.to_mosaic(size_of(view_));
-  const auto first_tile = [](double start, const figures::Mosaic::Ruler& ruler) {
+  const render::Point end = view_.to_memory_map(size_of(view_));
+  const auto first_tile = [](double start, const figures::MemoryMap::Ruler& ruler) {
     return static_cast<int64_t>(std::max(start, 0.0) / ruler.pitch());
   };
   for (int64_t row = first_tile(view_.corner.y, down); row < down.tiles && down.start_of({row, 0}) - down.gap < end.y;
        ++row) {
     for (int64_t column = first_tile(view_.corner.x, across);
          column < across.tiles && across.start_of({column, 0}) < end.x; ++column) {
-      const std::optional<int64_t> offset = mosaic_->offset_at({column, 0}, {row, 0});
+      const std::optional<int64_t> offset = memory_map_->offset_at({column, 0}, {row, 0});
       if (!offset) return;
-      const std::string caption = mosaic_->caption_at(*offset);
+      const std::string caption = memory_map_->caption_at(*offset);
       if (ui::text_width(caption, font) > room) continue;
-      const ImVec2 corner = cell_box(mosaic_->corner_of(*offset)).min;
+      const ImVec2 corner = cell_box(memory_map_->corner_of(*offset)).min;
       ui::draw_text({corner.x, corner.y - font.pixels - ui::px(1)}, caption, ui::colors().muted, font);
     }
   }
 }
 
 // Both pictures number an element by its offset in memory, so the same number finds it on either side.
-void MosaicPane::draw_offsets(const Scene& scene) const {
+void MemoryMapPane::draw_offsets(const Scene& scene) const {
   const std::string longest(std::to_string(scene.memory.elements() - 1).size(), '0');
   const auto fits = [&](ui::SizedFont font) {
     return view_.zoom >= std::max(ui::text_width(longest, font), font.pixels) + ui::px(3);
@@ -189,14 +189,14 @@ void MosaicPane::draw_offsets(const Scene& scene) const {
   const ui::SizedFont font = fits(ui::font(ui::Font::kSmall)) ? ui::font(ui::Font::kSmall) : ui::font_at(ui::px(11));
   if (!fits(font)) return;
   constexpr ImU32 kInk = IM_COL32(14, 21, 38, 225);
-  const render::Point end = view_.to_mosaic(size_of(view_));
-  const auto columns = mosaic_->across().hits_between(view_.corner.x, end.x);
-  for (const figures::Mosaic::Ruler::Hit row : mosaic_->down().hits_between(view_.corner.y, end.y)) {
-    for (const figures::Mosaic::Ruler::Hit column : columns) {
-      const std::optional<int64_t> offset = mosaic_->offset_at(column, row);
+  const render::Point end = view_.to_memory_map(size_of(view_));
+  const auto columns = memory_map_->across().hits_between(view_.corner.x, end.x);
+  for (const figures::MemoryMap::Ruler::Hit row : memory_map_->down().hits_between(view_.corner.y, end.y)) {
+    for (const figures::MemoryMap::Ruler::Hit column : columns) {
+      const std::optional<int64_t> offset = memory_map_->offset_at(column, row);
       if (!offset || !placement(scene).coordinate_at(*offset, 0)) continue;
       const std::string number = std::to_string(memory_offset_of(scene, *offset));
-      const ImVec2 center = cell_box(mosaic_->corner_of(*offset)).center();
+      const ImVec2 center = cell_box(memory_map_->corner_of(*offset)).center();
       ui::draw_text({center.x - (ui::text_width(number, font) + ui::px(1)) / 2, center.y - font.pixels / 2}, number,
                     kInk, font);
     }
@@ -204,14 +204,14 @@ void MosaicPane::draw_offsets(const Scene& scene) const {
 }
 
 // Where the view lies in a picture that is larger than the pane.
-void MosaicPane::draw_scroll_marks() const {
+void MemoryMapPane::draw_scroll_marks() const {
   const auto thumb = [&](double start, float pixels, double length) {
     const double hidden = length - pixels / view_.zoom;
     const float size = std::max(static_cast<float>(pixels * pixels / view_.zoom / length), ui::px(24));
     return hidden > 0 ? std::pair(static_cast<float>(start / hidden) * (pixels - size), size) : std::pair(0.0F, 0.0F);
   };
-  const auto [x, width] = thumb(view_.corner.x, place_.width(), mosaic_->size().x);
-  const auto [y, height] = thumb(view_.corner.y, place_.height(), mosaic_->size().y);
+  const auto [x, width] = thumb(view_.corner.x, place_.width(), memory_map_->size().x);
+  const auto [y, height] = thumb(view_.corner.y, place_.height(), memory_map_->size().y);
   for (const ui::Rect& mark : {ui::Rect::at({place_.min.x + x, place_.max.y - ui::px(7)}, {width, ui::px(5)}),
                                ui::Rect::at({place_.max.x - ui::px(7), place_.min.y + y}, {ui::px(5), height})}) {
     if (mark.empty()) continue;
@@ -220,8 +220,8 @@ void MosaicPane::draw_scroll_marks() const {
   }
 }
 
-void MosaicPane::draw_mark(int64_t own_offset, ImU32 color) const {
-  ui::Rect box = cell_box(mosaic_->corner_of(own_offset));
+void MemoryMapPane::draw_mark(int64_t own_offset, ImU32 color) const {
+  ui::Rect box = cell_box(memory_map_->corner_of(own_offset));
   const float growth = std::max((ui::px(14) - box.width()) / 2, 0.0F);
   box = box.inset(-growth - ui::px(1), -growth - ui::px(1));
   box.max = {box.max.x - ui::px(1), box.max.y - ui::px(1)};
@@ -231,7 +231,7 @@ void MosaicPane::draw_mark(int64_t own_offset, ImU32 color) const {
   list.AddRect(box.min, box.max, color, rounding, 0, ui::px(3));
 }
 
-std::optional<int64_t> MosaicPane::draw(const State& state, ui::Rect area, Commands& commands) {
+std::optional<int64_t> MemoryMapPane::draw(const State& state, ui::Rect area, Commands& commands) {
   const ui::Rect header = ui::cut(area, ui::Side::kTop, ui::toolbar_height());
   const ui::Rect guide = ui::cut(area, ui::Side::kTop, ui::px(26));
   place_ = area;
@@ -240,7 +240,7 @@ std::optional<int64_t> MosaicPane::draw(const State& state, ui::Rect area, Comma
 
   const ui::Panel panel(subject_ == Subject::kMemory ? "Memory" : "Tensor", {guide.min, area.max},
                         ui::PanelKind::kCanvas);
-  ui::draw_text(guide.inset(ui::px(10), 0), mosaic_->reading_guide(),
+  ui::draw_text(guide.inset(ui::px(10), 0), memory_map_->reading_guide(),
                 {.color = ui::colors().muted, .font = ui::Font::kSmall, .keeps_start = true});
   ImGui::SetCursorScreenPos(place_.min);
   const std::optional<int64_t> hovered = take_pointer(state, commands);
@@ -257,7 +257,7 @@ std::optional<int64_t> MosaicPane::draw(const State& state, ui::Rect area, Comma
   if (const std::optional<int64_t> pinned = own_offset_of(state.scene, state.pinned))
     draw_mark(*pinned, ui::colors().accent);
   if (shown && state.hovered != state.pinned && state.hovered) draw_mark(*shown, ui::colors().text);
-  if (shown) ui::probe_control("Lit cell", cell_box(mosaic_->corner_of(*shown)));
+  if (shown) ui::probe_control("Lit cell", cell_box(memory_map_->corner_of(*shown)));
   ImGui::PopClipRect();
   return hovered;
 }

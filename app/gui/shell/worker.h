@@ -11,18 +11,18 @@ namespace shapescope::gui {
 
 // One kind of background work. Use it from the window's thread.
 //
-// `work(std::stop_token)` runs on the lane's own thread, so it must own or share all that it reads. `done(result)` runs
-// between frames, unless the work was cancelled or the lane is gone. If either throws, `failed(message)` runs instead,
-// or without it the window shows the message.
-class Lane {
+// `work(std::stop_token)` runs on the worker's own thread, so it must own or share all that it reads. `done(result)`
+// runs between frames, unless the work was cancelled or the worker is gone. If either throws, `failed(message)` runs
+// instead, or without it the window shows the message.
+class Worker {
  public:
   using Failed = std::function<void(const std::string&)>;
 
-  Lane();
-  Lane(const Lane&) = delete;
-  Lane& operator=(const Lane&) = delete;
+  Worker();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
   // Cancels, and waits for the work to notice.
-  ~Lane();
+  ~Worker();
 
   // Cancels earlier work.
   template <typename Work, typename Done>

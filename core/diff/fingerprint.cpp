@@ -1,11 +1,11 @@
-#include "core/diff/likeness.h"
+#include "core/diff/fingerprint.h"
 
 namespace shapescope::diff {
 namespace {
 
 uint64_t digest(std::string_view text) { return std::hash<std::string_view>()(text); }
 
-uint64_t own_digest(const Circuit& circuit, const Node& node) {
+uint64_t own_digest(const CanonicalGraph& canonical, const Node& node) {
   uint64_t own = digest(node.curve ? node.curve->name : node.function);
   for (const Span& span : node.spans) {
     if (span.idle()) continue;
@@ -18,14 +18,14 @@ uint64_t own_digest(const Circuit& circuit, const Node& node) {
     if (property.kind == Property::Kind::kParameter) own = mix(own, digest(property.value));
   }
   if (node.kind == Node::Kind::kOutput && !node.operands.empty())
-    own = mix(own, cell_count(circuit.wires[node.operands[0]].sizes.value_or(Integers{})));
+    own = mix(own, cell_count(canonical.wires[node.operands[0]].sizes.value_or(Integers{})));
   return own;
 }
 
 // What only two models of one format spell alike.
-uint64_t spelled_digest(const Circuit& circuit, NodeId id) {
+uint64_t spelled_digest(const CanonicalGraph& canonical, NodeId id) {
   uint64_t own = 0;
-  for (const Stated& layer : circuit.stated[id]) {
+  for (const Stated& layer : canonical.stated[id]) {
     for (const LayerSetting& setting : layer.settings)
       own += setting.is_beyond_steps() ? mix(digest(setting.name), digest(setting.value)) : 0;
   }
@@ -34,26 +34,26 @@ uint64_t spelled_digest(const Circuit& circuit, NodeId id) {
 
 }  // namespace
 
-std::vector<Likeness> likenesses_of(const Circuit& circuit, const Interfaces& interfaces, size_t side) {
-  std::vector<Likeness> all(circuit.nodes.size());
-  for (auto id = circuit.live.rbegin(); id != circuit.live.rend(); ++id) {
-    const Node& node = circuit.nodes[*id];
-    Likeness& reader = all[*id];
+std::vector<Fingerprint> fingerprints_of(const CanonicalGraph& canonical, const Interfaces& interfaces, size_t side) {
+  std::vector<Fingerprint> all(canonical.nodes.size());
+  for (auto id = canonical.live.rbegin(); id != canonical.live.rend(); ++id) {
+    const Node& node = canonical.nodes[*id];
+    Fingerprint& reader = all[*id];
     reader.kind = mix(static_cast<uint64_t>(node.kind), 0);
-    reader.own = mix(reader.kind, own_digest(circuit, node));
-    if (interfaces.one_format()) reader.own += spelled_digest(circuit, *id);
+    reader.own = mix(reader.kind, own_digest(canonical, node));
+    if (interfaces.one_format()) reader.own += spelled_digest(canonical, *id);
     // So that branches that are alike pair as the names of their outputs do.
     if (node.kind == Node::Kind::kOutput) {
       if (const std::optional<size_t> other = interfaces.outputs[side][node.place])
         reader.own = mix(reader.own, side == 0 ? node.place : *other);
     }
     for (size_t i = 0; i < node.operands.size(); ++i) {
-      Likeness& source = all[circuit.wires[node.operands[i]].node];
+      Fingerprint& source = all[canonical.wires[node.operands[i]].node];
       const uint64_t place = node.commutes ? 0 : i;
       source.joins_ahead +=
           node.operands.size() > 1 || node.outputs.empty() ? mix(reader.joins_ahead, place) : reader.joins_ahead;
-      for (size_t depth = 0; depth < Likeness::kDepths; ++depth) {
-        const size_t rest = depth + 1 == Likeness::kDepths ? depth : depth - 1;
+      for (size_t depth = 0; depth < Fingerprint::kDepths; ++depth) {
+        const size_t rest = depth + 1 == Fingerprint::kDepths ? depth : depth - 1;
         // A sum, as the readers have no order.
         source.kinds_ahead[depth] += mix(mix(reader.kind, place), depth == 0 ? 0 : reader.kinds_ahead[rest]);
         source.own_ahead[depth] += mix(mix(reader.own, place), depth == 0 ? 0 : reader.own_ahead[rest]);
@@ -63,10 +63,10 @@ std::vector<Likeness> likenesses_of(const Circuit& circuit, const Interfaces& in
   return all;
 }
 
-int similarity(const Likeness& a, const Likeness& b) {
+int similarity(const Fingerprint& a, const Fingerprint& b) {
   int score = (a.kind == b.kind ? 3 : 0) + (a.own == b.own ? 8 : 0) + (a.joins_ahead == b.joins_ahead ? 7 : 0);
-  for (size_t depth = 0; depth < Likeness::kDepths; ++depth) {
-    const int weight = depth + 1 == Likeness::kDepths ? 3 : 1;
+  for (size_t depth = 0; depth < Fingerprint::kDepths; ++depth) {
+    const int weight = depth + 1 == Fingerprint::kDepths ? 3 : 1;
     score += (a.kinds_ahead[depth] == b.kinds_ahead[depth] ? weight : 0) +
              (a.own_ahead[depth] == b.own_ahead[depth] ? weight : 0);
   }

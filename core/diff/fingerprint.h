@@ -8,7 +8,7 @@ namespace shapescope::diff {
 
 // Digests of a node and of what follows it, which do not depend on names, orders or layouts.
 // They only choose among possible partners; nothing is called the same because of them.
-struct Likeness {
+struct Fingerprint {
   static constexpr size_t kDepths = 5;  // 1 to 4 nodes ahead, then to the outputs
 
   uint64_t kind = 0;
@@ -21,10 +21,10 @@ struct Likeness {
 };
 
 // By node.
-std::vector<Likeness> likenesses_of(const Circuit& circuit, const Interfaces& interfaces, size_t side);
+std::vector<Fingerprint> fingerprints_of(const CanonicalGraph& canonical, const Interfaces& interfaces, size_t side);
 
 // From 0 to kIdentical.
-int similarity(const Likeness& a, const Likeness& b);
+int similarity(const Fingerprint& a, const Fingerprint& b);
 inline constexpr int kIdentical = 32;
 
 }  // namespace shapescope::diff

@@ -5,11 +5,11 @@
 namespace shapescope {
 
 // Follows the links along which one size decides another. Sets of axes are flags by AxisIndex.
-class Kinship {
+class AxisDependencies {
  public:
   using Axes = std::vector<bool>;
 
-  explicit Kinship(const Inference& inference) : index(inference), inference_(inference) {}
+  explicit AxisDependencies(const Inference& inference) : index(inference), inference_(inference) {}
 
   bool follows(const Link& link) const {
     return index.has(link) && link.kind != LinkKind::kReduced && link.kind != LinkKind::kStretched;

@@ -26,7 +26,7 @@ struct Pointing {
   render::Point place;
 };
 
-struct Sight {
+struct ViewState {
   Viewport viewport;
   double wipe = 0.5;
   bool source_shown = true;
@@ -35,7 +35,7 @@ struct Sight {
   std::optional<Pointing> pointed;
   std::optional<render::Point> pinned;  // in the selected pane
 
-  // The stage keeps these up to date.
+  // The pane grid keeps these up to date.
   render::Rect visible_part{0, 0, 1, 1};
   double pixel_size = 1;       // of the selected result, in pixels of the window
   double zoom_for_values = 1;  // from which that result shows its values

@@ -12,7 +12,7 @@ namespace shapescope::figures {
 
 // A tensor's memory as a picture that reads like a page: its two fastest axes make a tile, and the tiles follow each
 // other in rows. Lengths are in cells, one for each place in memory. Nothing in it grows with the tensor.
-class Mosaic {
+class MemoryMap {
  public:
   // The tiles along one direction of the picture.
   struct Ruler {
@@ -38,7 +38,7 @@ class Mosaic {
   };
 
   // Wraps the tiles to fill a pane of this width over height. `axis_names` may replace those of the logical axes.
-  Mosaic(const Placement& placement, double aspect, std::span<const std::string> axis_names = {});
+  MemoryMap(const Placement& placement, double aspect, std::span<const std::string> axis_names = {});
 
   const Ruler& across() const { return across_; }
   const Ruler& down() const { return down_; }

@@ -1,10 +1,10 @@
-#include "core/diff/circuit.h"
+#include "core/diff/canonical_graph.h"
 
 #include <utility>
 
 namespace shapescope::diff {
 
-WireId Circuit::add_wire(WireId parent, Wire wire) {
+WireId CanonicalGraph::add_wire(WireId parent, Wire wire) {
   const Wire& before = wires[parent];
   if (!wire.only_moves()) wire.sizes = before.sizes;
   wire.parent = parent;
@@ -16,7 +16,7 @@ WireId Circuit::add_wire(WireId parent, Wire wire) {
   return static_cast<WireId>(wires.size()) - 1;
 }
 
-NodeId Circuit::add_node(Node node, const std::vector<Sizes>& outputs) {
+NodeId CanonicalGraph::add_node(Node node, const std::vector<Sizes>& outputs) {
   const auto id = static_cast<NodeId>(nodes.size());
   node.outputs.clear();
   for (const Sizes& sizes : outputs) {
@@ -28,14 +28,14 @@ NodeId Circuit::add_node(Node node, const std::vector<Sizes>& outputs) {
   return id;
 }
 
-std::vector<const Wire*> Circuit::path_to(WireId wire) const {
+std::vector<const Wire*> CanonicalGraph::path_to(WireId wire) const {
   std::vector<const Wire*> path;
   for (; wires[wire].parent != kNoWire; wire = wires[wire].parent) path.push_back(&wires[wire]);
   std::ranges::reverse(path);
   return path;
 }
 
-std::optional<Integers> Circuit::axes_at_origin(WireId wire, bool past_scalings) const {
+std::optional<Integers> CanonicalGraph::axes_at_origin(WireId wire, bool past_scalings) const {
   const Sizes& first = wires[wires[wire].origin].sizes;
   if (!first) return std::nullopt;
   Integers axes = all_axes(first->size());
@@ -56,7 +56,7 @@ std::optional<Integers> Circuit::axes_at_origin(WireId wire, bool past_scalings)
   return axes;
 }
 
-WireId Circuit::replay(WireId wire, WireId onto, const std::function<bool(const Wire&)>& keeps) {
+WireId CanonicalGraph::replay(WireId wire, WireId onto, const std::function<bool(const Wire&)>& keeps) {
   std::vector<Wire> parts;
   for (const Wire* part : path_to(wire)) {
     if (keeps(*part)) parts.push_back(*part);
@@ -65,18 +65,18 @@ WireId Circuit::replay(WireId wire, WireId onto, const std::function<bool(const 
   return onto;
 }
 
-Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> at_origin) {
-  Arrival arrival{.source = &circuit.source_of(wire), .arrangement = std::move(at_origin)};
+Arrival arrive(const CanonicalGraph& canonical, WireId wire, std::optional<Arrangement> at_origin) {
+  Arrival arrival{.source = &canonical.source_of(wire), .arrangement = std::move(at_origin)};
   std::optional<Arrangement>& cells = arrival.arrangement;
-  for (const Wire* next : circuit.path_to(wire)) {
+  for (const Wire* next : canonical.path_to(wire)) {
     if (!next->sizes) cells.reset();
     if (next->kind == Wire::Kind::kPermuted && cells) cells = permuted(*cells, next->axes, next->layer);
     if (next->kind == Wire::Kind::kRegrouped && cells) cells = regrouped(*cells, *next->sizes, next->layer);
-    if (next->kind == Wire::Kind::kRegrouped && circuit.model->layers[next->layer].family() == Family::kReshaping)
+    if (next->kind == Wire::Kind::kRegrouped && canonical.model->layers[next->layer].family() == Family::kReshaping)
       arrival.last_reshape = next->layer;
     if (next->kind == Wire::Kind::kWeighted) {
       Weights& weights = arrival.weights.emplace_back(Weights{next->layer, next->scales, next->epsilon});
-      if (cells) weights.along = as_set(weights.in_order.emplace(strands_of(*cells, next->axes)));
+      if (cells) weights.along = as_set(weights.in_order.emplace(factors_of(*cells, next->axes)));
     }
     if (next->kind == Wire::Kind::kAffine && !next->affine.is_identity()) {
       arrival.affine = arrival.affine.then(next->affine);
@@ -87,10 +87,10 @@ Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> a
   return arrival;
 }
 
-LayerId shown_layer(const Circuit& circuit, const Node& node) {
+LayerId shown_layer(const CanonicalGraph& canonical, const Node& node) {
   if (node.kind != Node::Kind::kInput) return node.layer;
-  const std::vector<NodeId>& readers = circuit.readers[node.outputs[0]];
-  return readers.empty() ? kNoLayer : circuit.nodes[readers[0]].layer;
+  const std::vector<NodeId>& readers = canonical.readers[node.outputs[0]];
+  return readers.empty() ? kNoLayer : canonical.nodes[readers[0]].layer;
 }
 
 int64_t cell_count(const Integers& sizes) { return element_count(shape_from(sizes)).value(); }

@@ -1,10 +1,10 @@
-#include "core/analysis/kinship.h"
+#include "core/analysis/axis_dependencies.h"
 
 #include <ranges>
 
 namespace shapescope {
 
-Kinship::Axes Kinship::only(std::span<const AxisRef> axes) const {
+AxisDependencies::Axes AxisDependencies::only(std::span<const AxisRef> axes) const {
   Axes found(index.size());
   for (const AxisRef axis : axes) {
     if (index.has(axis)) found[index[axis]] = true;
@@ -12,7 +12,7 @@ Kinship::Axes Kinship::only(std::span<const AxisRef> axes) const {
   return found;
 }
 
-Kinship::Axes Kinship::ancestors(std::span<const AxisRef> axes) const {
+AxisDependencies::Axes AxisDependencies::ancestors(std::span<const AxisRef> axes) const {
   Axes found = only(axes);
   for (const Link& link : inference_.record.links | std::views::reverse) {
     if (follows(link) && found[index[link.to]]) found[index[link.from]] = true;
@@ -20,7 +20,7 @@ Kinship::Axes Kinship::ancestors(std::span<const AxisRef> axes) const {
   return found;
 }
 
-Kinship::Axes Kinship::descendants(std::span<const AxisRef> axes) const {
+AxisDependencies::Axes AxisDependencies::descendants(std::span<const AxisRef> axes) const {
   Axes found = only(axes);
   for (const Link& link : inference_.record.links) {
     if (follows(link) && found[index[link.from]]) found[index[link.to]] = true;
@@ -28,7 +28,7 @@ Kinship::Axes Kinship::descendants(std::span<const AxisRef> axes) const {
   return found;
 }
 
-std::vector<AxisRef> Kinship::listed(const std::function<bool(size_t)>& chosen) const {
+std::vector<AxisRef> AxisDependencies::listed(const std::function<bool(size_t)>& chosen) const {
   std::vector<AxisRef> axes;
   for (ValueId value = 0; value < std::ssize(inference_.tensors); ++value) {
     for (AxisRef axis{value, 0}; index.has(axis); ++axis.axis) {

@@ -5,16 +5,16 @@
 
 #include "app/gui/layouts/scene.h"
 #include "app/gui/ui/texture.h"
-#include "core/figures/mosaic/mosaic_painter.h"
+#include "core/figures/memory_map/memory_map_painter.h"
 
 namespace shapescope::gui::layouts {
 
 // One of the two pictures, which can be zoomed and dragged.
-class MosaicPane {
+class MemoryMapPane {
  public:
   enum class Subject { kTensor, kMemory };
 
-  explicit MosaicPane(Subject subject) : subject_(subject) {}
+  explicit MemoryMapPane(Subject subject) : subject_(subject) {}
 
   // Returns the memory offset of the cell under the pointer.
   std::optional<int64_t> draw(const State& state, ui::Rect area, Commands& commands);
@@ -22,15 +22,15 @@ class MosaicPane {
   void start_over();
   void fit() { framing_ = Framing::kWhole; }
   // How far a step down in this picture moves in its order.
-  int64_t row_length() const { return mosaic_ ? mosaic_->across().cells : 1; }
+  int64_t row_length() const { return memory_map_ ? memory_map_->across().cells : 1; }
 
  private:
   // kLegible is the whole too, unless that would make its cells too small to tell apart.
   enum class Framing { kLegible, kWhole, kByHand };
 
   struct Painted {
-    figures::MosaicView view;
-    figures::MosaicStyle style;
+    figures::MemoryMapView view;
+    figures::MemoryMapStyle style;
     bool operator==(const Painted&) const = default;
   };
 
@@ -56,8 +56,8 @@ class MosaicPane {
 
   Subject subject_;
   ui::Rect place_;
-  std::optional<figures::Mosaic> mosaic_;
-  figures::MosaicView view_;
+  std::optional<figures::MemoryMap> memory_map_;
+  figures::MemoryMapView view_;
   Framing framing_ = Framing::kLegible;
   bool dragged_ = false;
   std::optional<int64_t> revealed_;

@@ -1,4 +1,4 @@
-#include "core/figures/mosaic/mosaic_painter.h"
+#include "core/figures/memory_map/memory_map_painter.h"
 
 #include <array>
 #include <cmath>
@@ -10,10 +10,10 @@ namespace {
 constexpr double kMostCellsLookedUp = 250'000;
 constexpr double kSmallestOutlinedCell = 5;
 
-using CellHit = std::optional<Mosaic::Ruler::Hit>;
+using CellHit = std::optional<MemoryMap::Ruler::Hit>;
 
 // The cell under each pixel of one side of the view; none for the line between two cells.
-std::vector<CellHit> cells_under_pixels(const Mosaic::Ruler& ruler, double start, int pixels, double zoom, int step,
+std::vector<CellHit> cells_under_pixels(const MemoryMap::Ruler& ruler, double start, int pixels, double zoom, int step,
                                         int line) {
   const auto under = [&](int pixel) { return ruler.hit_at(start + (pixel - pixel % step + 0.5) / zoom); };
   std::vector<CellHit> hits;
@@ -38,25 +38,25 @@ Color coordinate_color(int64_t coordinate, int64_t size, bool dark) {
   return mixed(hue, rgb(0xffffff), (dark ? 0.16 : 0.32) - shade);
 }
 
-Color hatch_color(int x, int y, const MosaicStyle& style) {
+Color hatch_color(int x, int y, const MemoryMapStyle& style) {
   const bool on_stripe = (x + y) % (5 * style.pixel) < style.pixel;
   if (style.dark) return on_stripe ? rgb(0x555c6b) : rgb(0x23262e);
   return on_stripe ? rgb(0xb3bac6) : rgb(0xf0f2f5);
 }
 
-std::vector<Color> paint_mosaic(const Placement& placement, const Mosaic& mosaic, const MosaicView& view,
-                                const MosaicStyle& style) {
+std::vector<Color> paint_memory_map(const Placement& placement, const MemoryMap& memory_map, const MemoryMapView& view,
+                                    const MemoryMapStyle& style) {
   const int thinning =
       static_cast<int>(std::ceil(std::sqrt(view.width * static_cast<double>(view.height) / kMostCellsLookedUp)));
   const int step = view.zoom < thinning ? thinning : 1;
   const std::vector<CellHit> columns =
-      cells_under_pixels(mosaic.across(), view.corner.x, view.width, view.zoom, step, style.pixel);
+      cells_under_pixels(memory_map.across(), view.corner.x, view.width, view.zoom, step, style.pixel);
   const std::vector<CellHit> rows =
-      cells_under_pixels(mosaic.down(), view.corner.y, view.height, view.zoom, step, style.pixel);
+      cells_under_pixels(memory_map.down(), view.corner.y, view.height, view.zoom, step, style.pixel);
   const int64_t color_count = placement.logical_shape()[style.color_axis];
   // Transparent stands for padding.
   const auto color_of = [&](const CellHit& column, const CellHit& row) {
-    const std::optional<int64_t> offset = column && row ? mosaic.offset_at(*column, *row) : std::nullopt;
+    const std::optional<int64_t> offset = column && row ? memory_map.offset_at(*column, *row) : std::nullopt;
     if (!offset) return style.background;
     const std::optional<int64_t> coordinate = placement.coordinate_at(*offset, style.color_axis);
     return coordinate ? coordinate_color(*coordinate, color_count, style.dark) : Color{};

@@ -32,7 +32,7 @@ struct Wire {
   std::optional<double> epsilon;                          // of a batch normalization; 0 if it is not stated
   std::shared_ptr<const std::vector<Affine>> by_element;  // what the weights do, if they are a short constant
 
-  // The circuit sets these.
+  // The canonical graph sets these.
   WireId parent = kNoWire;
   WireId origin = kNoWire;  // the output that it comes from
   NodeId node = kNoNode;    // the origin's
@@ -154,7 +154,7 @@ struct Stated {
   std::vector<LayerSetting> recipe;  // how it makes a constant that is too large to fold
 };
 
-struct Circuit {
+struct CanonicalGraph {
   const Model* model = nullptr;
   std::vector<Wire> wires;
   std::vector<Node> nodes;                   // in execution order
@@ -166,7 +166,7 @@ struct Circuit {
   // By layer. One that carries data and ends up in no pair is seen through, for this reason.
   std::vector<std::optional<std::string>> asides;
   bool coarse = false;     // some constants were rounded to 16 bits or fewer
-  bool respelled = false;  // it is not what the plain reading gives
+  bool rewritten = false;  // it is not what the plain reading gives
 
   WireId add_wire(WireId parent, Wire wire);
   NodeId add_node(Node node, const std::vector<Sizes>& outputs);
@@ -190,8 +190,8 @@ struct Weights {
   LayerId layer;
   bool scales;
   std::optional<double> epsilon;
-  std::optional<Strands> along;
-  std::optional<Strands> in_order;  // the same, as their elements lie
+  std::optional<AxisFactors> along;
+  std::optional<AxisFactors> in_order;  // the same, as their elements lie
 };
 
 // What reaches a node along one wire.
@@ -206,14 +206,15 @@ struct Arrival {
 };
 
 // `at_origin` is the arrangement of the output that the wire comes from.
-Arrival arrive(const Circuit& circuit, WireId wire, std::optional<Arrangement> at_origin);
+Arrival arrive(const CanonicalGraph& canonical, WireId wire, std::optional<Arrangement> at_origin);
 
 // With `opens_bodies`, the layers inside loops and branches are included; without, such a layer is unknown.
-// `respells` rolls up what is unrolled over time, makes one sum of a chain, and includes an image's pixel scaling.
-Circuit circuit_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop, bool respells = false);
+// `rewrites` rolls up what is unrolled over time, makes one sum of a chain, and includes an image's pixel scaling.
+CanonicalGraph canonical_graph_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop,
+                                  bool rewrites = false);
 
 // The layer that stands for a node in a row. An input has none of its own.
-LayerId shown_layer(const Circuit& circuit, const Node& node);
+LayerId shown_layer(const CanonicalGraph& canonical, const Node& node);
 
 Sizes sizes_of(const Tensor& tensor);
 int64_t cell_count(const Integers& sizes);

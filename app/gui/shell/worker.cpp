@@ -1,4 +1,4 @@
-#include "app/gui/shell/lane.h"
+#include "app/gui/shell/worker.h"
 
 #include <algorithm>
 #include <chrono>
@@ -14,11 +14,11 @@
 namespace shapescope::gui {
 namespace {
 
-std::vector<Lane*> live_lanes;
+std::vector<Worker*> live_workers;
 
 }  // namespace
 
-struct Lane::State {
+struct Worker::State {
   struct Task {
     Job job;
     Failed failed;
@@ -61,19 +61,19 @@ struct Lane::State {
   }
 };
 
-Lane::Lane() : state_(std::make_unique<State>()) { live_lanes.push_back(this); }
+Worker::Worker() : state_(std::make_unique<State>()) { live_workers.push_back(this); }
 
-Lane::~Lane() {
+Worker::~Worker() {
   cancel();
-  std::erase(live_lanes, this);
+  std::erase(live_workers, this);
 }
 
-void Lane::drop_waiting() {
+void Worker::drop_waiting() {
   const std::lock_guard lock(state_->mutex);
   state_->waiting.clear();
 }
 
-void Lane::submit(Job job, Failed failed) {
+void Worker::submit(Job job, Failed failed) {
   if (!busy()) state_->busy_since = std::chrono::steady_clock::now();
   const std::lock_guard lock(state_->mutex);
   state_->waiting.push_back({std::move(job), std::move(failed), {}});
@@ -83,20 +83,20 @@ void Lane::submit(Job job, Failed failed) {
   state_->changed.notify_one();
 }
 
-void Lane::cancel() {
+void Worker::cancel() {
   const std::lock_guard lock(state_->mutex);
   state_->waiting.clear();
   state_->finished.clear();
   if (state_->running) state_->running->request_stop();
 }
 
-bool Lane::busy() const {
+bool Worker::busy() const {
   const std::lock_guard lock(state_->mutex);
   return !state_->waiting.empty() || !state_->finished.empty() ||
          (state_->running && !state_->running->stop_requested());
 }
 
-bool Lane::slow() const {
+bool Worker::slow() const {
   constexpr double kNoticeable = 0.25;
   if (!busy()) return false;
   const double elapsed = std::chrono::duration<double>(std::chrono::steady_clock::now() - state_->busy_since).count();
@@ -104,11 +104,11 @@ bool Lane::slow() const {
   return elapsed >= kNoticeable;
 }
 
-std::vector<std::string> Lane::deliver_all() {
+std::vector<std::string> Worker::deliver_all() {
   std::vector<std::string> messages;
-  // A delivery may make or destroy lanes, so the search starts over after each.
-  for (size_t index = 0; index < live_lanes.size();) {
-    const std::optional<State::Task> task = live_lanes[index++]->state_->take_finished();
+  // A delivery may make or destroy workers, so the search starts over after each.
+  for (size_t index = 0; index < live_workers.size();) {
+    const std::optional<State::Task> task = live_workers[index++]->state_->take_finished();
     if (!task) continue;
     index = 0;
     try {
@@ -121,6 +121,6 @@ std::vector<std::string> Lane::deliver_all() {
   return messages;
 }
 
-bool Lane::any_busy() { return std::ranges::any_of(live_lanes, &Lane::busy); }
+bool Worker::any_busy() { return std::ranges::any_of(live_workers, &Worker::busy); }
 
 }  // namespace shapescope::gui

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/shapes/document.h"
-#include "app/gui/shell/lane.h"
+#include "app/gui/shell/worker.h"
 #include "app/gui/ui/paint.h"
 #include "core/figures/scene/scene.h"
 #include "core/render/camera.h"
@@ -12,9 +12,9 @@ namespace shapescope::gui::shapes {
 figures::Marks marks_of(const Document& document);
 
 // One view of a document: its scene, which is laid out in the background, and the camera on it.
-class Stage {
+class SceneView {
  public:
-  explicit Stage(figures::View view) : view_(view) {}
+  explicit SceneView(figures::View view) : view_(view) {}
 
   // Call on each frame before the rest.
   void follow(const Document& document, const ui::Rect& area);
@@ -36,7 +36,7 @@ class Stage {
   void hold(figures::Subject subject) { held_ = subject; }
 
   render::Camera camera;
-  Lane lane;
+  Worker worker;
 
  private:
   void request_scene(const Document& document);

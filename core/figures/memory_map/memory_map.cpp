@@ -1,4 +1,4 @@
-#include "core/figures/mosaic/mosaic.h"
+#include "core/figures/memory_map/memory_map.h"
 
 #include <fmt/core.h>
 
@@ -20,7 +20,7 @@ std::string coordinate_name(const Placement::Digit& digit) { return lower_case(d
 
 }  // namespace
 
-std::optional<Mosaic::Ruler::Hit> Mosaic::Ruler::hit_at(double position) const {
+std::optional<MemoryMap::Ruler::Hit> MemoryMap::Ruler::hit_at(double position) const {
   const double tile = std::floor(position / pitch());
   const double cell = std::floor(position - tile * pitch() - gap);
   if (tile < 0 || tile >= static_cast<double>(tiles) || cell < 0 || cell >= static_cast<double>(cells))
@@ -28,7 +28,7 @@ std::optional<Mosaic::Ruler::Hit> Mosaic::Ruler::hit_at(double position) const {
   return Hit{static_cast<int64_t>(tile), static_cast<int64_t>(cell)};
 }
 
-std::vector<Mosaic::Ruler::Hit> Mosaic::Ruler::hits_between(double from, double to) const {
+std::vector<MemoryMap::Ruler::Hit> MemoryMap::Ruler::hits_between(double from, double to) const {
   std::vector<Hit> hits;
   for (double position = from; position < to + 1; position += 0.5) {
     const std::optional<Hit> hit = hit_at(position);
@@ -37,7 +37,7 @@ std::vector<Mosaic::Ruler::Hit> Mosaic::Ruler::hits_between(double from, double 
   return hits;
 }
 
-Mosaic::Mosaic(const Placement& placement, double aspect, std::span<const std::string> axis_names)
+MemoryMap::MemoryMap(const Placement& placement, double aspect, std::span<const std::string> axis_names)
     : elements_(placement.elements()) {
   for (Placement::Digit digit : placement.digits()) {
     if (digit.part.cut == AxisPart::Cut::kWhole && !axis_names.empty()) digit.part.name = axis_names[digit.part.axis];
@@ -58,7 +58,7 @@ Mosaic::Mosaic(const Placement& placement, double aspect, std::span<const std::s
   wrap_tiles(aspect);
 }
 
-void Mosaic::wrap_tiles(double aspect) {
+void MemoryMap::wrap_tiles(double aspect) {
   const int64_t count = elements_ / tile_size_;
   const int64_t group = tile_digits_.empty() ? 1 : tile_digits_.back().size;
   const auto merit = [&](int64_t per_row) {
@@ -79,32 +79,32 @@ void Mosaic::wrap_tiles(double aspect) {
   down_.tiles = rows_needed(count, best);
 }
 
-double Mosaic::legible_zoom() const {
+double MemoryMap::legible_zoom() const {
   // A short side is a block or a few channels, whose cells each matter; a long one is a smooth plane.
   constexpr double kLongestDetailedSide = 32;
   return 3 * std::min(1.0, kLongestDetailedSide / static_cast<double>(std::min(across_.cells, down_.cells)));
 }
 
-std::optional<int64_t> Mosaic::offset_at(Ruler::Hit column, Ruler::Hit row) const {
+std::optional<int64_t> MemoryMap::offset_at(Ruler::Hit column, Ruler::Hit row) const {
   const int64_t within = row.cell * across_.cells + column.cell;
   const int64_t offset = (row.tile * across_.tiles + column.tile) * tile_size_ + within;
   return within < tile_size_ && offset < elements_ ? std::optional(offset) : std::nullopt;
 }
 
-std::optional<int64_t> Mosaic::offset_at(Point point) const {
+std::optional<int64_t> MemoryMap::offset_at(Point point) const {
   const std::optional<Ruler::Hit> column = across_.hit_at(point.x);
   const std::optional<Ruler::Hit> row = down_.hit_at(point.y);
   return column && row ? offset_at(*column, *row) : std::nullopt;
 }
 
-Point Mosaic::corner_of(int64_t offset) const {
+Point MemoryMap::corner_of(int64_t offset) const {
   const int64_t tile = offset / tile_size_;
   const int64_t within = offset % tile_size_;
   return {across_.start_of({tile % across_.tiles, within % across_.cells}),
           down_.start_of({tile / across_.tiles, within / across_.cells})};
 }
 
-std::string Mosaic::caption_at(int64_t offset) const {
+std::string MemoryMap::caption_at(int64_t offset) const {
   std::vector<std::string> parts;
   parts.reserve(tile_digits_.size());
   for (const Placement::Digit& digit : tile_digits_) {
@@ -113,7 +113,7 @@ std::string Mosaic::caption_at(int64_t offset) const {
   return join(parts, " ");
 }
 
-std::string Mosaic::reading_guide() const {
+std::string MemoryMap::reading_guide() const {
   if (cell_digits_.empty()) return "One element";
   if (cell_digits_.size() == 1) return fmt::format("{} runs along the rows", coordinate_name(cell_digits_[0]));
   std::vector<std::string> names;

@@ -47,19 +47,19 @@ std::vector<ui::Rect> arrange_panes(const ui::Rect& area, int count, const Image
   return cells;
 }
 
-class Stage {
+class PaneGrid {
  public:
-  Stage(Desk& desk, Tiles& tiles)
-      : desk_(desk),
-        sight_(desk.sight),
-        study_(desk.study()),
-        shown_(shown_source(desk)),
+  PaneGrid(PanelContext& context, Tiles& tiles)
+      : context_(context),
+        view_state_(context.view_state),
+        study_(context.study()),
+        shown_(shown_source(context)),
         source_(*study_.source->image),
-        views_(desk, tiles),
-        selected_(desk.bench.selected()) {}
+        views_(context, tiles),
+        selected_(context.bench.selected()) {}
 
   void draw(ui::Rect area) {
-    sight_.pointed.reset();
+    view_state_.pointed.reset();
     draw_status(cut(area, Side::kBottom, px(26)).inset(px(12), 0));
     area = area.inset(px(12), 0);
     cut(area, Side::kTop, px(6));
@@ -68,13 +68,13 @@ class Stage {
       draw_grid(area);
       return;
     }
-    const View view = desk_.bench.setup().view;
+    const View view = context_.bench.setup().view;
     const bool single = view == View::kFlip || view == View::kWipe;
     const int results = single ? 1 : static_cast<int>(study_.results.size());
     const auto& shape = study_.results[study_.reference].image;
-    const int first = sight_.source_shown ? 1 : 0;
+    const int first = view_state_.source_shown ? 1 : 0;
     const std::vector<ui::Rect> cells = arrange_panes(area, first + results, shape ? *shape : source_);
-    if (sight_.source_shown) draw_source(cells[0]);
+    if (view_state_.source_shown) draw_source(cells[0]);
     if (view == View::kWipe && study_.results.size() > 1) {
       draw_wipe(cells[first]);
     } else {
@@ -116,15 +116,15 @@ class Stage {
         (roomy || (ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) &&
                    head.contains(ImGui::GetMousePos())))) {
       ImGui::SetCursorScreenPos(cut(head, Side::kRight, ImGui::GetFrameHeight()).min);
-      if (ui::icon_button(ui::Icon::kClose, "Close pane", "Close this pane (Delete)")) desk_.edit(RemovePane{index});
+      if (ui::icon_button(ui::Icon::kClose, "Close pane", "Close this pane (Delete)")) context_.edit(RemovePane{index});
       ImGui::SetCursorScreenPos(cut(head, Side::kRight, ImGui::GetFrameHeight()).min);
       if (ui::icon_button(ui::Icon::kPushPin, "Make reference", "Measure the other panes against this one (R)",
                           index == study_.reference)) {
-        desk_.edit(SetReference{index});
+        context_.edit(SetReference{index});
       }
     }
     ImGui::SetCursorScreenPos(head.min);
-    if (ui::hit_area("Title", head.size(), label)) desk_.edit(SelectPane{index});
+    if (ui::hit_area("Title", head.size(), label)) context_.edit(SelectPane{index});
     draw_pane_number(cut(head, Side::kLeft, px(18)), index, index == selected_);
     cut(head, Side::kLeft, px(6));
     draw_group_mark(head, result);
@@ -179,20 +179,20 @@ class Stage {
     draw_foot(cut(cell, Side::kBottom, px(kPaneFoot)), right);
     if (cell.empty()) return;
 
-    const float x = std::round(cell.min.x + cell.width() * static_cast<float>(sight_.wipe));
+    const float x = std::round(cell.min.x + cell.width() * static_cast<float>(view_state_.wipe));
     ImGui::SetCursorScreenPos({x - px(7), cell.min.y});
     ui::hit_area("Wipe line", {px(14), cell.height()}, "Drag to wipe between the reference and the selected pane");
     if (ImGui::IsItemHovered() || ImGui::IsItemActive()) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
     if (ImGui::IsItemActive() && ImGui::IsMousePosValid()) {
-      sight_.wipe = std::clamp((ImGui::GetMousePos().x - cell.min.x) / cell.width(), 0.01F, 0.99F);
+      view_state_.wipe = std::clamp((ImGui::GetMousePos().x - cell.min.x) / cell.width(), 0.01F, 0.99F);
     }
     draw_well(cell, false);
     views_.draw_result(left, cell, {cell.min, {x, cell.max.y}}, false);
     views_.draw_result(right, cell, {{x, cell.min.y}, cell.max}, true);
     ui::fill_rect({{x - px(1), cell.min.y}, {x + px(1), cell.max.y}}, ui::colors().accent);
-    const ImVec2 knob(x, cell.max.y - px(22));
-    ImGui::GetWindowDrawList()->AddCircleFilled(knob, px(13), ui::colors().accent, 32);
-    ui::draw_icon(knob, ui::Icon::kSwapHoriz, ui::colors().on_accent);
+    const ImVec2 handle(x, cell.max.y - px(22));
+    ImGui::GetWindowDrawList()->AddCircleFilled(handle, px(13), ui::colors().accent, 32);
+    ui::draw_icon(handle, ui::Icon::kSwapHoriz, ui::colors().on_accent);
   }
 
   void draw_grid(ui::Rect area) {
@@ -236,8 +236,8 @@ class Stage {
 
   std::string hint() const {
     const size_t count = study_.results.size();
-    const View view = desk_.bench.setup().view;
-    if (count == 1 && (view != View::kSideBySide || desk_.bench.setup().difference))
+    const View view = context_.bench.setup().view;
+    if (count == 1 && (view != View::kSideBySide || context_.bench.setup().difference))
       return "Add a pane to compare with.";
     if (view == View::kFlip) return fmt::format("Keys 1 to {} flip between the panes.", std::min<size_t>(count, 9));
     std::string words;
@@ -253,7 +253,7 @@ class Stage {
   }
 
   void draw_status(ui::Rect line) const {
-    if (desk_.bench.setup().difference && study_.comparisons && study_.results.size() > 1) {
+    if (context_.bench.setup().difference && study_.comparisons && study_.results.size() > 1) {
       const ui::Rect legend = cut(line, Side::kRight, px(160));
       render::DisplayList list;
       figures::add_heat_legend(list, {0, 0, 160, legend.height() / ui::scale()}, study_.comparisons->full_scale,
@@ -261,7 +261,7 @@ class Stage {
       ui::paint(list, legend.min, ui::scale());
       cut(line, Side::kRight, px(10));
     }
-    const std::string_view activity = desk_.bench.activity();
+    const std::string_view activity = context_.bench.activity();
     if (!activity.empty()) {
       ImGui::SetCursorScreenPos(cut(line, Side::kLeft, ImGui::GetFrameHeight()).min);
       ui::spinner();
@@ -269,8 +269,8 @@ class Stage {
     ui::draw_text(line, activity.empty() ? hint() : std::string(activity), ui::muted(ui::Font::kSmall));
   }
 
-  Desk& desk_;
-  Sight& sight_;
+  PanelContext& context_;
+  ViewState& view_state_;
   const Study& study_;
   const compare::Source& shown_;
   const Image& source_;
@@ -280,10 +280,10 @@ class Stage {
 
 }  // namespace
 
-void draw_stage(Desk& desk, Tiles& tiles, const ui::Rect& place) {
-  const ui::Panel panel("Stage", place, ui::PanelKind::kCanvas);
+void draw_pane_grid(PanelContext& context, Tiles& tiles, const ui::Rect& place) {
+  const ui::Panel panel("Panes", place, ui::PanelKind::kCanvas);
   tiles.begin_frame();
-  Stage(desk, tiles).draw(place);
+  PaneGrid(context, tiles).draw(place);
 }
 
 }  // namespace shapescope::gui::resizing

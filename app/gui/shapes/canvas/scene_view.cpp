@@ -1,4 +1,4 @@
-#include "app/gui/shapes/canvas/stage.h"
+#include "app/gui/shapes/canvas/scene_view.h"
 
 #include <cmath>
 #include <utility>
@@ -32,7 +32,7 @@ void show_first_error(render::Camera& camera, const figures::Scene& scene, const
   const double lowest =
       std::min(visible.height * 0.75, visible.height - kRoomForTools / camera.zoom() - scene.places[node].height);
   camera.shift({0, std::max(0.0, scene.places[node].y - visible.y - lowest)});
-  camera.bring_into_sight(scene.places[node]);
+  camera.bring_into_view(scene.places[node]);
   camera.skip_to_goal();
 }
 
@@ -57,33 +57,33 @@ Marks marks_of(const Document& document) {
   return marks;
 }
 
-void Stage::follow(const Document& document, const ui::Rect& area) {
+void SceneView::follow(const Document& document, const ui::Rect& area) {
   area_ = area;
   request_scene(document);
   if (!ready()) return;
-  camera.set_stage(scene_->bounds, viewport_of(area));
+  camera.set_bounds(scene_->bounds, viewport_of(area));
   if (current(document)) {
     snapshot_ = document.snapshot;
     update_marks(document);
-    // What was selected in another view is brought into sight here too.
+    // What was selected in another view is brought into view here too.
     const bool returned = std::exchange(last_frame_, ImGui::GetFrameCount()) < ImGui::GetFrameCount() - 1;
     if (returned && marks_.selected != document.selection) reveals_ = -1;
     marks_.selected = document.selection;
-    if (reveals_ != document.reveals && !lane.busy()) {
+    if (reveals_ != document.reveals && !worker.busy()) {
       reveals_ = document.reveals;
       const int node = scene_->flow.node_of(marks_.selected);
-      if (node != figures::kNoNode) camera.bring_into_sight(scene_->places[node]);
+      if (node != figures::kNoNode) camera.bring_into_view(scene_->places[node]);
     }
   }
   // After a sleep the last frame is long ago.
   if (camera.advance(std::min(ImGui::GetIO().DeltaTime, 0.04F))) ui::animate();
 }
 
-void Stage::request_scene(const Document& document) {
+void SceneView::request_scene(const Document& document) {
   const Asked wanted{document.snapshot, document.folding, view_ == figures::View::kBlocks ? row_width_for(area_) : 0};
   if (wanted == asked_) return;
   asked_ = wanted;
-  lane.run(
+  worker.run(
       [wanted, view = view_, old = scene_](const std::stop_token& stop) {
         const figures::SceneRequest request{view, wanted.snapshot->outline, *wanted.folding, wanted.row_width};
         const Inference& inference = wanted.snapshot->inference;
@@ -92,9 +92,9 @@ void Stage::request_scene(const Document& document) {
       [this, snapshot = wanted.snapshot](auto scene) { adopt(std::move(scene), snapshot); });
 }
 
-void Stage::adopt(std::shared_ptr<const figures::Scene> scene, std::shared_ptr<const Snapshot> snapshot) {
+void SceneView::adopt(std::shared_ptr<const figures::Scene> scene, std::shared_ptr<const Snapshot> snapshot) {
   if (scene == scene_) return;
-  camera.set_stage(scene->bounds, viewport_of(area_));
+  camera.set_bounds(scene->bounds, viewport_of(area_));
   if (scene_) {
     keep_view_on(*scene);
   } else {
@@ -110,8 +110,8 @@ void Stage::adopt(std::shared_ptr<const figures::Scene> scene, std::shared_ptr<c
   ++version_;
 }
 
-// Something that was in sight stays where it was: what was folded, else the selection, else what is in the middle.
-void Stage::keep_view_on(const figures::Scene& next) {
+// Something that was in view stays where it was: what was folded, else the selection, else what is in the middle.
+void SceneView::keep_view_on(const figures::Scene& next) {
   const render::Rect visible = camera.visible();
   const figures::Subject held = std::exchange(held_, {});
   const bool at_start = visible.y <= scene_->bounds.y;
@@ -130,13 +130,13 @@ void Stage::keep_view_on(const figures::Scene& next) {
     } else {
       camera.shift({to.center().x - from.center().x, to.y - from.y});
     }
-    if (!to.touches(camera.visible())) camera.bring_into_sight(to);
+    if (!to.touches(camera.visible())) camera.bring_into_view(to);
     return;
   }
   camera.start_at(next.start());
 }
 
-void Stage::update_marks(const Document& document) {
+void SceneView::update_marks(const Document& document) {
   const Marked wanted{document.snapshot, document.hits, document.lit};
   if (wanted == marked_) return;
   marked_ = wanted;
@@ -144,12 +144,12 @@ void Stage::update_marks(const Document& document) {
   ++version_;
 }
 
-ui::Projection Stage::projection() const {
+ui::Projection SceneView::projection() const {
   const render::Point origin = render::Point{area_.min.x, area_.min.y} + camera.in_viewport({}) * ui::scale();
   return {{std::round(origin.x), std::round(origin.y)}, camera.zoom() * ui::scale()};
 }
 
-std::vector<figures::Spot> Stage::paint(figures::Subject hovered) {
+std::vector<figures::Spot> SceneView::paint(figures::Subject hovered) {
   marks_.hovered = hovered;
   figures::Painting painting{inference(), marks_, ui::drawing_palette(), camera.visible(), camera.zoom()};
   scene_->paint(painting);
