@@ -124,9 +124,9 @@ class Inquiry {
     if (*from % stride == 0) return "";
     if (*to == *from / stride + 1) return fmt::format("{} / {} is rounded up to {}", *from, stride, *to);
     if (*to != *from / stride) return "";
-    const std::string_view cell = cell_name(link.from);
+    const std::string_view element = element_name(link.from);
     return fmt::format("{} // {} drops {}", *from, stride,
-                       *from % stride == 1 ? fmt::format("a {}", cell) : counted(*from % stride, cell));
+                       *from % stride == 1 ? fmt::format("a {}", element) : counted(*from % stride, element));
   }
 
   std::string change_at(const Link& link) const {
@@ -135,10 +135,10 @@ class Inquiry {
                             : rounding;
   }
 
-  std::string_view cell_name(AxisRef axis) const {
+  std::string_view element_name(AxisRef axis) const {
     if (!roles_) roles_.emplace(inference_);
     const std::span<const AxisRole> roles = roles_->of(axis.value);
-    if (roles[axis.axis] != AxisRole::kSpace || std::ranges::count(roles, AxisRole::kSpace) < 2) return "cell";
+    if (roles[axis.axis] != AxisRole::kSpace || std::ranges::count(roles, AxisRole::kSpace) < 2) return "element";
     const auto after = std::ranges::count(roles.subspan(axis.axis + 1), AxisRole::kSpace);
     return after == 0 ? "column" : after == 1 ? "row" : "slice";
   }

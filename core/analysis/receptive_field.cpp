@@ -39,7 +39,7 @@ void unite(ReceptiveField& field, const ReceptiveField& other) {
   field.whole = field.whole || other.whole;
 }
 
-bool carries_cells(const AxisIndex& index, const Link& link) {
+bool carries_elements(const AxisIndex& index, const Link& link) {
   return index.has(link) && link.kind != LinkKind::kRegrouped && link.kind != LinkKind::kSizeOnly;
 }
 
@@ -52,7 +52,7 @@ std::vector<bool> axes_with_fields(const Inference& inference, const AxisIndex& 
   }
   std::vector<bool> slid_over(index.size());
   for (const Link& link : inference.record.links) {
-    const uint32_t origin = carries_cells(index, link) ? origins[index[link.from]] : kNoOrigin;
+    const uint32_t origin = carries_elements(index, link) ? origins[index[link.from]] : kNoOrigin;
     if (origin == kNoOrigin) continue;
     if (link.window >= 0 && inference.window_of(link).kernel > 1) slid_over[origin] = true;
     if (origins[index[link.to]] == kNoOrigin) origins[index[link.to]] = origin;
@@ -85,7 +85,7 @@ ReceptiveFields::ReceptiveFields(const Inference& inference) {
     }
   }
   for (const Link& link : inference.record.links) {
-    if (!carries_cells(index, link) || !has_field[index[link.from]] || !has_field[index[link.to]]) continue;
+    if (!carries_elements(index, link) || !has_field[index[link.from]] || !has_field[index[link.to]]) continue;
     ReceptiveField source = field_of(link.from);
     source.axis = link.to.axis;
     if (source.input.value != kNoValue) unite(field_of(link.to), field_after(inference, link, source));

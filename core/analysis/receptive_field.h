@@ -4,13 +4,13 @@
 
 namespace shapescope {
 
-// The input cells that one cell of an axis depends on. Resizes make the figures fractional.
+// The input elements that one element of an axis depends on. Resizes make the figures fractional.
 struct ReceptiveField {
   AxisRef input;     // the model's input axis
   int32_t axis = 0;  // of the value asked about
   double size = 1;
-  double stride = 1;   // input cells between neighbours
-  double start = 0;    // where the field of cell 0 begins; negative in the padding
+  double stride = 1;   // input elements between neighbours
+  double start = 0;    // where the field of element 0 begins; negative in the padding
   bool whole = false;  // it sees the entire axis, whatever its size
 };
 

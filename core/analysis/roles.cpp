@@ -16,7 +16,7 @@ AxisRoles::AxisRoles(const Inference& inference) : index_(inference), roles_(ind
   for (const Link& link : links) spread(link, link.from, link.to);
   for (const Link& link : links | std::views::reverse) spread(link, link.to, link.from);
   for (const Link& link : links) spread(link, link.from, link.to);
-  // A pooled axis is still spatial, though only one cell of it is left.
+  // A pooled axis is still spatial, though only one element of it is left.
   for (const Link& link : links) {
     const bool pooled = link.kind == LinkKind::kReduced && index_.has(link) && inference.size(link.to).is(1);
     if (pooled && roles_[index_[link.to]] == AxisRole::kNone) roles_[index_[link.to]] = roles_[index_[link.from]];

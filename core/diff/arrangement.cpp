@@ -11,7 +11,7 @@ bool continues(const AxisFactor& outer, const AxisFactor& inner) {
   return outer.axis == inner.axis && outer.stride == inner.stride * inner.size;
 }
 
-// Cells that no factors describe get a name of their own, which the same factors give again.
+// Elements that no factors describe get a name of their own, which the same factors give again.
 AxisFactors scrambled(const AxisFactors& factors) {
   AxisFactor whole;
   for (const AxisFactor& factor : factors) {
@@ -153,7 +153,7 @@ std::string in_words(const AxisFactors& factors) {
   std::vector<std::string> parts;
   for (const AxisFactor& factor : factors) {
     const std::string apart = factor.stride > 1 ? fmt::format(" ({} apart)", factor.stride) : "";
-    parts.push_back(fmt::format("{} {}{}", factor.size, factor.noun.empty() ? "cells" : factor.noun, apart));
+    parts.push_back(fmt::format("{} {}{}", factor.size, factor.noun.empty() ? "elements" : factor.noun, apart));
   }
   return parts.empty() ? "an axis of size 1" : join(parts, " × ");
 }

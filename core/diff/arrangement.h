@@ -2,11 +2,11 @@
 
 #include "core/graph/model.h"
 
-// Where the cells of a tensor lie, in terms that both models share. Two paired layers give their new axes the same
+// Where the elements of a tensor lie, in terms that both models share. Two paired layers give their new axes the same
 // names; transposes and reshapes then only move and regroup those, so it does not matter how they are spelled.
 namespace shapescope::diff {
 
-// `size` cells of the named axis, `stride` apart.
+// `size` elements of the named axis, `stride` apart.
 struct AxisFactor {
   uint64_t axis = 0;
   int64_t stride = 1;
@@ -51,18 +51,18 @@ bool lies_outside(const AxisFactor& a, const AxisFactor& b);
 
 // With neighbours that continue each other merged.
 AxisFactors merged(const AxisFactors& factors);
-// The same cells, whatever their order.
+// The same elements, whatever their order.
 AxisFactors as_set(AxisFactors factors);
 AxisFactors factors_of(const Arrangement& arrangement, const Integers& axes);
 AxisFactors factors_of(const Arrangement& arrangement);
 
-// Removes the outermost `size` cells from `rest`. Nothing if that cuts a factor unevenly.
+// Removes the outermost `size` elements from `rest`. Nothing if that cuts a factor unevenly.
 std::optional<AxisFactors> take_outer(AxisFactors& rest, int64_t size);
 
 Arrangement permuted(const Arrangement& arrangement, const Integers& order, LayerId layer);
 Arrangement regrouped(const Arrangement& arrangement, const Integers& sizes, LayerId layer);
 
-// Which cells of one tensor meet which of another along the given pairs of axes, in a form that can be compared.
+// Which elements of one tensor meet which of another along the given pairs of axes, in a form that can be compared.
 AxisFactors meeting(const std::vector<std::pair<AxisFactors, AxisFactors>>& axes);
 
 // "8 channels × 4 rows × 4 columns".

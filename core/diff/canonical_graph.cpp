@@ -67,16 +67,16 @@ WireId CanonicalGraph::replay(WireId wire, WireId onto, const std::function<bool
 
 Arrival arrive(const CanonicalGraph& canonical, WireId wire, std::optional<Arrangement> at_origin) {
   Arrival arrival{.source = &canonical.source_of(wire), .arrangement = std::move(at_origin)};
-  std::optional<Arrangement>& cells = arrival.arrangement;
+  std::optional<Arrangement>& elements = arrival.arrangement;
   for (const Wire* next : canonical.path_to(wire)) {
-    if (!next->sizes) cells.reset();
-    if (next->kind == Wire::Kind::kPermuted && cells) cells = permuted(*cells, next->axes, next->layer);
-    if (next->kind == Wire::Kind::kRegrouped && cells) cells = regrouped(*cells, *next->sizes, next->layer);
+    if (!next->sizes) elements.reset();
+    if (next->kind == Wire::Kind::kPermuted && elements) elements = permuted(*elements, next->axes, next->layer);
+    if (next->kind == Wire::Kind::kRegrouped && elements) elements = regrouped(*elements, *next->sizes, next->layer);
     if (next->kind == Wire::Kind::kRegrouped && canonical.model->layers[next->layer].family() == Family::kReshaping)
       arrival.last_reshape = next->layer;
     if (next->kind == Wire::Kind::kWeighted) {
       Weights& weights = arrival.weights.emplace_back(Weights{next->layer, next->scales, next->epsilon});
-      if (cells) weights.along = as_set(weights.in_order.emplace(factors_of(*cells, next->axes)));
+      if (elements) weights.along = as_set(weights.in_order.emplace(factors_of(*elements, next->axes)));
     }
     if (next->kind == Wire::Kind::kAffine && !next->affine.is_identity()) {
       arrival.affine = arrival.affine.then(next->affine);
@@ -93,7 +93,7 @@ LayerId shown_layer(const CanonicalGraph& canonical, const Node& node) {
   return readers.empty() ? kNoLayer : canonical.nodes[readers[0]].layer;
 }
 
-int64_t cell_count(const Integers& sizes) { return element_count(shape_from(sizes)).value(); }
+int64_t count_elements(const Integers& sizes) { return element_count(shape_from(sizes)).value(); }
 
 Integers without_ones(Integers sizes) {
   std::erase(sizes, 1);
@@ -109,16 +109,16 @@ Sizes sizes_of(const Tensor& tensor) {
   if (!tensor.shape) return std::nullopt;
   // Both models get the same stand-in for a size that depends on the data.
   constexpr int64_t kStandIn = 97;
-  constexpr int64_t kMostCells = int64_t{1} << 56;
+  constexpr int64_t kMostElements = int64_t{1} << 56;
   Integers sizes;
-  int64_t cells = 1;
+  int64_t elements = 1;
   for (const Dim& dim : *tensor.shape) {
     const int64_t size = dim.is_constant() ? dim.value()
                          : dim.is_known()
                              ? evaluate(dim, [&](const std::string&) { return std::optional(kStandIn); }).value_or(0)
                              : 0;
-    if (size < 1 || size > kMostCells / cells) return std::nullopt;
-    cells *= size;
+    if (size < 1 || size > kMostElements / elements) return std::nullopt;
+    elements *= size;
     sizes.push_back(size);
   }
   return sizes;

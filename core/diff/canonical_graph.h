@@ -42,7 +42,7 @@ struct Wire {
   bool only_moves() const { return kind == Kind::kPermuted || kind == Kind::kRegrouped; }
 };
 
-// A cell of an output axis comes from the same cell of an operand's axis.
+// An element of an output axis comes from the same element of an operand's axis.
 struct Kept {
   size_t output;
   int64_t output_axis;
@@ -94,7 +94,7 @@ struct Node {
     kCrop,  // or pad
     kResize,
     kCurve,
-    kCombine,  // several tensors, cell by cell
+    kCombine,  // several tensors, element by element
     kProduct,  // a matrix product of two tensors
     kReduce,
     kStandardize,
@@ -217,7 +217,7 @@ CanonicalGraph canonical_graph_of(const Inference& inference, bool opens_bodies,
 LayerId shown_layer(const CanonicalGraph& canonical, const Node& node);
 
 Sizes sizes_of(const Tensor& tensor);
-int64_t cell_count(const Integers& sizes);
+int64_t count_elements(const Integers& sizes);
 Integers without_ones(Integers sizes);
 // With sizes of 1 in front, as broadcasting sees them.
 Integers lined_up(Integers sizes, size_t rank);

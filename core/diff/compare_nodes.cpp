@@ -7,10 +7,11 @@
 namespace shapescope::diff {
 namespace {
 
-// A span, with the cells that it works on. Cutting whole blocks of cells is cutting the axis that counts the blocks.
+// A span, with the elements that it works on. Cutting whole blocks of elements is cutting the axis that counts the
+// blocks.
 struct Worked {
   Span span;
-  AxisFactors cells;
+  AxisFactors elements;
   AxisFactors within;  // one block
   int64_t block = 1;
   std::string_view noun;
@@ -23,20 +24,20 @@ std::vector<Worked> worked_spans(const Half& half, bool arranged) {
     if (span.idle()) continue;
     Worked& worked = list.emplace_back(Worked{span});
     if (!arranged) continue;
-    worked.cells = factors_of(*half.arrivals[0].arrangement, {span.axis});
-    if (worked.cells.size() == 1) worked.noun = worked.cells[0].noun;
+    worked.elements = factors_of(*half.arrivals[0].arrangement, {span.axis});
+    if (worked.elements.size() == 1) worked.noun = worked.elements[0].noun;
     if (node.kind == Node::Kind::kLinear && node.spans.size() == 2)
       worked.noun = &span == node.spans.data() ? "rows" : "columns";
     const int64_t block = std::gcd(std::gcd(span.from, span.to), span.window.pad_before);
     if (node.kind != Node::Kind::kCrop || span.window.stride != 1 || block == span.from) continue;
-    AxisFactors rest = worked.cells;
+    AxisFactors rest = worked.elements;
     if (const std::optional<AxisFactors> outer = take_outer(rest, span.from / block))
       worked = {span, *outer, rest, block, worked.noun};
   }
   // Only a convolution's weights make the order of its axes matter.
   if (arranged && node.kind != Node::Kind::kLinear) {
     std::ranges::sort(list, {}, [](const Worked& worked) {
-      const AxisFactor first = worked.cells.empty() ? AxisFactor{} : worked.cells[0];
+      const AxisFactor first = worked.elements.empty() ? AxisFactor{} : worked.elements[0];
       return std::tuple(first.axis, first.stride, worked.span.axis);
     });
   }
@@ -71,7 +72,7 @@ std::string padding_of(const Node& node) {
   return listed(node, entry, " by ", "(0, 0)");
 }
 
-std::string cells_taken(const Node& node) {
+std::string elements_taken(const Node& node) {
   const auto entry = [](const Span& span) {
     const int64_t first = -span.window.pad_before;
     const std::string step = span.window.stride == 1 ? "" : fmt::format(":{}", span.window.stride);
@@ -173,33 +174,34 @@ class NodeComparison {
 
   bool coarse() const { return halves_[0].canonical.coarse || halves_[1].canonical.coarse; }
 
-  const Arrangement& cells_at(size_t side, size_t place) const {
+  const Arrangement& elements_at(size_t side, size_t place) const {
     return *halves_[side].arrivals[halves_[side].operand_at(place)].arrangement;
   }
 
   // The fault lies with the transposes and reshapes before a layer that has no say in its axes.
-  void report_axes(size_t place, const std::array<Integers, 2>& axes, const std::array<AxisFactors, 2>& cells) {
+  void report_axes(size_t place, const std::array<Integers, 2>& axes, const std::array<AxisFactors, 2>& elements) {
     arranged_ = false;
-    const bool reordered = as_set(cells[0]) == as_set(cells[1]);
-    const bool has_no_say = axes[0].size() == cells_at(0, place).axes.size() || a_.kind == Node::Kind::kLinear ||
+    const bool reordered = as_set(elements[0]) == as_set(elements[1]);
+    const bool has_no_say = axes[0].size() == elements_at(0, place).axes.size() || a_.kind == Node::Kind::kLinear ||
                             a_.kind == Node::Kind::kPool || a_.kind == Node::Kind::kRecurrent;
     std::array<LayerId, 2> blamed = {kNoLayer, kNoLayer};
     for (size_t side = 0; side < 2 && (reordered || has_no_say); ++side) {
-      const Arrangement& arrangement = cells_at(side, place);
+      const Arrangement& arrangement = elements_at(side, place);
       for (const int64_t axis : axes[side]) blamed[side] = std::max(blamed[side], arrangement.axes[axis].regrouped_by);
       if (arrangement.moved_by != kNoLayer && (side == 1 || blamed[side] == kNoLayer))
         blamed[side] = arrangement.moved_by;
     }
     if (blamed[0] == kNoLayer && blamed[1] == kNoLayer) {
       const auto said = [&](size_t side) {
-        return axes[side].empty() ? "none" : fmt::format("{} ({})", to_string(axes[side]), in_words(cells[side]));
+        return axes[side].empty() ? "none" : fmt::format("{} ({})", to_string(axes[side]), in_words(elements[side]));
       };
       return differ("axis", said(0), said(1));
     }
-    Row row{blamed[0] != kNoLayer ? blamed[0] : a_.layer,
-            blamed[1] != kNoLayer ? blamed[1] : b_.layer,
-            Verdict::kDiffers,
-            {{reordered ? "order of the cells" : "cells handed on", in_words(cells[0]), in_words(cells[1])}}};
+    Row row{
+        blamed[0] != kNoLayer ? blamed[0] : a_.layer,
+        blamed[1] != kNoLayer ? blamed[1] : b_.layer,
+        Verdict::kDiffers,
+        {{reordered ? "order of the elements" : "elements handed on", in_words(elements[0]), in_words(elements[1])}}};
     if (Difference& said = row.differences[0]; said.a == said.b) said.b += ", transposed";
     if (reordered && a_.kind == Node::Kind::kLinear)
       row.note = "right only if the weights after it were reordered to match";
@@ -210,14 +212,14 @@ class NodeComparison {
     for (size_t i = 0; i < std::min(a_.along.size(), b_.along.size()) && arranged_; ++i) {
       const Along& own = a_.along[i];
       const Along& other = b_.along[halves_[1].operand_at(i)];
-      std::array cells = {factors_of(cells_at(0, own.operand), own.axes),
-                          factors_of(cells_at(1, own.operand), other.axes)};
-      if (!own.ordered) cells = {as_set(cells[0]), as_set(cells[1])};
-      if (cells[0] != cells[1]) report_axes(own.operand, {own.axes, other.axes}, cells);
+      std::array elements = {factors_of(elements_at(0, own.operand), own.axes),
+                             factors_of(elements_at(1, own.operand), other.axes)};
+      if (!own.ordered) elements = {as_set(elements[0]), as_set(elements[1])};
+      if (elements[0] != elements[1]) report_axes(own.operand, {own.axes, other.axes}, elements);
     }
     const bool by_place = !a_.signature.empty() && a_.signature == b_.signature;
     for (size_t place = 0; by_place && arranged_ && place < a_.operands.size(); ++place) {
-      if (factors_of(cells_at(0, place)) != factors_of(cells_at(1, place))) report_all_axes(place);
+      if (factors_of(elements_at(0, place)) != factors_of(elements_at(1, place))) report_all_axes(place);
     }
     if (!arranged_ || a_.operands.size() < 2) return;
     const std::array met = {meetings(0), meetings(1)};
@@ -245,17 +247,17 @@ class NodeComparison {
     return found;
   }
 
-  // By place: which of that operand's cells meet which of the earlier ones'.
+  // By place: which of that operand's elements meet which of the earlier ones'.
   std::vector<AxisFactors> meetings(size_t side) const {
     const Half& half = halves_[side];
-    const auto cells = [&](const Kept& kept) {
+    const auto elements = [&](const Kept& kept) {
       return merged(half.arrivals[kept.operand].arrangement->axes[kept.axis].factors);
     };
     std::vector<std::vector<std::pair<AxisFactors, AxisFactors>>> axes(half.node.operands.size());
     const std::vector<const Kept*> first = half.node.outputs.empty() ? std::vector<const Kept*>{} : owners(side, 0);
     for (const Kept& kept : half.node.kept) {
       if (kept.output == 0 && first[kept.output_axis] != &kept)
-        axes[half.place(kept.operand)].emplace_back(cells(*first[kept.output_axis]), cells(kept));
+        axes[half.place(kept.operand)].emplace_back(elements(*first[kept.output_axis]), elements(kept));
     }
     std::vector<AxisFactors> met;
     met.reserve(axes.size());
@@ -281,19 +283,19 @@ class NodeComparison {
              (a.span.to == 1 || a.span.window.stride == b.span.window.stride);
     });
     const bool same_sizes = all_agree([](const Worked& a, const Worked& b) { return a.span.from == b.span.from; });
-    if (!all_agree([](const Worked& a, const Worked& b) { return a.cells == b.cells; }) &&
+    if (!all_agree([](const Worked& a, const Worked& b) { return a.elements == b.elements; }) &&
         (same_reach || !same_sizes)) {
       if (slides && !same_count) return differ_in_padding();
       if (a_.kind != Node::Kind::kCrop || same_reach || !same_count) return report_span_axes();
     }
     if (!same_reach && (slides || a_.function == "pad")) return differ_in_padding();
     if (!same_reach)
-      return a_.kind == Node::Kind::kCrop ? differ("cells taken", cells_taken(a_), cells_taken(b_))
+      return a_.kind == Node::Kind::kCrop ? differ("elements taken", elements_taken(a_), elements_taken(b_))
                                           : differ("output size", result_sizes(a_), result_sizes(b_));
     if (a_.fill != b_.fill && std::ranges::any_of(a_.spans, &Span::reads_padding) && !a_.transposed) {
       const auto said = [](const Node& node) { return node.fill.empty() ? "left out" : node.fill; };
       blame_padding_layers();
-      differ("padded cells", said(a_), said(b_));
+      differ("padded elements", said(a_), said(b_));
     }
     if (!a_.resize) return;
     std::vector<std::pair<Span, Span>> pairs;
@@ -326,14 +328,14 @@ class NodeComparison {
 
   void report_span_axes() {
     std::array<Integers, 2> axes;
-    std::array<AxisFactors, 2> cells;
+    std::array<AxisFactors, 2> elements;
     for (size_t side = 0; side < 2; ++side) {
       for (const Worked& worked : spans_[side]) {
         axes[side].push_back(worked.span.axis);
-        cells[side].insert(cells[side].end(), worked.cells.begin(), worked.cells.end());
+        elements[side].insert(elements[side].end(), worked.elements.begin(), worked.elements.end());
       }
     }
-    report_axes(0, axes, cells);
+    report_axes(0, axes, elements);
   }
 
   void blame_padding_layers() {
@@ -361,12 +363,12 @@ class NodeComparison {
     const Sizes& right = halves_[1].canonical.wires[b_.operands[0]].sizes;
     if (layouts_ == Layouts::kAlike && left != right)
       return differ("output shape", to_string(shape_from(*left)), to_string(shape_from(*right)));
-    if (!same_result(cells_at(0, 0), cells_at(1, 0), left == right, layouts_)) report_all_axes();
+    if (!same_result(elements_at(0, 0), elements_at(1, 0), left == right, layouts_)) report_all_axes();
   }
 
   void report_all_axes(size_t place = 0) {
-    const Arrangement& own = cells_at(0, place);
-    const Arrangement& other = cells_at(1, place);
+    const Arrangement& own = elements_at(0, place);
+    const Arrangement& other = elements_at(1, place);
     report_axes(place, {all_axes(own.axes.size()), all_axes(other.axes.size())}, {factors_of(own), factors_of(other)});
   }
 

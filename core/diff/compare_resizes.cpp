@@ -8,10 +8,10 @@
 namespace shapescope::diff {
 namespace {
 
-std::optional<double> sampled_place(std::string_view coordinates, const Span& span, int64_t cell) {
+std::optional<double> sampled_place(std::string_view coordinates, const Span& span, int64_t element) {
   const auto from = static_cast<double>(span.from);
   const auto to = static_cast<double>(span.to);
-  const auto i = static_cast<double>(cell);
+  const auto i = static_cast<double>(element);
   const double scale = span.scale > 0 ? span.scale : to / from;
   const double centred = (i + 0.5) / scale - 0.5;
   if (coordinates == "half_pixel") return centred;
@@ -23,8 +23,8 @@ std::optional<double> sampled_place(std::string_view coordinates, const Span& sp
   return std::nullopt;
 }
 
-std::optional<double> place_read(const Resize& resize, const Span& span, int64_t cell) {
-  std::optional<double> place = sampled_place(resize.coordinates, span, cell);
+std::optional<double> place_read(const Resize& resize, const Span& span, int64_t element) {
+  std::optional<double> place = sampled_place(resize.coordinates, span, element);
   if (!place || (resize.method != "nearest" && resize.method != "linear")) return place;
   // Keeps a place that is exactly a tie on the side that the rule names.
   constexpr double kNudge = 1e-7;
@@ -38,11 +38,11 @@ std::optional<double> place_read(const Resize& resize, const Span& span, int64_t
 }
 
 bool same_places(const Resize& a, const Span& left, const Resize& b, const Span& right) {
-  constexpr int64_t kCellsAtEachEnd = 64;
-  for (int64_t i = 0; i < std::min(left.to, kCellsAtEachEnd); ++i) {
-    for (const int64_t cell : {i, left.to - 1 - i}) {
-      const std::optional<double> own = place_read(a, left, cell);
-      const std::optional<double> other = place_read(b, right, cell);
+  constexpr int64_t kElementsAtEachEnd = 64;
+  for (int64_t i = 0; i < std::min(left.to, kElementsAtEachEnd); ++i) {
+    for (const int64_t element : {i, left.to - 1 - i}) {
+      const std::optional<double> own = place_read(a, left, element);
+      const std::optional<double> other = place_read(b, right, element);
       if (!own || !other) return a.coordinates == b.coordinates;
       if (std::abs(*own - *other) > 1e-3) return false;
     }

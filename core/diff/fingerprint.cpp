@@ -18,7 +18,7 @@ uint64_t own_digest(const CanonicalGraph& canonical, const Node& node) {
     if (property.kind == Property::Kind::kParameter) own = mix(own, digest(property.value));
   }
   if (node.kind == Node::Kind::kOutput && !node.operands.empty())
-    own = mix(own, cell_count(canonical.wires[node.operands[0]].sizes.value_or(Integers{})));
+    own = mix(own, count_elements(canonical.wires[node.operands[0]].sizes.value_or(Integers{})));
   return own;
 }
 

@@ -11,10 +11,10 @@
 namespace shapescope::diff {
 namespace {
 
-bool keeps_every_cell(const Operation& operation, const Integers& from, const Integers& to) {
+bool keeps_every_element(const Operation& operation, const Integers& from, const Integers& to) {
   if (operation.family() != Family::kReshaping || operation.as<BatchShuffle>() != nullptr) return false;
   return operation.as<Pattern>() != nullptr ? from != to && without_ones(from) == without_ones(to)
-                                            : cell_count(from) == cell_count(to);
+                                            : count_elements(from) == count_elements(to);
 }
 
 // A depth-to-space or its inverse is a reshape, a transpose and a reshape. These are the first two.
@@ -100,7 +100,7 @@ void Lowering::lower_reshape() {
   give(without_ones(enlarged) == without_ones(*output_sizes()) ? add_spanning(std::move(resize)) : wire);
 }
 
-// Any other step that keeps every cell may move axes, and then merge them or before that split them.
+// Any other step that keeps every element may move axes, and then merge them or before that split them.
 void Lowering::lower_by_lineage() {
   const Integers sizes = *output_sizes();
   Integers sources;
@@ -120,7 +120,7 @@ void Lowering::lower_by_lineage() {
   give(wire);
 }
 
-// Regroups a wire into these sizes, given that its cells lie as if their axes were sorted by `ranks`.
+// Regroups a wire into these sizes, given that its elements lie as if their axes were sorted by `ranks`.
 WireId Lowering::unsorted(WireId wire, const Integers& sizes, const Integers& ranks) {
   const Integers order = sorting_order(ranks);
   Integers sorted;
@@ -190,12 +190,12 @@ bool Lowering::lower_interleave() {
   return true;
 }
 
-// The transformers library reshapes a mask by looking up each of its cells. Too many indices to list are trusted.
+// The transformers library reshapes a mask by looking up each of its elements. Too many indices to list are trusted.
 bool Lowering::picks_mask_in_order(const Operation& operation) const {
   const bool by_tuples = operation.as<GatherNd>() != nullptr;
   if ((!by_tuples && operation.as<Gather>() == nullptr) || is_data(1) ||
       inference_.tensor(input(0)).type != ElementType::kBool ||
-      cell_count(input_sizes()) != cell_count(*output_sizes()))
+      count_elements(input_sizes()) != count_elements(*output_sizes()))
     return false;
   const std::optional<Integers> indices = integers(Argument::operand(1));
   if (!indices) return true;
@@ -236,19 +236,19 @@ bool Lowering::lower_arrangement(const Operation& operation) {
     lower_reshape();
   } else if (const auto* shuffle = operation.as<BlockShuffle>()) {
     const auto [split, order] = shuffle_steps(*shuffle, sizes);
-    set_aside(layer_, "only rearranges the cells");
+    set_aside(layer_, "only rearranges the elements");
     give(permute(regroup(wire, split), order));
   } else if (picks_mask_in_order(operation)) {
     set_aside(layer_, "only regroups the axes");
     give(wire);
   } else if (const auto* gather = operation.as<Gather>()) {
     const std::optional<Integers> axes = integers(gather->axis);
-    const std::optional<Integers> cells = integers(Argument::operand(1));
-    if (!axes || !cells || cells->empty() || gather->batch_axes != 0) return false;
+    const std::optional<Integers> elements = integers(Argument::operand(1));
+    if (!axes || !elements || elements->empty() || gather->batch_axes != 0) return false;
     const int64_t axis = (axes->front() + std::ssize(sizes)) % std::ssize(sizes);
-    return lower_picking(axis, *cells);
+    return lower_picking(axis, *elements);
   } else if (operation.as<Tile>() != nullptr || operation.as<Expand>() != nullptr) {
-    set_aside(layer_, "only repeats cells");
+    set_aside(layer_, "only repeats elements");
     const WireId tiled = tile(wire, *output_sizes());
     // These can be compared even where the two models' sizes have parted.
     if (tiled != wire && operation.as<Tile>() != nullptr) {
@@ -260,7 +260,7 @@ bool Lowering::lower_arrangement(const Operation& operation) {
     give(tiled);
   } else if (operation.as<onnx::OwnRule>() != nullptr && step_->inputs.size() > 1) {
     return false;  // its other operands say where the elements go
-  } else if (keeps_every_cell(operation, sizes, *output_sizes())) {
+  } else if (keeps_every_element(operation, sizes, *output_sizes())) {
     lower_by_lineage();
   } else {
     return false;

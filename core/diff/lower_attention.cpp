@@ -59,7 +59,7 @@ std::optional<WireId> Lowering::by_heads(WireId wire, const Attending& attending
   if (rank == 4 && attending.axes == "NTHC") return permute(wire, {0, 2, 1, 3});
   if (rank < 3 || (rank > 3 && attending.axes != "NTC") || heads < 1) return std::nullopt;
   const Integers all = *sizes_on(wire);
-  wire = regroup(wire, Integers{all[0], cell_count(all) / all[0] / all.back(), all.back()});
+  wire = regroup(wire, Integers{all[0], count_elements(all) / all[0] / all.back(), all.back()});
   if (attending.axes == "NCT") wire = permute(wire, {0, 2, 1});
   if (attending.projected > 0) wire = project(wire, attending.projected, input(2) != kNoValue && !is_data(2));
   const Integers sizes = *sizes_on(wire);
@@ -141,7 +141,7 @@ bool Lowering::lower_attention(const Attending& attending) {
     if (attending.axes == "NCT") result = permute(result, {0, 2, 1});
   }
   const auto fits = [&](WireId wire, size_t output) {
-    return output_sizes(output) && cell_count(*output_sizes(output)) == cell_count(*sizes_on(wire));
+    return output_sizes(output) && count_elements(*output_sizes(output)) == count_elements(*sizes_on(wire));
   };
   // Keras gives the scores second; ONNX gives a cache there.
   const bool gives_scores = step_->outputs.size() == 2 && model_.format == "keras" && fits(weights, 1);

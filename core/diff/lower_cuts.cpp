@@ -32,12 +32,12 @@ bool same_resampling(const Node& a, const Node& b) {
   return !a.resize || !b.resize || manner(a) == manner(b);
 }
 
-// The first cell that a slice takes from each axis that it drops, by axis.
-Integers dropped_cells(const Slice& slice, const Integers& starts, const std::optional<Integers>& axes,
-                       const Integers& sizes) {
+// The first element that a slice takes from each axis that it drops, by axis.
+Integers dropped_elements(const Slice& slice, const Integers& starts, const std::optional<Integers>& axes,
+                          const Integers& sizes) {
   const auto has = [](int64_t mask, size_t i) { return i < 63 && ((mask >> i) & 1) != 0; };
   const auto rank = std::ssize(sizes);
-  Integers cells(sizes.size());
+  Integers elements(sizes.size());
   int64_t next = 0;
   for (size_t i = 0; i < starts.size(); ++i) {
     if (has(slice.new_axes, i)) continue;
@@ -48,9 +48,9 @@ Integers dropped_cells(const Slice& slice, const Integers& starts, const std::op
     }
     const int64_t axis = axes ? ((*axes)[i] + rank) % rank : next++;
     if (axis >= 0 && axis < rank && !has(slice.open_starts, i))
-      cells[axis] = starts[i] < 0 ? starts[i] + sizes[axis] : starts[i];
+      elements[axis] = starts[i] < 0 ? starts[i] + sizes[axis] : starts[i];
   }
-  return cells;
+  return elements;
 }
 
 }  // namespace
@@ -180,15 +180,15 @@ bool Lowering::lower_slice(const Slice& slice) {
   if (!spans || !starts || !integers(slice.ends)) return false;
   if (slice.steps.given(inference_.operands_of(*step_)) && !integers(slice.steps)) return false;
   const Integers sizes = input_sizes();
-  const Integers cells = dropped_cells(slice, *starts, integers(slice.axes), sizes);
+  const Integers elements = dropped_elements(slice, *starts, integers(slice.axes), sizes);
   const std::vector<Link> links = links_into(0);
   for (const int64_t axis : all_axes(sizes.size())) {
     const auto goes_on = [&](const Link& link) {
       return link.from == AxisRef{input(0), static_cast<int32_t>(axis)} && link.kind != LinkKind::kSizeOnly;
     };
     if (std::ranges::any_of(links, goes_on)) continue;
-    if (cells[axis] < 0 || cells[axis] >= sizes[axis]) return false;
-    spans->push_back(cut_span(axis, sizes[axis], cells[axis], 1));
+    if (elements[axis] < 0 || elements[axis] >= sizes[axis]) return false;
+    spans->push_back(cut_span(axis, sizes[axis], elements[axis], 1));
   }
   give(crop(wire_of(input(0)), *std::move(spans)));
   return true;
@@ -262,7 +262,7 @@ bool Lowering::lower_centre_crop() {
   return true;
 }
 
-// Stretches an axis to `count` cells.
+// Stretches an axis to `count` elements.
 WireId Lowering::repeat_each(WireId wire, int64_t axis, int64_t count) {
   return add_spanning({.kind = Node::Kind::kResize,
                        .function = "resize",
@@ -272,22 +272,22 @@ WireId Lowering::repeat_each(WireId wire, int64_t axis, int64_t count) {
                        .resize = Resize{.coordinates = "asymmetric", .nearest_rounding = "floor"}});
 }
 
-// A gather of constant indices may be a slice, or an enlargement that repeats each cell.
-bool Lowering::lower_picking(int64_t axis, Integers cells) {
+// A gather of constant indices may be a slice, or an enlargement that repeats each element.
+bool Lowering::lower_picking(int64_t axis, Integers elements) {
   const int64_t size = input_sizes()[axis];
-  const int64_t count = std::ssize(cells);
-  for (int64_t& cell : cells) cell += cell < 0 ? size : 0;
-  if (std::ranges::any_of(cells, [&](int64_t cell) { return cell < 0 || cell >= size; })) return false;
-  const auto picks = [&](const auto& cell_at) {
-    return std::ranges::all_of(all_axes(cells.size()), [&](int64_t i) { return cells[i] == cell_at(i); });
+  const int64_t count = std::ssize(elements);
+  for (int64_t& element : elements) element += element < 0 ? size : 0;
+  if (std::ranges::any_of(elements, [&](int64_t element) { return element < 0 || element >= size; })) return false;
+  const auto picks = [&](const auto& element_at) {
+    return std::ranges::all_of(all_axes(elements.size()), [&](int64_t i) { return elements[i] == element_at(i); });
   };
-  if (picks([&](int64_t i) { return cells[0] + i; })) {
-    give(crop(wire_of(input(0)), {cut_span(axis, size, cells[0], count)}));
+  if (picks([&](int64_t i) { return elements[0] + i; })) {
+    give(crop(wire_of(input(0)), {cut_span(axis, size, elements[0], count)}));
   } else if (picks([&](int64_t i) { return i * size / count; })) {
     give(repeat_each(wire_of(input(0)), axis, count));
   } else {
     Node node = node_of_step(Node::Kind::kOther, "gather");
-    node.properties.push_back({"indices", to_string(cells)});
+    node.properties.push_back({"indices", to_string(elements)});
     add_for_step(std::move(node));
   }
   return true;

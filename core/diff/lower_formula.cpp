@@ -76,7 +76,7 @@ struct Lowering::Formula {
   std::vector<Term> terms{1};
   std::vector<double> knees;      // the numbers that it compares with
   std::optional<Integers> axes;   // of its reductions
-  double count = 1;               // of the cells along them
+  double count = 1;               // of the elements along them
   std::optional<double> modulus;  // of a remainder that it takes
   bool weighted = false;          // weights count as 1 where they multiply, and 0 where they add
 

@@ -12,7 +12,7 @@
 namespace shapescope::diff {
 namespace {
 
-// An axis that a window of one cell walks is as good as kept, so a 1×1 convolution is a dense layer.
+// An axis that a window of one element walks is as good as kept, so a 1×1 convolution is a dense layer.
 void keep_idle_axes(Node& node) {
   for (const Span& span : node.spans) {
     if (span.idle()) node.kept.push_back({0, span.axis, 0, span.axis});
@@ -20,11 +20,11 @@ void keep_idle_axes(Node& node) {
   }
 }
 
-// The cells of the output that no operand's axis gives.
-int64_t new_cells(const Node& node, Integers sizes) {
+// The elements of the output that no operand's axis gives.
+int64_t new_elements(const Node& node, Integers sizes) {
   for (const Kept& kept : node.kept) sizes[kept.output_axis] = 1;
   for (const Span& span : node.spans) sizes[span.axis] = 1;
-  return cell_count(sizes);
+  return count_elements(sizes);
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ bool Lowering::lower_convolution(const Convolution& convolution) {
   if (node.along[0].axes.size() != 1) return false;
 
   const int64_t channels = input_sizes()[node.along[0].axes[0]];
-  const int64_t filters = new_cells(node, *output_sizes());
+  const int64_t filters = new_elements(node, *output_sizes());
   const Sizes weights = input(1) == kNoValue ? std::nullopt : sizes_of(inference_.tensor(input(1)));
   int64_t groups = convolution.groups;
   if (convolution.weights == Convolution::Weights::kOutKernelIn && weights) groups = channels / weights->back();
@@ -157,7 +157,7 @@ void Lowering::lower_dense(bool bias) {
   Node node = node_of_step(Node::Kind::kLinear, "linear");
   node.bias = bias;
   node.weights = stored_source(input(is_data(0) ? 1 : 0));
-  node.properties = {{"groups", "1"}, {"output channels", std::to_string(new_cells(node, *output_sizes()))}};
+  node.properties = {{"groups", "1"}, {"output channels", std::to_string(new_elements(node, *output_sizes()))}};
   add_for_step(std::move(node));
 }
 
@@ -287,7 +287,7 @@ bool Lowering::lower_along_axis(const AlongAxis& along) {
   Node node{.function = along.function};
   if (along.function.starts_with("cum_"))
     node.properties = {{"direction", along.backwards ? "backwards" : "forwards"},
-                       {"a cell's own value", along.exclusive ? "left out" : "included"}};
+                       {"an element's own value", along.exclusive ? "left out" : "included"}};
   give(along_axes(wire, std::move(node), *axes, !along.function.ends_with("softmax")));
   return true;
 }

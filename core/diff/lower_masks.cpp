@@ -84,7 +84,8 @@ WireId Lowering::mask_by_operand(WireId scores, size_t operand, bool is_truth) {
   return weigh(scores, varying_axes(sizes_of(mask).value_or(Integers{}), rank), false);
 }
 
-// Follows a wire back to the tensors that it is made from cell by cell. `added` is what its values add to the scores.
+// Follows a wire back to the tensors that it is made from element by element. `added` is what its values add to the
+// scores.
 bool Lowering::trace_mask(WireId wire, Integers axes, const Function& added, Masks& masks) const {
   constexpr size_t kMostSteps = 48;
   if (masks.steps.size() > kMostSteps) return false;
@@ -163,20 +164,20 @@ WireId Lowering::softmax(WireId wire, Integers axes) {
   std::ranges::sort(masks.list, {},
                     [](const Masks::Mask& mask) { return std::pair(std::ranges::count(mask.axes, -1), mask.wire); });
   for (const Masks::Mask& mask : masks.list) {
-    // The same number for every cell of a row changes no softmax.
+    // The same number for every element of a row changes no softmax.
     if (std::ranges::all_of(axes, [&](int64_t axis) { return mask.axes[axis] < 0; })) continue;
     Integers sizes;
     for (const int64_t own : mask.axes) sizes.push_back(own < 0 ? 1 : (*sizes_on(mask.wire))[own]);
     wire = combine("mask", wire, as_seen_from(mask.wire, mask.axes, sizes), rank);
     canonical_.nodes.back().layer = masks.steps[0];
     canonical_.nodes.back().properties = {
-        {"cells left out", leaves_out(mask.added_for_zero) ? "where the mask is 0" : "where the mask is not 0"}};
+        {"elements left out", leaves_out(mask.added_for_zero) ? "where the mask is 0" : "where the mask is not 0"}};
   }
   return along_axes(wire, std::move(node), std::move(axes), false);
 }
 
-// Whether the step clears the masked cells of a softmax, or the masked steps of the attention that it belongs to.
-bool Lowering::only_clears_masked_cells(size_t weights, size_t mask) const {
+// Whether the step clears the masked elements of a softmax, or the masked steps of the attention that it belongs to.
+bool Lowering::only_clears_masked_elements(size_t weights, size_t mask) const {
   if (!is_data(weights) || input_sizes(weights) != output_sizes()) return false;
   const Node& source = canonical_.source_of(wire_of(input(weights)));
   const bool by_steps = source.kind == Node::Kind::kProduct && is_data(mask) && input_sizes(mask).size() > 1 &&
@@ -185,7 +186,8 @@ bool Lowering::only_clears_masked_cells(size_t weights, size_t mask) const {
   if (softmax.function != "softmax") return false;
   if (!is_data(mask)) {
     const std::optional<Integers> sizes = sizes_of(inference_.tensor(input(mask)));
-    return sizes && cell_count(*sizes) > 1 && !softmax.properties.empty() && softmax.properties[0].value == "present";
+    return sizes && count_elements(*sizes) > 1 && !softmax.properties.empty() &&
+           softmax.properties[0].value == "present";
   }
   const Node& masking = canonical_.source_of(softmax.operands[0]);
   Masks masks;
@@ -226,8 +228,8 @@ bool Lowering::lower_where() {
   if (filling(input(0)) == (data == 1 ? 1 : 0)) {
     set_aside(layer_, "leaves the values as they are");
     give(wire);
-  } else if (other.value_or(0) == 0 && (clears_empty_rows || only_clears_masked_cells(data, 0))) {
-    set_aside(layer_, "clears cells that a mask has left out");
+  } else if (other.value_or(0) == 0 && (clears_empty_rows || only_clears_masked_elements(data, 0))) {
+    set_aside(layer_, "clears elements that a mask has left out");
     give(wire);
   } else if (other ? leaves_out(*other) : source.kind == Node::Kind::kProduct) {
     if (!is_data(0)) {

@@ -153,7 +153,7 @@ bool Lowering::lower_recurrent_loop(const Graph& body) {
       give(wires_[*sequence], i);
     } else if (result == Integers{sizes[0], sizes[1], recurrent->hidden}) {
       give(permute(results[0], {1, 0, 2}), i);
-    } else if (result.size() > 1 && cell_count(result) == sizes[1] * recurrent->hidden) {
+    } else if (result.size() > 1 && count_elements(result) == sizes[1] * recurrent->hidden) {
       // An LSTM's memory is a sum, and its output a product.
       give(results[recurrent->cell == "lstm" && is_sum(model_, body.outputs[i]) ? 2 : 1], i);
     }

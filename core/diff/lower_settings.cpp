@@ -56,7 +56,7 @@ std::vector<Property> unlisted_parameters(const Operation& operation) {
     return {{"aspect ratio", kAspects[static_cast<size_t>(resize->aspect)]}};
   }
   if (const auto* slice = operation.as<Slice>()) {
-    return {{"masks", to_string(Integers{slice->open_starts, slice->open_ends, slice->single_cells, slice->new_axes,
+    return {{"masks", to_string(Integers{slice->open_starts, slice->open_ends, slice->single_elements, slice->new_axes,
                                          slice->ellipsis})}};
   }
   if (const auto* reshape = operation.as<Reshape>()) return {{"meaning of a size of 0", number(reshape->zero)}};

@@ -19,11 +19,12 @@ bool is_sized_throughout(const CanonicalGraph& canonical, WireId wire) {
   return wire == kNoWire;
 }
 
-// Whether two wires do the same to their origins' cells.
+// Whether two wires do the same to their origins' elements.
 bool same_course(const CanonicalGraph& canonical, WireId a, WireId b) {
   const auto course = [&](WireId wire) {
     const Integers& sizes = *canonical.wires[canonical.wires[wire].origin].sizes;
-    const Arrival arrival = arrive(canonical, wire, regrouped({{{whole_axis(0, cell_count(sizes))}}}, sizes, kNoLayer));
+    const Arrival arrival =
+        arrive(canonical, wire, regrouped({{{whole_axis(0, count_elements(sizes))}}}, sizes, kNoLayer));
     return std::tuple(factors_of(arrival.arrangement.value_or(Arrangement{})), arrival.affine.scale,
                       arrival.affine.shift, arrival.weights.size());
   };
@@ -139,10 +140,10 @@ void Lowering::roll_recurrence() {
   if (!layer) return;
   const int64_t count = layer->first.count;
   layer->cell.hidden = sizes_on(end)->back();
-  const int64_t batch = cell_count(*sizes_on(end)) / layer->cell.hidden;
-  const int64_t cells = cell_count(*sizes_on(layer->first.sequence)) / count;
-  if (cells % batch != 0) return;
-  WireId sequence = permute(regroup(time_first(layer->first), Integers{count, batch, cells / batch}), {1, 0, 2});
+  const int64_t batch = count_elements(*sizes_on(end)) / layer->cell.hidden;
+  const int64_t elements = count_elements(*sizes_on(layer->first.sequence)) / count;
+  if (elements % batch != 0) return;
+  WireId sequence = permute(regroup(time_first(layer->first), Integers{count, batch, elements / batch}), {1, 0, 2});
   if (layer->backwards) sequence = along_axes(sequence, {.function = "reverse"}, {1}, true);
   layer->initial_states.insert(layer->initial_states.begin(), sequence);
   const std::vector<WireId> results = recur(layer->cell, layer->initial_states, Truth::kNo);

@@ -7,7 +7,7 @@
 #include "core/formats/coreml/rules.h"
 #include "core/formats/onnx/operators.h"
 #include "core/graph/control.h"
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
 #include "core/ops/pattern.h"

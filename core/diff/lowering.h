@@ -123,7 +123,7 @@ class Lowering {
   void lower_resize(const Operation& operation);
   bool lower_centre_crop();
   WireId repeat_each(WireId wire, int64_t axis, int64_t count);
-  bool lower_picking(int64_t axis, Integers cells);
+  bool lower_picking(int64_t axis, Integers elements);
 
   // lower_layers.cpp: layers with weights or windows.
   bool lower_layer(const Operation& operation);
@@ -169,7 +169,7 @@ class Lowering {
   std::optional<WireId> with_masks(WireId scores, const Attending& attending);
   bool lower_attention(const Attending& attending);
 
-  // lower_masks.cpp: what keeps cells out of a softmax.
+  // lower_masks.cpp: what keeps elements out of a softmax.
   struct Masks;
   WireId choose_number(WireId condition, double if_true, double if_false);
   WireId mask_by(WireId scores, WireId condition, bool keeps_if_true);
@@ -177,7 +177,7 @@ class Lowering {
   bool trace_mask(WireId wire, Integers axes, const Function& added, Masks& masks) const;
   std::optional<WireId> take_off_mask(WireId wire, Masks& masks);
   WireId softmax(WireId wire, Integers axes);
-  bool only_clears_masked_cells(size_t weights, size_t mask) const;
+  bool only_clears_masked_elements(size_t weights, size_t mask) const;
   Property fixed_choice(size_t data) const;
   bool lower_where();
 
@@ -186,7 +186,7 @@ class Lowering {
   WireId implied_mask_of_layer(size_t input) const;
   bool lower_masked_mean();
 
-  // lower_cells.cpp: steps that work cell by cell.
+  // lower_elementwise.cpp: steps that work element by element.
   WireId apply(WireId wire, const Affine& affine);
   WireId weigh(WireId wire, Integers axes, bool scales, std::optional<double> epsilon = std::nullopt);
   std::pair<WireId, Wire> without_last_affine(WireId wire);

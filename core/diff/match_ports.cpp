@@ -77,7 +77,7 @@ void Matcher::pair_input(NodeId a, NodeId b) {
   if (!own || !other) return;
   const std::vector<Integers> orders = interfaces_.readings(a, b);
   const auto [fewer, more] = std::minmax({without_ones(*own).size(), without_ones(*other).size()});
-  const bool one_is_flattened = fewer <= 2 && fewer < more && cell_count(*own) == cell_count(*other);
+  const bool one_is_flattened = fewer <= 2 && fewer < more && count_elements(*own) == count_elements(*other);
   if (orders.empty() && !one_is_flattened) {
     if (interfaces_.used[0][a] || interfaces_.used[1][b])
       differ({"input shape", to_string(shape_from(*own)), to_string(shape_from(*other))});

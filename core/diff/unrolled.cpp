@@ -6,7 +6,7 @@
 namespace shapescope::diff {
 namespace {
 
-bool takes_one_cell(const Span& span) { return span.to == 1 && span.from > 1 && !span.reads_padding(); }
+bool takes_one_element(const Span& span) { return span.to == 1 && span.from > 1 && !span.reads_padding(); }
 
 // The frame that the node is a dense layer of. The cut may come before that layer or after it.
 std::optional<Frame> frame_behind(const CanonicalGraph& canonical, const Frames& known, const Node& node) {
@@ -17,7 +17,7 @@ std::optional<Frame> frame_behind(const CanonicalGraph& canonical, const Frames&
   if (node.kind != Node::Kind::kCrop || dense.kind != Node::Kind::kLinear || !dense.spans.empty()) return std::nullopt;
   const std::optional<Integers> axes = canonical.axes_at_origin(wire, true);
   for (const Span& span : node.spans) {
-    if (!axes || !takes_one_cell(span)) continue;
+    if (!axes || !takes_one_element(span)) continue;
     const auto kept = std::ranges::find(dense.kept, (*axes)[span.axis], &Kept::output_axis);
     if (kept != dense.kept.end()) return Frame{dense.operands[0], kept->axis, -span.window.pad_before, span.from};
   }
@@ -202,7 +202,8 @@ std::optional<Frame> frame_of(const CanonicalGraph& canonical, const Frames& kno
     const int64_t count = (*canonical.wires[node.outputs[0]].sizes)[1];
     return Frame{node.outputs[0], 1, count - 1, count};
   }
-  if (node.kind != Node::Kind::kCrop || node.spans.size() != 1 || !takes_one_cell(node.spans[0])) return std::nullopt;
+  if (node.kind != Node::Kind::kCrop || node.spans.size() != 1 || !takes_one_element(node.spans[0]))
+    return std::nullopt;
   const Span& span = node.spans[0];
   return Frame{node.operands[0], span.axis, -span.window.pad_before, span.from};
 }

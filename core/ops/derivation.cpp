@@ -1,6 +1,6 @@
 #include "core/ops/derivation.h"
 
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 #include "core/ops/fold.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"

@@ -1,6 +1,6 @@
 #include "core/ops/elementwise.h"
 
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 #include "core/ops/fold.h"
 #include "core/support/text.h"
 
@@ -43,14 +43,14 @@ void require_same_shapes(Derivation& why, Output& out) {
   }
 }
 
-Scalar combined_cell(Derivation& why, const std::string& function, const Integers& index) {
-  const auto cell = [&](size_t operand) { return cell_of(why.input(operand), index); };
-  if (function == "where") return fold_choice(cell(0), cell(1), cell(2), why.input(1).type);
+Scalar combined_element(Derivation& why, const std::string& function, const Integers& index) {
+  const auto element = [&](size_t operand) { return element_at(why.input(operand), index); };
+  if (function == "where") return fold_choice(element(0), element(1), element(2), why.input(1).type);
   const ElementType type = why.input(0).type;
   const bool averages = function == "mean";
-  Scalar result = cell(0);
+  Scalar result = element(0);
   for (size_t operand = 1; operand < why.input_count(); ++operand) {
-    result = fold_binary(averages ? "add" : std::string_view(function), result, cell(operand), type);
+    result = fold_binary(averages ? "add" : std::string_view(function), result, element(operand), type);
   }
   return averages ? fold_binary("div", result, Dim(why.input_count()), type) : result;
 }
@@ -69,7 +69,7 @@ void shift_extremes(Derivation& why, Output& out, bool subtracts) {
   }
 }
 
-Scalar clipped_cell(Derivation& why, const Map& clip, Scalar value) {
+Scalar clipped_element(Derivation& why, const Map& clip, Scalar value) {
   const ElementType type = why.input(0).type;
   const bool stated = clip.alpha != 0 || clip.beta != 0;
   for (const size_t end : {1, 2}) {
@@ -142,12 +142,12 @@ void Map::infer(Derivation& why) const {
   for (size_t index = 1; index < why.output_count(); ++index) why.output(index).keep_all(0);
   if (function == "identity") return out.pass_values(0);
   if (!input.elements || family() == Family::kQuantization || function == "dropout") return;
-  fold_cells(out, [&](const Integers& index) {
-    const Scalar cell = cell_of(input, index);
+  fold_elements(out, [&](const Integers& index) {
+    const Scalar element = element_at(input, index);
     if (function == "affine")
-      return fold_binary("add", fold_binary("mul", cell, Scalar::real(alpha), input.type), Scalar::real(beta),
+      return fold_binary("add", fold_binary("mul", element, Scalar::real(alpha), input.type), Scalar::real(beta),
                          input.type);
-    return function == "clip" ? clipped_cell(why, *this, cell) : fold_unary(function, cell, input.type);
+    return function == "clip" ? clipped_element(why, *this, element) : fold_unary(function, element, input.type);
   });
 }
 
@@ -186,7 +186,7 @@ void Elementwise::infer(Derivation& why) const {
   if (!any_has_elements(why.operands())) return;
   const auto has_elements = [](const Tensor* operand) { return operand && operand->elements; };
   if (function == "where" || std::ranges::all_of(why.operands(), has_elements)) {
-    fold_cells(out, [&](const Integers& index) { return combined_cell(why, function, index); });
+    fold_elements(out, [&](const Integers& index) { return combined_element(why, function, index); });
   } else if (why.input_count() == 2 && (function == "add" || function == "sub")) {
     shift_extremes(why, out, function == "sub");
   }
@@ -209,7 +209,8 @@ void Cast::infer(Derivation& why) const {
       out.tensor().extremes = std::make_shared<const Extremes>(Extremes{*least.whole(), *greatest.whole()});
     }
   }
-  if (input.elements) fold_cells(out, [&](const Integers& index) { return fold_cast(cell_of(input, index), type); });
+  if (input.elements)
+    fold_elements(out, [&](const Integers& index) { return fold_cast(element_at(input, index), type); });
 }
 
 void Cast::fields(Fields& field) { field("to", std::string(name_of(to))); }
@@ -224,9 +225,9 @@ void AlongAxis::infer(Derivation& why) const {
   if (!input.elements) return;
   if (is_one_of(function, {"cum_sum", "cum_prod"}) && along.size() == 1) fold_running(out, input, *this, along[0]);
   if (function != "reverse") return;
-  fold_cells(out, [&](Integers index) {
+  fold_elements(out, [&](Integers index) {
     for (const size_t flipped : along) index[flipped] = out.shape()[flipped].value() - 1 - index[flipped];
-    return cell_of(input, index);
+    return element_at(input, index);
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/ops/operation.h"
 
-// Operations that work cell by cell. `function` is ONNX's name in snake case, whatever the format: "relu",
+// Operations that work element by element. `function` is ONNX's name in snake case, whatever the format: "relu",
 // "leaky_relu", "clip", "hard_swish", "sigmoid", "add", "sub", "less_or_equal", "where". Folding and diff go by it.
 namespace shapescope {
 
@@ -21,7 +21,8 @@ struct Map {
 
 // Any number of operands. Comparisons and logic give bool; "where" takes the condition first.
 // "div" truncates integers; also "floor_div", "mod" (the divisor's sign), "fmod", "squared_difference", "mean",
-// "prelu", and "mask", which prepares a softmax: it leaves out the cells where operand 1 is false, or adds a float one.
+// "prelu", and "mask", which prepares a softmax: it leaves out the elements where operand 1 is false, or adds a float
+// one.
 struct Elementwise {
   static constexpr OperationKind kKind{
       "Elementwise", Family::kArithmetic,

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 #include "core/ops/fold.h"
 #include "core/ops/index_folding.h"
 
@@ -158,26 +158,28 @@ void OneHot::fields(Fields& field) {
 void NonZero::infer(Derivation& why) const {
   why.set_type(0, ElementType::kInt64);
   const Tensor& input = why.input(0);
-  const Dim cells = input.shape ? element_count(*input.shape) : Dim::unknown();
+  const Dim elements = input.shape ? element_count(*input.shape) : Dim::unknown();
   const Dim rank = !input.shape  ? Dim::unknown()
                    : count_first ? input.shape->size()
                                  : std::max<size_t>(input.shape->size(), 1);
   Dim count;
   if (input.elements &&
-      std::ranges::all_of(*input.elements, [](const Scalar& cell) { return cell.number().has_value(); })) {
-    count = std::ranges::count_if(*input.elements, [](const Scalar& cell) { return cell.number() != 0; });
+      std::ranges::all_of(*input.elements, [](const Scalar& element) { return element.number().has_value(); })) {
+    count = std::ranges::count_if(*input.elements, [](const Scalar& element) { return element.number() != 0; });
   } else if (input.extremes && input.extremes->least.is(0) && input.extremes->greatest.is(0)) {
     count = 0;
   } else {
-    count = input.extremes && surely(at_least(input.extremes->least, 1)) ? cells
-                                                                         : why.data_size({0, range_of(cells).greatest});
+    count = input.extremes && surely(at_least(input.extremes->least, 1))
+                ? elements
+                : why.data_size({0, range_of(elements).greatest});
   }
   Output out = why.output();
   for (const bool is_count : {count_first, !count_first})
-    out.add(is_count ? count : rank).because(is_count ? "the cells that are not zero" : "one coordinate for each axis");
-  if (!rank.is(1) || count != cells) return;
+    out.add(is_count ? count : rank)
+        .because(is_count ? "the elements that are not zero" : "one coordinate for each axis");
+  if (!rank.is(1) || count != elements) return;
   out.tensor().extremes = std::make_shared<const Extremes>(Extremes{0, count - 1});
-  fold_cells(out, [](const Integers& index) { return Dim(index[0] + index[1]); });
+  fold_elements(out, [](const Integers& index) { return Dim(index[0] + index[1]); });
 }
 
 }  // namespace shapescope

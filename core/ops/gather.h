@@ -2,7 +2,7 @@
 
 #include "core/ops/operation.h"
 
-// Operations that pick cells by index. Unless said otherwise, the operands are the data and the indices.
+// Operations that pick elements by index. Unless said otherwise, the operands are the data and the indices.
 namespace shapescope {
 
 // Requires that the indices, operand 1, lie on an axis of operand 0, where they follow from the sizes alone, as
@@ -21,7 +21,7 @@ struct Gather {
 
 struct GatherElements {
   static constexpr OperationKind kKind{"GatherElements", Family::kIndexing,
-                                       "Picks one cell for each index, so the result has the shape of the indices."};
+                                       "Picks one element for each index, so the result has the shape of the indices."};
   int64_t axis = 0;
 
   void infer(Derivation& why) const;
@@ -61,7 +61,7 @@ struct Embedding {
 
 // Operand 0 is the indices.
 struct OneHot {
-  static constexpr OperationKind kKind{"OneHot", Family::kIndexing, "Adds an axis with one cell for each class."};
+  static constexpr OperationKind kKind{"OneHot", Family::kIndexing, "Adds an axis with one element for each class."};
   Argument depth;
   int64_t axis = -1;
 
@@ -69,10 +69,10 @@ struct OneHot {
   void fields(Fields& field);
 };
 
-// The coordinates of the cells that are not zero.
+// The coordinates of the elements that are not zero.
 struct NonZero {
   static constexpr OperationKind kKind{"NonZero", Family::kIndexing,
-                                       "Lists the coordinates of non-zero cells; how many depends on the data."};
+                                       "Lists the coordinates of non-zero elements; how many depends on the data."};
   bool count_first = false;  // count × rank, not rank × count
 
   void infer(Derivation& why) const;

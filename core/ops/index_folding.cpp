@@ -1,6 +1,6 @@
 #include "core/ops/index_folding.h"
 
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 #include "core/ops/fold.h"
 
 namespace shapescope {
@@ -10,7 +10,7 @@ bool data_and_indices_have_elements(const Derivation& why) { return why.input(0)
 
 // The index at `at`, counted from the start of the data's axis. Nothing unless it is a number inside that axis.
 std::optional<int64_t> position_along(const Derivation& why, std::span<const int64_t> at, size_t axis) {
-  const std::optional<int64_t> index = cell_of(why.input(1), at).integer();
+  const std::optional<int64_t> index = element_at(why.input(1), at).integer();
   const int64_t size = why.size({0, axis}).value();
   if (!index || *index < -size || *index >= size) return std::nullopt;
   return *index < 0 ? *index + size : *index;
@@ -42,9 +42,9 @@ using Placing = std::function<std::optional<Integers>(const Integers& at)>;
 
 void fold_reads(const Derivation& why, Output& out, const Placing& place_of) {
   if (!data_and_indices_have_elements(why)) return;
-  fold_cells(out, [&](const Integers& at) {
+  fold_elements(out, [&](const Integers& at) {
     const std::optional<Integers> place = place_of(at);
-    return place ? cell_of(why.input(0), *place) : Scalar();
+    return place ? element_at(why.input(0), *place) : Scalar();
   });
 }
 

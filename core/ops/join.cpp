@@ -1,6 +1,6 @@
 #include "core/ops/join.h"
 
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 #include "core/support/text.h"
 
 namespace shapescope {
@@ -112,13 +112,13 @@ void Concat::infer(Derivation& why) const {
     }
   }
   if (!any_has_elements(why.operands()) || parts.size() != why.input_count()) return;
-  fold_cells(out, [&](Integers index) {
+  fold_elements(out, [&](Integers index) {
     size_t operand = new_axis ? index[along] : 0;
     if (new_axis) index.erase(index.begin() + static_cast<ptrdiff_t>(along));
     for (; !new_axis && operand + 1 < parts.size() && index[along] >= why.size({operand, along}).value(); ++operand) {
       index[along] -= why.size({operand, along}).value();
     }
-    return cell_of(why.input(operand), index);
+    return element_at(why.input(operand), index);
   });
 }
 
@@ -145,10 +145,10 @@ void Split::infer(Derivation& why) const {
           .because(listed.empty() ? "an equal share" : "its listed size");
     out.keep(0, along.axis + 1, shape.size());
     if (!input.elements || !offset.is_constant()) continue;
-    fold_cells(out, [&](Integers at) {
+    fold_elements(out, [&](Integers at) {
       if (drops_axis) at.insert(at.begin() + static_cast<ptrdiff_t>(along.axis), 0);
       at[along.axis] += offset.value();
-      return cell_of(input, at);
+      return element_at(input, at);
     });
   }
 }
@@ -181,9 +181,9 @@ void Tile::infer(Derivation& why) const {
   const Tensor& input = why.input(0);
   out.tensor().extremes = input.extremes;
   if (!input.elements) return;
-  fold_cells(out, [&](Integers index) {
+  fold_elements(out, [&](Integers index) {
     for (size_t axis = 0; axis < index.size(); ++axis) index[axis] %= std::max<int64_t>(shape[axis].value(), 1);
-    return cell_of(input, index);
+    return element_at(input, index);
   });
 }
 
@@ -220,7 +220,7 @@ void Expand::infer(Derivation& why) const {
         .formula("n with t", {{"n", size, "input size"}, {"t", asked, "the target's size"}});
   }
   const Tensor& input = why.input(0);
-  if (input.elements) fold_cells(out, [&](const Integers& index) { return cell_of(input, index); });
+  if (input.elements) fold_elements(out, [&](const Integers& index) { return element_at(input, index); });
   if (out.tensor().elements) return;
   if (const std::optional<Extremes> extremes = extremes_of(input))
     out.tensor().extremes = std::make_shared<const Extremes>(*extremes);

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 #include "core/ops/emptiness.h"
 #include "core/ops/fold.h"
 #include "core/ops/slice.h"
@@ -40,12 +40,12 @@ void add_padded_axis(Derivation& why, Output& out, At source, const Scalar& befo
   const Dim first = *before.whole();
   const Dim last = *after.whole();
   const Dim padded = size + first + last;
-  why.require(source, at_least(padded, 0), "cropping {} and {} takes more than the {} cells of axis {} of {}", -first,
-              -last, size, source.axis, why.shape(0));
+  why.require(source, at_least(padded, 0), "cropping {} and {} takes more than the {} elements of axis {} of {}",
+              -first, -last, size, source.axis, why.shape(0));
   if (op.mode != "constant") require_elements_to_copy(why, source, first, last, op);
   out.add(padded).through(source,
                           {.pad_before = first.constant().value_or(0), .pad_after = last.constant().value_or(0)});
-  out.formula("b + n + a", {{"b", first, "cells before"}, {"n", size, "input size"}, {"a", last, "cells after"}});
+  out.formula("b + n + a", {{"b", first, "elements before"}, {"n", size, "input size"}, {"a", last, "elements after"}});
 }
 
 // Where an element of a padded axis comes from, counted in what cropping has left. Nothing for the constant.
@@ -66,8 +66,8 @@ void fold_padding(Derivation& why, Output& out, const Pad& op, const Scalars& ma
   if (!amounts) return;
   const bool value_is_operand = why.has(2) && op.amounts.index != 2;
   const Scalar constant =
-      value_is_operand ? cell_of(why.input(2), Integers{0}) : fold_cast(Scalar::real(op.value), input.type);
-  fold_cells(out, [&](Integers index) {
+      value_is_operand ? element_at(why.input(2), Integers{0}) : fold_cast(Scalar::real(op.value), input.type);
+  fold_elements(out, [&](Integers index) {
     for (size_t axis = 0; axis < index.size(); ++axis) {
       const int64_t before = (*amounts)[2 * axis];
       const Dim left = why.size({0, axis}) + min(before, 0) + min((*amounts)[2 * axis + 1], 0);
@@ -76,7 +76,7 @@ void fold_padding(Derivation& why, Output& out, const Pad& op, const Scalars& ma
       if (!source) return op.mode == "constant" ? constant : Scalar();
       index[axis] = *source - std::min<int64_t>(before, 0);
     }
-    return cell_of(input, index);
+    return element_at(input, index);
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 #include "core/ops/fold.h"
 
 namespace shapescope {
@@ -38,7 +38,7 @@ void fold_reduction(Output& out, const Tensor& input, const Reduce& op, const st
   if (!has_identity && pairwise != "min" && pairwise != "max" && !gives_bool(pairwise)) return;
   Integers inner = *constant_sizes(*input.shape);
   for (size_t axis = 0; axis < inner.size(); ++axis) inner[axis] = reduced[axis] ? inner[axis] : 1;
-  fold_cells(out, [&](const Integers& index) -> Scalar {
+  fold_elements(out, [&](const Integers& index) -> Scalar {
     if (input.elements->empty()) return has_identity ? fold_cast(Dim(pairwise == "mul" ? 1 : 0), input.type) : Scalar();
     std::optional<Scalar> result;
     Integers offset(inner.size());
@@ -47,7 +47,7 @@ void fold_reduction(Output& out, const Tensor& input, const Reduce& op, const st
       for (size_t axis = 0, kept = 0; axis < at.size(); ++axis) {
         if (op.keep_axes || !reduced[axis]) at[axis] += index[kept++];
       }
-      result = result ? fold_binary(pairwise, *result, cell_of(input, at), input.type) : cell_of(input, at);
+      result = result ? fold_binary(pairwise, *result, element_at(input, at), input.type) : element_at(input, at);
     } while (next_index(offset, inner));
     return *result;
   });
@@ -67,7 +67,7 @@ void Reduce::infer(Derivation& why) const {
     if (!(*reduced)[axis]) {
       out.keep(0, axis);
     } else if (keep_axes) {
-      out.add(1).from({0, axis}, LinkKind::kReduced).because("collapsed into one cell");
+      out.add(1).from({0, axis}, LinkKind::kReduced).because("collapsed into one element");
     } else if (why.narrating()) {
       why.step(fmt::format("input axis {}", axis), why.size({0, axis}), "collapsed and removed", {});
     }

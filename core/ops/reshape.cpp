@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -247,10 +247,10 @@ void Transpose::infer(Derivation& why) const {
   const Tensor& input = why.input(0);
   out.tensor().extremes = input.extremes;
   if (!input.elements) return;
-  fold_cells(out, [&](const Integers& index) {
+  fold_elements(out, [&](const Integers& index) {
     Integers source(index.size());
     for (size_t axis = 0; axis < index.size(); ++axis) source[order[axis]] = index[axis];
-    return cell_of(input, source);
+    return element_at(input, source);
   });
 }
 

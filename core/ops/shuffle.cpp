@@ -8,11 +8,12 @@ namespace {
 void add_divided(Derivation& why, Output& out, At source, const Dim& size, const Dim& divisor) {
   why.require(source, multiple_of(size, divisor), "axis {} of {} gives {}, which is no multiple of {}", source.axis,
               why.shape(0), size, divisor);
-  out.add(floor_div(size, divisor)).formula("n // b", {{"n", size, "input size"}, {"b", divisor, "cells of a block"}});
+  out.add(floor_div(size, divisor))
+      .formula("n // b", {{"n", size, "input size"}, {"b", divisor, "elements of a block"}});
 }
 
 void add_multiplied(Output& out, const Dim& size, const Dim& factor) {
-  out.add(size * factor).formula("n * b", {{"n", size, "input size"}, {"b", factor, "cells of a block"}});
+  out.add(size * factor).formula("n * b", {{"n", size, "input size"}, {"b", factor, "elements of a block"}});
 }
 
 }  // namespace
@@ -53,8 +54,8 @@ void BatchShuffle::infer(Derivation& why) const {
   if (edges.size() != 2 * sizes->size()) why.fail("there are {} margins for {} axes", edges.size(), sizes->size());
 
   Output out = why.output();
-  const Dim cells = element_count(shape_from(*sizes));
-  to_space ? add_divided(why, out, {0, 0}, shape[0], cells) : add_multiplied(out, shape[0], cells);
+  const Dim elements = element_count(shape_from(*sizes));
+  to_space ? add_divided(why, out, {0, 0}, shape[0], elements) : add_multiplied(out, shape[0], elements);
   out.from({0, 0}, LinkKind::kRegrouped).keep(0, 1, first_axis);
   for (size_t i = 0; i < sizes->size(); ++i) {
     const At source{0, first_axis + i};

@@ -1,6 +1,6 @@
 #include "core/ops/slice.h"
 
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 #include "core/ops/fold.h"
 
 namespace shapescope {
@@ -12,14 +12,14 @@ constexpr int64_t kFarthest = int64_t{1} << 48;
 
 // What a slice does to one axis. An end without a value depends on the data.
 struct Cut {
-  enum class Kind : uint8_t { kWhole, kRange, kCell, kNewAxis };
+  enum class Kind : uint8_t { kWhole, kRange, kElement, kNewAxis };
   Kind kind = Kind::kWhole;
   std::optional<Scalar> start;  // nothing: open
   std::optional<Scalar> end;
   std::optional<int64_t> step = 1;
 };
 
-struct Cells {
+struct Elements {
   Dim first;
   Dim stop;
   Dim count;
@@ -33,7 +33,7 @@ Dim counted_from_start(const Dim& position, const Dim& size) {
   return near < 0 ? size + near : near;
 }
 
-Cells cells_of(const Cut& cut, const Dim& size, bool as_onnx_runtime) {
+Elements elements_of(const Cut& cut, const Dim& size, bool as_onnx_runtime) {
   const int64_t step = std::clamp(*cut.step, -kFarthest, kFarthest);
   const auto position = [&](const std::optional<Scalar>& end, const Dim& open) {
     return end ? counted_from_start(*end->whole(), size) : open;
@@ -50,18 +50,18 @@ Cells cells_of(const Cut& cut, const Dim& size, bool as_onnx_runtime) {
   return {first, stop, max(ceil_div(first - stop, -step), 0)};
 }
 
-Cells cells_by_size(Derivation& why, const Cut& cut, At source) {
+Elements elements_by_size(Derivation& why, const Cut& cut, At source) {
   const Dim& size = why.size(source);
   const Dim first = cut.start->whole().value_or(Dim::unknown());
   const Dim count = cut.end->integer() == -1 ? size - first : cut.end->whole() ? *cut.end->whole() : why.data_size();
   for (const Condition& inside : {at_least(first, 0), at_least(count, 0), at_most(first + count, size)}) {
-    why.require(source, inside, "{} cells from {} on do not lie inside axis {} of {}", count, first, source.axis,
+    why.require(source, inside, "{} elements from {} on do not lie inside axis {} of {}", count, first, source.axis,
                 why.shape(0));
   }
   return {first, first + count, count};
 }
 
-// Adds the axis, and gives its first cell if that is a number.
+// Adds the axis, and gives its first element if that is a number.
 std::optional<int64_t> add_cut_axis(Derivation& why, Output& out, const Slice& op, const Cut& cut, At source) {
   const Dim& size = why.size(source);
   const auto is_readable = [](const std::optional<Scalar>& end) { return !end || end->whole(); };
@@ -72,25 +72,26 @@ std::optional<int64_t> add_cut_axis(Derivation& why, Output& out, const Slice& o
     return std::nullopt;
   }
   if (cut.step == 0) why.fail("the step on axis {} is 0", source.axis);
-  const Cells cells = op.ends_are_sizes ? cells_by_size(why, cut, source) : cells_of(cut, size, op.as_onnx_runtime);
-  out.add(cells.count);
-  if (cells.count == size && cut.step == 1) {
+  const Elements elements =
+      op.ends_are_sizes ? elements_by_size(why, cut, source) : elements_of(cut, size, op.as_onnx_runtime);
+  out.add(elements.count);
+  if (elements.count == size && cut.step == 1) {
     out.from(source, LinkKind::kKept);
   } else if (*cut.step > 0) {
-    out.through(source,
-                {1, *cut.step, 1, -cells.first.constant().value_or(0), (cells.stop - size).constant().value_or(0)});
+    out.through(source, {1, *cut.step, 1, -elements.first.constant().value_or(0),
+                         (elements.stop - size).constant().value_or(0)});
   } else {
     out.from(source, LinkKind::kScaled);
   }
   if (cut.end) out.from(*cut.end);
   out.formula(cut.step == 1 ? "max(e - b, 0)" : "max(ceil((e - b) / s), 0)",
-              {{"e", cells.stop, "end, counted from the start and clamped"},
-               {"b", cells.first, "first cell"},
+              {{"e", elements.stop, "end, counted from the start and clamped"},
+               {"b", elements.first, "first element"},
                {"s", *cut.step, cut.step == 1 ? "" : "step"}});
-  if (op.as_onnx_runtime && *cut.step < 0 && cut.end->integer() >= kOpenEnd && !cells.count.is(0)) {
-    why.warn(fmt::format("axis {} is {} in the runtime, but 0 by the specification", source.axis, cells.count));
+  if (op.as_onnx_runtime && *cut.step < 0 && cut.end->integer() >= kOpenEnd && !elements.count.is(0)) {
+    why.warn(fmt::format("axis {} is {} in the runtime, but 0 by the specification", source.axis, elements.count));
   }
-  return cells.first.constant();
+  return elements.first.constant();
 }
 
 // One cut for each input axis, with new axes in between.
@@ -104,7 +105,9 @@ std::vector<Cut> cuts_of(Derivation& why, const Slice& op) {
   }
   const auto has = [](int64_t mask, size_t i) { return i < 63 && ((mask >> i) & 1) != 0; };
   const auto cut_at = [&](size_t i) {
-    Cut cut{has(op.new_axes, i) ? Cut::Kind::kNewAxis : has(op.single_cells, i) ? Cut::Kind::kCell : Cut::Kind::kRange};
+    Cut cut{has(op.new_axes, i)          ? Cut::Kind::kNewAxis
+            : has(op.single_elements, i) ? Cut::Kind::kElement
+                                         : Cut::Kind::kRange};
     if (!has(op.open_starts, i)) cut.start = starts[i];
     if (!has(op.open_ends, i)) cut.end = ends[i];
     cut.step = steps[i].integer();
@@ -132,12 +135,12 @@ std::vector<Cut> cuts_of(Derivation& why, const Slice& op) {
   return cuts;
 }
 
-std::optional<int64_t> single_cell(Derivation& why, const Cut& cut, At source) {
+std::optional<int64_t> single_element(Derivation& why, const Cut& cut, At source) {
   const std::optional<Dim> index = cut.start ? cut.start->whole() : Dim(0);
   if (!index) return std::nullopt;
   const Dim& size = why.size(source);
   for (const Condition& inside : {at_least(*index, -size), at_most(*index, size - 1)}) {
-    why.require(source, inside, "there is no cell {} on axis {} of {}", *index, source.axis, why.shape(0));
+    why.require(source, inside, "there is no element {} on axis {} of {}", *index, source.axis, why.shape(0));
   }
   return counted_from_start(*index, size).constant();
 }
@@ -146,11 +149,11 @@ std::optional<int64_t> single_cell(Derivation& why, const Cut& cut, At source) {
 
 void Slice::infer(Derivation& why) const {
   const size_t rank = why.shape(0).size();
-  const bool keeps_rank = (single_cells | new_axes) == 0;
+  const bool keeps_rank = (single_elements | new_axes) == 0;
   if (keeps_rank && ((why.given(axes) && !why.try_integers(axes)) || (why.given(starts) && !why.try_scalars(starts))))
     return why.unknown_sizes(0, rank);
 
-  // For each input axis: the output axis that walks it, its first cell and its step.
+  // For each input axis: the output axis that walks it, its first element and its step.
   struct Walk {
     std::optional<size_t> axis;
     std::optional<int64_t> first = 0;
@@ -163,8 +166,8 @@ void Slice::infer(Derivation& why) const {
     const size_t axis = out.shape().size();
     if (cut.kind == Cut::Kind::kNewAxis) {
       out.add(1).because("inserted");
-    } else if (cut.kind == Cut::Kind::kCell) {
-      walks.push_back({std::nullopt, single_cell(why, cut, source)});
+    } else if (cut.kind == Cut::Kind::kElement) {
+      walks.push_back({std::nullopt, single_element(why, cut, source)});
     } else if (cut.kind == Cut::Kind::kRange) {
       walks.push_back({axis, add_cut_axis(why, out, *this, cut, source), cut.step.value_or(1)});
     } else {
@@ -174,10 +177,10 @@ void Slice::infer(Derivation& why) const {
   }
   const Tensor& input = why.input(0);
   if (!input.elements || !std::ranges::all_of(walks, [](const Walk& walk) { return walk.first.has_value(); })) return;
-  fold_cells(out, [&](const Integers& index) {
+  fold_elements(out, [&](const Integers& index) {
     Integers source;
     for (const Walk& walk : walks) source.push_back(*walk.first + (walk.axis ? index[*walk.axis] * walk.step : 0));
-    return cell_of(input, source);
+    return element_at(input, source);
   });
 }
 

@@ -8,7 +8,7 @@ namespace shapescope {
 // Python's slicing: negative positions count from the end, and positions beyond an end are clamped.
 struct Slice {
   static constexpr OperationKind kKind{"Slice", Family::kIndexing,
-                                       "Takes every step-th cell from a start up to, but not including, an end."};
+                                       "Takes every step-th element from a start up to, but not including, an end."};
   Argument starts;
   Argument ends;
   Argument axes;   // absent: 0, 1, ...
@@ -20,7 +20,7 @@ struct Slice {
   // TensorFlow's masks; bit i is about entry i.
   int64_t open_starts = 0;
   int64_t open_ends = 0;
-  int64_t single_cells = 0;  // takes the cell at the start and drops the axis
+  int64_t single_elements = 0;  // takes the element at the start and drops the axis
   int64_t new_axes = 0;
   int64_t ellipsis = 0;
 
@@ -30,7 +30,8 @@ struct Slice {
 
 // Negative amounts crop.
 struct Pad {
-  static constexpr OperationKind kKind{"Pad", Family::kReshaping, "Adds cells before and after each axis, or crops."};
+  static constexpr OperationKind kKind{"Pad", Family::kReshaping,
+                                       "Adds elements before and after each axis, or crops."};
   Argument amounts;
   Argument axes;                  // absent: all
   bool in_pairs = true;           // before, after for each axis; otherwise all befores, then all afters

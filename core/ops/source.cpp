@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 #include "core/ops/fold.h"
 
 namespace shapescope {
@@ -70,9 +70,9 @@ void Fill::infer(Derivation& why) const {
   for (const Scalar& size : why.scalars(shape, "shape")) out.add(size, "the given size");
   const Scalars given = why.try_scalars(value).value_or(Scalars());
   if (given.size() != 1 || !given[0].has_value()) return;
-  Scalar cell = fold_cast(given[0], out.tensor().type);
-  fold_cells(out, [&](const Integers&) { return cell; });
-  if (const std::optional<Dim> whole = cell.whole())
+  Scalar element = fold_cast(given[0], out.tensor().type);
+  fold_elements(out, [&](const Integers&) { return element; });
+  if (const std::optional<Dim> whole = element.whole())
     out.tensor().extremes = std::make_shared<const Extremes>(Extremes{*whole, *whole});
 }
 
@@ -100,7 +100,8 @@ void Arange::infer(Derivation& why) const {
     out.formula("max(ceil((e - b) / s), 0)",
                 {{"e", *end.whole(), "limit"}, {"b", *first.whole(), "start"}, {"s", *stride.whole(), "step"}});
   }
-  fold_cells(out, [&](const Integers& index) { return fold_cast(*first.whole() + *stride.whole() * index[0], type); });
+  fold_elements(out,
+                [&](const Integers& index) { return fold_cast(*first.whole() + *stride.whole() * index[0], type); });
   const Dim last = *first.whole() + *stride.whole() * (out.shape()[0] - 1);
   if (stride.integer()) {
     out.tensor().extremes = std::make_shared<const Extremes>(*stride.integer() > 0 ? Extremes{*first.whole(), last}

@@ -7,7 +7,7 @@ namespace shapescope {
 
 enum class Padding : uint8_t {
   kExplicit,   // as listed; "valid" is explicit padding of zero
-  kSameUpper,  // ceil(n / s) outputs, an odd cell of padding after: TensorFlow's "same"
+  kSameUpper,  // ceil(n / s) outputs, an odd element of padding after: TensorFlow's "same"
   kSameLower,
 };
 
@@ -75,7 +75,7 @@ struct Pool {
   std::string function = "max";  // "max", "average", "l2", "lp", "sum"
   Window window;
   ImageOrder order = ImageOrder::kChannelsFirst;
-  bool counts_padding = false;  // whether an average divides by padded cells too
+  bool counts_padding = false;  // whether an average divides by padded elements too
   // What the format's specification says, where its runtime rounds otherwise. Another size is a warning.
   std::optional<WindowRounding> specified_rounding;
   // A window may overhang an axis that is too short, "same" padding ignores the dilation, and only the batch may be 0.

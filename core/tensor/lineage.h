@@ -24,14 +24,14 @@ constexpr std::string_view name_of(AxisRole role) {
 }
 
 enum class LinkKind : uint8_t {
-  kKept,       // cell i comes from cell i
+  kKept,       // element i comes from element i
   kStretched,  // a size of 1 that was broadcast
-  kWindow,     // output cell i reads from i * stride - pad_before on; also a pad or a slice, with a kernel of 1
-  kSpread,     // a transposed window: input cell i writes from i * stride - pad_before on
+  kWindow,     // output element i reads from i * stride - pad_before on; also a pad or a slice, with a kernel of 1
+  kSpread,     // a transposed window: input element i writes from i * stride - pad_before on
   kScaled,     // resized or repeated
   kJoined,     // one of the parts of a concatenation, or the whole that was split
   kRegrouped,  // merged or divided by a reshape
-  kReduced,    // the whole axis went into one cell
+  kReduced,    // the whole axis went into one element
   kSizeOnly,   // only its size was used
 };
 

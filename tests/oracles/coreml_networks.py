@@ -159,7 +159,7 @@ def image_layers() -> None:
     net.save("image_layers")
 
 
-def add_cellwise(net: Network, x: Any, row: Any) -> None:
+def add_elementwise(net: Network, x: Any, row: Any) -> None:
     keeping = (
         "copy clip ceil floor sign round exp2 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf gelu"
     )
@@ -203,7 +203,7 @@ def add_sized(net: Network, x: Any, row: Any) -> None:
 def add_indexing(net: Network, x: Any, pair: Any) -> None:
     whole = {"begin_masks": [False, True, False], "end_masks": [True, False, False], "strides": [1, -1, 2]}
     net.add("slice_static", "slice", "x", x[1:, :0:-1, 0:3:2], begin_ids=[1, 0, 0], end_ids=[0, 0, 3], **whole)
-    cell = {"begin_masks": [False], "end_masks": [False], "strides": [1], "squeeze_masks": [True]}
+    element = {"begin_masks": [False], "end_masks": [False], "strides": [1], "squeeze_masks": [True]}
     net.add("slice_static", "one", "pair", pair[1], begin_ids=[1], end_ids=[2], **cell)
     net.add("load_constant_nd", "starts", None, zeros(3), constant_value=np.array([1, 1, 2]), shape=[3])
     net.add("slice_dynamic", "slice_dynamic", ["x", "starts", "sizes"], x[1:, 1:, 2:])
@@ -239,7 +239,7 @@ def general_layers() -> None:
     """The kinds of any rank, but for the four that steer control."""
     x, row, pair, volume = zeros((2, 3, 4)), zeros(4), zeros(2, int), torch.zeros(1, 2, 5, 7, 9)
     net = Network({"x": x.shape, "row": row.shape, "pair": pair.shape, "volume": volume.shape}, exact=True)
-    add_cellwise(net, x, row)
+    add_elementwise(net, x, row)
     net.add("transpose", "transpose", "x", x.transpose(2, 0, 1), axes=(2, 0, 1))
     add_sized(net, x, row)
     add_indexing(net, x, pair)

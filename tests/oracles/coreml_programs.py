@@ -26,7 +26,7 @@ def apply(names: str, **parameters: Any) -> list[Any]:
     return [getattr(mb, name)(**parameters) for name in names.split()]
 
 
-def cellwise(x: Any) -> list[Any]:
+def elementwise(x: Any) -> list[Any]:
     mask = mb.greater(x=x, y=0.0)
     statistics = {"gamma": floats(4), "beta": floats(4)}
     return [
@@ -58,7 +58,7 @@ def rearranging(x: Any) -> list[Any]:
     sizes = mb.shape(x=x)
     width = mb.slice_by_index(x=sizes, begin=[3], end=[4], squeeze_mask=[True])
     pair = np.array([0, 1], np.int32)
-    cells: Any = np.zeros((1, 2, 10, 12), np.int32)
+    elements: Any = np.zeros((1, 2, 10, 12), np.int32)
     picked, rows = mb.gather(x=x, indices=pair, axis=1), mb.gather_nd(x=x, indices=pair[None])
     to_batch = mb.space_to_batch(x=x, block_shape=[2, 2], paddings=[[1, 1], [0, 4]])
     return [
@@ -88,9 +88,9 @@ def rearranging(x: Any) -> list[Any]:
         mb.slice_by_index(x=x, begin=[0, 1, -2, 0], end=[1, 0, 2, 9], stride=[1, 1, -2, 4], end_mask=[False, True] * 2),
         mb.slice_by_size(x=x, begin=[0, 1, 2, 3], size=[1, -1, 4, 5]),
         mb.sliding_windows(x=x, axis=2, size=4, stride=3),
-        mb.gather_along_axis(x=x, indices=cells, axis=1),
+        mb.gather_along_axis(x=x, indices=elements, axis=1),
         mb.scatter(data=x, indices=pair, updates=picked, axis=1),
-        mb.scatter_along_axis(data=x, indices=cells, updates=picked, axis=1),
+        mb.scatter_along_axis(data=x, indices=elements, updates=picked, axis=1),
         mb.scatter_nd(data=x, indices=pair[None], updates=rows),
     ]
 
@@ -147,7 +147,7 @@ def control(x: Any) -> list[Any]:
 
 def convertible(x: Any) -> list[Any]:
     """What neural networks can do too."""
-    return [*cellwise(x), *rearranging(x), *with_weights(x), *control(x)]
+    return [*elementwise(x), *rearranging(x), *with_weights(x), *control(x)]
 
 
 def ios15(x: Any) -> list[Any]:

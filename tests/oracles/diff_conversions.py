@@ -265,7 +265,7 @@ def keras_pairs() -> None:
     right, wrong = versions(lenet, "lenet.json")
     (FOLDER / "lenet_flatten.json").write_text(wrong.to_json())
     note_pair(
-        "../../../assets/models/dl4j_lenet.json", "lenet.json", "lenet_flatten.json", "flatten", "order of the cells"
+        "../../../assets/models/dl4j_lenet.json", "lenet.json", "lenet_flatten.json", "flatten", "order of the elements"
     )
     for build, name, mistake, layer, attribute in [
         (padded, "padded", "causal", "SOFTMAX", "causal mask or fixed bias"),

@@ -13,7 +13,7 @@ def lstm_weights(inputs: int, units: int, outputs: int) -> list[Operand | None]:
     return [*[w(units, inputs)] * 4, *[w(units, outputs)] * 4, *[None] * 3, *[w(units)] * 4, *projection]
 
 
-def cell_cases() -> None:
+def elementwise_cases() -> None:
     for op in """FLOOR LOGISTIC RELU RELU_N1_TO_1 RELU6 TANH EXP NEG SIN LOG SQRT RSQRT SQUARE ABS CEIL COS ELU ROUND
             HARD_SWISH GELU RELU_0_TO_1 SIGN LOG_SOFTMAX ZEROS_LIKE""".split():
         case(op, x(2, 3), varied=False)
@@ -353,6 +353,6 @@ def stablehlo_cases() -> None:
 
 
 if __name__ == "__main__":
-    for add_cases in (cell_cases, layer_cases, arranging_cases, stablehlo_cases):
+    for add_cases in (elementwise_cases, layer_cases, arranging_cases, stablehlo_cases):
         add_cases()
     write_cases("operators")

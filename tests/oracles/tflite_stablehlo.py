@@ -19,7 +19,7 @@ def hlo(name: str, reference: Any, *operands: Operand, **more: Any) -> None:
     case(f"STABLEHLO_{name}", *operands, options=options, reference=reference, **more)
 
 
-def cell_cases() -> None:
+def elementwise_cases() -> None:
     unary = {"LOGISTIC": lax.logistic, "ABS": lax.abs, "COSINE": lax.cos, "EXPONENTIAL": lax.exp, "FLOOR": lax.floor}
     unary |= {"LOG": lax.log, "NEGATE": lax.neg, "RSQRT": lax.rsqrt, "TANH": lax.tanh, "CBRT": lax.cbrt}
     for name, function in unary.items():
@@ -191,6 +191,6 @@ def computing_cases() -> None:
 
 
 if __name__ == "__main__":
-    for add_cases in (cell_cases, arranging_cases, computing_cases):
+    for add_cases in (elementwise_cases, arranging_cases, computing_cases):
         add_cases()
     write_cases("stablehlo")

@@ -107,8 +107,8 @@ void draw_element_panel(const State& state, ui::Rect area, Commands& commands) {
   const std::optional<int64_t> offset = state.shown();
   if (!offset) {
     ui::paragraph(
-        "Point at a cell on either side to light it on the other and see its index worked out. A click keeps it.\n"
-        "The number in a cell is its offset in memory. Hatched cells are padding.",
+        "Point at an element on either side to light it on the other and see its index worked out. A click keeps it.\n"
+        "The number in an element is its offset in memory. Hatched elements are padding.",
         ui::muted());
   } else if (const std::optional<std::vector<int64_t>> element = memory.element_at(*offset)) {
     draw_arithmetic(memory, *element);

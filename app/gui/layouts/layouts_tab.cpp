@@ -75,7 +75,7 @@ class LayoutsTab : public Tab {
   }
 
  private:
-  // A pointer that rests on a cell gives way to the keys and to the walk until it moves again.
+  // A pointer that rests on an element gives way to the keys and to the walk until it moves again.
   void follow_pointer(std::optional<int64_t> offset) {
     if (std::exchange(pointed_at_, offset) == offset) return;
     state_.hovered = offset;
@@ -158,7 +158,7 @@ TabDescription layouts_tab() {
                    {"Space", "Walk through memory, or stop"},
                    {"Esc", "Let go of the element"},
                    {"Wheel, drag", "Zoom and move a picture"},
-                   {"Double click", "Zoom in to the cells"},
+                   {"Double click", "Zoom in to the elements"},
                    {"F", "Fit both pictures"}},
           .options = {{"shape", "DIMS", "The tensor of the Layouts tab, such as 1,3,224,224"},
                       {"from", "FORMAT", "The order of those sizes, such as NCHW"},

@@ -12,10 +12,10 @@
 namespace shapescope::gui::layouts {
 namespace {
 
-// The side of a cell, at 100%.
-constexpr float kLargestFittedCell = 56;
-constexpr float kLargestCell = 120;
-constexpr float kReadableCell = 36;
+// The side of an element, at 100%.
+constexpr float kLargestFittedElement = 56;
+constexpr float kLargestElement = 120;
+constexpr float kReadableElement = 36;
 constexpr double kZoomStep = 1.5;
 
 render::Point point_of(ImVec2 vector) { return {vector.x, vector.y}; }
@@ -49,12 +49,12 @@ std::optional<int64_t> MemoryMapPane::own_offset_of(const Scene& scene, std::opt
 double MemoryMapPane::fitting_zoom() const {
   const render::Point room = size_of(view_) * 0.98;
   const double zoom =
-      std::min({room.x / memory_map_->size().x, room.y / memory_map_->size().y, double{ui::px(kLargestFittedCell)}});
-  // Whole pixels make all cells the same size.
+      std::min({room.x / memory_map_->size().x, room.y / memory_map_->size().y, double{ui::px(kLargestFittedElement)}});
+  // Whole pixels make all elements the same size.
   return zoom > 4 ? std::floor(zoom) : zoom;
 }
 
-ui::Rect MemoryMapPane::cell_box(render::Point corner) const {
+ui::Rect MemoryMapPane::element_box(render::Point corner) const {
   const render::Point pixel = view_.to_pixel(corner);
   const auto side = static_cast<float>(view_.zoom);
   return ui::Rect::at(
@@ -84,7 +84,7 @@ void MemoryMapPane::keep_in_bounds() {
 
 void MemoryMapPane::zoom_by(double factor, render::Point pixel) {
   const render::Point held = view_.to_memory_map(pixel);
-  view_.zoom = std::clamp<double>(view_.zoom * factor, fitting_zoom(), ui::px(kLargestCell));
+  view_.zoom = std::clamp<double>(view_.zoom * factor, fitting_zoom(), ui::px(kLargestElement));
   view_.corner = held - pixel * (1 / view_.zoom);
   framing_ = view_.zoom == fitting_zoom() ? Framing::kWhole : Framing::kByHand;
   keep_in_bounds();
@@ -104,7 +104,7 @@ void MemoryMapPane::draw_header(const State& state, ui::Rect area) {
   const render::Point middle = size_of(view_) * 0.5;
   if (ui::icon_button(ui::Icon::kZoomOut, "Zoom out", "Zoom out (wheel)")) zoom_by(1 / (kZoomStep * kZoomStep), middle);
   ImGui::SameLine(0, 0);
-  if (ui::icon_button(ui::Icon::kZoomIn, "Zoom in", "Zoom in (wheel); a double click goes straight to the cells")) {
+  if (ui::icon_button(ui::Icon::kZoomIn, "Zoom in", "Zoom in (wheel); a double click goes straight to the elements")) {
     zoom_by(kZoomStep * kZoomStep, middle);
     revealed_.reset();
   }
@@ -113,7 +113,7 @@ void MemoryMapPane::draw_header(const State& state, ui::Rect area) {
 }
 
 std::optional<int64_t> MemoryMapPane::take_pointer(const State& state, Commands& commands) {
-  const bool clicked = ui::hit_area("Cells", place_.size());
+  const bool clicked = ui::hit_area("Elements", place_.size());
   const ImGuiIO& input = ImGui::GetIO();
   if (ImGui::IsItemActivated()) dragged_ = false;
   if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left) && view_.zoom > fitting_zoom()) {
@@ -126,7 +126,7 @@ std::optional<int64_t> MemoryMapPane::take_pointer(const State& state, Commands&
   const render::Point pixel = point_of(input.MousePos) - point_of(place_.min) + render::Point{0.5, 0.5};
   if (input.MouseWheel != 0) zoom_by(std::pow(kZoomStep, input.MouseWheel), pixel);
   if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))
-    zoom_by(std::max(ui::px(kReadableCell) / view_.zoom, 1.0), pixel);
+    zoom_by(std::max(ui::px(kReadableElement) / view_.zoom, 1.0), pixel);
   std::optional<int64_t> offset = memory_map_->offset_at(view_.to_memory_map(pixel));
   if (offset) offset = memory_offset_of(state.scene, *offset);
   if (clicked && !dragged_) commands.emplace_back(Pin{offset});
@@ -142,7 +142,7 @@ void MemoryMapPane::reveal(int64_t own_offset) {
   keep_in_bounds();
 }
 
-void MemoryMapPane::draw_cells(const State& state) {
+void MemoryMapPane::draw_elements(const State& state) {
   const Painted wanted{view_,
                        {.color_axis = state.color_axis,
                         .dark = ui::is_dark(),
@@ -174,7 +174,7 @@ void MemoryMapPane::draw_captions() const {
       if (!offset) return;
       const std::string caption = memory_map_->caption_at(*offset);
       if (ui::text_width(caption, font) > room) continue;
-      const ImVec2 corner = cell_box(memory_map_->corner_of(*offset)).min;
+      const ImVec2 corner = element_box(memory_map_->corner_of(*offset)).min;
       ui::draw_text({corner.x, corner.y - font.pixels - ui::px(1)}, caption, ui::colors().muted, font);
     }
   }
@@ -196,7 +196,7 @@ void MemoryMapPane::draw_offsets(const Scene& scene) const {
       const std::optional<int64_t> offset = memory_map_->offset_at(column, row);
       if (!offset || !placement(scene).coordinate_at(*offset, 0)) continue;
       const std::string number = std::to_string(memory_offset_of(scene, *offset));
-      const ImVec2 center = cell_box(memory_map_->corner_of(*offset)).center();
+      const ImVec2 center = element_box(memory_map_->corner_of(*offset)).center();
       ui::draw_text({center.x - (ui::text_width(number, font) + ui::px(1)) / 2, center.y - font.pixels / 2}, number,
                     kInk, font);
     }
@@ -221,7 +221,7 @@ void MemoryMapPane::draw_scroll_marks() const {
 }
 
 void MemoryMapPane::draw_mark(int64_t own_offset, ImU32 color) const {
-  ui::Rect box = cell_box(memory_map_->corner_of(own_offset));
+  ui::Rect box = element_box(memory_map_->corner_of(own_offset));
   const float growth = std::max((ui::px(14) - box.width()) / 2, 0.0F);
   box = box.inset(-growth - ui::px(1), -growth - ui::px(1));
   box.max = {box.max.x - ui::px(1), box.max.y - ui::px(1)};
@@ -250,14 +250,14 @@ std::optional<int64_t> MemoryMapPane::draw(const State& state, ui::Rect area, Co
   revealed_ = shown;
 
   ImGui::PushClipRect(place_.min, place_.max, true);
-  draw_cells(state);
+  draw_elements(state);
   draw_captions();
   draw_offsets(state.scene);
   draw_scroll_marks();
   if (const std::optional<int64_t> pinned = own_offset_of(state.scene, state.pinned))
     draw_mark(*pinned, ui::colors().accent);
   if (shown && state.hovered != state.pinned && state.hovered) draw_mark(*shown, ui::colors().text);
-  if (shown) ui::probe_control("Lit cell", cell_box(memory_map_->corner_of(*shown)));
+  if (shown) ui::probe_control("Lit element", element_box(memory_map_->corner_of(*shown)));
   ImGui::PopClipRect();
   return hovered;
 }

@@ -16,16 +16,16 @@ class MemoryMapPane {
 
   explicit MemoryMapPane(Subject subject) : subject_(subject) {}
 
-  // Returns the memory offset of the cell under the pointer.
+  // Returns the memory offset of the element under the pointer.
   std::optional<int64_t> draw(const State& state, ui::Rect area, Commands& commands);
   // Call it when the scene changes.
   void start_over();
   void fit() { framing_ = Framing::kWhole; }
   // How far a step down in this picture moves in its order.
-  int64_t row_length() const { return memory_map_ ? memory_map_->across().cells : 1; }
+  int64_t row_length() const { return memory_map_ ? memory_map_->across().elements : 1; }
 
  private:
-  // kLegible is the whole too, unless that would make its cells too small to tell apart.
+  // kLegible is the whole too, unless that would make its elements too small to tell apart.
   enum class Framing { kLegible, kWhole, kByHand };
 
   struct Painted {
@@ -40,7 +40,7 @@ class MemoryMapPane {
   int64_t memory_offset_of(const Scene& scene, int64_t own_offset) const;
   std::optional<int64_t> own_offset_of(const Scene& scene, std::optional<int64_t> memory_offset) const;
   double fitting_zoom() const;
-  ui::Rect cell_box(render::Point corner) const;
+  ui::Rect element_box(render::Point corner) const;
 
   void draw_header(const State& state, ui::Rect area);
   void arrange(const Scene& scene);
@@ -48,7 +48,7 @@ class MemoryMapPane {
   void keep_in_bounds();
   std::optional<int64_t> take_pointer(const State& state, Commands& commands);
   void reveal(int64_t own_offset);
-  void draw_cells(const State& state);
+  void draw_elements(const State& state);
   void draw_captions() const;
   void draw_offsets(const Scene& scene) const;
   void draw_scroll_marks() const;

@@ -83,10 +83,10 @@ void ImageViews::measure_zoom(const Image& image, const Placed& placed) {
                                  : render::Rect::between(placed.share_at(visible.min), placed.share_at(visible.max));
 }
 
-void ImageViews::draw_source(const ui::Rect& cell) {
-  const Placed placed = place(source_, cell);
+void ImageViews::draw_source(const ui::Rect& element) {
+  const Placed placed = place(source_, element);
   take_input("Source image", placed, selected_);
-  const ScopedClip clip(cell);
+  const ScopedClip clip(element);
   if (source_.channels() == 2 || source_.channels() == 4) draw_chequers(placed);
   tiles_.draw(shown_.preview, placed);
   draw_values(source_, nullptr, *shown_.preview, placed);

@@ -13,7 +13,7 @@ class ImageViews {
  public:
   ImageViews(PanelContext& context, Tiles& tiles);
 
-  void draw_source(const ui::Rect& cell);
+  void draw_source(const ui::Rect& element);
   // Of the pane, only `part` is drawn and takes input.
   void draw_result(size_t index, const ui::Rect& pane, const ui::Rect& part, bool as_difference);
 

@@ -52,7 +52,7 @@ std::span<const resize::Tap> taps_between(std::span<const resize::Tap> taps, dou
   return taps.subspan(clamped(from), clamped(to + 1) - clamped(from));
 }
 
-void draw_tap_cells(const resize::Plan& plan, const Image& source, int column, int row, const Placed& placed) {
+void draw_tap_elements(const resize::Plan& plan, const Image& source, int column, int row, const Placed& placed) {
   const render::Point least = placed.share_at(placed.pane.min);
   const render::Point greatest = placed.share_at(placed.pane.max);
   const bool values = placed.pixel_size() >= pixel_size_for_values(source);
@@ -62,20 +62,20 @@ void draw_tap_cells(const resize::Plan& plan, const Image& source, int column, i
   for (const resize::Tap& y : taps_between(plan.y.taps_of(row), least.y * placed.height, greatest.y * placed.height)) {
     for (const resize::Tap& x :
          taps_between(plan.x.taps_of(column), least.x * placed.width, greatest.x * placed.width)) {
-      const ui::Rect cell = ui::Rect{placed.on_screen(x.index, y.index), placed.on_screen(x.index + 1, y.index + 1)};
+      const ui::Rect element = ui::Rect{placed.on_screen(x.index, y.index), placed.on_screen(x.index + 1, y.index + 1)};
       if (plan.x.outside(x) || plan.y.outside(y)) {
-        ui::fill_rect(cell, ui::with_alpha(ui::colors().warning, 0.25F));
+        ui::fill_rect(element, ui::with_alpha(ui::colors().warning, 0.25F));
         for (int c = 0; c < value_lines(source) && values; ++c) {
           const float y_offset = (c - (value_lines(source) - 1) / 2.0F) * ui::px(kValueLine);
-          texts.add(pixel_text({cell.center().x, cell.center().y + y_offset},
+          texts.add(pixel_text({element.center().x, element.center().y + y_offset},
                                compare::value_text(resize::tap_value(plan, source, x, y, c), 3), ui::colors().text));
         }
       }
-      ui::outline_rect(cell, ui::with_alpha(kMarkBlue, 0.7F));
+      ui::outline_rect(element, ui::with_alpha(kMarkBlue, 0.7F));
       if (!labelled) continue;
       const std::string weight = compare::short_weight_text(x.weight * y.weight);
       const auto width = static_cast<float>(render::text_width(weight, ui::px(11))) + ui::px(6);
-      const ui::Rect tag = ui::Rect::at(cell.min, {std::min(width, cell.width()), ui::px(14)});
+      const ui::Rect tag = ui::Rect::at(element.min, {std::min(width, element.width()), ui::px(14)});
       ui::fill_rect(tag, IM_COL32(24, 92, 200, 255));
       texts.add(pixel_text(tag.center(), weight, IM_COL32_WHITE));
     }
@@ -240,7 +240,7 @@ void draw_taps(const resize::Plan& plan, const Image& source, int column, int ro
   const auto down = plan.y.taps_of(row);
   draw_marker(placed, {across.front().index, down.front().index, static_cast<int>(across.size()),
                        static_cast<int>(down.size())});
-  if (placed.pixel_size() >= ui::px(8)) draw_tap_cells(plan, source, column, row, placed);
+  if (placed.pixel_size() >= ui::px(8)) draw_tap_elements(plan, source, column, row, placed);
   if (placed.pixel_size() * static_cast<double>(across.size()) < ui::px(14)) return;
   const ImVec2 sample = placed.on_screen(plan.x.positions[column] + 0.5, plan.y.positions[row] + 0.5);
   ImGui::GetWindowDrawList()->AddCircleFilled(sample, ui::px(4), IM_COL32_WHITE, 16);

@@ -59,24 +59,24 @@ void draw_tap_matrix(const compare::Source& source, const resize::Plan& plan, Ta
       const Tap& y = down[row * stride];
       const double weight = x.weight * y.weight;
       const bool outside = plan.x.outside(x) || plan.y.outside(y);
-      const ui::Rect cell = ui::Rect::at(
+      const ui::Rect element = ui::Rect::at(
           {box.min.x + side * static_cast<float>(column), box.min.y + side * static_cast<float>(row)}, {side, side});
       const auto color = tap_color(source, plan, x, y);
-      ui::fill_rect(cell, IM_COL32(color[0], color[1], color[2], 255));
-      ui::outline_rect(cell, outside ? ui::colors().warning : IM_COL32(128, 128, 128, 60));
-      if (outside) ui::outline_rect(cell.inset(1, 1), ui::colors().warning);
+      ui::fill_rect(element, IM_COL32(color[0], color[1], color[2], 255));
+      ui::outline_rect(element, outside ? ui::colors().warning : IM_COL32(128, 128, 128, 60));
+      if (outside) ui::outline_rect(element.inset(1, 1), ui::colors().warning);
       if (side >= px(33)) {
         const ui::SizedFont font = side >= px(48) ? ui::font(ui::Font::kSmall) : ui::font_at(px(11));
         const std::string text = compare::short_weight_text(weight);
-        ui::draw_text({std::round(cell.center().x - ui::text_width(text, font) / 2),
-                       std::round(cell.center().y - font.pixels / 2)},
+        ui::draw_text({std::round(element.center().x - ui::text_width(text, font) / 2),
+                       std::round(element.center().y - font.pixels / 2)},
                       text, ink_on(color.data()), font);
       } else {
         const float radius = side * 0.36F * static_cast<float>(std::sqrt(std::abs(weight) / greatest));
-        ImGui::GetWindowDrawList()->AddCircleFilled(cell.center(), radius,
+        ImGui::GetWindowDrawList()->AddCircleFilled(element.center(), radius,
                                                     weight < 0 ? ui::colors().warning : kMarkBlue, 16);
       }
-      if (!cell.contains(ImGui::GetMousePos()) || !ImGui::IsWindowHovered()) continue;
+      if (!element.contains(ImGui::GetMousePos()) || !ImGui::IsWindowHovered()) continue;
       ui::show_tooltip(fmt::format(
           "Source pixel {}, {}{}\nreads {}\nweighs {} across × {} down = {}", x.index, y.index,
           outside ? ", beyond the border" : "",

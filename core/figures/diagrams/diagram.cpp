@@ -61,7 +61,7 @@ class StepReader {
   }
 
  private:
-  std::optional<Diagram> described(std::optional<CellMap> map, std::string verb) const {
+  std::optional<Diagram> described(std::optional<ElementMap> map, std::string verb) const {
     if (!map) return std::nullopt;
     Diagram diagram{std::move(*map), {"input"}, std::move(verb), hue_of(step_)};
     if (diagram.map.inputs.size() > 1) {
@@ -73,11 +73,11 @@ class StepReader {
     return diagram;
   }
 
-  static void add_note(CellMap& map, std::string_view note) {
+  static void add_note(ElementMap& map, std::string_view note) {
     map.note.append(map.note.empty() ? "" : " ").append(note);
   }
 
-  std::optional<CellMap> windows(const Window& stated) const {
+  std::optional<ElementMap> windows(const Window& stated) const {
     std::vector<WindowAxis> axes;
     bool spreads = false;
     for (const Link& link : links_) {
@@ -101,13 +101,13 @@ class StepReader {
     }
     if (axes.empty()) return std::nullopt;
     const std::span<const WindowAxis> shown = std::span(axes).last(std::min<size_t>(axes.size(), 2));
-    std::optional<CellMap> map = spreads ? transposed_window_map(shown) : window_map(shown);
+    std::optional<ElementMap> map = spreads ? transposed_window_map(shown) : window_map(shown);
     if (map && shown.size() < axes.size()) add_note(*map, "Only the last two spatial axes are drawn.");
     return map;
   }
 
   // Only the axes that change.
-  std::optional<CellMap> padding(const std::string& mode) const {
+  std::optional<ElementMap> padding(const std::string& mode) const {
     Sizes sizes;
     Sizes before;
     Sizes after;
@@ -130,14 +130,14 @@ class StepReader {
     return pad_map(sizes, before, after, fill);
   }
 
-  std::optional<CellMap> transposition() const {
+  std::optional<ElementMap> transposition() const {
     Sizes order;
     for (const Link& link : links_) order.push_back(link.from.axis);
     return order.size() == output_.size() && order.size() == inputs_[0].size() ? transpose_map(inputs_[0], order)
                                                                                : std::nullopt;
   }
 
-  std::optional<CellMap> joining(const Concat& concat) const {
+  std::optional<ElementMap> joining(const Concat& concat) const {
     const auto rank = static_cast<int64_t>(output_.size());
     const int64_t axis = concat.axis < 0 ? concat.axis + rank : concat.axis;
     if (axis < 0 || axis >= rank) return std::nullopt;
@@ -149,7 +149,7 @@ class StepReader {
     return concat_map(parts, axis);
   }
 
-  std::optional<CellMap> broadcasting(const std::vector<Sizes>& parts) const {
+  std::optional<ElementMap> broadcasting(const std::vector<Sizes>& parts) const {
     for (const Sizes& part : parts) {
       const auto fits = [](int64_t size, int64_t whole) { return size == 1 || size == whole; };
       if (part.size() > output_.size() || !std::equal(part.rbegin(), part.rend(), output_.rbegin(), fits))
@@ -158,11 +158,11 @@ class StepReader {
     return broadcast_map(parts, output_);
   }
 
-  std::optional<CellMap> multiplication(const MatMul& product) const {
+  std::optional<ElementMap> multiplication(const MatMul& product) const {
     if (inputs_.size() < 2 || inputs_[0].size() < 2 || inputs_[1].size() < 2 || output_.size() < 2) return std::nullopt;
     const int64_t inner = inputs_[0][inputs_[0].size() - (product.transpose_a ? 2 : 1)];
-    std::optional<CellMap> map = matrix_product_map(output_[output_.size() - 2], inner, output_.back(),
-                                                    product.transpose_a, product.transpose_b);
+    std::optional<ElementMap> map = matrix_product_map(output_[output_.size() - 2], inner, output_.back(),
+                                                       product.transpose_a, product.transpose_b);
     if (output_.size() > 2) add_note(*map, "Each index of the leading axes has such a product.");
     return map;
   }

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "core/figures/diagrams/cell_map.h"
+#include "core/figures/diagrams/element_map.h"
 #include "core/figures/drawing.h"
 #include "core/figures/palette.h"
 #include "core/graph/inference.h"
 
 namespace shapescope::figures {
 
-// One step of a layer, cell by cell.
+// One step of a layer, element by element.
 struct Diagram {
-  CellMap map;
+  ElementMap map;
   std::vector<std::string> names;  // of the inputs
-  std::string verb;                // what an output cell does with its inputs: "is the largest of"
+  std::string verb;                // what an output element does with its inputs: "is the largest of"
   Hue hue = Hue::kPlain;
 };
 
@@ -21,11 +21,12 @@ std::optional<Diagram> diagram_of(const Inference& inference, LayerId layer, siz
 // A drawing that answers to the pointer. Its top left corner is at 0, 0.
 struct Figure {
   DisplayList list;
-  std::string caption;  // about the lit cells
-  Rect output;          // where the output's cells are
+  std::string caption;  // about the lit elements
+  Rect output;          // where the output's elements are
 };
 
-// Lights the cell under the pointer and those that it is made from, or goes into. Without one, the first output cell.
+// Lights the element under the pointer and those that it is made from, or goes into. Without one, the first output
+// element.
 Figure figure_of(const Diagram& diagram, double width, const Palette& palette, std::optional<Point> pointer);
 
 }  // namespace shapescope::figures

@@ -13,7 +13,7 @@ constexpr double kPlaneTop = 18;
 constexpr double kLargestPlane = 150;
 constexpr double kThinnestPlane = 18;
 constexpr double kPlaneGap = 34;
-constexpr double kLeastRuledCell = 4;
+constexpr double kLeastRuledElement = 4;
 
 // A tensor's rows and columns at their true proportions.
 struct Plane {
@@ -22,9 +22,9 @@ struct Plane {
   int64_t columns = 1;
 
   Plane(int64_t row_count, int64_t column_count, double side) : rows(row_count), columns(column_count) {
-    const double cell = side / std::max(rows, columns);
-    rect = {0, kPlaneTop, std::max(std::round(columns * cell), kThinnestPlane),
-            std::max(std::round(rows * cell), kThinnestPlane)};
+    const double element = side / std::max(rows, columns);
+    rect = {0, kPlaneTop, std::max(std::round(columns * element), kThinnestPlane),
+            std::max(std::round(rows * element), kThinnestPlane)};
   }
 
   Point position_of(Point point) const {
@@ -36,7 +36,7 @@ struct Plane {
   }
 
   // Never too small to see.
-  Rect cells(std::pair<int64_t, int64_t> row_span, std::pair<int64_t, int64_t> column_span) const {
+  Rect elements(std::pair<int64_t, int64_t> row_span, std::pair<int64_t, int64_t> column_span) const {
     const Rect exact =
         Rect::between(at(row_span.first, column_span.first), at(row_span.second + 1, column_span.second + 1));
     return Rect::around(exact.center(), std::max(exact.width, 2.0), std::max(exact.height, 2.0));
@@ -46,10 +46,10 @@ struct Plane {
     list.add(Text{{rect.x, 7}, title, palette.muted, 10.5});
     list.add(Box{.rect = rect, .fill = mixed(palette.surface, palette.edge, 0.1)});
     const Stroke rule{faded(palette.edge, 0.3)};
-    for (int64_t row = 1; row < rows && rect.height / rows >= kLeastRuledCell; ++row) {
+    for (int64_t row = 1; row < rows && rect.height / rows >= kLeastRuledElement; ++row) {
       list.add(Line{{at(row, 0), at(row, columns)}, rule});
     }
-    for (int64_t column = 1; column < columns && rect.width / columns >= kLeastRuledCell; ++column) {
+    for (int64_t column = 1; column < columns && rect.width / columns >= kLeastRuledElement; ++column) {
       list.add(Line{{at(0, column), at(rows, column)}, rule});
     }
     list.add(Box{.rect = rect, .stroke = {palette.edge}});
@@ -58,17 +58,17 @@ struct Plane {
 
 }  // namespace
 
-std::pair<int64_t, int64_t> FieldAxis::seen_by(int64_t cell) const {
+std::pair<int64_t, int64_t> FieldAxis::seen_by(int64_t element) const {
   if (field.whole) return {0, input - 1};
   const auto inside = [&](double position) { return static_cast<int64_t>(std::clamp(position, 0.0, input - 1.0)); };
-  const double start = field.start + cell * field.stride;
+  const double start = field.start + element * field.stride;
   return {inside(std::floor(start)), inside(std::ceil(start + field.size) - 1)};
 }
 
-int64_t FieldAxis::cell_over(double position) const {
-  const double cell = field.whole || field.stride <= 0 ? position / input * output - 0.5
-                                                       : (position - field.start - field.size / 2) / field.stride;
-  return static_cast<int64_t>(std::clamp(std::round(cell), 0.0, output - 1.0));
+int64_t FieldAxis::element_over(double position) const {
+  const double element = field.whole || field.stride <= 0 ? position / input * output - 0.5
+                                                          : (position - field.start - field.size / 2) / field.stride;
+  return static_cast<int64_t>(std::clamp(std::round(element), 0.0, output - 1.0));
 }
 
 std::vector<FieldAxis> field_axes(const Inference& inference, ValueId value, std::span<const ReceptiveField> fields) {
@@ -102,8 +102,8 @@ Figure field_figure(std::span<const FieldAxis> axes, double width, const Palette
     row = static_cast<int64_t>(output.position_of(*pointer).y);
     column = static_cast<int64_t>(output.position_of(*pointer).x);
   } else if (pointer && input.rect.contains(*pointer)) {
-    row = down.cell_over(input.position_of(*pointer).y);
-    column = across.cell_over(input.position_of(*pointer).x);
+    row = down.element_over(input.position_of(*pointer).y);
+    column = across.element_over(input.position_of(*pointer).x);
   }
 
   Figure figure{.output = output.rect};
@@ -116,16 +116,17 @@ Figure field_figure(std::span<const FieldAxis> axes, double width, const Palette
   output.paint(list, palette, "here " + sizes(output));
   const auto rows = down.seen_by(row);
   const auto columns = across.seen_by(column);
-  const Rect seen = input.cells(rows, columns);
-  const Rect cell = output.cells({row, row}, {column, column});
-  list.add(Polygon{{{seen.right(), seen.y}, cell.origin(), {cell.x, cell.bottom()}, {seen.right(), seen.bottom()}},
-                   faded(palette.accent, 0.1)});
+  const Rect seen = input.elements(rows, columns);
+  const Rect element = output.elements({row, row}, {column, column});
+  list.add(
+      Polygon{{{seen.right(), seen.y}, element.origin(), {element.x, element.bottom()}, {seen.right(), seen.bottom()}},
+              faded(palette.accent, 0.1)});
   list.add(Box{seen, faded(palette.accent, 0.3), {palette.accent, 1.2}});
-  list.add(Box{cell, palette.accent, {palette.accent}});
-  figure.caption = flat
-                       ? fmt::format("Cell {} sees cells {} to {} of the input.", column, columns.first, columns.second)
-                       : fmt::format("Cell [{}, {}] sees rows {} to {} and columns {} to {} of the input.", row, column,
-                                     rows.first, rows.second, columns.first, columns.second);
+  list.add(Box{element, palette.accent, {palette.accent}});
+  figure.caption =
+      flat ? fmt::format("Element {} sees elements {} to {} of the input.", column, columns.first, columns.second)
+           : fmt::format("Element [{}, {}] sees rows {} to {} and columns {} to {} of the input.", row, column,
+                         rows.first, rows.second, columns.first, columns.second);
   return figure;
 }
 

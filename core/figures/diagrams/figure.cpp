@@ -13,40 +13,40 @@ constexpr double kFigureText = 10.5;
 constexpr double kSheetGap = 7;
 constexpr double kGridGap = 16;
 constexpr double kArrowRoom = 30;
-constexpr double kLargestCell = 22;
-constexpr double kLargestPlainCell = 16;
-constexpr double kLeastNumberedCell = 15;
-constexpr double kLeastPlainCell = 10;
+constexpr double kLargestElement = 22;
+constexpr double kLargestPlainElement = 16;
+constexpr double kLeastNumberedElement = 15;
+constexpr double kLeastPlainElement = 10;
 constexpr int64_t kLongestNumberedRow = 16;
 
 // The last two axes are rows and columns; each index of the others is a sheet.
 struct PlacedGrid {
-  const CellGrid* grid = nullptr;
+  const ElementGrid* grid = nullptr;
   std::string title;
   int64_t rows = 1;
   int64_t columns = 1;
   int64_t sheets_across = 1;
-  double cell = 0;
+  double element = 0;
   Rect place;  // with the title
 
-  PlacedGrid(const CellGrid& cells, const std::string& name, bool numbered) : grid(&cells) {
-    const size_t rank = cells.sizes.size();
-    title = rank == 0 ? name : fmt::format("{} {}", name, fmt::join(cells.sizes, "×"));
-    if (rank >= 1) columns = cells.extent(rank - 1);
-    if (rank >= 2) rows = cells.extent(rank - 2);
+  PlacedGrid(const ElementGrid& elements, const std::string& name, bool numbered) : grid(&elements) {
+    const size_t rank = elements.sizes.size();
+    title = rank == 0 ? name : fmt::format("{} {}", name, fmt::join(elements.sizes, "×"));
+    if (rank >= 1) columns = elements.extent(rank - 1);
+    if (rank >= 2) rows = elements.extent(rank - 2);
     if (numbered && rows == 1 && columns > kLongestNumberedRow) columns = kLongestNumberedRow * 3 / 4;
   }
 
   // Returns whether all sheets fit side by side.
-  bool size_for(double cell_size, double width) {
-    cell = cell_size;
-    const int64_t sheets = (grid->cell_count() + rows * columns - 1) / (rows * columns);
-    sheets_across = std::clamp<int64_t>((width + kSheetGap) / (columns * cell + kSheetGap), 1, sheets);
+  bool size_for(double element_size, double width) {
+    element = element_size;
+    const int64_t sheets = (grid->count_elements() + rows * columns - 1) / (rows * columns);
+    sheets_across = std::clamp<int64_t>((width + kSheetGap) / (columns * element + kSheetGap), 1, sheets);
     const int64_t lines = (sheets + sheets_across - 1) / sheets_across;
     sheets_across = (sheets + lines - 1) / lines;
-    place.width = std::max(sheets_across * (columns * cell + kSheetGap) - kSheetGap,
+    place.width = std::max(sheets_across * (columns * element + kSheetGap) - kSheetGap,
                            std::min(text_width(title, kFigureText), width));
-    place.height = kTitleHeight + lines * (rows * cell + kSheetGap) - kSheetGap;
+    place.height = kTitleHeight + lines * (rows * element + kSheetGap) - kSheetGap;
     return lines == 1;
   }
 
@@ -54,8 +54,8 @@ struct PlacedGrid {
     const int64_t sheet = index / (rows * columns);
     const int64_t line = sheet / sheets_across;
     const int64_t row = index / columns % rows;
-    return {place.x + sheet % sheets_across * (columns * cell + kSheetGap) + index % columns * cell,
-            place.y + kTitleHeight + line * (rows * cell + kSheetGap) + row * cell, cell, cell};
+    return {place.x + sheet % sheets_across * (columns * element + kSheetGap) + index % columns * element,
+            place.y + kTitleHeight + line * (rows * element + kSheetGap) + row * element, element, element};
   }
 };
 
@@ -68,19 +68,19 @@ class FigureMaker {
     }
     grids_.emplace_back(map_.output, "output", map_.copies);
     for (const PlacedGrid& placed : grids_) {
-      lit_.emplace_back(placed.grid->cell_count());
-      read_.emplace_back(placed.grid->cell_count());
+      lit_.emplace_back(placed.grid->count_elements());
+      read_.emplace_back(placed.grid->count_elements());
     }
     for (const auto& sources : map_.sources) {
-      for (const InputCell source : sources) read_[source.input][source.cell] = true;
+      for (const InputElement source : sources) read_[source.input][source.element] = true;
     }
   }
 
   Figure make(std::optional<Point> pointer) {
     if (!place_side_by_side()) place_stacked();
-    light(cell_under(pointer));
+    light(element_under(pointer));
     for (size_t grid = 0; grid < grids_.size(); ++grid) paint_grid(static_cast<int>(grid));
-    figure_.output = grids_.back().rect_of(0).joined(grids_.back().rect_of(map_.output.cell_count() - 1));
+    figure_.output = grids_.back().rect_of(0).joined(grids_.back().rect_of(map_.output.count_elements() - 1));
     figure_.list.bounds = {0, 0, width_, paint_legend(bottom_ + 6)};
     return std::move(figure_);
   }
@@ -94,12 +94,12 @@ class FigureMaker {
   }
 
   bool place_side_by_side() {
-    for (double cell = map_.copies ? kLargestCell : kLargestPlainCell;
-         cell >= (map_.copies ? kLeastNumberedCell : kLeastPlainCell); --cell) {
+    for (double element = map_.copies ? kLargestElement : kLargestPlainElement;
+         element >= (map_.copies ? kLeastNumberedElement : kLeastPlainElement); --element) {
       double x = 0;
       bool fits = true;
       for (PlacedGrid& placed : grids_) {
-        fits = placed.size_for(cell, width_) && fits;
+        fits = placed.size_for(element, width_) && fits;
         placed.place.x = &placed == &grids_.back() ? x - kGridGap + kArrowRoom : x;
         x = placed.place.right() + kGridGap;
       }
@@ -114,11 +114,11 @@ class FigureMaker {
   }
 
   void place_stacked() {
-    double cell = map_.copies ? kLeastNumberedCell + 2 : kLeastPlainCell + 3;
-    for (const PlacedGrid& placed : grids_) cell = std::min(cell, std::floor(width_ / placed.columns));
+    double element = map_.copies ? kLeastNumberedElement + 2 : kLeastPlainElement + 3;
+    for (const PlacedGrid& placed : grids_) element = std::min(element, std::floor(width_ / placed.columns));
     Point pen;
     for (PlacedGrid& placed : grids_) {
-      placed.size_for(cell, width_);
+      placed.size_for(element, width_);
       if (&placed == &grids_.back()) {
         paint_arrow({20, bottom_ + 5}, {20, bottom_ + kArrowRoom - 7});
         pen = {0, bottom_ + kArrowRoom - 6};
@@ -131,23 +131,23 @@ class FigureMaker {
     }
   }
 
-  // With `input` one past the last for a cell of the output.
-  InputCell cell_under(std::optional<Point> pointer) const {
+  // With `input` one past the last for an element of the output.
+  InputElement element_under(std::optional<Point> pointer) const {
     for (int grid = 0; pointer && grid <= output_grid(); ++grid) {
-      for (int cell = 0; cell < grids_[grid].grid->cell_count(); ++cell) {
-        if (grids_[grid].rect_of(cell).contains(*pointer)) return {grid, cell};
+      for (int element = 0; element < grids_[grid].grid->count_elements(); ++element) {
+        if (grids_[grid].rect_of(element).contains(*pointer)) return {grid, element};
       }
     }
-    return {output_grid(), map_.output.cell_at(Sizes(map_.output.sizes.size()))};
+    return {output_grid(), map_.output.element_at(Sizes(map_.output.sizes.size()))};
   }
 
-  // "input[-1..1, 0..2]": the smallest box around some cells of a grid.
-  std::string extent_text(int grid, const std::vector<int>& cells) const {
-    const CellGrid& shape = *grids_[grid].grid;
-    Sizes least = shape.index_of(cells.front());
+  // "input[-1..1, 0..2]": the smallest box around some elements of a grid.
+  std::string extent_text(int grid, const std::vector<int>& elements) const {
+    const ElementGrid& shape = *grids_[grid].grid;
+    Sizes least = shape.index_of(elements.front());
     Sizes greatest = least;
-    for (const int cell : cells) {
-      const Sizes index = shape.index_of(cell);
+    for (const int element : elements) {
+      const Sizes index = shape.index_of(element);
       for (size_t axis = 0; axis < index.size(); ++axis) {
         least[axis] = std::min(least[axis], index[axis]);
         greatest[axis] = std::max(greatest[axis], index[axis]);
@@ -160,42 +160,42 @@ class FigureMaker {
                                                     : fmt::format("{}..{}", least[axis], greatest[axis]));
       box *= greatest[axis] - least[axis] + 1;
     }
-    return fmt::format("{}{}{}", box == cells.size() ? "" : fmt::format("{} cells of ", cells.size()),
+    return fmt::format("{}{}{}", box == elements.size() ? "" : fmt::format("{} elements of ", elements.size()),
                        grid == output_grid() ? "output" : diagram_.names[grid],
                        parts.empty() ? "" : "[" + join(parts, ", ") + "]");
   }
 
-  void light(InputCell chosen) {
+  void light(InputElement chosen) {
     std::vector<std::vector<int>> others(grids_.size());
     if (chosen.input == output_grid()) {
-      for (const InputCell source : map_.sources[chosen.cell]) others[source.input].push_back(source.cell);
+      for (const InputElement source : map_.sources[chosen.element]) others[source.input].push_back(source.element);
     } else {
-      for (size_t cell = 0; cell < map_.sources.size(); ++cell) {
-        const std::vector<InputCell>& sources = map_.sources[cell];
+      for (size_t element = 0; element < map_.sources.size(); ++element) {
+        const std::vector<InputElement>& sources = map_.sources[element];
         if (std::find(sources.begin(), sources.end(), chosen) != sources.end())
-          others.back().push_back(static_cast<int>(cell));
+          others.back().push_back(static_cast<int>(element));
       }
     }
-    lit_[chosen.input][chosen.cell] = true;
+    lit_[chosen.input][chosen.element] = true;
     std::vector<std::string> parts;
     for (int grid = 0; grid <= output_grid(); ++grid) {
-      for (const int cell : others[grid]) lit_[grid][cell] = true;
+      for (const int element : others[grid]) lit_[grid][element] = true;
       if (!others[grid].empty()) parts.push_back(extent_text(grid, others[grid]));
     }
     const bool is_output = chosen.input == output_grid();
-    const bool padding = grids_[chosen.input].grid->is_padding(chosen.cell);
+    const bool padding = grids_[chosen.input].grid->is_padding(chosen.element);
     const std::string what = !parts.empty() ? (is_output ? diagram_.verb : "goes into") + " " + join(parts, " and ")
                              : is_output    ? (map_.copies ? "is the padding value" : "gets no input, only the bias")
                                             : "is never read";
-    figure_.caption = fmt::format("{}{} {}.", extent_text(chosen.input, {chosen.cell}),
+    figure_.caption = fmt::format("{}{} {}.", extent_text(chosen.input, {chosen.element}),
                                   !padding    ? ""
                                   : is_output ? ", which is cut off,"
                                               : ", in the padding,",
                                   what);
   }
 
-  // Where cells are only moved, each keeps a colour and a number, by its input or else by its sheet or row there.
-  Color hue_of_source(InputCell source) const {
+  // Where elements are only moved, each keeps a colour and a number, by its input or else by its sheet or row there.
+  Color hue_of_source(InputElement source) const {
     static constexpr std::array kTurns{Hue::kConvolution, Hue::kActivation,    Hue::kPooling,
                                        Hue::kJoin,        Hue::kNormalization, Hue::kReshape};
     if (map_.inputs.size() > 1) return palette_.hue(kTurns[source.input % kTurns.size()]);
@@ -203,35 +203,35 @@ class FigureMaker {
     const PlacedGrid& placed = grids_[0];
     const int64_t sheet = placed.rows * placed.columns;
     return palette_.hue(
-        kTurns[source.cell / (placed.grid->cell_count() > sheet ? sheet : placed.columns) % kTurns.size()]);
+        kTurns[source.element / (placed.grid->count_elements() > sheet ? sheet : placed.columns) % kTurns.size()]);
   }
 
   void paint_grid(int grid) {
     const PlacedGrid& placed = grids_[grid];
     figure_.list.add(Text{placed.place.origin() + Point{0, 7}, shortened(placed.title, width_, kFigureText),
                           palette_.muted, kFigureText});
-    for (int cell = 0; cell < placed.grid->cell_count(); ++cell) {
-      const Rect rect = placed.rect_of(cell).grown(placed.cell >= kLeastPlainCell ? -1 : -0.5);
+    for (int element = 0; element < placed.grid->count_elements(); ++element) {
+      const Rect rect = placed.rect_of(element).grown(placed.element >= kLeastPlainElement ? -1 : -0.5);
       const bool is_output = grid == output_grid();
-      const bool filled_in = is_output && map_.copies && map_.sources[cell].empty();
-      if (placed.grid->is_padding(cell) || filled_in) {
-        paint_padding(rect, lit_[grid][cell]);
+      const bool filled_in = is_output && map_.copies && map_.sources[element].empty();
+      if (placed.grid->is_padding(element) || filled_in) {
+        paint_padding(rect, lit_[grid][element]);
         (is_output && !filled_in ? has_rim_ : has_padding_) = true;
-      } else if (!is_output && !read_[grid][cell]) {
+      } else if (!is_output && !read_[grid][element]) {
         paint_dropped(rect);
         has_dropped_ = true;
       } else {
-        const InputCell source = !is_output    ? InputCell{grid, cell}
-                                 : map_.copies ? map_.sources[cell].front()
-                                               : InputCell{};
-        paint_cell(rect, is_output && !map_.copies ? palette_.hue(diagram_.hue) : hue_of_source(source),
-                   lit_[grid][cell],
-                   map_.copies && placed.cell >= kLeastNumberedCell ? std::to_string(source.cell) : "");
+        const InputElement source = !is_output    ? InputElement{grid, element}
+                                    : map_.copies ? map_.sources[element].front()
+                                                  : InputElement{};
+        paint_element(rect, is_output && !map_.copies ? palette_.hue(diagram_.hue) : hue_of_source(source),
+                      lit_[grid][element],
+                      map_.copies && placed.element >= kLeastNumberedElement ? std::to_string(source.element) : "");
       }
     }
   }
 
-  void paint_cell(const Rect& rect, Color hue, bool lit, std::string number) {
+  void paint_element(const Rect& rect, Color hue, bool lit, std::string number) {
     figure_.list.add(Box{.rect = rect, .fill = lit ? hue : mixed(palette_.surface, hue, 0.28), .radius = 2});
     if (number.empty()) return;
     figure_.list.add(Text{rect.center(), std::move(number), lit ? palette_.surface : palette_.text, 9,
@@ -270,7 +270,7 @@ class FigureMaker {
   }
 
   const Diagram& diagram_;
-  const CellMap& map_;
+  const ElementMap& map_;
   const Palette& palette_;
   const double width_;
   std::vector<PlacedGrid> grids_;  // the inputs, then the output

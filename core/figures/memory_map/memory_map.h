@@ -11,29 +11,29 @@
 namespace shapescope::figures {
 
 // A tensor's memory as a picture that reads like a page: its two fastest axes make a tile, and the tiles follow each
-// other in rows. Lengths are in cells, one for each place in memory. Nothing in it grows with the tensor.
+// other in rows. Lengths are in elements, one for each place in memory. Nothing in it grows with the tensor.
 class MemoryMap {
  public:
   // The tiles along one direction of the picture.
   struct Ruler {
     struct Hit {
       int64_t tile;
-      int64_t cell;
+      int64_t element;
       bool operator==(const Hit&) const = default;
     };
 
     int64_t tiles = 1;
-    int64_t cells = 1;  // in a tile
-    double gap = 0;     // before each tile
+    int64_t elements = 1;  // in a tile
+    double gap = 0;        // before each tile
 
-    double pitch() const { return static_cast<double>(cells) + gap; }
+    double pitch() const { return static_cast<double>(elements) + gap; }
     double length() const { return static_cast<double>(tiles) * pitch() + gap; }
     double start_of(Hit hit) const {
-      return static_cast<double>(hit.tile) * pitch() + gap + static_cast<double>(hit.cell);
+      return static_cast<double>(hit.tile) * pitch() + gap + static_cast<double>(hit.element);
     }
     // Nothing in a gap or outside.
     std::optional<Hit> hit_at(double position) const;
-    // Every cell that lies at least partly between two positions.
+    // Every element that lies at least partly between two positions.
     std::vector<Hit> hits_between(double from, double to) const;
   };
 
@@ -44,7 +44,7 @@ class MemoryMap {
   const Ruler& down() const { return down_; }
   Point size() const { return {across_.length(), down_.length()}; }
 
-  // The fewest pixels for each cell at which the inside of a tile can still be made out.
+  // The fewest pixels for each element at which the inside of a tile can still be made out.
   double legible_zoom() const;
 
   // Nothing past the end of memory.
@@ -60,8 +60,8 @@ class MemoryMap {
  private:
   void wrap_tiles(double aspect);
 
-  std::vector<Placement::Digit> tile_digits_;  // those that tell the tiles apart
-  std::vector<Placement::Digit> cell_digits_;  // at most two
+  std::vector<Placement::Digit> tile_digits_;     // those that tell the tiles apart
+  std::vector<Placement::Digit> element_digits_;  // at most two
   int64_t elements_;
   int64_t tile_size_ = 1;
   Ruler across_;

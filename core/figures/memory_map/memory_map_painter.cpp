@@ -6,20 +6,20 @@
 namespace shapescope::figures {
 namespace {
 
-// Beyond this many cells, neighbouring pixels share one.
-constexpr double kMostCellsLookedUp = 250'000;
-constexpr double kSmallestOutlinedCell = 5;
+// Beyond this many elements, neighbouring pixels share one.
+constexpr double kMostElementsLookedUp = 250'000;
+constexpr double kSmallestOutlinedElement = 5;
 
-using CellHit = std::optional<MemoryMap::Ruler::Hit>;
+using ElementHit = std::optional<MemoryMap::Ruler::Hit>;
 
-// The cell under each pixel of one side of the view; none for the line between two cells.
-std::vector<CellHit> cells_under_pixels(const MemoryMap::Ruler& ruler, double start, int pixels, double zoom, int step,
-                                        int line) {
+// The element under each pixel of one side of the view; none for the line between two elements.
+std::vector<ElementHit> elements_under_pixels(const MemoryMap::Ruler& ruler, double start, int pixels, double zoom,
+                                              int step, int line) {
   const auto under = [&](int pixel) { return ruler.hit_at(start + (pixel - pixel % step + 0.5) / zoom); };
-  std::vector<CellHit> hits;
+  std::vector<ElementHit> hits;
   for (int pixel = 0; pixel < pixels; ++pixel) {
-    const CellHit hit = under(pixel);
-    hits.push_back(zoom >= kSmallestOutlinedCell * line && hit != under(pixel + line) ? std::nullopt : hit);
+    const ElementHit hit = under(pixel);
+    hits.push_back(zoom >= kSmallestOutlinedElement * line && hit != under(pixel + line) ? std::nullopt : hit);
   }
   return hits;
 }
@@ -47,15 +47,15 @@ Color hatch_color(int x, int y, const MemoryMapStyle& style) {
 std::vector<Color> paint_memory_map(const Placement& placement, const MemoryMap& memory_map, const MemoryMapView& view,
                                     const MemoryMapStyle& style) {
   const int thinning =
-      static_cast<int>(std::ceil(std::sqrt(view.width * static_cast<double>(view.height) / kMostCellsLookedUp)));
+      static_cast<int>(std::ceil(std::sqrt(view.width * static_cast<double>(view.height) / kMostElementsLookedUp)));
   const int step = view.zoom < thinning ? thinning : 1;
-  const std::vector<CellHit> columns =
-      cells_under_pixels(memory_map.across(), view.corner.x, view.width, view.zoom, step, style.pixel);
-  const std::vector<CellHit> rows =
-      cells_under_pixels(memory_map.down(), view.corner.y, view.height, view.zoom, step, style.pixel);
+  const std::vector<ElementHit> columns =
+      elements_under_pixels(memory_map.across(), view.corner.x, view.width, view.zoom, step, style.pixel);
+  const std::vector<ElementHit> rows =
+      elements_under_pixels(memory_map.down(), view.corner.y, view.height, view.zoom, step, style.pixel);
   const int64_t color_count = placement.logical_shape()[style.color_axis];
   // Transparent stands for padding.
-  const auto color_of = [&](const CellHit& column, const CellHit& row) {
+  const auto color_of = [&](const ElementHit& column, const ElementHit& row) {
     const std::optional<int64_t> offset = column && row ? memory_map.offset_at(*column, *row) : std::nullopt;
     if (!offset) return style.background;
     const std::optional<int64_t> coordinate = placement.coordinate_at(*offset, style.color_axis);

@@ -12,7 +12,7 @@ struct MemoryMapView {
   int width = 0;  // in pixels
   int height = 0;
   Point corner;     // the point of the memory map at the top left
-  double zoom = 1;  // pixels for each cell
+  double zoom = 1;  // pixels for each element
 
   Point to_memory_map(Point pixel) const { return corner + pixel * (1 / zoom); }
   Point to_pixel(Point point) const { return (point - corner) * zoom; }

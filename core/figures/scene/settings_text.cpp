@@ -161,7 +161,7 @@ class SettingsWriter {
       const bool open_end = masked(slice.open_ends) || endless(ends[i]);
       entries.push_back(masked(slice.ellipsis)   ? "…"
                         : masked(slice.new_axes) ? "None"
-                        : masked(slice.single_cells)
+                        : masked(slice.single_elements)
                             ? starts[i]
                             : fmt::format("{}:{}{}", open_start ? "" : starts[i], open_end ? "" : ends[i], step));
     }

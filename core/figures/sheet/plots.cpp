@@ -57,7 +57,7 @@ class SamplingDiagram {
     const int stride = stride_for(unit(), 4);
     for (auto j = static_cast<int>(std::floor(start_)); j < start_ + span_; j += stride) {
       const bool read = j >= taps.front().index && j <= taps.back().index;
-      add_cell(j, j + stride, inputs_top_, j, read, j < 0 || j >= axis_.input);
+      add_element(j, j + stride, inputs_top_, j, read, j < 0 || j >= axis_.input);
     }
   }
 
@@ -82,7 +82,7 @@ class SamplingDiagram {
     const int stride = stride_for(unit() * ratio, 5);
     const int before = (pixel_ - std::max(static_cast<int>(start_ / ratio), 0)) / stride;
     for (int i = pixel_ - before * stride; i < axis_.output() && i * ratio < start_ + span_; i += stride) {
-      add_cell(i * ratio, (i + stride) * ratio, outputs_top_, i, i == pixel_, false);
+      add_element(i * ratio, (i + stride) * ratio, outputs_top_, i, i == pixel_, false);
       const Point own{x_of((i + 0.5) * ratio), outputs_top_};
       const Point sample{x_of(axis_.positions[i] + 0.5), inputs_top_ + kRowHeight + 4};
       if (!shown(own.x) || !shown(sample.x)) continue;
@@ -107,18 +107,18 @@ class SamplingDiagram {
   double x_of(double length) const { return area_.x + (length - start_) * unit(); }
   bool shown(double x) const { return x >= area_.x && x <= area_.right(); }
 
-  void add_cell(double from, double to, double top, int number, bool lit, bool outside) {
+  void add_element(double from, double to, double top, int number, bool lit, bool outside) {
     const double left = std::max(x_of(from), area_.x);
-    const Rect cell{left, top, std::min(x_of(to), area_.right()) - left, kRowHeight};
-    if (cell.width < 1) return;
+    const Rect element{left, top, std::min(x_of(to), area_.right()) - left, kRowHeight};
+    if (element.width < 1) return;
     const Color fill = lit ? palette_.tint(palette_.accent) : palette_.surface;
-    list_.add(Box{.rect = cell,
+    list_.add(Box{.rect = element,
                   .fill = outside ? Color{} : fill,
                   .stroke = {.color = outside ? palette_.warning : palette_.edge, .dashed = outside}});
     // Either the whole row has numbers or none of it.
     const auto highest = static_cast<int>((start_ + span_) / (top == inputs_top_ ? 1 : inputs_per_output(axis_)));
-    if (text_width(std::string(std::to_string(highest).size(), '0'), kPlotText) + 3 > cell.width) return;
-    list_.add(plot_text(cell.center(), std::to_string(number), lit ? palette_.text : palette_.muted));
+    if (text_width(std::string(std::to_string(highest).size(), '0'), kPlotText) + 3 > element.width) return;
+    list_.add(plot_text(element.center(), std::to_string(number), lit ? palette_.text : palette_.muted));
   }
 
   const resize::AxisPlan& axis_;

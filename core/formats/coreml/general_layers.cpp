@@ -166,13 +166,13 @@ void slice_nd_layer(NetworkLayer& layer) {
               .steps = blob_or(layer, 3, unit_steps ? Argument() : Argument(steps)),
               .open_starts = slice_mask(layer, 4, "beginMasks"),
               .open_ends = slice_mask(layer, 5, "endMasks"),
-              .single_cells = slice_mask(layer, 6, "squeezeMasks")};
+              .single_elements = slice_mask(layer, 6, "squeezeMasks")};
   ValueIds operands = layer.blobs();
   if (operands.size() == 2 && ends == Integers(5, 1)) {
     operands.push_back(layer.step(Fill{Argument::shape_of(0), {1}, ElementType::kInt64}, {layer.blob(1)}));
     slice.ends = Argument::operand(2);
   }
-  if (slice.single_cells == 0) return layer.finish(slice, operands);
+  if (slice.single_elements == 0) return layer.finish(slice, operands);
   layer.finish(TrailingOnes{}, {layer.step(slice, operands)});
 }
 

@@ -10,7 +10,7 @@ const OperationRow* find_operation_row(std::string_view name) {
   static const auto kRows = [] {
     std::unordered_map<std::string_view, const OperationRow*> rows;
     for (const OperationTable table :
-         {cell_operations(), shaping_operations(), resize_operations(), layer_operations(), list_operations()}) {
+         {elementwise_operations(), shaping_operations(), resize_operations(), layer_operations(), list_operations()}) {
       for (const OperationRow& row : table) rows[row.name] = &row;
     }
     return rows;

@@ -16,7 +16,7 @@ struct OperationRow {
 using OperationTable = std::span<const OperationRow>;
 
 // The tables, one a file. They serve every version from iOS 15 on.
-OperationTable cell_operations();
+OperationTable elementwise_operations();
 OperationTable shaping_operations();
 OperationTable resize_operations();
 OperationTable layer_operations();

@@ -153,7 +153,7 @@ Slice slice_by_index(ProgramOperation& op, ValueIds& operands) {
           .steps = op.argument("stride", operands),
           .open_starts = as_mask(op.integers("begin_mask")),
           .open_ends = as_mask(op.integers("end_mask")),
-          .single_cells = as_mask(op.integers("squeeze_mask"))};
+          .single_elements = as_mask(op.integers("squeeze_mask"))};
 }
 
 void slice_by_index_op(ProgramOperation& op) {

@@ -2,7 +2,7 @@
 
 #include "core/formats/keras/translate.h"
 
-// Functions that work cell by cell, as activations and as operators.
+// Functions that work element by element, as activations and as operators.
 namespace shapescope::keras {
 
 // Applies the layer's `activation` setting.
@@ -11,7 +11,7 @@ ValueId activated(Call& call, ValueId value);
 // Keras's general rectifier, which the ReLU layer and the relu function share.
 ValueId rectified(Call& call, ValueId value);
 
-// Null unless the operator is a function of one cell, or of several that broadcast.
+// Null unless the operator is a function of one element, or of several that broadcast.
 Translation find_function_translation(std::string_view key);
 
 }  // namespace shapescope::keras

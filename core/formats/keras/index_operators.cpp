@@ -1,4 +1,4 @@
-// Operators that pick cells out of a tensor or write cells into it.
+// Operators that pick elements out of a tensor or write elements into it.
 #include <algorithm>
 #include <array>
 
@@ -13,14 +13,14 @@
 namespace shapescope::keras {
 namespace {
 
-// The axes that the mask covers become one, of the cells that each piece takes.
+// The axes that the mask covers become one, of the elements that each piece takes.
 ValueIds masked(Call& call, ValueId mask, int64_t first_axis, size_t pieces) {
   const std::string covered = leading_axes(call.rank(mask), 'm');
-  std::string cells = "1";
-  for (int64_t axis = 0; axis < call.rank(mask); ++axis) cells += fmt::format(" * m{}", axis);
+  std::string elements = "1";
+  for (int64_t axis = 0; axis < call.rank(mask); ++axis) elements += fmt::format(" * m{}", axis);
   const ValueId data = subject_of(call);
   const std::string text = fmt::format("[{0}{1}...], [{1}...b] -> [{0}? <= {2}, ...]",
-                                       leading_axes(call.axis_of(data, first_axis)), covered, cells);
+                                       leading_axes(call.axis_of(data, first_axis)), covered, elements);
   ValueIds outputs(pieces);
   for (ValueId& output : outputs)
     output = by_signature(call, {.text = text, .family = Family::kIndexing}, {data, mask})[0];
@@ -44,7 +44,7 @@ ValueIds get_item_operator(Call& call) {
     const int64_t bit = int64_t{1} << i;
     const bool single = entry.integer() || (entry.reference() && call.rank(call.operand(entry)) == 0);
     if (single) {
-      slice.single_cells |= bit;
+      slice.single_elements |= bit;
     } else if (entry.is_null()) {
       slice.new_axes |= bit;
     } else if (entry["class_name"].text() == "__ellipsis__") {
@@ -72,7 +72,7 @@ ValueIds strided_slice_operator(Call& call) {
                     .steps = call.argument(call("strides", 3).json(), operands),
                     .open_starts = call("begin_mask").integer(0),
                     .open_ends = call("end_mask").integer(0),
-                    .single_cells = call("shrink_axis_mask").integer(0),
+                    .single_elements = call("shrink_axis_mask").integer(0),
                     .new_axes = call("new_axis_mask").integer(0),
                     .ellipsis = call("ellipsis_mask").integer(0)};
   return {call.step(slice, operands)};
@@ -120,9 +120,9 @@ ValueIds update_operator(Call& call) {
 
 // One list of coordinates for each axis.
 ValueIds nonzero_operator(Call& call) {
-  const ValueId cells = call.operand("x|condition", 0);
-  const ValueId coordinates = call.typed(call.step(NonZero{}, {cells}), ElementType::kInt32);
-  return call.steps(Split{.drops_axis = true}, {coordinates}, piece_count(call.rank(cells)));
+  const ValueId elements = call.operand("x|condition", 0);
+  const ValueId coordinates = call.typed(call.step(NonZero{}, {elements}), ElementType::kInt32);
+  return call.steps(Split{.drops_axis = true}, {coordinates}, piece_count(call.rank(elements)));
 }
 
 ValueIds where_operator(Call& call) {

@@ -9,7 +9,7 @@ namespace {
 ValueId predictions_of(Call& call) { return call.operand("output|logits|log_input|labels", 1); }
 
 // Keras 2's backend lets the two broadcast.
-ValueId cell_losses(Call& call) {
+ValueId element_losses(Call& call) {
   const bool broadcasts = op_of(call).find("backend.") != std::string::npos;
   const Elementwise loss{"cross_entropy",
                          broadcasts ? Elementwise::Broadcast::kBothWays : Elementwise::Broadcast::kNone};
@@ -40,9 +40,9 @@ ValueIds ctc_decode_operator(Call& call) {
 constexpr auto kLossOperators = std::to_array<Row>({
     {"binarycrossentropy backend.binarycrossentropy sigmoidcrossentropywithlogits weightedcrossentropywithlogits "
      "logpoissonloss",
-     [](Call& call) -> ValueIds { return {cell_losses(call)}; }},
+     [](Call& call) -> ValueIds { return {element_losses(call)}; }},
     {"categoricalcrossentropy backend.categoricalcrossentropy softmaxcrossentropywithlogits",
-     [](Call& call) -> ValueIds { return {summed(call, cell_losses(call), call("axis|dim").integer(-1))}; }},
+     [](Call& call) -> ValueIds { return {summed(call, element_losses(call), call("axis|dim").integer(-1))}; }},
     {"sparsecategoricalcrossentropy backend.sparsecategoricalcrossentropy sparsesoftmaxcrossentropywithlogits",
      sparse_cross_entropy_operator},
     {"l2loss", Signature{"_ -> []"}},

@@ -114,7 +114,7 @@ ValueIds confusion_matrix_operator(Call& call) {
   return by_signature(call, {.text = "_ -> [num_classes, num_classes]", .sizes = "num_classes", .types = "int32"});
 }
 
-// The values, then as asked for: their first places, each cell's value and their counts.
+// The values, then as asked for: their first places, each element's value and their counts.
 ValueIds unique_operator(Call& call) {
   const ValueId input = subject_along_axis(call);
   const bool fixed = call("size").given();

@@ -80,7 +80,7 @@ ValueIds numpy_split(Call& call, int64_t axis) {
   return outputs;
 }
 
-// The first pieces take one cell more, until the remainder is used up.
+// The first pieces take one element more, until the remainder is used up.
 ValueIds uneven_split_operator(Call& call) {
   const std::string before = leading_axes(call.axis_of(subject_of(call), call("axis").integer(0)));
   const size_t count = separate_piece_count(call("indices_or_sections").count());

@@ -34,7 +34,7 @@ ValueIds inverse_real_fft_operator(Call& call) {
   return signal_of(call, "[..., _] -> [..., fft_length]", "fft_length@1");
 }
 
-// How many frames of `length` start every `stride` cells of T.
+// How many frames of `length` start every `stride` elements of T.
 std::string_view frame_count(const Call& call) {
   return call("pad_end").flag(false) ? "(T + stride - 1) // stride" : "max(0, (T - length) // stride + 1)";
 }

@@ -140,7 +140,7 @@ ValueIds margin_layer(Call& call, std::string_view name, int64_t sign) {
 ValueIds upsampling_layer(Call& call) {
   const Integers factors = call("size").each(call.dimensions());
   const std::string method = call("interpolation").word("nearest");
-  // Nearest repeats each cell. Standalone Keras 2 called TensorFlow 1's resize, which samples at top-left corners.
+  // Nearest repeats each element. Standalone Keras 2 called TensorFlow 1's resize, which samples at top-left corners.
   const bool from_corners =
       method == "nearest" || (method == "bilinear" && call.draft().dialect() == Dialect::kStandalone);
   Resize resize = from_corners ? legacy_resize_of(method, false, false) : resize_of(call, method);

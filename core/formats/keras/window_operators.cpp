@@ -29,7 +29,7 @@ ValueIds pooling_with_indices_operator(Call& call) {
   return {maxima, call.typed(call.step(Map{"indices"}, {maxima}), stated_type(call, ElementType::kInt64))};
 }
 
-// tf.nn.pool, whose window moves by one cell unless told otherwise.
+// tf.nn.pool, whose window moves by one element unless told otherwise.
 ValueIds general_pooling_operator(Call& call) {
   const size_t count = spatial_rank(call, subject_of(call));
   const Pool pool{call("pooling_type").word("max") == "max" ? "max" : "average",
@@ -67,17 +67,17 @@ ValueIds reconstruct_patches_operator(Call& call) {
   const Integers strides = call("strides").given() ? call("strides").each(count) : sizes;
   std::string grid;
   std::string image;
-  std::string cells = "1";
+  std::string elements = "1";
   for (size_t i = 0; i < count; ++i) {
     grid += fmt::format(", a{}", i);
     image += call("output_size").given() ? fmt::format(", {}", call("output_size").each(count)[i])
                                          : fmt::format(", (a{} - 1) * {} + {}", i, strides[i], sizes[i]);
-    cells += fmt::format(" * {}", sizes[i]);
+    elements += fmt::format(" * {}", sizes[i]);
   }
   const std::string text =
       fmt::format(fmt::runtime(call.channels_first() ? "[..., n{0}] -> [..., n // ({2}){1}]; n % ({2}) == 0"
                                                      : "[...{0}, n] -> [...{1}, n // ({2})]; n % ({2}) == 0"),
-                  grid, image, cells);
+                  grid, image, elements);
   return by_signature(call, {.text = text, .family = Family::kReshaping});
 }
 

@@ -20,7 +20,7 @@ Integers spatial_setting(const Call& call, const Setting& setting, size_t count)
   return {first, first + static_cast<std::ptrdiff_t>(count)};
 }
 
-// TensorFlow lists the cells before and after for every axis, the batch and the channels included.
+// TensorFlow lists the elements before and after for every axis, the batch and the channels included.
 void pad_as_listed(const Call& call, const Setting& listed, Window& window) {
   Integers amounts;
   for (const Json item : listed.json().items()) {
@@ -48,14 +48,14 @@ void Patches::infer(Derivation& why) const {
   const size_t count = window.kernel.size();
   const bool last = order == ImageOrder::kChannelsLast;
   const At channels{0, last ? count + 1 : 1};
-  Dim cells = why.shape(0, count + 2)[channels.axis];
-  for (const int64_t size : window.kernel) cells = cells * size;
+  Dim elements = why.shape(0, count + 2)[channels.axis];
+  for (const int64_t size : window.kernel) elements = elements * size;
   Output out = why.output();
-  const auto add_cells = [&] { out.add(cells).because("the channels times the cells of the window"); };
+  const auto add_elements = [&] { out.add(elements).because("the channels times the elements of the window"); };
   out.keep(0, 0);
-  if (!last) add_cells();
+  if (!last) add_elements();
   for (size_t i = 0; i < count; ++i) slide(why, out, {0, i + (last ? 1 : 2)}, window, i, window.kernel[i]);
-  if (last) add_cells();
+  if (last) add_elements();
 }
 
 ImageOrder order_of(const Call& call) {
@@ -108,7 +108,7 @@ void make_transposed(const Call& call, Convolution& convolution) {
   for (size_t i = 0; i < count; ++i) {
     const int64_t reach = window.dilations[i] * (window.kernel[i] - 1) + 1;
     const int64_t extra = stated.given() ? stated.each(count, 0)[i] : std::max<int64_t>(window.strides[i] - reach, 0);
-    // What is cut from the full result; as in any "same" padding, an odd cell goes from the end.
+    // What is cut from the full result; as in any "same" padding, an odd element goes from the end.
     const int64_t cut = (same ? reach - reach % 2 : 0) - extra;
     window.pads_before.push_back(std::max<int64_t>(cut, 0) / 2);
     window.pads_after.push_back(std::max<int64_t>(cut, 0) - window.pads_before.back());

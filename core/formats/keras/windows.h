@@ -6,10 +6,10 @@
 // What layers and operators that slide a window have in common.
 namespace shapescope::keras {
 
-// Cuts out what a window covers, with the cells of each patch side by side on the channel axis.
+// Cuts out what a window covers, with the elements of each patch side by side on the channel axis.
 struct Patches {
   static constexpr OperationKind kKind{"Patches", Family::kIndexing,
-                                       "Slides a window over the spatial axes, and lists the cells that it covers."};
+                                       "Slides a window over the spatial axes, and lists the elements that it covers."};
   Window window;
   ImageOrder order = ImageOrder::kChannelsLast;
 

@@ -58,7 +58,7 @@ void shorten_same_spread(Node& node, Convolution& convolution) {
   }
   if (std::ranges::all_of(totals, [](int64_t total) { return total >= 0; })) return;
   node.warn(fmt::format(
-      "the runtime gives up to {} fewer cells than the input size times the stride, which the specification gives",
+      "the runtime gives up to {} fewer elements than the input size times the stride, which the specification gives",
       -std::ranges::min(totals)));
   for (const int64_t total : totals) {
     window.pads_before.push_back((std::max<int64_t>(total, 0) + (window.padding == Padding::kSameLower ? 1 : 0)) / 2);
@@ -109,7 +109,7 @@ Operation read_layer_norm(Node& node) {
 
 Operation read_batch_norm(Node& node) {
   for (const size_t statistic : {1, 2}) node.type_like(statistic, 3);
-  if (!node.flag("spatial", true)) return Map{"batch_normalization_by_cell"};
+  if (!node.flag("spatial", true)) return Map{"batch_normalization_by_element"};
   return Normalize{.function = "batch", .epsilon = node.real("epsilon", 1e-5)};
 }
 

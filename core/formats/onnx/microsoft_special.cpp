@@ -1,7 +1,7 @@
 // The operators of com.microsoft that stand for no standard one: text generation, hashing, gates and the like.
 #include "core/formats/onnx/operators.h"
-#include "core/ops/cells.h"
 #include "core/ops/derivation.h"
+#include "core/ops/elements.h"
 #include "core/ops/reshape.h"
 #include "core/ops/sliding.h"
 

@@ -13,7 +13,7 @@ using Domains = std::map<std::string_view, std::unordered_map<std::string_view, 
 
 const Domains& operator_domains() {
   static const Domains kDomains = [] {
-    const std::pair<std::string_view, OperatorTable> tables[] = {{"ai.onnx", cell_operators()},
+    const std::pair<std::string_view, OperatorTable> tables[] = {{"ai.onnx", elementwise_operators()},
                                                                  {"ai.onnx", layer_operators()},
                                                                  {"ai.onnx", shaping_operators()},
                                                                  {"ai.onnx", control_operators()},

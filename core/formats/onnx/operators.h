@@ -20,7 +20,7 @@ using OperatorTable = std::span<const OperatorRow>;
 Translation find_operator(std::string_view domain, std::string_view name);
 
 // The tables, one a file.
-OperatorTable cell_operators();
+OperatorTable elementwise_operators();
 OperatorTable layer_operators();
 OperatorTable shaping_operators();
 OperatorTable control_operators();

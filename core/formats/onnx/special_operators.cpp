@@ -65,24 +65,24 @@ Operation read_col2im(Node& node) {
         const Scalars block = why.scalars(Argument::operand(2), "block shape");
         if (image.size() != block.size())
           why.fail("the image has {} axes and the block {}", image.size(), block.size());
-        Dim cells = 1;
+        Dim elements = 1;
         Dim places = 1;
         for (size_t i = 0; i < block.size(); ++i) {
           const Dim side = block[i].whole().value_or(Dim::unknown({1, kNoGreatest}));
           const Dim padded =
               image[i].whole().value_or(Dim::unknown()) + listed_or(pads, i, 0) + listed_or(pads, i + block.size(), 0);
-          cells = cells * side;
+          elements = elements * side;
           places =
               places * (floor_div(padded - (side - 1) * listed_or(dilations, i, 1) - 1, listed_or(strides, i, 1)) + 1);
         }
-        why.require(At{0, 1}, multiple_of(shape[1], cells), "axis 1 of {} is no multiple of the block's {} cells",
-                    shape, cells);
+        why.require(At{0, 1}, multiple_of(shape[1], elements), "axis 1 of {} is no multiple of the block's {} elements",
+                    shape, elements);
         why.require(At{0, 2}, equal(shape[2], places), "the image has room for {} blocks, but axis 2 of {} has {}",
                     places, shape, shape[2]);
         Output out = why.output();
         out.keep(0, 0)
-            .add(floor_div(shape[1], cells))
-            .formula("n // b", {{"n", shape[1], "input size"}, {"b", cells, "cells of a block"}});
+            .add(floor_div(shape[1], elements))
+            .formula("n // b", {{"n", shape[1], "input size"}, {"b", elements, "elements of a block"}});
         for (const Scalar& side : image) out.add(side, "the image's size").role(AxisRole::kSpace);
       }};
 }

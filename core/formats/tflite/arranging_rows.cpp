@@ -1,4 +1,4 @@
-// Operators that rearrange, pick or make cells.
+// Operators that rearrange, pick or make elements.
 #include <array>
 
 #include "core/formats/tflite/node.h"
@@ -91,7 +91,7 @@ void read_strided_slice(const Node& node) {
                   .steps = Argument::operand(3),
                   .open_starts = node.options.integer("begin_mask"),
                   .open_ends = node.options.integer("end_mask"),
-                  .single_cells = node.options.integer("shrink_axis_mask"),
+                  .single_elements = node.options.integer("shrink_axis_mask"),
                   .new_axes = node.options.integer("new_axis_mask"),
                   .ellipsis = node.options.integer("ellipsis_mask")},
             operands);

@@ -93,7 +93,7 @@ void read_flex_strided_slice(const Node& node) {
                   .steps = flex_input(3),
                   .open_starts = mask("begin_mask"),
                   .open_ends = mask("end_mask"),
-                  .single_cells = mask("shrink_axis_mask"),
+                  .single_elements = mask("shrink_axis_mask"),
                   .new_axes = mask("new_axis_mask"),
                   .ellipsis = mask("ellipsis_mask")});
 }

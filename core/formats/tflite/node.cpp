@@ -84,7 +84,7 @@ ValueId Node::inner(Operation operation, ValueIds operands) const {
 const OperatorRow* find_builtin(int64_t code) {
   static const std::map<int64_t, const OperatorRow*> rows = [] {
     std::map<int64_t, const OperatorRow*> by_code;
-    for (const auto family : {cell_rows(), layer_rows(), arranging_rows(), flow_rows(), stablehlo_rows()}) {
+    for (const auto family : {elementwise_rows(), layer_rows(), arranging_rows(), flow_rows(), stablehlo_rows()}) {
       for (const OperatorRow& row : family) by_code.emplace(row.code, &row);
     }
     return by_code;

@@ -68,7 +68,7 @@ const OperatorRow* find_custom(std::string_view name);
 const OperatorRow* find_flex(std::string_view name);
 
 // The built-in operators, family by family.
-std::span<const OperatorRow> cell_rows();
+std::span<const OperatorRow> elementwise_rows();
 std::span<const OperatorRow> layer_rows();
 std::span<const OperatorRow> arranging_rows();
 std::span<const OperatorRow> flow_rows();

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "core/graph/control.h"
-#include "core/ops/cells.h"
 #include "core/ops/derivation.h"
+#include "core/ops/elements.h"
 #include "core/ops/fold.h"
 #include "core/ops/reshape.h"
 #include "core/ops/sliding.h"
@@ -40,7 +40,7 @@ void fold_sparse_vector(Derivation& why, Output& out) {
   const std::optional<Integers> places = why.try_integers(Argument::operand(2));
   if (!places || !why.has(3) || !why.input(0).elements || why.input(0).elements->empty()) return;
   const Scalars& values = *why.input(0).elements;
-  fold_cells(out, [&](const Integers& index) {
+  fold_elements(out, [&](const Integers& index) {
     const size_t found = std::ranges::find(*places, index[0]) - places->begin();
     return found == places->size() ? why.scalar(Argument::operand(3), "default")
                                    : values[std::min(found, values.size() - 1)];
@@ -59,13 +59,13 @@ void fold_update(Derivation& why, Output& out) {
     starts.insert(starts.end(), listed->begin(), listed->end());
   }
   if (starts.size() != sizes->size()) return;
-  fold_cells(out, [&](const Integers& index) {
+  fold_elements(out, [&](const Integers& index) {
     Integers inside = index;
     for (size_t axis = 0; axis < index.size(); ++axis) {
       inside[axis] -= std::clamp<int64_t>(starts[axis], 0, (*sizes)[axis] - (*block)[axis]);
-      if (inside[axis] < 0 || inside[axis] >= (*block)[axis]) return cell_of(why.input(0), index);
+      if (inside[axis] < 0 || inside[axis] >= (*block)[axis]) return element_at(why.input(0), index);
     }
-    return cell_of(why.input(1), inside);
+    return element_at(why.input(1), inside);
   });
 }
 
@@ -150,7 +150,8 @@ void StrictRange::infer(Derivation& why) const {
   out.add(Scalar::real(count).whole().value_or(Dim::unknown()))
       .from(limit)
       .because("ceil((limit - start) / step), in float32");
-  fold_cells(out, [&](const Integers&) { return Scalar::real(std::exchange(next, next + static_cast<float>(*step))); });
+  fold_elements(out,
+                [&](const Integers&) { return Scalar::real(std::exchange(next, next + static_cast<float>(*step))); });
 }
 
 void Segments::infer(Derivation& why) const {
@@ -193,8 +194,8 @@ void UpdateSlice::infer(Derivation& why) const {
   for (size_t axis = 0; axis < rank; ++axis) {
     const Dim& room = why.size({0, axis});
     const Dim& update = why.size({1, axis});
-    why.require({1, axis}, at_least(room, update), "the update has {} cells on axis {}, but the data only {}", update,
-                axis, room);
+    why.require({1, axis}, at_least(room, update), "the update has {} elements on axis {}, but the data only {}",
+                update, axis, room);
   }
   fold_update(why, out);
 }
@@ -259,8 +260,8 @@ void GatherSlices::infer(Derivation& why) const {
   const std::vector<size_t> collapsed = why.axes(collapsed_axes, data.size());
   Integers offset_sizes;
   for (size_t axis = 0; axis < data.size(); ++axis) {
-    why.require({0, axis}, at_least(data[axis], slice_sizes[axis]), "a slice takes {} cells of axis {}, which has {}",
-                slice_sizes[axis], axis, data[axis]);
+    why.require({0, axis}, at_least(data[axis], slice_sizes[axis]),
+                "a slice takes {} elements of axis {}, which has {}", slice_sizes[axis], axis, data[axis]);
     if (std::ranges::count(collapsed, axis) == 0) offset_sizes.push_back(slice_sizes[axis]);
   }
   if (offset_sizes.size() != offset_axes.size())

@@ -73,7 +73,7 @@ struct BroadcastSizes {
 
 struct Dilate {
   static constexpr OperationKind kKind{"Dilate", Family::kReshaping,
-                                       "Moves the cells of each axis apart, and fills the gaps."};
+                                       "Moves the elements of each axis apart, and fills the gaps."};
   Argument dilations;
 
   void infer(Derivation& why) const;

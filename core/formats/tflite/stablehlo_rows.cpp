@@ -80,7 +80,7 @@ void read_hlo_concatenate(const Node& node) { node.emit(Concat{node.options.inte
 
 void read_hlo_transpose(const Node& node) { node.emit(Transpose{node.options.integers("permutation")}); }
 
-// The first cells of each axis, which must be there.
+// The first elements of each axis, which must be there.
 ValueId leading_block(const Node& node, const Integers& sizes) {
   return node.inner(Slice{.starts = Integers(sizes.size(), 0), .ends = sizes, .ends_are_sizes = true}, node.pick({0}));
 }

@@ -6,8 +6,8 @@ namespace shapescope::test {
 namespace {
 
 bool lights(App& app, std::string_view pane, Point point) {
-  const Seen cell = app.find("Lit cell", pane);
-  return cell.left <= point.x && point.x < cell.right && cell.top <= point.y && point.y < cell.bottom;
+  const Seen element = app.find("Lit element", pane);
+  return element.left <= point.x && point.x < element.right && element.top <= point.y && point.y < element.bottom;
 }
 
 TEST(LayoutsTab, PointingAtOneSideLightsTheOtherAndShowsTheArithmetic) {
@@ -25,7 +25,7 @@ TEST(LayoutsTab, PointingAtOneSideLightsTheOtherAndShowsTheArithmetic) {
 
   app.hover({in_memory.x + 150, in_memory.y});
   EXPECT_TRUE(app.shows("but C is only 20", "Arithmetic"));
-  EXPECT_FALSE(app.has_control("Lit cell", "Tensor"));
+  EXPECT_FALSE(app.has_control("Lit element", "Tensor"));
 }
 
 TEST(LayoutsTab, APinnedElementStepsThroughMemoryAndOutlastsAChangeOfLayout) {
@@ -38,7 +38,7 @@ TEST(LayoutsTab, APinnedElementStepsThroughMemoryAndOutlastsAChangeOfLayout) {
   app.click("NHWC", "Comparison");
   EXPECT_TRUE(app.shows("42", "Element bar"));
   app.press("Escape");
-  EXPECT_TRUE(app.shows("Point at a cell", "Arithmetic"));
+  EXPECT_TRUE(app.shows("Point at an element", "Arithmetic"));
   app.press("space");
   EXPECT_TRUE(app.shows("offset×2", "Arithmetic"));
 }
@@ -76,7 +76,7 @@ TEST(LayoutsTab, GoesToAnyElementOfTheLargestTensor) {
   App app({"--tab", "layouts", "--shape", "1024,1024,1024,1024"});
   app.fill("Offset", "1099511627775");
   EXPECT_TRUE(app.shows("1023, 1023, 1023, 1023", "Element bar"));
-  EXPECT_TRUE(app.has_control("Lit cell", "Tensor"));
+  EXPECT_TRUE(app.has_control("Lit element", "Tensor"));
   app.choose("Stored as", "C1HWNCoC0");
   EXPECT_TRUE(app.shows("limit of 2^40", "Messages"));
   EXPECT_TRUE(app.shows("1024×64×1024×1024×16", "Memory bar"));
@@ -84,15 +84,15 @@ TEST(LayoutsTab, GoesToAnyElementOfTheLargestTensor) {
 
 TEST(LayoutsTab, ZoomsDragsAndFits) {
   App app({"--tab", "layouts", "--index", "0,17,0,0"});
-  const Seen fitted = app.find("Lit cell", "Memory");
+  const Seen fitted = app.find("Lit element", "Memory");
   app.scroll(fitted.at(), 2);
-  const Seen zoomed = app.find("Lit cell", "Memory");
+  const Seen zoomed = app.find("Lit element", "Memory");
   EXPECT_GT(zoomed.right - zoomed.left, 2 * (fitted.right - fitted.left));
   app.drag(zoomed.at(), {zoomed.at().x, zoomed.at().y - 60});
-  EXPECT_NEAR(app.find("Lit cell", "Memory").top, zoomed.top - 60, 2);
+  EXPECT_NEAR(app.find("Lit element", "Memory").top, zoomed.top - 60, 2);
   app.hover(app.find("Examples").at());
   app.press("f");
-  EXPECT_EQ(app.find("Lit cell", "Memory").left, fitted.left);
+  EXPECT_EQ(app.find("Lit element", "Memory").left, fitted.left);
 }
 
 }  // namespace

@@ -20,8 +20,9 @@ Layers batch_norm(double epsilon) {
   return [=](Net& net) { net.add("norm", net.batch_norm(epsilon)); };
 }
 
-Layers padding(int64_t cells, const std::string& mode = "constant") {
-  return [=](Net& net) { net.add("pad", Pad{.amounts = Integers(4, cells), .axes = net.space_axes(), .mode = mode}); };
+Layers padding(int64_t elements, const std::string& mode = "constant") {
+  return
+      [=](Net& net) { net.add("pad", Pad{.amounts = Integers(4, elements), .axes = net.space_axes(), .mode = mode}); };
 }
 
 Layers pooling(const std::string& function, const Window& window) {
@@ -59,7 +60,7 @@ TEST(DiffTest, APaddingLayerIsPartOfTheWindowAfterIt) {
   const Layers valid = convolution(padded(3, 2, 0));
   EXPECT_EQ(verdict({convolution(padded(3, 2, 1)), chain({padding(1), valid})}), "same");
   EXPECT_SAYS(verdict({convolution(padded(3, 2, 1)), chain({padding(1, "reflect"), valid})}),
-              "pad (Pad) differ in padded cells: zeros against reflect");
+              "pad (Pad) differ in padded elements: zeros against reflect");
 }
 
 TEST(DiffTest, ZerosAroundAMaxPoolMatterOnlyIfValuesCanBeNegative) {
@@ -71,7 +72,7 @@ TEST(DiffTest, ZerosAroundAMaxPoolMatterOnlyIfValuesCanBeNegative) {
 
 TEST(DiffTest, AnAverageMayCountItsPadding) {
   const Layers counting = [](Net& net) { net.add("pool", Pool{"average", padded(3, 1, 1), net.order(), true}); };
-  EXPECT_SAYS(verdict({counting, pooling("average", same_window(3, 1))}), "padded cells: zeros against left out");
+  EXPECT_SAYS(verdict({counting, pooling("average", same_window(3, 1))}), "padded elements: zeros against left out");
   EXPECT_EQ(verdict({counting, chain({padding(1), pooling("average", padded(3, 1, 0))})}), "same");
 }
 
@@ -96,9 +97,10 @@ TEST(DiffTest, OneOperationUnderSeveralNames) {
 TEST(DiffTest, AFlattenInAnotherOrder) {
   const Layers head = chain({[](Net& net) { net.add("flatten", Flatten{}); }, just(Map{"relu"}), just(Dense{3})});
   const Layers body = convolution(same_window(3, 1));
-  EXPECT_SAYS(verdict({chain({body, head}), chain({body, head})}),
-              "flatten (Flatten) and flatten (Flatten) differ in order of the cells: 6 channels × 8 rows × 12 columns "
-              "against 8 rows × 12 columns × 6 channels");
+  EXPECT_SAYS(
+      verdict({chain({body, head}), chain({body, head})}),
+      "flatten (Flatten) and flatten (Flatten) differ in order of the elements: 6 channels × 8 rows × 12 columns "
+      "against 8 rows × 12 columns × 6 channels");
   EXPECT_EQ(verdict({chain({body, head}), chain({body, just(Transpose{{0, 3, 1, 2}}), head})}), "same");
 }
 

@@ -5,33 +5,33 @@
 namespace shapescope::figures {
 namespace {
 
-constexpr Point kCellMiddle{0.5, 0.5};
+constexpr Point kElementMiddle{0.5, 0.5};
 
 Placement half_floats(std::vector<int64_t> shape, std::string_view from, std::string_view to) {
   return {std::move(shape), find_layout(from), find_layout(to), ElementType::kFloat16};
 }
 
-TEST(MemoryMap, GivesEachPlaceInMemoryACellOfItsOwn) {
+TEST(MemoryMap, GivesEachPlaceInMemoryAnElementOfItsOwn) {
   for (const Placement& placement :
        {half_floats({2, 20, 3, 5}, "NCHW", "NC1HWC0"), half_floats({3, 2, 1, 2}, "NCHW", "FRACTAL_Z"),
         half_floats({1000}, "ND", "ND"), half_floats({1, 1, 1, 1}, "NCHW", "NHWC")}) {
     const MemoryMap memory_map(placement, 1.3);
     for (int64_t offset = 0; offset < placement.elements(); ++offset) {
-      ASSERT_EQ(memory_map.offset_at(memory_map.corner_of(offset) + kCellMiddle), offset);
+      ASSERT_EQ(memory_map.offset_at(memory_map.corner_of(offset) + kElementMiddle), offset);
     }
-    int64_t cells = 0;
+    int64_t elements = 0;
     for (const MemoryMap::Ruler::Hit row : memory_map.down().hits_between(0, memory_map.size().y)) {
       for (const MemoryMap::Ruler::Hit column : memory_map.across().hits_between(0, memory_map.size().x))
-        cells += memory_map.offset_at(column, row) ? 1 : 0;
+        elements += memory_map.offset_at(column, row) ? 1 : 0;
     }
-    EXPECT_EQ(cells, placement.elements());
+    EXPECT_EQ(elements, placement.elements());
   }
 }
 
-TEST(MemoryMap, FindsTheLastCellOfTheLargestTensor) {
+TEST(MemoryMap, FindsTheLastElementOfTheLargestTensor) {
   const Placement placement = half_floats({1024, 1024, 1024, 1024}, "NCHW", "NC1HWC0");
   const MemoryMap memory_map(placement, 1.5);
-  EXPECT_EQ(memory_map.offset_at(memory_map.corner_of(placement.elements() - 1) + kCellMiddle),
+  EXPECT_EQ(memory_map.offset_at(memory_map.corner_of(placement.elements() - 1) + kElementMiddle),
             placement.elements() - 1);
   EXPECT_NEAR(memory_map.size().x / memory_map.size().y, 1.5, 0.2);
 }
@@ -49,7 +49,7 @@ TEST(MemoryMap, IsPaintedByChannelWithPaddingHatched) {
   const MemoryMapStyle style{.color_axis = 1, .background = rgb(0x010203)};
   const std::vector<Color> pixels = paint_memory_map(placement, memory_map, view, style);
   for (int64_t offset = 0; offset < placement.elements(); ++offset) {
-    const Point middle = view.to_pixel(memory_map.corner_of(offset) + kCellMiddle);
+    const Point middle = view.to_pixel(memory_map.corner_of(offset) + kElementMiddle);
     const auto x = static_cast<int>(middle.x);
     const auto y = static_cast<int>(middle.y);
     EXPECT_EQ(pixels[y * view.width + x],

@@ -34,15 +34,15 @@ void draw_figure(std::string_view name, const MakeFigure& make) {
 
 }  // namespace
 
-void Diagrams::draw_cells(const Document& document, LayerId layer) {
+void Diagrams::draw_elements(const Document& document, LayerId layer) {
   if (snapshot_ != document.snapshot || layer_ != layer) read_steps(document, layer);
-  if (steps_.empty() || !ui::section("Cell by cell")) return;
+  if (steps_.empty() || !ui::section("Element by element")) return;
   for (const auto& [label, diagram] : steps_) {
     if (steps_.size() > 1) ui::text(label, ui::muted());
-    draw_figure("Output cells", [&shown = diagram](double width, std::optional<render::Point> pointer) {
+    draw_figure("Output elements", [&shown = diagram](double width, std::optional<render::Point> pointer) {
       return figure_of(shown, width, ui::drawing_palette(), pointer);
     });
-    ui::paragraph(trimmed(diagram.map.note + " Point at any cell."), ui::muted(ui::Font::kSmall));
+    ui::paragraph(trimmed(diagram.map.note + " Point at any element."), ui::muted(ui::Font::kSmall));
   }
 }
 
@@ -52,7 +52,7 @@ void Diagrams::draw_receptive_field(const Document& document, LayerId layer) {
   const std::vector<figures::FieldAxis> axes =
       figures::field_axes(document.inference(), outputs.front(), document.snapshot->fields.of(outputs.front()));
   if (axes.empty() || !ui::section("Receptive field")) return;
-  draw_figure("Field cells", [&](double width, std::optional<render::Point> pointer) {
+  draw_figure("Field elements", [&](double width, std::optional<render::Point> pointer) {
     return field_figure(axes, width, ui::drawing_palette(), pointer);
   });
 }

@@ -11,8 +11,8 @@ namespace shapescope::gui::shapes {
 // ui::section of their own, and draw nothing for a layer that has no diagram.
 class Diagrams {
  public:
-  // Which input cells make an output cell. It follows the formula.
-  void draw_cells(const Document& document, LayerId layer);
+  // Which input elements make an output element. It follows the formula.
+  void draw_elements(const Document& document, LayerId layer);
   // The receptive field over the model's input. It follows the costs.
   void draw_receptive_field(const Document& document, LayerId layer);
 

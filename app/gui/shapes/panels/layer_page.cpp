@@ -76,7 +76,7 @@ void draw_layer_costs(const Document& document, LayerId id) {
   const std::string field = receptive_text(document.snapshot->fields.of(outputs[0]));
   if (!field.empty())
     ui::fact("Receptive field", field,
-             "How much of the model's input one output cell sees, and how far apart neighbours look");
+             "How much of the model's input one output element sees, and how far apart neighbours look");
 }
 
 }  // namespace
@@ -102,7 +102,7 @@ void inspect_layer(const Context& context, LayerId id, Diagrams& diagrams) {
   // The fields come before whatever changes its height as they are typed in.
   draw_parameters(context, id);
   draw_arithmetic(document);
-  diagrams.draw_cells(document, id);
+  diagrams.draw_elements(document, id);
   draw_weights(context, weights);
   if (ui::section("Cost")) draw_layer_costs(document, id);
   diagrams.draw_receptive_field(document, id);

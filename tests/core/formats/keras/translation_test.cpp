@@ -58,7 +58,7 @@ TEST(KerasTranslation, AChannelsFirstFlattenMovesTheChannelsLast) {
             Argument({0, 2, 3, 1}).stated);
 }
 
-TEST(KerasTranslation, ATransposedConvolutionCutsItsOddCellFromTheEnd) {
+TEST(KerasTranslation, ATransposedConvolutionCutsItsOddElementFromTheEnd) {
   const Window window =
       translated<Convolution>("Conv2DTranspose",
                               R"("filters": 1, "kernel_size": 3, "strides": 2, "padding": "same", "output_padding": 1)")

@@ -1,4 +1,4 @@
-// The operations of an ML Program that work cell by cell, along one axis, or by reduction.
+// The operations of an ML Program that work element by element, along one axis, or by reduction.
 #include <array>
 
 #include "core/formats/coreml/idioms.h"
@@ -82,7 +82,7 @@ void top_k_op(ProgramOperation& op) {
   op.finish(top, operands);
 }
 
-constexpr auto kCellOperations = std::to_array<OperationRow>({
+constexpr auto kElementwiseOperations = std::to_array<OperationRow>({
     {"abs", map_op, "abs"},
     {"acos", map_op, "acos"},
     {"add", binary_op, "add"},
@@ -169,6 +169,6 @@ constexpr auto kCellOperations = std::to_array<OperationRow>({
 
 }  // namespace
 
-OperationTable cell_operations() { return kCellOperations; }
+OperationTable elementwise_operations() { return kElementwiseOperations; }
 
 }  // namespace shapescope::coreml

@@ -1,4 +1,4 @@
-// Steps that work cell by cell.
+// Steps that work element by element.
 #include <cmath>
 
 #include "core/diff/lowering.h"
@@ -195,7 +195,7 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
       std::ranges::all_of(*tensor.elements, [&](const Scalar& element) { return element.number() == neutral; }))
     lone = neutral;
   // A converter that folds a number into weights leaves no step behind.
-  if (lone == neutral && (sizes.empty() || (neutral == 1 && cell_count(sizes) == 1)) &&
+  if (lone == neutral && (sizes.empty() || (neutral == 1 && count_elements(sizes) == 1)) &&
       affine_with(function, 2, constant_first))
     canonical_.nodes[canonical_.wires[wire].node].states_scaling = true;
 
@@ -284,8 +284,8 @@ bool Lowering::lower_elementwise(const Elementwise& elementwise) {
     return true;
   }
   for (size_t weights = 0; function == "mul" && count == 2 && weights < 2; ++weights) {
-    if (!only_clears_masked_cells(weights, 1 - weights)) continue;
-    set_aside(layer_, "clears cells that the mask has left out already");
+    if (!only_clears_masked_elements(weights, 1 - weights)) continue;
+    set_aside(layer_, "clears elements that the mask has left out already");
     give(wire_of(input(weights)));
     return true;
   }

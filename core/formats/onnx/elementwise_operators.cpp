@@ -1,4 +1,4 @@
-// The operators of ai.onnx that work cell by cell, along one axis, or by reduction.
+// The operators of ai.onnx that work element by element, along one axis, or by reduction.
 #include <cmath>
 
 #include "core/formats/onnx/operators.h"
@@ -78,7 +78,7 @@ Operation read_reduce(Node& node) {
                 node.flag("noop_with_empty_axes") ? Reduce::Over::kListed : Reduce::Over::kListedOrAll};
 }
 
-constexpr OperatorRow kCellOperators[] = {
+constexpr OperatorRow kElementwiseOperators[] = {
     {"Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Cos Cosh Erf Exp Expm1 Floor HardSwish Identity Log Log1p "
      "Mish Neg Not Reciprocal Relu "
      "Round Selu Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Tan Tanh",
@@ -126,6 +126,6 @@ constexpr OperatorRow kCellOperators[] = {
 
 }  // namespace
 
-OperatorTable cell_operators() { return kCellOperators; }
+OperatorTable elementwise_operators() { return kElementwiseOperators; }
 
 }  // namespace shapescope::onnx

@@ -1,4 +1,4 @@
-// Operators that work cell by cell, or along axes.
+// Operators that work element by element, or along axes.
 #include <array>
 #include <set>
 
@@ -126,7 +126,7 @@ void read_top_k(const Node& node) { node.emit(TopK{Argument::operand(1)}); }
 
 void read_segments(const Node& node) { node.emit(Segments{std::string(node.function)}); }
 
-constexpr auto kCellRows = std::to_array<OperatorRow>({
+constexpr auto kElementwiseRows = std::to_array<OperatorRow>({
     {0, "ADD", read_elementwise, "add"},
     {6, "DEQUANTIZE", read_dequantize, "dequantize"},
     {8, "FLOOR", read_map, "floor"},
@@ -212,6 +212,6 @@ constexpr auto kCellRows = std::to_array<OperatorRow>({
 
 }  // namespace
 
-std::span<const OperatorRow> cell_rows() { return kCellRows; }
+std::span<const OperatorRow> elementwise_rows() { return kElementwiseRows; }
 
 }  // namespace shapescope::tflite

@@ -1,4 +1,4 @@
-#include "core/ops/cells.h"
+#include "core/ops/elements.h"
 
 namespace shapescope {
 
@@ -16,7 +16,7 @@ std::optional<Integers> whole_numbers(const std::optional<Scalars>& elements) {
   return numbers;
 }
 
-Scalar cell_of(const Tensor& tensor, std::span<const int64_t> index) {
+Scalar element_at(const Tensor& tensor, std::span<const int64_t> index) {
   if (!tensor.elements || !tensor.shape || tensor.shape->size() > index.size()) return {};
   index = index.last(tensor.shape->size());
   size_t offset = 0;
@@ -35,7 +35,7 @@ bool next_index(Integers& index, const Integers& sizes) {
   return false;
 }
 
-void fold_cells(Output& out, const std::function<Scalar(const Integers& index)>& cell) {
+void fold_elements(Output& out, const std::function<Scalar(const Integers& index)>& element) {
   const std::optional<Integers> sizes = constant_sizes(out.shape());
   const ElementType type = out.tensor().type;
   if (!sizes || !worth_folding(type == ElementType::kUnknown ? ElementType::kFloat32 : type, *sizes)) return;
@@ -43,7 +43,7 @@ void fold_cells(Output& out, const std::function<Scalar(const Integers& index)>&
   Integers index(sizes->size());
   for (bool more = std::ranges::all_of(*sizes, [](int64_t size) { return size > 0; }); more;
        more = next_index(index, *sizes)) {
-    elements.push_back(cell(index));
+    elements.push_back(element(index));
   }
   if (elements.empty() || std::ranges::any_of(elements, &Scalar::has_value)) out.set_elements(std::move(elements));
 }

@@ -1,4 +1,4 @@
-#include "core/figures/diagrams/cell_map.h"
+#include "core/figures/diagrams/element_map.h"
 
 #include <fmt/format.h>
 
@@ -11,43 +11,43 @@
 namespace shapescope::figures {
 namespace {
 
-constexpr double kMostCells = 2500;      // in one grid
-constexpr double kMostCopiedCells = 48;  // where every cell shows a number
-constexpr int64_t kLongestWindow = 16;   // a longer reach or stride is scaled down
-constexpr int64_t kWindowCells = 8;      // about this many input cells an axis
+constexpr double kMostElements = 2500;      // in one grid
+constexpr double kMostCopiedElements = 48;  // where every element shows a number
+constexpr int64_t kLongestWindow = 16;      // a longer reach or stride is scaled down
+constexpr int64_t kWindowElements = 8;      // about this many input elements an axis
 constexpr size_t kMostInputs = 6;
 
 double volume(const Sizes& sizes) { return std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies()); }
 
-bool drawable(const CellGrid& grid) {
-  double cells = 1;
+bool drawable(const ElementGrid& grid) {
+  double elements = 1;
   for (size_t axis = 0; axis < grid.sizes.size(); ++axis)
-    cells *= grid.sizes[axis] > 0 ? grid.extent(axis) : kMostCells + 1;
-  return cells <= kMostCells;
+    elements *= grid.sizes[axis] > 0 ? grid.extent(axis) : kMostElements + 1;
+  return elements <= kMostElements;
 }
 
 std::string miniature_note(const Sizes& drawn, const Sizes& real) {
   return drawn == real ? "" : fmt::format("Drawn at {} in place of {}.", fmt::join(drawn, "×"), fmt::join(real, "×"));
 }
 
-// Fills in the sources. `read` gets an output index, and names each input cell through its second argument.
+// Fills in the sources. `read` gets an output index, and names each input element through its second argument.
 using Take = std::function<void(int input, const Sizes& index)>;
-std::optional<CellMap> mapped(CellMap map, const std::function<void(const Sizes&, const Take&)>& read) {
+std::optional<ElementMap> mapped(ElementMap map, const std::function<void(const Sizes&, const Take&)>& read) {
   if (map.inputs.size() > kMostInputs || !drawable(map.output)) return std::nullopt;
   if (!std::all_of(map.inputs.begin(), map.inputs.end(), drawable)) return std::nullopt;
-  map.sources.resize(map.output.cell_count());
-  for (int cell = 0; cell < map.output.cell_count(); ++cell) {
-    read(map.output.index_of(cell), [&](int input, const Sizes& index) {
-      map.sources[cell].push_back({input, map.inputs[input].cell_at(index)});
+  map.sources.resize(map.output.count_elements());
+  for (int element = 0; element < map.output.count_elements(); ++element) {
+    read(map.output.index_of(element), [&](int input, const Sizes& index) {
+      map.sources[element].push_back({input, map.inputs[input].element_at(index)});
     });
   }
   return map;
 }
 
-// Shrinks sizes to 4, 3 and 2 from the last axis on, until few enough cells are left. An axis of 1 stays 1, and
+// Shrinks sizes to 4, 3 and 2 from the last axis on, until few enough elements are left. An axis of 1 stays 1, and
 // no other becomes 1.
-Sizes shrunk(Sizes sizes, double most_cells) {
-  if (volume(sizes) <= most_cells && std::all_of(sizes.begin(), sizes.end(), [](int64_t n) { return n <= 12; })) {
+Sizes shrunk(Sizes sizes, double most_elements) {
+  if (volume(sizes) <= most_elements && std::all_of(sizes.begin(), sizes.end(), [](int64_t n) { return n <= 12; })) {
     return sizes;
   }
   int64_t most = 4;
@@ -87,8 +87,8 @@ std::vector<WindowAxis> miniature_windows(std::span<const WindowAxis> real, std:
       axis = with_small_window(axis);
       scaled = true;
     }
-    const int64_t cells = std::max(axes.size() == 1 ? 2 * kWindowCells : kWindowCells, reach_of(axis) + 1);
-    const int64_t strides = std::min(axis.output - 2, (axis.input - cells + axis.stride / 2) / axis.stride);
+    const int64_t elements = std::max(axes.size() == 1 ? 2 * kWindowElements : kWindowElements, reach_of(axis) + 1);
+    const int64_t strides = std::min(axis.output - 2, (axis.input - elements + axis.stride / 2) / axis.stride);
     axis.input -= std::max<int64_t>(strides, 0) * axis.stride;
     axis.output -= std::max<int64_t>(strides, 0);
     drawn.push_back(axis.input);
@@ -98,8 +98,8 @@ std::vector<WindowAxis> miniature_windows(std::span<const WindowAxis> real, std:
 }
 
 // The side that the window slides over, with room for a last window that hangs over its end.
-CellGrid slid_over(const std::vector<WindowAxis>& axes) {
-  CellGrid grid;
+ElementGrid slid_over(const std::vector<WindowAxis>& axes) {
+  ElementGrid grid;
   for (const WindowAxis& axis : axes) {
     const int64_t end = (axis.output - 1) * axis.stride + reach_of(axis) - axis.pad_before;
     grid.sizes.push_back(axis.input);
@@ -129,7 +129,7 @@ int64_t padded_source(int64_t at, int64_t size, PadFill fill) {
 // Both shapes as products of the same small factors, so that the same axes merge and split. Where the real
 // boundaries do not nest, as from 6×4 to 4×6, the factors alternate between 2 and 3 and each side groups its own.
 std::pair<Sizes, Sizes> miniature_reshape(const Sizes& input, const Sizes& output) {
-  if (volume(input) <= kMostCopiedCells) return {input, output};
+  if (volume(input) <= kMostCopiedElements) return {input, output};
   std::set<int64_t> boundaries;
   for (const Sizes* sizes : {&input, &output}) {
     int64_t stride = 1;
@@ -153,34 +153,35 @@ std::pair<Sizes, Sizes> miniature_reshape(const Sizes& input, const Sizes& outpu
 
 }  // namespace
 
-int CellGrid::cell_count() const {
+int ElementGrid::count_elements() const {
   int64_t count = 1;
   for (size_t axis = 0; axis < sizes.size(); ++axis) count *= extent(axis);
   return static_cast<int>(count);
 }
 
-Sizes CellGrid::index_of(int cell) const {
+Sizes ElementGrid::index_of(int element) const {
   Sizes index(sizes.size());
-  for (size_t axis = sizes.size(); axis-- > 0; cell /= extent(axis)) index[axis] = cell % extent(axis) - before[axis];
+  for (size_t axis = sizes.size(); axis-- > 0; element /= extent(axis))
+    index[axis] = element % extent(axis) - before[axis];
   return index;
 }
 
-int CellGrid::cell_at(const Sizes& index) const {
-  int64_t cell = 0;
-  for (size_t axis = 0; axis < sizes.size(); ++axis) cell = cell * extent(axis) + index[axis] + before[axis];
-  return static_cast<int>(cell);
+int ElementGrid::element_at(const Sizes& index) const {
+  int64_t element = 0;
+  for (size_t axis = 0; axis < sizes.size(); ++axis) element = element * extent(axis) + index[axis] + before[axis];
+  return static_cast<int>(element);
 }
 
-bool CellGrid::is_padding(int cell) const {
-  const Sizes index = index_of(cell);
+bool ElementGrid::is_padding(int element) const {
+  const Sizes index = index_of(element);
   for (size_t axis = 0; axis < sizes.size(); ++axis) {
     if (index[axis] < 0 || index[axis] >= sizes[axis]) return true;
   }
   return false;
 }
 
-std::optional<CellMap> window_map(std::span<const WindowAxis> real) {
-  CellMap map;
+std::optional<ElementMap> window_map(std::span<const WindowAxis> real) {
+  ElementMap map;
   const std::vector<WindowAxis> axes = miniature_windows(real, map.note);
   Sizes positions;
   Sizes taps;
@@ -189,10 +190,10 @@ std::optional<CellMap> window_map(std::span<const WindowAxis> real) {
     taps.push_back(axis.kernel);
   }
   map.inputs = {slid_over(axes)};
-  map.output = CellGrid::unpadded(positions);
-  const CellGrid kernel = CellGrid::unpadded(taps);
+  map.output = ElementGrid::unpadded(positions);
+  const ElementGrid kernel = ElementGrid::unpadded(taps);
   return mapped(std::move(map), [&](const Sizes& at, const Take& take) {
-    for (int tap = 0; tap < kernel.cell_count(); ++tap) {
+    for (int tap = 0; tap < kernel.count_elements(); ++tap) {
       Sizes index = kernel.index_of(tap);
       for (size_t i = 0; i < axes.size(); ++i)
         index[i] = at[i] * axes[i].stride + index[i] * axes[i].dilation - axes[i].pad_before;
@@ -203,25 +204,25 @@ std::optional<CellMap> window_map(std::span<const WindowAxis> real) {
 
 // The same links as the window that leads from the output back to the input, followed the other way. Its padding is
 // the rim that the transposed operation computes and then cuts off.
-std::optional<CellMap> transposed_window_map(std::span<const WindowAxis> axes) {
+std::optional<ElementMap> transposed_window_map(std::span<const WindowAxis> axes) {
   std::vector<WindowAxis> reversed(axes.begin(), axes.end());
   Sizes real;
   for (WindowAxis& axis : reversed) {
     real.push_back(axis.input);
     std::swap(axis.input, axis.output);
   }
-  const std::optional<CellMap> back = window_map(reversed);
+  const std::optional<ElementMap> back = window_map(reversed);
   if (!back) return std::nullopt;
-  CellMap map{.inputs = {back->output}, .output = back->inputs[0], .note = miniature_note(back->output.sizes, real)};
-  map.sources.resize(map.output.cell_count());
-  for (int cell = 0; cell < back->output.cell_count(); ++cell) {
-    for (const InputCell made : back->sources[cell]) map.sources[made.cell].push_back({0, cell});
+  ElementMap map{.inputs = {back->output}, .output = back->inputs[0], .note = miniature_note(back->output.sizes, real)};
+  map.sources.resize(map.output.count_elements());
+  for (int element = 0; element < back->output.count_elements(); ++element) {
+    for (const InputElement made : back->sources[element]) map.sources[made.element].push_back({0, element});
   }
   return map;
 }
 
-std::optional<CellMap> pad_map(const Sizes& input, const Sizes& real_before, const Sizes& real_after, PadFill fill) {
-  Sizes sizes = shrunk(input, kMostCopiedCells);
+std::optional<ElementMap> pad_map(const Sizes& input, const Sizes& real_before, const Sizes& real_after, PadFill fill) {
+  Sizes sizes = shrunk(input, kMostCopiedElements);
   Sizes before = real_before;
   Sizes after = real_after;
   Sizes padded(sizes.size());
@@ -232,12 +233,12 @@ std::optional<CellMap> pad_map(const Sizes& input, const Sizes& real_before, con
     sizes[axis] = std::min(input[axis], std::max({sizes[axis], cropped + 2, before[axis] + 1, after[axis] + 1}));
     padded[axis] = before[axis] + sizes[axis] + after[axis];
   }
-  const CellGrid grid = CellGrid::unpadded(sizes);
+  const ElementGrid grid = ElementGrid::unpadded(sizes);
   const bool exact = before == real_before && after == real_after;
   return mapped({.inputs = {grid},
-                 .output = CellGrid::unpadded(padded),
+                 .output = ElementGrid::unpadded(padded),
                  .copies = true,
-                 .note = miniature_note(sizes, input) + (exact ? "" : " At most 3 cells of each margin are drawn.")},
+                 .note = miniature_note(sizes, input) + (exact ? "" : " At most 3 elements of each margin are drawn.")},
                 [&](Sizes index, const Take& take) {
                   for (size_t axis = 0; axis < sizes.size(); ++axis) {
                     index[axis] = padded_source(index[axis] - before[axis], sizes[axis], fill);
@@ -247,21 +248,21 @@ std::optional<CellMap> pad_map(const Sizes& input, const Sizes& real_before, con
                 });
 }
 
-std::optional<CellMap> reshape_map(const Sizes& input, const Sizes& output) {
+std::optional<ElementMap> reshape_map(const Sizes& input, const Sizes& output) {
   if (volume(input) != volume(output) || volume(input) > 0x1p62) return std::nullopt;
   const auto [from, to] = miniature_reshape(input, output);
-  const CellGrid source = CellGrid::unpadded(from);
-  const CellGrid target = CellGrid::unpadded(to);
+  const ElementGrid source = ElementGrid::unpadded(from);
+  const ElementGrid target = ElementGrid::unpadded(to);
   return mapped({.inputs = {source}, .output = target, .copies = true, .note = miniature_note(from, input)},
-                [&](const Sizes& at, const Take& take) { take(0, source.index_of(target.cell_at(at))); });
+                [&](const Sizes& at, const Take& take) { take(0, source.index_of(target.element_at(at))); });
 }
 
-std::optional<CellMap> transpose_map(const Sizes& input, const Sizes& order) {
-  const Sizes sizes = shrunk(input, kMostCopiedCells);
+std::optional<ElementMap> transpose_map(const Sizes& input, const Sizes& order) {
+  const Sizes sizes = shrunk(input, kMostCopiedElements);
   Sizes moved;
   for (const int64_t axis : order) moved.push_back(sizes[axis]);
-  return mapped({.inputs = {CellGrid::unpadded(sizes)},
-                 .output = CellGrid::unpadded(moved),
+  return mapped({.inputs = {ElementGrid::unpadded(sizes)},
+                 .output = ElementGrid::unpadded(moved),
                  .copies = true,
                  .note = miniature_note(sizes, input)},
                 [&](const Sizes& at, const Take& take) {
@@ -271,7 +272,7 @@ std::optional<CellMap> transpose_map(const Sizes& input, const Sizes& order) {
                 });
 }
 
-std::optional<CellMap> concat_map(std::vector<Sizes> inputs, size_t axis) {
+std::optional<ElementMap> concat_map(std::vector<Sizes> inputs, size_t axis) {
   Sizes real = inputs.front();
   int64_t longest = 0;
   real[axis] = 0;
@@ -279,20 +280,20 @@ std::optional<CellMap> concat_map(std::vector<Sizes> inputs, size_t axis) {
     real[axis] += sizes[axis];
     longest = std::max(longest, sizes[axis]);
   }
-  const bool small = shrunk(real, kMostCopiedCells) == real;
-  Sizes joined = shrunk(real, kMostCopiedCells);
-  CellMap map{.copies = true};
+  const bool small = shrunk(real, kMostCopiedElements) == real;
+  Sizes joined = shrunk(real, kMostCopiedElements);
+  ElementMap map{.copies = true};
   int64_t total = 0;
   for (const Sizes& sizes : inputs) {
     joined[axis] =
         small ? sizes[axis] : std::min<int64_t>(sizes[axis], sizes[axis] == longest && inputs.size() < 4 ? 2 : 1);
     total += joined[axis];
-    map.inputs.push_back(CellGrid::unpadded(joined));
+    map.inputs.push_back(ElementGrid::unpadded(joined));
   }
   joined[axis] = total;
-  map.output = CellGrid::unpadded(joined);
+  map.output = ElementGrid::unpadded(joined);
   map.note = miniature_note(joined, real);
-  const std::vector<CellGrid> parts = map.inputs;
+  const std::vector<ElementGrid> parts = map.inputs;
   return mapped(std::move(map), [&](Sizes index, const Take& take) {
     int input = 0;
     for (; index[axis] >= parts[input].sizes[axis]; ++input) index[axis] -= parts[input].sizes[axis];
@@ -300,13 +301,14 @@ std::optional<CellMap> concat_map(std::vector<Sizes> inputs, size_t axis) {
   });
 }
 
-std::optional<CellMap> broadcast_map(std::vector<Sizes> inputs, const Sizes& output) {
-  const Sizes drawn = shrunk(output, kMostCopiedCells);
-  CellMap map{.output = CellGrid::unpadded(drawn), .copies = inputs.size() == 1, .note = miniature_note(drawn, output)};
+std::optional<ElementMap> broadcast_map(std::vector<Sizes> inputs, const Sizes& output) {
+  const Sizes drawn = shrunk(output, kMostCopiedElements);
+  ElementMap map{
+      .output = ElementGrid::unpadded(drawn), .copies = inputs.size() == 1, .note = miniature_note(drawn, output)};
   for (Sizes& sizes : inputs) {
     std::transform(sizes.rbegin(), sizes.rend(), drawn.rbegin(), sizes.rbegin(),
                    [](int64_t a, int64_t b) { return std::min(a, b); });
-    map.inputs.push_back(CellGrid::unpadded(sizes));
+    map.inputs.push_back(ElementGrid::unpadded(sizes));
   }
   return mapped(std::move(map), [&](const Sizes& at, const Take& take) {
     for (size_t input = 0; input < inputs.size(); ++input) {
@@ -317,15 +319,15 @@ std::optional<CellMap> broadcast_map(std::vector<Sizes> inputs, const Sizes& out
   });
 }
 
-std::optional<CellMap> matrix_product_map(int64_t rows, int64_t inner, int64_t columns, bool left_transposed,
-                                          bool right_transposed) {
+std::optional<ElementMap> matrix_product_map(int64_t rows, int64_t inner, int64_t columns, bool left_transposed,
+                                             bool right_transposed) {
   const int64_t m = std::min<int64_t>(rows, 3);
   const int64_t k = std::min<int64_t>(inner, 5);
   const int64_t n = std::min<int64_t>(columns, 4);
   const auto pair = [](int64_t a, int64_t b, bool swapped) { return swapped ? Sizes{b, a} : Sizes{a, b}; };
-  CellMap map{
-      .inputs = {CellGrid::unpadded(pair(m, k, left_transposed)), CellGrid::unpadded(pair(k, n, right_transposed))},
-      .output = CellGrid::unpadded({m, n})};
+  ElementMap map{.inputs = {ElementGrid::unpadded(pair(m, k, left_transposed)),
+                            ElementGrid::unpadded(pair(k, n, right_transposed))},
+                 .output = ElementGrid::unpadded({m, n})};
   if (m != rows || k != inner || n != columns) {
     map.note =
         fmt::format("Drawn at {0}×{1} times {1}×{2} in place of {3}×{4} times {4}×{5}.", m, k, n, rows, inner, columns);
