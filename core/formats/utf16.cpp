@@ -4,13 +4,13 @@
 
 #include "core/support/error.h"
 #include "core/support/text.h"
+#include "core/support/utf8.h"
 
 namespace shapescope {
 namespace {
 
 constexpr size_t kMaxUtf16Bytes = size_t{64} << 20;
 constexpr uint32_t kByteOrderMark = 0xFEFF;
-constexpr uint32_t kReplacementCharacter = 0xFFFD;
 
 struct Utf16Units {
   std::string_view bytes;
@@ -35,13 +35,6 @@ bool starts_as_text(const Utf16Units& units) {
   return true;
 }
 
-void append_utf8(std::string& text, uint32_t code) {
-  constexpr uint32_t kLeadBits[] = {0x00, 0xC0, 0xE0, 0xF0};
-  int following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>(kLeadBits[following] | code >> 6 * following);
-  while (following-- > 0) text += static_cast<char>(0x80 | (code >> 6 * following & 0x3F));
-}
-
 }  // namespace
 
 std::optional<std::string> text_from_utf16(std::string_view bytes) {
@@ -53,12 +46,8 @@ std::optional<std::string> text_from_utf16(std::string_view bytes) {
   for (size_t i = units[0] == kByteOrderMark ? 1 : 0; i < units.size(); ++i) {
     uint32_t code = units[i];
     const bool starts_pair = (code & 0xFC00) == 0xD800 && (units[i + 1] & 0xFC00) == 0xDC00;
-    if (starts_pair) {
-      code = 0x10000 + ((code & 0x3FF) << 10 | (units[++i] & 0x3FF));
-    } else if ((code & 0xF800) == 0xD800) {
-      code = kReplacementCharacter;
-    }
-    append_utf8(text, code);
+    if (starts_pair) code = 0x10000 + ((code & 0x3FF) << 10 | (units[++i] & 0x3FF));
+    text += to_utf8(code);
   }
   return text;
 }

@@ -1,11 +1,11 @@
 #include "core/render/font.h"
 
-#include <bit>
 #include <vector>
 
 #include "core/render/font_faces.h"
 #include "core/support/error.h"
 #include "core/support/os/embedded.h"
+#include "core/support/utf8.h"
 #include FT_ADVANCES_H
 
 namespace shapescope::render {
@@ -32,22 +32,6 @@ const std::vector<float>& advance_table(Weight weight) {
   return tables[static_cast<size_t>(weight)];
 }
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
-// Reads one character and moves `at` past it.
-char32_t next_character(std::string_view text, size_t& at) {
-  const auto lead = static_cast<unsigned char>(text[at++]);
-  const int length = std::countl_one(lead);
-  if (length == 0) return lead;
-  if (length == 1 || length > 4) return U'\uFFFD';
-  char32_t character = lead & (0x7F >> length);
-  for (int i = 1; i < length; ++i) {
-    if (at == text.size() || !continues_character(text[at])) return U'\uFFFD';
-    character = character << 6 | (text[at++] & 0x3F);
-  }
-  return character;
-}
-
 }  // namespace
 
 FontFaces::FontFaces() {
@@ -68,12 +52,6 @@ std::string_view font_bytes(Weight weight) {
   return find_embedded(embedded_fonts(), weight == Weight::kBold ? "bold" : "text");
 }
 
-std::u32string code_points(std::string_view text) {
-  std::u32string characters;
-  for (size_t at = 0; at < text.size();) characters += next_character(text, at);
-  return characters;
-}
-
 double character_width(char32_t character, double size, Weight weight) {
   return character < kMeasuredCharacters ? advance_table(weight)[character] * size : size;
 }
@@ -92,8 +70,7 @@ std::string shortened(std::string_view text, double width, double size, Weight w
   size_t tail = text.size();
   // The end goes first: it is what tells "encoder.layer.3" from "encoder.layer.4".
   for (bool from_end = true; head < tail; from_end = !from_end) {
-    size_t start = from_end ? tail - 1 : head;
-    while (from_end && start > head && continues_character(text[start])) --start;
+    const size_t start = from_end ? character_start(text, tail - 1) : head;
     size_t end = start;
     room -= character_width(next_character(text, end), size, weight);
     if (room < 0) break;

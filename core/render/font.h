@@ -14,9 +14,6 @@ inline constexpr double kBaselineDrop = 0.364;
 // "text" or "bold", as in embedded_fonts().
 std::string_view font_bytes(Weight weight);
 
-// Bytes that are no UTF-8 become U+FFFD.
-std::u32string code_points(std::string_view text);
-
 double character_width(char32_t character, double size, Weight weight);
 
 double text_width(std::string_view text, double size, Weight weight = Weight::kRegular);

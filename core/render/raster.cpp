@@ -6,6 +6,7 @@
 
 #include "core/render/font_faces.h"
 #include "core/support/error.h"
+#include "core/support/utf8.h"
 #include FT_OUTLINE_H
 #include FT_STROKER_H
 

@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "core/support/text.h"
+#include "core/support/utf8.h"
 
 namespace shapescope::report {
 namespace {
@@ -28,7 +29,7 @@ void write_aligned(std::ostream& out, const std::vector<TextRow>& rows, size_t i
   for (const TextRow& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (size_t i = 0; i < row.size(); ++i) {
-      const size_t width = character_count(printable(row[i]));
+      const size_t width = display_width(printable(row[i]));
       widths[i] = std::max(widths[i], std::min(width, kWidestColumn));
     }
   }
@@ -36,7 +37,7 @@ void write_aligned(std::ostream& out, const std::vector<TextRow>& rows, size_t i
     std::string line(indent, ' ');
     for (size_t i = 0, start = indent; i < row.size(); start += widths[i] + (widths[i] > 0 ? 2 : 0), ++i) {
       if (row[i].empty()) continue;
-      const size_t used = character_count(line);
+      const size_t used = display_width(line);
       line.append(std::max(start, used + (used > indent ? 2 : 0)) - used, ' ').append(printable(row[i]));
     }
     out << line << '\n';

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <initializer_list>
 
+#include "core/support/utf8.h"
+
 namespace shapescope {
 namespace {
 
@@ -19,25 +21,14 @@ std::optional<Number> parse_number(std::string_view text) {
   return value;
 }
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
 // The length of the well-formed, visible character that starts the text, or 0.
 size_t visible_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
-  const size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  uint32_t code = lead & (0xFFU >> (length + 1));
-  for (const char byte : text.substr(1, length - 1)) {
-    if (!continues_character(byte)) return 0;
-    code = code << 6 | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  const uint32_t least = length == 2 ? 0xA0 : length == 3 ? 0x800 : 0x10000;
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  if (text[0] >= ' ' && text[0] <= '~') return 1;
+  size_t length = 0;
+  const char32_t code = next_character(text, length);
+  const bool is_control = length == 1 || code < 0xA0;
   const bool reorders_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  // XML forbids these two, beside the surrogates and the control characters.
-  const bool noncharacter = code == 0xFFFE || code == 0xFFFF;
-  return code < least || code > 0x10FFFF || surrogate || noncharacter || reorders_text ? 0 : length;
+  return is_control || reorders_text ? 0 : length;
 }
 
 std::string with_unit(double amount, double step, std::initializer_list<std::string_view> units) {
@@ -115,10 +106,6 @@ std::string printable(std::string_view text) {
     text.remove_prefix(std::max<size_t>(length, 1));
   }
   return result;
-}
-
-size_t character_count(std::string_view text) {
-  return text.size() - static_cast<size_t>(std::ranges::count_if(text, continues_character));
 }
 
 std::string counted(int64_t count, std::string_view noun) {

@@ -34,9 +34,6 @@ std::optional<double> parse_real(std::string_view text);
 // Text from a file, safe for a terminal or a label: control characters and broken UTF-8 become escapes like \x1b.
 std::string printable(std::string_view text);
 
-// The number of UTF-8 characters.
-size_t character_count(std::string_view text);
-
 // "1 layer", "2 layers".
 std::string counted(int64_t count, std::string_view noun);
 

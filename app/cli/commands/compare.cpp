@@ -16,6 +16,7 @@
 #include "core/support/error.h"
 #include "core/support/os/file.h"
 #include "core/support/text.h"
+#include "core/support/utf8.h"
 
 namespace shapescope::cli {
 namespace {
@@ -96,7 +97,7 @@ void print_comparisons(LabResults results, const compare::Comparisons& compariso
   std::vector<std::string> labels;
   size_t widest = 6;
   for (const compare::Result& result : results) {
-    widest = std::max(widest, character_count(labels.emplace_back(printable(compare::label_of(result.candidate)))));
+    widest = std::max(widest, display_width(labels.emplace_back(printable(compare::label_of(result.candidate)))));
   }
   const auto metric_columns = [](const auto& texts) {
     return fmt::format("{:>14}  {:>18}  {:>8}  {:>7}  {}", texts[0], texts[1], texts[2], texts[3], texts[4]);

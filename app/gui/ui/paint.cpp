@@ -8,6 +8,7 @@
 #include "app/gui/ui/texture.h"
 #include "app/gui/ui/theme.h"
 #include "core/render/glyph_atlas.h"
+#include "core/support/utf8.h"
 
 namespace shapescope::gui::ui {
 namespace {
@@ -39,7 +40,7 @@ class Lettering {
     const double size = text.size * projection.zoom;
     const float baseline = std::round(start.y);
     double pen = start.x;
-    for (const char32_t character : render::code_points(text.text)) {
+    for (const char32_t character : code_points(text.text)) {
       const double column = std::floor(pen);
       const GlyphAtlas::Glyph glyph = atlas_.find(character, size, text.weight, pen - column);
       pen += render::character_width(character, size, text.weight);

@@ -5,6 +5,7 @@
 
 #include "app/gui/ui/probe.h"
 #include "app/gui/ui/tooltip.h"
+#include "core/support/utf8.h"
 
 namespace shapescope::gui::ui {
 namespace {
@@ -12,17 +13,13 @@ namespace {
 // One draw call must stay below ImGui's 16-bit vertex index.
 constexpr size_t kMostBytesDrawn = 4000;
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
-
 std::string_view first_bytes(std::string_view text, size_t count) {
-  if (count >= text.size()) return text;
-  while (count > 0 && continues_character(text[count])) --count;
-  return text.substr(0, count);
+  return count >= text.size() ? text : text.substr(0, character_start(text, count));
 }
 
 std::string_view last_bytes(std::string_view text, size_t count) {
   size_t start = text.size() - count;
-  while (start < text.size() && continues_character(text[start])) ++start;
+  while (start < text.size() && character_start(text, start) != start) ++start;
   return text.substr(start);
 }
 
@@ -126,13 +123,10 @@ ImVec2 draw_paragraph(ImVec2 corner, std::string_view text, float width, const T
 }
 
 void draw_icon(ImVec2 center, Icon icon, ImU32 color, float size) {
-  const auto code = static_cast<unsigned>(icon);
-  const char utf8[] = {static_cast<char>(0xe0 | code >> 12), static_cast<char>(0x80 | (code >> 6 & 63)),
-                       static_cast<char>(0x80 | (code & 63)), 0};
   const float pixels = px(size);
   ImGui::GetWindowDrawList()->AddText(icon_font(size), pixels,
                                       {std::round(center.x - pixels / 2), std::round(center.y - pixels / 2)},
-                                      ImGui::GetColorU32(color), utf8);
+                                      ImGui::GetColorU32(color), to_utf8(static_cast<char32_t>(icon)).c_str());
 }
 
 void text(std::string_view text, const TextStyle& style) { line_item(text, style, font(style.font).pixels); }
