@@ -1,7 +1,5 @@
 #include "app/flags/command.h"
 
-#include <getopt.h>
-
 #include <algorithm>
 #include <filesystem>
 
@@ -10,6 +8,37 @@
 #include "core/support/text.h"
 
 namespace shapescope::flags {
+namespace {
+
+// An option as it is typed: --name, --name=VALUE, -l or -lVALUE.
+struct TypedOption {
+  const Option* option = nullptr;  // null if the command has none such
+  std::optional<std::string> value;
+};
+
+TypedOption read_option(const Command& command, const std::string& word) {
+  static const Option help{.name = "help", .letter = 'h'};
+  const bool is_long = word.starts_with("--");
+  const size_t end = is_long ? std::min(word.find('='), word.size()) : 2;
+  const auto is_named = [&](const Option& known) {
+    return is_long ? known.name == word.substr(2, end - 2) : known.letter == word[1];
+  };
+  TypedOption typed;
+  if (end < word.size()) typed.value = word.substr(is_long ? end + 1 : end);
+  if (is_named(help)) typed.option = &help;
+  if (const auto known = std::ranges::find_if(command.options, is_named); known != command.options.end()) {
+    typed.option = &*known;
+  }
+  return typed;
+}
+
+// "224" or "224," before "224".
+bool is_split_pair(std::string_view first, std::string_view second) {
+  if (first.ends_with(',')) first.remove_suffix(1);
+  return parse_integer(first) && parse_integer(second);
+}
+
+}  // namespace
 
 bool Arguments::has(std::string_view option) const { return value(option).has_value(); }
 
@@ -28,44 +57,28 @@ std::vector<std::string> Arguments::values(std::string_view option) const {
 }
 
 Arguments parse_arguments(const Command& command, std::span<const std::string> words) {
-  constexpr int kFirstLongCode = 256;
-  constexpr int kOperandCode = 1;
-  std::string letters = "-:h";
-  std::vector<option> table{{"help", no_argument, nullptr, 'h'}};
-  for (const Option& known : command.options) {
-    const int code = known.letter != 0 ? known.letter : kFirstLongCode + static_cast<int>(table.size());
-    table.push_back({known.name.c_str(), known.value.empty() ? no_argument : required_argument, nullptr, code});
-    if (known.letter != 0) letters += fmt::format("{}{}", known.letter, known.value.empty() ? "" : ":");
-  }
-  table.push_back({});
-
-  std::vector<char*> argv{const_cast<char*>("shapescope")};
-  for (const std::string& word : words) argv.push_back(const_cast<char*>(word.c_str()));
-  const int argc = static_cast<int>(argv.size());
   const std::string program = command.name.empty() ? "shapescope" : "shapescope " + command.name;
-
   Arguments arguments;
-  optind = 0;
-  while (true) {
-    // Afterwards optind may or may not have passed this word: it stays inside one such as -json.
-    const int word = std::max(optind, 1);
-    const int code = getopt_long(argc, argv.data(), letters.c_str(), table.data(), nullptr);
-    if (code == -1) break;
-    if (code == ':') fail("{} needs a value; see '{} --help'", argv[word], program);
-    if (code == '?') fail("unknown option {}; see '{} --help'", argv[word], program);
-    if (code == kOperandCode) arguments.operands.emplace_back(optarg);
-    for (const option& known : table) {
-      if (known.val == code) arguments.options.emplace_back(known.name, optarg != nullptr ? optarg : "");
+  for (auto next = words.begin(); next != words.end();) {
+    const std::string& word = *next++;
+    if (word == "--") {
+      arguments.operands.insert(arguments.operands.end(), next, words.end());
+      break;
     }
-    if (code >= kFirstLongCode && command.options[code - kFirstLongCode - 1].takes_pair && optind < argc) {
-      std::string& value = arguments.options.back().second;
-      if (parse_integer(value.substr(0, value.size() - (value.ends_with(',') ? 1 : 0))) &&
-          parse_integer(argv[optind])) {
-        value += fmt::format(" {}", argv[optind++]);
-      }
+    if (word.size() < 2 || word[0] != '-') {
+      arguments.operands.push_back(word);
+      continue;
     }
+    auto [option, value] = read_option(command, word);
+    if (option == nullptr || (value && option->value.empty()))
+      fail("unknown option {}; see '{} --help'", word, program);
+    if (!value && !option->value.empty()) {
+      if (next == words.end()) fail("{} needs a value; see '{} --help'", word, program);
+      value = *next++;
+    }
+    if (option->takes_pair && next != words.end() && is_split_pair(*value, *next)) *value += " " + *next++;
+    arguments.options.emplace_back(option->name, value.value_or(""));
   }
-  arguments.operands.insert(arguments.operands.end(), argv.begin() + optind, argv.end());
 
   const size_t count = arguments.operands.size();
   if (!arguments.has("help") && (count < command.least_operands || count > command.most_operands)) {
