@@ -1,8 +1,8 @@
-#include <csignal>
 #include <iostream>
 
 #include "app/cli/program.h"
 #include "core/support/os/memory.h"
+#include "core/support/os/process.h"
 
 #ifdef SHAPESCOPE_HAS_WINDOW
 #include "app/window_command.h"
@@ -10,8 +10,7 @@
 
 int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
-  // A file past the size limit is then a failed write with a message, not the end of the program.
-  std::signal(SIGXFSZ, SIG_IGN);
+  shapescope::survive_file_size_limit();
   shapescope::keep_freed_memory();
 #ifdef SHAPESCOPE_HAS_WINDOW
   const shapescope::flags::Command window = shapescope::gui::window_command();

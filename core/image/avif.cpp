@@ -1,5 +1,4 @@
 #include <avif/avif.h>
-#include <dlfcn.h>
 
 #include <array>
 #include <memory>
@@ -9,6 +8,7 @@
 #include "core/image/codecs.h"
 #include "core/image/pixels.h"
 #include "core/support/error.h"
+#include "core/support/os/process.h"
 #include "core/support/text.h"
 
 namespace shapescope::codec {
@@ -17,8 +17,7 @@ namespace {
 // libavif brings over twenty libraries with it. Linked, they would add 4 ms to every start.
 template <typename Function>
 Function* avif_function(const char* name) {
-  static void* const library = dlopen(SHAPESCOPE_AVIF_SONAME, RTLD_LAZY);
-  void* function = library != nullptr ? dlsym(library, name) : nullptr;
+  void* function = load_function(SHAPESCOPE_AVIF_SONAME, name);
   if (function == nullptr) fail("reading AVIF needs {}, which is not installed", SHAPESCOPE_AVIF_SONAME);
   return reinterpret_cast<Function*>(function);
 }

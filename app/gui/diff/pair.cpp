@@ -3,6 +3,7 @@
 #include "app/flags/entry_points.h"
 #include "app/flags/model_arguments.h"
 #include "app/gui/shell/titles.h"
+#include "app/gui/ui/frame.h"
 
 namespace shapescope::gui::comparing {
 namespace {
@@ -90,7 +91,8 @@ void PairLoader::reload_if_changed() {
 void PairLoader::watch() {
   for (size_t side = 0; side < 2; ++side) {
     watches_[side].reset();
-    if (wanted_[side] && !wanted_[side]->source.is_sample()) watches_[side].emplace(wanted_[side]->source.path);
+    if (wanted_[side] && !wanted_[side]->source.is_sample())
+      watches_[side].emplace(wanted_[side]->source.path, ui::wake_window);
   }
 }
 

@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "app/gui/shell/file_watch.h"
 #include "app/gui/shell/input_sizes.h"
 #include "app/gui/shell/tab.h"
 #include "app/gui/shell/worker.h"
 #include "core/diff/diff.h"
+#include "core/support/os/file_watch.h"
 
 namespace shapescope::gui::comparing {
 

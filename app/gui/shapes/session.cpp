@@ -10,6 +10,7 @@
 #include "app/gui/shell/samples.h"
 #include "app/gui/shell/titles.h"
 #include "app/gui/ui/controls.h"
+#include "app/gui/ui/frame.h"
 #include "core/graph/example_sizes.h"
 #include "core/support/text.h"
 
@@ -68,7 +69,7 @@ std::string Session::progress() const {
 }
 
 void Session::read() {
-  if (!document_.source.is_sample()) watch_.emplace(document_.source.path);
+  if (!document_.source.is_sample()) watch_.emplace(document_.source.path, ui::wake_window);
   layers_read_ = std::make_shared<std::atomic<size_t>>(0);
   reading_.run(
       [source = document_.source, scenario = document_.scenario, before = document_.snapshot, flags = flags_,

@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "app/gui/shapes/commands.h"
-#include "app/gui/shell/file_watch.h"
 #include "app/gui/shell/tab.h"
 #include "app/gui/shell/worker.h"
+#include "core/support/os/file_watch.h"
 
 namespace shapescope::gui::shapes {
 

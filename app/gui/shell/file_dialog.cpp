@@ -3,23 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <utility>
 
 #include "app/gui/ui/ui.h"
 #include "core/support/os/file.h"
+#include "core/support/os/folders.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string home_folder() {
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? home : "/";
-}
 
 // A Core ML package and an unzipped Keras model are folders that open like files.
 bool is_plain_folder(const fs::path& path) {
@@ -57,8 +52,8 @@ void FileDialog::enter(const std::string& folder) {
 void FileDialog::submit() {
   const std::string typed(trimmed(name_));
   if (typed.empty()) return;
-  fs::path path =
-      typed == "~" || typed.starts_with("~/") ? fs::path(home_folder() + typed.substr(1)) : fs::path(folder_) / typed;
+  fs::path path = typed == "~" || typed.starts_with("~/") ? fs::path(home_folder().value_or("/") + typed.substr(1))
+                                                          : fs::path(folder_) / typed;
   if (is_plain_folder(path)) return enter(path.string());
   if (saving() && !path.has_extension()) path += extension_of(suggested_name_);
 
@@ -80,7 +75,7 @@ void FileDialog::submit() {
 void FileDialog::draw_places() {
   if (ui::icon_button(ui::Icon::kArrowUpward, "Up", "The folder above")) enter(folder_of(folder_));
   ImGui::SameLine(0, ui::px(2));
-  if (ui::icon_button(ui::Icon::kHome, "Home", "Your home folder")) enter(home_folder());
+  if (ui::icon_button(ui::Icon::kHome, "Home", "Your home folder")) enter(home_folder().value_or("/"));
   ImGui::SameLine();
   ui::label(printable(folder_));
 }

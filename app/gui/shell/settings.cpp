@@ -1,16 +1,13 @@
 #include "app/gui/shell/settings.h"
 
-#include <sys/file.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "core/support/error.h"
-#include "core/support/os/descriptor.h"
 #include "core/support/os/file.h"
+#include "core/support/os/folders.h"
 
 namespace shapescope::gui {
 namespace {
@@ -64,13 +61,7 @@ void Settings::remember(const std::string& path) {
 }
 
 SettingsFile::SettingsFile() {
-  const char* config = std::getenv("XDG_CONFIG_HOME");
-  const char* home = std::getenv("HOME");
-  if (config != nullptr && config[0] == '/') {
-    path_ = fmt::format("{}/shapescope/settings.json", config);
-  } else if (home != nullptr) {
-    path_ = fmt::format("{}/.config/shapescope/settings.json", home);
-  }
+  if (const std::optional<std::string> folder = settings_folder()) path_ = *folder + "/shapescope/settings.json";
 }
 
 Settings SettingsFile::load(std::string& complaint) { return saved_ = read(complaint); }
@@ -98,8 +89,7 @@ void SettingsFile::save(const Settings& settings) {
   std::error_code reported_by_the_write;
   std::filesystem::create_directories(folder_of(path_), reported_by_the_write);
   // Held until the write is done, so that no other window reads in between.
-  const Descriptor folder = Descriptor::for_reading(folder_of(path_));
-  flock(folder.get(), LOCK_EX);
+  const FolderLock lock(folder_of(path_));
 
   std::string complaint;
   const Settings stored = read(complaint);

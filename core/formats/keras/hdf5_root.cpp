@@ -1,36 +1,27 @@
 #include "core/formats/keras/hdf5_root.h"
 
 #include <hdf5.h>
-#include <poll.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstring>
-#include <fstream>
 #include <tuple>
 #include <unordered_map>
 
 #include "core/formats/keras/json.h"
 #include "core/support/error.h"
+#include "core/support/os/process.h"
 #include "core/support/text.h"
 
 namespace shapescope::keras {
 namespace {
 
-constexpr rlim_t kChildCpuSeconds = 3;
-constexpr unsigned kChildWallSeconds = 30;
-constexpr rlim_t kChildExtraBytes = rlim_t{1} << 30;
-constexpr int kCancelPollMilliseconds = 50;
+constexpr IsolationLimits kHdf5Limits{.cpu_seconds = 3, .wall_seconds = 30, .extra_bytes = uint64_t{1} << 30};
 
 // Every failure in the child ends it at once, so it closes nothing.
 template <typename Result>
 Result or_exit(Result result) {
-  if (result < 0) _exit(1);
+  if (result < 0) abandon_isolated_work();
   return result;
 }
 
@@ -61,7 +52,7 @@ std::vector<std::string> texts_attribute(hid_t file, const char* name) {
   const size_t count = or_exit(H5Sget_simple_extent_npoints(H5Aget_space(attribute)));
   if (H5Tget_class(type) != H5T_STRING || count == 0) return {};
   const size_t size = H5Tget_size(type);
-  if (size > kMostJsonBytes / count) _exit(1);
+  if (size > kMostJsonBytes / count) abandon_isolated_work();
   std::vector<std::string> texts;
   texts.reserve(count);
   if (or_exit(H5Tis_variable_str(type)) > 0) {
@@ -104,7 +95,7 @@ herr_t note_dataset(hid_t group, const char* path, const H5L_info_t* link, void*
   if (H5Iget_type(object) == H5I_DATASET) {
     const hid_t properties = or_exit(H5Dget_create_plist(object));
     // The shape of a virtual dataset may come from other files.
-    if (H5Pget_layout(properties) == H5D_VIRTUAL) _exit(1);
+    if (H5Pget_layout(properties) == H5D_VIRTUAL) abandon_isolated_work();
     const hid_t space = or_exit(H5Dget_space(object));
     const hid_t type = or_exit(H5Dget_type(object));
     std::array<hsize_t, H5S_MAX_RANK> sizes{};
@@ -148,65 +139,14 @@ std::string describe_weights(hid_t file) {
   return answer;
 }
 
-void limit(int resource, rlim_t most) {
-  const rlimit both{most, most};
-  setrlimit(resource, &both);
-}
-
-using Question = std::string (*)(hid_t file);
-
-[[noreturn]] void answer_and_exit(std::string_view bytes, Question question, int channel,
-                                  rlim_t mapped_bytes) noexcept {
-  limit(RLIMIT_CORE, 0);
-  limit(RLIMIT_CPU, kChildCpuSeconds);
-  limit(RLIMIT_AS, mapped_bytes + kChildExtraBytes);
-  alarm(kChildWallSeconds);
-  close(STDERR_FILENO);
-  H5PLset_loading_state(0);
-
-  const std::string answer = question(open_in_place(bytes));
-  for (size_t sent = 0; sent < answer.size();) {
-    sent += or_exit(write(channel, answer.data() + sent, answer.size() - sent));
-  }
-  _exit(0);
-}
-
-// Until the child closes the channel, or the caller cancels.
-std::string receive(int channel, const std::stop_token& stop) {
-  std::string answer;
-  std::array<char, 65536> block{};
-  pollfd waiting{.fd = channel, .events = POLLIN};
-  while (!stop.stop_requested()) {
-    if (poll(&waiting, 1, kCancelPollMilliseconds) <= 0) continue;
-    const ssize_t count = ::read(channel, block.data(), block.size());
-    if (count <= 0) break;
-    answer.append(block.data(), count);
-  }
-  return answer;
-}
-
-std::string ask_child(std::string_view bytes, Question question, const std::stop_token& stop) {
-  rlim_t mapped_pages = 0;
-  std::ifstream("/proc/self/statm") >> mapped_pages;
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    fail("cannot start the HDF5 reader: {}", std::strerror(errno));
-  }
-  const pid_t child = fork();
-  if (child == 0) answer_and_exit(bytes, question, ends[1], mapped_pages * sysconf(_SC_PAGESIZE));
-  const int fork_error = errno;
-  close(ends[1]);
-  std::string answer = child > 0 ? receive(ends[0], stop) : "";
-  close(ends[0]);
-  if (child < 0) fail("cannot start the HDF5 reader: {}", std::strerror(fork_error));
-
-  if (stop.stop_requested()) kill(child, SIGKILL);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  if (stop.stop_requested()) throw Cancelled();
-  if (status != 0) fail("this HDF5 file is damaged or cut short");
-  return answer;
+std::string ask_child(std::string_view bytes, std::string (*question)(hid_t file), const std::stop_token& stop) {
+  const auto ask = [&] {
+    H5PLset_loading_state(0);
+    return question(open_in_place(bytes));
+  };
+  std::optional<std::string> answer = run_isolated(ask, kHdf5Limits, stop);
+  if (!answer) fail("this HDF5 file is damaged or cut short");
+  return *std::move(answer);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "app/gui/shell/file_watch.h"
+#include "core/support/os/file_watch.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -9,16 +9,19 @@
 #include <array>
 #include <chrono>
 #include <optional>
+#include <utility>
 
-#include "app/gui/ui/frame.h"
 #include "core/support/os/file.h"
 
-namespace shapescope::gui {
+namespace shapescope {
 
 namespace fs = std::filesystem;
 
-FileWatch::FileWatch(const std::string& path)
-    : path_(fs::absolute(path)), events_(inotify_init1(IN_CLOEXEC)), closing_(eventfd(0, EFD_CLOEXEC)) {
+FileWatch::FileWatch(const std::string& path, std::function<void()> on_change)
+    : path_(fs::absolute(path)),
+      on_change_(std::move(on_change)),
+      events_(inotify_init1(IN_CLOEXEC)),
+      closing_(eventfd(0, EFD_CLOEXEC)) {
   add_watches();
   thread_ = std::thread([this] { wait_for_change(); });
 }
@@ -96,7 +99,7 @@ void FileWatch::wait_for_change() {
     }
   }
   changed_ = true;
-  ui::wake_window();
+  on_change_();
 }
 
-}  // namespace shapescope::gui
+}  // namespace shapescope

@@ -2,20 +2,22 @@
 
 #include <atomic>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <thread>
 
 #include "core/support/os/descriptor.h"
 
-namespace shapescope::gui {
+namespace shapescope {
 
-// Notices when a file, or anything in a folder, has been written or replaced, and wakes the window. The folders above
+// Notices when a file, or anything in a folder, has been written or replaced. The folders above
 // it may be removed and made again. It costs nothing in between. Where the system has no watches left, it notices
 // nothing.
 class FileWatch {
  public:
-  explicit FileWatch(const std::string& path);
+  // `on_change` is called once, on a thread of the watch.
+  FileWatch(const std::string& path, std::function<void()> on_change);
   FileWatch(const FileWatch&) = delete;
   FileWatch& operator=(const FileWatch&) = delete;
   ~FileWatch();
@@ -34,6 +36,7 @@ class FileWatch {
   void wait_for_change();
 
   std::filesystem::path path_;
+  std::function<void()> on_change_;
   Descriptor events_;
   Descriptor closing_;
   std::multimap<int, Watched> watches_;
@@ -41,4 +44,4 @@ class FileWatch {
   std::thread thread_;
 };
 
-}  // namespace shapescope::gui
+}  // namespace shapescope
