@@ -1,11 +1,8 @@
-// stb_image forgives cut and damaged files, so a PNG is checked around it.
-#include <stb/stb_image.h>
-#include <zlib.h>
+#include <png.h>
 
-#include <algorithm>
-#include <cstring>
-#include <memory>
-#include <vector>
+#include <array>
+#include <csetjmp>
+#include <cstdio>
 
 #include "core/image/codecs.h"
 #include "core/support/error.h"
@@ -13,108 +10,87 @@
 namespace shapescope::codec {
 namespace {
 
-struct StbSource {
+// libpng must not return from an error, so it jumps back to attempt(), which throws.
+struct PngInput {
+  explicit PngInput(std::string_view bytes) : rest(bytes) {}
+  PngInput(const PngInput&) = delete;
+  PngInput& operator=(const PngInput&) = delete;
+  ~PngInput() { png_destroy_read_struct(&png, &info, nullptr); }
+
+  // `calls` may hold nothing that needs a destructor.
+  template <typename Calls>
+  void attempt(const Calls& calls) {
+    if (info == nullptr) fail("libpng could not start");
+    if (setjmp(png_jmpbuf(png)) != 0) fail("the PNG image {}", complaint.data());
+    calls();
+  }
+
+  [[noreturn]] void leave(const char* words, const char* cause = "") {
+    std::snprintf(complaint.data(), complaint.size(), "%s%s", words, cause);
+    png_longjmp(png, 1);
+  }
+
+  static void on_error(png_structp png, const char* cause) {
+    static_cast<PngInput*>(png_get_error_ptr(png))->leave("is damaged: ", cause);
+  }
+
+  static void on_read(png_structp png, png_bytep to, size_t size) {
+    auto& input = *static_cast<PngInput*>(png_get_io_ptr(png));
+    if (size > input.rest.size()) input.leave("is cut short");
+    if (size > input.allowance) input.leave("holds more data than its size allows");
+    input.rest.remove_prefix(input.rest.copy(reinterpret_cast<char*>(to), size));
+    input.allowance -= size;
+  }
+
   std::string_view rest;
-  bool ran_out = false;
+  size_t allowance = SIZE_MAX;  // how much of it libpng may take
+  std::array<char, 256> complaint{};
+  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, const char*) {});
+  png_infop info = png_create_info_struct(png);
 };
-
-Image load_with_stb(std::string_view bytes, int channels, ElementType type) {
-  static constexpr stbi_io_callbacks kCallbacks{
-      .read =
-          [](void* user, char* data, int size) {
-            auto& source = *static_cast<StbSource*>(user);
-            source.ran_out |= source.rest.empty();
-            const size_t count = source.rest.copy(data, size);
-            source.rest.remove_prefix(count);
-            return static_cast<int>(count);
-          },
-      .skip =
-          [](void* user, int size) {
-            auto& source = *static_cast<StbSource*>(user);
-            source.rest.remove_prefix(std::min(static_cast<size_t>(size), source.rest.size()));
-          },
-      .eof = [](void* user) { return static_cast<int>(static_cast<StbSource*>(user)->rest.empty()); }};
-  StbSource source{.rest = bytes};
-  int width = 0;
-  int height = 0;
-  int stored = 0;
-  const std::unique_ptr<void, decltype(&stbi_image_free)> pixels(
-      type == ElementType::kUint16
-          ? static_cast<void*>(stbi_load_16_from_callbacks(&kCallbacks, &source, &width, &height, &stored, channels))
-          : stbi_load_from_callbacks(&kCallbacks, &source, &width, &height, &stored, channels),
-      stbi_image_free);
-  if (source.ran_out) fail("the PNG image is cut short");
-  if (!pixels) {
-    const char* reason = stbi_failure_reason();
-    fail("the PNG image cannot be decoded: {}", reason != nullptr ? reason : "damaged data");
-  }
-  Image image(width, height, channels, type);
-  std::memcpy(image.data(), pixels.get(), image.byte_count());
-  return image;
-}
-
-// Counts what a zlib stream unpacks to, without keeping it.
-class InflatedSize {
- public:
-  InflatedSize() { inflateInit(&stream_); }
-  InflatedSize(const InflatedSize&) = delete;
-  InflatedSize& operator=(const InflatedSize&) = delete;
-  ~InflatedSize() { inflateEnd(&stream_); }
-
-  void add(std::string_view packed, uint64_t limit) {
-    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
-    stream_.avail_in = static_cast<uInt>(packed.size());
-    for (int status = Z_OK; stream_.avail_in > 0 && status != Z_STREAM_END;) {
-      stream_.next_out = scratch_.data();
-      stream_.avail_out = static_cast<uInt>(scratch_.size());
-      status = inflate(&stream_, Z_NO_FLUSH);
-      if (status != Z_OK && status != Z_STREAM_END) fail("the PNG image's compressed data is damaged");
-      if (stream_.total_out > limit) fail("the PNG image holds more data than its size allows");
-    }
-  }
-
- private:
-  z_stream stream_{};
-  std::vector<Bytef> scratch_ = std::vector<Bytef>(size_t{1} << 16);
-};
-
-// Notes the orientation, and returns whether the image names a transparent colour.
-bool read_png_chunks(std::string_view bytes, uint64_t data_limit, ImageDetails& details) {
-  // Deflate packs at most 1032 to 1, so a smaller file cannot exhaust memory.
-  const bool may_explode = bytes.size() > kMaxUnpackedImageBytes / 1032;
-  InflatedSize inflated;
-  bool transparent = false;
-  for (size_t at = 8;;) {
-    const size_t size = header_number(bytes, at, 4, true);
-    const uint32_t checksum = header_number(bytes, at + 8 + size, 4, true);
-    const std::string_view chunk = bytes.substr(at + 4, size + 4);
-    if (chunk.starts_with("IEND")) return transparent;
-    const bool essential = (chunk.front() & 0x20) == 0;
-    if (essential && crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size()) != checksum) {
-      fail("the PNG image is damaged: a checksum is wrong");
-    }
-    transparent |= chunk.starts_with("tRNS");
-    if (chunk.starts_with("eXIf")) note_exif_block(chunk.substr(4), details);
-    if (may_explode && chunk.starts_with("IDAT")) inflated.add(chunk.substr(4), data_limit);
-    at += size + 12;
-  }
-}
 
 }  // namespace
 
 Image decode_png(std::string_view bytes, ImageDetails& details) {
-  const int64_t width = header_number(bytes, 16, 4, true);
-  const int64_t height = header_number(bytes, 20, 4, true);
-  const ElementType type = header_number(bytes, 24, 1, true) == 16 ? ElementType::kUint16 : ElementType::kUint8;
-  const uint32_t colour_type = header_number(bytes, 25, 1, true);
-  const int colours = (colour_type & 2) != 0 ? 3 : 1;
-  const bool alpha = (colour_type & 4) != 0;
-  check_unpacked_size(width, height, colours + (alpha ? 1 : 0), type);
-  // Each row of each interlace pass starts with a filter byte.
-  const int64_t data_limit = (width * (colours + (alpha ? 1 : 0)) * bits_of(type) / 8 + 8) * height + 65536;
-  const int channels = colours + (read_png_chunks(bytes, data_limit, details) || alpha ? 1 : 0);
-  check_unpacked_size(width, height, channels, type);
-  return load_with_stb(bytes, channels, type);
+  PngInput input(bytes);
+  png_structp png = input.png;
+  png_infop info = input.info;
+  input.attempt([&] {
+    png_set_read_fn(png, &input, PngInput::on_read);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // ours are checked below
+    png_set_chunk_malloc_max(png, bytes.size());
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_QUIET_USE);
+    png_set_option(png, PNG_MAXIMUM_INFLATE_WINDOW, PNG_OPTION_ON);
+    // Texts and profiles are not unpacked. EXIF is kept raw, since libpng drops a block with JPEG's prefix.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, reinterpret_cast<png_const_bytep>("eXIf"), 1);
+    png_read_info(png, info);
+  });
+  const int colour_type = png_get_color_type(png, info);
+  const bool alpha = (colour_type & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png, info, PNG_INFO_tRNS) != 0;
+  const int channels = ((colour_type & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1) + (alpha ? 1 : 0);
+  const ElementType type = png_get_bit_depth(png, info) == 16 ? ElementType::kUint16 : ElementType::kUint8;
+  check_unpacked_size(png_get_image_width(png, info), png_get_image_height(png, info), channels, type);
+  Image image(png_get_image_width(png, info), png_get_image_height(png, info), channels, type);
+  input.attempt([&] {
+    png_set_expand(png);
+    png_set_swap(png);
+    const int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    if (png_get_rowbytes(png, info) != image.row_bytes()) png_error(png, "its transparency does not fit its colours");
+    for (int row = 0; row < passes * image.height(); ++row) {
+      // With the last row, libpng unpacks all the data that follows it, however much that is.
+      input.allowance = 2 * image.row_bytes() + (size_t{256} << 10);
+      png_read_row(png, image.row<png_byte>(row % image.height()), nullptr);
+    }
+    input.allowance = SIZE_MAX;
+    png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);  // the pixels are whole
+    png_read_end(png, info);
+  });
+  png_unknown_chunkp kept = nullptr;
+  if (const int count = png_get_unknown_chunks(png, info, &kept); count > 0)
+    note_exif_block({reinterpret_cast<const char*>(kept[count - 1].data), kept[count - 1].size}, details);
+  return image;
 }
 
 }  // namespace shapescope::codec

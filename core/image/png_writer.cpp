@@ -1,4 +1,3 @@
-// stb_image_write has no 16-bit PNG, so libpng writes.
 #include <png.h>
 
 #include <array>

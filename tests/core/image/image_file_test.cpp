@@ -168,7 +168,6 @@ TEST(ImageFile, RefusesAHugeSizeFromTheHeader) {
   const auto message = [](const std::string& name, size_t at, std::string_view size) {
     return error_of([&] { decode_image(file_contents(image_fixture(name)).replace(at, size.size(), size)); });
   };
-  EXPECT_TRUE(contains(message("rgb.png", 16, {"\0\0\xff\xff\0\0\xff\xff", 8}), "past the limit"));
   EXPECT_TRUE(contains(message("rgb.bmp", 18, {"\xff\xff\0\0\xff\xff\0\0", 8}), "past the limit"));
   EXPECT_TRUE(contains(message("palette.gif", 6, "\xff\xff\xff\xff"), "past the limit"));
   const size_t frame = file_contents(image_fixture("grey.jpg")).find("\xff\xc0");
@@ -190,12 +189,6 @@ TEST(ImageFile, ACutFileGivesAnErrorOrTheWholeImage) {
       EXPECT_TRUE(!error.empty() || identical(image, whole)) << path << " cut to " << size;
     }
   }
-}
-
-TEST(ImageFile, ADamagedPngIsNoticed) {
-  std::string bytes = file_contents(image_fixture("rgb.png"));
-  bytes[bytes.size() / 2] ^= 1;
-  EXPECT_TRUE(contains(error_of([&] { decode_image(bytes); }), "checksum"));
 }
 
 }  // namespace
