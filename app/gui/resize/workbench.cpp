@@ -118,19 +118,16 @@ void Workbench::edit(const Edit& edit) {
 }
 
 void Workbench::remember(Step before, std::optional<size_t> edit_kind) {
-  if (before.subject.source && (!edit_kind || edit_kind != last_edit_kind_)) past_.push_back(std::move(before));
-  last_edit_kind_ = edit_kind;
-  future_.clear();
+  if (!before.subject.source) return;
+  history_.record(std::move(before), edit_kind);
   const compare::Source* later = subject_.source.get();
   size_t held = 0;
-  for (auto step = past_.rbegin(); step != past_.rend(); ++step) {
-    const compare::Source* source = step->subject.source.get();
+  for (size_t i = history_.past().size(); i-- > 0;) {
+    const compare::Source* source = history_.past()[i].subject.source.get();
     if (std::exchange(later, source) == source) continue;
     const bool latest = held == 0;
     held += source->image->byte_count();
-    if (latest || held <= kMostUndoBytes) continue;
-    past_.erase(past_.begin(), step.base());
-    return;
+    if (!latest && held > kMostUndoBytes) return history_.forget_oldest(i + 1);
   }
 }
 
@@ -144,17 +141,13 @@ void Workbench::commit(Setup setup, std::optional<size_t> edit_kind) {
   recompute();
 }
 
-void Workbench::travel(std::vector<Step>& from, std::vector<Step>& to) {
-  if (from.empty()) return;
+void Workbench::restore(std::optional<Step> step) {
+  if (!step) return;
   identifying_.cancel();
-  to.push_back(current_step());
-  Step& step = from.back();
-  setup_ = std::move(step.setup);
-  subject_ = std::move(step.subject);
-  target_is_chosen_ = step.target_is_chosen;
-  identification_ = std::move(step.identification);
-  from.pop_back();
-  last_edit_kind_.reset();
+  setup_ = std::move(step->setup);
+  subject_ = std::move(step->subject);
+  target_is_chosen_ = step->target_is_chosen;
+  identification_ = std::move(step->identification);
   recompute();
 }
 

@@ -9,6 +9,7 @@
 #include "app/gui/resize/setup.h"
 #include "app/gui/shell/tab.h"
 #include "app/gui/shell/worker.h"
+#include "app/gui/ui/undo_history.h"
 #include "core/image/patterns.h"
 #include "core/render/geometry.h"
 #include "core/resize/compare/study.h"
@@ -69,8 +70,8 @@ class Workbench {
   std::string_view activity() const;
 
   void edit(const Edit& edit);
-  void undo() { travel(past_, future_); }
-  void redo() { travel(future_, past_); }
+  void undo() { restore(history_.undo(current_step())); }
+  void redo() { restore(history_.redo(current_step())); }
 
   // The first is the source. A second is identified as a resize of it.
   void open(const std::vector<Source>& files, std::optional<ChannelOrder> axes = {});
@@ -107,7 +108,7 @@ class Workbench {
                     std::function<void(Subject)> loaded);
   void set_subject(Subject subject, Setup setup, bool target_is_chosen, std::optional<size_t> edit_kind = {});
   void commit(Setup setup, std::optional<size_t> edit_kind = {});
-  void travel(std::vector<Step>& from, std::vector<Step>& to);
+  void restore(std::optional<Step> step);
   void recompute();
   void compare_later();
 
@@ -115,9 +116,7 @@ class Workbench {
   Setup setup_;
   bool target_is_chosen_;                   // by the user, so that it outlasts the image
   std::optional<ChannelOrder> first_axes_;  // from the command line, for the first array
-  std::vector<Step> past_;
-  std::vector<Step> future_;
-  std::optional<size_t> last_edit_kind_;
+  ui::UndoHistory<Step> history_;
   Subject subject_;
   std::shared_ptr<const Study> study_;
   std::shared_ptr<const Identification> identification_;

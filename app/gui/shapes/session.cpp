@@ -134,8 +134,7 @@ void Session::carry_over(const Snapshot& next) {
     scenario = carried_scenario(scenario, document_.model(), next.model());
   };
   carry(document_.scenario);
-  std::ranges::for_each(undo_, carry);
-  std::ranges::for_each(redo_, carry);
+  history_.change_each(carry);
   document_.folding = std::make_shared<figures::Folding>(figures::carried_folding(
       document_.model(), document_.outline(), *document_.folding, next.model(), *next.outline));
   document_.selection = carried_selection(document_, next);
@@ -179,9 +178,8 @@ void Session::cancel() {
   inferring_.cancel();
   if (!ready()) return;
   document_.scenario = {document_.inference().bindings, document_.inference().edits, read_types_};
-  if (!undo_.empty() && undo_.back() == document_.scenario) undo_.pop_back();
-  document_.can_undo = !undo_.empty();
-  gesture_ = -1;
+  history_.abandon(document_.scenario);
+  document_.can_undo = history_.can_undo();
 }
 
 void Session::apply(const Command& command, int gesture) {
@@ -204,24 +202,20 @@ void Session::apply(const Command& command, int gesture) {
                  [&](const SetScenario& supposed) { set_scenario(supposed.scenario, gesture); },
                  [&](const UseNumbers&) { use_numbers(gesture); },
                  [&](const ChooseLayout& choice) { document_.layout = choice.layout; },
-                 [&](const Undo&) { step_history(undo_, redo_); },
-                 [&](const Redo&) { step_history(redo_, undo_); },
+                 [&](const Undo&) { restore(history_.undo(document_.scenario)); },
+                 [&](const Redo&) { restore(history_.redo(document_.scenario)); },
                  [&](const Reload&) { read(); },
                  [&](const DismissAdvice&) { document_.advice.clear(); },
              },
              command);
-  document_.can_undo = !undo_.empty();
-  document_.can_redo = !redo_.empty();
+  document_.can_undo = history_.can_undo();
+  document_.can_redo = history_.can_redo();
 }
 
 void Session::set_scenario(Scenario scenario, int gesture) {
   if (scenario == document_.scenario) return;
-  if (std::exchange(gesture_, gesture) != gesture) {
-    undo_.push_back(document_.scenario);
+  if (history_.record(std::exchange(document_.scenario, std::move(scenario)), gesture))
     before_gesture_ = document_.snapshot;
-  }
-  redo_.clear();
-  document_.scenario = std::move(scenario);
   follow_scenario();
 }
 
@@ -236,11 +230,9 @@ void Session::use_numbers(int gesture) {
       });
 }
 
-void Session::step_history(std::vector<Scenario>& from, std::vector<Scenario>& to) {
-  if (from.empty()) return;
-  to.push_back(std::exchange(document_.scenario, from.back()));
-  from.pop_back();
-  gesture_ = -1;
+void Session::restore(std::optional<Scenario> scenario) {
+  if (!scenario) return;
+  document_.scenario = *std::move(scenario);
   before_gesture_ = document_.snapshot;
   follow_scenario();
 }

@@ -5,6 +5,7 @@
 #include "app/gui/shapes/commands.h"
 #include "app/gui/shell/tab.h"
 #include "app/gui/shell/worker.h"
+#include "app/gui/ui/undo_history.h"
 #include "core/support/os/file_watch.h"
 
 namespace shapescope::gui::shapes {
@@ -47,7 +48,7 @@ class Session {
   void select_named(const std::string& name);
   void set_scenario(Scenario scenario, int gesture);
   void use_numbers(int gesture);
-  void step_history(std::vector<Scenario>& from, std::vector<Scenario>& to);
+  void restore(std::optional<Scenario> scenario);
   void follow_scenario();
   void show(std::shared_ptr<const Snapshot> snapshot);
 
@@ -62,9 +63,7 @@ class Session {
   StartFlags flags_;
   std::optional<ShowLayer> waiting_layer_;
   std::vector<std::string> read_types_;  // the input types of the snapshot's model
-  std::vector<Scenario> undo_;
-  std::vector<Scenario> redo_;
-  int gesture_ = -1;
+  ui::UndoHistory<Scenario> history_;
   std::shared_ptr<const Snapshot> before_gesture_;
   int waiting_hit_step_ = 0;
   std::optional<FileWatch> watch_;
