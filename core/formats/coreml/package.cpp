@@ -1,7 +1,7 @@
 // Finds the model inside a NAME.mlpackage folder.
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
+#include "core/formats/common/json.h"
 #include "core/formats/coreml/coreml.h"
 #include "core/formats/utf16.h"
 #include "core/support/companion.h"
@@ -16,8 +16,7 @@ std::string model_in_manifest(std::string_view manifest, const std::string& name
   if (mentions(manifest.substr(0, 64), "version https://git-lfs"))
     fail("{} is a Git LFS pointer; run 'git lfs pull' to fetch the package", name);
   const std::string text = text_from_utf16(manifest).value_or(std::string(manifest));
-  const nlohmann::json entries = nlohmann::json::parse(text, nullptr, false);
-  if (entries.is_discarded()) fail("{} is damaged: it is not valid JSON", name);
+  const nlohmann::json entries = read_json(text, name + " is damaged: it is not valid JSON");
   try {
     const auto& root = entries.at("rootModelIdentifier").get_ref<const std::string&>();
     return "Data/" + entries.at("itemInfoEntries").at(root).at("path").get<std::string>();

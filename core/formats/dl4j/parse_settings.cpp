@@ -3,10 +3,10 @@
 #include <yaml-cpp/parser.h>
 
 #include <map>
-#include <nlohmann/json.hpp>
 #include <sstream>
 #include <utility>
 
+#include "core/formats/common/json.h"
 #include "core/formats/dl4j/setting.h"
 #include "core/formats/dl4j/strict_text.h"
 #include "core/support/error.h"
@@ -71,9 +71,7 @@ class JsonEvents : public nlohmann::json_sax<nlohmann::json> {
     return true;
   }
   bool parse_error(size_t /*position*/, const std::string& /*token*/, const nlohmann::json::exception& error) override {
-    constexpr size_t kLongestCause = 200;
-    const std::string_view cause = error.what();
-    fail("the configuration is not valid JSON: {}", printable(cause.substr(cause.find("] ") + 2, kLongestCause)));
+    fail_on_json("the configuration is not valid JSON", error);
   }
 
  private:
@@ -191,8 +189,7 @@ Setting parse_settings(std::string_view text) {
   if (start != std::string_view::npos && (text[start] == '{' || text[start] == '/')) {
     check_text_size(text, kMostJsonBytes, "JSON");
     JsonEvents events(tree);
-    nlohmann::json::sax_parse(strict_json(text), &events, nlohmann::json::input_format_t::json, /*strict=*/true,
-                              /*ignore_comments=*/true);
+    read_edited_json(text, events);
   } else {
     check_text_size(text, kMostYamlBytes, "YAML");
     parse_yaml_into(tree, text);

@@ -1,8 +1,8 @@
 #include "core/formats/keras/json.h"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
+#include "core/formats/common/json.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -30,34 +30,6 @@ const nlohmann::json* wrapped_in(const nlohmann::json& value) {
   const nlohmann::json* config = member_of(value, "config");
   if (!config) return member_of(value, "items");
   return config->is_object() ? member_of(*config, "value") : config;
-}
-
-// Checks the limits, and quotes the numbers that Python writes but JSON lacks.
-std::string as_standard_json(std::string_view text) {
-  std::string standard;
-  size_t copied = 0;
-  size_t values = 0;
-  int depth = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') {
-      for (++i; i < text.size() && text[i] != '"'; ++i) i += text[i] == '\\';
-    } else if (c == ']' || c == '}') {
-      --depth;
-    } else if (c == '[' || c == '{' || c == ',') {
-      if (c != ',' && ++depth > kMostJsonNesting) fail("its JSON is nested more than {} deep", kMostJsonNesting);
-      if (++values > kMostJsonValues) fail("its JSON holds more than {} values", kMostJsonValues);
-    } else if (c == 'N' || c == 'I' || c == '-') {
-      for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-        if (!text.substr(i).starts_with(word)) continue;
-        standard.append(text.substr(copied, i - copied)).append(1, '"').append(word).append(1, '"');
-        copied = i + word.size();
-        i = copied - 1;
-        break;
-      }
-    }
-  }
-  return standard.append(text.substr(copied));
 }
 
 size_t weight_of(const nlohmann::json& value) {
@@ -193,13 +165,7 @@ void Json::summarize(std::string& out) const {
 
 std::shared_ptr<const nlohmann::json> parse_json(std::string_view text) {
   if (text.size() > kMostJsonBytes) fail("its JSON is larger than {}", short_bytes(kMostJsonBytes));
-  try {
-    return std::make_shared<const nlohmann::json>(nlohmann::json::parse(as_standard_json(text)));
-  } catch (const nlohmann::json::exception& error) {
-    // The library's message starts with a code in brackets.
-    const std::string_view message = error.what();
-    fail("its JSON is damaged: {}", printable(message.substr(message.find(' ') + 1, kLongestSummary)));
-  }
+  return std::make_shared<const nlohmann::json>(read_json(text, "its JSON is damaged"));
 }
 
 }  // namespace shapescope::keras

@@ -10,8 +10,6 @@
 namespace shapescope::keras {
 
 inline constexpr size_t kMostJsonBytes = size_t{160} << 20;
-inline constexpr size_t kMostJsonValues = 8'000'000;
-inline constexpr int kMostJsonNesting = 256;
 
 // One output of one call of a layer.
 struct Reference {

@@ -1,6 +1,6 @@
 #include "core/analysis/cost.h"
 #include "core/figures/outline.h"
-#include "core/formats/keras/json.h"
+#include "core/formats/common/json.h"
 #include "tests/core/formats/keras/keras_testing.h"
 
 namespace shapescope::test {
@@ -121,7 +121,7 @@ TEST(KerasFiles, BrokenWiringIsRefused) {
 }
 
 TEST(KerasFiles, NestingAndExpansionAreLimited) {
-  EXPECT_TRUE(contains(refusal_of(R"({"class_name": )" + std::string(keras::kMostJsonNesting + 1, '[')), "nested"));
+  EXPECT_TRUE(contains(refusal_of(R"({"class_name": )" + std::string(kMostJsonNesting + 1, '[')), "nested"));
 
   // Each level calls the one inside it twice.
   std::string inner = R"("class_name": "ReLU", "config": {"notes": ")" + std::string(1 << 20, 'a') + "\"}";
