@@ -42,12 +42,12 @@ bool recognizes(std::string_view bytes) {
   }
   try {
     return Message(bytes).choice(kFirstModelKind) != 0;
-  } catch (const Error&) {
+  } catch (const protozero::exception&) {
     return false;
   }
 }
 
-std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& options) {
+std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& options) try {
   const Message model(file.bytes, file.mapping);
   const ModelKind kind = kind_of(model);
   if (kind.holds == ModelKind::Holds::kNoLayers) {
@@ -60,6 +60,10 @@ std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& opti
   add_metadata(draft.builder, model.message(2).message(100));
   add_model(draft, model, options);
   return draft.builder.finish();
+} catch (const protozero::end_of_buffer_exception&) {
+  fail("the Core ML model is cut short or damaged: a field runs past its end");
+} catch (const protozero::exception&) {
+  fail("the Core ML model is damaged: it is not valid protobuf");
 }
 
 }  // namespace shapescope::coreml

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <protozero/pbf_reader.hpp>
 
 #include "core/formats/coreml/program_value.h"
 #include "core/support/text.h"
@@ -87,19 +86,13 @@ const SettingTable& network_setting_table() {
 // Protobuf leaves out a field that has its default, so each one that is there counts.
 void state_unlisted_fields(Model& model, LayerId layer, const LayerKind& kind, Message parameters,
                            const std::set<Message::Tag>& listed) {
-  parameters.choice();  // throws Error if the bytes are broken
-  protozero::pbf_reader reader(parameters.bytes().data(), parameters.bytes().size());
-  while (reader.next()) {
-    const Message::Tag tag = reader.tag();
-    const protozero::pbf_wire_type wire = reader.wire_type();
-    const char* start = reader.data().data();
-    reader.skip();
+  for (protobuf::FieldCursor field(parameters.bytes()); field.next();) {
+    const Message::Tag tag = field.tag();
     if (listed.contains(tag)) continue;
-    const bool is_message = wire == protozero::pbf_wire_type::length_delimited;
+    const bool is_message = field.is(protobuf::Wire::length_delimited);
     const std::string name = fmt::format("{} {}", is_message ? "message" : "field", tag);
     if (is_message && network_setting_table().knows(kind.name, name)) continue;
-    network_setting_table().state(model, layer,
-                                  {kind.name, name, digest_text(std::string_view(start, reader.data().data()))});
+    network_setting_table().state(model, layer, {kind.name, name, digest_text(field.encoded())});
   }
 }
 

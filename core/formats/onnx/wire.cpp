@@ -1,39 +1,18 @@
 #include "core/formats/onnx/wire.h"
 
-#include <protozero/pbf_reader.hpp>
+#include "core/formats/common/protobuf.h"
 
 namespace shapescope::onnx {
 namespace {
 
-using protozero::pbf_reader;
-using Wire = protozero::pbf_wire_type;
+using protobuf::bytes_field;
+using protobuf::FieldCursor;
+using protobuf::integer_field;
 
-constexpr uint32_t bytes_field(uint32_t number) { return protozero::tag_and_type(number, Wire::length_delimited); }
-constexpr uint32_t number_field(uint32_t number) { return protozero::tag_and_type(number, Wire::varint); }
-
-Bytes take_bytes(pbf_reader& reader) {
-  const protozero::data_view view = reader.get_view();
-  return {view.data(), view.size()};
-}
-
-// Repeated numbers may come packed or one by one.
-void take_integers(pbf_reader& reader, std::vector<int64_t>& list) {
-  if (reader.wire_type() == Wire::varint) return list.push_back(reader.get_int64());
-  if (reader.wire_type() != Wire::length_delimited) return reader.skip();
-  for (const int64_t number : reader.get_packed_int64()) list.push_back(number);
-}
-
-void take_reals(pbf_reader& reader, std::vector<double>& list, bool doubles) {
-  if (reader.wire_type() == Wire::fixed32) return list.push_back(reader.get_float());
-  if (reader.wire_type() == Wire::fixed64) return list.push_back(reader.get_double());
-  if (reader.wire_type() != Wire::length_delimited) return reader.skip();
-  const auto append = [&](const auto& packed) { list.insert(list.end(), packed.begin(), packed.end()); };
-  doubles ? append(reader.get_packed_double()) : append(reader.get_packed_float());
-}
-
-void collect_bytes(Bytes message, uint32_t number, ByteList& list) {
-  for (pbf_reader reader(message.data(), message.size()); reader.next(number, Wire::length_delimited);)
-    list.push_back(take_bytes(reader));
+void collect_bytes(Bytes message, protobuf::Tag tag, ByteList& list) {
+  for (FieldCursor field(message); field.next();) {
+    if (field.key() == bytes_field(tag)) list.push_back(field.bytes());
+  }
 }
 
 }  // namespace
@@ -41,9 +20,9 @@ void collect_bytes(Bytes message, uint32_t number, ByteList& list) {
 bool looks_like_model(Bytes bytes) {
   if (!bytes.starts_with('\x08') && !bytes.starts_with('\x12')) return false;
   try {
-    for (pbf_reader reader(bytes.data(), bytes.size()); reader.next(); reader.skip()) {
-      if (reader.tag_and_type() == bytes_field(7) || reader.tag_and_type() == bytes_field(8)) return true;
-      if (reader.tag() > 6) return false;
+    for (FieldCursor field(bytes); field.next();) {
+      if (field.key() == bytes_field(7) || field.key() == bytes_field(8)) return true;
+      if (field.tag() > 6) return false;
     }
   } catch (const protozero::exception&) {
     return false;
@@ -53,34 +32,34 @@ bool looks_like_model(Bytes bytes) {
 
 RawModel parse_model(Bytes bytes) {
   RawModel model;
-  for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
-    switch (reader.tag_and_type()) {
-      case number_field(1):
-        model.ir_version = reader.get_int64();
+  for (FieldCursor field(bytes); field.next();) {
+    switch (field.key()) {
+      case integer_field(1):
+        model.ir_version = field.integer();
         break;
       case bytes_field(2):
-        model.producer = take_bytes(reader);
+        model.producer = field.bytes();
         break;
       case bytes_field(3):
-        model.producer_version = take_bytes(reader);
+        model.producer_version = field.bytes();
         break;
       case bytes_field(6):
-        model.description = take_bytes(reader);
+        model.description = field.bytes();
         break;
       case bytes_field(7):
-        model.graph = take_bytes(reader);
+        model.graph = field.bytes();
         break;
       case bytes_field(8):
-        model.opsets.push_back(take_bytes(reader));
+        model.opsets.push_back(field.bytes());
         break;
       case bytes_field(14):
-        model.metadata.push_back(take_bytes(reader));
+        model.metadata.push_back(field.bytes());
         break;
       case bytes_field(25):
-        model.functions.push_back(take_bytes(reader));
+        model.functions.push_back(field.bytes());
         break;
       default:
-        reader.skip();
+        break;
     }
   }
   return model;
@@ -88,29 +67,29 @@ RawModel parse_model(Bytes bytes) {
 
 RawGraph parse_graph(Bytes bytes, const std::function<void(const char*)>& passed) {
   RawGraph graph;
-  for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
-    passed(reader.data().data());
-    switch (reader.tag_and_type()) {
+  for (FieldCursor field(bytes); field.next();) {
+    passed(field.place());
+    switch (field.key()) {
       case bytes_field(1):
-        graph.nodes.push_back(take_bytes(reader));
+        graph.nodes.push_back(field.bytes());
         break;
       case bytes_field(5):
-        graph.tensors.push_back(take_bytes(reader));
+        graph.tensors.push_back(field.bytes());
         break;
       case bytes_field(11):
-        graph.inputs.push_back(take_bytes(reader));
+        graph.inputs.push_back(field.bytes());
         break;
       case bytes_field(12):
-        graph.outputs.push_back(take_bytes(reader));
+        graph.outputs.push_back(field.bytes());
         break;
       case bytes_field(13):
-        graph.stored_shapes.push_back(take_bytes(reader));
+        graph.stored_shapes.push_back(field.bytes());
         break;
       case bytes_field(15):
-        graph.sparse_tensors.push_back(take_bytes(reader));
+        graph.sparse_tensors.push_back(field.bytes());
         break;
       default:
-        reader.skip();
+        break;
     }
   }
   return graph;
@@ -118,34 +97,34 @@ RawGraph parse_graph(Bytes bytes, const std::function<void(const char*)>& passed
 
 RawFunction parse_function(Bytes bytes) {
   RawFunction function;
-  for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
-    switch (reader.tag_and_type()) {
+  for (FieldCursor field(bytes); field.next();) {
+    switch (field.key()) {
       case bytes_field(1):
-        function.name = take_bytes(reader);
+        function.name = field.bytes();
         break;
       case bytes_field(4):
-        function.body.inputs.push_back(take_bytes(reader));
+        function.body.inputs.push_back(field.bytes());
         break;
       case bytes_field(5):
-        function.body.outputs.push_back(take_bytes(reader));
+        function.body.outputs.push_back(field.bytes());
         break;
       case bytes_field(7):
-        function.body.nodes.push_back(take_bytes(reader));
+        function.body.nodes.push_back(field.bytes());
         break;
       case bytes_field(9):
-        function.opsets.push_back(take_bytes(reader));
+        function.opsets.push_back(field.bytes());
         break;
       case bytes_field(10):
-        function.domain = take_bytes(reader);
+        function.domain = field.bytes();
         break;
       case bytes_field(11):
-        function.default_attributes.push_back(take_bytes(reader));
+        function.default_attributes.push_back(field.bytes());
         break;
       case bytes_field(13):
-        function.overload = take_bytes(reader);
+        function.overload = field.bytes();
         break;
       default:
-        reader.skip();
+        break;
     }
   }
   return function;
@@ -153,34 +132,34 @@ RawFunction parse_function(Bytes bytes) {
 
 RawAttribute parse_attribute(Bytes bytes) {
   RawAttribute attribute{.whole = bytes};
-  for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
-    const uint32_t number = reader.tag();
+  for (FieldCursor field(bytes); field.next();) {
+    const uint32_t number = field.tag();
     if ((number >= RawAttribute::kReal && number <= RawAttribute::kTexts) || number == RawAttribute::kType ||
         number == RawAttribute::kSparseTensor) {
       attribute.field = number;
     }
-    switch (reader.tag_and_type()) {
+    switch (field.key()) {
       case bytes_field(1):
-        attribute.name = take_bytes(reader);
+        attribute.name = field.bytes();
         break;
-      case protozero::tag_and_type(RawAttribute::kReal, Wire::fixed32):
-        attribute.real = reader.get_float();
+      case protobuf::float_field(RawAttribute::kReal):
+        attribute.real = static_cast<float>(field.real());
         break;
-      case number_field(RawAttribute::kInteger):
-        attribute.integer = reader.get_int64();
+      case integer_field(RawAttribute::kInteger):
+        attribute.integer = field.integer();
         break;
       case bytes_field(RawAttribute::kText):
       case bytes_field(RawAttribute::kTensor):
       case bytes_field(RawAttribute::kGraph):
       case bytes_field(RawAttribute::kType):
       case bytes_field(RawAttribute::kSparseTensor):
-        attribute.payload = take_bytes(reader);
+        attribute.payload = field.bytes();
         break;
       case bytes_field(21):
-        attribute.reference = take_bytes(reader);
+        attribute.reference = field.bytes();
         break;
       default:
-        reader.skip();
+        break;
     }
   }
   return attribute;
@@ -189,13 +168,13 @@ RawAttribute parse_attribute(Bytes bytes) {
 std::vector<int64_t> RawAttribute::integers() const {
   std::vector<int64_t> list;
   list.reserve(4);
-  for (pbf_reader reader(whole.data(), whole.size()); reader.next(kIntegers);) take_integers(reader, list);
+  for (FieldCursor field(whole); field.next(kIntegers);) field.append_integers(list);
   return list;
 }
 
 std::vector<double> RawAttribute::reals() const {
   std::vector<double> list;
-  for (pbf_reader reader(whole.data(), whole.size()); reader.next(kReals);) take_reals(reader, list, false);
+  for (FieldCursor field(whole); field.next(kReals);) field.append_reals(list);
   return list;
 }
 
@@ -210,31 +189,31 @@ void parse_node(Bytes bytes, RawNode& node) {
   node.inputs.clear();
   node.outputs.clear();
   node.attributes.clear();
-  for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
-    switch (reader.tag_and_type()) {
+  for (FieldCursor field(bytes); field.next();) {
+    switch (field.key()) {
       case bytes_field(1):
-        node.inputs.push_back(take_bytes(reader));
+        node.inputs.push_back(field.bytes());
         break;
       case bytes_field(2):
-        node.outputs.push_back(take_bytes(reader));
+        node.outputs.push_back(field.bytes());
         break;
       case bytes_field(3):
-        node.name = take_bytes(reader);
+        node.name = field.bytes();
         break;
       case bytes_field(4):
-        node.op = take_bytes(reader);
+        node.op = field.bytes();
         break;
       case bytes_field(5):
-        node.attributes.push_back(parse_attribute(take_bytes(reader)));
+        node.attributes.push_back(parse_attribute(field.bytes()));
         break;
       case bytes_field(7):
-        node.domain = take_bytes(reader);
+        node.domain = field.bytes();
         break;
       case bytes_field(8):
-        node.overload = take_bytes(reader);
+        node.overload = field.bytes();
         break;
       default:
-        reader.skip();
+        break;
     }
   }
 }
@@ -243,26 +222,26 @@ void parse_node_outputs(Bytes bytes, ByteList& outputs) { collect_bytes(bytes, 2
 
 RawTensor parse_tensor(Bytes bytes) {
   RawTensor tensor{.whole = bytes};
-  for (pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
-    switch (reader.tag_and_type()) {
-      case number_field(1):
+  for (FieldCursor field(bytes); field.next();) {
+    switch (field.key()) {
+      case integer_field(1):
       case bytes_field(1):
-        take_integers(reader, tensor.sizes);
+        field.append_integers(tensor.sizes);
         break;
-      case number_field(2):
-        tensor.element = reader.get_int32();
+      case integer_field(2):
+        tensor.element = static_cast<int32_t>(field.integer());
         break;
       case bytes_field(8):
-        tensor.name = take_bytes(reader);
+        tensor.name = field.bytes();
         break;
       case bytes_field(9):
-        tensor.raw = take_bytes(reader);
+        tensor.raw = field.bytes();
         break;
       case bytes_field(13):
-        tensor.external.push_back(take_bytes(reader));
+        tensor.external.push_back(field.bytes());
         break;
       default:
-        reader.skip();
+        break;
     }
   }
   return tensor;
@@ -270,16 +249,16 @@ RawTensor parse_tensor(Bytes bytes) {
 
 std::vector<int64_t> RawTensor::integers() const {
   std::vector<int64_t> list;
-  for (pbf_reader reader(whole.data(), whole.size()); reader.next();) {
-    reader.tag() == 5 || reader.tag() == 7 || reader.tag() == 11 ? take_integers(reader, list) : reader.skip();
+  for (FieldCursor field(whole); field.next();) {
+    if (field.tag() == 5 || field.tag() == 7 || field.tag() == 11) field.append_integers(list);
   }
   return list;
 }
 
 std::vector<double> RawTensor::reals() const {
   std::vector<double> list;
-  for (pbf_reader reader(whole.data(), whole.size()); reader.next();) {
-    reader.tag() == 4 || reader.tag() == 10 ? take_reals(reader, list, reader.tag() == 10) : reader.skip();
+  for (FieldCursor field(whole); field.next();) {
+    if (field.tag() == 4 || field.tag() == 10) field.append_reals(list, /*doubles=*/field.tag() == 10);
   }
   return list;
 }
@@ -289,7 +268,7 @@ RawTensor parse_sparse_tensor(Bytes bytes) {
   collect_bytes(bytes, 1, values);
   const RawTensor stored = parse_tensor(values.empty() ? Bytes() : values[0]);
   RawTensor tensor{stored.name, stored.element};
-  for (pbf_reader reader(bytes.data(), bytes.size()); reader.next(3);) take_integers(reader, tensor.sizes);
+  for (FieldCursor field(bytes); field.next(3);) field.append_integers(tensor.sizes);
   return tensor;
 }
 
