@@ -80,7 +80,7 @@ Image decode_png(std::string_view bytes, ImageDetails& details) {
     if (png_get_rowbytes(png, info) != image.row_bytes()) png_error(png, "its transparency does not fit its colours");
     for (int row = 0; row < passes * image.height(); ++row) {
       // With the last row, libpng unpacks all the data that follows it, however much that is.
-      input.allowance = 2 * image.row_bytes() + (size_t{256} << 10);
+      input.allowance = 2 * image.row_bytes() + (size_t{64} << 10);
       png_read_row(png, image.row<png_byte>(row % image.height()), nullptr);
     }
     input.allowance = SIZE_MAX;
