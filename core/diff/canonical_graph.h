@@ -77,12 +77,13 @@ struct Property {
   enum class Kind : uint8_t {
     kParameter,  // compared where both nodes have it
     kConstant,   // likewise; empty if its values are not known
-    kOperand,    // a constant, or "computed"; a node without it has 0
+    kOperand,    // a constant, or computed; a node without it has 0
   };
   std::string name;
   std::string value;
   bool follows_input = false;  // differs whenever the input's shape does
   Kind kind = Kind::kParameter;
+  bool is_computed = false;  // of an operand that comes from the model's inputs
 };
 
 struct Node {
@@ -123,11 +124,13 @@ struct Node {
   LayerId padded_by = kNoLayer;
   bool transposed = false;
   bool bias = false;
+  int64_t out_channels = 0;    // of a linear node
   ValueId weights = kNoValue;  // of a linear node, where the file has them as a value
   double epsilon = 0;
   std::optional<Curve> curve;
   Function on_truths;  // what it makes of 0 and 1, if it is a step of a mask: a negation, say
   Truth adds_fixed_mask = Truth::kNo;
+  bool has_fixed_mask = false;      // of a softmax
   LayerId passed_on_by = kNoLayer;  // a layer after it that does nothing, such as a linear activation
   bool joins_two = false;           // curves
   LayerId scaled_before_by = kNoLayer;
@@ -179,11 +182,7 @@ struct CanonicalGraph {
   std::optional<Integers> axes_at_origin(WireId wire, bool past_scalings = false) const;
   // Lays the parts of `wire` that `keeps` likes onto another origin.
   WireId replay(WireId wire, WireId onto, const std::function<bool(const Wire&)>& keeps);
-  // Converters fold constants into weights and drop zero biases. People who write layers do not.
-  bool is_converted() const { return model->format != "keras" && model->format != "dl4j"; }
-  bool adds_zero_biases() const { return model->format == "tflite" || model->format == "coreml"; }
-  // Into the layer after the constant, not only the one before.
-  bool folds_forward() const { return model->format == "tflite"; }
+  const FormatTraits& traits() const { return model->traits; }
 };
 
 struct Weights {

@@ -145,7 +145,7 @@ class NodeComparison {
     const auto said = [](const Node& node) {
       return node.error.empty() ? "it works" : fmt::format("an error ({})", node.error);
     };
-    if (a_.error.empty() || b_.error.empty()) differ("result", said(a_), said(b_));
+    if (a_.error.empty() || b_.error.empty()) append({{"result", said(a_), said(b_), /*is_failure=*/true}});
     leave_unchecked(row_.differences.empty() ? "neither can work at these sizes" : "");
   }
 

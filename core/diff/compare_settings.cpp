@@ -196,7 +196,7 @@ std::vector<Difference> compare_properties(const Node& a, const Node& b, bool co
         continue;
       const std::string theirs = in_both ? other->value : "0";
       const bool holds_weights = own.kind != Property::Kind::kParameter && (own.value.empty() || theirs.empty());
-      if (holds_weights && own.value != "computed" && theirs != "computed") continue;
+      if (holds_weights && !own.is_computed && !(in_both && other->is_computed)) continue;
       if (same_setting(own.value, theirs, coarse)) continue;
       const auto said = [&](const std::string& value) { return holds_weights && value.empty() ? "a constant" : value; };
       Difference& difference =

@@ -29,9 +29,9 @@ struct Stretch {
            (kind == Node::Kind::kLinear || kind == Node::Kind::kStandardize || kind == Node::Kind::kProduct);
   }
   bool folds_backward() const {
-    return half.canonical.is_converted() && (source_holds_weights() || !arrival.weights.empty());
+    return half.canonical.traits().converted && (source_holds_weights() || !arrival.weights.empty());
   }
-  bool folds_forward() const { return half.canonical.folds_forward() && half.node.kind == Node::Kind::kLinear; }
+  bool folds_forward() const { return half.canonical.traits().folds_forward && half.node.kind == Node::Kind::kLinear; }
 };
 
 Row row_between(const Stretch& first, LayerId own, LayerId other, Verdict verdict) {
@@ -71,7 +71,7 @@ void compare_weighted(const Weights& a, const Weights& b, bool coarse, std::vect
 bool judge_extra_scaling(const Stretch& has, const Stretch& lacks, std::vector<Row>& rows) {
   const size_t own = std::max<size_t>(has.batch_norms().size(), std::min<size_t>(has.scaling_count(), 1));
   const size_t other = lacks.scaling_count();
-  const bool converted = lacks.half.canonical.is_converted();
+  const bool converted = lacks.half.canonical.traits().converted;
   if (own <= other || (other > 0 && converted)) return false;
   const Weights& extra = *std::find_if(has.arrival.weights.rbegin(), has.arrival.weights.rend(),
                                        [](const Weights& weights) { return weights.scales; });
@@ -97,7 +97,7 @@ void judge_extra_shift(const Stretch& has, const Stretch& lacks, std::vector<Row
   const CanonicalGraph& other = lacks.half.canonical;
   if (has.source().kind == Node::Kind::kLinear && lacks.source().kind == Node::Kind::kLinear) {
     if (has.scaling_count() > 0 || lacks.has_shift() || (!has.source().bias && has.arrival.weights.empty())) return;
-    const bool certain = !other.is_converted() && !own.adds_zero_biases();
+    const bool certain = !other.traits().converted && !own.traits().adds_zero_biases;
     Row& row = rows.emplace_back(
         row_between(has, has.source().layer, lacks.source().layer, certain ? Verdict::kDiffers : Verdict::kSame));
     if (certain) row.differences = {{"bias", has.side == 0 ? "present" : "none", has.side == 0 ? "none" : "present"}};
@@ -108,7 +108,7 @@ void judge_extra_shift(const Stretch& has, const Stretch& lacks, std::vector<Row
   if (has.arrival.weights.empty() || has.scaling_count() > 0 || !lacks.arrival.weights.empty()) return;
   const LayerId layer = has.arrival.weights.back().layer;
   const bool explained = lacks.source().kind == Node::Kind::kStandardize || lacks.folds_forward() ||
-                         (other.is_converted() && !own.is_converted());
+                         (other.traits().converted && !own.traits().converted);
   rows.push_back(explained ? folded(has, lacks, layer) : only_in(has, lacks, layer, "an addition of weights"));
 }
 
@@ -143,12 +143,12 @@ void compare_affines(const Stretch& a, const Stretch& b, bool coarse, std::vecto
 bool folds_into_readers(const Half& half) {
   const CanonicalGraph& canonical = half.canonical;
   const WireId output = half.node.outputs[0];
-  return canonical.is_converted() && std::ranges::all_of(canonical.readers[output], [&](NodeId id) {
+  return canonical.traits().converted && std::ranges::all_of(canonical.readers[output], [&](NodeId id) {
            const Node& reader = canonical.nodes[id];
            const auto is_weighted = [&](WireId wire) {
              return canonical.wires[wire].origin == output && canonical.wires[wire].weighted;
            };
-           return (reader.kind == Node::Kind::kLinear && canonical.folds_forward()) ||
+           return (reader.kind == Node::Kind::kLinear && canonical.traits().folds_forward) ||
                   std::ranges::any_of(reader.operands, is_weighted);
          });
 }

@@ -83,9 +83,11 @@ std::string_view name_of(Verdict verdict) {
 
 Comparison compare(const Inference& a, const Inference& b, const std::stop_token& stop) {
   for (const Inference* each : {&a, &b}) {
+    const std::string_view which = each == &a ? "first" : "second";
     if (each->model->main().inputs.empty() && each->model->main().outputs.empty())
-      fail("the {} model has no inputs and no outputs, so it computes nothing to compare",
-           each == &a ? "first" : "second");
+      fail("the {} model has no inputs and no outputs, so it computes nothing to compare", which);
+    if (!each->model->has_all_settings)
+      fail("the {} model was read without ReadOptions::keep_settings, so a difference could be missed", which);
   }
   const Sizing sizing = settle_sizes(a, b, stop);
   Comparison comparison = compare_at(sizing, a, b, stop);

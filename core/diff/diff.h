@@ -29,6 +29,7 @@ struct Difference {
   std::string attribute;
   std::string a;
   std::string b;
+  bool is_failure = false;  // one of the two layers cannot work at all
 };
 
 // Two layers of the main graphs, or one and kNoLayer. A layer that does the work of several is in several rows.
@@ -89,9 +90,9 @@ struct Comparison {
   bool same() const { return !first_divergence; }
 };
 
-// Both models must have been read with ReadOptions::keep_settings. A size that one leaves open is taken from the other,
-// so the shapes compared may be narrower than those of `a` and `b`. Throws Cancelled, and Error for a file that holds
-// only weights.
+// A size that one model leaves open is taken from the other, so the shapes compared may be narrower than those of `a`
+// and `b`. Throws Cancelled, and Error for a file that holds only weights or was read without
+// ReadOptions::keep_settings.
 Comparison compare(const Inference& a, const Inference& b, const std::stop_token& stop = {});
 
 // A row in a sentence, with both layers and the first attribute that differs.

@@ -1,12 +1,13 @@
 // Reshapes, transposes, repeats and concatenations.
 #include "core/diff/lowering.h"
-#include "core/formats/onnx/operators.h"
 #include "core/ops/gather.h"
 #include "core/ops/join.h"
+#include "core/ops/own_rule.h"
 #include "core/ops/pattern.h"
 #include "core/ops/reshape.h"
 #include "core/ops/resize.h"
 #include "core/ops/slice.h"
+#include "core/ops/window.h"
 
 namespace shapescope::diff {
 namespace {
@@ -258,7 +259,7 @@ bool Lowering::lower_arrangement(const Operation& operation) {
       canonical_.nodes.back().properties = {{"repeats", to_string(counts)}};
     }
     give(tiled);
-  } else if (operation.as<onnx::OwnRule>() != nullptr && step_->inputs.size() > 1) {
+  } else if (operation.as<OwnRule>() != nullptr && step_->inputs.size() > 1) {
     return false;  // its other operands say where the elements go
   } else if (keeps_every_element(operation, sizes, *output_sizes())) {
     lower_by_lineage();

@@ -15,7 +15,8 @@ WireId Lowering::project(WireId wire, int64_t width, bool bias) {
             .operands = {wire},
             .along = {{0, {std::ssize(sizes) - 1}}},
             .properties = {{"groups", "1"}, {"output channels", std::to_string(width)}},
-            .bias = bias};
+            .bias = bias,
+            .out_channels = width};
   for (const int64_t axis : all_axes(sizes.size() - 1)) node.kept.push_back({0, axis, 0, axis});
   sizes.back() = width;
   return add(std::move(node), sizes);
@@ -143,8 +144,7 @@ bool Lowering::lower_attention(const Attending& attending) {
   const auto fits = [&](WireId wire, size_t output) {
     return output_sizes(output) && count_elements(*output_sizes(output)) == count_elements(*sizes_on(wire));
   };
-  // Keras gives the scores second; ONNX gives a cache there.
-  const bool gives_scores = step_->outputs.size() == 2 && model_.format == "keras" && fits(weights, 1);
+  const bool gives_scores = step_->outputs.size() == 2 && attending.gives_scores && fits(weights, 1);
   if (!fits(result, 0) || (!gives_scores && (output_sizes(1) || output_sizes(3)))) return false;
   give(result);
   if (gives_scores) give(weights, 1);

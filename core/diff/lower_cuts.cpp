@@ -105,9 +105,7 @@ std::optional<WireId> Lowering::part_of_dense_layer(WireId wire, const Span& spa
       span.window.stride == 1 && !pads(span) && span.from % span.to == 0 && span.window.pad_before % span.to == 0;
   if (dense.kind != Node::Kind::kLinear || !dense.spans.empty() || !is_share) return std::nullopt;
   Integers made = *sizes_on(dense.outputs[0]);
-  if (made.empty() || dense.kept.size() + 1 != made.size() ||
-      dense.properties.back().value != std::to_string(made.back()))
-    return std::nullopt;
+  if (made.empty() || dense.kept.size() + 1 != made.size() || dense.out_channels != made.back()) return std::nullopt;
   Arrangement origin;
   for (const int64_t axis : all_axes(made.size())) origin.axes.push_back({whole_axis(axis, made[axis])});
   Arrival arrival = arrive(canonical_, wire, origin);
@@ -129,6 +127,7 @@ std::optional<WireId> Lowering::part_of_dense_layer(WireId wire, const Span& spa
   Integers sizes = *sizes_on(wire);
   sizes[span.axis] = span.to;
   dense.bias = dense.bias || !arrival.weights.empty();
+  dense.out_channels = made.back();
   dense.properties.back().value = std::to_string(made.back());
   set_aside(layer_, fmt::format("deals out the features of {}", model_.layers[dense.layer].name));
   return regroup(unsorted(add(std::move(dense), made), lengths, ranks), sizes);

@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "core/diff/lowering.h"
-#include "core/formats/dl4j/rules.h"
 #include "core/ops/elementwise.h"
 #include "core/support/text.h"
 
@@ -75,7 +74,7 @@ bool passes_values(const Operation& operation, const Tensor& input, const Tensor
   if (operation.as<Cast>() != nullptr)
     return is_float(output.type) || (!is_float(input.type) && output.type != ElementType::kBool) ||
            input.type == output.type;
-  if (operation.as<dl4j::InputCheck>() != nullptr) return true;
+  if (operation.kind().only_checks) return true;
   const auto* map = operation.as<Map>();
   return map != nullptr &&
          (map->function == "identity" || map->function == "dropout" || operation.family() == Family::kQuantization);
@@ -188,7 +187,7 @@ WireId Lowering::with_constant(const std::string& function, WireId wire, ValueId
   const Integers result = *output_sizes();
   const Node& source = canonical_.source_of(wire);
   const bool is_bias = function == "add" && !sizes.empty() && source.kind == Node::Kind::kLinear && !source.bias &&
-                       source.properties.back().value == "1";
+                       source.out_channels == 1;
   std::optional<double> lone = is_bias || function == "prelu" ? std::nullopt : number(constant);
   const double neutral = function == "add" || function == "sub" ? 0 : 1;
   if (tensor.elements &&

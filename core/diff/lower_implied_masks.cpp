@@ -1,13 +1,12 @@
 // Masks that a file does not show as operands.
 #include "core/diff/lowering.h"
 #include "core/ops/gather.h"
-#include "core/support/text.h"
 
 namespace shapescope::diff {
 
 // Keras hands an embedding's mask from layer to layer, and a file need not show it.
 void Lowering::pass_implied_mask_on(const Layer& layer) {
-  if (model_.format != "keras" || layer.steps.empty() || layer.inputs.empty() || layer.outputs.empty()) return;
+  if (layer.steps.empty() || layer.inputs.empty() || layer.outputs.empty()) return;
   if (const auto* embedding = layer.steps[0].operation.as<Embedding>(); embedding != nullptr && embedding->masks_zero) {
     const WireId tokens = wire_of(layer.inputs[0]);
     if (tokens != kNoWire && sizes_on(tokens).value_or(Integers{}).size() == 2)
@@ -17,16 +16,11 @@ void Lowering::pass_implied_mask_on(const Layer& layer) {
   const auto has_mask = [&](ValueId value) { return implied_masks_.contains(value); };
   const auto masked = std::ranges::find_if(layer.inputs, has_mask);
   if (masked == layer.inputs.end()) return;
-  const Family family = layer.family();
-  if (is_one_of(layer.op, {"Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply", "Subtract"})) {
-    // Where one input has no mask, the versions of Keras disagree.
+  if (layer.mask_flow == MaskFlow::kFromAllInputs) {
     const bool certain = std::ranges::all_of(layer.inputs, has_mask);
     if (!certain && !rewrites_) return;
     canonical_.rewritten = canonical_.rewritten || !certain;
-  } else if (masked != layer.inputs.begin() ||
-             (family != Family::kActivation && family != Family::kNormalization && family != Family::kRecurrent &&
-              family != Family::kAttention && layer.op != "Dense" && !layer.op.ends_with("Dropout") &&
-              !layer.op.ends_with("Attention"))) {
+  } else if (layer.mask_flow == MaskFlow::kDropped || masked != layer.inputs.begin()) {
     return;
   }
   implied_masks_[layer.outputs[0]] = implied_masks_.at(*masked);

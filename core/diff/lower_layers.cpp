@@ -1,9 +1,9 @@
 // Layers with weights or windows, and reductions.
 #include "core/diff/lowering.h"
-#include "core/formats/onnx/operators.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
 #include "core/ops/linear.h"
+#include "core/ops/own_rule.h"
 #include "core/ops/pattern.h"
 #include "core/ops/reduce.h"
 #include "core/ops/reshape.h"
@@ -93,6 +93,7 @@ bool Lowering::lower_convolution(const Convolution& convolution) {
     give(weigh(node.operands[0], node.along[0].axes, true));
     return true;
   }
+  node.out_channels = filters;
   node.properties = {{"groups", depthwise ? "one for each channel" : std::to_string(groups)},
                      {"output channels", std::to_string(filters), depthwise}};
   add_for_step(std::move(node));
@@ -157,7 +158,8 @@ void Lowering::lower_dense(bool bias) {
   Node node = node_of_step(Node::Kind::kLinear, "linear");
   node.bias = bias;
   node.weights = stored_source(input(is_data(0) ? 1 : 0));
-  node.properties = {{"groups", "1"}, {"output channels", std::to_string(new_elements(node, *output_sizes()))}};
+  node.out_channels = new_elements(node, *output_sizes());
+  node.properties = {{"groups", "1"}, {"output channels", std::to_string(node.out_channels)}};
   add_for_step(std::move(node));
 }
 
@@ -336,7 +338,7 @@ bool Lowering::lower_layer(const Operation& operation) {
   if (const auto* shuffle = operation.as<BatchShuffle>()) return lower_batch_shuffle(*shuffle);
   if (const auto* pool = operation.as<Pool>()) return lower_pool(*pool);
   if (const auto* pattern = operation.as<Pattern>()) return pattern->attending && lower_attention(*pattern->attending);
-  if (const auto* own = operation.as<onnx::OwnRule>()) {
+  if (const auto* own = operation.as<OwnRule>()) {
     if (own->attending) return lower_attention(*own->attending);
     return own->normalizes_sum && (own->group == Family::kIndexing ? lower_normalized_embeddings(*own->normalizes_sum)
                                                                    : lower_normalized_sum(*own->normalizes_sum));

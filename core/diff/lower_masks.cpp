@@ -155,9 +155,10 @@ WireId Lowering::softmax(WireId wire, Integers axes) {
       return false;
     };
     if (canonical_.wires[wire].weighted) wire = canonical_.replay(wire, canonical_.wires[wire].origin, keeps);
+    node.has_fixed_mask = masks.fixed == Truth::kYes;
     if (masks.fixed == Truth::kUnknown) node.remark = "whether its mask has a fixed part cannot be told";
     if (masks.fixed != Truth::kUnknown)
-      node.properties = {{"causal mask or fixed bias", masks.fixed == Truth::kYes ? "present" : "none"}};
+      node.properties = {{"causal mask or fixed bias", node.has_fixed_mask ? "present" : "none"}};
     if (!fixed.empty())
       node.properties.push_back({fmt::format("fixed mask or bias of {} elements", fixed.size()), setting_text(fixed)});
   }
@@ -186,8 +187,7 @@ bool Lowering::only_clears_masked_elements(size_t weights, size_t mask) const {
   if (softmax.function != "softmax") return false;
   if (!is_data(mask)) {
     const std::optional<Integers> sizes = sizes_of(inference_.tensor(input(mask)));
-    return sizes && count_elements(*sizes) > 1 && !softmax.properties.empty() &&
-           softmax.properties[0].value == "present";
+    return sizes && count_elements(*sizes) > 1 && softmax.has_fixed_mask;
   }
   const Node& masking = canonical_.source_of(softmax.operands[0]);
   Masks masks;

@@ -91,10 +91,10 @@ bool Lowering::lower_recurrent(const Recurrent& recurrent) {
   for (size_t i = 1; i <= recurrent.state_count; ++i) {
     if (is_data(i)) operands.push_back(wire_of(input(i)));
   }
-  // DL4J is handed its masks at run time, and a further operand may hold the lengths.
-  const Truth skips_padding = implied_mask_of_layer(0) != kNoWire                              ? Truth::kYes
-                              : model_.format == "dl4j" || data_count() > std::ssize(operands) ? Truth::kUnknown
-                                                                                               : Truth::kNo;
+  // A further operand may hold the lengths.
+  const Truth skips_padding = implied_mask_of_layer(0) != kNoWire                                      ? Truth::kYes
+                              : model_.traits.masks_at_run_time || data_count() > std::ssize(operands) ? Truth::kUnknown
+                                                                                                       : Truth::kNo;
   std::vector<WireId> results = recur(recurrent, operands, skips_padding);
   std::vector<Property>& properties = canonical_.nodes.back().properties;
   for (size_t i = 1; i <= recurrent.state_count; ++i) {

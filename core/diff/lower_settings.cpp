@@ -108,7 +108,8 @@ void Lowering::add_operand_properties(const Operation& operation, Node& node) co
   const std::vector<Parameter> listed = operation.parameters(operands);
   for (size_t i = 0; i < operands.size(); ++i) {
     if (operands[i] == nullptr) continue;
-    Property property{.name = operand_name(i), .value = "computed", .kind = Property::Kind::kOperand};
+    Property property{
+        .name = operand_name(i), .value = "computed", .kind = Property::Kind::kOperand, .is_computed = is_data(i)};
     if (!is_data(i)) {
       const Tensor* whole = operands[i];
       Tensor blank = *whole;

@@ -4,12 +4,12 @@
 #include <map>
 #include <utility>
 
-#include "core/formats/coreml/rules.h"
-#include "core/formats/onnx/operators.h"
 #include "core/graph/control.h"
+#include "core/ops/classify.h"
 #include "core/ops/elements.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
+#include "core/ops/own_rule.h"
 #include "core/ops/pattern.h"
 #include "core/ops/slice.h"
 #include "core/ops/source.h"
@@ -80,7 +80,7 @@ void Lowering::lower_output(size_t place) {
   const ValueId value = model_.main().outputs[place];
   if (value == kNoValue) return;
   const Step* maker = made_[value].step;
-  if (wires_[value] == kNoWire && maker != nullptr && maker->operation.as<coreml::Classify>() != nullptr) return;
+  if (wires_[value] == kNoWire && maker != nullptr && maker->operation.as<Classify>() != nullptr) return;
   Node node{.kind = Node::Kind::kOutput,
             .function = "output",
             .layer = model_.values[value].producer,
@@ -128,7 +128,7 @@ void Lowering::lower_step(LayerId layer, size_t index, LayerId shown) {
 
   const Operation operation = inference_.operation_of(layer, index);
   if (family == Family::kControl) return lower_control(operation);
-  if (operation.as<coreml::Classify>() != nullptr && step_->outputs.size() == 2 && step_->outputs[1] != kNoValue) {
+  if (operation.as<Classify>() != nullptr && step_->outputs.size() == 2 && step_->outputs[1] != kNoValue) {
     set_aside(layer_, "only puts labels on the scores");
     wires_[step_->outputs[1]] = wire_of(input(0));
     return;
@@ -307,7 +307,7 @@ void Lowering::lower_other(const Operation& operation, bool sized) {
   // A Map lists only the numbers that are not 0.
   for (Property& property : node.properties) property.kind = map != nullptr ? Property::Kind::kOperand : property.kind;
   add_operand_properties(operation, node);
-  if (pattern != nullptr || operation.as<onnx::OwnRule>() != nullptr) stated_[step_layer_].is_shape_only = true;
+  if (pattern != nullptr || operation.as<OwnRule>() != nullptr) stated_[step_layer_].is_shape_only = true;
   const bool hides_axes = family != Family::kQuantization && family != Family::kArithmetic;
   if (pattern != nullptr && hides_axes) node.signature = pattern->signature;
   if (sized && map != nullptr && map->function == "not") node.on_truths = std::logical_not();

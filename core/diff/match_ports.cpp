@@ -13,12 +13,12 @@ Arrangement input_arrangement(const Integers& sizes, const Integers& order, uint
   return arrangement;
 }
 
-std::string pixel_scaling_of(const CanonicalGraph& canonical, NodeId input) {
+std::optional<std::string> pixel_scaling_of(const CanonicalGraph& canonical, NodeId input) {
   const auto& declared = canonical.model->values[canonical.nodes[input].value].declared;
-  if (!declared || declared->pixel_scaling.empty()) return "none";
+  if (!declared || declared->pixel_scaling.empty()) return std::nullopt;
   const std::vector<double>& scaling = declared->pixel_scaling;
   const bool does_nothing = scaling[0] == 1 && std::ranges::count(scaling, 0) + 1 == std::ssize(scaling);
-  return does_nothing ? "none" : setting_text(scaling);
+  return does_nothing ? std::nullopt : std::optional(setting_text(scaling));
 }
 
 }  // namespace
@@ -67,9 +67,9 @@ void Matcher::pair_input(NodeId a, NodeId b) {
   };
   // Where only one scales its pixels, the other may have a layer for that, which the rewritten canonical graphs show.
   const std::array scalings = {pixel_scaling_of(first, a), pixel_scaling_of(second, b)};
-  const bool in_both = scalings[0] != "none" && scalings[1] != "none";
+  const bool in_both = scalings[0] && scalings[1];
   if (interfaces_.one_format() && scalings[0] != scalings[1] && (in_both || (!first.rewritten && !second.rewritten)))
-    differ({"scale and bias of the pixels", scalings[0], scalings[1]});
+    differ({"scale and bias of the pixels", scalings[0].value_or("none"), scalings[1].value_or("none")});
   report_settings(a, b);
 
   const Sizes& own = first.wires[first.nodes[a].outputs[0]].sizes;

@@ -18,8 +18,7 @@ int gravity(Verdict verdict) {
 void merge_into(Row& row, Row more) {
   for (const Difference& difference : more.differences) {
     if (std::ranges::count(row.differences, difference.attribute, &Difference::attribute) == 0)
-      row.differences.insert(difference.attribute == "result" ? row.differences.begin() : row.differences.end(),
-                             difference);
+      row.differences.insert(difference.is_failure ? row.differences.begin() : row.differences.end(), difference);
   }
   if (gravity(more.verdict) > gravity(row.verdict) && is_finding(more.verdict)) {
     row.note = std::move(more.note);

@@ -12,7 +12,7 @@ class ZipFolder;
 struct ReadOptions {
   std::vector<std::string> input_types;  // DL4J only: "NAME=KIND:SIZES", or "KIND:SIZES" for one input
   bool keep_attributes = true;           // off saves time where nobody looks at Layer::attributes
-  bool keep_settings = false;            // for `diff`: see core/graph/settings.h
+  bool keep_settings = false;            // `diff` demands it: see core/graph/settings.h
   std::stop_token stop;
   // The signature or function to read. Without one, the default, or else the one that has `input_names`.
   std::string entry_point;

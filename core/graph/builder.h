@@ -13,6 +13,12 @@ class ModelBuilder {
  public:
   explicit ModelBuilder(std::string format, std::stop_token stop = {});
 
+  // For `diff`. `keeps_settings` promises that every setting that the steps do not show will be stated.
+  void state_traits(const FormatTraits& traits, bool keeps_settings) {
+    model_.traits = traits;
+    model_.has_all_settings = keeps_settings;
+  }
+
   Model& model() { return model_; }
   Value& value(ValueId id) { return model_.values[id]; }
   Layer& layer(LayerId id) { return model_.layers[id]; }

@@ -68,6 +68,13 @@ struct Step {
   std::string advice;  // added to its errors: how to mend them
 };
 
+// What a layer does with a mask that comes with its inputs, though the file shows no operand for it.
+enum class MaskFlow : uint8_t {
+  kDropped,
+  kFromFirstInput,  // its first output has that input's mask
+  kFromAllInputs,   // likewise if all have one; where only some do, runtimes disagree
+};
+
 // One node of the file, as a short list of shared operations.
 struct Layer {
   std::string name;   // slashes separate name scopes
@@ -81,7 +88,8 @@ struct Layer {
   std::vector<Attribute> attributes;  // as the file has them
   std::vector<GraphId> subgraphs;
   GraphId graph = kMainGraph;
-  bool shares_weights = false;  // its weights are an earlier layer's, so totals skip them
+  bool shares_weights = false;              // its weights are an earlier layer's, so totals skip them
+  MaskFlow mask_flow = MaskFlow::kDropped;  // stated only with the settings
 
   // The step that the layer is named for: its convolution, not the preprocessor or the fused activation.
   const Step& main_step() const;
@@ -108,10 +116,20 @@ struct Diagnostic {
   std::vector<AxisRef> axes;       // those at fault
 };
 
+// How the files of a format come about and are run. `diff` goes by these, never by the format's name.
+struct FormatTraits {
+  // A converter writes them, which folds constants into the weights before them. People who write layers do not.
+  bool converted = false;
+  bool folds_forward = false;      // it also folds constants into the weights after them
+  bool adds_zero_biases = false;   // a layer may hold a bias that the original did not have
+  bool masks_at_run_time = false;  // the caller may hand in masks, of which the file shows nothing
+};
+
 struct ModelSettings;
 
 struct Model {
-  std::string format;            // "onnx", "coreml", "dl4j", "keras", "tflite"
+  std::string format;  // "onnx", "coreml", "dl4j", "keras", "tflite"
+  FormatTraits traits;
   std::vector<Attribute> facts;  // producer, versions, image scale, colour order
   EntryPoints entry_points;
   std::vector<Value> values;
@@ -119,8 +137,9 @@ struct Model {
   std::vector<Graph> graphs;
   std::vector<Diagnostic> diagnostics;  // from reading
   bool forbids_empty = false;           // whether a size of 0 is an error
-  // What `diff` needs besides the steps (core/graph/settings.h). Null unless the reader was asked to keep it.
+  // What `diff` needs besides the steps (core/graph/settings.h). Null if no layer has any.
   std::shared_ptr<ModelSettings> settings;
+  bool has_all_settings = false;  // whether the reader was asked to keep them; `diff` refuses a model without
 
   const Graph& main() const { return graphs[kMainGraph]; }
   // kNoLayer and kNoValue if there is none. These search.

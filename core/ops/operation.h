@@ -35,6 +35,7 @@ struct OperationKind {
   std::string_view name;
   Family family;
   std::string_view summary;  // the rule in a sentence
+  bool only_checks = false;  // its output is operand 0, unchanged
 };
 
 // The inputs of one operation. An optional one that was left out is null.

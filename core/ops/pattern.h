@@ -20,6 +20,7 @@ struct Attending {
   // The widths of dense layers within the step, before and after it; 0 for none.
   int64_t projected = 0;
   int64_t output_width = 0;
+  bool gives_scores = false;  // a second output holds the scores after the softmax, not a cache
 };
 
 // A rule written as a signature, for the many operators that only pass sizes along:

@@ -67,8 +67,9 @@ void fuzz_manifest(std::string_view bytes) {
 
 // No model differs from itself.
 void fuzz_diff(std::string_view bytes) {
-  static const Inference original = infer(read_model(SHAPESCOPE_SOURCE_DIR "/tests/data/diff/decoder.onnx"));
-  const Inference inference = infer(read_model_bytes(bytes));
+  static const Inference original =
+      infer(read_model(SHAPESCOPE_SOURCE_DIR "/tests/data/diff/decoder.onnx", {.keep_settings = true}));
+  const Inference inference = infer(read_model_bytes(bytes, {.keep_settings = true}));
   diff::compare(original, inference);
   if (std::ranges::count(diff::compare(inference, inference).rows, diff::Verdict::kDiffers, &diff::Row::verdict) > 0)
     std::abort();

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "core/formats/coreml/coreml.h"
 #include "core/formats/read_model.h"
 #include "core/graph/builder.h"
 #include "core/graph/settings.h"
@@ -33,7 +34,9 @@ class ModelDraft {
       : builder("coreml", options.stop),
         file(file),
         keeps_attributes(options.keep_attributes || options.keep_settings),
-        asked(options.keep_settings) {}
+        asked(options.keep_settings) {
+    builder.state_traits(kTraits, options.keep_settings);
+  }
 
   ValueId add_input(std::string_view name, Declared declared);
   // The newest value of a name has it plain, unless an input does.

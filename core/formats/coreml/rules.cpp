@@ -158,19 +158,6 @@ void CropResize::fields(Fields& field) {
   field("coordinates", sampling);
 }
 
-void Classify::infer(Derivation& why) const {
-  why.set_output(0, {.type = label_type, .shape = Shape{}});
-  why.set_output(1, make_collection({.kind = Collection::Kind::kMap,
-                                     .length = labels,
-                                     .common = {.type = ElementType::kFloat64, .shape = Shape{}}}));
-  const std::optional<Shape>& shape = why.input(0).shape;
-  if (!shape || shape->size() < batch_axes || labels == 0) return;
-  const std::optional<int64_t> scores = element_count(std::span(*shape).subspan(batch_axes)).constant();
-  if (scores && *scores % labels != 0) {
-    why.warn(fmt::format("the classifier has {} but gets {}", counted(labels, "label"), counted(*scores, "score")));
-  }
-}
-
 void MakeList::infer(Derivation& why) const {
   const std::optional<Dim> fixed = why.given(length) ? why.scalar(length, "length").whole() : std::nullopt;
   Collection list{.length = fixed.value_or(Dim::unknown()), .common = {.type = item_type, .shape = Shape{}}};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/classify.h"
 #include "core/ops/operation.h"
 
 // The shape rules that no other format has.
@@ -113,17 +114,6 @@ struct CropResize {
 
   void infer(Derivation& why) const;
   void fields(Fields& field);
-};
-
-// Outputs: the best label, and a dictionary of scores.
-struct Classify {
-  static constexpr OperationKind kKind{"Classify", Family::kOther,
-                                       "Pairs each score with a label, and picks the best."};
-  int64_t labels = 0;
-  ElementType label_type = ElementType::kString;
-  size_t batch_axes = 0;
-
-  void infer(Derivation& why) const;
 };
 
 struct LeaveLoopStep {

@@ -118,6 +118,7 @@ std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& opti
       is_zip(file.bytes) ? parse_settings(configuration_in(ZipArchive(file.bytes))) : parse_settings(file.bytes);
   const Network network = read_network(root);
   ModelBuilder builder("dl4j", options.stop);
+  builder.state_traits(kTraits, options.keep_settings);
   builder.model().forbids_empty = true;
   builder.add_fact("network", std::string(network.class_name));
   std::vector<TypedValue> results = add_network_inputs(builder, network, element_type_of(root), options.input_types);

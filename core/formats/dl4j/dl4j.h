@@ -4,6 +4,8 @@
 
 namespace shapescope::dl4j {
 
+inline constexpr FormatTraits kTraits{.masks_at_run_time = true};
+
 // A FormatReader of read_model.cpp.
 bool recognizes(std::string_view bytes);
 

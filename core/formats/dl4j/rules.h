@@ -9,7 +9,8 @@ namespace shapescope::dl4j {
 // Holds an input to what the configuration says of it. Its output is that input, with all that the check tells.
 struct InputCheck {
   static constexpr OperationKind kKind{"InputCheck", Family::kOther,
-                                       "The input must have the rank and the sizes that the configuration states."};
+                                       "The input must have the rank and the sizes that the configuration states.",
+                                       /*only_checks=*/true};
   struct StatedSize {
     char axis;
     std::string_view setting;  // a literal; empty for a size that no one setting gives

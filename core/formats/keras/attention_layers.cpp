@@ -126,7 +126,8 @@ Pattern attention_pattern(const Call& call, ValueId query, const Heads& heads) {
           .attending = Attending{.axes = shared_axes == "N" ? "NTC" : "",
                                  .heads = heads.queries,
                                  .key_heads = heads.keys,
-                                 .causal = causal || call("sliding_window").given()}};
+                                 .causal = causal || call("sliding_window").given(),
+                                 .gives_scores = true}};
 }
 
 ValueIds attend_with_heads(Call& call, const Heads& heads) {
@@ -218,7 +219,8 @@ ValueIds plain_attention_layer(Call& call) {
                              .axes = call.rank(operands[0]) == 3 ? "NTC" : "",
                              .scale = 1,
                              .causal = call("use_causal_mask", 4).flag(false) || call("causal").flag(false),
-                             .additive = additive || concatenates}};
+                             .additive = additive || concatenates,
+                             .gives_scores = true}};
   const Json masks = call("mask", 1).json();
   add_mask(call, masks.at(0), 'q', attention, operands);
   add_mask(call, masks.at(1), 'k', attention, operands);

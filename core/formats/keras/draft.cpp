@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/formats/keras/keras.h"
 #include "core/ops/derivation.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/pattern.h"
@@ -41,6 +42,16 @@ bool may_agree(const Shape& shape, const ShapeSpec& stored) {
   return true;
 }
 
+MaskFlow mask_flow_of(const Layer& layer) {
+  if (is_one_of(layer.op, {"Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply", "Subtract"}))
+    return MaskFlow::kFromAllInputs;
+  const Family family = layer.family();
+  const bool hands_on = family == Family::kActivation || family == Family::kNormalization ||
+                        family == Family::kRecurrent || family == Family::kAttention || layer.op == "Dense" ||
+                        layer.op.ends_with("Dropout") || layer.op.ends_with("Attention");
+  return hands_on ? MaskFlow::kFromFirstInput : MaskFlow::kDropped;
+}
+
 }  // namespace
 
 Draft::Draft(Dialect dialect, const ReadOptions& options, Evidence& evidence)
@@ -48,7 +59,9 @@ Draft::Draft(Dialect dialect, const ReadOptions& options, Evidence& evidence)
       dialect_(dialect),
       keeps_attributes_(options.keep_attributes),
       asked_(options.keep_settings),
-      evidence_(evidence) {}
+      evidence_(evidence) {
+  builder_.state_traits(kTraits, options.keep_settings);
+}
 
 ValueId Draft::remember(ValueId value, Tensor tensor) {
   built_.resize(value + 1);
@@ -219,6 +232,7 @@ LayerId Draft::end_layer(std::string op, ValueIds inputs, ValueIds& outputs) {
   for (Step& step : steps_) {
     builder_.add_step(layer, std::move(step.operation), std::move(step.inputs), std::move(step.outputs));
   }
+  if (asked_.wanted() && !steps_.empty()) builder_.layer(layer).mask_flow = mask_flow_of(builder_.layer(layer));
   return layer;
 }
 

@@ -4,6 +4,8 @@
 
 namespace shapescope::keras {
 
+inline constexpr FormatTraits kTraits{.converted = false};
+
 // A FormatReader of read_model.cpp.
 bool recognizes(std::string_view bytes);
 

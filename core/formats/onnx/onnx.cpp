@@ -49,7 +49,9 @@ class FileReader {
   FileReader(const ModelFile& file, const ReadOptions& options)
       : options_(options), external_(file), builder_("onnx", options.stop), passed_([&file](const char* place) {
           if (file.mapping) file.mapping->note_read(place);
-        }) {}
+        }) {
+    builder_.state_traits(kTraits, options.keep_settings);
+  }
 
   std::shared_ptr<const Model> read(const RawModel& model) {
     if (model.graph.empty()) fail("the ONNX file holds no graph");

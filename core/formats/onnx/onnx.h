@@ -6,6 +6,8 @@
 
 namespace shapescope::onnx {
 
+inline constexpr FormatTraits kTraits{.converted = true};
+
 // A FormatReader of read_model.cpp.
 bool recognizes(std::string_view bytes);
 

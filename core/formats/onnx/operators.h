@@ -2,6 +2,7 @@
 
 #include "core/formats/onnx/node.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/own_rule.h"
 #include "core/ops/pattern.h"
 #include "core/ops/window.h"
 
@@ -41,21 +42,6 @@ Operation recurrent_of(Node& node);
 // A rule by signature; see Pattern.
 Pattern signature(const Node& node, Family family, std::string text, std::vector<Pattern::Constant> constants = {},
                   std::string multiply_adds = "");
-
-// A rule that only this format has, and that no signature can say.
-struct OwnRule {
-  static constexpr OperationKind kKind{"Operator", Family::kOther, "Follows the rule that ONNX gives this operator."};
-  std::string function;
-  Family group;
-  std::function<void(Derivation& why)> rule;
-  // For `diff`.
-  std::optional<Attending> attending;
-  std::optional<Normalize> normalizes_sum;
-
-  void infer(Derivation& why) const { rule(why); }
-  void fields(Fields& field) { field("function", function); }
-  Family family() const { return group; }
-};
 
 // Goes by the first signature where operand 0 has this rank, else by the second.
 OwnRule by_rank(size_t rank, Pattern of_rank, Pattern otherwise);

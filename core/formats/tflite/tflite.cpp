@@ -59,6 +59,7 @@ class Reader {
         builder_("tflite", options.stop),
         subgraphs_(root_.tables(slot::model::kSubgraphs)),
         buffers_(root_.tables(slot::model::kBuffers)) {
+    builder_.state_traits(kTraits, options.keep_settings);
     for (const Table& code : root_.tables(slot::model::kOperatorCodes)) codes_.push_back(operator_code(code));
   }
 

@@ -4,6 +4,8 @@
 
 namespace shapescope::tflite {
 
+inline constexpr FormatTraits kTraits{.converted = true, .folds_forward = true, .adds_zero_biases = true};
+
 // A FormatReader of read_model.cpp.
 bool recognizes(std::string_view bytes);
 

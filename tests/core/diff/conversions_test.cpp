@@ -14,6 +14,16 @@ Inference converted(const std::string& name) {
   return infer(read_model(test::source_path("tests/data/" + name), {.keep_settings = true}));
 }
 
+TEST(ConversionsTest, AModelThatWasReadWithoutItsSettingsIsRefused) {
+  for (const std::string name : {"diff/decoder.onnx", "diff/decoder_corners.mlpackage", "diff/mobile_int8.tflite"}) {
+    const Inference whole = converted(name);
+    const Inference bare = infer(read_model(test::source_path("tests/data/" + name)));
+    EXPECT_TRUE(compare(whole, whole).same()) << name;
+    EXPECT_THROW(compare(whole, bare), Error) << name;
+    EXPECT_THROW(compare(bare, whole), Error) << name;
+  }
+}
+
 TEST(ConversionsTest, AreTheSameUnlessAMistakeWasPlanted) {
   std::istringstream lines(test::file_contents(test::source_path("tests/data/diff/pairs.txt")));
   int count = 0;

@@ -1,6 +1,11 @@
 #pragma once
 
 #include "core/diff/diff.h"
+#include "core/formats/coreml/coreml.h"
+#include "core/formats/dl4j/dl4j.h"
+#include "core/formats/keras/keras.h"
+#include "core/formats/onnx/onnx.h"
+#include "core/formats/tflite/tflite.h"
 #include "core/graph/builder.h"
 #include "core/graph/settings.h"
 #include "core/ops/elementwise.h"
@@ -11,7 +16,14 @@ namespace shapescope::diff {
 // A model written layer by layer. "keras" and "tflite" keep their channels last.
 class Net {
  public:
-  explicit Net(const std::string& format) : builder_(format), channels_last_(format == "keras" || format == "tflite") {}
+  explicit Net(const std::string& format) : builder_(format), channels_last_(format == "keras" || format == "tflite") {
+    const std::map<std::string, FormatTraits> traits = {{"onnx", onnx::kTraits},
+                                                        {"coreml", coreml::kTraits},
+                                                        {"dl4j", dl4j::kTraits},
+                                                        {"keras", keras::kTraits},
+                                                        {"tflite", tflite::kTraits}};
+    builder_.state_traits(traits.at(format), true);
+  }
 
   // "1,3,H,W".
   ValueId input(std::string_view shape, Declared declared = {.type = ElementType::kFloat32}) {

@@ -43,7 +43,8 @@ TEST(KerasTranslation, SlopesAndEpsilonsAreKept) {
 TEST(KerasTranslation, RecurrentLayersDifferByTheirGates) {
   const auto against_default = [](std::string_view config) {
     const auto gru = [](std::string_view settings) {
-      return infer_json(sequential_json("[1, 5, 3]", layer_entry("GRU", "y", settings)));
+      return infer(
+          read_model_bytes(sequential_json("[1, 5, 3]", layer_entry("GRU", "y", settings)), {.keep_settings = true}));
     };
     return diff::compare(gru(R"("units": 2)"), gru(config));
   };

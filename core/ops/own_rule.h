@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "core/ops/elementwise.h"
+#include "core/ops/pattern.h"
+
+namespace shapescope {
+
+// A rule that only one operator has, and that no signature can say.
+struct OwnRule {
+  static constexpr OperationKind kKind{"Operator", Family::kOther, "Follows the rule that ONNX gives this operator."};
+  std::string function;
+  Family group;
+  std::function<void(Derivation& why)> rule;
+  // What it computes, where that is known. These change no shape; `diff` reads them.
+  std::optional<Attending> attending;
+  std::optional<Normalize> normalizes_sum;
+
+  void infer(Derivation& why) const { rule(why); }
+  void fields(Fields& field) { field("function", function); }
+  Family family() const { return group; }
+};
+
+}  // namespace shapescope
