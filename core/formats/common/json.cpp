@@ -9,13 +9,6 @@
 namespace shapescope {
 namespace {
 
-size_t non_number_length(std::string_view text) {
-  for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-    if (text.starts_with(word)) return word.size();
-  }
-  return 0;
-}
-
 // Line numbers stay the same.
 std::string standard_json(std::string_view text, bool edited) {
   std::string standard;
@@ -42,9 +35,11 @@ std::string standard_json(std::string_view text, bool edited) {
       if (letter != ',' && ++depth > kMostJsonNesting) fail("its JSON is nested more than {} deep", kMostJsonNesting);
       if (++values > kMostJsonValues) fail("its JSON holds more than {} values", kMostJsonValues);
     } else if (letter == 'N' || letter == 'I' || letter == '-') {
-      if (const size_t size = non_number_length(text.substr(at)); size > 0) {
-        replace(at, size, fmt::format("\"{}\"", text.substr(at, size)));
-        at += size - 1;
+      for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+        if (!text.substr(at).starts_with(word)) continue;
+        replace(at, word.size(), fmt::format("\"{}\"", word));
+        at = copied - 1;
+        break;
       }
     }
     if (letter > ' ') previous = at;

@@ -264,12 +264,9 @@ std::vector<double> RawTensor::reals() const {
 }
 
 RawTensor parse_sparse_tensor(Bytes bytes) {
-  ByteList values;
-  collect_bytes(bytes, 1, values);
-  const RawTensor stored = parse_tensor(values.empty() ? Bytes() : values[0]);
-  RawTensor tensor{stored.name, stored.element};
-  for (FieldCursor field(bytes); field.next(3);) field.append_integers(tensor.sizes);
-  return tensor;
+  const protobuf::Message sparse(bytes);
+  const RawTensor values = parse_tensor(sparse.text(1));
+  return {values.name, values.element, sparse.integers(3)};
 }
 
 }  // namespace shapescope::onnx
