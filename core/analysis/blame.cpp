@@ -126,7 +126,8 @@ class Inquiry {
     if (*to != *from / stride) return "";
     const std::string_view element = element_name(link.from);
     return fmt::format("{} // {} drops {}", *from, stride,
-                       *from % stride == 1 ? fmt::format("a {}", element) : counted(*from % stride, element));
+                       *from % stride == 1 ? fmt::format("{} {}", element == "element" ? "an" : "a", element)
+                                           : counted(*from % stride, element));
   }
 
   std::string change_at(const Link& link) const {
