@@ -1,4 +1,5 @@
 // Interval arithmetic, sharpened where terms share a symbol: H - 2 * (H // 2) lies in 0..1.
+#include "core/dim/assumed_range.h"
 #include "core/dim/polynomial.h"
 
 namespace shapescope {
@@ -56,6 +57,8 @@ uint64_t shared_symbol_bits(const Dim& dim) {
 
 class Bounder {
  public:
+  explicit Bounder(const AssumedRange& assumed) : assumed_(assumed) {}
+
   // Only the outermost call has a budget for each end; if nested ones had, the time would grow exponentially.
   Range range(const Dim& dim, bool outermost = false) {
     Range result = interval(dim);
@@ -81,7 +84,8 @@ class Bounder {
   }
 
   Range atom_range(const Atom& atom) {
-    if (atom.kind == AtomKind::kSymbol) return atom.range;
+    if (atom.kind == AtomKind::kSymbol)
+      return assumed_.symbol != nullptr && assumed_.symbol->serial == atom.serial ? assumed_.range : symbol_range(atom);
     Range result = range(atom.operands[0]);
     for (size_t i = 1; i < atom.operands.size(); ++i) {
       const Range next = range(atom.operands[i]);
@@ -169,11 +173,14 @@ class Bounder {
     return result;
   }
 
+  AssumedRange assumed_;
   int steps_left_ = kSharpeningSteps;
 };
 
 }  // namespace
 
-Range range_of(const Dim& dim) { return dim.is_constant() ? Range::exactly(dim.value()) : Bounder().range(dim, true); }
+Range range_of(const Dim& dim, const AssumedRange& assumed) { return Bounder(assumed).range(dim, true); }
+
+Range range_of(const Dim& dim) { return dim.is_constant() ? Range::exactly(dim.value()) : range_of(dim, {}); }
 
 }  // namespace shapescope

@@ -1,5 +1,9 @@
 #include "core/dim/condition.h"
 
+// Defines what formatting a Dim calls: Clang mangles its name unlike GCC, so it is not found in libfmt.
+#include <fmt/format.h>
+
+#include "core/dim/assumed_range.h"
 #include "core/dim/polynomial.h"
 #include "core/support/text.h"
 
@@ -16,7 +20,27 @@ bool misses_zero(const Dim& difference) {
   return !difference.is_constant() && constant % content_of(difference - constant) != 0;
 }
 
+Truth prove_relation(const Relation& relation, const AssumedRange& assumed) {
+  try {
+    const Dim difference = relation.left - relation.right;
+    const Range range = range_of(difference, assumed);
+    if (relation.kind == Relation::Kind::kAtLeast) return truth_of(range.least >= 0, range.greatest < 0);
+    const bool zero = range == Range::exactly(0);
+    const bool never_zero = !range.contains(0) || misses_zero(difference);
+    return relation.kind == Relation::Kind::kEqual ? truth_of(zero, never_zero) : truth_of(never_zero, zero);
+  } catch (const ArithmeticError&) {
+    return Truth::kUnknown;
+  }
+}
+
 }  // namespace
+
+size_t ConditionHash::operator()(const Condition& condition) const {
+  size_t hash = 0;
+  for (const auto& [left, kind, right] : condition.any_of)
+    hash = mix_hash(mix_hash(mix_hash(hash, hash_of(left)), static_cast<size_t>(kind)), hash_of(right));
+  return hash;
+}
 
 Condition relate(const Dim& left, Relation::Kind kind, const Dim& right) {
   if (left.is_constant() && right.is_constant()) {
@@ -33,24 +57,15 @@ Condition either(Condition a, const Condition& b) {
   return a;
 }
 
-Truth prove(const Relation& relation) {
-  try {
-    const Dim difference = relation.left - relation.right;
-    const Range range = range_of(difference);
-    if (relation.kind == Relation::Kind::kAtLeast) return truth_of(range.least >= 0, range.greatest < 0);
-    const bool zero = range == Range::exactly(0);
-    const bool never_zero = !range.contains(0) || misses_zero(difference);
-    return relation.kind == Relation::Kind::kEqual ? truth_of(zero, never_zero) : truth_of(never_zero, zero);
-  } catch (const ArithmeticError&) {
-    return Truth::kUnknown;
-  }
-}
+Truth prove(const Relation& relation) { return prove_relation(relation, {}); }
 
-Truth prove(const Condition& condition) {
+Truth prove(const Condition& condition) { return prove(condition, {}); }
+
+Truth prove(const Condition& condition, const AssumedRange& assumed) {
   if (condition.always) return Truth::kYes;
   Truth result = Truth::kNo;
   for (const Relation& relation : condition.any_of) {
-    const Truth truth = prove(relation);
+    const Truth truth = prove_relation(relation, assumed);
     if (truth == Truth::kYes) return truth;
     if (truth == Truth::kUnknown) result = truth;
   }

@@ -11,12 +11,19 @@ struct Relation {
   Dim left;
   Kind kind;
   Dim right;
+  friend bool operator==(const Relation&, const Relation&) = default;
 };
 
 // Holds when any of its relations does. Relations between integers are decided at once and not stored.
 struct Condition {
   bool always = false;
   std::vector<Relation> any_of;
+  // The same expressions in the same order.
+  friend bool operator==(const Condition&, const Condition&) = default;
+};
+
+struct ConditionHash {
+  size_t operator()(const Condition& condition) const;
 };
 
 Condition relate(const Dim& left, Relation::Kind kind, const Dim& right);

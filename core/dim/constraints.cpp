@@ -1,7 +1,9 @@
 #include "core/dim/constraints.h"
 
+#include <cassert>
 #include <utility>
 
+#include "core/dim/assumed_range.h"
 #include "core/dim/polynomial.h"
 
 namespace shapescope {
@@ -11,21 +13,13 @@ constexpr int kMaxRewriteDepth = 32;
 constexpr int kSettlingRounds = 3;
 constexpr size_t kMostTightened = 32;
 constexpr size_t kMostInequalitiesUsed = 8;
-// Shaving looks for bounds below this.
+// Tightening looks for bounds below this.
 constexpr int64_t kLargestSize = int64_t{1} << 31;
 
 bool is_too_intricate(const Relation& relation) {
   constexpr int kMostNodes = 100;
   return complexity(relation.left) + complexity(relation.right) > kMostNodes &&
          symbols_in(Condition{false, {relation}}).size() > 1;
-}
-
-size_t condition_hash(const Condition& condition) {
-  size_t hash = 0;
-  for (const auto& [left, kind, right] : condition.any_of) {
-    hash = mix_hash(mix_hash(mix_hash(hash, hash_of(left)), static_cast<size_t>(kind)), hash_of(right));
-  }
-  return hash;
 }
 
 Condition with_replaced(const Condition& condition, const Dim& symbol, const Dim& value) {
@@ -90,13 +84,13 @@ void Constraints::learned() {
 void Constraints::set_values(const Dim& symbol, ValueSet values) {
   const Range range = values.range();
   facts_of(symbol).values = std::move(values);
-  if (std::exchange(as_atom(symbol)->range, range) != range) learned();
+  if (ranges_.narrow(symbol, range)) learned();
 }
 
 std::optional<Dim> Constraints::rewritten(const Dim& part) {
   if (const auto found = rewrites_.find(part); found != rewrites_.end()) return resolve(found->second);
   const Atom& atom = *as_atom(part);
-  if (atom.kind == AtomKind::kSymbol && atom.range.single()) return atom.range.least;
+  if (atom.kind == AtomKind::kSymbol && ranges_.of(atom).single()) return ranges_.of(atom).least;
   if ((atom.kind != AtomKind::kMin && atom.kind != AtomKind::kMax) || atom.operands.size() != 2) return std::nullopt;
   const bool is_min = atom.kind == AtomKind::kMin;
   for (const Dim& slack : not_negative_) {
@@ -112,6 +106,7 @@ std::optional<Dim> Constraints::rewritten(const Dim& part) {
 Dim Constraints::resolve(const Dim& dim) {
   if (dim.is_constant() || revision_ == 0 || resolve_depth_ > kMaxRewriteDepth) return dim;
   if (const auto found = resolved_.find(dim); found != resolved_.end()) return found->second;
+  const NarrowedRanges::Scope scope(ranges_);
   ++resolve_depth_;
   Dim result = dim;
   try {
@@ -135,19 +130,21 @@ Condition Constraints::simplified(const Condition& condition) {
 }
 
 Truth Constraints::require(const Condition& condition, int owner) {
-  const size_t hash = condition_hash(condition);
-  if (assumed_.contains(hash)) return Truth::kUnknown;
+  assert(!finished_);
+  if (assumed_.contains(condition)) return Truth::kUnknown;
+  const NarrowedRanges::Scope scope(ranges_);
   const Condition open = simplified(condition);
   const Truth truth = assume(open, owner);
   if (truth == Truth::kUnknown) {
-    assumed_.insert(hash);
+    assumed_.insert(condition);
     recorded_.push_back({open, owner});
   }
   return truth;
 }
 
 Condition Constraints::remainder(const Condition& condition) {
-  if (assumed_.contains(condition_hash(condition))) return {true};
+  if (assumed_.contains(condition)) return {true};
+  const NarrowedRanges::Scope scope(ranges_);
   Condition open = simplified(condition);
   if (std::ranges::any_of(open.any_of, is_too_intricate)) return open;
   const std::vector<Dim> symbols = symbols_in(open);
@@ -250,10 +247,7 @@ void Constraints::tighten_bounds(const Condition& condition) {
   for (const Dim& symbol : symbols_in(condition)) {
     const Range range = range_of(symbol);
     if (symbol_kind(symbol) != SymbolKind::kInput) continue;
-    const auto refuted_in = [&](Range part) {
-      const AssumedRange assumed(symbol, part);
-      return prove(condition) == Truth::kNo;
-    };
+    const auto refuted_in = [&](Range part) { return prove(condition, {&as_symbol(symbol), part}) == Truth::kNo; };
     const int64_t top = std::min(range.greatest, kLargestSize);
     const int64_t least = first_reached(range.least, top, [&](int64_t end) { return !refuted_in({range.least, end}); });
     const int64_t beyond =
@@ -264,6 +258,8 @@ void Constraints::tighten_bounds(const Condition& condition) {
 }
 
 std::vector<Constraint> Constraints::settle() {
+  assert(!finished_);
+  const NarrowedRanges::Scope scope(ranges_);
   std::vector<Constraint> impossible;
   for (int round = 0, seen = -1; round < kSettlingRounds && seen != revision_ && !open_.empty(); ++round) {
     seen = revision_;
@@ -280,21 +276,43 @@ std::vector<Constraint> Constraints::settle() {
     std::tie(not_negative_, rewrites_) = std::move(set_aside);
     resolved_ = {};
 
-    std::unordered_set<size_t> distinct;
+    std::unordered_set<Condition, ConditionHash> distinct;
     for (const Constraint& constraint : pending) {
-      if (!constraint.condition.always && !distinct.insert(condition_hash(constraint.condition)).second) continue;
+      if (!constraint.condition.always && !distinct.insert(constraint.condition).second) continue;
       if (assume(constraint.condition, constraint.owner) == Truth::kNo) impossible.push_back(constraint);
     }
   }
   return impossible;
 }
 
-void Constraints::finish() {
+NarrowedRanges Constraints::finish() {
+  assert(!finished_);
+  finished_ = true;
   for (auto& [symbol, facts] : facts_) {
     if (facts.usually_positive && facts.values.range().greatest > 0)
       set_values(symbol, facts.values.within({1, kNoGreatest}));
   }
   resolved_ = {};
+
+  // Keys are only compared, which takes no range.
+  NarrowedRanges ranges = std::exchange(ranges_, {});
+  const auto apply = [&](Dim& dim) { dim = ranges.applied_to(dim); };
+  const auto apply_to_sides = [&](Condition& condition) {
+    for (Relation& relation : condition.any_of) {
+      apply(relation.left);
+      apply(relation.right);
+    }
+  };
+  for (auto& [part, value] : rewrites_) apply(value);
+  for (auto& [symbol, value] : definitions_) {
+    apply(symbol);
+    apply(value);
+  }
+  for (Dim& slack : not_negative_) apply(slack);
+  for (Constraint& constraint : recorded_) apply_to_sides(constraint.condition);
+  for (Constraint& constraint : open_) apply_to_sides(constraint.condition);
+  for (Unchecked& unchecked : unchecked_) apply_to_sides(unchecked.condition);
+  return ranges;
 }
 
 }  // namespace shapescope

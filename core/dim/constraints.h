@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/dim/narrowed_ranges.h"
 #include "core/dim/value_set.h"
 
 namespace shapescope {
@@ -49,8 +50,12 @@ class Constraints {
 
   // Goes over the open constraints again, and returns those that turned out impossible.
   std::vector<Constraint> settle();
-  // Takes 0 out of the usually positive symbols. Nothing may be required afterwards.
-  void finish();
+  // Takes 0 out of the usually positive symbols. Nothing may be required afterwards. The final ranges are applied to
+  // the expressions kept here, and handed over for the caller to apply to its own.
+  [[nodiscard]] NarrowedRanges finish();
+
+  // Until finish(), range_of, prove and arithmetic know what was learned only within a Scope of these.
+  const NarrowedRanges& ranges() const { return ranges_; }
 
   const ValueSet& values_of(const Dim& symbol) const;
   // Symbols that turned out to be an expression in others.
@@ -80,10 +85,11 @@ class Constraints {
   void set_values(const Dim& symbol, ValueSet values);
   void learned();
 
+  NarrowedRanges ranges_;
   std::unordered_map<Dim, Facts, DimHash> facts_;
   std::unordered_map<Dim, Dim, DimHash> rewrites_;
   std::unordered_map<Dim, Dim, DimHash> resolved_;
-  std::unordered_set<size_t> assumed_;
+  std::unordered_set<Condition, ConditionHash> assumed_;
   std::unordered_set<std::string> names_;
   std::vector<std::pair<Dim, Dim>> definitions_;
   std::vector<Constraint> recorded_;
@@ -93,6 +99,7 @@ class Constraints {
   int data_symbols_ = 0;
   int revision_ = 0;
   int resolve_depth_ = 0;
+  bool finished_ = false;
 };
 
 }  // namespace shapescope

@@ -20,7 +20,8 @@ void collect_symbols(const Dim& dim, std::vector<AtomRef>& found) {
   if (dim.is_constant()) return;
   for (const Term& term : dim.polynomial()->terms) {
     for (const AtomRef& factor : term.factors) {
-      if (factor->kind == AtomKind::kSymbol && std::ranges::find(found, factor) == found.end()) found.push_back(factor);
+      if (factor->kind == AtomKind::kSymbol && std::ranges::find(found, factor->serial, &Atom::serial) == found.end())
+        found.push_back(factor);
       for (const Dim& operand : factor->operands) collect_symbols(operand, found);
     }
   }
@@ -145,9 +146,9 @@ std::vector<Dim> symbols_in(const Dim& dim) {
   return symbols;
 }
 
-const std::string& symbol_name(const Dim& symbol) { return as_atom(symbol)->name; }
+const std::string& symbol_name(const Dim& symbol) { return as_symbol(symbol).name; }
 
-SymbolKind symbol_kind(const Dim& symbol) { return as_atom(symbol)->symbol_kind; }
+SymbolKind symbol_kind(const Dim& symbol) { return as_symbol(symbol).symbol_kind; }
 
 Dim substitute(const Dim& dim, const std::function<std::optional<Dim>(const Dim&)>& replace) {
   if (dim.is_constant()) return dim;

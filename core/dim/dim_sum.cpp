@@ -1,5 +1,6 @@
 #include "core/dim/dim_sum.h"
 
+#include <cassert>
 #include <map>
 
 #include "core/dim/polynomial.h"
@@ -19,6 +20,7 @@ DimSum& DimSum::operator=(DimSum&& other) noexcept = default;
 DimSum::~DimSum() = default;
 
 void DimSum::add(const Dim& dim, int sign) {
+  assert(sign == 1 || sign == -1);
   constant_ = checked_add(constant_, checked_multiply(constant_term(dim), sign));
   if (dim.is_constant()) return;
   if (!coefficients_) coefficients_ = std::make_unique<Coefficients>();

@@ -1,5 +1,6 @@
 #include "core/dim/polynomial.h"
 
+#include <cassert>
 #include <numeric>
 
 namespace shapescope {
@@ -115,6 +116,8 @@ Dim from_terms(Terms terms) {
 
   Digest digest;
   for (const Term& term : terms) {
+    assert(
+        std::ranges::is_sorted(term.factors, [](const AtomRef& a, const AtomRef& b) { return compare(*a, *b) < 0; }));
     // Excluded so that any coefficient can be negated.
     if (term.coefficient == kNoLeast) throw ArithmeticError("a size overflows 64 bits");
     absorb(digest, {.hash = static_cast<size_t>(term.coefficient),
@@ -146,7 +149,16 @@ const Atom* as_atom(const Dim& dim) {
   return term.coefficient == 1 && term.factors.size() == 1 ? term.factors[0].get() : nullptr;
 }
 
+const Atom& as_symbol(const Dim& dim) {
+  const Atom* atom = as_atom(dim);
+  assert(atom != nullptr && atom->kind == AtomKind::kSymbol);
+  return *atom;
+}
+
 Dim make_atom(AtomKind kind, std::vector<Dim> operands) {
+  assert(kind != AtomKind::kSymbol && operands.size() >= 2);
+  // Bounds and periods count on a constant divisor being positive.
+  assert(kind != AtomKind::kFloorDiv || (operands.size() == 2 && operands[1].constant().value_or(1) > 0));
   Digest digest{.hash = static_cast<size_t>(kind), .complexity = 1};
   for (const Dim& operand : operands) {
     absorb(digest, operand.is_constant() ? Digest{.hash = hash_of(operand)} : operand.polynomial()->digest);

@@ -23,9 +23,8 @@ struct Atom {
 
   std::string name;
   SymbolKind symbol_kind = SymbolKind::kInput;
-  uint64_t serial = 0;
-  // Narrowed by the inference that made the symbol, and only while that runs.
-  mutable Range range;
+  uint64_t serial = 0;  // the symbol's identity, which a copy with a narrower range shares
+  Range range;          // as it was made; read it with symbol_range
 };
 
 using AtomRef = std::shared_ptr<const Atom>;
@@ -62,6 +61,10 @@ int64_t content_of(const Dim& dim);
 Dim as_dim(AtomRef atom);
 // Null unless the expression is one atom alone.
 const Atom* as_atom(const Dim& dim);
+// Only for a lone symbol.
+const Atom& as_symbol(const Dim& dim);
+// Its own range, or the narrower one that the NarrowedRanges in scope have for it.
+Range symbol_range(const Atom& symbol);
 Dim make_atom(AtomKind kind, std::vector<Dim> operands);
 
 // dim = atom * times + rest, where no term of rest has the atom as a factor.
@@ -73,20 +76,5 @@ Factored factor_out(const Dim& dim, const Atom& atom);
 
 // Nothing unless the division leaves no remainder, as polynomials.
 std::optional<Dim> divide_exactly(const Dim& a, const Dim& b);
-
-// Gives a symbol another range for as long as it lives, to ask what would follow.
-class AssumedRange {
- public:
-  AssumedRange(const Dim& symbol, Range range) : atom_(as_atom(symbol)), earlier_(atom_->range) {
-    atom_->range = range;
-  }
-  AssumedRange(const AssumedRange&) = delete;
-  AssumedRange& operator=(const AssumedRange&) = delete;
-  ~AssumedRange() { atom_->range = earlier_; }
-
- private:
-  const Atom* atom_;
-  Range earlier_;
-};
 
 }  // namespace shapescope

@@ -1,7 +1,9 @@
 #include "core/dim/value_set.h"
 
+#include <cassert>
 #include <numeric>
 
+#include "core/dim/assumed_range.h"
 #include "core/dim/line.h"
 #include "core/dim/polynomial.h"
 
@@ -77,6 +79,7 @@ ValueSet ValueSet::within(Range range) const {
 }
 
 std::vector<ValueSet::Run> ValueSet::runs_with_period(int64_t period) const {
+  assert(period % period_ == 0);
   std::vector<Run> runs;
   for (const Run run : runs_) {
     for (int64_t offset = 0; offset < period && offset <= run.last - run.first; offset += period_) {
@@ -94,8 +97,7 @@ void ValueSet::keep_satisfying(Run run, const Dim& symbol, const Condition& cond
     if (--effort_left < 0) {
       exact_ = false;
     } else if (start > kTriedOneByOne && pieces > kPiecesAlwaysTried) {
-      const AssumedRange tail(symbol, {start, run.last});
-      const Truth truth = prove(condition);
+      const Truth truth = prove(condition, {&as_symbol(symbol), {start, run.last}});
       stretch.holds = truth != Truth::kNo;
       exact_ = exact_ && truth != Truth::kUnknown;
     } else {

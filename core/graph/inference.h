@@ -65,6 +65,8 @@ struct Inference {
   Record record;
   Constraints constraints;  // owners are LayerIds
   ExampleSizes example;
+  // Copies of the constants that have an unknown size, where this inference has narrowed such sizes.
+  std::unordered_map<ValueId, Tensor> narrowed_constants;
 
   // Whether it is a constant, and no optional input that was bound.
   bool is_stored(ValueId value) const {
@@ -72,7 +74,9 @@ struct Inference {
     return facts.constant && !(facts.declared && tensors[value].shape);
   }
   const Tensor& tensor(ValueId value) const {
-    return is_stored(value) ? *model->values[value].constant : tensors[value];
+    if (!is_stored(value)) return tensors[value];
+    const bool is_narrowed = !narrowed_constants.empty() && narrowed_constants.contains(value);
+    return is_narrowed ? narrowed_constants.at(value) : *model->values[value].constant;
   }
   const Dim& size(AxisRef axis) const { return (*tensor(axis.value).shape)[axis.axis]; }
   // Whether size() may be called.

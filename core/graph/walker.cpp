@@ -35,6 +35,32 @@ bool may_have_symbols(const Tensor& tensor) {
          (tensor.shape && !std::ranges::all_of(*tensor.shape, &Dim::is_constant));
 }
 
+// Lets every size of a finished inference answer range_of and prove by itself, on any thread.
+void apply_ranges(Inference& inference, NarrowedRanges ranges) {
+  if (ranges.empty()) return;
+  const auto applied = [&](const Dim& size) { return ranges.applied_to(size); };
+  const auto apply = [&](Dim& size) {
+    if (!size.is_constant()) size = ranges.applied_to(size);
+  };
+  for (Tensor& tensor : inference.tensors) {
+    if (tensor.elements || tensor.extremes || tensor.collection) {
+      tensor = map_dims(tensor, applied);
+    } else if (tensor.shape) {
+      std::ranges::for_each(*tensor.shape, apply);
+    }
+  }
+  for (InputSymbol& input : inference.symbols) apply(input.symbol);
+  for (Work& work : inference.record.work) apply(work.factor);
+  for (ImpliedWeight& weight : inference.record.weights) std::ranges::for_each(weight.shape, apply);
+  // The only symbols in a model are unknowns.
+  if (!ranges.has_unknown()) return;
+  for (ValueId value = 0; value < std::ssize(inference.tensors); ++value) {
+    const Tensor& tensor = inference.tensor(value);
+    if (inference.is_stored(value) && tensor.shape && !std::ranges::all_of(*tensor.shape, &Dim::is_known))
+      inference.narrowed_constants.emplace(value, map_dims(tensor, applied));
+  }
+}
+
 template <typename T>
 uint32_t end_of(const std::vector<T>& list) {
   return static_cast<uint32_t>(list.size());
@@ -54,6 +80,7 @@ Walker::Walker(Inference& inference, std::stop_token stop)
     : inference_(sized_for_model(inference)),
       model_(*inference.model),
       stop_(std::move(stop)),
+      ranges_in_scope_(inference.constraints.ranges()),
       declarations_(inference),
       resolved_at_(model_.values.size()),
       marks_(model_.values.size()) {
@@ -319,11 +346,9 @@ std::optional<IndexBounds> Walker::index_bounds(ValueId value, std::optional<int
 
 void Walker::report(Severity severity, LayerId id, const Step& step, ShapeFailure finding) {
   const Layer& layer = model_.layers[id];
-  // A finding about two axes goes on from the subject: "Concat joins 30 and 31".
-  const bool continues = finding.axes.size() == 2 && finding.message.ends_with("must agree");
-  std::string message = fmt::format("{}{}{} {}{}", id == main_layer_ ? "" : fmt::format("In {}, ", layer.name),
-                                    step.label.empty() ? layer.op : step.label, continues ? "" : ":", finding.message,
-                                    finding.message.ends_with('.') ? "" : ".");
+  std::string message =
+      fmt::format("{}{}{} {}.", id == main_layer_ ? "" : fmt::format("In {}, ", layer.name),
+                  step.label.empty() ? layer.op : step.label, finding.starts_with_verb ? "" : ":", finding.message);
   if (severity == Severity::kError && !step.advice.empty()) message += " " + step.advice;
   inference_.diagnostics.push_back(
       {severity, main_layer_, std::move(message), id == main_layer_ ? kNoLayer : id, std::move(finding.axes)});
@@ -362,7 +387,7 @@ void Walker::finish() {
       for (Dim& size : weight.shape) size = constraints.resolve(size);
     }
   }
-  constraints.finish();
+  apply_ranges(inference_, constraints.finish());
   inference_.example = choose_example_sizes(inference_);
   for (const Diagnostic& warning : model_.diagnostics) {
     if (warning.layer != kNoLayer)

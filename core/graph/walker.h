@@ -62,6 +62,7 @@ class Walker final : public SubgraphRunner, public OperandHistory {
   Inference& inference_;
   const Model& model_;
   std::stop_token stop_;
+  NarrowedRanges::Scope ranges_in_scope_;  // before the declarations, which already narrow symbols
   Declarations declarations_;
   std::vector<int> resolved_at_;   // by ValueId: the constraints' revision when it was last brought up to date
   std::vector<ValueMarks> marks_;  // by ValueId

@@ -176,7 +176,9 @@ void Derivation::require_pair(At a, At b, const Condition& condition, std::strin
   const std::string place = a.axis == b.axis
                                 ? fmt::format("axis {} of {} and {}", a.axis, left, right)
                                 : fmt::format("axis {} of {} and axis {} of {}", a.axis, left, b.axis, right);
-  fail_with(fmt::format("{} {} and {}: {} must agree", verb, size(a), size(b), place), {ref(a), ref(b)});
+  throw ShapeFailure{.message = fmt::format("{} {} and {}: {} must agree", verb, size(a), size(b), place),
+                     .axes = {ref(a), ref(b)},
+                     .starts_with_verb = true};
 }
 
 Dim Derivation::same(At a, At b, std::string_view verb) {

@@ -12,6 +12,7 @@ class SubgraphRunner;
 struct ShapeFailure {
   std::string message;
   std::vector<AxisRef> axes;
+  bool starts_with_verb = false;  // it goes on from the layer's name, with no colon: "Concat joins 30 and 31"
 };
 
 // Ends a rule that knows too little to go on. Its outputs keep their types, and have unknown ranks.

@@ -102,9 +102,10 @@ class SignatureMatch {
                                                     : at_most(left, right);
     if (why_.accepts(condition)) return;
     ShapeFailure failure{fmt::format("it needs {}, but", text)};
+    std::string_view separator;
     for (const Letter& letter : letters_in(text)) {
-      failure.message +=
-          fmt::format("{} {} is {}", failure.message.ends_with("but") ? "" : ",", letter.name, letter.value);
+      failure.message += fmt::format("{} {} is {}", separator, letter.name, letter.value);
+      separator = ",";
       if (const std::optional<At> source = names_.find(letter.name)->second.source; source && failure.axes.empty())
         failure.axes.push_back(why_.ref(*source));
     }

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "core/dim/constraints.h"
+#include "core/dim/polynomial.h"
 
 namespace shapescope {
 namespace {
@@ -126,6 +127,44 @@ TEST(Constraints, LearnEqualitiesAndRefuteWhatContradictsThem) {
   EXPECT_EQ(to_string(constraints.resolve(mask)), "P + S");
   EXPECT_EQ(constraints.require(multiple_of(length, 4), 1), Truth::kUnknown);
   EXPECT_EQ(constraints.require(equal(length, 6), 2), Truth::kNo);
+}
+
+TEST(Constraints, NarrowASymbolWithoutChangingIt) {
+  Constraints constraints;
+  const Dim height = constraints.add_symbol("H", {}, true);
+  const Dim half = floor_div(height, 2);
+  EXPECT_EQ(constraints.require(at_least(height, 10), 0), Truth::kUnknown);
+  {
+    const NarrowedRanges::Scope scope(constraints.ranges());
+    EXPECT_EQ(range_of(half).least, 5);
+    EXPECT_EQ(max(height, 7), height);
+  }
+  EXPECT_EQ(range_of(half).least, 0);
+
+  const Dim finished = constraints.finish().applied_to(half);
+  EXPECT_EQ(finished, half);
+  EXPECT_EQ(range_of(finished).least, 5);
+  EXPECT_EQ(range_of(half).least, 0);
+  EXPECT_EQ(symbols_in(finished + height).size(), 1U);
+  EXPECT_EQ(prove(constraints.recorded().at(0).condition), Truth::kYes);
+}
+
+TEST(Constraints, TellApartConditionsWithOneHash) {
+  Constraints constraints;
+  const Dim first = constraints.add_symbol("A", {}, false);
+  const Dim second = constraints.add_symbol("B", {}, false);
+  const auto with_hash_of_first = [&](const Dim& dim) {
+    return Dim(std::make_shared<const Polynomial>(Polynomial{dim.polynomial()->terms, first.polynomial()->digest}));
+  };
+  const Dim third = constraints.add_symbol("C", {}, false);
+  const Condition one = not_equal(first, third);
+  const Condition other = not_equal(with_hash_of_first(second), third);
+  ASSERT_EQ(ConditionHash()(one), ConditionHash()(other));
+  constraints.require(one, 0);
+  EXPECT_FALSE(constraints.remainder(other).always);
+  constraints.require(other, 1);
+  EXPECT_TRUE(constraints.settle().empty());
+  EXPECT_EQ(constraints.open().size(), 2U);
 }
 
 }  // namespace

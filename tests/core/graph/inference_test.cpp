@@ -34,6 +34,17 @@ TEST(Inference, AnErrorNeitherStopsTheWalkNorCascades) {
   EXPECT_EQ(shape_named(inference, "apart"), "2×7");
 }
 
+TEST(Inference, LeavesAnUnknownSizeOfTheModelAsItWas) {
+  Network network;
+  const Dim rows = Dim::unknown();
+  const ValueId table = network.builder.add_constant("table", {ElementType::kFloat32, Shape{rows, 2}});
+  network.add("joined", Concat{1}, {table, network.input("x", "R,3")});
+  EXPECT_EQ(shape_named(network.infer({"R=4"}), "joined"), "4×5");
+  EXPECT_EQ(range_of(network.infer({"R=4"}).size({table, 0})), Range::exactly(4));
+  EXPECT_EQ(range_of(rows), Range{});
+  EXPECT_EQ(shape_named(network.infer({"R=6"}), "joined"), "6×5");
+}
+
 TEST(Inference, AStoredShapeFillsAGapOnlyWhileTheBindingsAgreeWithTheFile) {
   Network network;
   const ValueId x = network.input("x", "1,8");
