@@ -1,7 +1,6 @@
 #pragma once
 
 #include <set>
-#include <stop_token>
 
 #include "core/diff/arrangement.h"
 #include "core/diff/curve.h"
@@ -206,11 +205,6 @@ struct Arrival {
 
 // `at_origin` is the arrangement of the output that the wire comes from.
 Arrival arrive(const CanonicalGraph& canonical, WireId wire, std::optional<Arrangement> at_origin);
-
-// With `opens_bodies`, the layers inside loops and branches are included; without, such a layer is unknown.
-// `rewrites` rolls up what is unrolled over time, makes one sum of a chain, and includes an image's pixel scaling.
-CanonicalGraph canonical_graph_of(const Inference& inference, bool opens_bodies, const std::stop_token& stop,
-                                  bool rewrites = false);
 
 // The layer that stands for a node in a row. An input has none of its own.
 LayerId shown_layer(const CanonicalGraph& canonical, const Node& node);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <unordered_map>
 
 #include "core/diff/fingerprint.h"

@@ -1,5 +1,6 @@
 #include "core/diff/search.h"
 
+#include "core/diff/canonicalize/canonicalize.h"
 #include "core/diff/matcher.h"
 #include "core/diff/rows.h"
 #include "core/graph/control.h"
@@ -77,8 +78,8 @@ Comparison best_comparison(const Inference& a, const Inference& b, const std::st
   Comparison best;
   // The plain reading pairs more layers, so the rewritten one counts only where it explains findings away.
   for (const bool rewrites : {false, true}) {
-    const CanonicalGraph first = canonical_graph_of(a, opens_bodies, stop, rewrites);
-    const CanonicalGraph second = canonical_graph_of(b, opens_bodies, stop, rewrites);
+    const CanonicalGraph first = canonicalize(a, {opens_bodies, rewrites}, stop);
+    const CanonicalGraph second = canonicalize(b, {opens_bodies, rewrites}, stop);
     if (rewrites && !first.rewritten && !second.rewritten) break;
     Matching matching = best_matching(first, second, interfaces, stop);
     std::vector<Row> rows = tidy_rows(std::move(matching.rows), first, second);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include "core/diff/diff.h"
 
 namespace shapescope::diff {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <stop_token>
 
 #include "core/graph/inference.h"
 

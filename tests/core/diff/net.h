@@ -84,6 +84,10 @@ class Net {
     return builder_.finish();
   }
 
+ protected:
+  ModelBuilder& builder() { return builder_; }
+  Layer& last_layer() { return builder_.model().layers.back(); }
+
  private:
   ModelBuilder builder_;
   bool channels_last_;

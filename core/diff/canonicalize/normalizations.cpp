@@ -1,0 +1,129 @@
+#include "core/diff/canonicalize/normalizations.h"
+
+#include <array>
+#include <cmath>
+
+#include "core/diff/canonicalize/arithmetic.h"
+
+namespace shapescope::diff {
+namespace {
+
+WireId normalize_response(GraphBuilder& builder, WireId wire, int64_t axis, const Normalize& normalize) {
+  const Normalize::Response& response = normalize.response;
+  const auto rounded = [](double number) { return fmt::format("{:.3g}", number); };
+  Node node{.function = "response normalization",
+            .properties = {{"channels summed", std::to_string(response.size)},
+                           {"factor of the sum", rounded(response.factor)},
+                           {"power", rounded(response.power)},
+                           {"bias", rounded(response.bias)}}};
+  return builder.along_axes(wire, std::move(node), {axis}, true);
+}
+
+}  // namespace
+
+bool canonicalize_normalize(CurrentStep& step, const Normalize& normalize, WireId wire) {
+  GraphBuilder& builder = step.builder;
+  Integers sizes = builder.known_sizes(wire);
+  const std::string& function = normalize.function;
+  const int64_t channel = counted_from_front(normalize.axis, sizes.size());
+  if (channel < 0 || channel >= std::ssize(sizes)) return false;
+  if (function == "batch") {
+    step.give(builder.weigh(wire, {channel}, true, normalize.epsilon));
+    return true;
+  }
+  if (function == "lrn") {
+    step.give(normalize_response(builder, wire, channel, normalize));
+    return true;
+  }
+  Integers axes = normalize.axes;
+  const bool by_channel = function == "instance" || function == "group";
+  if (function == "group" && normalize.groups > 0) {
+    sizes[channel] /= normalize.groups;
+    sizes.insert(sizes.begin() + channel, normalize.groups);
+    wire = builder.regroup(wire, sizes);
+  }
+  if (by_channel || axes.empty()) {
+    axes = all_axes(sizes.size());
+    const bool trailing = function == "layer" || function == "rms";
+    std::erase_if(axes, [&](int64_t axis) {
+      return by_channel ? axis == 0 || axis == channel : trailing ? axis < channel : axis != channel;
+    });
+  }
+  const std::string name = function == "rms" || function == "l2" ? function + " normalization" : "standardization";
+  wire = builder.along_axes(
+      wire, {.kind = Node::Kind::kStandardize, .function = name, .epsilon = function == "l2" ? 0 : normalize.epsilon},
+      axes, false);
+  step.give(wire);
+  return true;
+}
+
+bool canonicalize_normalized_sum(CurrentStep& step, const Normalize& normalize) {
+  GraphBuilder& builder = step.builder;
+  if (step.input(1) == kNoValue || step.data_count() != (step.is_data(1) ? 2 : 1)) return false;
+  std::array terms = {step.wire(0), step.wire(1)};
+  for (WireId& term : std::span(terms).first(step.data_count())) {
+    const Node& source = builder.source_of(term);
+    if (step.input(normalize.function == "layer" ? 4 : 3) != kNoValue && source.kind == Node::Kind::kLinear &&
+        !source.bias)
+      term = builder.weigh(term, {std::ssize(builder.known_sizes(term)) - 1}, false);
+  }
+  const WireId sum = step.is_data(1) ? add_combination(builder, "add", terms[0], terms[1], step.input_sizes().size())
+                                     : with_constant(step, "add", terms[0], step.input(1), false);
+  if (sum == kNoWire || !canonicalize_normalize(step, normalize, sum)) return false;
+  step.give(sum, 3);
+  return true;
+}
+
+bool canonicalize_normalized_embeddings(CurrentStep& step, const Normalize& normalize) {
+  GraphBuilder& builder = step.builder;
+  WireId sum = kNoWire;
+  for (const auto& [indices, table] : {std::pair(0U, 2U), {1U, 4U}, {8U, 3U}}) {
+    if (step.input(table) == kNoValue) continue;
+    const Sizes rows = sizes_of(step.input_tensor(table));
+    if (!rows || (step.is_data(indices) && step.input_sizes(indices) != step.input_sizes())) return false;
+    if (!step.is_data(indices) && sum == kNoWire) return false;
+    if (!step.is_data(indices)) {
+      sum = builder.weigh(sum, {1, 2}, false);
+      continue;
+    }
+    const WireId embedded = builder.add({.function = "embedding",
+                                         .layer = builder.layer(),
+                                         .operands = {step.wire(indices)},
+                                         .kept = {{0, 0, 0, 0}, {0, 1, 0, 1}},
+                                         .along = {{}},
+                                         .properties = {{"table", to_string(shape_from(*rows))}}},
+                                        step.output_sizes());
+    sum = sum == kNoWire ? embedded : add_combination(builder, "add", sum, embedded, 3);
+  }
+  if (sum == kNoWire || !canonicalize_normalize(step, normalize, sum)) return false;
+  if (step.is_data(7) && step.output_sizes(1)) step.context.implied_masks[step.outputs[1]] = step.wire(7);
+  step.give(sum, 2);
+  return true;
+}
+
+bool canonicalize_written_response_norm(CurrentStep& step) {
+  GraphBuilder& builder = step.builder;
+  if (!step.is_data(0) || !step.is_data(1) || step.input_sizes(0) != step.input_sizes(1)) return false;
+  const WireId wire = step.wire(0);
+  const Node& power = builder.source_of(step.wire(1));
+  if (!power.curve || power.outputs[0] != step.wire(1)) return false;
+  const Node& pool = builder.source_of(power.operands[0]);
+  if (pool.function != "average pool" || pool.spans.size() != 1 || pool.fill != "zeros") return false;
+  const Node& square = builder.source_of(pool.operands[0]);
+  const std::optional<Integers> axes = builder.graph().axes_at_origin(pool.operands[0]);
+  if (!axes || !square.curve || square.curve->name != "square" || square.operands[0] != wire) return false;
+  const Span& span = pool.spans[0];
+  const Affine& line = power.curve->before;
+  const double exponent = std::log2(power.curve->core(2));
+  if ((*axes)[span.axis] < 0 || span.from != span.to || span.window.pad_before != span.window.kernel / 2 ||
+      !same_number(power.curve->core(7), std::pow(7, exponent), false))
+    return false;
+  const Normalize normalize{
+      .response = {span.window.kernel, line.scale / static_cast<double>(span.window.kernel), exponent, line.shift}};
+  for (const LayerId part : {square.layer, pool.layer, power.layer})
+    builder.set_aside(part, fmt::format("a step of what {} completes", builder.name_of(builder.layer())));
+  step.give(normalize_response(builder, wire, (*axes)[span.axis], normalize));
+  return true;
+}
+
+}  // namespace shapescope::diff

@@ -1,0 +1,173 @@
+#include "core/diff/canonicalize/recurrent.h"
+
+#include <algorithm>
+#include <cassert>
+#include <map>
+
+#include "core/diff/canonicalize/implied_masks.h"
+#include "core/diff/canonicalize/joins.h"
+#include "core/ops/elementwise.h"
+
+namespace shapescope::diff {
+namespace {
+
+Integers ranks_of_letters(std::string_view letters) {
+  Integers ranks;
+  for (const char letter : letters) ranks.push_back(static_cast<int64_t>(std::string_view("1NTDC").find(letter)));
+  return ranks;
+}
+
+// The cell that a loop's body has just the parts of. Its wiring is not looked at.
+std::optional<Recurrent> cell_in_body(const Inference& inference, const Graph& body) {
+  std::map<std::string, int> parts;
+  int64_t widest = 0;
+  for (const LayerId layer : body.layers) {
+    for (const Step& step : inference.model->layers[layer].steps) {
+      const Family family = step.operation.family();
+      if (const auto* map = step.operation.as<Map>(); map != nullptr && family == Family::kActivation) {
+        ++parts[map->function];
+      } else if (step.operation.as<Dense>() != nullptr && !step.outputs.empty() && step.outputs[0] != kNoValue) {
+        ++parts["dense"];
+        widest = std::max(widest, sizes_of(inference.tensor(step.outputs[0])).value_or(Integers{0}).back());
+      } else if (family != Family::kArithmetic && family != Family::kReshaping && family != Family::kIndexing &&
+                 family != Family::kConstant && family != Family::kQuantization) {
+        return std::nullopt;
+      }
+    }
+  }
+  using Parts = std::map<std::string, int>;
+  if (parts == Parts{{"dense", 2}, {"sigmoid", 3}, {"tanh", 2}})
+    return Recurrent{.cell = "lstm", .hidden = widest / 4, .gate_function = "sigmoid", .cell_function = "tanh"};
+  if (parts == Parts{{"dense", 2}, {"sigmoid", 2}, {"tanh", 1}})
+    return Recurrent{.cell = "gru",
+                     .hidden = widest / 3,
+                     .gate_function = "sigmoid",
+                     .cell_function = "tanh",
+                     .reset_gate = "after"};
+  for (const char* function : {"tanh", "relu"}) {
+    if (parts == Parts{{"dense", 2}, {function, 1}})
+      return Recurrent{.cell = "rnn", .hidden = widest, .cell_function = function};
+  }
+  return std::nullopt;
+}
+
+// Looks through the choice by which a mask keeps the state of the step before.
+bool is_sum(const Model& model, ValueId value, bool looks_through = true) {
+  const LayerId maker = value == kNoValue ? kNoLayer : model.values[value].producer;
+  const auto* last = maker == kNoLayer ? nullptr : model.layers[maker].main_step().operation.as<Elementwise>();
+  if (last == nullptr) return false;
+  const ValueIds& inputs = model.layers[maker].inputs;
+  return last->function == "add" ||
+         (looks_through && last->function == "where" && inputs.size() == 3 && is_sum(model, inputs[1], false));
+}
+
+}  // namespace
+
+std::vector<WireId> add_recurrent(GraphBuilder& builder, const Recurrent& recurrent, std::vector<WireId> operands,
+                                  Truth skips_padding) {
+  assert(!operands.empty() && builder.known_sizes(operands[0]).size() == 3);
+  const Integers sizes = builder.known_sizes(operands[0]);
+  Node node{.kind = Node::Kind::kRecurrent,
+            .function = recurrent.cell,
+            .layer = builder.layer(),
+            .operands = std::move(operands)};
+  node.along = {{0, {1}}, {0, {2}}};
+  node.kept = {{0, 0, 0, 0}, {0, 1, 0, 1}, {1, 0, 0, 0}, {2, 0, 0, 0}};
+  node.properties = {{"units", std::to_string(recurrent.hidden)}};
+  if (!recurrent.gate_function.empty()) node.properties.push_back({"gate activation", recurrent.gate_function});
+  if (!recurrent.cell_function.empty()) node.properties.push_back({"activation", recurrent.cell_function});
+  if (!recurrent.reset_gate.empty()) node.properties.push_back({"reset gate", recurrent.reset_gate + " the product"});
+  if (skips_padding != Truth::kUnknown)
+    node.properties.push_back({"padded steps", skips_padding == Truth::kYes ? "skipped" : "computed"});
+  const Integers state{sizes[0], 1, recurrent.hidden};
+  return builder.graph()
+      .nodes[builder.graph().add_node(std::move(node), {Integers{sizes[0], sizes[1], recurrent.hidden}, state, state})]
+      .outputs;
+}
+
+bool canonicalize_recurrent(CurrentStep& step, const Recurrent& recurrent) {
+  GraphBuilder& builder = step.builder;
+  if (recurrent.directions > 2 || (recurrent.directions == 2 && !recurrent.concatenates)) return false;
+  Integers sizes;
+  for (const char letter : {'N', 'T', 'C'}) {
+    const size_t axis = recurrent.input_axes.find(letter);
+    sizes.push_back(axis == std::string::npos ? 1 : step.input_sizes()[axis]);
+  }
+  std::vector<WireId> operands{
+      builder.regroup(builder.permute(step.wire(0), sorting_order(ranks_of_letters(recurrent.input_axes))), sizes)};
+  for (size_t i = 1; i <= recurrent.state_count; ++i) {
+    if (step.is_data(i)) operands.push_back(step.wire(i));
+  }
+  // A further operand may hold the lengths.
+  const Truth skips_padding = implied_mask_of_layer(step, 0) != kNoWire ? Truth::kYes
+                              : step.context.model.traits.masks_at_run_time || step.data_count() > std::ssize(operands)
+                                  ? Truth::kUnknown
+                                  : Truth::kNo;
+  std::vector<WireId> results = add_recurrent(builder, recurrent, operands, skips_padding);
+  std::vector<Property>& properties = builder.graph().nodes.back().properties;
+  for (size_t i = 1; i <= recurrent.state_count; ++i) {
+    if (step.input(i) == kNoValue || step.is_data(i)) continue;
+    properties.push_back(step.context.constant_property(fmt::format("initial state {}", i), step.input(i)));
+    properties.back().kind = Property::Kind::kOperand;
+  }
+  // A reader that does not name the activations states them as a setting, unless they are the usual ones.
+  if (recurrent.cell_function.empty() && !step.has_settings_beyond_steps()) {
+    properties.push_back({"activation", "tanh"});
+    if (recurrent.cell != "rnn") properties.push_back({"gate activation", "sigmoid"});
+  }
+  if (recurrent.directions == 2) {
+    const auto reversed = [&](WireId wire) { return builder.along_axes(wire, {.function = "reverse"}, {1}, true); };
+    operands[0] = reversed(operands[0]);
+    std::vector<WireId> backward = add_recurrent(builder, recurrent, operands, skips_padding);
+    backward[0] = reversed(backward[0]);
+    for (size_t i = 0; i < results.size(); ++i) {
+      Integers both = builder.known_sizes(results[i]);
+      both[2] *= 2;
+      results[i] = add_concatenation(builder, {results[i], backward[i]}, 2, both, {});
+    }
+  }
+  for (size_t i = 0; i < std::min(step.outputs.size(), results.size()); ++i) {
+    const std::string& letters = i == 0 ? recurrent.output_axes : recurrent.state_axes;
+    const Sizes result = step.output_sizes(i);
+    if (!result || result->size() != letters.size()) continue;
+    step.give(builder.unsorted(results[i == 0 && letters.find('T') == std::string::npos ? 1 : i], *result,
+                               ranks_of_letters(letters)),
+              i);
+  }
+  return true;
+}
+
+bool canonicalize_recurrent_loop(CurrentStep& step, const Graph& body) {
+  GraphBuilder& builder = step.builder;
+  Context& context = step.context;
+  const auto is_mask = [&](ValueId value) {
+    return step.wire_of(value) != kNoWire && step.tensor(value).type == ElementType::kBool;
+  };
+  const bool masked = std::ranges::any_of(step.inputs, is_mask);
+  const auto sequence = std::ranges::find_if(
+      step.inputs, [&](ValueId value) { return step.wire_of(value) != kNoWire && !is_mask(value); });
+  if (step.data_count() != (masked ? 2 : 1) || sequence == step.inputs.end() ||
+      builder.sizes_on(context.wires[*sequence]).value_or(Integers{}).size() != 3)
+    return false;
+  const std::optional<Recurrent> recurrent = cell_in_body(context.inference, body);
+  if (!recurrent || recurrent->hidden < 1) return false;
+  const Integers sizes = builder.known_sizes(context.wires[*sequence]);
+  const std::vector<WireId> results = add_recurrent(
+      builder, *recurrent, {builder.permute(context.wires[*sequence], {1, 0, 2})}, masked ? Truth::kYes : Truth::kNo);
+  builder.graph().nodes.back().remark =
+      fmt::format("the loop is read as a layer of {} cells, as it has just their parts", recurrent->cell);
+  for (size_t i = 0; i < std::min(step.outputs.size(), body.outputs.size()); ++i) {
+    const Integers result = step.output_sizes(i).value_or(Integers{});
+    if (step.input(i) == *sequence) {
+      step.give(context.wires[*sequence], i);
+    } else if (result == Integers{sizes[0], sizes[1], recurrent->hidden}) {
+      step.give(builder.permute(results[0], {1, 0, 2}), i);
+    } else if (result.size() > 1 && count_elements(result) == sizes[1] * recurrent->hidden) {
+      // An LSTM's memory is a sum, and its output a product.
+      step.give(results[recurrent->cell == "lstm" && is_sum(context.model, body.outputs[i]) ? 2 : 1], i);
+    }
+  }
+  return true;
+}
+
+}  // namespace shapescope::diff

@@ -1,0 +1,32 @@
+#include "core/ops/pattern.h"
+#include "tests/core/diff/canonicalize/canonical_net.h"
+
+namespace shapescope::diff {
+namespace {
+
+using AttentionPass = CanonicalNet;
+
+TEST_F(AttentionPass, ALayerIsItsProductsAndItsSoftmax) {
+  input("1,5,4");
+  add("attention", Pattern{.function = "attention",
+                           .signature = "[N, T, C] -> [N, T, C]",
+                           .attending = Attending{.operands = "X", .causal = true}});
+  canonical();
+  ASSERT_EQ(last_node().kind, Node::Kind::kProduct);
+  const Node& softmax = graph.source_of(last_node().operands[0]);
+  EXPECT_EQ(softmax.function, "softmax");
+  EXPECT_TRUE(softmax.has_fixed_mask);
+  EXPECT_EQ(graph.source_of(softmax.operands[0]).kind, Node::Kind::kProduct);
+}
+
+TEST_F(AttentionPass, AnOperandOfUnknownUseLeavesItWhole) {
+  const ValueId x = input("1,5,4");
+  add("attention",
+      Pattern{.function = "attention", .signature = "[N, T, C] -> [N, T, C]", .attending = Attending{.operands = "X_"}},
+      {x, input("1,9")});
+  EXPECT_EQ(canonical(), "attention(input, input)");
+  EXPECT_TRUE(last_node().opaque);
+}
+
+}  // namespace
+}  // namespace shapescope::diff
