@@ -28,20 +28,54 @@ std::vector<Include> includes_under(const std::string& folder) {
   return includes;
 }
 
-TEST(Layering, EachFolderOfTheCoreUsesOnlyThoseAboveIt) {
-  const std::vector<std::string> order{"support", "dim",   "tensor",  "layout",   "image",  "resize",
-                                       "ops",     "graph", "formats", "analysis", "drawing"};
-  for (auto folder = order.begin(); folder != order.end(); ++folder) {
-    for (const auto& [file, header] : includes_under("core/" + *folder)) {
+TEST(Layering, EachFolderOfTheCoreUsesOnlyWhatIsListed) {
+  const std::map<std::string, std::string> allowed{
+      {"support", ""},
+      {"dim", "support"},
+      {"tensor", "support dim"},
+      {"layout", "support tensor"},
+      {"image", "support tensor"},
+      {"resize", "support image"},
+      {"ops", "support dim tensor"},
+      {"graph", "support dim tensor ops"},
+      {"formats", "support dim tensor ops graph"},
+      {"analysis", "support dim ops graph"},
+      {"diff", "support resize ops graph analysis"},
+      {"render", "support image"},
+      {"figures", "support layout image resize ops graph analysis render"},
+      {"report", "support layout graph analysis"},
+      {"include", "support layout image resize graph formats analysis"},
+  };
+  for (const auto& entry : std::filesystem::directory_iterator(test::source_path("core"))) {
+    if (!entry.is_directory()) continue;
+    const std::string folder = entry.path().filename();
+    ASSERT_TRUE(allowed.contains(folder)) << folder;
+    const std::vector<std::string_view> others = split(allowed.at(folder), ' ');
+    for (const auto& [file, header] : includes_under("core/" + folder)) {
       EXPECT_FALSE(header.starts_with("app/")) << file;
       if (!header.starts_with("core/")) continue;
-      EXPECT_LE(std::ranges::find(order, split(header, '/')[1]), folder) << file << " has " << header;
+      const std::string_view used = split(header, '/')[1];
+      EXPECT_TRUE(used == folder || std::ranges::count(others, used) > 0) << file << " has " << header;
     }
   }
 }
 
+TEST(Layering, OnlyOneFolderKnowsTheOperatingSystem) {
+  for (const char* folder : {"core", "app"}) {
+    for (const auto& [file, header] : includes_under(folder)) {
+      const bool of_system = header.starts_with("sys/") || is_one_of(header, {"unistd.h>", "fcntl.h>", "poll.h>",
+                                                                              "dlfcn.h>", "malloc.h>", "getopt.h>"});
+      EXPECT_TRUE(!of_system || mentions(file, "core/support/os/")) << file << " has " << header;
+    }
+  }
+}
+
+TEST(Layering, TheWindowKnowsNoCommand) {
+  for (const auto& [file, header] : includes_under("app/gui")) EXPECT_FALSE(header.starts_with("app/cli/")) << file;
+}
+
 TEST(Layering, TheCoreAndTheCommandsKnowNoWindow) {
-  for (const char* folder : {"core", "app/cli"}) {
+  for (const char* folder : {"core", "app/flags", "app/cli"}) {
     for (const auto& [file, header] : includes_under(folder)) {
       for (const char* banned : {"app/gui/", "imgui", "GLFW", "glad"}) EXPECT_FALSE(mentions(header, banned)) << file;
     }
@@ -54,7 +88,7 @@ TEST(Layering, NoReaderUsesAnother) {
     const std::string own = "core/formats/" + reader.path().filename().string();
     for (const auto& [file, header] : includes_under(own)) {
       const bool of_a_reader = header.starts_with("core/formats/") && split(header, '/').size() > 3;
-      EXPECT_TRUE(!of_a_reader || header.starts_with(own + "/")) << file << " has " << header;
+      EXPECT_TRUE(!of_a_reader || header.starts_with(own + "/") || header.starts_with("core/formats/common/")) << file << " has " << header;
     }
   }
 }
