@@ -6,6 +6,7 @@ option(SHAPESCOPE_GUI "Build the window; without it the library and the commands
 option(SHAPESCOPE_TESTS "Build the tests" OFF)
 option(SHAPESCOPE_SANITIZE "Build with Clang's address and undefined-behaviour sanitizers, and the fuzzer" OFF)
 option(SHAPESCOPE_WERROR "Treat warnings as errors" OFF)
+option(CMAKE_POSITION_INDEPENDENT_CODE "Let the libraries be linked into a shared one" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -29,6 +30,8 @@ function(shapescope_compile_options target)
     target_compile_options(${target} PRIVATE
       -Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread
       -Wno-subobject-linkage)
+    # Otherwise GCC inlines no global function in position-independent code.
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   endif()
   if(SHAPESCOPE_WERROR)
     target_compile_options(${target} PRIVATE -Werror)

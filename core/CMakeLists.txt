@@ -1,20 +1,43 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB_RECURSE schemas CONFIGURE_DEPENDS *.proto)
+# A static library of the given folders, known to other projects as shapescope::NAME.
+function(shapescope_library name)
+  set(target shapescope_${name})
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  add_library(${target} STATIC)
+  add_library(shapescope::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  shapescope_sources(${target} ${sources})
+  set_property(GLOBAL APPEND PROPERTY shapescope_libraries ${target})
+endfunction()
 
-add_library(shapescope_core STATIC)
-add_library(shapescope::core ALIAS shapescope_core)
-shapescope_sources(shapescope_core ${sources})
-set_source_files_properties(image/avif.cpp PROPERTIES
-  COMPILE_DEFINITIONS "SHAPESCOPE_AVIF_SONAME=\"${SHAPESCOPE_AVIF_SONAME}\"")
-shapescope_schemas(shapescope_core ${schemas})
-shapescope_embed(shapescope_core embedded_fonts text "${SHAPESCOPE_TEXT_FONT}" bold "${SHAPESCOPE_BOLD_FONT}")
-
-target_compile_features(shapescope_core PUBLIC cxx_std_20)
-target_include_directories(shapescope_core PUBLIC
+shapescope_library(base support dim tensor layout)
+target_compile_features(shapescope_base PUBLIC cxx_std_20)
+target_include_directories(shapescope_base PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${CMAKE_CURRENT_SOURCE_DIR}/include>")
-target_include_directories(shapescope_core SYSTEM PRIVATE "${SHAPESCOPE_HDF5_INCLUDE}")
-target_link_libraries(shapescope_core
+target_link_libraries(shapescope_base
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE yaml-cpp hwy::hwy protobuf::libprotobuf-lite Freetype::Freetype JPEG::JPEG PNG::PNG TIFF::TIFF ZLIB::ZLIB
-          flatbuffers::flatbuffers PkgConfig::SHAPESCOPE_PKG shapescope::hdf5 ${CMAKE_DL_LIBS}
+  PRIVATE PkgConfig::SHAPESCOPE_BASE ${CMAKE_DL_LIBS})
+
+shapescope_library(shapes ops graph formats analysis)
+file(GLOB_RECURSE schemas CONFIGURE_DEPENDS *.proto)
+shapescope_schemas(shapescope_shapes ${schemas})
+target_include_directories(shapescope_shapes SYSTEM PRIVATE "${SHAPESCOPE_HDF5_INCLUDE}")
+target_link_libraries(shapescope_shapes
+  PUBLIC shapescope_base
+  PRIVATE yaml-cpp protobuf::libprotobuf-lite flatbuffers::flatbuffers shapescope::hdf5
           "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")
+
+shapescope_library(images image resize)
+target_compile_definitions(shapescope_images PRIVATE SHAPESCOPE_AVIF_SONAME="${SHAPESCOPE_AVIF_SONAME}")
+target_link_libraries(shapescope_images
+  PUBLIC shapescope_base
+  PRIVATE hwy::hwy JPEG::JPEG PNG::PNG TIFF::TIFF ZLIB::ZLIB PkgConfig::SHAPESCOPE_IMAGES)
+
+shapescope_library(render render)
+shapescope_embed(shapescope_render embedded_fonts text "${SHAPESCOPE_TEXT_FONT}" bold "${SHAPESCOPE_BOLD_FONT}")
+target_link_libraries(shapescope_render PUBLIC shapescope_images PRIVATE Freetype::Freetype)
+
+shapescope_library(core diff figures report)
+target_link_libraries(shapescope_core
+  PUBLIC shapescope_shapes shapescope_render
+  PRIVATE "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")
