@@ -1,4 +1,5 @@
 // Windows and OS/2 bitmaps, with the pixels that Pillow reads.
+#include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
 
 #include <algorithm>
@@ -6,6 +7,7 @@
 #include <bit>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <vector>
 
 #include "core/image/codecs.h"
@@ -199,6 +201,23 @@ void read_bmp_colours(std::string_view row, const BmpHeader& header, uint8_t* to
   }
 }
 
+// The usual kind, which stb_image reads as Pillow does. It refuses runs, and differs on masks, palettes and gaps.
+bool is_simple_bmp(const BmpHeader& header) {
+  return header.bits == 24 && header.compression == kBmpPlain && header.size == kBmpInfoHeader &&
+         header.data_start == kBmpFileHeader + kBmpInfoHeader;
+}
+
+void read_simple_bmp(std::string_view bytes, Image& image) {
+  int width = 0;
+  int height = 0;
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), static_cast<int>(bytes.size()), &width,
+                            &height, nullptr, image.channels()),
+      stbi_image_free);
+  if (!pixels || width != image.width() || height != image.height()) fail("the BMP image's header is damaged");
+  std::memcpy(image.data(), pixels.get(), image.byte_count());
+}
+
 }  // namespace
 
 Image decode_bmp(std::string_view bytes) {
@@ -212,6 +231,10 @@ Image decode_bmp(std::string_view bytes) {
   if (!header.has_runs() && data.size() < needed) fail("the BMP image is cut short");
 
   Image image(header.width, header.height, channels, ElementType::kUint8);
+  if (is_simple_bmp(header)) {
+    read_simple_bmp(bytes.substr(0, header.data_start + needed), image);
+    return image;
+  }
   if (header.has_runs()) {
     read_bmp_runs(data, header, image);
     return image;
