@@ -37,7 +37,9 @@ TEST(Onnx, SamplesHaveTheRuntimesShapes) {
   }
 }
 
-void expect_no_contradiction(const Inference& inference, const nlohmann::json& run) {
+// Returns the number of tensors whose every size could be compared.
+size_t expect_no_contradiction(const Inference& inference, const nlohmann::json& run) {
+  size_t known = 0;
   EXPECT_EQ(test::first_error(inference), "");
   const auto value_of = [&](const std::string& symbol) -> std::optional<int64_t> {
     const size_t axis = std::string_view("NCHW").find(symbol);
@@ -46,26 +48,36 @@ void expect_no_contradiction(const Inference& inference, const nlohmann::json& r
   for (const auto& [name, sizes] : run["tensors"].items()) {
     const std::optional<Shape>& shape = inference.tensor(inference.model->find_value(name)).shape;
     if (!shape) continue;
-    ASSERT_EQ(shape->size(), sizes.size()) << name;
-    for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    EXPECT_EQ(shape->size(), sizes.size()) << name;
+    known += std::ranges::all_of(*shape, [&](const Dim& size) { return evaluate(size, value_of).has_value(); }) ? 1 : 0;
+    for (size_t axis = 0; axis < std::min(sizes.size(), shape->size()); ++axis) {
       const auto truth = sizes[axis].get<int64_t>();
       EXPECT_EQ(evaluate((*shape)[axis], value_of).value_or(truth), truth) << name << " is " << to_string(*shape);
     }
   }
+  return known;
 }
 
 TEST(Onnx, RandomGraphsNeverContradictTheRuntime) {
   const auto graphs = nlohmann::json::parse(file_contents(onnx_fixture("random.json")));
   ASSERT_GT(graphs.size(), 10U);
+  size_t tensors = 0;
+  size_t known_with_numbers = 0;
+  size_t known_with_symbols = 0;
   for (const auto& [seed, runs] : graphs.items()) {
     SCOPED_TRACE("seed " + seed);
     for (const auto& run : runs) {
       const Inference numeric = infer_fixture("random/" + seed + ".onnx", to_string(run["input"].get<Integers>()));
-      expect_no_contradiction(numeric, run);
+      tensors += run["tensors"].size();
+      known_with_numbers += expect_no_contradiction(numeric, run);
       const auto is_lenient = [](const Diagnostic& warning) { return contains(warning.message, "for an empty one"); };
-      if (std::ranges::none_of(numeric.diagnostics, is_lenient)) expect_no_contradiction(infer(numeric.model), run);
+      if (std::ranges::none_of(numeric.diagnostics, is_lenient))
+        known_with_symbols += expect_no_contradiction(infer(numeric.model), run);
     }
   }
+  // Unknown shapes contradict nothing. Those that the data decide are rightly unknown.
+  EXPECT_GE(100 * known_with_numbers / tensors, 90U);
+  EXPECT_GE(100 * known_with_symbols / tensors, 80U);
 }
 
 TEST(Onnx, FollowsTheRuntimeAndWarnsWhereTheSpecificationDiffers) {
