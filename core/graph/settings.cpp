@@ -37,8 +37,8 @@ std::string shortened_setting(std::string value) {
 }  // namespace
 
 std::span<const LayerSetting> settings_of(const Model& model, LayerId layer) {
-  if (!model.settings || layer < 0 || layer >= std::ssize(model.settings->by_layer)) return {};
-  return model.settings->by_layer[layer];
+  if (!model.settings || layer < 0 || layer >= std::ssize(model.settings->by_layer_)) return {};
+  return model.settings->by_layer_[layer];
 }
 
 SettingTable::SettingTable(std::span<const SettingRow> rows) {
@@ -94,7 +94,7 @@ void SettingTable::state(Model& model, LayerId layer, FoundSetting found) const 
   setting.name = fmt::format("{}{}", found.prefix, found.name);
   setting.value = shortened_setting(std::move(found.value));
   if (!model.settings) model.settings = std::make_shared<ModelSettings>();
-  std::vector<std::vector<LayerSetting>>& by_layer = model.settings->by_layer;
+  std::vector<std::vector<LayerSetting>>& by_layer = model.settings->by_layer_;
   if (layer >= std::ssize(by_layer)) by_layer.resize(static_cast<size_t>(layer) + 1);
   by_layer[layer].push_back(std::move(setting));
 }

@@ -26,11 +26,19 @@ struct LayerSetting {
   bool is_beyond_steps() const { return role == Role::kUnknown || role == Role::kNotCarried; }
 };
 
-struct ModelSettings {
-  std::vector<std::vector<LayerSetting>> by_layer;  // without those at their defaults
-};
-
+// Without those at their defaults.
 std::span<const LayerSetting> settings_of(const Model& model, LayerId layer);
+
+// Only SettingTable::state() writes these, and it needs a Model that is not const.
+struct ModelSettings {
+  ModelSettings& operator=(const ModelSettings&) = delete;
+
+ private:
+  friend class SettingTable;
+  friend std::span<const LayerSetting> settings_of(const Model& model, LayerId layer);
+
+  std::vector<std::vector<LayerSetting>> by_layer_;
+};
 
 // The names that the translation of one layer has asked for. What it never asked for, its steps cannot show.
 class AskedNames {
