@@ -43,7 +43,7 @@ std::pair<int, int> window_size(const flags::Arguments& arguments, Host& host) {
     return {width, height};
   }
   const float scale =
-      arguments.has("screenshot") && host.settings.scale != 0 ? host.settings.scale : Window::monitor_scale();
+      arguments.has("screenshot") && host.settings.scale != 0 ? host.settings.scale : NativeWindow::monitor_scale();
   const auto side = [&](const char* name, float at_first) {
     return std::clamp(static_cast<int>(host.kept(name, at_first) * scale), kLeastSide, kGreatestSide);
   };
@@ -97,7 +97,7 @@ int run_window(const flags::Arguments& arguments, const flags::Console& console)
   read_look(arguments, host.settings);
 
   const auto [width, height] = window_size(arguments, host);
-  Window window(width, height, !screenshot);
+  NativeWindow window(width, height, !screenshot);
   WindowLoop loop(window, host, arguments);
   if (const auto tab = arguments.value("tab")) loop.show_tab(*tab);
   screenshot ? loop.take_screenshot(*screenshot) : loop.run(file);

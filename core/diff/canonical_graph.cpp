@@ -16,7 +16,7 @@ WireId CanonicalGraph::add_wire(WireId parent, Wire wire) {
   return static_cast<WireId>(wires.size()) - 1;
 }
 
-NodeId CanonicalGraph::add_node(Node node, const std::vector<Sizes>& outputs) {
+NodeId CanonicalGraph::add_node(CanonicalNode node, const std::vector<Sizes>& outputs) {
   const auto id = static_cast<NodeId>(nodes.size());
   node.outputs.clear();
   for (const Sizes& sizes : outputs) {
@@ -87,8 +87,8 @@ Arrival arrive(const CanonicalGraph& canonical, WireId wire, std::optional<Arran
   return arrival;
 }
 
-LayerId shown_layer(const CanonicalGraph& canonical, const Node& node) {
-  if (node.kind != Node::Kind::kInput) return node.layer;
+LayerId shown_layer(const CanonicalGraph& canonical, const CanonicalNode& node) {
+  if (node.kind != CanonicalNode::Kind::kInput) return node.layer;
   const std::vector<NodeId>& readers = canonical.readers[node.outputs[0]];
   return readers.empty() ? kNoLayer : canonical.nodes[readers[0]].layer;
 }

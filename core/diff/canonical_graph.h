@@ -85,7 +85,7 @@ struct Property {
   bool is_computed = false;  // of an operand that comes from the model's inputs
 };
 
-struct Node {
+struct CanonicalNode {
   enum class Kind : uint8_t {
     kInput,
     kOutput,
@@ -159,7 +159,7 @@ struct Stated {
 struct CanonicalGraph {
   const Model* model = nullptr;
   std::vector<Wire> wires;
-  std::vector<Node> nodes;                   // in execution order
+  std::vector<CanonicalNode> nodes;          // in execution order
   std::vector<NodeId> live;                  // the inputs, and the nodes that reach an output
   std::vector<std::vector<NodeId>> readers;  // the live ones, by output wire
   std::vector<NodeId> outputs;               // by place; kNoNode for the label of a classifier
@@ -171,9 +171,9 @@ struct CanonicalGraph {
   bool rewritten = false;  // it is not what the plain reading gives
 
   WireId add_wire(WireId parent, Wire wire);
-  NodeId add_node(Node node, const std::vector<Sizes>& outputs);
+  NodeId add_node(CanonicalNode node, const std::vector<Sizes>& outputs);
 
-  const Node& source_of(WireId wire) const { return nodes[wires[wire].node]; }
+  const CanonicalNode& source_of(WireId wire) const { return nodes[wires[wire].node]; }
   // The wires after the origin, in order.
   std::vector<const Wire*> path_to(WireId wire) const;
   // For each axis, the origin's axis that it is, or -1 for a size of 1 that cannot be told.
@@ -194,7 +194,7 @@ struct Weights {
 
 // What reaches a node along one wire.
 struct Arrival {
-  const Node* source = nullptr;
+  const CanonicalNode* source = nullptr;
   std::optional<Arrangement> arrangement;  // nothing once the two models' shapes have parted
   bool after_gap = false;                  // its source has no partner, so what lies on the wire is not compared
   Affine affine;
@@ -207,7 +207,7 @@ struct Arrival {
 Arrival arrive(const CanonicalGraph& canonical, WireId wire, std::optional<Arrangement> at_origin);
 
 // The layer that stands for a node in a row. An input has none of its own.
-LayerId shown_layer(const CanonicalGraph& canonical, const Node& node);
+LayerId shown_layer(const CanonicalGraph& canonical, const CanonicalNode& node);
 
 Sizes sizes_of(const Tensor& tensor);
 int64_t count_elements(const Integers& sizes);

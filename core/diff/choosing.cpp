@@ -141,7 +141,7 @@ std::vector<NodeId> Matcher::doubts(size_t most) const {
 // `ruled_out` is a node of the second canonical graph, or kSkipped for having no partner.
 std::optional<Matcher::Candidate> Matcher::best_choice(size_t position, std::optional<NodeId> ruled_out) {
   const NodeId a = sides_[0].canonical.live[position];
-  const Node& node = sides_[0].canonical.nodes[a];
+  const CanonicalNode& node = sides_[0].canonical.nodes[a];
   if (node.operands.empty()) return std::nullopt;
   const Fingerprint& own = sides_[0].fingerprints[a];
   const auto best_of = [&](std::vector<Candidate> list) {

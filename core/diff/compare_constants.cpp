@@ -41,8 +41,8 @@ bool same_affine(const Affine& a, const Affine& b, bool coarse) {
 }
 
 // What the whole wire does to each element, with the scalings that have gone into the activations at its ends.
-std::vector<Affine> composed(const std::vector<Scaling>& scalings, const Node& source, const Node& reader,
-                             size_t count) {
+std::vector<Affine> composed(const std::vector<Scaling>& scalings, const CanonicalNode& source,
+                             const CanonicalNode& reader, size_t count) {
   std::vector<Affine> all(count, source.curve ? source.curve->after : Affine{});
   for (size_t i = 0; i < count; ++i) {
     for (const Scaling& scaling : scalings) all[i] = all[i].then(scaling.by_element[i % scaling.by_element.size()]);

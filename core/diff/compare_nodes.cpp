@@ -18,7 +18,7 @@ struct Worked {
 };
 
 std::vector<Worked> worked_spans(const Half& half, bool arranged) {
-  const Node& node = half.node;
+  const CanonicalNode& node = half.node;
   std::vector<Worked> list;
   for (const Span& span : node.spans) {
     if (span.idle()) continue;
@@ -26,16 +26,16 @@ std::vector<Worked> worked_spans(const Half& half, bool arranged) {
     if (!arranged) continue;
     worked.elements = factors_of(*half.arrivals[0].arrangement, {span.axis});
     if (worked.elements.size() == 1) worked.noun = worked.elements[0].noun;
-    if (node.kind == Node::Kind::kLinear && node.spans.size() == 2)
+    if (node.kind == CanonicalNode::Kind::kLinear && node.spans.size() == 2)
       worked.noun = &span == node.spans.data() ? "rows" : "columns";
     const int64_t block = std::gcd(std::gcd(span.from, span.to), span.window.pad_before);
-    if (node.kind != Node::Kind::kCrop || span.window.stride != 1 || block == span.from) continue;
+    if (node.kind != CanonicalNode::Kind::kCrop || span.window.stride != 1 || block == span.from) continue;
     AxisFactors rest = worked.elements;
     if (const std::optional<AxisFactors> outer = take_outer(rest, span.from / block))
       worked = {span, *outer, rest, block, worked.noun};
   }
   // Only a convolution's weights make the order of its axes matter.
-  if (arranged && node.kind != Node::Kind::kLinear) {
+  if (arranged && node.kind != CanonicalNode::Kind::kLinear) {
     std::ranges::sort(list, {}, [](const Worked& worked) {
       const AxisFactor first = worked.elements.empty() ? AxisFactor{} : worked.elements[0];
       return std::tuple(first.axis, first.stride, worked.span.axis);
@@ -45,8 +45,8 @@ std::vector<Worked> worked_spans(const Half& half, bool arranged) {
 }
 
 // One entry for each axis. Entries that are no plain numbers are given once if they agree.
-std::string listed(const Node& node, const std::function<std::string(const Span&)>& entry, std::string_view separator,
-                   std::string otherwise) {
+std::string listed(const CanonicalNode& node, const std::function<std::string(const Span&)>& entry,
+                   std::string_view separator, std::string otherwise) {
   std::vector<Span> spans = node.spans;
   std::ranges::sort(spans, {}, &Span::axis);
   std::vector<std::string> entries;
@@ -57,12 +57,12 @@ std::string listed(const Node& node, const std::function<std::string(const Span&
                                                                                             : join(entries, separator);
 }
 
-std::string numbers_of(const Node& node, int64_t WindowSpan::* part) {
+std::string numbers_of(const CanonicalNode& node, int64_t WindowSpan::* part) {
   return listed(node, [&](const Span& span) { return std::to_string(span.window.*part); }, "×", "1");
 }
 
 // With what a pool that rounds up reads past the end.
-std::string padding_of(const Node& node) {
+std::string padding_of(const CanonicalNode& node) {
   const auto entry = [&](const Span& span) {
     const WindowSpan& window = span.window;
     const int64_t needed = (span.to - 1) * window.stride + window.reach() - span.from - window.pad_before;
@@ -72,7 +72,7 @@ std::string padding_of(const Node& node) {
   return listed(node, entry, " by ", "(0, 0)");
 }
 
-std::string elements_taken(const Node& node) {
+std::string elements_taken(const CanonicalNode& node) {
   const auto entry = [](const Span& span) {
     const int64_t first = -span.window.pad_before;
     const std::string step = span.window.stride == 1 ? "" : fmt::format(":{}", span.window.stride);
@@ -81,7 +81,7 @@ std::string elements_taken(const Node& node) {
   return listed(node, entry, " by ", "all");
 }
 
-std::string result_sizes(const Node& node) {
+std::string result_sizes(const CanonicalNode& node) {
   return listed(node, [](const Span& span) { return std::to_string(span.to); }, "×", "unchanged");
 }
 
@@ -107,9 +107,9 @@ class NodeComparison {
       compare_wires(halves_, place, outcome_.rows);
     if (!a_.error.empty() || !b_.error.empty()) {
       compare_failures();
-    } else if (a_.kind == Node::Kind::kUnknown || b_.kind == Node::Kind::kUnknown) {
-      leave_unchecked(
-          fmt::format("what the {} layer computes is not known", (a_.kind == Node::Kind::kUnknown ? a_ : b_).function));
+    } else if (a_.kind == CanonicalNode::Kind::kUnknown || b_.kind == CanonicalNode::Kind::kUnknown) {
+      leave_unchecked(fmt::format("what the {} layer computes is not known",
+                                  (a_.kind == CanonicalNode::Kind::kUnknown ? a_ : b_).function));
     } else if ((a_.opaque || b_.opaque) && a_.function != b_.function) {
       leave_unchecked(fmt::format("it is not known whether {} does the work of {}", what_it_does(a_.opaque ? a_ : b_),
                                   what_it_does(a_.opaque ? b_ : a_)));
@@ -125,7 +125,7 @@ class NodeComparison {
     arrange_outputs();
     if (row_.note.empty()) row_.note = a_.remark.empty() ? b_.remark : a_.remark;
     if (!row_.differences.empty()) row_.verdict = Verdict::kDiffers;
-    if (a_.kind != Node::Kind::kOutput || is_finding(row_.verdict)) outcome_.rows.push_back(row_);
+    if (a_.kind != CanonicalNode::Kind::kOutput || is_finding(row_.verdict)) outcome_.rows.push_back(row_);
     outcome_.rows.insert(outcome_.rows.end(), later_.begin(), later_.end());
     return std::move(outcome_);
   }
@@ -142,7 +142,7 @@ class NodeComparison {
   }
 
   void compare_failures() {
-    const auto said = [](const Node& node) {
+    const auto said = [](const CanonicalNode& node) {
       return node.error.empty() ? "it works" : fmt::format("an error ({})", node.error);
     };
     if (a_.error.empty() || b_.error.empty()) append({{"result", said(a_), said(b_), /*is_failure=*/true}});
@@ -159,7 +159,7 @@ class NodeComparison {
         }
       }
     }
-    if (a_.kind == Node::Kind::kOutput) return compare_results();
+    if (a_.kind == CanonicalNode::Kind::kOutput) return compare_results();
     if (a_.transposed != b_.transposed) {
       differ("operation", what_it_does(a_), what_it_does(b_));
       arranged_ = false;
@@ -182,8 +182,9 @@ class NodeComparison {
   void report_axes(size_t place, const std::array<Integers, 2>& axes, const std::array<AxisFactors, 2>& elements) {
     arranged_ = false;
     const bool reordered = as_set(elements[0]) == as_set(elements[1]);
-    const bool has_no_say = axes[0].size() == elements_at(0, place).axes.size() || a_.kind == Node::Kind::kLinear ||
-                            a_.kind == Node::Kind::kPool || a_.kind == Node::Kind::kRecurrent;
+    const bool has_no_say = axes[0].size() == elements_at(0, place).axes.size() ||
+                            a_.kind == CanonicalNode::Kind::kLinear || a_.kind == CanonicalNode::Kind::kPool ||
+                            a_.kind == CanonicalNode::Kind::kRecurrent;
     std::array<LayerId, 2> blamed = {kNoLayer, kNoLayer};
     for (size_t side = 0; side < 2 && (reordered || has_no_say); ++side) {
       const Arrangement& arrangement = elements_at(side, place);
@@ -203,7 +204,7 @@ class NodeComparison {
         Verdict::kDiffers,
         {{reordered ? "order of the elements" : "elements handed on", in_words(elements[0]), in_words(elements[1])}}};
     if (Difference& said = row.differences[0]; said.a == said.b) said.b += ", transposed";
-    if (reordered && a_.kind == Node::Kind::kLinear)
+    if (reordered && a_.kind == CanonicalNode::Kind::kLinear)
       row.note = "right only if the weights after it were reordered to match";
     outcome_.rows.push_back(std::move(row));
   }
@@ -271,7 +272,7 @@ class NodeComparison {
     const auto all_agree = [&](const auto& agree) {
       return same_count && std::ranges::equal(spans_[0], spans_[1], agree);
     };
-    const bool slides = a_.kind == Node::Kind::kLinear || a_.kind == Node::Kind::kPool;
+    const bool slides = a_.kind == CanonicalNode::Kind::kLinear || a_.kind == CanonicalNode::Kind::kPool;
     if (slides) compare_windows();
     if (row_.differences.size() > known || !arranged_) {
       if (a_.resize) append(compare_resizes(a_, b_, {}));
@@ -286,14 +287,14 @@ class NodeComparison {
     if (!all_agree([](const Worked& a, const Worked& b) { return a.elements == b.elements; }) &&
         (same_reach || !same_sizes)) {
       if (slides && !same_count) return differ_in_padding();
-      if (a_.kind != Node::Kind::kCrop || same_reach || !same_count) return report_span_axes();
+      if (a_.kind != CanonicalNode::Kind::kCrop || same_reach || !same_count) return report_span_axes();
     }
     if (!same_reach && (slides || a_.function == "pad")) return differ_in_padding();
     if (!same_reach)
-      return a_.kind == Node::Kind::kCrop ? differ("elements taken", elements_taken(a_), elements_taken(b_))
-                                          : differ("output size", result_sizes(a_), result_sizes(b_));
+      return a_.kind == CanonicalNode::Kind::kCrop ? differ("elements taken", elements_taken(a_), elements_taken(b_))
+                                                   : differ("output size", result_sizes(a_), result_sizes(b_));
     if (a_.fill != b_.fill && std::ranges::any_of(a_.spans, &Span::reads_padding) && !a_.transposed) {
-      const auto said = [](const Node& node) { return node.fill.empty() ? "left out" : node.fill; };
+      const auto said = [](const CanonicalNode& node) { return node.fill.empty() ? "left out" : node.fill; };
       blame_padding_layers();
       differ("padded elements", said(a_), said(b_));
     }
@@ -403,8 +404,8 @@ class NodeComparison {
   }
 
   std::string_view new_noun(size_t side) const {
-    if (a_.kind == Node::Kind::kLinear) return halves_[side].node.spans.empty() ? "features" : "channels";
-    if (a_.kind != Node::Kind::kConcat) return "";
+    if (a_.kind == CanonicalNode::Kind::kLinear) return halves_[side].node.spans.empty() ? "features" : "channels";
+    if (a_.kind != CanonicalNode::Kind::kConcat) return "";
     const Half& half = halves_[side];
     const AxisFactors& joined = half.arrivals[0].arrangement->axes[half.node.along[0].axes[0]].factors;
     return joined.size() == 1 ? joined[0].noun : "";
@@ -436,8 +437,8 @@ class NodeComparison {
   }
 
   const Halves& halves_;
-  const Node& a_;
-  const Node& b_;
+  const CanonicalNode& a_;
+  const CanonicalNode& b_;
   uint64_t name_;
   Layouts layouts_;
   bool arranged_ = false;  // the operands' axes are known, and have agreed so far
@@ -465,14 +466,14 @@ std::optional<std::array<Arrangement, 2>> arrange_by_size(const Sizes& a, const 
   return as_set(factors_of(both[0])) == as_set(factors_of(both[1])) ? std::optional(both) : std::nullopt;
 }
 
-std::string what_it_does(const Node& node) {
+std::string what_it_does(const CanonicalNode& node) {
   if (node.curve) return node.curve->name;
-  if (node.kind != Node::Kind::kLinear) return node.function;
+  if (node.kind != CanonicalNode::Kind::kLinear) return node.function;
   return node.transposed ? "transposed convolution" : node.spans.empty() ? "dense layer" : "convolution";
 }
 
-bool is_plain_convolution(const Node& node) {
-  return node.kind == Node::Kind::kLinear && node.spans.size() == 2 && !node.transposed;
+bool is_plain_convolution(const CanonicalNode& node) {
+  return node.kind == CanonicalNode::Kind::kLinear && node.spans.size() == 2 && !node.transposed;
 }
 
 }  // namespace shapescope::diff

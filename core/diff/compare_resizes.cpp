@@ -66,7 +66,8 @@ std::optional<double> cubic_coefficient(const Resize& layer) {
 
 }  // namespace
 
-std::vector<Difference> compare_resizes(const Node& a, const Node& b, const std::vector<std::pair<Span, Span>>& spans) {
+std::vector<Difference> compare_resizes(const CanonicalNode& a, const CanonicalNode& b,
+                                        const std::vector<std::pair<Span, Span>>& spans) {
   const Resize& left = *a.resize->as<Resize>();
   const Resize& right = *b.resize->as<Resize>();
   if (left.method != right.method) return {{"method", left.method, right.method}};

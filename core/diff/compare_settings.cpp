@@ -184,7 +184,7 @@ std::vector<SettingsRow> compare_settings(const CanonicalGraph& a, NodeId own, c
   return SettingsComparison({&a, &b}, {own, other}).run();
 }
 
-std::vector<Difference> compare_properties(const Node& a, const Node& b, bool coarse, bool loose) {
+std::vector<Difference> compare_properties(const CanonicalNode& a, const CanonicalNode& b, bool coarse, bool loose) {
   std::vector<Difference> differences;
   for (const bool reversed : {false, true}) {
     const std::vector<Property>& others = (reversed ? a : b).properties;

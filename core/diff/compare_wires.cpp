@@ -7,12 +7,12 @@ namespace shapescope::diff {
 namespace {
 
 // One half's view of one wire.
-struct Stretch {
+struct WireSide {
   const Half& half;
   const Arrival& arrival;
   size_t side;
 
-  const Node& source() const { return *arrival.source; }
+  const CanonicalNode& source() const { return *arrival.source; }
   size_t scaling_count() const { return std::ranges::count(arrival.weights, true, &Weights::scales); }
   std::vector<Weights> batch_norms() const {
     std::vector<Weights> found = arrival.weights;
@@ -24,29 +24,32 @@ struct Stretch {
            (half.node.curve && half.node.curve->before.shift != 0);
   }
   bool source_holds_weights() const {
-    const Node::Kind kind = source().kind;
+    const CanonicalNode::Kind kind = source().kind;
     return !source().states_scaling &&
-           (kind == Node::Kind::kLinear || kind == Node::Kind::kStandardize || kind == Node::Kind::kProduct);
+           (kind == CanonicalNode::Kind::kLinear || kind == CanonicalNode::Kind::kStandardize ||
+            kind == CanonicalNode::Kind::kProduct);
   }
   bool folds_backward() const {
     return half.canonical.traits().converted && (source_holds_weights() || !arrival.weights.empty());
   }
-  bool folds_forward() const { return half.canonical.traits().folds_forward && half.node.kind == Node::Kind::kLinear; }
+  bool folds_forward() const {
+    return half.canonical.traits().folds_forward && half.node.kind == CanonicalNode::Kind::kLinear;
+  }
 };
 
-Row row_between(const Stretch& first, LayerId own, LayerId other, Verdict verdict) {
+Row row_between(const WireSide& first, LayerId own, LayerId other, Verdict verdict) {
   return first.side == 0 ? Row{own, other, verdict} : Row{other, own, verdict};
 }
 
-Row only_in(const Stretch& has, const Stretch& lacks, LayerId layer, std::string note) {
+Row only_in(const WireSide& has, const WireSide& lacks, LayerId layer, std::string note) {
   Row row = row_between(has, layer, kNoLayer, Verdict::kUnpaired);
   row.note = std::move(note);
   row.near = lacks.half.node.layer;
   return row;
 }
 
-Row folded(const Stretch& has, const Stretch& lacks, LayerId layer) {
-  const LayerId into = lacks.folds_backward() || lacks.source().kind == Node::Kind::kStandardize
+Row folded(const WireSide& has, const WireSide& lacks, LayerId layer) {
+  const LayerId into = lacks.folds_backward() || lacks.source().kind == CanonicalNode::Kind::kStandardize
                            ? lacks.source().layer
                            : lacks.half.node.layer;
   Row row = row_between(has, layer, kNoLayer, Verdict::kSeenThrough);
@@ -68,7 +71,7 @@ void compare_weighted(const Weights& a, const Weights& b, bool coarse, std::vect
 }
 
 // Says whether the other side's lone number stands for these weights, as for one channel.
-bool judge_extra_scaling(const Stretch& has, const Stretch& lacks, std::vector<Row>& rows) {
+bool judge_extra_scaling(const WireSide& has, const WireSide& lacks, std::vector<Row>& rows) {
   const size_t own = std::max<size_t>(has.batch_norms().size(), std::min<size_t>(has.scaling_count(), 1));
   const size_t other = lacks.scaling_count();
   const bool converted = lacks.half.canonical.traits().converted;
@@ -77,10 +80,11 @@ bool judge_extra_scaling(const Stretch& has, const Stretch& lacks, std::vector<R
                                        [](const Weights& weights) { return weights.scales; });
   const bool as_number = converted && lacks.arrival.affine.scale != 1 && has.arrival.affine.scale == 1;
   const bool would_be_kept = extra.epsilon && lacks.half.keeps_batch_norms && is_plain_convolution(lacks.source());
-  const bool own_weights = lacks.source().kind == Node::Kind::kStandardize && !extra.epsilon;
+  const bool own_weights = lacks.source().kind == CanonicalNode::Kind::kStandardize && !extra.epsilon;
   // The learned scale of an attention may be 1.
-  const bool dropped = converted && lacks.source().kind == Node::Kind::kProduct && extra.along == AxisFactors{};
-  const bool into_source = converted && lacks.source().kind == Node::Kind::kLinear && !would_be_kept;
+  const bool dropped =
+      converted && lacks.source().kind == CanonicalNode::Kind::kProduct && extra.along == AxisFactors{};
+  const bool into_source = converted && lacks.source().kind == CanonicalNode::Kind::kLinear && !would_be_kept;
   if (as_number) {
     rows.push_back(row_between(has, extra.layer, lacks.arrival.affine_layer, Verdict::kSame));
   } else if (own_weights || dropped || into_source || lacks.folds_forward()) {
@@ -92,10 +96,10 @@ bool judge_extra_scaling(const Stretch& has, const Stretch& lacks, std::vector<R
   return as_number;
 }
 
-void judge_extra_shift(const Stretch& has, const Stretch& lacks, std::vector<Row>& rows) {
+void judge_extra_shift(const WireSide& has, const WireSide& lacks, std::vector<Row>& rows) {
   const CanonicalGraph& own = has.half.canonical;
   const CanonicalGraph& other = lacks.half.canonical;
-  if (has.source().kind == Node::Kind::kLinear && lacks.source().kind == Node::Kind::kLinear) {
+  if (has.source().kind == CanonicalNode::Kind::kLinear && lacks.source().kind == CanonicalNode::Kind::kLinear) {
     if (has.scaling_count() > 0 || lacks.has_shift() || (!has.source().bias && has.arrival.weights.empty())) return;
     const bool certain = !other.traits().converted && !own.traits().adds_zero_biases;
     Row& row = rows.emplace_back(
@@ -107,19 +111,19 @@ void judge_extra_shift(const Stretch& has, const Stretch& lacks, std::vector<Row
   }
   if (has.arrival.weights.empty() || has.scaling_count() > 0 || !lacks.arrival.weights.empty()) return;
   const LayerId layer = has.arrival.weights.back().layer;
-  const bool explained = lacks.source().kind == Node::Kind::kStandardize || lacks.folds_forward() ||
+  const bool explained = lacks.source().kind == CanonicalNode::Kind::kStandardize || lacks.folds_forward() ||
                          (other.traits().converted && !own.traits().converted);
   rows.push_back(explained ? folded(has, lacks, layer) : only_in(has, lacks, layer, "an addition of weights"));
 }
 
-bool has_plain_scaling(const Stretch& stretch) { return stretch.scaling_count() > stretch.batch_norms().size(); }
+bool has_plain_scaling(const WireSide& stretch) { return stretch.scaling_count() > stretch.batch_norms().size(); }
 
-void compare_affines(const Stretch& a, const Stretch& b, bool coarse, std::vector<Row>& rows) {
+void compare_affines(const WireSide& a, const WireSide& b, bool coarse, std::vector<Row>& rows) {
   const Affine& left = a.arrival.affine;
   const Affine& right = b.arrival.affine;
   if (left.is_identity() && right.is_identity()) return;
   const auto agree = [&](double Affine::* part) {
-    const auto is_folded = [&](const Stretch& stretch) {
+    const auto is_folded = [&](const WireSide& stretch) {
       return stretch.arrival.affine.*part == Affine().*part && (stretch.folds_backward() || stretch.folds_forward());
     };
     return same_number(left.*part, right.*part, coarse) || is_folded(a) || is_folded(b);
@@ -133,8 +137,8 @@ void compare_affines(const Stretch& a, const Stretch& b, bool coarse, std::vecto
     if (!same) row.differences = {{"scaling", in_words(left), in_words(right)}};
     return;
   }
-  const Stretch& has = left.is_identity() ? b : a;
-  const Stretch& lacks = left.is_identity() ? a : b;
+  const WireSide& has = left.is_identity() ? b : a;
+  const WireSide& lacks = left.is_identity() ? a : b;
   const LayerId layer = has.arrival.affine_layer;
   rows.push_back(same ? folded(has, lacks, layer)
                       : only_in(has, lacks, layer, fmt::format("the scaling {}", in_words(has.arrival.affine))));
@@ -144,17 +148,17 @@ bool folds_into_readers(const Half& half) {
   const CanonicalGraph& canonical = half.canonical;
   const WireId output = half.node.outputs[0];
   return canonical.traits().converted && std::ranges::all_of(canonical.readers[output], [&](NodeId id) {
-           const Node& reader = canonical.nodes[id];
+           const CanonicalNode& reader = canonical.nodes[id];
            const auto is_weighted = [&](WireId wire) {
              return canonical.wires[wire].origin == output && canonical.wires[wire].weighted;
            };
-           return (reader.kind == Node::Kind::kLinear && canonical.traits().folds_forward) ||
+           return (reader.kind == CanonicalNode::Kind::kLinear && canonical.traits().folds_forward) ||
                   std::ranges::any_of(reader.operands, is_weighted);
          });
 }
 
 // Whether one curve is the other, once the scalings are taken off that the other's converter may have folded.
-bool same_when_folded(const Stretch& has, const Stretch& lacks, bool coarse) {
+bool same_when_folded(const WireSide& has, const WireSide& lacks, bool coarse) {
   const Curve& other = *lacks.half.node.curve;
   const bool before = other.before.is_identity() && lacks.folds_backward();
   const bool after = other.after.is_identity() && folds_into_readers(lacks.half);
@@ -177,8 +181,8 @@ void compare_epsilons(double a, double b, bool coarse, std::vector<Difference>& 
 }
 
 void compare_wires(const Halves& halves, size_t place, std::vector<Row>& rows) {
-  const Stretch a{halves[0], halves[0].arrivals[place], 0};
-  const Stretch b{halves[1], halves[1].arrivals[halves[1].operand_at(place)], 1};
+  const WireSide a{halves[0], halves[0].arrivals[place], 0};
+  const WireSide b{halves[1], halves[1].arrivals[halves[1].operand_at(place)], 1};
   if (a.arrival.after_gap || b.arrival.after_gap) return;
   const bool coarse = a.half.canonical.coarse || b.half.canonical.coarse;
   const size_t first_row = rows.size();
@@ -206,10 +210,10 @@ void compare_wires(const Halves& halves, size_t place, std::vector<Row>& rows) {
 }
 
 std::vector<Row> compare_curves(const Halves& halves) {
-  const Stretch a{halves[0], halves[0].arrivals[0], 0};
-  const Stretch b{halves[1], halves[1].arrivals[0], 1};
-  const Node& left = a.half.node;
-  const Node& right = b.half.node;
+  const WireSide a{halves[0], halves[0].arrivals[0], 0};
+  const WireSide b{halves[1], halves[1].arrivals[0], 1};
+  const CanonicalNode& left = a.half.node;
+  const CanonicalNode& right = b.half.node;
   const bool coarse = a.half.canonical.coarse || b.half.canonical.coarse;
   Row row{left.layer, right.layer};
   if (same_curve(*left.curve, *right.curve, coarse)) return {row};
@@ -220,8 +224,8 @@ std::vector<Row> compare_curves(const Halves& halves) {
   }
   if (left.curve->name != right.curve->name)
     return {{left.layer, right.layer, Verdict::kDiffers, {{"activation", left.curve->name, right.curve->name}}}};
-  for (const auto& [part, layer] :
-       {std::pair(&Curve::before, &Node::scaled_before_by), {&Curve::after, &Node::scaled_after_by}}) {
+  for (const auto& [part, layer] : {std::pair(&Curve::before, &CanonicalNode::scaled_before_by),
+                                    {&Curve::after, &CanonicalNode::scaled_after_by}}) {
     const Affine& own = *left.curve.*part;
     const Affine& other = *right.curve.*part;
     if (same_function(own, other, coarse)) continue;
@@ -236,7 +240,7 @@ std::vector<Row> compare_curves(const Halves& halves) {
     if (same_function(*left.curve, *right.curve, coarse))
       return {{left.layer, right.layer, Verdict::kDiffers, {bounds}}};
   }
-  const auto at_one = [](const Node& node) {
+  const auto at_one = [](const CanonicalNode& node) {
     return fmt::format("{}, which gives {:.5g} for -1 and {:.5g} for 1", node.curve->name, (*node.curve)(-1),
                        (*node.curve)(1));
   };

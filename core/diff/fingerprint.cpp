@@ -5,19 +5,19 @@ namespace {
 
 uint64_t digest(std::string_view text) { return std::hash<std::string_view>()(text); }
 
-uint64_t own_digest(const CanonicalGraph& canonical, const Node& node) {
+uint64_t own_digest(const CanonicalGraph& canonical, const CanonicalNode& node) {
   uint64_t own = digest(node.curve ? node.curve->name : node.function);
   for (const Span& span : node.spans) {
     if (span.idle()) continue;
-    const auto place =
-        static_cast<int64_t>(node.kind == Node::Kind::kCrop ? __int128{span.window.pad_before} * 1024 / span.from : 0);
+    const auto place = static_cast<int64_t>(
+        node.kind == CanonicalNode::Kind::kCrop ? __int128{span.window.pad_before} * 1024 / span.from : 0);
     own += mix(mix(mix(span.window.reach(), span.window.stride), place),
-               node.kind == Node::Kind::kLinear ? &span - node.spans.data() : 0);
+               node.kind == CanonicalNode::Kind::kLinear ? &span - node.spans.data() : 0);
   }
   for (const Property& property : node.properties) {
     if (property.kind == Property::Kind::kParameter) own = mix(own, digest(property.value));
   }
-  if (node.kind == Node::Kind::kOutput && !node.operands.empty())
+  if (node.kind == CanonicalNode::Kind::kOutput && !node.operands.empty())
     own = mix(own, count_elements(canonical.wires[node.operands[0]].sizes.value_or(Integers{})));
   return own;
 }
@@ -37,13 +37,13 @@ uint64_t spelled_digest(const CanonicalGraph& canonical, NodeId id) {
 std::vector<Fingerprint> fingerprints_of(const CanonicalGraph& canonical, const Interfaces& interfaces, size_t side) {
   std::vector<Fingerprint> all(canonical.nodes.size());
   for (auto id = canonical.live.rbegin(); id != canonical.live.rend(); ++id) {
-    const Node& node = canonical.nodes[*id];
+    const CanonicalNode& node = canonical.nodes[*id];
     Fingerprint& reader = all[*id];
     reader.kind = mix(static_cast<uint64_t>(node.kind), 0);
     reader.own = mix(reader.kind, own_digest(canonical, node));
     if (interfaces.one_format()) reader.own += spelled_digest(canonical, *id);
     // So that branches that are alike pair as the names of their outputs do.
-    if (node.kind == Node::Kind::kOutput) {
+    if (node.kind == CanonicalNode::Kind::kOutput) {
       if (const std::optional<size_t> other = interfaces.outputs[side][node.place])
         reader.own = mix(reader.own, side == 0 ? node.place : *other);
     }

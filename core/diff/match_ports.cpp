@@ -97,9 +97,9 @@ void Matcher::pair_input(NodeId a, NodeId b) {
 // A namesake is the partner whatever leads to it, so that two outputs that have changed places are a finding.
 std::optional<Matcher::Candidate> Matcher::choose_output(size_t position) {
   const CanonicalGraph& second = sides_[1].canonical;
-  const Node& node = sides_[0].canonical.nodes[sides_[0].canonical.live[position]];
+  const CanonicalNode& node = sides_[0].canonical.nodes[sides_[0].canonical.live[position]];
   const auto is_free = [&](NodeId id) {
-    return second.nodes[id].kind == Node::Kind::kOutput && sides_[1].is_open(id) &&
+    return second.nodes[id].kind == CanonicalNode::Kind::kOutput && sides_[1].is_open(id) &&
            !interfaces_.outputs[1][second.nodes[id].place];
   };
   std::optional<Candidate> best = choose(position);
@@ -108,7 +108,7 @@ std::optional<Matcher::Candidate> Matcher::choose_output(size_t position) {
     if (namesake != kNoNode && sides_[1].is_open(namesake))
       return best && best->node == namesake ? best : Candidate{.node = namesake};
   }
-  if (best && (is_free(best->node) || second.nodes[best->node].kind != Node::Kind::kOutput)) return best;
+  if (best && (is_free(best->node) || second.nodes[best->node].kind != CanonicalNode::Kind::kOutput)) return best;
   if (!node.operands.empty()) return std::nullopt;
   // Nothing leads to an output that is a constant, so these go by their order.
   for (; next_constant_output_ < second.outputs.size(); ++next_constant_output_) {
@@ -128,7 +128,7 @@ std::vector<PortPair> Matcher::ports() const {
     };
     const auto arrangement = [&](size_t side, NodeId id) -> std::optional<Arrangement> {
       const Side& own = sides_[side];
-      const Node& node = own.canonical.nodes[id];
+      const CanonicalNode& node = own.canonical.nodes[id];
       if (is_input) return own.arrangements[node.outputs[0]];
       if (node.operands.empty()) return std::nullopt;
       return arrive(own.canonical, node.operands[0], own.arrangements[own.canonical.wires[node.operands[0]].origin])

@@ -6,9 +6,9 @@ namespace shapescope::diff {
 namespace {
 
 std::string name_of_source(const CanonicalGraph& canonical, WireId wire) {
-  const Node& source = canonical.source_of(wire);
-  const std::string& name = source.kind == Node::Kind::kInput ? canonical.model->values[source.value].name
-                                                              : canonical.model->layers[source.layer].name;
+  const CanonicalNode& source = canonical.source_of(wire);
+  const std::string& name = source.kind == CanonicalNode::Kind::kInput ? canonical.model->values[source.value].name
+                                                                       : canonical.model->layers[source.layer].name;
   return source.outputs.size() > 1 ? fmt::format("output {} of {}", canonical.wires[wire].output + 1, name) : name;
 }
 
@@ -72,7 +72,7 @@ std::vector<Row> Matcher::run() {
 void Matcher::settle(size_t position) {
   const NodeId id = sides_[0].canonical.live[position];
   if (!sides_[0].is_open(id)) return;
-  const bool is_output = sides_[0].canonical.nodes[id].kind == Node::Kind::kOutput;
+  const bool is_output = sides_[0].canonical.nodes[id].kind == CanonicalNode::Kind::kOutput;
   if (const std::optional<Candidate> candidate = is_output ? choose_output(position) : choose(position))
     return pair(id, *candidate);
   // Of several operands, the latest is the main path and the others are shortcuts.
@@ -84,7 +84,7 @@ void Matcher::settle(size_t position) {
 }
 
 // For each operand of `a`, the one of `b` that it is paired with. Empty where their order matters.
-std::vector<size_t> Matcher::operand_order(const Node& a, const Node& b) const {
+std::vector<size_t> Matcher::operand_order(const CanonicalNode& a, const CanonicalNode& b) const {
   const size_t count = a.operands.size();
   if (!a.commutes || !b.commutes || b.operands.size() != count) return {};
   const auto fit = [&](WireId own, WireId other) {
@@ -113,8 +113,8 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
          *std::ranges::find(second.nodes[id].operands, origin, [&](WireId wire) { return second.wires[wire].origin; }));
   }
   const NodeId b = candidate.node;
-  const Node& own = first.nodes[a];
-  const Node& other = second.nodes[b];
+  const CanonicalNode& own = first.nodes[a];
+  const CanonicalNode& other = second.nodes[b];
   const std::vector<size_t> order = operand_order(own, other);
   std::vector<size_t> crossed;
   for (size_t place = 0; own.operands.size() == other.operands.size() && place < own.operands.size(); ++place) {
@@ -124,11 +124,11 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
   for (const size_t place : crossed)
     halves[0].arrivals[place] = {.source = halves[0].arrivals[place].source, .after_gap = true};
   // Namesakes are paired even where the two models have parted, which is reported there.
-  const bool has_parted = own.kind == Node::Kind::kOutput && !crossed.empty() &&
+  const bool has_parted = own.kind == CanonicalNode::Kind::kOutput && !crossed.empty() &&
                           (sides_[0].partners[first.wires[own.operands[0]].node] < 0 ||
                            sides_[1].partners[second.wires[other.operands[0]].node] < 0) &&
                           finding_count_ > 0;
-  if (!crossed.empty() && own.kind == Node::Kind::kOutput) {
+  if (!crossed.empty() && own.kind == CanonicalNode::Kind::kOutput) {
     Difference source{fmt::format("what the output {} holds", first.model->values[own.value].name),
                       name_of_source(first, own.operands[0]), name_of_source(second, other.operands[0])};
     if (source.a == source.b) source.b = "another result of " + source.b;
@@ -149,7 +149,7 @@ void Matcher::pair(NodeId a, const Candidate& candidate) {
   PairOutcome outcome = compare_nodes(halves, mix(a, 1), layouts_);
   // Within one format, axes whose sizes are not known go by their numbers.
   const bool by_number = first.model->format == second.model->format &&
-                         (own.kind == Node::Kind::kOther || own.kind == Node::Kind::kOutput);
+                         (own.kind == CanonicalNode::Kind::kOther || own.kind == CanonicalNode::Kind::kOutput);
   outcome.loose = outcome.loose && (finding_count_ > 0 || !by_number);
   if (outcome.loose && finding_count_ == 0)
     outcome.rows.push_back({own.layer,
@@ -191,7 +191,7 @@ void Matcher::skip(size_t side, NodeId id, WireId through) {
   Side& own = sides_[side];
   const CanonicalGraph& canonical = own.canonical;
   const CanonicalGraph& others = sides_[1 - side].canonical;
-  const Node& node = canonical.nodes[id];
+  const CanonicalNode& node = canonical.nodes[id];
   assign(side, id, kSkipped);
   own.stands_for[id] = through == kNoWire ? kNoWire : own.origin_of(through);
   for (const WireId output : node.outputs) {
@@ -204,10 +204,10 @@ void Matcher::skip(size_t side, NodeId id, WireId through) {
   (side == 0 ? row.a : row.b) = shown_layer(canonical, node);
   const WireId twin = twin_of(side, own.stands_for[id]);
   if (twin != kNoWire) {
-    const Node& before = others.source_of(twin);
-    const Node* after = others.readers[twin].empty() ? nullptr : &others.nodes[others.readers[twin][0]];
+    const CanonicalNode& before = others.source_of(twin);
+    const CanonicalNode* after = others.readers[twin].empty() ? nullptr : &others.nodes[others.readers[twin][0]];
     // An activation that is missing right after a layer with weights is missing from that layer.
-    const bool belongs_before = node.curve && before.kind == Node::Kind::kLinear && after != nullptr &&
+    const bool belongs_before = node.curve && before.kind == CanonicalNode::Kind::kLinear && after != nullptr &&
                                 !others.wires[after->operands[0]].weighted;
     row.near = belongs_before || after == nullptr ? before.layer : after->layer;
     if (node.curve && before.passed_on_by != kNoLayer) row.near = before.passed_on_by;
@@ -221,11 +221,12 @@ void Matcher::skip(size_t side, NodeId id, WireId through) {
       row.note = "the other model's quantization clips the values in the same way";
     }
   }
-  if (node.kind == Node::Kind::kInput) row.note = fmt::format("the input {}", canonical.model->values[node.value].name);
-  if (node.kind == Node::Kind::kOutput)
+  if (node.kind == CanonicalNode::Kind::kInput)
+    row.note = fmt::format("the input {}", canonical.model->values[node.value].name);
+  if (node.kind == CanonicalNode::Kind::kOutput)
     row.note = fmt::format("the output {}", canonical.model->values[node.value].name);
   const bool makes_no_difference = row.verdict == Verdict::kSeenThrough;
-  if (row.a != kNoLayer || row.b != kNoLayer || node.kind == Node::Kind::kOutput) report(std::move(row));
+  if (row.a != kNoLayer || row.b != kNoLayer || node.kind == CanonicalNode::Kind::kOutput) report(std::move(row));
   if (makes_no_difference) report_settings(side == 0 ? id : kNoNode, side == 0 ? kNoNode : id);
 }
 

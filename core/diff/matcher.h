@@ -64,7 +64,7 @@ class Matcher {
 
   // matcher.cpp
   void settle(size_t position);
-  std::vector<size_t> operand_order(const Node& a, const Node& b) const;
+  std::vector<size_t> operand_order(const CanonicalNode& a, const CanonicalNode& b) const;
   void pair(NodeId a, const Candidate& candidate);
   bool rewire(WireId own, WireId wire);
   void skip(size_t side, NodeId id, WireId through);

@@ -11,7 +11,7 @@ namespace shapescope::diff {
 // One half of a pair.
 struct Half {
   const CanonicalGraph& canonical;
-  const Node& node;
+  const CanonicalNode& node;
   bool keeps_batch_norms;     // somewhere, this model has one after a plain convolution
   std::vector<size_t> order;  // its operands by place; empty if they keep their own
   std::vector<Arrival> arrivals;
@@ -48,21 +48,22 @@ std::vector<SettingsRow> compare_settings(const CanonicalGraph& a, NodeId own, c
 // Numbers may differ by their rounding.
 bool same_setting(std::string_view a, std::string_view b, bool coarse);
 // `loose`: the two nodes' inputs differ in shape already.
-std::vector<Difference> compare_properties(const Node& a, const Node& b, bool coarse, bool loose);
+std::vector<Difference> compare_properties(const CanonicalNode& a, const CanonicalNode& b, bool coarse, bool loose);
 std::optional<Row> compare_constants(const Halves& halves, size_t place, bool may_be_folded);
 
 void compare_wires(const Halves& halves, size_t place, std::vector<Row>& rows);
 void compare_epsilons(double a, double b, bool coarse, std::vector<Difference>& differences);
 std::vector<Row> compare_curves(const Halves& halves);
-std::vector<Difference> compare_resizes(const Node& a, const Node& b, const std::vector<std::pair<Span, Span>>& spans);
+std::vector<Difference> compare_resizes(const CanonicalNode& a, const CanonicalNode& b,
+                                        const std::vector<std::pair<Span, Span>>& spans);
 
 // Names the axes of two tensors that nothing else relates, by their sizes. Nothing if those differ.
 std::optional<std::array<Arrangement, 2>> arrange_by_size(const Sizes& a, const Sizes& b, uint64_t name);
 
 // "convolution", "max pool", "relu".
-std::string what_it_does(const Node& node);
+std::string what_it_does(const CanonicalNode& node);
 
 // Whether a converter would have folded a batch normalization that follows this node.
-bool is_plain_convolution(const Node& node);
+bool is_plain_convolution(const CanonicalNode& node);
 
 }  // namespace shapescope::diff

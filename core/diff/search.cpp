@@ -13,7 +13,7 @@ std::vector<std::string_view> control_flow_of(const Model& model) {
   std::vector<std::string_view> kinds;
   for (const Layer& layer : model.layers) {
     for (const Step& step : layer.steps) {
-      if (step.operation.family() == Family::kControl && step.operation.as<Call>() == nullptr)
+      if (step.operation.family() == Family::kControl && step.operation.as<FunctionCall>() == nullptr)
         kinds.push_back(step.operation.kind().name);
     }
   }

@@ -8,54 +8,54 @@ namespace shapescope {
 namespace {
 
 // value + slope * k, for k from 0 to steps.
-struct Line {
+struct LinearPiece {
   int64_t value = 0;
   int64_t slope = 0;
   int64_t steps = kNoGreatest;
 };
 
-Line line_sum(const Line& a, const Line& b) {
+LinearPiece line_sum(const LinearPiece& a, const LinearPiece& b) {
   return {checked_add(a.value, b.value), checked_add(a.slope, b.slope), std::min(a.steps, b.steps)};
 }
 
-Line line_product(const Line& a, const Line& b) {
+LinearPiece line_product(const LinearPiece& a, const LinearPiece& b) {
   const int64_t value = checked_multiply(a.value, b.value);
   if (a.slope != 0 && b.slope != 0) return {value, 0, 0};
   return {value, checked_add(checked_multiply(a.slope, b.value), checked_multiply(b.slope, a.value)),
           std::min(a.steps, b.steps)};
 }
 
-Line line_difference(const Line& a, const Line& b) { return line_sum(a, line_product(b, {-1})); }
+LinearPiece line_difference(const LinearPiece& a, const LinearPiece& b) { return line_sum(a, line_product(b, {-1})); }
 
 // For a line that starts at 0 or above.
-int64_t steps_not_negative(const Line& line) {
+int64_t steps_not_negative(const LinearPiece& line) {
   return line.slope >= 0 ? line.steps : std::min(line.steps, -(line.value / line.slope));
 }
 
-int64_t steps_negative(const Line& line) { return steps_not_negative(line_difference({-1}, line)); }
+int64_t steps_negative(const LinearPiece& line) { return steps_not_negative(line_difference({-1}, line)); }
 
-Line line_quotient(const Line& top, const Line& bottom) {
+LinearPiece line_quotient(const LinearPiece& top, const LinearPiece& bottom) {
   const int64_t value = floor_divide(top.value, bottom.value);
   if (bottom.slope != 0 || bottom.value < 0) return {value, 0, 0};
   if (top.slope % bottom.value == 0) return {value, top.slope / bottom.value, std::min(top.steps, bottom.steps)};
-  const Line remainder = line_difference(top, line_product({value}, bottom));
+  const LinearPiece remainder = line_difference(top, line_product({value}, bottom));
   return {value, 0, std::min(steps_not_negative(remainder), steps_negative(line_difference(remainder, bottom)))};
 }
 
-Line line_extreme(AtomKind kind, Line a, Line b) {
+LinearPiece line_extreme(AtomKind kind, LinearPiece a, LinearPiece b) {
   if (std::pair(a.value, a.slope) > std::pair(b.value, b.slope)) std::swap(a, b);
-  Line chosen = kind == AtomKind::kMin ? a : b;
+  LinearPiece chosen = kind == AtomKind::kMin ? a : b;
   chosen.steps = steps_not_negative(line_difference(b, a));
   return chosen;
 }
 
-Line line_of(const Dim& dim, const Line& symbol);
+LinearPiece line_of(const Dim& dim, const LinearPiece& symbol);
 
-Line atom_line(const Atom& atom, const Line& symbol) {
+LinearPiece atom_line(const Atom& atom, const LinearPiece& symbol) {
   if (atom.kind == AtomKind::kSymbol) return symbol;
-  Line result = line_of(atom.operands[0], symbol);
+  LinearPiece result = line_of(atom.operands[0], symbol);
   for (size_t i = 1; i < atom.operands.size(); ++i) {
-    const Line next = line_of(atom.operands[i], symbol);
+    const LinearPiece next = line_of(atom.operands[i], symbol);
     if (atom.kind == AtomKind::kFloorDiv) {
       result = line_quotient(result, next);
     } else if (atom.kind == AtomKind::kBroadcast) {
@@ -68,19 +68,19 @@ Line atom_line(const Atom& atom, const Line& symbol) {
   return result;
 }
 
-Line line_of(const Dim& dim, const Line& symbol) {
+LinearPiece line_of(const Dim& dim, const LinearPiece& symbol) {
   if (dim.is_constant()) return {dim.value()};
-  Line sum;
+  LinearPiece sum;
   for (const Term& term : dim.polynomial()->terms) {
-    Line product{term.coefficient};
+    LinearPiece product{term.coefficient};
     for (const AtomRef& factor : term.factors) product = line_product(product, atom_line(*factor, symbol));
     sum = line_sum(sum, product);
   }
   return sum;
 }
 
-Stretch relation_stretch(const Relation& relation, const Line& symbol) {
-  const Line gap = line_difference(line_of(relation.left, symbol), line_of(relation.right, symbol));
+Stretch relation_stretch(const Relation& relation, const LinearPiece& symbol) {
+  const LinearPiece gap = line_difference(line_of(relation.left, symbol), line_of(relation.right, symbol));
   if (relation.kind == Relation::Kind::kAtLeast) {
     return {gap.value >= 0, gap.value >= 0 ? steps_not_negative(gap) : steps_negative(gap)};
   }

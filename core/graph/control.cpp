@@ -81,7 +81,9 @@ void take_axis(Derivation& why, Tensor& tensor, int64_t axis, std::optional<Dim>
 
 }  // namespace
 
-void Call::infer(Derivation& why) const { give(why, run_on_operands(why, body, 0, BodyVisit::kCertain).outputs); }
+void FunctionCall::infer(Derivation& why) const {
+  give(why, run_on_operands(why, body, 0, BodyVisit::kCertain).outputs);
+}
 
 void Branch::infer(Derivation& why) const {
   why.not_a_weight(0);

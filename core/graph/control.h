@@ -30,7 +30,7 @@ class SubgraphRunner {
 };
 
 // The operands are the graph's inputs.
-struct Call {
+struct FunctionCall {
   static constexpr OperationKind kKind{"Call", Family::kControl, "Runs a function's layers on its inputs."};
   GraphId body;
 

@@ -119,7 +119,7 @@ class IndexTracer {
     for (size_t index = 0; index < steps.size(); ++index) {
       const auto output = std::ranges::find(steps[index].outputs, value);
       if (output == steps[index].outputs.end()) continue;
-      if (const Call* call = steps[index].operation.as<Call>()) {
+      if (const FunctionCall* call = steps[index].operation.as<FunctionCall>()) {
         const ValueIds& results = model_.graphs[call->body].outputs;
         const auto place = static_cast<size_t>(output - steps[index].outputs.begin());
         return place < results.size() ? of(results[place], coordinate) : std::nullopt;
@@ -140,7 +140,7 @@ class IndexTracer {
     if (graph.owner == kNoLayer) return std::nullopt;
     const auto place = static_cast<size_t>(std::ranges::find(graph.inputs, value) - graph.inputs.begin());
     for (const Step& step : model_.layers[graph.owner].steps) {
-      if (step.operation.as<Call>() && place < std::min(graph.inputs.size(), step.inputs.size()))
+      if (step.operation.as<FunctionCall>() && place < std::min(graph.inputs.size(), step.inputs.size()))
         return of(step.inputs[place], coordinate);
     }
     return std::nullopt;

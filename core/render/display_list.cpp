@@ -11,7 +11,7 @@ Point baseline_start(const Text& text) {
   return start;
 }
 
-std::vector<Point> flattened(const Curve& curve, double scale) {
+std::vector<Point> flattened(const BezierPath& curve, double scale) {
   if (curve.points.empty()) return {};
   std::vector<Point> points{curve.points.front()};
   for (size_t i = 0; i + 3 < curve.points.size(); i += 3) {

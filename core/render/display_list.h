@@ -44,7 +44,7 @@ struct Line {
 };
 
 // Cubic Bézier pieces: a start, then two control points and an end for each piece.
-struct Curve {
+struct BezierPath {
   std::vector<Point> points;
   Stroke stroke;
 };
@@ -67,7 +67,7 @@ struct Picture {
   std::shared_ptr<const Image> image;
 };
 
-using Item = std::variant<Box, Polygon, Line, Curve, Text, Picture>;
+using Item = std::variant<Box, Polygon, Line, BezierPath, Text, Picture>;
 
 struct DisplayList {
   Rect bounds;  // the part of the plane that a file shows
@@ -81,7 +81,7 @@ struct DisplayList {
 Point baseline_start(const Text& text);
 
 // Straight pieces that follow the curve smoothly when it is drawn at `scale`.
-std::vector<Point> flattened(const Curve& curve, double scale);
+std::vector<Point> flattened(const BezierPath& curve, double scale);
 
 // The drawn parts of a dashed line.
 std::vector<std::vector<Point>> dashes(std::span<const Point> points, double dash_length);

@@ -66,7 +66,7 @@ class Rasterizer {
 
   void operator()(const Line& line) { stroke(line.points, line.stroke); }
 
-  void operator()(const Curve& curve) { stroke(flattened(curve, scale_), curve.stroke); }
+  void operator()(const BezierPath& curve) { stroke(flattened(curve, scale_), curve.stroke); }
 
   void operator()(const Text& text) {
     FT_Face face = faces_.face(text.weight);

@@ -68,7 +68,7 @@ class SvgWriter {
     path(line.points, 'L', "");
     close({}, line.stroke);
   }
-  void operator()(const Curve& curve) {
+  void operator()(const BezierPath& curve) {
     path(curve.points, 'C', "");
     close({}, curve.stroke);
   }

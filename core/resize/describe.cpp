@@ -186,9 +186,9 @@ std::vector<Field> fields_of(const Policy& policy) {
   return list.take();
 }
 
-std::vector<Difference> differences(const Policy& a, const Policy& b) {
+std::vector<FieldDifference> differences(const Policy& a, const Policy& b) {
   const std::vector<Field> others = fields_of(b);
-  std::vector<Difference> found;
+  std::vector<FieldDifference> found;
   for (const Field& field : fields_of(a)) {
     const auto other = std::ranges::find(others, field.name, &Field::name);
     if (other != others.end() && other->value != field.value) found.push_back({field.name, field.value, other->value});

@@ -17,13 +17,13 @@ struct Field {
 // The fields that bear on this policy's result, the weightiest first.
 std::vector<Field> fields_of(const Policy& policy);
 
-struct Difference {
+struct FieldDifference {
   std::string name;
   std::string a;
   std::string b;
 };
 
 // The fields that bear on both and differ, the weightiest first.
-std::vector<Difference> differences(const Policy& a, const Policy& b);
+std::vector<FieldDifference> differences(const Policy& a, const Policy& b);
 
 }  // namespace shapescope::resize

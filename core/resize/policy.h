@@ -52,7 +52,7 @@ enum class SizeRule : uint8_t { kFloorAtLeastOne, kFloor, kFloorInFloat32, kNear
 enum class CeilRule : uint8_t { kIgnored, kCeiling, kOneMoreInputPixel };
 
 // Equal on paper, but they round differently.
-enum class Step : uint8_t { kInputOverOutput, kInverseOfScale, kDivideByScale };
+enum class StepRule : uint8_t { kInputOverOutput, kInverseOfScale, kDivideByScale };
 
 // Of coordinates and weights.
 enum class Precision : uint8_t { kExact, kFloat64, kFloat32, kFloat64ThenFloat32, kFloat64ForUint8 };
@@ -74,7 +74,7 @@ enum class NearestRule : uint8_t { kContaining, kHalfUp, kHalfDown, kFloor, kCei
 enum class NearestStep : uint8_t { kMultiply, kRunningSum, kFixedPoint, kFixedPointForUint8, kRunningSumUnlessUint16 };
 
 // Which input pixels are taps.
-enum class Window : uint8_t {
+enum class TapWindow : uint8_t {
   kSupport,      // all under the kernel
   kNeighbours,   // a fixed number around the sample, not normalised
   kRoundedEnds,  // the kernel's ends are rounded to whole pixels
@@ -165,7 +165,7 @@ struct Policy {
   SizeRule size_rule = SizeRule::kFloorAtLeastOne;
   CeilRule ceil_rule = CeilRule::kCeiling;
   bool keeps_scale = false;  // coordinates use a given scale, not the ratio of the lengths
-  Step step = Step::kInputOverOutput;
+  StepRule step = StepRule::kInputOverOutput;
   Precision precision = Precision::kExact;
   LonePixel lone_pixel = LonePixel::kByFormula;
   Skip skip = Skip::kNothing;
@@ -173,7 +173,7 @@ struct Policy {
   // Quirks of taps and weights.
   NearestRule nearest_rule = NearestRule::kContaining;
   NearestStep nearest_step = NearestStep::kMultiply;
-  Window window = Window::kSupport;
+  TapWindow window = TapWindow::kSupport;
   bool corners_set_step_only = false;  // kAlignCorners gives r, but samples are centred
   EdgeSample edge_sample = EdgeSample::kKept;
   WeightRule weight_rule = WeightRule::kDirect;

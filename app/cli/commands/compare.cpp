@@ -62,9 +62,9 @@ render::Rect read_crop(const Arguments& arguments, const Image& source) {
           numbers[3] / source.height()};
 }
 
-report::Json fields_as_json(const std::vector<resize::Difference>& fields) {
+report::Json fields_as_json(const std::vector<resize::FieldDifference>& fields) {
   auto values = report::Json::object();
-  for (const resize::Difference& field : fields) values[field.name] = {field.a, field.b};
+  for (const resize::FieldDifference& field : fields) values[field.name] = {field.a, field.b};
   return values;
 }
 
@@ -72,7 +72,7 @@ void print_comparisons_as_json(LabResults results, const compare::Comparisons& c
   report::Json listed = report::Json::array();
   for (size_t i = 0; i < results.size(); ++i) {
     const compare::Result& result = results[i];
-    const compare::Comparison& comparison = comparisons.each[i];
+    const compare::ResultComparison& comparison = comparisons.each[i];
     report::Json& entry = listed.emplace_back(
         report::Json{{"policy", printable(compare::label_of(result.candidate))},
                      {"group", result.group ? report::Json(figures::letter_name(*result.group)) : report::Json()}});
@@ -104,7 +104,7 @@ void print_comparisons(LabResults results, const compare::Comparisons& compariso
   };
   out << fmt::format("    {:{}}  Equal  {}\n", "Policy", widest, metric_columns(compare::kMetricNames));
   for (size_t i = 0; i < results.size(); ++i) {
-    const compare::Comparison& comparison = comparisons.each[i];
+    const compare::ResultComparison& comparison = comparisons.each[i];
     std::string measures = metric_columns(compare::metric_texts(comparison));
     if (i == comparisons.reference) measures = fmt::format("{:>14}", "the reference");
     if (!comparison.obstacle.empty()) measures = results[i].image ? comparison.obstacle : results[i].error;
@@ -115,7 +115,7 @@ void print_comparisons(LabResults results, const compare::Comparisons& compariso
   const size_t other = 1 - comparisons.reference;
   if (comparisons.each[other].causes.possible.empty()) return;
   out << fmt::format("\nWhere {} differs from {}:\n", labels[other], labels[comparisons.reference]);
-  for (const resize::Difference& field : comparisons.each[other].causes.possible) {
+  for (const resize::FieldDifference& field : comparisons.each[other].causes.possible) {
     out << fmt::format("  {}: {} (the reference: {})\n", field.name, field.a, field.b);
   }
 }
@@ -138,7 +138,7 @@ int compare_resizes(const Arguments& arguments, const Console& console) {
   const bool plain_grid = candidates.empty() && arguments.has("grid");
   candidates.insert(candidates.end(), policies.begin(), policies.end());
   const size_t reference = read_reference(arguments, candidates.size());
-  const compare::Source source =
+  const compare::SourceImage source =
       compare::make_source(compared_source_name(arguments), std::move(file.pixels), file.details);
   const figures::SheetOptions options{.part = read_crop(arguments, *source.image),
                                       .columns = plain_grid ? compare::kGridColumns : 0};

@@ -22,7 +22,7 @@ double drawing_row_width(const Arguments& arguments) {
 
 int run_draw(const Arguments& arguments, const Console& console) {
   const std::optional<std::string> path = arguments.value("output");
-  const auto view = static_cast<figures::View>(read_choice(arguments, "view", {"graph", "blocks"}));
+  const auto view = static_cast<figures::SceneKind>(read_choice(arguments, "view", {"graph", "blocks"}));
   const bool dark = read_choice(arguments, "theme", {"light", "dark"}) == 1;
   const size_t opening = read_choice(arguments, "open", {"auto", "all", "none"});
   const double row_width = drawing_row_width(arguments);

@@ -7,7 +7,7 @@
 namespace shapescope::gui::comparing {
 
 // A layer in the list. One that does the work of several on the other side covers all their rows.
-struct Card {
+struct LayerCard {
   LayerId layer = kNoLayer;
   size_t first = 0;  // `first` and `end` count the listed rows
   size_t end = 0;
@@ -16,9 +16,9 @@ struct Card {
 };
 
 // One side's cards from top to bottom, for the rows in `listed`.
-std::vector<Card> cards_of(const Pair& pair, std::span<const size_t> listed, size_t side);
+std::vector<LayerCard> cards_of(const Pair& pair, std::span<const size_t> listed, size_t side);
 
 // Those that cover any of the listed rows from `first` to before `end`.
-std::span<const Card> cards_within(std::span<const Card> cards, size_t first, size_t end);
+std::span<const LayerCard> cards_within(std::span<const LayerCard> cards, size_t first, size_t end);
 
 }  // namespace shapescope::gui::comparing

@@ -13,13 +13,13 @@ constexpr size_t kMostStepsShown = 12;
 constexpr size_t kMostInputsShown = 8;
 
 // A line of a table with a column for each model.
-struct Line {
+struct DetailRow {
   std::string name;
   std::array<std::string, 2> values;
   bool stands_out = true;
 };
 
-void draw_line(const Line& line, const ui::TextStyle& name_style, const ui::TextStyle& value_style) {
+void draw_line(const DetailRow& line, const ui::TextStyle& name_style, const ui::TextStyle& value_style) {
   ImGui::TableNextColumn();
   ui::paragraph(printable(line.name), name_style);
   for (const std::string& value : line.values) {
@@ -28,13 +28,13 @@ void draw_line(const Line& line, const ui::TextStyle& name_style, const ui::Text
   }
 }
 
-void draw_table(const char* title, const std::vector<Line>& lines, const ui::TextStyle& value_style) {
+void draw_table(const char* title, const std::vector<DetailRow>& lines, const ui::TextStyle& value_style) {
   if (lines.empty()) return;
   ImGui::Dummy({0, ui::px(4)});
   if (!ImGui::BeginTable(title, 3, ImGuiTableFlags_SizingStretchSame)) return;
   draw_line({title, {std::string(kSideNames[0]), std::string(kSideNames[1])}}, {.font = ui::Font::kBold},
             {ui::colors().accent, ui::Font::kBold});
-  for (const Line& line : lines) draw_line(line, ui::muted(), line.stands_out ? value_style : ui::muted());
+  for (const DetailRow& line : lines) draw_line(line, ui::muted(), line.stands_out ? value_style : ui::muted());
   ImGui::EndTable();
 }
 
@@ -49,7 +49,7 @@ void draw_verdict(const Pair& pair, const diff::Row& row) {
   } else if (!row.note.empty()) {
     ui::paragraph(printable(row.note), ui::muted());
   }
-  std::vector<Line> lines;
+  std::vector<DetailRow> lines;
   lines.reserve(row.differences.size());
   for (const diff::Difference& difference : row.differences)
     lines.push_back({difference.attribute, {difference.a, difference.b}});
@@ -81,10 +81,10 @@ void offer_both_in_lab(const Pair& pair, size_t row, Host& host) {
   host.send(std::move(request));
 }
 
-void add_layer_facts(std::vector<Line>& lines, const OpenedModel& opened, size_t side, LayerId id) {
+void add_layer_facts(std::vector<DetailRow>& lines, const OpenedModel& opened, size_t side, LayerId id) {
   const auto add = [&](const std::string& name, const std::string& value) {
-    const auto line = std::ranges::find(lines, name, &Line::name);
-    std::string& cell = (line == lines.end() ? lines.emplace_back(Line{name}) : *line).values[side];
+    const auto line = std::ranges::find(lines, name, &DetailRow::name);
+    std::string& cell = (line == lines.end() ? lines.emplace_back(DetailRow{name}) : *line).values[side];
     // Several steps can have the same parameter, as an attention's projections do.
     cell += cell.empty() ? value : "; " + value;
   };
@@ -124,13 +124,13 @@ void draw_layer_links(const Pair& pair, size_t row, Host& host) {
 }
 
 void draw_layers(const Pair& pair, size_t row) {
-  std::vector<Line> lines;
+  std::vector<DetailRow> lines;
   for (size_t side = 0; side < 2; ++side) {
     if (const LayerId id = pair.layer_id(row, side); id != kNoLayer)
       add_layer_facts(lines, *pair.sides[side], side, id);
   }
   // What is spelled alike recedes.
-  for (Line& line : lines) line.stands_out = line.values[0] != line.values[1];
+  for (DetailRow& line : lines) line.stands_out = line.values[0] != line.values[1];
   draw_table("In full", lines, {});
 }
 
@@ -147,8 +147,8 @@ void draw_port_pairs(const std::vector<diff::PortPair>& pairs) {
     if (shown >= kMostShown && !is_remarkable(pair)) continue;
     ++shown;
     const ui::ScopedId id(static_cast<int>(i));
-    const Line line{pair.kind == diff::PortPair::Kind::kInput ? "input" : "output",
-                    {pair.a ? diff::describe(*pair.a) : "none", pair.b ? diff::describe(*pair.b) : "none"}};
+    const DetailRow line{pair.kind == diff::PortPair::Kind::kInput ? "input" : "output",
+                         {pair.a ? diff::describe(*pair.a) : "none", pair.b ? diff::describe(*pair.b) : "none"}};
     if (ImGui::BeginTable("Ports", 3, ImGuiTableFlags_SizingStretchSame)) {
       ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, ui::text_width("output"));
       draw_line(line, ui::muted(), {});
@@ -162,7 +162,7 @@ void draw_port_pairs(const std::vector<diff::PortPair>& pairs) {
 
 }  // namespace
 
-void draw_details(const Pair& pair, const View& view, const ui::Rect& area, Host& host) {
+void draw_details(const Pair& pair, const DiffView& view, const ui::Rect& area, Host& host) {
   const ui::Panel panel("Details", area);
   if (view.selected) {
     draw_verdict(pair, pair.comparison.rows[*view.selected]);

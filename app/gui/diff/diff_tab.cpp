@@ -30,14 +30,14 @@ std::string report_of(const Pair& pair) {
   return report;
 }
 
-std::string position_text(const Pair& pair, const View& view) {
+std::string position_text(const Pair& pair, const DiffView& view) {
   const auto current = std::ranges::find(pair.findings, view.selected);
   if (pair.findings.empty()) return "No differences";
   if (current == pair.findings.end()) return counted(std::ssize(pair.findings), "difference");
   return fmt::format("Difference {} of {}", current - pair.findings.begin() + 1, pair.findings.size());
 }
 
-void read_keys(const View& view, Commands& commands) {
+void read_keys(const DiffView& view, Commands& commands) {
   if (ui::shortcut(GLFW_KEY_N)) commands.emplace_back(GoToFinding{1});
   if (ui::shortcut(GLFW_KEY_N, ui::kShift)) commands.emplace_back(GoToFinding{-1});
   const int64_t all = std::ssize(view.listed);
@@ -74,7 +74,7 @@ class DiffTab : public Tab {
     } else {
       draw_invitation(pair(), area, commands, host_);
     }
-    view_.reveal = View::Reveal::kNo;
+    view_.reveal = DiffView::Reveal::kNo;
     for (const Command& command : commands) apply(command);
     if (!commands.empty()) ui::animate();
   }
@@ -157,10 +157,10 @@ class DiffTab : public Tab {
       std::iota(view_.listed.begin(), view_.listed.end(), 0);
     }
     for (size_t side = 0; side < 2; ++side) view_.cards[side] = cards_of(pair(), view_.listed, side);
-    view_.reveal = View::Reveal::kCentered;
+    view_.reveal = DiffView::Reveal::kCentered;
   }
 
-  void select(size_t row, View::Reveal reveal) {
+  void select(size_t row, DiffView::Reveal reveal) {
     view_.selected = row;
     view_.reveal = reveal;
   }
@@ -171,20 +171,21 @@ class DiffTab : public Tab {
     const size_t from = view_.selected.value_or(0);
     const auto index = step > 0 ? std::ranges::upper_bound(findings, from) - findings.begin()
                                 : std::ranges::lower_bound(findings, from) - findings.begin() - 1;
-    select(findings[(index + findings.size()) % findings.size()], View::Reveal::kCentered);
+    select(findings[(index + findings.size()) % findings.size()], DiffView::Reveal::kCentered);
   }
 
   void move_selection(int64_t rows) {
     if (view_.listed.empty()) return;
     const int64_t from =
         view_.selected ? std::ranges::lower_bound(view_.listed, *view_.selected) - view_.listed.begin() : -1;
-    select(view_.listed[std::clamp<int64_t>(from + rows, 0, std::ssize(view_.listed) - 1)], View::Reveal::kIfHidden);
+    select(view_.listed[std::clamp<int64_t>(from + rows, 0, std::ssize(view_.listed) - 1)],
+           DiffView::Reveal::kIfHidden);
   }
 
   void apply(const Command& command) {
     std::visit(
         Overloaded{
-            [&](const SelectRow& choice) { select(choice.row, View::Reveal::kIfHidden); },
+            [&](const SelectRow& choice) { select(choice.row, DiffView::Reveal::kIfHidden); },
             [&](const MoveSelection& move) { move_selection(move.rows); },
             [&](const GoToFinding& go) { go_to_finding(go.step); },
             [&](const ListOnlyFindings& filter) {
@@ -203,7 +204,7 @@ class DiffTab : public Tab {
 
   Host& host_;
   flags::Arguments flags_;
-  View view_;
+  DiffView view_;
   float middle_ = 0;  // between the columns of A and B
   int drawn_on_frame_ = -1;
   PairLoader loader_;

@@ -17,11 +17,11 @@ using ui::Rect;
 float row_height() { return px(48); }
 
 // A's cards, the links, and B's cards.
-struct Columns {
+struct CardColumns {
   std::array<Rect, 2> cards;
   Rect links;
 
-  explicit Columns(Rect line) {
+  explicit CardColumns(Rect line) {
     line = line.inset(std::max(0.0F, line.width() - px(1040)) / 2, 0);
     const float link_width = line.width() < px(460) ? px(44) : std::min(line.width() * 0.24F, px(190));
     cards[0] = ui::cut(line, ui::Side::kLeft, std::round((line.width() - link_width) / 2));
@@ -31,9 +31,9 @@ struct Columns {
 };
 
 // A tall card has its text in the middle of what is `in_view` of it.
-void draw_card(const OpenedModel& side, const Card& card, const Rect& place, const Rect& in_view) {
+void draw_card(const OpenedModel& side, const LayerCard& card, const Rect& place, const Rect& in_view) {
   const Layer& layer = side.model().layers[card.layer];
-  const ui::Palette& colors = ui::colors();
+  const ui::ThemeColors& colors = ui::colors();
   const bool faint = card.seen_through;
   const ImU32 edge = card.finding ? look_of(*card.finding).color : colors.outline;
   ui::fill_rect(place, colors.raised, px(6));
@@ -53,7 +53,7 @@ void draw_card(const OpenedModel& side, const Card& card, const Rect& place, con
   const std::string shape = output_text(side, card.layer);
   // A shortened shape in numbers would read as another shape.
   if (title.width() >= std::min(ui::text_width(shape), px(130)))
-    ui::draw_text(title, shape, {ink, ui::Font::kBody, ui::Align::kRight});
+    ui::draw_text(title, shape, {ink, ui::Font::kBody, ui::TextAlign::kRight});
   ui::draw_text(inner, printable(layer.name), ui::muted(ui::Font::kSmall));
 }
 
@@ -81,21 +81,21 @@ void draw_link(const diff::Row& row, const Rect& place) {
   ui::tooltip_at(pill, look.meaning);
 }
 
-void scroll_to_selection(const View& view) {
-  if (view.reveal == View::Reveal::kNo) return;
+void scroll_to_selection(const DiffView& view) {
+  if (view.reveal == DiffView::Reveal::kNo) return;
   ui::animate();
   if (!view.selected) return ImGui::SetScrollY(0);
   const auto position = std::ranges::lower_bound(view.listed, *view.selected) - view.listed.begin();
   const float top = ImGui::GetCursorPosY() + static_cast<float>(position) * row_height();
   const float height = ImGui::GetWindowHeight();
   const float least = top + row_height() + px(12) - height;
-  ImGui::SetScrollY(view.reveal == View::Reveal::kCentered
+  ImGui::SetScrollY(view.reveal == DiffView::Reveal::kCentered
                         ? top + (row_height() - height) / 2
                         : std::min(std::max(ImGui::GetScrollY(), least), top - px(12)));
 }
 
 // Where one model has no layer, why the other's is no difference. Else an unrolled layer would face a blank column.
-void draw_excuse(const diff::Row& row, const View& view, size_t position, const Columns& columns) {
+void draw_excuse(const diff::Row& row, const DiffView& view, size_t position, const CardColumns& columns) {
   const size_t side = row.a == kNoLayer ? 0 : 1;
   if (row.verdict != diff::Verdict::kSeenThrough || !cards_within(view.cards[side], position, position + 1).empty())
     return;
@@ -105,7 +105,7 @@ void draw_excuse(const diff::Row& row, const View& view, size_t position, const 
 }
 
 // Returns where its rows lie across the window.
-Rect draw_list(const Pair& pair, const View& view, const Rect& area, Commands& commands) {
+Rect draw_list(const Pair& pair, const DiffView& view, const Rect& area, Commands& commands) {
   const ui::Panel panel("Layers", area, ui::PanelKind::kPage);
   scroll_to_selection(view);
   const Rect whole = ui::free_area();
@@ -125,7 +125,7 @@ Rect draw_list(const Pair& pair, const View& view, const Rect& area, Commands& c
   for (size_t position = first; position < end; ++position) {
     const size_t row = view.listed[position];
     const Rect line = line_at(position);
-    const Columns columns(line);
+    const CardColumns columns(line);
     const Rect band = Rect{columns.cards[0].min, columns.cards[1].max}.inset(-px(6), 0);
     ImGui::SetCursorScreenPos(band.min);
     if (ui::hit_area(fmt::format("Row {}", row + 1), band.size())) commands.emplace_back(SelectRow{row});
@@ -138,8 +138,8 @@ Rect draw_list(const Pair& pair, const View& view, const Rect& area, Commands& c
     draw_excuse(pair.comparison.rows[row], view, position, columns);
   }
   for (size_t side = 0; side < 2; ++side) {
-    for (const Card& card : cards_within(view.cards[side], first, end)) {
-      Rect place = Columns(line_at(card.first)).cards[side];
+    for (const LayerCard& card : cards_within(view.cards[side], first, end)) {
+      Rect place = CardColumns(line_at(card.first)).cards[side];
       place.max.y = line_at(card.end).min.y;
       draw_card(*pair.sides[side], card, place.inset(0, px(3)), area);
     }
@@ -152,7 +152,7 @@ Rect draw_list(const Pair& pair, const View& view, const Rect& area, Commands& c
 void draw_headers(const Pair& pair, const Rect& area, const Rect& rows, Commands& commands) {
   const ui::Panel panel("Models", area, ui::PanelKind::kCanvas);
   ui::fill_rect({{area.min.x, area.max.y - 1}, area.max}, ui::colors().border);
-  const Columns columns({{rows.min.x, area.min.y + px(2)}, {rows.max.x, area.max.y - px(6)}});
+  const CardColumns columns({{rows.min.x, area.min.y + px(2)}, {rows.max.x, area.max.y - px(6)}});
   for (size_t side = 0; side < 2; ++side) {
     const OpenedModel& model = *pair.sides[side];
     Rect place = columns.cards[side];
@@ -167,7 +167,7 @@ void draw_headers(const Pair& pair, const Rect& area, const Rect& rows, Commands
     }
     const Rect badge = Rect::at({place.min.x + px(6), place.center().y - px(12)}, {px(24), px(24)});
     ui::fill_rect(badge, ui::with_alpha(ui::colors().accent, ui::kTint), px(6));
-    ui::draw_text(badge, kSideNames[side], {ui::colors().accent, ui::Font::kBold, ui::Align::kCenter});
+    ui::draw_text(badge, kSideNames[side], {ui::colors().accent, ui::Font::kBold, ui::TextAlign::kCenter});
     place = place.inset(0, (place.height() - px(33)) / 2);
     place.min.x = badge.max.x + px(9);
     ui::draw_text(ui::cut(place, ui::Side::kTop, px(18)), model.title, {.font = ui::Font::kBold});
@@ -179,7 +179,7 @@ void draw_headers(const Pair& pair, const Rect& area, const Rect& rows, Commands
 }
 
 // A mark for each difference, at its place along the whole list.
-void draw_overview(const Pair& pair, const View& view, const Rect& area, Commands& commands) {
+void draw_overview(const Pair& pair, const DiffView& view, const Rect& area, Commands& commands) {
   const ui::Panel panel("Overview", area, ui::PanelKind::kCanvas);
   const Rect track = area.inset(px(2), px(12));
   const auto place_of = [&](size_t row) {
@@ -202,7 +202,7 @@ void draw_overview(const Pair& pair, const View& view, const Rect& area, Command
 
 }  // namespace
 
-void draw_rows(const Pair& pair, const View& view, Rect area, Commands& commands) {
+void draw_rows(const Pair& pair, const DiffView& view, Rect area, Commands& commands) {
   const Rect headers = ui::cut(area, ui::Side::kTop, px(50));
   const bool scrolls = static_cast<float>(view.listed.size()) * row_height() + px(24) > area.height();
   if (scrolls && !view.only_findings && !pair.findings.empty()) {

@@ -7,7 +7,7 @@
 namespace shapescope::gui::comparing {
 
 VerdictLook look_of(diff::Verdict verdict) {
-  const ui::Palette& colors = ui::colors();
+  const ui::ThemeColors& colors = ui::colors();
   const std::string_view word = diff::name_of(verdict);
   switch (verdict) {
     case diff::Verdict::kSame:

@@ -8,11 +8,11 @@
 namespace shapescope::gui::comparing {
 
 // How the pair is being looked at.
-struct View {
+struct DiffView {
   std::optional<size_t> selected;  // a row of the comparison
   bool only_findings = false;
   std::vector<size_t> listed;  // the rows that the list shows, in order
-  std::array<std::vector<Card>, 2> cards;
+  std::array<std::vector<LayerCard>, 2> cards;
   // Set for one frame, in which the list scrolls to the selected row, or to its top.
   enum class Reveal { kNo, kIfHidden, kCentered } reveal = Reveal::kNo;
 };
@@ -53,10 +53,10 @@ VerdictLook look_of(diff::Verdict verdict);
 void draw_size_controls(const Pair& pair, const PairBindings& bindings, float room, Commands& commands);
 
 // The two models side by side under their names, in one list, so that they scroll together.
-void draw_rows(const Pair& pair, const View& view, ui::Rect area, Commands& commands);
+void draw_rows(const Pair& pair, const DiffView& view, ui::Rect area, Commands& commands);
 
 // The selected row in full.
-void draw_details(const Pair& pair, const View& view, const ui::Rect& area, Host& host);
+void draw_details(const Pair& pair, const DiffView& view, const ui::Rect& area, Host& host);
 
 // In place of the list, until there are two models.
 void draw_invitation(const Pair& pair, const ui::Rect& area, Commands& commands, Host& host);

@@ -23,8 +23,8 @@ ElementType type_with_blocks(ElementType type) {
   return bits <= 8 ? ElementType::kUint8 : bits == 16 ? ElementType::kFloat16 : ElementType::kFloat64;
 }
 
-Setup setup_from(const flags::Arguments& arguments) {
-  Setup setup = examples().front().setup;
+LayoutSetup setup_from(const flags::Arguments& arguments) {
+  LayoutSetup setup = examples().front().setup;
   if (const auto shape = arguments.value("shape")) setup.shape = parse_coordinates(*shape, "--shape");
   if (const auto from = arguments.value("from")) setup.from = &find_layout(*from);
   if (const auto to = arguments.value("to")) setup.to = &find_layout(*to);
@@ -35,7 +35,7 @@ Setup setup_from(const flags::Arguments& arguments) {
 
 class LayoutsTab : public Tab {
  public:
-  LayoutsTab(Host& host, const flags::Arguments& arguments) : host_(host), state_{Scene(setup_from(arguments))} {
+  LayoutsTab(Host& host, const flags::Arguments& arguments) : host_(host), state_{LayoutScene(setup_from(arguments))} {
     state_.color_axis = state_.scene.natural_color_axis();
     if (const auto index = arguments.value("index"))
       state_.pinned = state_.scene.memory.offset_of(parse_coordinates(*index, "--index"));
@@ -106,7 +106,7 @@ class LayoutsTab : public Tab {
 
   // The pin stays on its element, and the colours on their axis, while the tensor is the same.
   void apply(const Show& show) {
-    Scene scene(show.setup);
+    LayoutScene scene(show.setup);
     const Placement& before = state_.scene.memory;
     const bool same_axes =
         &scene.memory.from() == &before.from() && scene.setup.shape.size() == before.logical_shape().size();

@@ -38,11 +38,12 @@ void MemoryMapPane::start_over() {
   view_.corner = {};
 }
 
-int64_t MemoryMapPane::memory_offset_of(const Scene& scene, int64_t own_offset) const {
+int64_t MemoryMapPane::memory_offset_of(const LayoutScene& scene, int64_t own_offset) const {
   return subject_ == Subject::kMemory ? own_offset : scene.memory_offset_of(own_offset);
 }
 
-std::optional<int64_t> MemoryMapPane::own_offset_of(const Scene& scene, std::optional<int64_t> memory_offset) const {
+std::optional<int64_t> MemoryMapPane::own_offset_of(const LayoutScene& scene,
+                                                    std::optional<int64_t> memory_offset) const {
   return subject_ == Subject::kMemory || !memory_offset ? memory_offset : scene.picture_offset_of(*memory_offset);
 }
 
@@ -62,7 +63,7 @@ ui::Rect MemoryMapPane::element_box(render::Point corner) const {
       {side, side});
 }
 
-void MemoryMapPane::arrange(const Scene& scene) {
+void MemoryMapPane::arrange(const LayoutScene& scene) {
   const int width = std::max(static_cast<int>(place_.width()), 1);
   const int height = std::max(static_cast<int>(place_.height()), 1);
   const bool resized = width != view_.width || height != view_.height;
@@ -181,7 +182,7 @@ void MemoryMapPane::draw_captions() const {
 }
 
 // Both pictures number an element by its offset in memory, so the same number finds it on either side.
-void MemoryMapPane::draw_offsets(const Scene& scene) const {
+void MemoryMapPane::draw_offsets(const LayoutScene& scene) const {
   const std::string longest(std::to_string(scene.memory.elements() - 1).size(), '0');
   const auto fits = [&](ui::SizedFont font) {
     return view_.zoom >= std::max(ui::text_width(longest, font), font.pixels) + ui::px(3);

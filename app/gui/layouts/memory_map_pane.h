@@ -34,23 +34,23 @@ class MemoryMapPane {
     bool operator==(const Painted&) const = default;
   };
 
-  const Placement& placement(const Scene& scene) const {
+  const Placement& placement(const LayoutScene& scene) const {
     return subject_ == Subject::kMemory ? scene.memory : scene.picture;
   }
-  int64_t memory_offset_of(const Scene& scene, int64_t own_offset) const;
-  std::optional<int64_t> own_offset_of(const Scene& scene, std::optional<int64_t> memory_offset) const;
+  int64_t memory_offset_of(const LayoutScene& scene, int64_t own_offset) const;
+  std::optional<int64_t> own_offset_of(const LayoutScene& scene, std::optional<int64_t> memory_offset) const;
   double fitting_zoom() const;
   ui::Rect element_box(render::Point corner) const;
 
   void draw_header(const State& state, ui::Rect area);
-  void arrange(const Scene& scene);
+  void arrange(const LayoutScene& scene);
   void zoom_by(double factor, render::Point pixel);
   void keep_in_bounds();
   std::optional<int64_t> take_pointer(const State& state, Commands& commands);
   void reveal(int64_t own_offset);
   void draw_elements(const State& state);
   void draw_captions() const;
-  void draw_offsets(const Scene& scene) const;
+  void draw_offsets(const LayoutScene& scene) const;
   void draw_scroll_marks() const;
   void draw_mark(int64_t own_offset, ImU32 color) const;
 

@@ -11,12 +11,12 @@ const Layout& channels_first(size_t named_rank) {
   return find_layout(named_rank == 4 ? "NCHW" : named_rank == 5 ? "NCDHW" : "ND");
 }
 
-const Layout& fitting_from(const Setup& setup) {
+const Layout& fitting_from(const LayoutSetup& setup) {
   const size_t rank = setup.from->named_rank();
   return rank == 0 || rank == setup.shape.size() ? *setup.from : channels_first(setup.shape.size());
 }
 
-Placement fitting_placement(const Setup& setup) {
+Placement fitting_placement(const LayoutSetup& setup) {
   const Layout& from = fitting_from(setup);
   const size_t rank = from.named_rank();
   const Layout& stand_in = find_layout(rank == 4 ? "NC1HWC0" : rank == 5 ? "NDC1HWC0" : "FRACTAL_NZ");
@@ -28,7 +28,7 @@ Placement fitting_placement(const Setup& setup) {
 std::span<const Example> examples() {
   const auto setup = [](std::vector<int64_t> shape, std::string_view from, std::string_view to,
                         ElementType type = ElementType::kFloat16) {
-    return Setup{std::move(shape), &find_layout(from), &find_layout(to), type};
+    return LayoutSetup{std::move(shape), &find_layout(from), &find_layout(to), type};
   };
   static const std::vector<Example> all = {
       {"Channels in blocks", "20 channels fill one block of 16 and a quarter of the next.",
@@ -48,27 +48,27 @@ std::span<const Example> examples() {
   return all;
 }
 
-Scene::Scene(Setup asked)
+LayoutScene::LayoutScene(LayoutSetup asked)
     : setup(std::move(asked)),
       memory(fitting_placement(setup)),
       picture(setup.shape, memory.from(), channels_first(memory.from().named_rank()), setup.type),
       stand_in_reason(layout_obstacle(memory.from(), *setup.to, setup.type).value_or("")) {}
 
-size_t Scene::natural_color_axis() const {
+size_t LayoutScene::natural_color_axis() const {
   const std::vector<std::string>& names = memory.logical_names();
   return std::min<size_t>(std::ranges::find(names, "C") - names.begin(), names.size() - 1);
 }
 
-int64_t Scene::memory_offset_of(int64_t picture_offset) const {
+int64_t LayoutScene::memory_offset_of(int64_t picture_offset) const {
   return memory.offset_of(picture.element_at(picture_offset).value());
 }
 
-std::optional<int64_t> Scene::picture_offset_of(int64_t memory_offset) const {
+std::optional<int64_t> LayoutScene::picture_offset_of(int64_t memory_offset) const {
   const std::optional<std::vector<int64_t>> element = memory.element_at(memory_offset);
   return element ? std::optional(picture.offset_of(*element)) : std::nullopt;
 }
 
-std::string Scene::as_command(std::optional<int64_t> offset) const {
+std::string LayoutScene::as_command(std::optional<int64_t> offset) const {
   std::string command =
       fmt::format("shapescope layout --shape {} --from {} --to {} --dtype {}", fmt::join(setup.shape, ","),
                   memory.from().name, memory.to().name, name_of(setup.type));

@@ -11,7 +11,7 @@
 namespace shapescope::gui::layouts {
 
 // What the user asked for. A layout that does not fit the rest stays here, and comes back once it fits again.
-struct Setup {
+struct LayoutSetup {
   std::vector<int64_t> shape;
   const Layout* from;
   const Layout* to;
@@ -21,17 +21,17 @@ struct Setup {
 struct Example {
   std::string title;
   std::string lesson;
-  Setup setup;
+  LayoutSetup setup;
 };
 
 std::span<const Example> examples();
 
 // The tensor on show.
-struct Scene {
+struct LayoutScene {
   // Throws Error for a shape that no layout can hold.
-  explicit Scene(Setup asked);
+  explicit LayoutScene(LayoutSetup asked);
 
-  Setup setup;
+  LayoutSetup setup;
   Placement memory;
   // The same tensor in the order in which it is pictured: planes of H by W, channel after channel.
   Placement picture;
@@ -49,7 +49,7 @@ struct Scene {
 
 // All that the panels read. Offsets are those of the memory.
 struct State {
-  Scene scene;
+  LayoutScene scene;
   size_t color_axis = 0;
   std::optional<int64_t> pinned;
   std::optional<int64_t> hovered;
@@ -59,7 +59,7 @@ struct State {
 };
 
 struct Show {
-  Setup setup;
+  LayoutSetup setup;
 };
 struct ColorBy {
   size_t axis;

@@ -29,13 +29,13 @@ void draw_examples(Commands& commands) {
   }
 }
 
-void draw_shape_field(Setup setup, Commands& commands) {
+void draw_shape_field(LayoutSetup setup, Commands& commands) {
   field_name("Shape");
   ui::checked_field("Shape", fmt::format("{}", fmt::join(setup.shape, ", ")),
                     "The sizes, such as 1, 3, 224, 224. Four make an image and five a volume.", {},
                     [&](const std::string& text, bool /*entered*/) {
                       setup.shape = parse_coordinates(text, "The sizes");
-                      commands.emplace_back(Show{Scene(setup).setup});
+                      commands.emplace_back(Show{LayoutScene(setup).setup});
                     });
 }
 
@@ -54,8 +54,8 @@ const Layout* choose_layout(std::string_view name, std::string_view tip, const L
   return ui::dropdown(name, choices, chosen, tip) ? offered[chosen] : nullptr;
 }
 
-void draw_choices(const Scene& scene, Commands& commands) {
-  Setup setup = scene.setup;
+void draw_choices(const LayoutScene& scene, Commands& commands) {
+  LayoutSetup setup = scene.setup;
   const auto names_axes = [&](const Layout& layout) {
     return layout.is_plain() && (layout.named_rank() == 0 || layout.named_rank() == setup.shape.size());
   };
@@ -82,7 +82,7 @@ void draw_choices(const Scene& scene, Commands& commands) {
   }
 }
 
-void draw_totals(const Scene& scene) {
+void draw_totals(const LayoutScene& scene) {
   const Placement& memory = scene.memory;
   if (!scene.stand_in_reason.empty())
     ui::notice(ui::Tone::kInfo, fmt::format("Shown as {}: {}.", memory.to().name, scene.stand_in_reason));
@@ -114,7 +114,7 @@ void draw_colors(const State& state, Commands& commands) {
   const std::string last = std::to_string(size - 1);
   ui::draw_text(ui::cut(bar, ui::Side::kLeft, ui::px(14)), "0", ui::muted(ui::Font::kSmall));
   ui::draw_text(ui::cut(bar, ui::Side::kRight, ui::text_width(last, ui::Font::kSmall) + ui::px(7)), last,
-                {.color = ui::colors().muted, .font = ui::Font::kSmall, .align = ui::Align::kRight});
+                {.color = ui::colors().muted, .font = ui::Font::kSmall, .align = ui::TextAlign::kRight});
   constexpr int64_t kMostSwatches = 64;
   const int64_t swatches = std::min(size, kMostSwatches);
   for (int64_t swatch = 0; swatch < swatches; ++swatch) {
@@ -124,7 +124,7 @@ void draw_colors(const State& state, Commands& commands) {
   }
 }
 
-void draw_layout_row(const Scene& scene, const Placement& other, Commands& commands) {
+void draw_layout_row(const LayoutScene& scene, const Placement& other, Commands& commands) {
   const Layout& layout = other.to();
   if (ui::hit_area(layout.name, {ui::free_area().width(), ui::px(22)},
                    fmt::format("{}\n{}", sizes_text(other.stored_shape()), layout.summary))) {
@@ -136,13 +136,13 @@ void draw_layout_row(const Scene& scene, const Placement& other, Commands& comma
     ui::fill_rect(row.inset(-ui::px(5), 0),
                   current ? ui::with_alpha(ui::colors().accent, ui::kTint) : ui::colors().hover, ui::px(4));
   }
-  const ui::TextStyle figure{.color = ui::colors().muted, .font = ui::Font::kSmall, .align = ui::Align::kRight};
+  const ui::TextStyle figure{.color = ui::colors().muted, .font = ui::Font::kSmall, .align = ui::TextAlign::kRight};
   ui::draw_text(ui::cut(row, ui::Side::kRight, ui::px(46)), padding_text(other.padding_share()), figure);
   ui::draw_text(ui::cut(row, ui::Side::kRight, ui::px(60)), short_bytes(static_cast<double>(other.bytes())), figure);
   ui::draw_text(row, layout.name, {.color = current ? ui::colors().accent : ui::colors().text});
 }
 
-void draw_comparison(const Scene& scene, Commands& commands) {
+void draw_comparison(const LayoutScene& scene, Commands& commands) {
   if (!ui::section("Size and padding in each layout")) return;
   const ui::ProbeRegion region("Comparison");
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});

@@ -11,7 +11,7 @@ namespace shapescope::gui::resizing {
 namespace {
 
 // "cat-pillow-bilinear"
-std::string suggested_stem(const compare::Source& source, const std::string& detail) {
+std::string suggested_stem(const compare::SourceImage& source, const std::string& detail) {
   std::string stem;
   for (const char letter : lower_case(std::filesystem::path(source.name).stem().string() + ' ' + detail)) {
     if (std::string_view(" ,:/\\").find(letter) == std::string_view::npos) {

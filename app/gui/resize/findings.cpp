@@ -59,7 +59,7 @@ void draw_identification(PanelContext& context, const Identification& found) {
     }
     const std::string verdict = match.exact ? "exact" : "up to " + compare::value_text(match.max_error, 3);
     const ImU32 color = match.exact ? ui::colors().good : ui::colors().muted;
-    cut(row, ui::Side::kRight, ui::draw_text(row, verdict, {color, ui::Font::kSmall, ui::Align::kRight}) + px(8));
+    cut(row, ui::Side::kRight, ui::draw_text(row, verdict, {color, ui::Font::kSmall, ui::TextAlign::kRight}) + px(8));
     ui::draw_text(cut(row, ui::Side::kLeft, px(22)), std::to_string(match.rank), ui::muted(ui::Font::kSmall));
     ui::draw_text(row, match.preset);
     if (match.preset == chosen.preset) note = match.note;
@@ -81,7 +81,7 @@ void draw_side(size_t pane, std::string_view text, bool selected) {
   ImGui::Unindent(px(23));
 }
 
-void draw_measures(PanelContext& context, size_t index, const compare::Comparison& comparison) {
+void draw_measures(PanelContext& context, size_t index, const compare::ResultComparison& comparison) {
   constexpr std::array<std::string_view, compare::kMetricNames.size()> kTips{
       "The largest difference in any channel", "The share of pixels in which any channel differs",
       "Peak signal-to-noise ratio; higher is closer", "Structural similarity; 1 is the same",
@@ -119,15 +119,15 @@ void draw_comparison(PanelContext& context) {
       ui::link("Make it the reference", "Measure the others against the selected pane (R)")) {
     context.edit(SetReference{index});
   }
-  const compare::Comparison* comparison = study.comparison(index);
+  const compare::ResultComparison* comparison = study.comparison(index);
   if (comparison == nullptr) {
     ui::text("Measuring…", ui::muted());
     return;
   }
   draw_measures(context, index, *comparison);
-  const auto draw_fields = [&](std::string_view title, const std::vector<resize::Difference>& fields, bool open) {
+  const auto draw_fields = [&](std::string_view title, const std::vector<resize::FieldDifference>& fields, bool open) {
     if (fields.empty() || !ui::section(title, open)) return;
-    for (const resize::Difference& field : fields) {
+    for (const resize::FieldDifference& field : fields) {
       ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
       ui::text(field.name, ui::muted(ui::Font::kSmall));
       draw_side(index, field.a, false);

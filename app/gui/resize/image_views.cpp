@@ -109,7 +109,7 @@ void ImageViews::draw_result(size_t index, const ui::Rect& pane, const ui::Rect&
   placed.pane = part;
   take_input(fmt::format("Image {}", index + 1), placed, index);
 
-  const compare::Comparison* comparison = study_.comparison(index);
+  const compare::ResultComparison* comparison = study_.comparison(index);
   const bool mapped = as_difference && comparison != nullptr && comparison->map;
   const auto& preview = mapped ? comparison->map : result.preview;
   if (!mapped && (result.image->channels() == 2 || result.image->channels() == 4)) draw_chequers(placed);

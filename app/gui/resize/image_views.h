@@ -25,7 +25,7 @@ class ImageViews {
   PanelContext& context_;
   ViewState& view_state_;
   const Study& study_;
-  const compare::Source& shown_;
+  const compare::SourceImage& shown_;
   const Image& source_;
   Tiles& tiles_;
   size_t selected_;

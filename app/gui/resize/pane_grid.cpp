@@ -68,14 +68,14 @@ class PaneGrid {
       draw_grid(area);
       return;
     }
-    const View view = context_.bench.setup().view;
-    const bool single = view == View::kFlip || view == View::kWipe;
+    const PaneArrangement view = context_.bench.setup().view;
+    const bool single = view == PaneArrangement::kFlip || view == PaneArrangement::kWipe;
     const int results = single ? 1 : static_cast<int>(study_.results.size());
     const auto& shape = study_.results[study_.reference].image;
     const int first = view_state_.source_shown ? 1 : 0;
     const std::vector<ui::Rect> cells = arrange_panes(area, first + results, shape ? *shape : source_);
     if (view_state_.source_shown) draw_source(cells[0]);
-    if (view == View::kWipe && study_.results.size() > 1) {
+    if (view == PaneArrangement::kWipe && study_.results.size() > 1) {
       draw_wipe(cells[first]);
     } else {
       for (int i = 0; i < results; ++i) draw_pane(cells[first + i], single ? selected_ : i);
@@ -138,13 +138,13 @@ class PaneGrid {
     const compare::Result& result = study_.results[index];
     if (!result.image) return;
     std::string verdict = study_.results.size() > 1 && index == study_.reference ? "the reference" : "";
-    if (const compare::Comparison* comparison = study_.comparison(index)) {
+    if (const compare::ResultComparison* comparison = study_.comparison(index)) {
       verdict = compare::verdict_text(*comparison);
       if (comparison->error.differing > 0 && ui::text_width(verdict, ui::Font::kSmall) + px(50) > foot.width()) {
         verdict = "up to " + compare::value_text(comparison->error.greatest, 3);
       }
     }
-    const float taken = ui::draw_text(foot, verdict, {.font = ui::Font::kSmall, .align = ui::Align::kRight});
+    const float taken = ui::draw_text(foot, verdict, {.font = ui::Font::kSmall, .align = ui::TextAlign::kRight});
     cut(foot, Side::kRight, taken + px(8));
     for (const std::string& text : {compare::format_text(*result.image), compare::size_text(*result.image)}) {
       if (ui::text_width(text, ui::Font::kSmall) > foot.width()) continue;
@@ -204,12 +204,12 @@ class PaneGrid {
       ui::Rect box = table_cell(samplings, 2, 1, i, gap);
       ui::fill_rect(cut(box, Side::kBottom, 1), ui::colors().outline);
       ui::draw_text(box, fmt::format("{} sampling", resize::flag_word(compare::kSamplings.at(i))),
-                    {.font = ui::Font::kBold, .align = ui::Align::kCenter});
+                    {.font = ui::Font::kBold, .align = ui::TextAlign::kCenter});
     }
     for (int i = 0; i < compare::kGridColumns; ++i) {
       ui::draw_text(table_cell(borders, compare::kGridColumns, 1, i, gap),
                     resize::flag_word(compare::kBorders.at(i % 3)),
-                    {.color = ui::colors().muted, .font = ui::Font::kSmall, .align = ui::Align::kCenter});
+                    {.color = ui::colors().muted, .font = ui::Font::kSmall, .align = ui::TextAlign::kCenter});
     }
     for (int i = 0; i < std::ssize(study_.results); ++i) {
       const auto index = static_cast<size_t>(i);
@@ -236,10 +236,11 @@ class PaneGrid {
 
   std::string hint() const {
     const size_t count = study_.results.size();
-    const View view = context_.bench.setup().view;
-    if (count == 1 && (view != View::kSideBySide || context_.bench.setup().difference))
+    const PaneArrangement view = context_.bench.setup().view;
+    if (count == 1 && (view != PaneArrangement::kSideBySide || context_.bench.setup().difference))
       return "Add a pane to compare with.";
-    if (view == View::kFlip) return fmt::format("Keys 1 to {} flip between the panes.", std::min<size_t>(count, 9));
+    if (view == PaneArrangement::kFlip)
+      return fmt::format("Keys 1 to {} flip between the panes.", std::min<size_t>(count, 9));
     std::string words;
     if (std::ranges::any_of(study_.results, [](const compare::Result& result) { return result.group.has_value(); })) {
       words =
@@ -272,7 +273,7 @@ class PaneGrid {
   PanelContext& context_;
   ViewState& view_state_;
   const Study& study_;
-  const compare::Source& shown_;
+  const compare::SourceImage& shown_;
   const Image& source_;
   ImageViews views_;
   size_t selected_;

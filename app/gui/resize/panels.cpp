@@ -19,7 +19,7 @@ std::optional<Focus> focus_of(const PanelContext& context) {
   return Focus{pointing->pane, pixel(pointing->place.x, image.width()), pixel(pointing->place.y, image.height())};
 }
 
-const compare::Source& shown_source(const PanelContext& context) {
+const compare::SourceImage& shown_source(const PanelContext& context) {
   const std::optional<Focus> focus = focus_of(context);
   return context.study().source_of(focus ? focus->pane : context.bench.selected());
 }
@@ -29,7 +29,7 @@ void draw_field_pair(float spare, const std::function<void(bool vertical, float 
   draw_field(false, width);
   ImGui::SameLine(0, 0);
   ImGui::Dummy({ui::px(20), ImGui::GetFrameHeight()});
-  ui::draw_text(ui::last_item(), "×", {.color = ui::colors().muted, .align = ui::Align::kCenter});
+  ui::draw_text(ui::last_item(), "×", {.color = ui::colors().muted, .align = ui::TextAlign::kCenter});
   ImGui::SameLine(0, 0);
   draw_field(true, width);
 }
@@ -38,7 +38,7 @@ void draw_pane_number(const ui::Rect& box, size_t index, bool selected) {
   const ui::Rect square = box.inset(0, std::floor((box.height() - box.width()) / 2));
   ui::fill_rect(square, selected ? ui::colors().accent : ui::colors().border, ui::px(4));
   ui::draw_text(square.inset(-ui::px(4), 0), std::to_string(index + 1),
-                {selected ? ui::colors().on_accent : ui::colors().text, ui::Font::kSmall, ui::Align::kCenter});
+                {selected ? ui::colors().on_accent : ui::colors().text, ui::Font::kSmall, ui::TextAlign::kCenter});
 }
 
 void draw_group_mark(ui::Rect& line, const compare::Result& result) {

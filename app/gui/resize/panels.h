@@ -38,7 +38,7 @@ struct Focus {
 std::optional<Focus> focus_of(const PanelContext& context);
 
 // The source as the pane in focus, or else the selected one, reads it.
-const compare::Source& shown_source(const PanelContext& context);
+const compare::SourceImage& shown_source(const PanelContext& context);
 
 // What the controls remember between frames.
 struct Drafts {

@@ -33,7 +33,8 @@ std::string stored_text(const Image& image, int x, int y) {
   return channels_text(image, 6, [&](int c) { return image.at(x, y, c); });
 }
 
-std::array<uint8_t, 4> tap_color(const compare::Source& source, const resize::Plan& plan, const Tap& x, const Tap& y) {
+std::array<uint8_t, 4> tap_color(const compare::SourceImage& source, const resize::Plan& plan, const Tap& x,
+                                 const Tap& y) {
   std::array<uint8_t, 4> color{0, 0, 0, 255};
   for (int c = 0; c < 3; ++c) {
     const double value = resize::tap_value(plan, *source.image, x, y, source.image->channels() >= 3 ? c : 0);
@@ -44,7 +45,7 @@ std::array<uint8_t, 4> tap_color(const compare::Source& source, const resize::Pl
 }
 
 // What each tap reads, under its weight. Where there is no room for numbers, a dot's area is the weight.
-void draw_tap_matrix(const compare::Source& source, const resize::Plan& plan, Taps across, Taps down,
+void draw_tap_matrix(const compare::SourceImage& source, const resize::Plan& plan, Taps across, Taps down,
                      const ui::Rect& box) {
   constexpr size_t kMostShown = 24;
   const size_t stride = (std::max(across.size(), down.size()) + kMostShown - 1) / kMostShown;

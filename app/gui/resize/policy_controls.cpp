@@ -161,7 +161,7 @@ void draw_sweep_buttons(PanelContext& context) {
 void draw_policy_controls(PanelContext& context, Drafts& drafts) {
   const Setup& setup = context.bench.setup();
   const Lineup& lineup = setup.shown();
-  if (setup.view == View::kGrid) {
+  if (setup.view == PaneArrangement::kGrid) {
     ui::heading("Grid");
     draw_grid_controls(context, lineup);
   } else {

@@ -20,11 +20,11 @@ constexpr std::string_view kFirstImage = "chelsea";
 bool gives_target(const flags::Arguments& arguments) { return arguments.has("size") || arguments.has("scale"); }
 
 Setup read_setup(const flags::Arguments& arguments) {
-  Setup setup{.view = static_cast<View>(flags::read_choice(arguments, "panes", {"side", "flip", "wipe"})),
+  Setup setup{.view = static_cast<PaneArrangement>(flags::read_choice(arguments, "panes", {"side", "flip", "wipe"})),
               .difference = arguments.has("difference"),
               .orientation = flags::read_orientation(arguments)};
   if (gives_target(arguments)) setup.target = flags::read_resize_target(arguments);
-  if (arguments.has("grid")) setup.view = View::kGrid;
+  if (arguments.has("grid")) setup.view = PaneArrangement::kGrid;
   Lineup& lineup = setup.shown();
   lineup.panes = flags::read_candidates(arguments);
   lineup.reference = flags::read_reference(arguments, lineup.panes.size());
@@ -62,14 +62,14 @@ void handle_pane_keys(PanelContext& context) {
   }
   if (ui::shortcut(GLFW_KEY_RIGHT)) context.edit(SelectPane{(lineup.selected + 1) % count});
   if (ui::shortcut(GLFW_KEY_LEFT)) context.edit(SelectPane{(lineup.selected + count - 1) % count});
-  if (ui::shortcut(GLFW_KEY_S)) context.edit(SetView{View::kSideBySide});
-  if (ui::shortcut(GLFW_KEY_L)) context.edit(SetView{View::kFlip});
-  if (ui::shortcut(GLFW_KEY_W)) context.edit(SetView{View::kWipe});
-  if (ui::shortcut(GLFW_KEY_G)) context.edit(SetView{View::kGrid});
+  if (ui::shortcut(GLFW_KEY_S)) context.edit(SetView{PaneArrangement::kSideBySide});
+  if (ui::shortcut(GLFW_KEY_L)) context.edit(SetView{PaneArrangement::kFlip});
+  if (ui::shortcut(GLFW_KEY_W)) context.edit(SetView{PaneArrangement::kWipe});
+  if (ui::shortcut(GLFW_KEY_G)) context.edit(SetView{PaneArrangement::kGrid});
   if (ui::shortcut(GLFW_KEY_D)) context.edit(ShowDifference{!setup.difference});
   if (ui::shortcut(GLFW_KEY_R)) context.edit(SetReference{lineup.selected});
   if (ui::shortcut(GLFW_KEY_A)) context.edit(AddPane{next_candidate(setup.own)});
-  if (setup.view != View::kGrid && ui::shortcut(GLFW_KEY_DELETE)) context.edit(RemovePane{lineup.selected});
+  if (setup.view != PaneArrangement::kGrid && ui::shortcut(GLFW_KEY_DELETE)) context.edit(RemovePane{lineup.selected});
   if (ui::shortcut(GLFW_KEY_I)) choose_resized_image(context);
   if (ui::shortcut(GLFW_KEY_S, ui::kCtrl)) save_result(context);
   if (ui::shortcut(GLFW_KEY_Z, ui::kCtrl)) context.ask(&Workbench::undo);

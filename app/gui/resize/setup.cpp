@@ -38,7 +38,7 @@ Setup edited(Setup setup, const Edit& edit) {
     std::ranges::for_each(setup.grid.panes, change);
   };
   const auto leave_grid = [&] {
-    if (setup.view == View::kGrid) setup.view = View::kSideBySide;
+    if (setup.view == PaneArrangement::kGrid) setup.view = PaneArrangement::kSideBySide;
   };
   std::visit(
       Overloaded{

@@ -10,7 +10,7 @@
 // What the user has chosen to compare, and the edits that change it.
 namespace shapescope::gui::resizing {
 
-enum class View { kSideBySide, kFlip, kWipe, kGrid };
+enum class PaneArrangement { kSideBySide, kFlip, kWipe, kGrid };
 
 // Never empty.
 struct Lineup {
@@ -24,14 +24,14 @@ struct Lineup {
 
 struct Setup {
   resize::Target target;
-  View view = View::kSideBySide;
+  PaneArrangement view = PaneArrangement::kSideBySide;
   bool difference = false;
   std::optional<resize::Orientation> orientation;  // in every pane, instead of its library's rule
   Lineup own;
   Lineup grid{compare::grid_of_18(false)};
 
-  const Lineup& shown() const { return view == View::kGrid ? grid : own; }
-  Lineup& shown() { return view == View::kGrid ? grid : own; }
+  const Lineup& shown() const { return view == PaneArrangement::kGrid ? grid : own; }
+  Lineup& shown() { return view == PaneArrangement::kGrid ? grid : own; }
   bool operator==(const Setup&) const = default;
 };
 
@@ -39,7 +39,7 @@ struct SetTarget {
   resize::Target target;
 };
 struct SetView {
-  View view;
+  PaneArrangement view;
 };
 struct ShowDifference {
   bool on;

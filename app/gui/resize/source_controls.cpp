@@ -52,7 +52,7 @@ void draw_pattern_items(PanelContext& context) {
 }
 
 void draw_source_controls(PanelContext& context) {
-  const compare::Source& source = *context.bench.source();
+  const compare::SourceImage& source = *context.bench.source();
   ui::heading("Source");
   const bool pressed =
       ui::button(ui::elided(source.name, ui::resolved_width(ui::kFill) - ui::px(80), ui::font(ui::Font::kBody)),

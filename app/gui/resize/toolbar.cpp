@@ -19,7 +19,7 @@ void draw_view_choice(PanelContext& context, bool roomy) {
   int view = static_cast<int>(context.bench.setup().view);
   if (roomy ? ui::segmented("Arrangement", views, view)
             : ui::dropdown("Arrangement", views, view, "How the panes are laid out", ui::px(116))) {
-    context.edit(SetView{static_cast<View>(view)});
+    context.edit(SetView{static_cast<PaneArrangement>(view)});
   }
 }
 
@@ -33,7 +33,7 @@ void draw_zoom_buttons(ViewState& view_state, bool roomy) {
     ImGui::SameLine(0, 0);
     ImGui::Dummy({ui::px(56), ImGui::GetFrameHeight()});
     ui::draw_text(ui::last_item(), fmt::format("{:.0f}%", view_state.pixel_size * 100),
-                  {.color = ui::colors().muted, .align = ui::Align::kCenter});
+                  {.color = ui::colors().muted, .align = ui::TextAlign::kCenter});
     ui::tooltip("The size on screen of a pixel of the selected result");
     zoom_button(Icon::kZoomIn, "Zoom in", "Zoom in (plus)", view_state.viewport.zoom * 2);
   }

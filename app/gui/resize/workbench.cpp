@@ -71,7 +71,7 @@ double result_pixels(const Setup& setup, const Image& source) {
 bool needs_new_study(const Setup& a, const Setup& b) {
   return a.target != b.target || a.difference != b.difference || a.orientation != b.orientation ||
          a.shown().panes != b.shown().panes || a.shown().reference != b.shown().reference ||
-         (a.view == View::kGrid) != (b.view == View::kGrid);
+         (a.view == PaneArrangement::kGrid) != (b.view == PaneArrangement::kGrid);
 }
 
 compare::Candidate candidate_of_match(const resize::Match& match) {
@@ -82,7 +82,7 @@ compare::Candidate candidate_of_match(const resize::Match& match) {
 
 }  // namespace
 
-const compare::Source& Study::source_of(size_t index) const {
+const compare::SourceImage& Study::source_of(size_t index) const {
   const auto planned =
       std::ranges::find_if(results, [](const compare::Result& result) { return result.plan != nullptr; });
   return source->oriented(results[index].plan || planned == results.end() ? results[index].as_stored
@@ -120,10 +120,10 @@ void Workbench::edit(const Edit& edit) {
 void Workbench::remember(Step before, std::optional<size_t> edit_kind) {
   if (!before.subject.source) return;
   history_.record(std::move(before), edit_kind);
-  const compare::Source* later = subject_.source.get();
+  const compare::SourceImage* later = subject_.source.get();
   size_t held = 0;
   for (size_t i = history_.past().size(); i-- > 0;) {
-    const compare::Source* source = history_.past()[i].subject.source.get();
+    const compare::SourceImage* source = history_.past()[i].subject.source.get();
     if (std::exchange(later, source) == source) continue;
     const bool latest = held == 0;
     held += source->image->byte_count();
@@ -152,7 +152,7 @@ void Workbench::restore(std::optional<Step> step) {
 }
 
 void Workbench::recompute() {
-  const std::shared_ptr<const compare::Source> source = subject_.source;
+  const std::shared_ptr<const compare::SourceImage> source = subject_.source;
   if (!source) return;
   const bool quick = result_pixels(setup_, *source->image) <= kQuickPixels;
   const double read =
@@ -162,7 +162,7 @@ void Workbench::recompute() {
   const auto earlier = study_ && study_->source == source ? study_ : std::make_shared<Study>();
   resizing_.run_next(
       [source, setup = setup_, earlier, quick](const std::stop_token& stop) {
-        Study study{source, setup.view == View::kGrid, setup.shown().reference};
+        Study study{source, setup.view == PaneArrangement::kGrid, setup.shown().reference};
         study.results = compare::resize_all(*source, setup.target, oriented_panes(setup), earlier->results, stop);
         if (quick)
           study.comparisons = compare::compare_all(*source, study.results, study.reference, setup.difference, stop);
@@ -198,18 +198,18 @@ void Workbench::open(const std::vector<Source>& files, std::optional<ChannelOrde
   const std::string title = source_title(files.front());
   if (!axes) axes = first_axes_;
   loading_.run(
-      [file = files.front(), title, axes](const std::stop_token& stop) -> ResultOrShape<compare::Source> {
+      [file = files.front(), title, axes](const std::stop_token& stop) -> ResultOrShape<compare::SourceImage> {
         LoadedImage image = load_image(file, {.upright = false, .order = axes});
         if (image.pixels.empty()) return image.ambiguous_shape;
         return compare::make_source(title, std::move(image.pixels), image.details, stop);
       },
-      [this, files, title, axes](ResultOrShape<compare::Source> loaded) {
+      [this, files, title, axes](ResultOrShape<compare::SourceImage> loaded) {
         first_axes_.reset();
         if (const auto* shape = std::get_if<1>(&loaded)) {
           question_ = {title, *shape, [this, files](ChannelOrder order) { open(files, order); }};
           return;
         }
-        const auto source = std::make_shared<compare::Source>(std::get<0>(std::move(loaded)));
+        const auto source = std::make_shared<compare::SourceImage>(std::get<0>(std::move(loaded)));
         const resize::Size size = resize::format_of(*source->image).size;
         const resize::Target chosen =
             subject_.file ? carried_over(setup_.target, resize::format_of(*subject_.source->image).size, size)
@@ -237,7 +237,7 @@ void Workbench::load_pattern(const TestPattern& pattern, resize::Size size, Elem
   loading_.run(
       [&pattern, type, size](const std::stop_token& stop) {
         Image image = converted(draw_pattern(pattern, size.width, size.height), type);
-        return Subject{std::make_shared<compare::Source>(
+        return Subject{std::make_shared<compare::SourceImage>(
                            compare::make_source(std::string(pattern.title), std::move(image), {}, stop)),
                        &pattern};
       },

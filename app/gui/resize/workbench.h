@@ -19,17 +19,17 @@ namespace shapescope::gui::resizing {
 
 // The finished work for one setup. It lags behind the setup while a newer one is computed.
 struct Study {
-  std::shared_ptr<const compare::Source> source;
+  std::shared_ptr<const compare::SourceImage> source;
   bool is_grid = false;
   size_t reference = 0;
   std::vector<compare::Result> results;
   std::optional<compare::Comparisons> comparisons;  // these come later for large results
 
   // The source as a pane's library reads it. An image from elsewhere goes with the first pane that has a library.
-  const compare::Source& source_of(size_t index) const;
+  const compare::SourceImage& source_of(size_t index) const;
 
   // Null for the reference, and until it is known.
-  const compare::Comparison* comparison(size_t index) const {
+  const compare::ResultComparison* comparison(size_t index) const {
     return comparisons && index != reference ? &comparisons->each[index] : nullptr;
   }
 };
@@ -55,7 +55,7 @@ class Workbench {
 
   const Setup& setup() const { return setup_; }
   // Both are null until the first source has loaded.
-  const compare::Source* source() const { return subject_.source.get(); }
+  const compare::SourceImage* source() const { return subject_.source.get(); }
   const Study* study() const { return study_.get(); }
   // Null unless the source is one.
   const TestPattern* pattern() const { return subject_.pattern; }
@@ -89,7 +89,7 @@ class Workbench {
  private:
   // What is resized.
   struct Subject {
-    std::shared_ptr<const compare::Source> source;
+    std::shared_ptr<const compare::SourceImage> source;
     const TestPattern* pattern = nullptr;
     std::optional<Source> file;
   };

@@ -87,7 +87,7 @@ void draw_view_items(Host& host) {
 ModelView::ModelView(Host& host, Source source, StartFlags flags)
     : host_(host), session_(host, std::move(source), std::move(flags)), canvas_(host) {}
 
-void ModelView::draw_sidebar(ui::Rect place, const Context& context) {
+void ModelView::draw_sidebar(ui::Rect place, const DocumentContext& context) {
   if (const std::string progress = session_.progress(); !progress.empty()) {
     const ui::Panel panel("Progress", ui::cut(place, ui::Side::kBottom, ui::toolbar_height()), ui::PanelKind::kBar);
     ui::spinner();
@@ -107,7 +107,7 @@ void ModelView::draw_sidebar(ui::Rect place, const Context& context) {
 void ModelView::draw(ui::Rect area, View& view) {
   session_.reload_if_changed();
   const Document& document = session_.document();
-  const Context context{document, commands_, host_};
+  const DocumentContext context{document, commands_, host_};
   const auto [sidebar, inspector] = cut_side_panels(host_, area, !document.selection.empty());
   if (sidebar) draw_sidebar(*sidebar, context);
   draw_toolbar(ui::cut(area, ui::Side::kTop, ui::toolbar_height()), context, view);

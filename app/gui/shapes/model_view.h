@@ -16,7 +16,7 @@ class ModelView {
   void draw_file_items();
 
  private:
-  void draw_sidebar(ui::Rect place, const Context& context);
+  void draw_sidebar(ui::Rect place, const DocumentContext& context);
   void handle_keys(View& view);
 
   Host& host_;
@@ -24,7 +24,7 @@ class ModelView {
   Commands commands_;
   Canvas canvas_;
   Diagrams diagrams_;
-  Table table_;
+  TableView table_;
   ProblemsPanel problems_;
 };
 

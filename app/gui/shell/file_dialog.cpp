@@ -111,7 +111,7 @@ void FileDialog::draw_entries(const ui::Rect& place) {
         const ui::Rect size = ui::cut(row, ui::Side::kRight, ui::px(90)).inset(ui::px(8), 0);
         if (entry.bytes > 0) {
           ui::draw_text(size, short_bytes(static_cast<double>(entry.bytes)),
-                        {.color = ui::colors().muted, .align = ui::Align::kRight});
+                        {.color = ui::colors().muted, .align = ui::TextAlign::kRight});
         }
         ui::draw_text(row, shown);
       }

@@ -15,7 +15,7 @@ void draw_key_list(std::string_view title, std::span<const KeyHelp> keys) {
                      {std::min(ui::text_width(key.keys, ui::Font::kSmall) + ui::px(12), ui::px(170)), ui::px(20)});
     ui::fill_rect(cap, ui::colors().raised, ui::px(4));
     ui::outline_rect(cap, ui::colors().outline, ui::px(4));
-    ui::draw_text(cap, key.keys, {.font = ui::Font::kSmall, .align = ui::Align::kCenter});
+    ui::draw_text(cap, key.keys, {.font = ui::Font::kSmall, .align = ui::TextAlign::kCenter});
     ImGui::SameLine();
     ui::paragraph(key.action);
   }

@@ -25,7 +25,7 @@ std::string last_glfw_error() {
   return description != nullptr ? description : "no reason given";
 }
 
-Window& owner_of(GLFWwindow* handle) { return *static_cast<Window*>(glfwGetWindowUserPointer(handle)); }
+NativeWindow& owner_of(GLFWwindow* handle) { return *static_cast<NativeWindow*>(glfwGetWindowUserPointer(handle)); }
 
 // GLFW gives the pointer's place in the desktop's units.
 ImVec2 in_pixels(GLFWwindow* handle, double x, double y) {
@@ -65,7 +65,7 @@ std::optional<std::string> connect_to_display() {
   return last_glfw_error();
 }
 
-Window::Window(int width, int height, bool shown) {
+NativeWindow::NativeWindow(int width, int height, bool shown) {
   if (GLFWmonitor* monitor = glfwGetPrimaryMonitor(); shown && monitor != nullptr) {
     int screen_width = 0;
     int screen_height = 0;
@@ -99,14 +99,14 @@ Window::Window(int width, int height, bool shown) {
   install_callbacks();
 }
 
-Window::~Window() {
+NativeWindow::~NativeWindow() {
   ImGui_ImplOpenGL3_Shutdown();
   ImGui_ImplGlfw_Shutdown();
   ImGui::DestroyContext();
   glfwTerminate();
 }
 
-void Window::install_callbacks() {
+void NativeWindow::install_callbacks() {
   glfwSetWindowUserPointer(handle_, this);
   glfwSetCursorPosCallback(
       handle_, [](GLFWwindow* handle, double x, double y) { owner_of(handle).input_.move(in_pixels(handle, x, y)); });
@@ -133,32 +133,32 @@ void Window::install_callbacks() {
   glfwSetWindowRefreshCallback(handle_, [](GLFWwindow* handle) { owner_of(handle).shown_hash_.reset(); });
 }
 
-float Window::monitor_scale() {
+float NativeWindow::monitor_scale() {
   float scale = 1;
   if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) glfwGetMonitorContentScale(monitor, &scale, nullptr);
   return std::clamp(std::round(scale * 4) / 4, 1.0F, 3.0F);
 }
 
-bool Window::take_close_request() {
+bool NativeWindow::take_close_request() {
   const bool asked = glfwWindowShouldClose(handle_) != 0;
   glfwSetWindowShouldClose(handle_, GLFW_FALSE);
   return asked;
 }
 
-ImVec2 Window::size() const {
+ImVec2 NativeWindow::size() const {
   int width = 0;
   int height = 0;
   glfwGetFramebufferSize(handle_, &width, &height);
   return {static_cast<float>(width), static_cast<float>(height)};
 }
 
-void Window::wait(std::optional<double> seconds) {
+void NativeWindow::wait(std::optional<double> seconds) {
   seconds ? glfwWaitEventsTimeout(std::max(*seconds, 1e-4)) : glfwWaitEvents();
 }
 
-std::optional<Window::Drop> Window::take_drop() { return std::exchange(drop_, {}); }
+std::optional<NativeWindow::Drop> NativeWindow::take_drop() { return std::exchange(drop_, {}); }
 
-void Window::begin_frame() {
+void NativeWindow::begin_frame() {
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
   ImGuiIO& io = ImGui::GetIO();
@@ -170,13 +170,13 @@ void Window::begin_frame() {
   ui::begin_frame(input);
 }
 
-bool Window::end_frame() {
+bool NativeWindow::end_frame() {
   ImGui::Render();
   const size_t before = std::exchange(frame_hash_, hash_of(*ImGui::GetDrawData()));
   return frame_hash_ != before;
 }
 
-void Window::render() {
+void NativeWindow::render() {
   // Clearing is much cheaper than a background rectangle where OpenGL runs in software.
   const ImVec4 canvas = ImGui::ColorConvertU32ToFloat4(ui::colors().canvas);
   glClearColor(canvas.x, canvas.y, canvas.z, 1);
@@ -184,14 +184,14 @@ void Window::render() {
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
-void Window::present() {
+void NativeWindow::present() {
   if (shown_hash_ == frame_hash_) return;
   render();
   glfwSwapBuffers(handle_);
   shown_hash_ = frame_hash_;
 }
 
-std::string Window::screenshot_png() {
+std::string NativeWindow::screenshot_png() {
   render();
   Image image(static_cast<int>(size().x), static_cast<int>(size().y), 3, ElementType::kUint8);
   glPixelStorei(GL_PACK_ALIGNMENT, 1);

@@ -13,13 +13,13 @@ namespace shapescope::gui {
 std::optional<std::string> connect_to_display();
 
 // The native window, its OpenGL context and the ImGui context. ImGui works in the pixels of the framebuffer.
-class Window {
+class NativeWindow {
  public:
   // A hidden window has exactly this size; a shown one at most the screen's. Throws Error.
-  Window(int width, int height, bool shown);
-  Window(const Window&) = delete;
-  Window& operator=(const Window&) = delete;
-  ~Window();
+  NativeWindow(int width, int height, bool shown);
+  NativeWindow(const NativeWindow&) = delete;
+  NativeWindow& operator=(const NativeWindow&) = delete;
+  ~NativeWindow();
 
   static float monitor_scale();
   // Whether the close button was pressed since the last call.

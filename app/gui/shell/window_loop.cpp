@@ -13,7 +13,7 @@
 
 namespace shapescope::gui {
 
-WindowLoop::WindowLoop(Window& window, Host& host, const flags::Arguments& arguments)
+WindowLoop::WindowLoop(NativeWindow& window, Host& host, const flags::Arguments& arguments)
     : window_(window), host_(host), shell_(host, arguments), probe_path_(arguments.value("probe")) {
   if (probe_path_) ui::start_probing();
 }

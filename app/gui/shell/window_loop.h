@@ -8,7 +8,7 @@ namespace shapescope::gui {
 // Runs the shell in the window, and sleeps whenever nothing changes.
 class WindowLoop {
  public:
-  WindowLoop(Window& window, Host& host, const flags::Arguments& arguments);
+  WindowLoop(NativeWindow& window, Host& host, const flags::Arguments& arguments);
 
   // After the files have brought their own tabs to the front.
   void show_tab(const std::string& name);
@@ -22,10 +22,10 @@ class WindowLoop {
   void save_settings(SettingsFile& file);
   void write_probe(bool idle);
 
-  Window& window_;
+  NativeWindow& window_;
   Host& host_;
   Shell shell_;
-  float monitor_scale_ = Window::monitor_scale();
+  float monitor_scale_ = NativeWindow::monitor_scale();
   std::optional<std::pair<ui::Theme, float>> look_;
   bool waiting_for_work_ = false;
   std::optional<std::string> probe_path_;

@@ -30,9 +30,9 @@ void empty_state(Icon icon, std::string_view title, std::string_view hint, float
   const float width = std::min(area.width(), px(440));
   draw_icon({middle.x, middle.y - px(44)}, icon, colors().faint, kLargeIconSize);
   draw_paragraph({middle.x - width / 2, middle.y - px(10)}, title, width,
-                 {.font = Font::kTitle, .align = Align::kCenter});
+                 {.font = Font::kTitle, .align = TextAlign::kCenter});
   const ImVec2 size = draw_paragraph({middle.x - width / 2, middle.y + px(20)}, hint, width,
-                                     {.color = colors().muted, .align = Align::kCenter});
+                                     {.color = colors().muted, .align = TextAlign::kCenter});
   ImGui::Dummy({0, middle.y + px(30) + size.y - area.min.y});
 }
 

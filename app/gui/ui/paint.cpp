@@ -114,7 +114,7 @@ class ShapePainter {
     stroke_path(line.stroke, width_of(line.stroke), false);
   }
 
-  void operator()(const render::Curve& curve) {
+  void operator()(const render::BezierPath& curve) {
     (*this)(render::Line{render::flattened(curve, projection_.zoom), curve.stroke});
   }
 

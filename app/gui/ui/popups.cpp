@@ -58,7 +58,7 @@ bool menu_item(std::string_view name, std::string_view tip, const MenuItemStyle&
     draw_icon(mark, style.icon, colors().muted);
   }
   cut(row, Side::kRight, px(10));
-  draw_text(cut(row, Side::kRight, note_room), style.note, {.color = colors().faint, .align = Align::kRight});
+  draw_text(cut(row, Side::kRight, note_room), style.note, {.color = colors().faint, .align = TextAlign::kRight});
   draw_text(row, name);
   if (pressed && !style.keep_open) ImGui::CloseCurrentPopup();
   return pressed;

@@ -73,7 +73,7 @@ ImVec2 lay_out_lines(std::string_view text, const TextStyle& style, float width,
 void line_item(std::string_view text, const TextStyle& style, float height) {
   const float needed = text_width(text, style.font);
   const float room = std::max(ImGui::GetContentRegionAvail().x, px(24));
-  ImGui::Dummy({style.align == Align::kLeft ? std::min(needed, room) : room, height});
+  ImGui::Dummy({style.align == TextAlign::kLeft ? std::min(needed, room) : room, height});
   if (!ImGui::IsItemVisible()) return;
   draw_text(last_item(), text, style);
   if (needed > room) tooltip(text);

@@ -10,12 +10,12 @@
 // Text is shown as it is: `##` and `%` mean nothing here. Pass names from a file through printable() first.
 namespace shapescope::gui::ui {
 
-enum class Align { kLeft, kCenter, kRight };
+enum class TextAlign { kLeft, kCenter, kRight };
 
 struct TextStyle {
   ImU32 color = colors().text;
   Font font = Font::kBody;
-  Align align = Align::kLeft;
+  TextAlign align = TextAlign::kLeft;
   bool keeps_start = false;  // for sentences and shapes: shortened at the end, not in the middle
 };
 

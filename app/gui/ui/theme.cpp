@@ -20,7 +20,7 @@ constexpr ImU32 rgb(uint32_t hex, uint32_t alpha = 255) {
   return IM_COL32(hex >> 16, (hex >> 8) & 255, hex & 255, alpha);
 }
 
-constexpr Palette kLightPalette{
+constexpr ThemeColors kLightPalette{
     .canvas = rgb(0xffffff),
     .panel = rgb(0xf6f7f9),
     .raised = rgb(0xffffff),
@@ -39,7 +39,7 @@ constexpr Palette kLightPalette{
     .hit = rgb(0xf2b705),
 };
 
-constexpr Palette kDarkPalette{
+constexpr ThemeColors kDarkPalette{
     .canvas = rgb(0x15171c),
     .panel = rgb(0x1c1f26),
     .raised = rgb(0x2a2e38),
@@ -109,7 +109,7 @@ void set_metrics(ImGuiStyle& style) {
 }
 
 void set_colors(ImGuiStyle& style) {
-  const Palette& palette = colors();
+  const ThemeColors& palette = colors();
   const auto paint = [&](ImU32 color, std::initializer_list<ImGuiCol> parts) {
     for (const ImGuiCol part : parts) style.Colors[part] = ImGui::ColorConvertU32ToFloat4(color);
   };
@@ -133,7 +133,7 @@ void set_colors(ImGuiStyle& style) {
 
 }  // namespace
 
-const Palette& colors() { return is_dark() ? kDarkPalette : kLightPalette; }
+const ThemeColors& colors() { return is_dark() ? kDarkPalette : kLightPalette; }
 
 bool is_dark() { return look.theme == Theme::kDark; }
 

@@ -6,7 +6,7 @@ namespace shapescope::gui::ui {
 
 enum class Theme { kLight, kDark };
 
-struct Palette {
+struct ThemeColors {
   ImU32 canvas;   // behind drawings and tables
   ImU32 panel;    // bars and side panels
   ImU32 raised;   // buttons, fields, cards, menus
@@ -25,7 +25,7 @@ struct Palette {
   ImU32 hit;  // search hits
 };
 
-const Palette& colors();
+const ThemeColors& colors();
 bool is_dark();
 
 // The colour with its opacity multiplied. with_alpha(colors().accent, kTint) is a selection's background.

@@ -37,9 +37,9 @@ std::optional<Affine> affine_of(const Map& map) {
 WireId add_activation(GraphBuilder& builder, WireId wire, Curve curve) {
   const auto [bare, taken] = builder.without_last_affine(wire);
   curve.before = taken.affine.then(curve.before);
-  Node node{.kind = Node::Kind::kCurve, .function = "activation", .scaled_before_by = taken.layer};
+  CanonicalNode node{.kind = CanonicalNode::Kind::kCurve, .function = "activation", .scaled_before_by = taken.layer};
   wire = bare;
-  const Node earlier = builder.source_of(wire);
+  const CanonicalNode earlier = builder.source_of(wire);
   const bool follows = earlier.curve && earlier.outputs[0] == wire && !earlier.joins_two;
   if (std::optional<Curve> both = follows ? as_one_curve(*earlier.curve, curve) : std::nullopt) {
     curve = *std::move(both);
@@ -68,7 +68,7 @@ bool canonicalize_map(CurrentStep& step, const Map& map) {
   GraphBuilder& builder = step.builder;
   if (!step.is_data(0)) return false;
   const WireId wire = step.wire(0);
-  if (const Node& source = builder.source_of(wire);
+  if (const CanonicalNode& source = builder.source_of(wire);
       map.function == "exp" && source.function == "log_softmax" && source.outputs[0] == wire && !source.along.empty()) {
     builder.set_aside(source.layer, fmt::format("completed by {}", builder.name_of(builder.layer())));
     step.give(add_softmax(builder, source.operands[0], source.along[0].axes));
@@ -89,7 +89,7 @@ void move_scalings_into_curves(CanonicalGraph& graph, const std::vector<int>& us
   std::vector<bool> sole(graph.wires.size());
   for (size_t id = 0; id < sole.size(); ++id) {
     Wire& wire = graph.wires[id];
-    Node& source = graph.nodes[wire.node];
+    CanonicalNode& source = graph.nodes[wire.node];
     if (uses[id] == 0 || !source.curve || wire.kind == Wire::Kind::kWeighted) continue;
     sole[id] = wire.parent == kNoWire || (sole[wire.parent] && uses[wire.parent] == 1);
     if (!sole[id] || wire.kind != Wire::Kind::kAffine) continue;

@@ -60,9 +60,9 @@ WireId with_constant(CurrentStep& step, const std::string& function, WireId wire
   const Tensor& tensor = step.tensor(constant);
   const Integers sizes = sizes_of(tensor).value_or(Integers{});
   const Integers result = step.result_sizes();
-  const Node& source = builder.source_of(wire);
-  const bool is_bias = function == "add" && !sizes.empty() && source.kind == Node::Kind::kLinear && !source.bias &&
-                       source.out_channels == 1;
+  const CanonicalNode& source = builder.source_of(wire);
+  const bool is_bias = function == "add" && !sizes.empty() && source.kind == CanonicalNode::Kind::kLinear &&
+                       !source.bias && source.out_channels == 1;
   std::optional<double> lone = is_bias || function == "prelu" ? std::nullopt : step.context.number(constant);
   const double neutral = function == "add" || function == "sub" ? 0 : 1;
   if (tensor.elements &&
@@ -82,7 +82,7 @@ WireId with_constant(CurrentStep& step, const std::string& function, WireId wire
             lone && !whole_numbers ? affine_with(function, *lone, constant_first) : std::nullopt)
       return builder.apply(wire, *affine);
     if (is_affine) {
-      const bool follows_dense = function == "add" && builder.source_of(wire).kind == Node::Kind::kLinear &&
+      const bool follows_dense = function == "add" && builder.source_of(wire).kind == CanonicalNode::Kind::kLinear &&
                                  !builder.source_of(wire).bias && !graph.wires[wire].weighted;
       wire = builder.weigh(wire, varying_axes(sizes, result.size()),
                            neutral == 1 || (constant_first && function == "sub"));
@@ -101,7 +101,7 @@ WireId with_constant(CurrentStep& step, const std::string& function, WireId wire
            .knees = {*lone}});
     }
   }
-  Node node{.function = function, .layer = builder.layer(), .operands = {wire}};
+  CanonicalNode node{.function = function, .layer = builder.layer(), .operands = {wire}};
   for (const int64_t axis : all_axes(result.size())) {
     if (own[axis] == result[axis]) node.kept.push_back({0, axis, 0, axis});
   }
@@ -122,18 +122,18 @@ WireId with_constant(CurrentStep& step, const std::string& function, WireId wire
 
 WireId add_combination(GraphBuilder& builder, const std::string& function, WireId left, WireId right, size_t rank) {
   if (left == right && is_one_of(function, {"and", "or", "max", "min"})) return left;
-  Node node{.kind = Node::Kind::kCombine,
-            .function = function,
-            .layer = builder.layer(),
-            .operands = {left, right},
-            .commutes = is_commutative(function)};
+  CanonicalNode node{.kind = CanonicalNode::Kind::kCombine,
+                     .function = function,
+                     .layer = builder.layer(),
+                     .operands = {left, right},
+                     .commutes = is_commutative(function)};
   Integers sizes(rank, 1);
   for (size_t operand = 0; operand < 2; ++operand) {
     WireId& wire = node.operands[operand];
     const Integers full = lined_up(builder.known_sizes(wire), rank);
     if (full.size() != sizes.size()) return kNoWire;
     // Some exporters spell out the broadcast.
-    const Node& source = builder.source_of(wire);
+    const CanonicalNode& source = builder.source_of(wire);
     if (source.function == "repeat" && source.outputs[0] == wire &&
         std::ranges::all_of(source.spans, [](const Span& span) { return span.from == 1; }))
       wire = source.operands[0];

@@ -6,7 +6,7 @@ namespace shapescope::diff {
 
 GraphBuilder::GraphBuilder(const Model& model) : graph_{.model = &model} { graph_.asides.resize(model.layers.size()); }
 
-WireId GraphBuilder::add(Node node, const Sizes& sizes) {
+WireId GraphBuilder::add(CanonicalNode node, const Sizes& sizes) {
   return graph_.nodes[graph_.add_node(std::move(node), {sizes})].outputs[0];
 }
 
@@ -79,7 +79,7 @@ std::pair<WireId, Wire> GraphBuilder::without_last_affine(WireId wire) {
   return {bare, taken};
 }
 
-WireId GraphBuilder::along_axes(WireId wire, Node node, Integers axes, bool ordered) {
+WireId GraphBuilder::along_axes(WireId wire, CanonicalNode node, Integers axes, bool ordered) {
   const Integers sizes = known_sizes(wire);
   for (int64_t& axis : axes) axis = counted_from_front(axis, sizes.size());
   node.layer = layer_;

@@ -26,7 +26,7 @@ class GraphBuilder {
   void set_aside(LayerId layer, std::string reason);
   void set_aside(std::string reason) { set_aside(layer_, std::move(reason)); }
 
-  const Node& source_of(WireId wire) const {
+  const CanonicalNode& source_of(WireId wire) const {
     assert(wire != kNoWire);
     return graph_.source_of(wire);
   }
@@ -41,9 +41,9 @@ class GraphBuilder {
   bool is_never_negative(WireId wire) const;
 
   // A node with one output, which it returns.
-  WireId add(Node node, const Sizes& sizes);
+  WireId add(CanonicalNode node, const Sizes& sizes);
   // A node that reads `wire`, works along these axes and keeps the shape.
-  WireId along_axes(WireId wire, Node node, Integers axes, bool ordered);
+  WireId along_axes(WireId wire, CanonicalNode node, Integers axes, bool ordered);
 
   // The rest do one small thing to a wire, and return the wire after it.
   WireId regroup(WireId wire, const Sizes& sizes);

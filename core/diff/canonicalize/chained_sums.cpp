@@ -12,12 +12,13 @@ bool merge_chained_sums(GraphBuilder& builder, const std::vector<int>& uses) {
   constexpr size_t kMostTerms = 12;
   bool merged_any = false;
   for (const NodeId id : graph.live) {
-    Node& node = graph.nodes[id];
-    if (node.kind != Node::Kind::kCombine || !is_one_of(node.function, {"add", "mul", "max", "min", "and", "or"}))
+    CanonicalNode& node = graph.nodes[id];
+    if (node.kind != CanonicalNode::Kind::kCombine ||
+        !is_one_of(node.function, {"add", "mul", "max", "min", "and", "or"}))
       continue;
     for (size_t operand = 0; operand < 2; ++operand) {
       const WireId wire = node.operands[operand];
-      const Node& inner = builder.source_of(wire);
+      const CanonicalNode& inner = builder.source_of(wire);
       if (inner.kind != node.kind || inner.function != node.function || inner.outputs[0] != wire || uses[wire] != 1 ||
           inner.operands.size() + node.operands.size() > kMostTerms + 1)
         continue;

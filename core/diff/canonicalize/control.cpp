@@ -14,7 +14,7 @@ namespace {
 
 // A function's body, or the branch that is certain to be taken.
 std::optional<GraphId> graph_in_place_of(const CurrentStep& step, const Operation& operation) {
-  if (const auto* call = operation.as<Call>()) return call->body;
+  if (const auto* call = operation.as<FunctionCall>()) return call->body;
   const auto* branch = operation.as<Branch>();
   const std::optional<Integers> condition = branch != nullptr ? step.integers(Argument::operand(0)) : std::nullopt;
   if (!condition || condition->size() != 1) return std::nullopt;
@@ -42,14 +42,14 @@ void inline_body(CurrentStep& step, const Operation& operation, GraphId graph, B
 void enclose_bodies(CurrentStep& step, const Operation& operation, Bodies& bodies) {
   Context& context = step.context;
   const bool opens = context.options.opens_bodies;
-  Node end{.kind = opens ? Node::Kind::kOther : Node::Kind::kUnknown,
-           .function = lower_case(operation.kind().name),
-           .layer = step.builder.layer()};
+  CanonicalNode end{.kind = opens ? CanonicalNode::Kind::kOther : CanonicalNode::Kind::kUnknown,
+                    .function = lower_case(operation.kind().name),
+                    .layer = step.builder.layer()};
   for (const ValueId value : opens ? step.inputs : context.model.values_read_by(step.layer)) {
     if (step.wire_of(value) != kNoWire) end.operands.push_back(context.wires[value]);
   }
   end.opaque = !opens;
-  const Node start = end;
+  const CanonicalNode start = end;
   // Axes can go by their places only where both models are of one format.
   if (opens) end.signature = context.model.format;
   state_constants(step, 0, LayerSetting::Role::kCarried);
@@ -59,7 +59,7 @@ void enclose_bodies(CurrentStep& step, const Operation& operation, Bodies& bodie
     const ValueIds& inputs = context.model.graphs[graph].inputs;
     for (const ValueId value : inputs) {
       if (start.operands.empty() || step.tensor(value).elements) continue;
-      Node entry = start;
+      CanonicalNode entry = start;
       entry.function += fmt::format(" input {}", std::ranges::find(inputs, value) - inputs.begin());
       entry.operands.resize(1);
       context.wires[value] = step.builder.add(std::move(entry), sizes_of(step.tensor(value)));

@@ -10,7 +10,7 @@ namespace shapescope::diff {
 namespace {
 
 // An axis that a window of one element walks is as good as kept, so a 1×1 convolution is a dense layer.
-void keep_idle_axes(Node& node) {
+void keep_idle_axes(CanonicalNode& node) {
   for (const Span& span : node.spans) {
     if (span.idle()) node.kept.push_back({0, span.axis, 0, span.axis});
     std::erase(node.along[0].axes, span.axis);
@@ -18,11 +18,11 @@ void keep_idle_axes(Node& node) {
 }
 
 // Makes a padding layer in front of a window part of that window.
-void take_in_padding(GraphBuilder& builder, Node& node) {
+void take_in_padding(GraphBuilder& builder, CanonicalNode& node) {
   const WireId wire = node.operands[0];
-  const Node pad = builder.source_of(wire);
+  const CanonicalNode pad = builder.source_of(wire);
   const bool has_own = std::ranges::any_of(node.spans, &Span::reads_padding);
-  if (pad.kind != Node::Kind::kCrop || pad.fill.empty() || (has_own && pad.fill != node.fill)) return;
+  if (pad.kind != CanonicalNode::Kind::kCrop || pad.fill.empty() || (has_own && pad.fill != node.fill)) return;
   const std::optional<Integers> axes = builder.graph().axes_at_origin(wire);
   if (!axes) return;
   std::vector<Span> spans = node.spans;
@@ -45,9 +45,9 @@ void take_in_padding(GraphBuilder& builder, Node& node) {
 std::optional<WireId> dilated_convolution(CurrentStep& step, const std::vector<Span>& crops) {
   GraphBuilder& builder = step.builder;
   const WireId result = step.wire(0);
-  Node node = builder.source_of(result);
-  if (node.kind != Node::Kind::kLinear || node.transposed) return std::nullopt;
-  const Node spread = builder.source_of(node.operands[0]);
+  CanonicalNode node = builder.source_of(result);
+  if (node.kind != CanonicalNode::Kind::kLinear || node.transposed) return std::nullopt;
+  const CanonicalNode spread = builder.source_of(node.operands[0]);
   const std::optional<Integers> in_axes = builder.graph().axes_at_origin(node.operands[0]);
   const std::optional<Integers> out_axes = builder.graph().axes_at_origin(result);
   if (spread.function != "space to batch" || !in_axes || !out_axes || spread.spans.size() != crops.size())
@@ -82,7 +82,7 @@ std::optional<WireId> dilated_convolution(CurrentStep& step, const std::vector<S
 bool canonicalize_convolution(CurrentStep& step, const Convolution& convolution) {
   const std::optional<std::vector<Span>> spans = recorded_spans(step);
   if (!spans || step.is_data(1) || step.is_data(2)) return false;
-  Node node = step.node_of_step(Node::Kind::kLinear, "linear");
+  CanonicalNode node = step.node_of_step(CanonicalNode::Kind::kLinear, "linear");
   node.operands.resize(1);
   node.along.resize(1);
   node.spans = *spans;
@@ -116,7 +116,8 @@ bool canonicalize_batch_shuffle(CurrentStep& step, const BatchShuffle& shuffle) 
   const std::optional<Integers> blocks = step.integers(shuffle.blocks);
   const std::optional<Integers> margins = step.integers(shuffle.margins);
   if (!blocks || !margins || margins->size() != 2 * blocks->size()) return false;
-  Node node = step.node_of_step(Node::Kind::kOther, shuffle.to_space ? "batch to space" : "space to batch");
+  CanonicalNode node =
+      step.node_of_step(CanonicalNode::Kind::kOther, shuffle.to_space ? "batch to space" : "space to batch");
   for (size_t i = 0; i < blocks->size(); ++i) {
     const int64_t axis = shuffle.first_axis + static_cast<int64_t>(i);
     const WindowSpan window{
@@ -134,7 +135,7 @@ bool canonicalize_batch_shuffle(CurrentStep& step, const BatchShuffle& shuffle) 
 bool canonicalize_pool(CurrentStep& step, const Pool& pool) {
   const std::optional<std::vector<Span>> spans = recorded_spans(step);
   if (!spans) return false;
-  Node node = step.node_of_step(Node::Kind::kPool, pool.function + " pool");
+  CanonicalNode node = step.node_of_step(CanonicalNode::Kind::kPool, pool.function + " pool");
   node.spans = *spans;
   if (pool.function != "max" && (pool.function != "average" || pool.counts_padding) &&
       std::ranges::any_of(node.spans, &Span::reads_padding))

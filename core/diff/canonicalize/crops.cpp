@@ -37,10 +37,10 @@ Integers dropped_elements(const Slice& slice, const Integers& starts, const std:
 
 // One dense layer whose features are dealt out in equal shares is several, as for the queries, keys and values.
 std::optional<WireId> part_of_dense_layer(GraphBuilder& builder, WireId wire, const Span& span) {
-  Node dense = builder.source_of(wire);
+  CanonicalNode dense = builder.source_of(wire);
   const bool is_share =
       span.window.stride == 1 && !pads(span) && span.from % span.to == 0 && span.window.pad_before % span.to == 0;
-  if (dense.kind != Node::Kind::kLinear || !dense.spans.empty() || !is_share) return std::nullopt;
+  if (dense.kind != CanonicalNode::Kind::kLinear || !dense.spans.empty() || !is_share) return std::nullopt;
   Integers made = builder.known_sizes(dense.outputs[0]);
   if (made.empty() || dense.kept.size() + 1 != made.size() || dense.out_channels != made.back()) return std::nullopt;
   Arrangement origin;
@@ -71,10 +71,10 @@ std::optional<WireId> part_of_dense_layer(GraphBuilder& builder, WireId wire, co
 }
 
 WireId add_crop(GraphBuilder& builder, WireId wire, std::vector<Span> spans, std::string fill = "") {
-  const Node& source = builder.source_of(wire);
+  const CanonicalNode& source = builder.source_of(wire);
   std::erase_if(spans, [](const Span& span) { return span.idle(); });
   // The last step of a sequence is the final state.
-  if (source.kind == Node::Kind::kRecurrent && builder.graph().wires[wire].output == 0 && spans.size() == 1) {
+  if (source.kind == CanonicalNode::Kind::kRecurrent && builder.graph().wires[wire].output == 0 && spans.size() == 1) {
     const std::optional<Integers> axes = builder.graph().axes_at_origin(wire);
     const Span& span = spans[0];
     if (axes && (*axes)[span.axis] == 1 && span.to == 1 && span.window.pad_before == 1 - span.from) {
@@ -88,7 +88,7 @@ WireId add_crop(GraphBuilder& builder, WireId wire, std::vector<Span> spans, std
           spans.size() == 1 ? part_of_dense_layer(builder, wire, spans[0]) : std::nullopt)
     return *part;
   if (std::ranges::none_of(spans, pads)) fill.clear();
-  return add_spanning(builder, {.kind = Node::Kind::kCrop,
+  return add_spanning(builder, {.kind = CanonicalNode::Kind::kCrop,
                                 .function = fill.empty() ? "slice" : "pad",
                                 .layer = builder.layer(),
                                 .operands = {wire},
@@ -111,7 +111,7 @@ bool canonicalize_picking(CurrentStep& step, int64_t axis, Integers elements) {
   } else if (picks([&](int64_t i) { return i * size / count; })) {
     step.give(add_enlargement(step.builder, step.wire(0), axis, count));
   } else {
-    Node node = step.node_of_step(Node::Kind::kOther, "gather");
+    CanonicalNode node = step.node_of_step(CanonicalNode::Kind::kOther, "gather");
     node.properties.push_back({"indices", to_string(elements)});
     step.add_for_step(std::move(node));
   }

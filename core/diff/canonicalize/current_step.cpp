@@ -48,8 +48,8 @@ std::optional<Integers> CurrentStep::integers(const Argument& argument) const {
   return whole_numbers(argument.read(operands()));
 }
 
-Node CurrentStep::node_of_step(Node::Kind kind, std::string function) const {
-  Node node{.kind = kind, .function = std::move(function), .layer = builder.layer()};
+CanonicalNode CurrentStep::node_of_step(CanonicalNode::Kind kind, std::string function) const {
+  CanonicalNode node{.kind = kind, .function = std::move(function), .layer = builder.layer()};
   std::multimap<ValueId, size_t> operands;
   for (const ValueId value : inputs) {
     if (wire_of(value) == kNoWire) continue;
@@ -83,7 +83,7 @@ Node CurrentStep::node_of_step(Node::Kind kind, std::string function) const {
   return node;
 }
 
-void CurrentStep::add_for_step(Node node) {
+void CurrentStep::add_for_step(CanonicalNode node) {
   std::vector<Sizes> sizes;
   sizes.reserve(outputs.size());
   for (size_t i = 0; i < outputs.size(); ++i) sizes.push_back(output_sizes(i));

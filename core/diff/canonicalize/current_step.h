@@ -34,9 +34,9 @@ struct CurrentStep {
   std::vector<Link> links_into(size_t output) const;
 
   // With the step's data as its operands, and the axes that the shape rule says it keeps.
-  Node node_of_step(Node::Kind kind, std::string function) const;
+  CanonicalNode node_of_step(CanonicalNode::Kind kind, std::string function) const;
   // Adds the node, and gives its outputs as the step's.
-  void add_for_step(Node node);
+  void add_for_step(CanonicalNode node);
   void give(WireId wire, size_t output = 0);
   // A setting of the layer that no node shows.
   void state(LayerSetting setting);

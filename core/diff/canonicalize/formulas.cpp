@@ -112,17 +112,17 @@ struct Formula {
   }
 
   // The normalization or softmax that the steps amount to.
-  std::optional<Node> as_node() const {
+  std::optional<CanonicalNode> as_node() const {
     const Samples plain = {0.9, -1.4, 2.3, 0.1, 1.6};
     const Samples result = run(plain);
     const double total = mean_of(plain, [](double x) { return std::exp(x); }) * count;
     if (same_samples(result, mapped(plain, [&](double x) { return std::exp(x) / total; })))
-      return Node{.function = "softmax"};
+      return CanonicalNode{.function = "softmax"};
     if (same_samples(result, mapped(plain, [&](double x) { return x - std::log(total); })))
-      return Node{.function = "log_softmax"};
+      return CanonicalNode{.function = "log_softmax"};
     const double length = *reduced("l2", plain, count);
     if (same_samples(result, mapped(plain, [&](double x) { return x / length; })))
-      return Node{.kind = Node::Kind::kStandardize, .function = "l2 normalization"};
+      return CanonicalNode{.kind = CanonicalNode::Kind::kStandardize, .function = "l2 normalization"};
     for (const bool centres : {true, false}) {
       // Small numbers show the epsilon.
       const Samples centred = mapped(plain, Affine{1, centres ? -mean_of(plain) : 0});
@@ -131,9 +131,9 @@ struct Formula {
       const double epsilon =
           squared(centred[0] * kSmall / run(mapped(plain, Affine{kSmall}))[0]) - variance * squared(kSmall);
       if (epsilon > -1e-10 && same_samples(result, mapped(centred, Affine{1 / std::sqrt(variance + epsilon)}))) {
-        return Node{.kind = Node::Kind::kStandardize,
-                    .function = centres ? "standardization" : "rms normalization",
-                    .epsilon = std::max(epsilon, 0.0)};
+        return CanonicalNode{.kind = CanonicalNode::Kind::kStandardize,
+                             .function = centres ? "standardization" : "rms normalization",
+                             .epsilon = std::max(epsilon, 0.0)};
       }
     }
     return std::nullopt;
@@ -246,15 +246,15 @@ bool canonicalize_formula(CurrentStep& step) {
   if (!formula) return false;
   // The mean may have been taken off before.
   if (std::optional<Formula> longer = formula->axes ? formula_ending_here(step, 2) : std::nullopt) {
-    const std::optional<Node> part = formula->as_node();
-    const Node whole = longer->as_node().value_or(Node{});
+    const std::optional<CanonicalNode> part = formula->as_node();
+    const CanonicalNode whole = longer->as_node().value_or(CanonicalNode{});
     if (whole.function == "standardization" && (!part || std::abs(part->epsilon - whole.epsilon) < 1e-10))
       formula = std::move(longer);
   }
   WireId wire = step.context.wires[formula->root];
   if (formula->axes) {
-    const std::optional<Node> node = formula->as_node();
-    if (!node || (formula->weighted && node->kind != Node::Kind::kStandardize)) return false;
+    const std::optional<CanonicalNode> node = formula->as_node();
+    if (!node || (formula->weighted && node->kind != CanonicalNode::Kind::kStandardize)) return false;
     wire = node->function == "softmax" ? add_softmax(builder, wire, *formula->axes)
                                        : builder.along_axes(wire, *node, *formula->axes, false);
   } else {

@@ -20,7 +20,7 @@ bool drops_values(const CurrentStep& step, const Operation& operation) {
 }
 
 bool casts_whole_numbers(const CurrentStep& step, const Operation& operation) {
-  const Node& source = step.builder.source_of(step.wire(0));
+  const CanonicalNode& source = step.builder.source_of(step.wire(0));
   const ElementType to = step.tensor(step.outputs[0]).type;
   return operation.as<Cast>() != nullptr && is_integer(to) && source.curve && source.outputs[0] == step.wire(0) &&
          is_one_of(source.curve->name, {"floor", "ceil"});

@@ -9,7 +9,7 @@ namespace shapescope::diff {
 void add_input(Context& context, ValueId value) {
   GraphBuilder& builder = context.builder;
   WireId& wire = context.wires[value] = builder.add(
-      {.kind = Node::Kind::kInput, .function = "input", .value = value, .place = builder.graph().nodes.size()},
+      {.kind = CanonicalNode::Kind::kInput, .function = "input", .value = value, .place = builder.graph().nodes.size()},
       sizes_of(context.tensor(value)));
   const auto& declared = context.model.values[value].declared;
   if (!context.options.rewrites || !declared || declared->pixel_scaling.size() < 2) return;
@@ -31,12 +31,12 @@ void add_output(Context& context, size_t place) {
   if (value == kNoValue) return;
   const Step* maker = context.made[value].step;
   if (context.wires[value] == kNoWire && maker != nullptr && maker->operation.as<Classify>() != nullptr) return;
-  Node node{.kind = Node::Kind::kOutput,
-            .function = "output",
-            .layer = context.model.values[value].producer,
-            .value = value,
-            .place = place,
-            .type = context.tensor(value).type};
+  CanonicalNode node{.kind = CanonicalNode::Kind::kOutput,
+                     .function = "output",
+                     .layer = context.model.values[value].producer,
+                     .value = value,
+                     .place = place,
+                     .type = context.tensor(value).type};
   if (context.wires[value] != kNoWire) {
     node.operands = {context.wires[value]};
   } else {

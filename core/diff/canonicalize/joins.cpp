@@ -10,7 +10,7 @@ namespace shapescope::diff {
 
 WireId add_repeat(GraphBuilder& builder, WireId wire, const Integers& result) {
   const Integers sizes = lined_up(builder.known_sizes(wire), result.size());
-  Node node{.function = "repeat", .layer = builder.layer(), .operands = {builder.regroup(wire, sizes)}};
+  CanonicalNode node{.function = "repeat", .layer = builder.layer(), .operands = {builder.regroup(wire, sizes)}};
   for (const int64_t axis : all_axes(result.size())) {
     if (sizes[axis] == result[axis]) node.kept.push_back({0, axis, 0, axis});
     if (sizes[axis] != result[axis]) node.spans.push_back({.axis = axis, .from = sizes[axis], .to = result[axis]});
@@ -37,7 +37,8 @@ WireId add_concatenation(GraphBuilder& builder, const std::vector<WireId>& parts
                          const Integers& constant_places) {
   assert(axis >= 0 && axis < std::ssize(sizes));
   if (parts.size() == 1 && constant_places.empty()) return parts[0];
-  Node node{.kind = Node::Kind::kConcat, .function = "concatenation", .layer = builder.layer(), .operands = parts};
+  CanonicalNode node{
+      .kind = CanonicalNode::Kind::kConcat, .function = "concatenation", .layer = builder.layer(), .operands = parts};
   for (size_t part = 0; part < parts.size(); ++part) {
     for (const int64_t other : all_axes(sizes.size())) {
       if (other != axis) node.kept.push_back({0, other, part, other});

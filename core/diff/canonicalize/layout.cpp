@@ -45,16 +45,16 @@ bool keeps_every_element(const Operation& operation, const Integers& from, const
 void canonicalize_reshape(CurrentStep& step) {
   GraphBuilder& builder = step.builder;
   const WireId wire = step.wire(0);
-  const Node repeat = builder.source_of(wire);
+  const CanonicalNode repeat = builder.source_of(wire);
   builder.set_aside("only regroups the axes");
   if (repeat.function != "repeat" || repeat.outputs[0] != wire) return step.give(wire);
   const Integers before = builder.known_sizes(repeat.operands[0]);
   Integers enlarged = before;
-  Node resize{.kind = Node::Kind::kResize,
-              .function = "resize",
-              .layer = repeat.layer,
-              .operands = repeat.operands,
-              .resize = Resize{.coordinates = "asymmetric", .nearest_rounding = "floor"}};
+  CanonicalNode resize{.kind = CanonicalNode::Kind::kResize,
+                       .function = "resize",
+                       .layer = repeat.layer,
+                       .operands = repeat.operands,
+                       .resize = Resize{.coordinates = "asymmetric", .nearest_rounding = "floor"}};
   for (const int64_t axis : all_axes(before.size())) {
     const int64_t times = step.input_sizes()[axis] / before[axis];
     if (times == 1) continue;
@@ -96,8 +96,8 @@ void canonicalize_block_shuffle(CurrentStep& step, const BlockShuffle& shuffle) 
 
 bool canonicalize_interleave(CurrentStep& step) {
   const WireId wire = step.wire(0);
-  const Node& joined = step.builder.source_of(wire);
-  if (joined.kind != Node::Kind::kConcat || joined.outputs[0] != wire) return false;
+  const CanonicalNode& joined = step.builder.source_of(wire);
+  if (joined.kind != CanonicalNode::Kind::kConcat || joined.outputs[0] != wire) return false;
   const int64_t axis = joined.along[0].axes[0];
   const int64_t parts = std::ssize(joined.operands);
   Integers split = step.input_sizes();

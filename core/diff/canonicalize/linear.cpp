@@ -12,7 +12,7 @@ namespace shapescope::diff {
 namespace {
 
 void canonicalize_dense(CurrentStep& step, bool bias) {
-  Node node = step.node_of_step(Node::Kind::kLinear, "linear");
+  CanonicalNode node = step.node_of_step(CanonicalNode::Kind::kLinear, "linear");
   node.bias = bias;
   node.weights = step.context.stored_source(step.input(step.is_data(0) ? 1 : 0));
   node.out_channels = new_elements(node, step.result_sizes());
@@ -23,10 +23,10 @@ void canonicalize_dense(CurrentStep& step, bool bias) {
 // Exporters scale either operand or the result, so all of it goes to the result.
 void canonicalize_product(CurrentStep& step) {
   GraphBuilder& builder = step.builder;
-  Node node = step.node_of_step(Node::Kind::kProduct, "matrix product");
+  CanonicalNode node = step.node_of_step(CanonicalNode::Kind::kProduct, "matrix product");
   node.commutes = node.operands.size() == 2;
   node.states_scaling = std::ranges::all_of(node.operands, [&](WireId wire) {
-    return builder.source_of(wire).kind == Node::Kind::kInput && !builder.graph().wires[wire].weighted;
+    return builder.source_of(wire).kind == CanonicalNode::Kind::kInput && !builder.graph().wires[wire].weighted;
   });
   Wire scaling{.kind = Wire::Kind::kAffine};
   for (WireId& operand : node.operands) {
@@ -44,7 +44,7 @@ void canonicalize_product(CurrentStep& step) {
 
 }  // namespace
 
-int64_t new_elements(const Node& node, Integers sizes) {
+int64_t new_elements(const CanonicalNode& node, Integers sizes) {
   for (const Kept& kept : node.kept) sizes[kept.output_axis] = 1;
   for (const Span& span : node.spans) sizes[span.axis] = 1;
   return count_elements(sizes);
@@ -58,14 +58,14 @@ bool has_bias(const Context& context, ValueId value, bool stated) {
 
 WireId add_dense(GraphBuilder& builder, WireId wire, int64_t width, bool bias) {
   Integers sizes = builder.known_sizes(wire);
-  Node node{.kind = Node::Kind::kLinear,
-            .function = "linear",
-            .layer = builder.layer(),
-            .operands = {wire},
-            .along = {{0, {std::ssize(sizes) - 1}}},
-            .properties = {{"groups", "1"}, {"output channels", std::to_string(width)}},
-            .bias = bias,
-            .out_channels = width};
+  CanonicalNode node{.kind = CanonicalNode::Kind::kLinear,
+                     .function = "linear",
+                     .layer = builder.layer(),
+                     .operands = {wire},
+                     .along = {{0, {std::ssize(sizes) - 1}}},
+                     .properties = {{"groups", "1"}, {"output channels", std::to_string(width)}},
+                     .bias = bias,
+                     .out_channels = width};
   for (const int64_t axis : all_axes(sizes.size() - 1)) node.kept.push_back({0, axis, 0, axis});
   sizes.back() = width;
   return builder.add(std::move(node), sizes);
@@ -75,11 +75,11 @@ WireId add_product(GraphBuilder& builder, WireId left, WireId right) {
   assert(builder.known_sizes(left).size() >= 2);
   Integers sizes = builder.known_sizes(left);
   const auto last = std::ssize(sizes) - 1;
-  Node node{.kind = Node::Kind::kProduct,
-            .function = "matrix product",
-            .layer = builder.layer(),
-            .operands = {left, right},
-            .commutes = true};
+  CanonicalNode node{.kind = CanonicalNode::Kind::kProduct,
+                     .function = "matrix product",
+                     .layer = builder.layer(),
+                     .operands = {left, right},
+                     .commutes = true};
   node.along = {{0, {last}}, {1, {last}}};
   for (const int64_t axis : all_axes(last)) {
     node.kept.push_back({0, axis, 0, axis});
@@ -115,9 +115,9 @@ void canonicalize_embedding(CurrentStep& step, const Operation& operation) {
   const auto* embedding = operation.as<Embedding>();
   const Integers table = embedding != nullptr ? Integers{embedding->rows, embedding->width}
                                               : sizes_of(step.input_tensor(0)).value_or(Integers{});
-  Node node = step.node_of_step(Node::Kind::kOther, "embedding");
+  CanonicalNode node = step.node_of_step(CanonicalNode::Kind::kOther, "embedding");
   // Keras wraps negative indices around first, which does nothing to the others.
-  const Node& source = step.builder.source_of(node.operands[0]);
+  const CanonicalNode& source = step.builder.source_of(node.operands[0]);
   const auto stays = [&](double index) { return (*source.curve)(index) == index; };
   if (source.curve && source.outputs[0] == node.operands[0] && stays(0) && stays(1) && stays(1e6)) {
     step.builder.set_aside(source.layer, "only wraps negative indices around");

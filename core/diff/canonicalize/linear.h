@@ -6,7 +6,7 @@
 namespace shapescope::diff {
 
 // How many elements of the output no operand's axis gives.
-int64_t new_elements(const Node& node, Integers sizes);
+int64_t new_elements(const CanonicalNode& node, Integers sizes);
 
 // Whether the value is a bias that is not known to be all zeros. Without a value, what the operation has `stated`.
 bool has_bias(const Context& context, ValueId value, bool stated);

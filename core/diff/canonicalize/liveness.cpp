@@ -8,11 +8,11 @@ std::vector<int> find_live_nodes(CanonicalGraph& graph) {
   graph.live.clear();
   std::vector<int> uses(graph.wires.size());
   std::vector<bool> live(graph.nodes.size());
-  const bool has_outputs = !graph.nodes.empty() && graph.nodes.back().kind == Node::Kind::kOutput;
+  const bool has_outputs = !graph.nodes.empty() && graph.nodes.back().kind == CanonicalNode::Kind::kOutput;
   for (auto id = static_cast<NodeId>(live.size()) - 1; id >= 0; --id) {
-    const Node& node = graph.nodes[id];
+    const CanonicalNode& node = graph.nodes[id];
     // A node without outputs is a result, or changes a state.
-    if (!live[id] && !node.outputs.empty() && node.kind != Node::Kind::kInput && has_outputs) continue;
+    if (!live[id] && !node.outputs.empty() && node.kind != CanonicalNode::Kind::kInput && has_outputs) continue;
     graph.live.push_back(id);
     for (WireId wire : node.operands) {
       live[graph.wires[wire].node] = true;

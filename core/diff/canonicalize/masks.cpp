@@ -18,23 +18,24 @@ bool leaves_out(double added) { return added <= -1e3; }
 
 bool is_gate(double kept, double masked) { return std::abs(kept) < 1e-3 && leaves_out(masked); }
 
-bool only_broadcasts(const Node& node) {
+bool only_broadcasts(const CanonicalNode& node) {
   return node.function == "repeat" && std::ranges::all_of(node.spans, [](const Span& span) { return span.from == 1; });
 }
 
 // Whether masking by what the node gives is masking by each of its operands.
-bool joins_masks(const Node& node, const Function& added) {
-  if (node.kind != Node::Kind::kCombine) return false;
+bool joins_masks(const CanonicalNode& node, const Function& added) {
+  if (node.kind != CanonicalNode::Kind::kCombine) return false;
   if (node.function == "add") return added(0) == 0 && same_number(added(2), 2 * added(1), false);
   if (node.function == "or" || node.function == "max") return is_gate(added(0), added(1));
   return (node.function == "and" || node.function == "mul" || node.function == "min") && is_gate(added(1), added(0));
 }
 
 // Keras 2 joins masks by stacking them and asking whether all hold. This gives the stack, or null.
-const Node* stack_under(const CanonicalGraph& canonical, const Node& node) {
-  if (node.kind != Node::Kind::kReduce || node.function != "all" || node.along[0].axes.size() != 1) return nullptr;
-  const Node& stack = canonical.source_of(node.operands[0]);
-  const bool is_stack = stack.kind == Node::Kind::kConcat && stack.outputs[0] == node.operands[0] &&
+const CanonicalNode* stack_under(const CanonicalGraph& canonical, const CanonicalNode& node) {
+  if (node.kind != CanonicalNode::Kind::kReduce || node.function != "all" || node.along[0].axes.size() != 1)
+    return nullptr;
+  const CanonicalNode& stack = canonical.source_of(node.operands[0]);
+  const bool is_stack = stack.kind == CanonicalNode::Kind::kConcat && stack.outputs[0] == node.operands[0] &&
                         stack.along[0].axes == node.along[0].axes &&
                         (*canonical.wires[stack.outputs[0]].sizes)[node.along[0].axes[0]] == std::ssize(stack.operands);
   return is_stack ? &stack : nullptr;
@@ -60,9 +61,9 @@ struct Masks {
 
 WireId choose_number(GraphBuilder& builder, WireId condition, double if_true, double if_false) {
   for (double* number : {&if_true, &if_false}) *number = leaves_out(*number) ? kLeftOut : *number;
-  Node node{.function = "choice of two numbers",
-            .properties = {{"numbers", setting_text(std::array{if_true, if_false})}},
-            .on_truths = [=](double x) { return x != 0 ? if_true : if_false; }};
+  CanonicalNode node{.function = "choice of two numbers",
+                     .properties = {{"numbers", setting_text(std::array{if_true, if_false})}},
+                     .on_truths = [=](double x) { return x != 0 ? if_true : if_false; }};
   return builder.along_axes(condition, std::move(node), {}, false);
 }
 
@@ -72,7 +73,7 @@ bool trace_mask(const GraphBuilder& builder, WireId wire, Integers axes, const F
   const CanonicalGraph& graph = builder.graph();
   constexpr size_t kMostSteps = 48;
   if (masks.steps.size() > kMostSteps) return false;
-  const Node& source = builder.source_of(wire);
+  const CanonicalNode& source = builder.source_of(wire);
   const std::optional<Integers> origin_axes = graph.axes_at_origin(wire, true);
   Function at_origin = added;
   if (origin_axes) {
@@ -81,7 +82,7 @@ bool trace_mask(const GraphBuilder& builder, WireId wire, Integers axes, const F
     if (graph.wires[wire].weighted) masks.fixed = Truth::kYes;
     wire = graph.wires[wire].origin;
   }
-  const Node* stack = is_gate(at_origin(1), at_origin(0)) ? stack_under(graph, source) : nullptr;
+  const CanonicalNode* stack = is_gate(at_origin(1), at_origin(0)) ? stack_under(graph, source) : nullptr;
   if (origin_axes &&
       (stack != nullptr || source.on_truths || only_broadcasts(source) || joins_masks(source, at_origin))) {
     masks.steps.push_back(source.layer);
@@ -100,8 +101,9 @@ bool trace_mask(const GraphBuilder& builder, WireId wire, Integers axes, const F
 
 // If the wire is a sum of scores and masks: the scores, with all that was done to the sum.
 std::optional<WireId> take_off_mask(GraphBuilder& builder, WireId wire, Masks& masks) {
-  const Node& sum = builder.source_of(wire);
-  if (sum.kind != Node::Kind::kCombine || (sum.function != "add" && sum.function != "sub")) return std::nullopt;
+  const CanonicalNode& sum = builder.source_of(wire);
+  if (sum.kind != CanonicalNode::Kind::kCombine || (sum.function != "add" && sum.function != "sub"))
+    return std::nullopt;
   const std::optional<Integers> axes = builder.graph().axes_at_origin(wire, true);
   for (size_t scores = 0; axes && scores < (sum.function == "add" ? 2U : 1U); ++scores) {
     Masks more = masks;
@@ -160,9 +162,9 @@ WireId add_softmax(GraphBuilder& builder, WireId wire, Integers axes) {
   for (const LayerId step : masks.steps)
     builder.set_aside(step, fmt::format("the mask of {}", builder.name_of(builder.layer())));
 
-  Node node{.function = "softmax"};
-  const Node::Kind source = builder.source_of(wire).kind;
-  if (source == Node::Kind::kProduct || source == Node::Kind::kReduce) {
+  CanonicalNode node{.function = "softmax"};
+  const CanonicalNode::Kind source = builder.source_of(wire).kind;
+  if (source == CanonicalNode::Kind::kProduct || source == CanonicalNode::Kind::kReduce) {
     std::vector<double> fixed;
     const auto keeps = [&](const Wire& part) {
       if (part.kind != Wire::Kind::kWeighted || part.scales) return true;
@@ -200,16 +202,16 @@ WireId add_softmax(GraphBuilder& builder, WireId wire, Integers axes) {
 bool only_clears_masked_elements(const CurrentStep& step, size_t weights, size_t mask) {
   const GraphBuilder& builder = step.builder;
   if (!step.is_data(weights) || step.input_sizes(weights) != step.output_sizes()) return false;
-  const Node& source = builder.source_of(step.wire(weights));
-  const bool by_steps = source.kind == Node::Kind::kProduct && step.is_data(mask) &&
+  const CanonicalNode& source = builder.source_of(step.wire(weights));
+  const bool by_steps = source.kind == CanonicalNode::Kind::kProduct && step.is_data(mask) &&
                         step.input_sizes(mask).size() > 1 && step.input_sizes(mask).back() == 1;
-  const Node& softmax = by_steps ? builder.source_of(source.operands[0]) : source;
+  const CanonicalNode& softmax = by_steps ? builder.source_of(source.operands[0]) : source;
   if (softmax.function != "softmax") return false;
   if (!step.is_data(mask)) {
     const std::optional<Integers> sizes = sizes_of(step.input_tensor(mask));
     return sizes && count_elements(*sizes) > 1 && softmax.has_fixed_mask;
   }
-  const Node& masking = builder.source_of(softmax.operands[0]);
+  const CanonicalNode& masking = builder.source_of(softmax.operands[0]);
   Masks masks;
   const Function as_gate = [](double x) { return x == 0 ? kLeftOut : 0; };
   return masking.function == "mask" &&
@@ -231,7 +233,7 @@ bool canonicalize_where(CurrentStep& step) {
   const size_t data = step.is_data(1) ? 1 : 2;
   const WireId wire = step.wire(data);
   if (step.is_data(3 - data) || step.input_sizes(data) != result) return false;
-  const Node& source = builder.source_of(wire);
+  const CanonicalNode& source = builder.source_of(wire);
   const std::optional<double> other = context.filling(step.input(3 - data));
   const Integers condition = sizes_of(step.input_tensor(0)).value_or(Integers{});
   const bool clears_empty_rows =
@@ -243,7 +245,7 @@ bool canonicalize_where(CurrentStep& step) {
   } else if (other.value_or(0) == 0 && (clears_empty_rows || only_clears_masked_elements(step, data, 0))) {
     builder.set_aside("clears elements that a mask has left out");
     step.give(wire);
-  } else if (other ? leaves_out(*other) : source.kind == Node::Kind::kProduct) {
+  } else if (other ? leaves_out(*other) : source.kind == CanonicalNode::Kind::kProduct) {
     if (!step.is_data(0)) {
       const Property choice = fixed_choice(step, data);
       step.state({.name = choice.name, .value = choice.value, .role = LayerSetting::Role::kCarried});
@@ -252,7 +254,7 @@ bool canonicalize_where(CurrentStep& step) {
                               : builder.weigh(wire, varying_axes(condition, result.size()), false));
   } else if (other == 0 && step.is_data(0)) {
     WireId kept = step.wire(0);
-    const Node& test = builder.source_of(kept);
+    const CanonicalNode& test = builder.source_of(kept);
     const bool is_negated = data == 2 && test.function == "not" && test.outputs[0] == kept;
     if (is_negated) {
       builder.set_aside(test.layer, fmt::format("the condition of {}", builder.name_of(builder.layer())));
@@ -261,7 +263,7 @@ bool canonicalize_where(CurrentStep& step) {
     step.give(add_combination(builder, "mul", wire, data == 1 || is_negated ? kept : builder.apply(kept, {-1, 1}),
                               result.size()));
   } else if (!step.is_data(0)) {
-    Node node = step.node_of_step(Node::Kind::kOther, "where");
+    CanonicalNode node = step.node_of_step(CanonicalNode::Kind::kOther, "where");
     node.properties = {fixed_choice(step, data), context.constant_property("other value", step.input(3 - data))};
     step.add_for_step(std::move(node));
   } else {

@@ -11,11 +11,11 @@ namespace {
 WireId normalize_response(GraphBuilder& builder, WireId wire, int64_t axis, const Normalize& normalize) {
   const Normalize::Response& response = normalize.response;
   const auto rounded = [](double number) { return fmt::format("{:.3g}", number); };
-  Node node{.function = "response normalization",
-            .properties = {{"channels summed", std::to_string(response.size)},
-                           {"factor of the sum", rounded(response.factor)},
-                           {"power", rounded(response.power)},
-                           {"bias", rounded(response.bias)}}};
+  CanonicalNode node{.function = "response normalization",
+                     .properties = {{"channels summed", std::to_string(response.size)},
+                                    {"factor of the sum", rounded(response.factor)},
+                                    {"power", rounded(response.power)},
+                                    {"bias", rounded(response.bias)}}};
   return builder.along_axes(wire, std::move(node), {axis}, true);
 }
 
@@ -50,9 +50,11 @@ bool canonicalize_normalize(CurrentStep& step, const Normalize& normalize, WireI
     });
   }
   const std::string name = function == "rms" || function == "l2" ? function + " normalization" : "standardization";
-  wire = builder.along_axes(
-      wire, {.kind = Node::Kind::kStandardize, .function = name, .epsilon = function == "l2" ? 0 : normalize.epsilon},
-      axes, false);
+  wire = builder.along_axes(wire,
+                            {.kind = CanonicalNode::Kind::kStandardize,
+                             .function = name,
+                             .epsilon = function == "l2" ? 0 : normalize.epsilon},
+                            axes, false);
   step.give(wire);
   return true;
 }
@@ -62,8 +64,8 @@ bool canonicalize_normalized_sum(CurrentStep& step, const Normalize& normalize) 
   if (step.input(1) == kNoValue || step.data_count() != (step.is_data(1) ? 2 : 1)) return false;
   std::array terms = {step.wire(0), step.wire(1)};
   for (WireId& term : std::span(terms).first(step.data_count())) {
-    const Node& source = builder.source_of(term);
-    if (step.input(normalize.function == "layer" ? 4 : 3) != kNoValue && source.kind == Node::Kind::kLinear &&
+    const CanonicalNode& source = builder.source_of(term);
+    if (step.input(normalize.function == "layer" ? 4 : 3) != kNoValue && source.kind == CanonicalNode::Kind::kLinear &&
         !source.bias)
       term = builder.weigh(term, {std::ssize(builder.known_sizes(term)) - 1}, false);
   }
@@ -105,11 +107,11 @@ bool canonicalize_written_response_norm(CurrentStep& step) {
   GraphBuilder& builder = step.builder;
   if (!step.is_data(0) || !step.is_data(1) || step.input_sizes(0) != step.input_sizes(1)) return false;
   const WireId wire = step.wire(0);
-  const Node& power = builder.source_of(step.wire(1));
+  const CanonicalNode& power = builder.source_of(step.wire(1));
   if (!power.curve || power.outputs[0] != step.wire(1)) return false;
-  const Node& pool = builder.source_of(power.operands[0]);
+  const CanonicalNode& pool = builder.source_of(power.operands[0]);
   if (pool.function != "average pool" || pool.spans.size() != 1 || pool.fill != "zeros") return false;
-  const Node& square = builder.source_of(pool.operands[0]);
+  const CanonicalNode& square = builder.source_of(pool.operands[0]);
   const std::optional<Integers> axes = builder.graph().axes_at_origin(pool.operands[0]);
   if (!axes || !square.curve || square.curve->name != "square" || square.operands[0] != wire) return false;
   const Span& span = pool.spans[0];

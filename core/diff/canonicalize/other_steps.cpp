@@ -50,7 +50,7 @@ std::vector<Property> unlisted_parameters(const Operation& operation) {
 }
 
 // The operands that no parameter shows. One that is left out counts as 0.
-void add_operand_properties(const CurrentStep& step, const Operation& operation, Node& node) {
+void add_operand_properties(const CurrentStep& step, const Operation& operation, CanonicalNode& node) {
   constexpr size_t kMostTested = 16;
   std::vector<const Tensor*> operands = step.operands();
   const std::vector<Parameter> listed = operation.parameters(operands);
@@ -79,10 +79,10 @@ void canonicalize_other(CurrentStep& step, const Operation& operation, bool size
   Context& context = step.context;
   const auto* pattern = operation.as<Pattern>();
   const bool unknown = operation.as<Unknown>() != nullptr || operation.as<Invalid>() != nullptr;
-  Node node = step.node_of_step(unknown ? Node::Kind::kUnknown : Node::Kind::kOther,
-                                unknown              ? context.model.layers[step.layer].op
-                                : pattern != nullptr ? pattern->function
-                                                     : lower_case(operation.kind().name));
+  CanonicalNode node = step.node_of_step(unknown ? CanonicalNode::Kind::kUnknown : CanonicalNode::Kind::kOther,
+                                         unknown              ? context.model.layers[step.layer].op
+                                         : pattern != nullptr ? pattern->function
+                                                              : lower_case(operation.kind().name));
   const Family family = operation.family();
   node.opaque = unknown || (sized && family != Family::kReshaping && family != Family::kIndexing &&
                             family != Family::kActivation && family != Family::kArithmetic);

@@ -67,10 +67,10 @@ std::vector<WireId> add_recurrent(GraphBuilder& builder, const Recurrent& recurr
                                   Truth skips_padding) {
   assert(!operands.empty() && builder.known_sizes(operands[0]).size() == 3);
   const Integers sizes = builder.known_sizes(operands[0]);
-  Node node{.kind = Node::Kind::kRecurrent,
-            .function = recurrent.cell,
-            .layer = builder.layer(),
-            .operands = std::move(operands)};
+  CanonicalNode node{.kind = CanonicalNode::Kind::kRecurrent,
+                     .function = recurrent.cell,
+                     .layer = builder.layer(),
+                     .operands = std::move(operands)};
   node.along = {{0, {1}}, {0, {2}}};
   node.kept = {{0, 0, 0, 0}, {0, 1, 0, 1}, {1, 0, 0, 0}, {2, 0, 0, 0}};
   node.properties = {{"units", std::to_string(recurrent.hidden)}};

@@ -35,19 +35,19 @@ WireId add_reduction(GraphBuilder& builder, WireId wire, const std::string& func
   if (in_stages) std::erase_if(axes, [&](int64_t axis) { return sizes[axis] == 1; });
   if (in_stages && axes.empty()) return wire;
   for (const int64_t axis : axes) sizes[axis] = 1;
-  const Node earlier = builder.source_of(wire);
-  const bool goes_on = in_stages && earlier.kind == Node::Kind::kReduce && earlier.function == function;
+  const CanonicalNode earlier = builder.source_of(wire);
+  const bool goes_on = in_stages && earlier.kind == CanonicalNode::Kind::kReduce && earlier.function == function;
   if (const std::optional<Integers> origin_axes = goes_on ? builder.graph().axes_at_origin(wire) : std::nullopt) {
     Integers both = earlier.along[0].axes;
     for (const int64_t axis : axes) both.push_back((*origin_axes)[axis]);
     builder.set_aside(earlier.layer, fmt::format("completed by {}", builder.name_of(builder.layer())));
     return builder.as_seen_from(add_reduction(builder, earlier.operands[0], function, both), *origin_axes, sizes);
   }
-  Node node{.kind = Node::Kind::kReduce,
-            .function = function,
-            .layer = builder.layer(),
-            .operands = {wire},
-            .along = {{0, axes, function.starts_with("arg_")}}};
+  CanonicalNode node{.kind = CanonicalNode::Kind::kReduce,
+                     .function = function,
+                     .layer = builder.layer(),
+                     .operands = {wire},
+                     .along = {{0, axes, function.starts_with("arg_")}}};
   for (const int64_t axis : all_axes(sizes.size())) {
     if (std::ranges::count(axes, axis) == 0) node.kept.push_back({0, axis, 0, axis});
   }
@@ -78,7 +78,7 @@ bool canonicalize_along_axis(CurrentStep& step, const AlongAxis& along) {
     step.give(add_softmax(step.builder, wire, *axes));
     return true;
   }
-  Node node{.function = along.function};
+  CanonicalNode node{.function = along.function};
   if (along.function.starts_with("cum_"))
     node.properties = {{"direction", along.backwards ? "backwards" : "forwards"},
                        {"an element's own value", along.exclusive ? "left out" : "included"}};

@@ -17,11 +17,11 @@ void canonicalize_resize(CurrentStep& step, const Operation& operation) {
                              ? resize.scales.read(operands).value_or(Scalars{})
                              : Scalars{};
   const Integers listed = step.integers(resize.axes).value_or(all_axes(from.size()));
-  Node node{.kind = Node::Kind::kResize,
-            .function = "resize",
-            .layer = step.builder.layer(),
-            .operands = {step.wire(0)},
-            .resize = operation};
+  CanonicalNode node{.kind = CanonicalNode::Kind::kResize,
+                     .function = "resize",
+                     .layer = step.builder.layer(),
+                     .operands = {step.wire(0)},
+                     .resize = operation};
   for (size_t i = 0; i < listed.size(); ++i) {
     const int64_t axis = (listed[i] + std::ssize(from)) % std::ssize(from);
     node.spans.push_back({.axis = axis,
@@ -33,7 +33,7 @@ void canonicalize_resize(CurrentStep& step, const Operation& operation) {
 }
 
 WireId add_enlargement(GraphBuilder& builder, WireId wire, int64_t axis, int64_t count) {
-  return add_spanning(builder, {.kind = Node::Kind::kResize,
+  return add_spanning(builder, {.kind = CanonicalNode::Kind::kResize,
                                 .function = "resize",
                                 .layer = builder.layer(),
                                 .operands = {wire},

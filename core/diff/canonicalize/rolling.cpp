@@ -40,8 +40,8 @@ bool same_course(const CanonicalGraph& canonical, WireId a, WireId b) {
   return canonical.wires[a].sizes == canonical.wires[b].sizes && course(a) == course(b);
 }
 
-bool same_work(const Node& a, const Node& b) {
-  const auto settings = [](const Node& node) {
+bool same_work(const CanonicalNode& a, const CanonicalNode& b) {
+  const auto settings = [](const CanonicalNode& node) {
     return std::tuple(node.kind, node.function, node.operands.size(), node.fill, node.transposed, node.bias,
                       node.weights, node.epsilon, node.curve.has_value());
   };
@@ -56,7 +56,7 @@ bool same_work(const Node& a, const Node& b) {
 }
 
 // The same node for tensors with one more axis in front.
-Node for_all_frames(Node node) {
+CanonicalNode for_all_frames(CanonicalNode node) {
   for (Kept& kept : node.kept) kept = {0, kept.output_axis + 1, kept.operand, kept.axis + 1};
   for (size_t operand = 0; operand < node.operands.size(); ++operand) node.kept.push_back({0, 0, operand, 0});
   for (Along& along : node.along) along.axes = one_further(along.axes);
@@ -109,12 +109,12 @@ std::optional<WireId> roll_origins(Context& context, const std::vector<WireId>& 
     const WireId all = builder.regroup(time_first(builder, frames[0]), sizes);
     return direction > 0 ? all : builder.along_axes(all, {.function = "reverse"}, {0}, true);
   }
-  const Node first = builder.source_of(parts[0]);
+  const CanonicalNode first = builder.source_of(parts[0]);
   const auto does_the_same = [&](WireId wire) { return same_work(first, builder.source_of(wire)); };
   if (--steps_left < 0 || first.operands.empty() || first.outputs.size() != 1 || first.opaque ||
       graph.wires[parts[0]].node == graph.wires[parts[1]].node || !std::ranges::all_of(parts, does_the_same))
     return std::nullopt;
-  Node node = for_all_frames(first);
+  CanonicalNode node = for_all_frames(first);
   for (size_t operand = 0; operand < node.operands.size(); ++operand) {
     std::vector<WireId> earlier = parts;
     for (WireId& wire : earlier) wire = builder.source_of(wire).operands[operand];

@@ -156,10 +156,10 @@ void add_unread_inputs(Context& context, LayerId id) {
   for (const ValueId value : layer.outputs) {
     if (further.empty() || context.wire_of(value) == kNoWire) continue;
     const Sizes sizes = builder.sizes_on(context.wires[value]);
-    Node node{.function = "use of further inputs",
-              .layer = builder.layer(),
-              .operands = {context.wires[value]},
-              .along = {{}}};
+    CanonicalNode node{.function = "use of further inputs",
+                       .layer = builder.layer(),
+                       .operands = {context.wires[value]},
+                       .along = {{}}};
     for (const int64_t axis : all_axes(sizes ? sizes->size() : 0)) node.kept.push_back({0, axis, 0, axis});
     for (const WireId wire : further) {
       node.along.push_back(
@@ -176,7 +176,7 @@ void attach_settings(Context& context, const std::vector<LayerId>& visited) {
   std::vector<NodeId> read_by(context.model.values.size(), kNoNode);
   for (const NodeId id : graph.live) {
     live[id] = true;
-    if (graph.nodes[id].kind == Node::Kind::kOutput) read_by[graph.nodes[id].value] = id;
+    if (graph.nodes[id].kind == CanonicalNode::Kind::kOutput) read_by[graph.nodes[id].value] = id;
   }
   const auto node_of = [&](const Step& step) {
     for (const ValueId value : step.outputs) {

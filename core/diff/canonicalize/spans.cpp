@@ -18,8 +18,8 @@ bool is_modest(const WindowSpan& window) {
       [](int64_t length) { return -kLongest <= length && length <= kLongest; });
 }
 
-bool same_resampling(const Node& a, const Node& b) {
-  const auto manner = [](const Node& node) {
+bool same_resampling(const CanonicalNode& a, const CanonicalNode& b) {
+  const auto manner = [](const CanonicalNode& node) {
     const Resize& resize = *node.resize->as<Resize>();
     return std::tie(resize.method, resize.coordinates, resize.nearest_rounding, resize.antialias);
   };
@@ -30,7 +30,7 @@ bool same_resampling(const Node& a, const Node& b) {
 
 bool pads(const Span& span) { return span.window.pad_before > 0 || span.window.pad_after > 0; }
 
-WireId add_spanning(GraphBuilder& builder, Node node) {
+WireId add_spanning(GraphBuilder& builder, CanonicalNode node) {
   assert(node.operands.size() == 1);
   std::erase_if(node.spans, [](const Span& span) { return span.idle(); });
   const WireId wire = node.operands[0];
@@ -38,8 +38,8 @@ WireId add_spanning(GraphBuilder& builder, Node node) {
   Integers sizes = builder.known_sizes(wire);
   for (const Span& span : node.spans) sizes[span.axis] = span.to;
 
-  Node earlier = builder.source_of(wire);
-  const bool trims = earlier.transposed && node.kind == Node::Kind::kCrop && node.fill.empty();
+  CanonicalNode earlier = builder.source_of(wire);
+  const bool trims = earlier.transposed && node.kind == CanonicalNode::Kind::kCrop && node.fill.empty();
   const bool has_own_padding = std::ranges::any_of(earlier.spans, pads);
   const bool extends = earlier.kind == node.kind && earlier.function == node.function && earlier.fill == node.fill &&
                        same_resampling(earlier, node);

@@ -9,7 +9,7 @@ namespace shapescope::diff {
 bool pads(const Span& span);
 
 // Adds a crop or a resize. Exporters write one for each axis, and a transposed convolution's padding as a crop.
-WireId add_spanning(GraphBuilder& builder, Node node);
+WireId add_spanning(GraphBuilder& builder, CanonicalNode node);
 
 // The windows that the step's rule recorded, in the order of the axes. Nothing if it did more than slide or keep.
 std::optional<std::vector<Span>> recorded_spans(const CurrentStep& step);

@@ -9,12 +9,13 @@ namespace {
 bool takes_one_element(const Span& span) { return span.to == 1 && span.from > 1 && !span.reads_padding(); }
 
 // The frame that the node is a dense layer of. The cut may come before that layer or after it.
-std::optional<Frame> frame_behind(const CanonicalGraph& canonical, const Frames& known, const Node& node) {
+std::optional<Frame> frame_behind(const CanonicalGraph& canonical, const Frames& known, const CanonicalNode& node) {
   const WireId wire = node.operands[0];
-  if (node.kind == Node::Kind::kLinear)
+  if (node.kind == CanonicalNode::Kind::kLinear)
     return canonical.axes_at_origin(wire) ? frame_of(canonical, known, wire) : std::nullopt;
-  const Node& dense = canonical.source_of(wire);
-  if (node.kind != Node::Kind::kCrop || dense.kind != Node::Kind::kLinear || !dense.spans.empty()) return std::nullopt;
+  const CanonicalNode& dense = canonical.source_of(wire);
+  if (node.kind != CanonicalNode::Kind::kCrop || dense.kind != CanonicalNode::Kind::kLinear || !dense.spans.empty())
+    return std::nullopt;
   const std::optional<Integers> axes = canonical.axes_at_origin(wire, true);
   for (const Span& span : node.spans) {
     if (!axes || !takes_one_element(span)) continue;
@@ -40,10 +41,10 @@ std::optional<StepInputs> inputs_of_step(const CanonicalGraph& canonical, const 
   std::set<NodeId, std::greater<>> open{canonical.wires[end].node};
   while (!open.empty()) {
     const NodeId id = open.extract(open.begin()).value();
-    const Node& node = canonical.nodes[id];
+    const CanonicalNode& node = canonical.nodes[id];
     const std::optional<Frame> frame = node.operands.empty() ? std::nullopt : frame_behind(canonical, known, node);
     if (!frame && step.state != kNoWire && id <= canonical.wires[step.state].node) continue;
-    if (node.kind == Node::Kind::kInput) continue;
+    if (node.kind == CanonicalNode::Kind::kInput) continue;
     step.layers.push_back(node.layer);
     if (step.layers.size() > kMostNodes) return std::nullopt;
     if (frame) {
@@ -51,8 +52,8 @@ std::optional<StepInputs> inputs_of_step(const CanonicalGraph& canonical, const 
       step.frame = frame;
       continue;
     }
-    if (node.kind == Node::Kind::kLinear && node.spans.empty()) {
-      const Node& source = canonical.source_of(node.operands[0]);
+    if (node.kind == CanonicalNode::Kind::kLinear && node.spans.empty()) {
+      const CanonicalNode& source = canonical.source_of(node.operands[0]);
       const auto is_curve = [&](WireId wire) { return canonical.source_of(wire).curve.has_value(); };
       if (source.function != "mul" || std::ranges::count_if(source.operands, is_curve) != 1) {
         const WireId state = canonical.wires[node.operands[0]].origin;
@@ -62,7 +63,7 @@ std::optional<StepInputs> inputs_of_step(const CanonicalGraph& canonical, const 
         continue;
       }
       step.resets_first = true;
-    } else if (!node.curve && node.kind != Node::Kind::kCombine && node.kind != Node::Kind::kCrop) {
+    } else if (!node.curve && node.kind != CanonicalNode::Kind::kCombine && node.kind != CanonicalNode::Kind::kCrop) {
       return std::nullopt;
     }
     for (const WireId wire : node.operands) open.insert(canonical.wires[wire].node);
@@ -90,10 +91,11 @@ class CellReader {
 
   Terms expanded(WireId wire, int depth = 4) const {
     const WireId origin = canonical_.wires[wire].origin;
-    const Node& node = canonical_.source_of(wire);
+    const CanonicalNode& node = canonical_.source_of(wire);
     const bool adds = node.function == "add" || node.function == "sub";
     Terms terms;
-    if (depth == 0 || node.kind != Node::Kind::kCombine || !is_within(wire) || (!adds && node.function != "mul")) {
+    if (depth == 0 || node.kind != CanonicalNode::Kind::kCombine || !is_within(wire) ||
+        (!adds && node.function != "mul")) {
       terms[{origin}] = 1;
     } else if (adds) {
       terms = expanded(node.operands[0], depth - 1);
@@ -128,9 +130,9 @@ class CellReader {
   // An activation of a sum of dense layers.
   bool is_gate(WireId wire) const {
     return is_curve(wire) && std::ranges::all_of(before(wire), [&](const auto& term) {
-             const Node::Kind kind =
-                 term.first.size() == 1 ? canonical_.source_of(*term.first.begin()).kind : Node::Kind::kOther;
-             return kind == Node::Kind::kLinear || kind == Node::Kind::kCrop;
+             const CanonicalNode::Kind kind =
+                 term.first.size() == 1 ? canonical_.source_of(*term.first.begin()).kind : CanonicalNode::Kind::kOther;
+             return kind == CanonicalNode::Kind::kLinear || kind == CanonicalNode::Kind::kCrop;
            });
   }
 
@@ -197,12 +199,12 @@ auto settings_of(const Recurrent& cell) {
 std::optional<Frame> frame_of(const CanonicalGraph& canonical, const Frames& known, WireId wire) {
   const Wire& origin = canonical.wires[canonical.wires[wire].origin];
   if (const auto found = known.find(origin.origin); found != known.end()) return found->second;
-  const Node& node = canonical.nodes[origin.node];
-  if (node.kind == Node::Kind::kRecurrent && origin.output == 1) {
+  const CanonicalNode& node = canonical.nodes[origin.node];
+  if (node.kind == CanonicalNode::Kind::kRecurrent && origin.output == 1) {
     const int64_t count = (*canonical.wires[node.outputs[0]].sizes)[1];
     return Frame{node.outputs[0], 1, count - 1, count};
   }
-  if (node.kind != Node::Kind::kCrop || node.spans.size() != 1 || !takes_one_element(node.spans[0]))
+  if (node.kind != CanonicalNode::Kind::kCrop || node.spans.size() != 1 || !takes_one_element(node.spans[0]))
     return std::nullopt;
   const Span& span = node.spans[0];
   return Frame{node.operands[0], span.axis, -span.window.pad_before, span.from};
@@ -216,7 +218,7 @@ int direction_of(const CanonicalGraph& canonical, const std::vector<Frame>& fram
     const Frame& frame = frames[i];
     // A recurrent layer's last step is its state, which is not cut from the same wire as the others.
     const bool is_state =
-        canonical.source_of(frame.sequence).kind == Node::Kind::kRecurrent && frame.index == count - 1;
+        canonical.source_of(frame.sequence).kind == CanonicalNode::Kind::kRecurrent && frame.index == count - 1;
     const bool same_sequence = is_state
                                    ? canonical.wires[frame.sequence].origin == canonical.wires[first.sequence].origin
                                    : frame.sequence == first.sequence && frame.axis == first.axis;

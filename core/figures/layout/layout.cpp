@@ -317,8 +317,8 @@ class Layouter {
 
 GraphLayout lay_out(const LayoutGraph& graph, const std::stop_token& stop) { return Layouter(graph, stop).run(); }
 
-Curve curve_of(const EdgePath& edge_path, const Stroke& stroke) {
-  Curve curve{{edge_path.points.front()}, stroke};
+BezierPath curve_of(const EdgePath& edge_path, const Stroke& stroke) {
+  BezierPath curve{{edge_path.points.front()}, stroke};
   for (size_t i = 1; i < edge_path.points.size(); ++i) {
     const Point from = edge_path.points[i - 1];
     Point to = edge_path.points[i];

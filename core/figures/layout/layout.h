@@ -66,6 +66,6 @@ std::vector<CutLink> cut_far_links(LayoutGraph& graph);
 GraphLayout lay_out(const LayoutGraph& graph, const std::stop_token& stop = {});
 
 // The curve of a edge path that arrives stops short, to leave room for an arrowhead.
-Curve curve_of(const EdgePath& edge_path, const Stroke& stroke);
+BezierPath curve_of(const EdgePath& edge_path, const Stroke& stroke);
 
 }  // namespace shapescope::figures

@@ -123,20 +123,20 @@ class BlocksPainter {
     const Point start{from.x + kTurn, y};
     const Point end{to.x - kTurn, y};
     const Point down{to.x, y + kTurn};
-    painting_.list.add(Curve{{from,
-                              from,
-                              up,
-                              up,
-                              {from.x, y + kTurn / 2},
-                              {from.x + kTurn / 2, y},
-                              start,
-                              start,
-                              end,
-                              end,
-                              {to.x - kTurn / 2, y},
-                              {to.x, y + kTurn / 2},
-                              down},
-                             stroke});
+    painting_.list.add(BezierPath{{from,
+                                   from,
+                                   up,
+                                   up,
+                                   {from.x, y + kTurn / 2},
+                                   {from.x + kTurn / 2, y},
+                                   start,
+                                   start,
+                                   end,
+                                   end,
+                                   {to.x - kTurn / 2, y},
+                                   {to.x, y + kTurn / 2},
+                                   down},
+                                  stroke});
     paint_arrow(down, to, stroke);
   }
 

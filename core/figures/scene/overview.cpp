@@ -66,7 +66,7 @@ DisplayList Overview::picture(const Scene& scene, const Marks& marks, const Pale
       if (place.height < 6 || !frames.take(place.origin())) continue;
       list.add(Box{.rect = place, .fill = faded(palette.edge, 0.13), .radius = 2});
     } else if (nodes.take(place.center())) {
-      if (scene.request.view == View::kBlocks)
+      if (scene.request.view == SceneKind::kBlocks)
         place = Rect::around(place.center(), place.width * 0.7, place.height * 0.6);
       list.add(Box{.rect = place, .fill = mixed(palette.surface, palette.hue(scene.hues[node]), 0.7)});
     }

@@ -31,7 +31,7 @@ Point Scene::start() const {
 }
 
 std::shared_ptr<const Scene> make_scene(const Inference& inference, SceneRequest request, const std::stop_token& stop) {
-  if (request.view == View::kBlocks) return std::make_shared<BlocksScene>(inference, std::move(request), stop);
+  if (request.view == SceneKind::kBlocks) return std::make_shared<BlocksScene>(inference, std::move(request), stop);
   return std::make_shared<GraphScene>(inference, std::move(request), stop);
 }
 

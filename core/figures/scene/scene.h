@@ -8,7 +8,7 @@
 // changes them while nothing moves.
 namespace shapescope::figures {
 
-enum class View { kGraph, kBlocks };
+enum class SceneKind { kGraph, kBlocks };
 
 // A place that answers to the pointer.
 struct Spot {
@@ -40,7 +40,7 @@ struct Painting {
 };
 
 struct SceneRequest {
-  View view = View::kGraph;
+  SceneKind view = SceneKind::kGraph;
   std::shared_ptr<const Outline> outline;
   Folding folding;
   double row_width = 0;  // where Blocks wraps; 0 for the proportions of a slide

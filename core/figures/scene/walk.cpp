@@ -64,7 +64,7 @@ int walked_node(const Scene& scene, Subject from, Heading heading) {
   if (heading == Heading::kLeft || heading == Heading::kRight) {
     return nearest_of(scene, nodes_alongside(scene, place, heading), place.center());
   }
-  if (is_frame(scene, node) || scene.request.view == View::kBlocks) {
+  if (is_frame(scene, node) || scene.request.view == SceneKind::kBlocks) {
     return next_in_order(scene, node, heading == Heading::kOnward ? 1 : -1, subject);
   }
   return nearest_of(scene, linked_nodes(scene.flow, subject, node, heading), place.center());

@@ -107,7 +107,7 @@ class SheetWriter {
       caption(at, "the reference", true);
       return;
     }
-    const compare::Comparison& comparison = comparisons.each[index];
+    const compare::ResultComparison& comparison = comparisons.each[index];
     const auto metrics = compare::metric_texts(comparison);
     caption(at, compare::verdict_text(comparison), true);
     const bool differs = comparison.error.differing > 0;
@@ -141,7 +141,7 @@ class SheetWriter {
   DisplayList list_;
 };
 
-std::string sheet_subtitle(const compare::Source& source, std::span<const compare::Result> results,
+std::string sheet_subtitle(const compare::SourceImage& source, std::span<const compare::Result> results,
                            const compare::Comparisons& comparisons, bool cropped) {
   std::vector<std::string> sentences;
   if (results.size() > 1) {
@@ -158,7 +158,7 @@ std::string sheet_subtitle(const compare::Source& source, std::span<const compar
 
 }  // namespace
 
-DisplayList comparison_sheet(const compare::Source& source, std::span<const compare::Result> results,
+DisplayList comparison_sheet(const compare::SourceImage& source, std::span<const compare::Result> results,
                              const compare::Comparisons& comparisons, const Palette& palette,
                              const SheetOptions& options) {
   SheetWriter writer(palette, options.part, results);
@@ -190,7 +190,8 @@ DisplayList comparison_sheet(const compare::Source& source, std::span<const comp
     writer.result(at, results[i], i, comparisons);
     bottom = std::max(bottom, at.y);
   }
-  if (std::ranges::any_of(comparisons.each, [](const compare::Comparison& each) { return each.map != nullptr; })) {
+  if (std::ranges::any_of(comparisons.each,
+                          [](const compare::ResultComparison& each) { return each.map != nullptr; })) {
     list.add(Text{.at = {kSheetMargin, bottom + 16}, .text = "Difference", .color = palette.text});
     add_heat_legend(list, {kSheetMargin + 74, bottom + 6, 220, 20}, comparisons.full_scale, palette);
     bottom += 26;

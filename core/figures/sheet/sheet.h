@@ -16,7 +16,7 @@ struct SheetOptions {
 
 // The source and each result with its label and metrics, and under it its difference map if it has one.
 // A result that fits is enlarged by a whole factor, so that every pixel is shown as it is.
-DisplayList comparison_sheet(const compare::Source& source, std::span<const compare::Result> results,
+DisplayList comparison_sheet(const compare::SourceImage& source, std::span<const compare::Result> results,
                              const compare::Comparisons& comparisons, const Palette& palette,
                              const SheetOptions& options = {});
 

@@ -14,7 +14,7 @@ constexpr resize::Policy kSmoothing{.kernel = resize::Kernel::kLanczos,
                                     .border = resize::Border::kDrop,
                                     .antialias = true,
                                     .precision = resize::Precision::kFloat64,
-                                    .window = resize::Window::kRoundedEnds,
+                                    .window = resize::TapWindow::kRoundedEnds,
                                     .fixed_point = resize::FixedPoint::kPassesInt16,
                                     .stores_between_passes = true};
 

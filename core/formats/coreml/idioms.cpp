@@ -28,11 +28,11 @@ constexpr auto kSamplingNames = std::to_array<SamplingNames>({
 
 }  // namespace
 
-std::string coordinates_of(Sampling sampling) {
+std::string coordinates_of(SamplingMode sampling) {
   return std::string(kSamplingNames[static_cast<size_t>(sampling)].coordinates);
 }
 
-Resize bilinear_resize(Sampling sampling) {
+Resize bilinear_resize(SamplingMode sampling) {
   return {.axes = kPlaneAxes,
           .method = "linear",
           .coordinates = coordinates_of(sampling),

@@ -14,12 +14,12 @@ namespace shapescope::coreml {
 inline const Integers kPlaneAxes{-2, -1};
 
 // In the order of a neural network's sampling modes; the last is for upsampling and programs.
-enum class Sampling : uint8_t { kStrictAlignCorners, kAlignCorners, kTopLeft, kOffsetCorners, kCenter };
+enum class SamplingMode : uint8_t { kStrictAlignCorners, kAlignCorners, kTopLeft, kOffsetCorners, kCenter };
 
-std::string coordinates_of(Sampling sampling);
+std::string coordinates_of(SamplingMode sampling);
 
 // Of H and W, with neither sizes nor scales yet.
-Resize bilinear_resize(Sampling sampling);
+Resize bilinear_resize(SamplingMode sampling);
 Resize nearest_resize();
 Resize with_scales(Resize resize, const std::vector<double>& scales);
 

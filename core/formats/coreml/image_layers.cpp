@@ -194,7 +194,8 @@ void padding_layer(NetworkLayer& layer) {
 }
 
 void upsample_layer(NetworkLayer& layer) {
-  constexpr auto kSamplings = std::to_array({Sampling::kTopLeft, Sampling::kStrictAlignCorners, Sampling::kCenter});
+  constexpr auto kSamplings =
+      std::to_array({SamplingMode::kTopLeft, SamplingMode::kStrictAlignCorners, SamplingMode::kCenter});
   std::vector<double> scales = layer.reals("fractionalScalingFactor");
   if (scales.empty()) {
     const Integers whole = zeros_as_ones(layer.plane("scalingFactor", 1));
@@ -206,14 +207,14 @@ void upsample_layer(NetworkLayer& layer) {
 }
 
 void resize_bilinear_layer(NetworkLayer& layer) {
-  Resize resize = bilinear_resize(static_cast<Sampling>(layer.choice_index("samplingMethod")));
+  Resize resize = bilinear_resize(static_cast<SamplingMode>(layer.choice_index("samplingMethod")));
   resize.sizes = zeros_as_ones(layer.plane("targetSize", 1));
   layer.finish(resize);
 }
 
 void crop_resize_layer(NetworkLayer& layer) {
   layer.finish(CropResize{zeros_as_ones(layer.plane("targetSize", 1)),
-                          coordinates_of(static_cast<Sampling>(layer.choice_index("samplingMethod")))});
+                          coordinates_of(static_cast<SamplingMode>(layer.choice_index("samplingMethod")))});
 }
 
 void load_constant_layer(NetworkLayer& layer) {

@@ -11,12 +11,12 @@
 namespace shapescope::coreml {
 namespace {
 
-Sampling program_sampling(const ProgramOperation& op) {
+SamplingMode program_sampling(const ProgramOperation& op) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"STRICT_ALIGN_CORNERS", "ALIGN_CORNERS", "DEFAULT", "OFFSET_CORNERS", "UNALIGN_CORNERS"});
   const auto found = std::ranges::find(kNames, op.text("sampling_mode", "DEFAULT"));
   if (found == kNames.end()) reject_layer(fmt::format("there is no sampling mode '{}'", op.text("sampling_mode")));
-  return static_cast<Sampling>(found - kNames.begin());
+  return static_cast<SamplingMode>(found - kNames.begin());
 }
 
 // Either size may be computed.
@@ -34,9 +34,9 @@ void resize_to_size_op(ProgramOperation& op) {
 }
 
 void upsample_op(ProgramOperation& op) {
-  const Sampling sampling = op.flag("align_corners", true)        ? Sampling::kStrictAlignCorners
-                            : op.flag("half_pixel_centers", true) ? Sampling::kCenter
-                                                                  : Sampling::kTopLeft;
+  const SamplingMode sampling = op.flag("align_corners", true)        ? SamplingMode::kStrictAlignCorners
+                                : op.flag("half_pixel_centers", true) ? SamplingMode::kCenter
+                                                                      : SamplingMode::kTopLeft;
   op.finish(with_scales(op.function() == "linear" ? bilinear_resize(sampling) : nearest_resize(),
                         {op.real("scale_factor_height", 1), op.real("scale_factor_width", 1)}));
 }

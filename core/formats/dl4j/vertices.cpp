@@ -156,34 +156,34 @@ void add_reverse(const VertexSite& site) {
 }
 
 // What of the following layers' input also holds for the vertex's own.
-enum class Passes : uint8_t { kNothing, kKind, kChannels, kAll };
+enum class Inherits : uint8_t { kNothing, kKind, kChannels, kAll };
 
 struct VertexClass {
   std::string_view key;
   size_t inputs;  // 0: any number
   InputKind takes;
-  Passes passes;
+  Inherits passes;
   void (*add_steps)(const VertexSite& site);
 };
 
 constexpr auto kVertexClasses = std::to_array<VertexClass>({
-    {"merge", 0, InputKind::kUnknown, Passes::kKind, add_merge},
-    {"elementwise", 0, InputKind::kUnknown, Passes::kAll, add_elementwise},
-    {"subset", 1, InputKind::kUnknown, Passes::kKind, add_subset},
-    {"stack", 0, InputKind::kUnknown, Passes::kAll, add_stack},
-    {"unstack", 1, InputKind::kUnknown, Passes::kAll, add_unstack},
-    {"reshape", 1, InputKind::kUnknown, Passes::kNothing, add_reshape},
-    {"l2", 2, InputKind::kUnknown, Passes::kNothing, add_distance},
-    {"poolhelper", 1, InputKind::kImage, Passes::kChannels, add_pool_helper},
-    {"lasttimestep", 1, InputKind::kRecurrent, Passes::kChannels, add_last_step},
-    {"duplicatetotimeseries", 1, InputKind::kFeedForward, Passes::kChannels, add_duplicate},
-    {"preprocessor", 1, InputKind::kUnknown, Passes::kNothing, add_preprocessor},
-    {"attention", 3, InputKind::kRecurrent, Passes::kNothing, add_attention},
-    {"dotproductattention", 0, InputKind::kRecurrent, Passes::kNothing, add_dot_product_vertex},
-    {"scale", 1, InputKind::kUnknown, Passes::kAll, add_scale},
-    {"shift", 1, InputKind::kUnknown, Passes::kAll, add_shift},
-    {"l2normalize", 1, InputKind::kUnknown, Passes::kAll, add_l2_normalize},
-    {"reversetimeseries", 1, InputKind::kRecurrent, Passes::kChannels, add_reverse},
+    {"merge", 0, InputKind::kUnknown, Inherits::kKind, add_merge},
+    {"elementwise", 0, InputKind::kUnknown, Inherits::kAll, add_elementwise},
+    {"subset", 1, InputKind::kUnknown, Inherits::kKind, add_subset},
+    {"stack", 0, InputKind::kUnknown, Inherits::kAll, add_stack},
+    {"unstack", 1, InputKind::kUnknown, Inherits::kAll, add_unstack},
+    {"reshape", 1, InputKind::kUnknown, Inherits::kNothing, add_reshape},
+    {"l2", 2, InputKind::kUnknown, Inherits::kNothing, add_distance},
+    {"poolhelper", 1, InputKind::kImage, Inherits::kChannels, add_pool_helper},
+    {"lasttimestep", 1, InputKind::kRecurrent, Inherits::kChannels, add_last_step},
+    {"duplicatetotimeseries", 1, InputKind::kFeedForward, Inherits::kChannels, add_duplicate},
+    {"preprocessor", 1, InputKind::kUnknown, Inherits::kNothing, add_preprocessor},
+    {"attention", 3, InputKind::kRecurrent, Inherits::kNothing, add_attention},
+    {"dotproductattention", 0, InputKind::kRecurrent, Inherits::kNothing, add_dot_product_vertex},
+    {"scale", 1, InputKind::kUnknown, Inherits::kAll, add_scale},
+    {"shift", 1, InputKind::kUnknown, Inherits::kAll, add_shift},
+    {"l2normalize", 1, InputKind::kUnknown, Inherits::kAll, add_l2_normalize},
+    {"reversetimeseries", 1, InputKind::kRecurrent, Inherits::kChannels, add_reverse},
 });
 
 const VertexClass* find_vertex_class(const Component& vertex) {
@@ -203,12 +203,12 @@ InputType input_of_vertex(const Component& vertex, size_t index, const InputType
     return {.kind = rule->takes, .channels = vertex.settings.integer(kAttentionInputs[index], 0)};
   }
   if (rule->key == "dotproductattention") return {.kind = rule->takes, .channels = vertex.settings.integer("nIn", 0)};
-  if (rule->passes == Passes::kKind) {
+  if (rule->passes == Inherits::kKind) {
     return {.kind = next.kind == InputKind::kFlatImage ? InputKind::kFeedForward : next.kind,
             .channels_last = next.channels_last};
   }
-  if (rule->passes == Passes::kAll) return next;
-  const bool has_same_channels = rule->passes == Passes::kChannels && next.kind != InputKind::kFlatImage;
+  if (rule->passes == Inherits::kAll) return next;
+  const bool has_same_channels = rule->passes == Inherits::kChannels && next.kind != InputKind::kFlatImage;
   return {.kind = rule->takes, .channels = has_same_channels ? next.channels : 0};
 }
 

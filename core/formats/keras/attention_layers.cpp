@@ -148,13 +148,14 @@ ValueIds attend_with_heads(Call& call, const Heads& heads) {
     if (call.draft().built(input).shape) call.draft().settle_rank(input, call.rank(input));
   }
   const bool bias = call("use_bias").flag(true);
-  const auto project = [&](ValueId input, int64_t features, const Projection& projection) {
+  const auto project = [&](ValueId input, int64_t features, const DenseProjection& projection) {
     const Dense dense{
         .out_features = element_count(shape_from(projection.outputs)).value(), .in_features = features, .bias = bias};
     return call.step(stored_projection(dense, projection), {input});
   };
   const auto width = [&](ValueId input, std::string_view part) {
-    return call.built_width(input, -1, {.sizes = {Kernel::kWidth, Kernel::kAnySize, Kernel::kAnySize}, .part = part});
+    return call.built_width(
+        input, -1, {.sizes = {WidthWeight::kWidth, WidthWeight::kAnySize, WidthWeight::kAnySize}, .part = part});
   };
 
   const int64_t query_width = width(query, "query");
@@ -232,7 +233,7 @@ ValueIds plain_attention_layer(Call& call) {
                     call("return_attention_scores", 3).flag(false) ? 2 : 1);
 }
 
-constexpr auto kAttentionLayers = std::to_array<Row>({
+constexpr auto kAttentionLayers = std::to_array<TranslationRow>({
     {"MultiHeadAttention", multi_head_attention_layer},
     {"GroupedQueryAttention GroupQueryAttention", grouped_query_attention_layer},
     {"Attention AdditiveAttention", plain_attention_layer},
@@ -240,6 +241,6 @@ constexpr auto kAttentionLayers = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> attention_layers() { return kAttentionLayers; }
+std::span<const TranslationRow> attention_layers() { return kAttentionLayers; }
 
 }  // namespace shapescope::keras

@@ -74,39 +74,39 @@ std::string from_base64(std::string_view text) {
 
 }  // namespace
 
-Json Setting::required() const {
+Json CallSetting::required() const {
   if (!given()) throw Untranslatable{fmt::format("it has no {}, which Keras's own layer of that name has", name_)};
   return value_;
 }
 
-void Setting::refuse(std::string_view expected) const {
+void CallSetting::refuse(std::string_view expected) const {
   fail("{} is {}, but must be {}", name_, value_.summary(), expected);
 }
 
-int64_t Setting::integer() const {
+int64_t CallSetting::integer() const {
   if (!tensors_in(required()).empty()) throw Untranslatable{fmt::format("its {} is a tensor", name_)};
   const std::optional<int64_t> number = value_.integer();
   if (!number || *number > kLargestSetting || *number < -kLargestSetting) refuse("a 32-bit integer");
   return *number;
 }
 
-int64_t Setting::count() const {
+int64_t CallSetting::count() const {
   if (integer() < 1) refuse("at least 1");
   return integer();
 }
 
-Integers Setting::integers() const {
+Integers CallSetting::integers() const {
   if (!given()) return {};
   if (!value_.is_list() || value_.reference()) return {integer()};
   Integers numbers;
   for (const Json item : value_.items()) {
     if (item.is_null()) refuse("a list of integers");
-    numbers.push_back(Setting(name_, item).integer());
+    numbers.push_back(CallSetting(name_, item).integer());
   }
   return numbers;
 }
 
-Integers Setting::each(size_t length, int64_t least) const {
+Integers CallSetting::each(size_t length, int64_t least) const {
   Integers numbers = required().is_list() ? integers() : Integers(length, integer());
   if (numbers.size() != length || std::ranges::any_of(numbers, [&](int64_t number) { return number < least; })) {
     refuse(fmt::format("{} of at least {}", counted(static_cast<int64_t>(length), "number"), least));
@@ -114,33 +114,33 @@ Integers Setting::each(size_t length, int64_t least) const {
   return numbers;
 }
 
-double Setting::real(double fallback) const {
+double CallSetting::real(double fallback) const {
   if (!tensors_in(value_).empty()) throw Untranslatable{fmt::format("its {} is a tensor", name_)};
   if (given() && !value_.number()) refuse("a number");
   return value_.number().value_or(fallback);
 }
 
-Scalars Setting::reals() const {
+Scalars CallSetting::reals() const {
   std::vector<Json> leaves;
   gather_leaves(required(), leaves);
   Scalars numbers;
-  for (const Json leaf : leaves) numbers.push_back(Scalar::real(Setting(name_, leaf).real(0)));
+  for (const Json leaf : leaves) numbers.push_back(Scalar::real(CallSetting(name_, leaf).real(0)));
   return numbers;
 }
 
-bool Setting::flag(bool fallback) const {
+bool CallSetting::flag(bool fallback) const {
   if (given() && !value_.flag()) refuse("true or false");
   return value_.flag().value_or(fallback);
 }
 
-std::string Setting::text() const {
+std::string CallSetting::text() const {
   if (!required().is_text()) refuse("a word");
   return in_base64_ ? from_base64(value_.text()) : std::string(value_.text());
 }
 
-std::string Setting::word(std::string_view fallback) const { return lower_case(given() ? text() : fallback); }
+std::string CallSetting::word(std::string_view fallback) const { return lower_case(given() ? text() : fallback); }
 
-Call::Call(Draft& draft, Node node, ValueIds inputs, Resolver resolve)
+Call::Call(Draft& draft, LayerCall node, ValueIds inputs, Resolver resolve)
     : draft_(&draft), node_(std::move(node)), inputs_(std::move(inputs)), resolve_(std::move(resolve)) {}
 
 Call Call::wrapped(Json entry, ValueIds inputs) const {
@@ -152,7 +152,7 @@ Call Call::wrapped(Json entry, ValueIds inputs) const {
   return inner;
 }
 
-Call Call::with_node(Node node) const {
+Call Call::with_node(LayerCall node) const {
   Call call(*draft_, std::move(node), inputs_, resolve_);
   call.wrappers_ = wrappers_;
   return call;
@@ -172,7 +172,7 @@ size_t Call::dimensions() const {
   return digit != name.npos && name.substr(digit + 1).starts_with('D') ? name[digit] - '0' : 0;
 }
 
-Setting Call::operator()(std::string_view names, size_t position) const {
+CallSetting Call::operator()(std::string_view names, size_t position) const {
   const std::vector<std::string_view> alternatives = split(names, '|');
   for (const std::string_view name : alternatives) draft_->asked().note(name);
   if (position != kByNameOnly) draft_->asked().note_position(position);
@@ -194,7 +194,7 @@ Setting Call::operator()(std::string_view names, size_t position) const {
 }
 
 bool Call::channels_first() const {
-  const Setting format = (*this)("data_format");
+  const CallSetting format = (*this)("data_format");
   const std::string word = format.word("channels_last");
   if (draft_->dialect() == Dialect::kKeras1) {
     if (!format.given() || word == "default") return dimensions() > 1 && draft_->presumes_channels_first;
@@ -226,7 +226,7 @@ ValueIds Call::all_tensors() const {
 
 ValueIds Call::model_inputs() const { return inputs_.empty() ? tensors((*this)("inputs|x|sequences|data")) : inputs_; }
 
-ValueIds Call::tensors(const Setting& setting) const {
+ValueIds Call::tensors(const CallSetting& setting) const {
   ValueIds values;
   for (const Json tensor : tensors_in(setting.json())) values.push_back(value_of(tensor));
   return values;
@@ -331,7 +331,7 @@ int64_t Call::width(ValueId value, int64_t axis) const {
   return (*shape)[axis < 0 ? axis + std::ssize(*shape) : axis].constant().value_or(0);
 }
 
-int64_t Call::built_width(ValueId value, int64_t axis, const Kernel& kernel) {
+int64_t Call::built_width(ValueId value, int64_t axis, const WidthWeight& kernel) {
   const int64_t size = width(value, axis);
   const int64_t stored = size == 0 || draft_->rests_on_statement(value) ? draft_->stored_width(kernel) : 0;
   if (stored > 0 && size > 0 && stored != size) {

@@ -15,9 +15,9 @@ struct Untranslatable {
 
 // A setting of a layer, or an argument of its call. The readers throw Error for a value of the wrong kind, and those
 // without a fallback throw Untranslatable if it is missing: a custom layer may have a built-in one's name.
-class Setting {
+class CallSetting {
  public:
-  Setting(std::string_view name, Json value, bool in_base64 = false)
+  CallSetting(std::string_view name, Json value, bool in_base64 = false)
       : name_(name), value_(value), in_base64_(in_base64) {}
 
   Json json() const { return value_; }
@@ -55,21 +55,21 @@ class Call {
   using Resolver = std::function<ValueId(Json tensor)>;
   static constexpr size_t kByNameOnly = SIZE_MAX;
 
-  Call(Draft& draft, Node node, ValueIds inputs, Resolver resolve);
+  Call(Draft& draft, LayerCall node, ValueIds inputs, Resolver resolve);
   // The same call, made on the layer that this one wraps.
   Call wrapped(Json entry, ValueIds inputs) const;
-  Call with_node(Node node) const;
+  Call with_node(LayerCall node) const;
   // A layer's inputs are its first argument, constants included. It asks for masks and states by name and position.
   void keep_first_argument();
 
-  const Node& node() const { return node_; }
+  const LayerCall& node() const { return node_; }
   Draft& draft() const { return *draft_; }
   std::string_view class_name() const;
   // 2 for Conv2DTranspose; 0 if the name has no such number.
   size_t dimensions() const;
 
   // `names` are alternatives: "axis|dim". An argument at `position` wins, then keywords, then the configuration.
-  Setting operator()(std::string_view names, size_t position = kByNameOnly) const;
+  CallSetting operator()(std::string_view names, size_t position = kByNameOnly) const;
   bool channels_first() const;
   // The positions of the spatial axes in a batch.
   Integers spatial_axes(size_t count) const;
@@ -80,7 +80,7 @@ class Call {
   ValueIds all_tensors() const;
   // As inputs(), or those passed as `inputs=`.
   ValueIds model_inputs() const;
-  ValueIds tensors(const Setting& setting) const;
+  ValueIds tensors(const CallSetting& setting) const;
   // As tensors(), with constants. Keras 2 writes those as bare lists, which are one array only up to `rank` levels.
   ValueIds operands(Json value, size_t rank = kMaxRank);
   // A number or nested list.
@@ -99,7 +99,7 @@ class Call {
   // 0 if it is not known.
   int64_t width(ValueId value, int64_t axis) const;
   // The width that the layer's weights were made for. The stored kernel decides where the configuration proves none.
-  int64_t built_width(ValueId value, int64_t axis, const Kernel& kernel);
+  int64_t built_width(ValueId value, int64_t axis, const WidthWeight& kernel);
   // Counted from the front. Throws Error outside the rank.
   int64_t axis_of(ValueId value, int64_t axis) const;
 
@@ -120,7 +120,7 @@ class Call {
   ValueId stacked(const std::vector<Json>& items, int64_t for_null);
 
   Draft* draft_;
-  Node node_;
+  LayerCall node_;
   ValueIds inputs_;
   Resolver resolve_;
   int wrappers_ = 0;  // around this call, within one layer

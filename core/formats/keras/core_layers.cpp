@@ -54,7 +54,7 @@ ValueIds einsum_dense_layer(Call& call) {
     if (const auto place = place_of(letter, input_term, input_sizes.size())) return input_sizes[*place];
     const auto place = place_of(letter, output_term, output_sizes.size());
     if (!place) fail("neither the input nor output_shape gives a size for '{}' of {}", letter, equation);
-    return Setting("output_shape", output_sizes[*place]).count();
+    return CallSetting("output_shape", output_sizes[*place]).count();
   };
   Shape kernel;
   for (size_t i = comma + 1; i < arrow; ++i) kernel.push_back(size_of(equation[i]));
@@ -175,7 +175,7 @@ ValueIds passing_layer(Call& call) {
   return call.model_inputs();
 }
 
-constexpr auto kCoreLayers = std::to_array<Row>({
+constexpr auto kCoreLayers = std::to_array<TranslationRow>({
     {"Dense TernaryDense", dense_layer},
     {"RandomFourierFeatures", fourier_features_layer},
     {"EinsumDense", einsum_dense_layer},
@@ -213,6 +213,6 @@ constexpr auto kCoreLayers = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> core_layers() { return kCoreLayers; }
+std::span<const TranslationRow> core_layers() { return kCoreLayers; }
 
 }  // namespace shapescope::keras

@@ -136,7 +136,9 @@ std::vector<StoredWeight> Draft::stored_weights() {
   return place_ ? evidence_.weights.of_layer(*place_) : std::vector<StoredWeight>();
 }
 
-int64_t Draft::stored_width(const Kernel& kernel) { return place_ ? evidence_.weights.width_of(*place_, kernel) : 0; }
+int64_t Draft::stored_width(const WidthWeight& kernel) {
+  return place_ ? evidence_.weights.width_of(*place_, kernel) : 0;
+}
 
 void Draft::set_type(ValueId value, ElementType type) { built_[value].type = builder_.value(value).type = type; }
 

@@ -53,7 +53,7 @@ class Draft {
   // Of the open layer.
   const std::string& layer_name() const { return name_; }
   std::vector<StoredWeight> stored_weights();
-  int64_t stored_width(const Kernel& kernel);
+  int64_t stored_width(const WidthWeight& kernel);
 
   // Keras 1 does not save the order of axes with its padding, cropping and upsampling layers.
   bool presumes_channels_first = false;

@@ -11,7 +11,7 @@
 namespace shapescope::keras {
 namespace {
 
-Setting column_setting(Json column, std::string_view name) { return {name, column["config"][name]}; }
+CallSetting column_setting(Json column, std::string_view name) { return {name, column["config"][name]}; }
 
 Dim numbers_in_column(Json column) { return element_count(shape_from(column_setting(column, "shape").integers())); }
 
@@ -95,7 +95,7 @@ ValueIds linear_model_layer(Call& call) {
   return {activated(call, products.size() == 1 ? products[0] : call.step(Elementwise{"add"}, products))};
 }
 
-constexpr auto kFeatureLayers = std::to_array<Row>({
+constexpr auto kFeatureLayers = std::to_array<TranslationRow>({
     {"DenseFeatures SequenceFeatures", feature_columns_layer},
     {"DynamicLookup",
      [](Call& call) -> ValueIds { return {dynamically_looked_up(call, call("vocabulary_size").count())}; }},
@@ -105,6 +105,6 @@ constexpr auto kFeatureLayers = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> feature_layers() { return kFeatureLayers; }
+std::span<const TranslationRow> feature_layers() { return kFeatureLayers; }
 
 }  // namespace shapescope::keras

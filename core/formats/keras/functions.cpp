@@ -136,8 +136,8 @@ ValueIds binary_operator(Call& call) {
 }
 
 ValueIds clip_operator(Call& call) {
-  const Setting least = call("clip_value_min|x_min", 1);
-  const Setting most = call("clip_value_max|x_max", 2);
+  const CallSetting least = call("clip_value_min|x_min", 1);
+  const CallSetting most = call("clip_value_max|x_max", 2);
   if (least.json().number() && most.json().number()) {
     return {call.step(Map{"clip", least.real(0), most.real(0)}, {subject_of(call)})};
   }

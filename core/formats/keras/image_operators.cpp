@@ -49,7 +49,7 @@ ValueIds legacy_resize_operator(Call& call, const std::string& method) {
 ValueIds resize_operator(Call& call) {
   if (op_of(call).find("v1") == std::string::npos) return resized(call, resize_of(call, "bilinear"));
   constexpr auto kNumberedMethods = std::to_array<const char*>({"bilinear", "nearest", "bicubic", "area"});
-  const Setting method = call("method");
+  const CallSetting method = call("method");
   if (method.json().is_text()) return legacy_resize_operator(call, method.word(""));
   if (method.integer(0) < 0 || method.integer(0) >= std::ssize(kNumberedMethods)) method.refuse("0 to 3");
   return legacy_resize_operator(call, kNumberedMethods[method.integer(0)]);
@@ -134,7 +134,7 @@ ValueIds combined_suppression_operator(Call& call) {
 
 constexpr std::string_view kBoxSizes = "top|offset_height left|offset_width height|target_height width|target_width";
 
-constexpr auto kImageOperators = std::to_array<Row>({
+constexpr auto kImageOperators = std::to_array<TranslationRow>({
     {"resize resizeimages", resize_operator},
     {"resizebilinear", [](Call& call) { return legacy_resize_operator(call, "bilinear"); }},
     {"resizebicubic", [](Call& call) { return legacy_resize_operator(call, "bicubic"); }},
@@ -165,6 +165,6 @@ constexpr auto kImageOperators = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> image_operators() { return kImageOperators; }
+std::span<const TranslationRow> image_operators() { return kImageOperators; }
 
 }  // namespace shapescope::keras

@@ -160,7 +160,7 @@ ValueIds unravel_operator(Call& call) {
   return ValueIds(count, by_signature(call, {.text = "[...] -> [...]", .family = Family::kIndexing})[0]);
 }
 
-constexpr auto kIndexOperators = std::to_array<Row>({
+constexpr auto kIndexOperators = std::to_array<TranslationRow>({
     {"getitem", get_item_operator},
     {"stridedslice", strided_slice_operator},
     {"slice", slice_operator},
@@ -193,6 +193,6 @@ constexpr auto kIndexOperators = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> index_operators() { return kIndexOperators; }
+std::span<const TranslationRow> index_operators() { return kIndexOperators; }
 
 }  // namespace shapescope::keras

@@ -33,7 +33,7 @@ ValueIds highway_layer(Call& call) {
   call("init").required();
   const ValueId input = call.as_float(call.input());
   call.draft().settle_rank(input, 2);
-  const int64_t width = call.built_width(input, -1, {.sizes = {Kernel::kWidth, Kernel::kAnySize}});
+  const int64_t width = call.built_width(input, -1, {.sizes = {WidthWeight::kWidth, WidthWeight::kAnySize}});
   if (width == 0) throw Untranslatable{};
   const Dense dense{.out_features = width, .in_features = width, .bias = call("bias").flag(true)};
   const ValueId transformed = activated(call, call.step(stored_projection(dense, {"W", "b"}), {input}));
@@ -48,7 +48,7 @@ ValueIds maxout_layer(Call& call) {
   const int64_t units = call("output_dim").count();
   const ValueId input = call.as_float(call.input());
   call.draft().settle_rank(input, 2);
-  const int64_t width = call.built_width(input, -1, {.sizes = {pieces, Kernel::kWidth, units}});
+  const int64_t width = call.built_width(input, -1, {.sizes = {pieces, WidthWeight::kWidth, units}});
   if (width == 0) throw Untranslatable{};
   ValueId result = call.step(Einsum{"ni,pio->npo"}, {input, call.weight("W", {pieces, width, units})});
   if (call("bias").flag(true)) result = call.step(Elementwise{"add"}, {result, call.weight("b", {pieces, units})});
@@ -81,7 +81,7 @@ ValueIds deconvolution_layer(Call& call) {
   convolution.in_channels = built_channels(call, input, convolution, Filtering::kWhole);
   const Integers axes = call.spatial_axes(call.dimensions());
   Integers sizes;
-  for (const int64_t axis : axes) sizes.push_back(Setting("output_shape", stated.at(axis)).count());
+  for (const int64_t axis : axes) sizes.push_back(CallSetting("output_shape", stated.at(axis)).count());
   convolution.output_size = sizes;
   const auto rule = [=](const Convolution& op, Derivation& why) {
     const Window& window = op.window;
@@ -101,7 +101,7 @@ ValueIds deconvolution_layer(Call& call) {
   return {activated(call, call.step(stored_convolution(call, convolution, Filtering::kWhole, rule), {input}))};
 }
 
-constexpr auto kKeras1Layers = std::to_array<Row>({
+constexpr auto kKeras1Layers = std::to_array<TranslationRow>({
     {"Merge", merge_by_mode},
     {"Highway", highway_layer},
     {"MaxoutDense", maxout_layer},
@@ -121,6 +121,6 @@ constexpr auto kKeras1Layers = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> keras1_layers() { return kKeras1Layers; }
+std::span<const TranslationRow> keras1_layers() { return kKeras1Layers; }
 
 }  // namespace shapescope::keras

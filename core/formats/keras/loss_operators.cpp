@@ -37,7 +37,7 @@ ValueIds ctc_decode_operator(Call& call) {
       call, {fmt::format("[N, T, _], [N] -> [{0}, N, T], [N, {0}]", paths), "sequence_lengths", "", "int32 real"});
 }
 
-constexpr auto kLossOperators = std::to_array<Row>({
+constexpr auto kLossOperators = std::to_array<TranslationRow>({
     {"binarycrossentropy backend.binarycrossentropy sigmoidcrossentropywithlogits weightedcrossentropywithlogits "
      "logpoissonloss",
      [](Call& call) -> ValueIds { return {element_losses(call)}; }},
@@ -55,6 +55,6 @@ constexpr auto kLossOperators = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> loss_operators() { return kLossOperators; }
+std::span<const TranslationRow> loss_operators() { return kLossOperators; }
 
 }  // namespace shapescope::keras

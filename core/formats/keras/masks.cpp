@@ -30,7 +30,7 @@ struct StepMask {
 
 void check_step_mask(Call& call) {
   const std::string_view name = call.class_name();
-  const Node& node = call.node();
+  const LayerCall& node = call.node();
   const bool recurs =
       is_one_of(name, {"LSTM", "GRU", "SimpleRNN", "RNN", "Bidirectional"}) || name.starts_with("ConvLSTM");
   const bool averages = name == "GlobalAveragePooling1D";

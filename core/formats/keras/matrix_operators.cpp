@@ -53,7 +53,8 @@ ValueIds tensordot_operator(Call& call) {
   const ValueId b = call.operand("b|x2", 1);
   const Json axes = call("axes").json();
   if (axes.is_list())
-    return contracted(call, a, b, Setting("axes", axes.at(0)).integers(), Setting("axes", axes.at(1)).integers());
+    return contracted(call, a, b, CallSetting("axes", axes.at(0)).integers(),
+                      CallSetting("axes", axes.at(1)).integers());
   const int64_t count = call("axes").integer(2);
   if (count > call.rank(a)) fail("it sums over {} axes of a tensor of rank {}", count, call.rank(a));
   Integers last;
@@ -187,7 +188,7 @@ ValueIds covariance_operator(Call& call) {
   return by_signature(call, {.text = "[M, _] -> [M, M]", .types = "real"});
 }
 
-constexpr auto kMatrixOperators = std::to_array<Row>({
+constexpr auto kMatrixOperators = std::to_array<TranslationRow>({
     {"matmul batchmatmul", matmul_operator},
     {"matvec", matrix_vector_operator},
     {"einsum", einsum_operator},
@@ -230,6 +231,6 @@ constexpr auto kMatrixOperators = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> matrix_operators() { return kMatrixOperators; }
+std::span<const TranslationRow> matrix_operators() { return kMatrixOperators; }
 
 }  // namespace shapescope::keras

@@ -24,7 +24,7 @@ ValueIds merged(Call& call, std::string function) {
   return {call.step(Elementwise{std::move(function)}, std::move(inputs))};
 }
 
-ValueId dot_product(Call& call, const Setting& summed_axes, bool normalizes) {
+ValueId dot_product(Call& call, const CallSetting& summed_axes, bool normalizes) {
   const Integers axes = summed_axes.each(2, -INT32_MAX);
   ValueIds inputs{call.input(0), call.input(1)};
   std::array<std::string, 2> terms;

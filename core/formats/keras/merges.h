@@ -9,6 +9,6 @@ namespace shapescope::keras {
 ValueIds merged(Call& call, std::string function);
 
 // Of the first two inputs, for each example of the batch.
-ValueId dot_product(Call& call, const Setting& summed_axes, bool normalizes);
+ValueId dot_product(Call& call, const CallSetting& summed_axes, bool normalizes);
 
 }  // namespace shapescope::keras

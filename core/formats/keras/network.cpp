@@ -69,9 +69,9 @@ void list_attributes(std::vector<Attribute>& attributes, Json map, std::string_v
   }
 }
 
-class NetworkReader {
+class ConfigurationReader {
  public:
-  explicit NetworkReader(Draft& draft) : draft_(draft) {}
+  explicit ConfigurationReader(Draft& draft) : draft_(draft) {}
 
   void read(Json model) {
     if (draft_.dialect() == Dialect::kKeras1) {
@@ -102,7 +102,7 @@ class NetworkReader {
     ValueIds values = sequential_inputs(model, entries[0], scope, caller);
     for (const Json entry : entries) {
       if (is_input(entry)) continue;
-      values = add_call(Call(draft_, Node{.entry = entry}, std::move(values), {}), scope, layer_list(model));
+      values = add_call(Call(draft_, LayerCall{.entry = entry}, std::move(values), {}), scope, layer_list(model));
     }
     return values;
   }
@@ -144,7 +144,7 @@ class NetworkReader {
     auto next = inputs.begin();
     for (const Json branch : layer_list(merge).items()) {
       const auto first = std::exchange(next, next + static_cast<ptrdiff_t>(input_count_of(branch)));
-      Call call(draft_, Node{.entry = branch}, {first, next}, {});
+      Call call(draft_, LayerCall{.entry = branch}, {first, next}, {});
       for (const ValueId output :
            is_model(branch) ? expand(branch, inner, &call) : expand_sequential(merge, {branch}, inner, &call))
         outputs.push_back(output);
@@ -189,7 +189,7 @@ class NetworkReader {
     };
 
     for (const size_t index : wiring.order()) {
-      const Node& node = wiring.nodes()[index];
+      const LayerCall& node = wiring.nodes()[index];
       if (is_input(node.entry) || !made[index].empty()) continue;
       ValueIds values;
       for (const Json tensor : node.positional_tensors) values.push_back(resolve(tensor));
@@ -260,7 +260,7 @@ class NetworkReader {
   }
 
   ValueIds expand_over_time(Call& wrapper, const Scope& scope) {
-    const Node node{.entry = wrapper.node().entry["config"]["layer"]};
+    const LayerCall node{.entry = wrapper.node().entry["config"]["layer"]};
     const ValueIds sequences = matched_inputs(wrapper, {}, {});
     Call fold(draft_, node, sequences, {});
     draft_.begin_layer(scope.prefix + "steps");
@@ -270,7 +270,7 @@ class NetworkReader {
     return add_call(Call(draft_, node, std::move(steps), {}), scope, {});
   }
 
-  static void describe(const Node& node, std::vector<Attribute>& attributes) {
+  static void describe(const LayerCall& node, std::vector<Attribute>& attributes) {
     list_attributes(attributes, node.entry["config"]);
     list_attributes(attributes, node.keywords);
     for (size_t i = 0; i < std::min(node.arguments.size(), kMostAttributes); ++i) {
@@ -303,7 +303,7 @@ void read_network(Draft& draft, Json model) {
   }
   if (!class_name.empty()) draft.builder().add_fact("Class", class_name);
   if (const Json name = config_of(model)["name"]; name.is_text()) draft.builder().add_fact("Name", name.summary());
-  NetworkReader(draft).read(model);
+  ConfigurationReader(draft).read(model);
 }
 
 }  // namespace shapescope::keras

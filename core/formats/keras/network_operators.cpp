@@ -25,7 +25,7 @@ ValueIds normalizing_operator(Call& call, std::string function, double epsilon) 
 ValueIds batch_normalization_operator(Call& call) {
   ValueIds operands{subject_of(call)};
   for (const std::string_view name : {"mean", "variance", "offset", "scale"}) {
-    const Setting vector = call(name, operands.size());
+    const CallSetting vector = call(name, operands.size());
     operands.push_back(vector.given() ? call.operand(vector.json()) : kNoValue);
   }
   const Normalize normalize{.function = "batch", .axis = call("axis").integer(), .epsilon = call("epsilon").real(1e-3)};
@@ -61,7 +61,7 @@ ValueIds attention_operator(Call& call) {
   return {call.step(attention, operands)};
 }
 
-constexpr auto kNetworkOperators = std::to_array<Row>({
+constexpr auto kNetworkOperators = std::to_array<TranslationRow>({
     {"depthtospace spacetodepth", block_operator},
     {"normalize l2normalize", [](Call& call) { return normalizing_operator(call, "l2", 0); }},
     {"layernorm", [](Call& call) { return normalizing_operator(call, "layer", 1e-7); }},
@@ -76,6 +76,6 @@ constexpr auto kNetworkOperators = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> network_operators() { return kNetworkOperators; }
+std::span<const TranslationRow> network_operators() { return kNetworkOperators; }
 
 }  // namespace shapescope::keras

@@ -38,7 +38,7 @@ ValueIds normalization_of(Call& call, Normalize normalize, WeightNames names) {
   if (!names.empty() && normalize.axes.size() > 1) {
     for (const int64_t axis : normalize.axes) sizes.push_back(call.width(input, axis));
   } else if (!names.empty()) {
-    normalize.channels = call.built_width(input, normalize.axis, {.sizes = {Kernel::kWidth}});
+    normalize.channels = call.built_width(input, normalize.axis, {.sizes = {WidthWeight::kWidth}});
   }
   return {call.step(stored_normalization(std::move(normalize), std::move(names), std::move(sizes)), {input})};
 }
@@ -152,7 +152,7 @@ ValueIds feature_normalization_layer(Call& call) {
   return {result};
 }
 
-constexpr auto kNormalizationLayers = std::to_array<Row>({
+constexpr auto kNormalizationLayers = std::to_array<TranslationRow>({
     {"BatchNormalization SyncBatchNormalization BatchNormalizationV1 BatchNormalizationV2", batch_normalization_layer},
     {"LayerNormalization", layer_normalization_layer},
     {"RMSNormalization", [](Call& call) { return over_axes(call, "rms", 1e-6, {"scale"}); }},
@@ -164,6 +164,6 @@ constexpr auto kNormalizationLayers = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> normalization_layers() { return kNormalizationLayers; }
+std::span<const TranslationRow> normalization_layers() { return kNormalizationLayers; }
 
 }  // namespace shapescope::keras

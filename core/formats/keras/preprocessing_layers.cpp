@@ -128,7 +128,7 @@ ValueIds lookup_layer(Call& call) {
 }
 
 ValueIds discretization_layer(Call& call) {
-  const Setting bounds = call("bin_boundaries");
+  const CallSetting bounds = call("bin_boundaries");
   const int64_t bins = bounds.given() ? std::ssize(bounds.json().items()) + 1 : call("num_bins").integer(0);
   return encoded(call, indices_of(call, "bucketize"), bins);
 }
@@ -170,7 +170,7 @@ ValueIds stft_spectrogram_layer(Call& call) {
   return {call.step(Pattern{"stft_" + mode, signature, {{"bins", {mode == "stft" ? 2 * bins : bins}}}}, operands)};
 }
 
-constexpr auto kPreprocessingLayers = std::to_array<Row>({
+constexpr auto kPreprocessingLayers = std::to_array<TranslationRow>({
     {"Rescaling", rescaling_layer},
     {"Resizing", image_layer<resized_image>},
     {"CenterCrop RandomCrop", image_layer<cropped_image>},
@@ -194,6 +194,6 @@ constexpr auto kPreprocessingLayers = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> preprocessing_layers() { return kPreprocessingLayers; }
+std::span<const TranslationRow> preprocessing_layers() { return kPreprocessingLayers; }
 
 }  // namespace shapescope::keras

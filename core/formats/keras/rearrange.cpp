@@ -41,7 +41,7 @@ ValueId ungrouped(Call& call, const std::vector<AxisGroup>& groups) {
     std::string stated = "1";
     std::optional<size_t> rest;
     for (const std::string& name : groups[axis]) {
-      const Setting length(name, call.node().keywords[name]);
+      const CallSetting length(name, call.node().keywords[name]);
       if (!length.given() && rest) fail("its pattern leaves two lengths of one axis open");
       if (!length.given()) rest = sizes.size();
       sizes.push_back(std::to_string(length.count(1)));

@@ -90,7 +90,7 @@ ValueIds run_cells(Call& call, const std::vector<Json>& cells, ValueId sequence,
     if (i > 0) {
       recurrent.in_features = call.width(outputs[0], -1);
     } else if (cells.size() > 1) {
-      Kernel kernel = kernel_of(cell, recurrent);
+      WidthWeight kernel = kernel_of(cell, recurrent);
       kernel.part = name_of_entry(cells[0]);
       recurrent.in_features = call.built_width(sequence, -1, kernel);
     }
@@ -207,7 +207,7 @@ ValueIds bidirectional_layer(Call& call) {
   return outputs;
 }
 
-constexpr auto kRecurrentLayers = std::to_array<Row>({
+constexpr auto kRecurrentLayers = std::to_array<TranslationRow>({
     {"LSTM GRU SimpleRNN CuDNNLSTM CuDNNGRU RNN", recurrent_layer},
     {"LSTMCell GRUCell SimpleRNNCell StackedRNNCells", cell_layer},
     {"ConvLSTM#D", convolutional_lstm_layer},
@@ -216,6 +216,6 @@ constexpr auto kRecurrentLayers = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> recurrent_layers() { return kRecurrentLayers; }
+std::span<const TranslationRow> recurrent_layers() { return kRecurrentLayers; }
 
 }  // namespace shapescope::keras

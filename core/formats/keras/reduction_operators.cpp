@@ -11,7 +11,7 @@ namespace {
 
 ValueId reduced(Call& call, ValueId value, std::string function, size_t axis_position = 1) {
   ValueIds operands{value};
-  const Setting axes = call("axis|axes|reduction_indices", axis_position);
+  const CallSetting axes = call("axis|axes|reduction_indices", axis_position);
   Reduce reduce{std::move(function), call.argument(axes.json(), operands), call("keepdims|keep_dims").flag(false)};
   // An empty list of axes means none, and no list means all.
   if (axes.given() && reduce.axes.stated.empty()) reduce.over = Reduce::Over::kListed;
@@ -127,7 +127,7 @@ ValueIds unique_operator(Call& call) {
   return by_signature(call, {text, "", fixed ? "size" : "", "- int32", Family::kIndexing}, {input, subject_of(call)});
 }
 
-constexpr auto kReductionOperators = std::to_array<Row>({
+constexpr auto kReductionOperators = std::to_array<TranslationRow>({
     {"max min ptp nanmax nanmin", [](Call& call) -> ValueIds { return {reduced(call, operator_key(call))}; }},
     {"sum prod nansum nanprod",
      [](Call& call) -> ValueIds { return {reduced(call, as_number(call, subject_of(call)), operator_key(call))}; }},
@@ -173,6 +173,6 @@ constexpr auto kReductionOperators = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> reduction_operators() { return kReductionOperators; }
+std::span<const TranslationRow> reduction_operators() { return kReductionOperators; }
 
 }  // namespace shapescope::keras

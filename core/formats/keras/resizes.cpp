@@ -17,7 +17,7 @@ std::string shared_method_name(const std::string& method) {
 Resize resize_of(const Call& call, std::string_view default_method) {
   constexpr auto kMethods = std::to_array<std::string_view>(
       {"nearest", "bilinear", "bicubic", "area", "lanczos3", "lanczos5", "gaussian", "mitchellcubic"});
-  const Setting setting = call("interpolation|method");
+  const CallSetting setting = call("interpolation|method");
   const std::string method = setting.word(default_method);
   if (std::ranges::find(kMethods, method) == kMethods.end()) setting.refuse("a method of tf.image.resize");
   const bool antialias = call("antialias").flag(false) && method != "nearest" && method != "area";

@@ -92,7 +92,7 @@ std::string class_in_rows(Json entry) {
 }
 
 // Keras 3 writes training=True for every layer that works on images, and overrides it when the model predicts.
-bool is_told_to_train(const Node& node) {
+bool is_told_to_train(const LayerCall& node) {
   const std::string op = class_in_rows(node.entry);
   const bool works_on_images =
       op.starts_with("Rand") ||
@@ -161,7 +161,7 @@ class CallSettings {
 
 }  // namespace
 
-void state_settings(Model& model, LayerId layer, const Node& node, const AskedNames& asked) {
+void state_settings(Model& model, LayerId layer, const LayerCall& node, const AskedNames& asked) {
   CallSettings settings(model, layer, asked, is_told_to_train(node));
   settings.state_entry(node.entry, "");
   const std::string op = class_in_rows(node.entry);

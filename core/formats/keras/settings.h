@@ -6,6 +6,6 @@
 namespace shapescope::keras {
 
 // States the configuration and the arguments of a translated call for `diff`.
-void state_settings(Model& model, LayerId layer, const Node& node, const AskedNames& asked);
+void state_settings(Model& model, LayerId layer, const LayerCall& node, const AskedNames& asked);
 
 }  // namespace shapescope::keras

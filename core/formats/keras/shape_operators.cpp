@@ -23,7 +23,7 @@ ValueIds with_list(Call& call, std::string_view names) {
 
 ValueIds concat_operator(Call& call) {
   const size_t count = call.node().arguments.size();
-  const Setting axis = call("axis", is_graph_node(call) ? count - 1 : Call::kByNameOnly);
+  const CallSetting axis = call("axis", is_graph_node(call) ? count - 1 : Call::kByNameOnly);
   return {call.step(Concat{axis.integer(0)}, listed_operands(call, 1))};
 }
 
@@ -58,7 +58,7 @@ ValueIds tensorflow_split(Call& call) {
   const bool axis_first = is_graph_node(call) && operator_key(call) == "split";
   ValueIds operands{call.operand("value", axis_first ? 1 : 0)};
   Split split{.axis = {call("axis", axis_first ? 0 : 2).integer(0)}, .allows_rest = true};
-  const Setting pieces = call("num_or_size_splits|num_split", axis_first ? Call::kByNameOnly : 1);
+  const CallSetting pieces = call("num_or_size_splits|num_split", axis_first ? Call::kByNameOnly : 1);
   if (!pieces.required().is_list()) return call.steps(split, operands, piece_count(pieces.count()));
   split.sizes = call.argument(pieces.json(), operands);
   const int64_t count = pieces.json().reference() ? call.width(operands[1], 0) : std::ssize(pieces.json().items());
@@ -69,7 +69,7 @@ ValueIds tensorflow_split(Call& call) {
 // NumPy's takes the places to cut, not the sizes.
 ValueIds numpy_split(Call& call, int64_t axis) {
   const ValueId input = subject_of(call);
-  const Setting pieces = call("indices_or_sections");
+  const CallSetting pieces = call("indices_or_sections");
   if (!pieces.required().is_list()) return call.steps(Split{.axis = {axis}}, {input}, piece_count(pieces.count()));
   Integers cuts = pieces.integers();
   cuts.insert(cuts.begin(), 0);
@@ -143,7 +143,7 @@ ValueIds pad_operator(Call& call) {
 
 ValueIds reverse_operator(Call& call) {
   ValueId result = subject_of(call);
-  const Setting axes = call("axis", 1);
+  const CallSetting axes = call("axis", 1);
   for (const int64_t axis : axes.given() ? axes.integers() : identity_order(call.rank(result))) {
     result = call.step(AlongAxis{"reverse", {axis}}, {result});
   }
@@ -181,7 +181,7 @@ ValueIds batch_block_operator(Call& call) {
   return {call.step(shuffle, operands)};
 }
 
-constexpr auto kShapeOperators = std::to_array<Row>({
+constexpr auto kShapeOperators = std::to_array<TranslationRow>({
     {"reshape", [](Call& call) { return with_list<Reshape>(call, "shape|newshape"); }},
     {"ravel", [](Call& call) -> ValueIds { return {raveled(call, subject_of(call))}; }},
     {"squeeze", [](Call& call) { return with_list<Squeeze>(call, "axis|squeeze_dims"); }},
@@ -222,6 +222,6 @@ constexpr auto kShapeOperators = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> shape_operators() { return kShapeOperators; }
+std::span<const TranslationRow> shape_operators() { return kShapeOperators; }
 
 }  // namespace shapescope::keras

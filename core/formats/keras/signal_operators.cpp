@@ -100,7 +100,7 @@ ValueIds complex_operator(Call& call) {
   return {call.typed(result, complex_type(call.type_of(first)))};
 }
 
-constexpr auto kSignalOperators = std::to_array<Row>({
+constexpr auto kSignalOperators = std::to_array<TranslationRow>({
     {"fft fft2 ifft2",
      [](Call& call) { return by_signature(call, {"[...], [...] -> [...], [...]"}, listed_operands(call)); }},
     {"tf.fft ifft fft2d ifft2d fft3d ifft3d fftshift ifftshift mfccsfromlogmelspectrograms",
@@ -128,6 +128,6 @@ constexpr auto kSignalOperators = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> signal_operators() { return kSignalOperators; }
+std::span<const TranslationRow> signal_operators() { return kSignalOperators; }
 
 }  // namespace shapescope::keras

@@ -22,7 +22,8 @@ void add_size(Call& call, std::string_view entry, Pattern& pattern, ValueIds& op
   const std::string name(entry.substr(0, entry.find_first_of("|@=")));
   const std::optional<int64_t> position = number_after('@', entry);
   const std::optional<int64_t> fallback = number_after('=', entry);
-  const Setting setting = call(entry.substr(0, entry.find_first_of("@=")), position ? *position : Call::kByNameOnly);
+  const CallSetting setting =
+      call(entry.substr(0, entry.find_first_of("@=")), position ? *position : Call::kByNameOnly);
   const Argument value =
       !setting.given() && fallback ? Argument{*fallback} : call.argument(setting.required(), operands);
   pattern.constants.push_back({name, value});

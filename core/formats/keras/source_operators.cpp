@@ -35,7 +35,7 @@ ValueIds reinterpreting_operator(Call& call) {
 }
 
 // The type that TensorFlow gives a number or a tensor.
-ElementType type_of_filling(Call& call, const Setting& value) {
+ElementType type_of_filling(Call& call, const CallSetting& value) {
   if (value.json().reference()) return call.type_of(call.operand(value.json()));
   return !value.given() || value.json().is_real() ? ElementType::kFloat32
          : value.json().number()                  ? ElementType::kInt32
@@ -83,8 +83,8 @@ void infer_range(const Arange& range, Derivation& why) {
 }
 
 ValueIds range_operator(Call& call) {
-  const Setting limit = call("limit|stop", 1);
-  const Setting step = call("delta|step", 2);
+  const CallSetting limit = call("limit|stop", 1);
+  const CallSetting step = call("delta|step", 2);
   const auto number = [&](int64_t value) {
     return call.draft().add_literal(constant_tensor(ElementType::kInt32, {}, Scalars{Dim(value)}));
   };
@@ -140,7 +140,7 @@ ValueIds shapes_operator(Call& call) {
   return values;
 }
 
-constexpr auto kSourceOperators = std::to_array<Row>({
+constexpr auto kSourceOperators = std::to_array<TranslationRow>({
     {"cast saturatecast convertimagedtype", cast_operator},
     {"view bitcast", reinterpreting_operator},
     {"asstring strings.asstring strings.lower strings.upper strings.strip strings.regexreplace stringlower",
@@ -170,6 +170,6 @@ constexpr auto kSourceOperators = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> source_operators() { return kSourceOperators; }
+std::span<const TranslationRow> source_operators() { return kSourceOperators; }
 
 }  // namespace shapescope::keras

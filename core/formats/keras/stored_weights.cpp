@@ -47,13 +47,13 @@ bool may_show_width(std::string_view path) {
          std::ranges::any_of(kKeras1Endings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
-int64_t width_in(const Integers& stored, const Kernel& kernel) {
+int64_t width_in(const Integers& stored, const WidthWeight& kernel) {
   if (stored.size() != kernel.sizes.size()) return 0;
   int64_t width = 0;
   for (size_t axis = 0; axis < stored.size(); ++axis) {
-    if (kernel.sizes[axis] == Kernel::kWidth) {
+    if (kernel.sizes[axis] == WidthWeight::kWidth) {
       width = (Dim(stored[axis]) * kernel.groups).value();
-    } else if (kernel.sizes[axis] != Kernel::kAnySize && kernel.sizes[axis] != stored[axis]) {
+    } else if (kernel.sizes[axis] != WidthWeight::kAnySize && kernel.sizes[axis] != stored[axis]) {
       return 0;
     }
   }
@@ -125,7 +125,7 @@ std::vector<StoredWeight> StoredWeights::of_layer(const LayerPlace& place) {
   return under(is_grouped ? nested_group(group, name) : name);
 }
 
-int64_t StoredWeights::width_of(const LayerPlace& place, const Kernel& kernel) {
+int64_t StoredWeights::width_of(const LayerPlace& place, const WidthWeight& kernel) {
   int64_t agreed = 0;
   for (const StoredWeight& weight : of_layer(place)) {
     const bool is_part = kernel.part.empty() || mentions("/" + weight.path, fmt::format("/{}/", kernel.part)) ||

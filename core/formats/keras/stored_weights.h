@@ -17,7 +17,7 @@ struct LayerPlace {
 };
 
 // The weight whose shape tells what width a layer was built for.
-struct Kernel {
+struct WidthWeight {
   static constexpr int64_t kWidth = -1;
   static constexpr int64_t kAnySize = 0;
 
@@ -39,7 +39,7 @@ class StoredWeights {
   // The floating-point weights, with paths that start inside the layer.
   std::vector<StoredWeight> of_layer(const LayerPlace& place);
   // 0 unless some weight fits the kernel, and all that do agree.
-  int64_t width_of(const LayerPlace& place, const Kernel& kernel);
+  int64_t width_of(const LayerPlace& place, const WidthWeight& kernel);
   // Why they could not be listed; empty if they could, or if nothing asked.
   const std::string& failure() const { return failure_; }
 

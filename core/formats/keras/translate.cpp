@@ -12,12 +12,12 @@
 namespace shapescope::keras {
 namespace {
 
-using Table = std::unordered_map<std::string_view, const Row*>;
+using Table = std::unordered_map<std::string_view, const TranslationRow*>;
 
-Table table_of(std::initializer_list<std::span<const Row>> groups) {
+Table table_of(std::initializer_list<std::span<const TranslationRow>> groups) {
   Table table;
-  for (const std::span<const Row> rows : groups) {
-    for (const Row& row : rows) {
+  for (const std::span<const TranslationRow> rows : groups) {
+    for (const TranslationRow& row : rows) {
       for (const std::string_view name : split(row.names, ' ')) table.emplace(name, &row);
     }
   }
@@ -47,7 +47,7 @@ std::string module_of(const Call& call) {
   return std::string(path.size() > 1 ? path[path.size() - 2] : "tf");
 }
 
-std::optional<Row> find_operator(const Call& call) {
+std::optional<TranslationRow> find_operator(const Call& call) {
   static const Table kOperators =
       table_of({reduction_operators(), matrix_operators(), signal_operators(), source_operators(), shape_operators(),
                 index_operators(), window_operators(), network_operators(), image_operators(), loss_operators()});
@@ -63,18 +63,18 @@ std::optional<Row> find_operator(const Call& call) {
   }
   if (const auto row = kOperators.find(key); row != kOperators.end()) return *row->second;
   const Translation function = find_function_translation(key);
-  return function ? std::optional(Row("", function)) : std::nullopt;
+  return function ? std::optional(TranslationRow("", function)) : std::nullopt;
 }
 
 // Keras 3's operators share class names with layers. An HDF5 file has no modules, but only layers can be trainable.
-bool is_keras3_operator(const Node& node) {
+bool is_keras3_operator(const LayerCall& node) {
   if (node.entry.has("module")) return node.entry["module"].text().starts_with("keras.src.ops");
   return node.entry["inbound_nodes"].at(0).has("args") && !node.entry["config"].has("trainable");
 }
 
 // A TensorFlowOpLayer lists its constant operands apart from the tensors, by position.
 Call with_constants_in_place(const Call& call) {
-  Node node = call.node();
+  LayerCall node = call.node();
   const Json constants = node.entry["config"]["constants"];
   const size_t count = node.positional_tensors.size() + constants.keys().size();
   node.arguments.clear();
@@ -103,7 +103,7 @@ void apply_policy(const Call& call, const ValueIds& outputs) {
 
 ValueIds translate_known(Call& call) {
   if (is_tensorflow_operator(call) || is_keras3_operator(call.node())) {
-    if (const std::optional<Row> row = find_operator(call)) {
+    if (const std::optional<TranslationRow> row = find_operator(call)) {
       Call arranged = is_graph_node(call) ? with_constants_in_place(call) : call;
       return row->translate ? row->translate(arranged) : by_signature(arranged, row->signature);
     }

@@ -12,33 +12,33 @@ using Translation = ValueIds (*)(Call& call);
 // `names` are alternatives with spaces between them. In a layer's name, # stands for 1, 2 or 3. An operator's is in
 // lower case and without underscores, which makes most of TensorFlow's and Keras 3's the same. Where they differ,
 // "tf.svd" is only TensorFlow's, and "image.transpose" only that of its module.
-struct Row {
-  constexpr Row(std::string_view spellings, Translation code) : names(spellings), translate(code) {}
-  constexpr Row(std::string_view spellings, Signature rule) : names(spellings), signature(rule) {}
+struct TranslationRow {
+  constexpr TranslationRow(std::string_view spellings, Translation code) : names(spellings), translate(code) {}
+  constexpr TranslationRow(std::string_view spellings, Signature rule) : names(spellings), signature(rule) {}
 
   std::string_view names;
   Translation translate = nullptr;
   Signature signature;
 };
 
-std::span<const Row> core_layers();
-std::span<const Row> window_layers();
-std::span<const Row> normalization_layers();
-std::span<const Row> recurrent_layers();
-std::span<const Row> attention_layers();
-std::span<const Row> preprocessing_layers();
-std::span<const Row> feature_layers();
-std::span<const Row> keras1_layers();
-std::span<const Row> reduction_operators();
-std::span<const Row> matrix_operators();
-std::span<const Row> signal_operators();
-std::span<const Row> source_operators();
-std::span<const Row> shape_operators();
-std::span<const Row> index_operators();
-std::span<const Row> window_operators();
-std::span<const Row> network_operators();
-std::span<const Row> image_operators();
-std::span<const Row> loss_operators();
+std::span<const TranslationRow> core_layers();
+std::span<const TranslationRow> window_layers();
+std::span<const TranslationRow> normalization_layers();
+std::span<const TranslationRow> recurrent_layers();
+std::span<const TranslationRow> attention_layers();
+std::span<const TranslationRow> preprocessing_layers();
+std::span<const TranslationRow> feature_layers();
+std::span<const TranslationRow> keras1_layers();
+std::span<const TranslationRow> reduction_operators();
+std::span<const TranslationRow> matrix_operators();
+std::span<const TranslationRow> signal_operators();
+std::span<const TranslationRow> source_operators();
+std::span<const TranslationRow> shape_operators();
+std::span<const TranslationRow> index_operators();
+std::span<const TranslationRow> window_operators();
+std::span<const TranslationRow> network_operators();
+std::span<const TranslationRow> image_operators();
+std::span<const TranslationRow> loss_operators();
 
 // A layer that is not known, or that cannot work, gets a step that says so. `tensors` are all that it is given.
 ValueIds translate(Call& call, const ValueIds& tensors);

@@ -24,7 +24,7 @@ constexpr auto kGruGates =
 bool is_keras1(const Call& call) { return call.draft().dialect() == Dialect::kKeras1; }
 
 // Where the input's rank is unknown the rule ends early, but the layer has its weights all the same.
-void infer_dense(const Dense& dense, Derivation& why, const Projection& names) {
+void infer_dense(const Dense& dense, Derivation& why, const DenseProjection& names) {
   Dim inputs = dense.in_features > 0 ? Dim(dense.in_features) : Dim::unknown();
   Dim outputs = dense.out_features;
   const bool has_rank = why.input(0).shape.has_value();
@@ -88,13 +88,14 @@ std::span<const GateNames> gates_of(const Call& cell, const Recurrent& recurrent
 ValueId densely_connected(Call& call, ValueId input, int64_t units, bool bias) {
   input = call.as_float(input);
   const Dense dense{.out_features = units,
-                    .in_features = call.built_width(input, -1, {.sizes = {Kernel::kWidth, units}}),
+                    .in_features = call.built_width(input, -1, {.sizes = {WidthWeight::kWidth, units}}),
                     .bias = bias};
-  return call.step(stored_projection(dense, is_keras1(call) ? Projection{"W", "b"} : Projection{"kernel", "bias"}),
-                   {input});
+  return call.step(
+      stored_projection(dense, is_keras1(call) ? DenseProjection{"W", "b"} : DenseProjection{"kernel", "bias"}),
+      {input});
 }
 
-Operation stored_projection(const Dense& dense, Projection projection) {
+Operation stored_projection(const Dense& dense, DenseProjection projection) {
   return with_rule(dense,
                    [names = std::move(projection)](const Dense& op, Derivation& why) { infer_dense(op, why, names); });
 }
@@ -129,7 +130,7 @@ int64_t built_channels(Call& call, ValueId input, const Convolution& convolution
   int64_t outputs = filtering == Filtering::kDepthwise ? convolution.depth_multiplier : convolution.out_channels;
   if (filtering == Filtering::kGates && is_keras1(call)) outputs /= 4;
   const Shape shape =
-      KernelOrder(call, convolution).shape(shape_from(convolution.window.kernel), Kernel::kWidth, outputs);
+      KernelOrder(call, convolution).shape(shape_from(convolution.window.kernel), WidthWeight::kWidth, outputs);
   return call.built_width(input, call.channels_first() ? -1 - std::ssize(convolution.window.kernel) : -1,
                           {.sizes = constant_sizes(shape).value_or(Integers()), .groups = convolution.groups});
 }
@@ -168,9 +169,9 @@ Operation stored_recurrent(const Call& cell, const Recurrent& recurrent, int64_t
   });
 }
 
-Kernel kernel_of(const Call& cell, const Recurrent& recurrent) {
+WidthWeight kernel_of(const Call& cell, const Recurrent& recurrent) {
   const int64_t gates = recurrent.cell == "lstm" ? 4 : recurrent.cell == "gru" ? 3 : 1;
-  return {.sizes = {Kernel::kWidth, recurrent.hidden * gates / std::ssize(gates_of(cell, recurrent))}};
+  return {.sizes = {WidthWeight::kWidth, recurrent.hidden * gates / std::ssize(gates_of(cell, recurrent))}};
 }
 
 Operation stored_normalization(Normalize normalize, std::vector<std::string_view> names, Integers sizes) {

@@ -13,13 +13,13 @@ namespace shapescope::keras {
 ValueId densely_connected(Call& call, ValueId input, int64_t units, bool bias);
 
 // One of several dense steps of a layer. In attention, the kernel has an axis for the heads on one side.
-struct Projection {
+struct DenseProjection {
   std::string_view kernel_name;  // literals
   std::string_view bias_name;
   Integers inputs;  // empty for one axis of features
   Integers outputs;
 };
-Operation stored_projection(const Dense& dense, Projection projection);
+Operation stored_projection(const Dense& dense, DenseProjection projection);
 
 // The part that a convolution plays in its layer.
 enum class Filtering : uint8_t { kWhole, kDepthwise, kPointwise, kGates };
@@ -31,7 +31,7 @@ int64_t built_channels(Call& call, ValueId input, const Convolution& convolution
 
 // A stateful layer, which has a `batch` above 0, keeps a state for each example of that batch.
 Operation stored_recurrent(const Call& cell, const Recurrent& recurrent, int64_t batch);
-Kernel kernel_of(const Call& cell, const Recurrent& recurrent);
+WidthWeight kernel_of(const Call& cell, const Recurrent& recurrent);
 
 // `sizes` are those of the axes that the weights were made for, 0 where not known. The names must be literals.
 Operation stored_normalization(Normalize normalize, std::vector<std::string_view> names, Integers sizes = {});

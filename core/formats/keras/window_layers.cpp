@@ -98,7 +98,7 @@ Integers margins_of(const Call& call, std::string_view name) {
   const size_t count = call.dimensions();
   const Json stated = call(name).required();
   if (stated.is_map() && count < 3) {
-    const auto side = [&](std::string_view key) { return Setting(key, stated[key]).integer(0); };
+    const auto side = [&](std::string_view key) { return CallSetting(key, stated[key]).integer(0); };
     if (count == 1) return {side("left_pad"), side("right_pad")};
     return {side("top_pad"), side("bottom_pad"), side("left_pad"), side("right_pad")};
   }
@@ -108,7 +108,8 @@ Integers margins_of(const Call& call, std::string_view name) {
   if (per_axis && stated.items().size() != count) call(name).refuse("one entry for each spatial axis");
   Integers amounts;
   for (size_t axis = 0; axis < count; ++axis) {
-    for (const int64_t side : Setting(name, per_axis ? stated.at(axis) : stated).each(2, 0)) amounts.push_back(side);
+    for (const int64_t side : CallSetting(name, per_axis ? stated.at(axis) : stated).each(2, 0))
+      amounts.push_back(side);
   }
   return amounts;
 }
@@ -149,7 +150,7 @@ ValueIds upsampling_layer(Call& call) {
   return {call.step(resize, {call.input()})};
 }
 
-constexpr auto kWindowLayers = std::to_array<Row>({
+constexpr auto kWindowLayers = std::to_array<TranslationRow>({
     {"Conv#D Convolution#D Conv#DTranspose Convolution#DTranspose AtrousConvolution#D", convolution_layer},
     {"DepthwiseConv#D",
      [](Call& call) -> ValueIds { return {activated(call, depthwise_step(call, call("use_bias").flag(true)))}; }},
@@ -169,6 +170,6 @@ constexpr auto kWindowLayers = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> window_layers() { return kWindowLayers; }
+std::span<const TranslationRow> window_layers() { return kWindowLayers; }
 
 }  // namespace shapescope::keras

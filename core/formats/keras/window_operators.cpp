@@ -104,14 +104,14 @@ ValueIds fold_operator(Call& call) {
 }
 
 // A convolution by a kernel that is an operand, and that kernel with its two axes of channels turned to the front.
-struct Filtering {
+struct KernelConvolution {
   Convolution convolution;
   ValueId weights;
   int64_t inner;
   int64_t outer;
 };
 
-Filtering filtering_by(Call& call, ValueId image, ValueId kernel) {
+KernelConvolution filtering_by(Call& call, ValueId image, ValueId kernel) {
   const size_t count = spatial_rank(call, image);
   const Integers sizes = kernel_sizes(call, kernel, count + 2);
   return {{.window = window_of(call, {sizes.begin(), sizes.end() - 2}, Integers(count, 1)), .order = order_of(call)},
@@ -124,7 +124,7 @@ ValueId kernel_of(Call& call) { return call.operand("kernel|filters|filter|depth
 
 ValueIds convolution_operator(Call& call) {
   const ValueId image = subject_of(call);
-  Filtering filtering = filtering_by(call, image, kernel_of(call));
+  KernelConvolution filtering = filtering_by(call, image, kernel_of(call));
   filtering.convolution.groups =
       std::max<int64_t>(call.width(image, call.channels_first() ? 1 : -1) / filtering.inner, 1);
   return {call.step(filtering.convolution, {image, filtering.weights})};
@@ -132,7 +132,7 @@ ValueIds convolution_operator(Call& call) {
 
 ValueId convolved_by_channel(Call& call) {
   const ValueId image = subject_of(call);
-  Filtering filtering = filtering_by(call, image, kernel_of(call));
+  KernelConvolution filtering = filtering_by(call, image, kernel_of(call));
   Integers sizes = filtering.convolution.window.kernel;
   sizes.insert(sizes.begin(), {filtering.inner * filtering.outer, 1});
   filtering.convolution.groups = filtering.inner;
@@ -148,7 +148,7 @@ ValueIds separable_convolution_operator(Call& call) {
 // TensorFlow states the result's shape, which a graph node takes first and the image last.
 ValueIds transposed_convolution_operator(Call& call) {
   const ValueId image = is_graph_node(call) ? call.operand("out_backprop", 2) : subject_of(call);
-  Filtering filtering = filtering_by(call, image, kernel_of(call));
+  KernelConvolution filtering = filtering_by(call, image, kernel_of(call));
   Convolution& convolution = filtering.convolution;
   convolution.weights = Convolution::Weights::kInOut;
   ValueIds operands{image, filtering.weights, kNoValue};
@@ -163,7 +163,7 @@ ValueIds transposed_convolution_operator(Call& call) {
   return {call.step(convolution, operands)};
 }
 
-constexpr auto kWindowOperators = std::to_array<Row>({
+constexpr auto kWindowOperators = std::to_array<TranslationRow>({
     {"maxpool maxpool1d maxpool2d maxpool3d", [](Call& call) { return pooling_operator(call, "max"); }},
     {"averagepool avgpool avgpool1d avgpool2d avgpool3d", [](Call& call) { return pooling_operator(call, "average"); }},
     {"maxpoolwithargmax", pooling_with_indices_operator},
@@ -185,6 +185,6 @@ constexpr auto kWindowOperators = std::to_array<Row>({
 
 }  // namespace
 
-std::span<const Row> window_operators() { return kWindowOperators; }
+std::span<const TranslationRow> window_operators() { return kWindowOperators; }
 
 }  // namespace shapescope::keras

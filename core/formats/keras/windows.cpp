@@ -11,7 +11,7 @@ namespace shapescope::keras {
 namespace {
 
 // TensorFlow's operators may list the batch and the channels too, or give a list of one for all.
-Integers spatial_setting(const Call& call, const Setting& setting, size_t count) {
+Integers spatial_setting(const Call& call, const CallSetting& setting, size_t count) {
   const Integers listed = setting.integers();
   if (listed.size() == 1 && listed[0] >= 1) return Integers(count, listed[0]);
   if (listed.size() != count + 2) return setting.each(count);
@@ -21,10 +21,10 @@ Integers spatial_setting(const Call& call, const Setting& setting, size_t count)
 }
 
 // TensorFlow lists the elements before and after for every axis, the batch and the channels included.
-void pad_as_listed(const Call& call, const Setting& listed, Window& window) {
+void pad_as_listed(const Call& call, const CallSetting& listed, Window& window) {
   Integers amounts;
   for (const Json item : listed.json().items()) {
-    for (const int64_t amount : Setting("padding", item).integers()) amounts.push_back(amount);
+    for (const int64_t amount : CallSetting("padding", item).integers()) amounts.push_back(amount);
   }
   const size_t count = window.kernel.size();
   if (amounts.size() != 2 * (count + 2)) listed.refuse("two numbers for each axis");
@@ -64,12 +64,12 @@ ImageOrder order_of(const Call& call) {
 
 Window window_of(const Call& call, Integers kernel, const Integers& default_strides) {
   const size_t count = kernel.size();
-  const Setting strides = call("strides|stride");
-  const Setting dilations = call("dilation_rate|dilations|rates|rate");
+  const CallSetting strides = call("strides|stride");
+  const CallSetting dilations = call("dilation_rate|dilations|rates|rate");
   Window window{.kernel = std::move(kernel),
                 .strides = strides.given() ? spatial_setting(call, strides, count) : default_strides,
                 .dilations = dilations.given() ? spatial_setting(call, dilations, count) : Integers(count, 1)};
-  if (const Setting listed = call("explicit_paddings|padding"); listed.json().is_list()) {
+  if (const CallSetting listed = call("explicit_paddings|padding"); listed.json().is_list()) {
     pad_as_listed(call, listed, window);
     return window;
   }
@@ -101,7 +101,7 @@ void make_transposed(const Call& call, Convolution& convolution) {
   Window& window = convolution.window;
   const size_t count = window.kernel.size();
   const bool same = window.padding == Padding::kSameUpper;
-  const Setting stated = call("output_padding");
+  const CallSetting stated = call("output_padding");
   convolution.transposed = true;
   if (same && !stated.given()) return;
   window.padding = Padding::kExplicit;
@@ -117,7 +117,7 @@ void make_transposed(const Call& call, Convolution& convolution) {
 }
 
 ValueId pooled(Call& call, ValueId input, std::string function, size_t dimensions) {
-  const Setting size = call("pool_size|ksize|ksizes|sizes|size");
+  const CallSetting size = call("pool_size|ksize|ksizes|sizes|size");
   size.required();
   const Integers kernel = spatial_setting(call, size, dimensions);
   const Window window = window_of(call, kernel, kernel);

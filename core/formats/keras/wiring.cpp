@@ -18,8 +18,8 @@ void gather_tensors(Json value, std::vector<Json>& tensors) {
   for (const Json item : value.items()) gather_tensors(item, tensors);
 }
 
-Node node_of(Json entry, Json inbound) {
-  Node node{.entry = entry};
+LayerCall node_of(Json entry, Json inbound) {
+  LayerCall node{.entry = entry};
   if (inbound.has("args")) {
     node.arguments = inbound["args"].items();
     node.keywords = inbound["kwargs"];
@@ -92,7 +92,7 @@ void Wiring::settle_numbering(const std::vector<Json>& output_tensors) {
       if (are_outputs) layer->second.outputs_count_from_one = false;
     }
   };
-  for (const Node& node : nodes_) {
+  for (const LayerCall& node : nodes_) {
     notice(node.positional_tensors, false);
     notice(node.keyword_tensors, false);
   }

@@ -7,7 +7,7 @@
 namespace shapescope::keras {
 
 // One call of a layer in a functional model.
-struct Node {
+struct LayerCall {
   Json entry;  // the layer's class, name and configuration
   std::vector<Json> arguments;
   Json keywords;
@@ -27,7 +27,7 @@ class Wiring {
   // Throws Error for a cycle, or a reference to a call that does not exist.
   explicit Wiring(Json config);
 
-  const std::vector<Node>& nodes() const { return nodes_; }
+  const std::vector<LayerCall>& nodes() const { return nodes_; }
   // Indices into nodes(), each after those that feed it.
   const std::vector<size_t>& order() const { return order_; }
   const std::vector<Source>& inputs() const { return inputs_; }
@@ -48,7 +48,7 @@ class Wiring {
   Source locate(Reference reference, bool is_model_output) const;
   void sort();
 
-  std::vector<Node> nodes_;
+  std::vector<LayerCall> nodes_;
   std::unordered_map<std::string_view, Calls> layers_;
   std::vector<size_t> order_;
   std::vector<Source> inputs_;

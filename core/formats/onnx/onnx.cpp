@@ -30,10 +30,10 @@ int64_t standard_opset(const ByteList& opsets, int64_t otherwise) {
 }
 
 // The names that one graph or one call of a function can see.
-struct Scope {
+struct NameScope {
   GraphId graph;
   int64_t opset;
-  const Scope* outer = nullptr;
+  const NameScope* outer = nullptr;
   const std::vector<RawAttribute>* call_attributes = nullptr;
   std::string prefix;
   NameTable values;
@@ -63,7 +63,7 @@ class FileReader {
       RawFunction function = parse_function(bytes);
       functions_.try_emplace({function.domain, function.name, function.overload}, std::move(function));
     }
-    Scope scope{kMainGraph, standard_opset(model.opsets, model.opsets.empty() ? 1 : kLatestOpset)};
+    NameScope scope{kMainGraph, standard_opset(model.opsets, model.opsets.empty() ? 1 : kLatestOpset)};
     read_graph(parse_graph(model.graph, passed_), scope);
     external_.report(builder_);
     return builder_.finish();
@@ -87,7 +87,7 @@ class FileReader {
     }
   }
 
-  void read_graph(const RawGraph& graph, Scope& scope) {
+  void read_graph(const RawGraph& graph, NameScope& scope) {
     if (graph.nodes.size() > kMaxLayers) fail("the model has more than the limit of {} layers", kMaxLayers);
     const ByteList made = start_scope(graph, scope);
     if (scope.graph == kMainGraph) {
@@ -121,14 +121,14 @@ class FileReader {
     builder_.graph(kMainGraph).optional_inputs.push_back(stored);
   }
 
-  void add_stored(const RawTensor& tensor, Scope& scope) {
+  void add_stored(const RawTensor& tensor, NameScope& scope) {
     if (!tensor.name.empty()) passed_(tensor.name.data());
     // A copy of the name, since looking it up later must not bring the pages of the weights back.
     scope.values.set(kept_names_.emplace_back(tensor.name),
                      builder_.add_constant(prefixed(scope, tensor.name), external_.tensor(tensor), scope.graph));
   }
 
-  void declare(std::pair<std::string, Declared> declaration, const Scope& scope) {
+  void declare(std::pair<std::string, Declared> declaration, const NameScope& scope) {
     const ValueId id = scope.values.find(declaration.first).value_or(kNoValue);
     if (id == kNoValue) return;
     const Value& value = builder_.value(id);
@@ -137,7 +137,7 @@ class FileReader {
       builder_.declare(id, std::move(declaration.second));
   }
 
-  void add_output(std::string_view name, const Scope& scope) {
+  void add_output(std::string_view name, const NameScope& scope) {
     std::optional<ValueId> value = scope.find(name);
     if (!value) {
       builder_.warn(builder_.graph(scope.graph).owner, fmt::format("No layer makes the output {}.", name));
@@ -147,7 +147,7 @@ class FileReader {
   }
 
   // Gives the names of all the nodes' outputs.
-  ByteList start_scope(const RawGraph& graph, Scope& scope) {
+  ByteList start_scope(const RawGraph& graph, NameScope& scope) {
     ByteList names;
     for (const Bytes node : graph.nodes) {
       passed_(node.data());
@@ -160,7 +160,7 @@ class FileReader {
   }
 
   // All outputs are named first, since nodes may come in any order.
-  void read_nodes(const RawGraph& graph, const ByteList& names, Scope& scope) {
+  void read_nodes(const RawGraph& graph, const ByteList& names, NameScope& scope) {
     ValueIds made;
     made.reserve(names.size());
     for (const Bytes name : names) {
@@ -168,8 +168,8 @@ class FileReader {
       if (!name.empty() && !scope.values.set(name, made.back())) fail("two tensors are called '{}'", name);
     }
     const Node::Context context{builder_, external_, scope.opset, [&](LayerId owner, const RawAttribute& attribute) {
-                                  Scope inner{builder_.add_subgraph(owner, std::string(attribute.name)), scope.opset,
-                                              &scope, scope.call_attributes, scope.prefix};
+                                  NameScope inner{builder_.add_subgraph(owner, std::string(attribute.name)),
+                                                  scope.opset, &scope, scope.call_attributes, scope.prefix};
                                   read_graph(parse_graph(attribute.payload, passed_), inner);
                                   return inner.graph;
                                 }};
@@ -184,7 +184,7 @@ class FileReader {
     }
   }
 
-  void read_node(RawNode& node, size_t index, ValueIds outputs, const Scope& scope, const Node::Context& context) {
+  void read_node(RawNode& node, size_t index, ValueIds outputs, const NameScope& scope, const Node::Context& context) {
     std::optional<std::string_view> missing;
     ValueIds inputs;
     inputs.reserve(node.inputs.size());
@@ -233,22 +233,23 @@ class FileReader {
   }
 
   // The body reads the caller's own tensors, so stored ones stay stored.
-  void call(const RawFunction& function, const RawNode& node, LayerId layer, const Scope& caller) {
+  void call(const RawFunction& function, const RawNode& node, LayerId layer, const NameScope& caller) {
     std::vector<RawAttribute> attributes = node.attributes;
     for (const Bytes usual : function.default_attributes) attributes.push_back(parse_attribute(usual));
     spend(function.body.inputs.size() + function.body.outputs.size() + attributes.size());
-    Scope scope{builder_.add_subgraph(layer, std::string(function.name)), standard_opset(function.opsets, caller.opset),
-                nullptr, &attributes, builder_.layer(layer).name + "/"};
+    NameScope scope{builder_.add_subgraph(layer, std::string(function.name)),
+                    standard_opset(function.opsets, caller.opset), nullptr, &attributes,
+                    builder_.layer(layer).name + "/"};
     const ByteList made = start_scope(function.body, scope);
     const ValueIds& given = builder_.layer(layer).inputs;
     for (size_t i = 0; i < function.body.inputs.size(); ++i)
       scope.values.set(function.body.inputs[i], i < given.size() ? given[i] : kNoValue);
     read_nodes(function.body, made, scope);
     for (const Bytes output : function.body.outputs) add_output(output, scope);
-    builder_.add_step(layer, Call{scope.graph});
+    builder_.add_step(layer, FunctionCall{scope.graph});
   }
 
-  std::string prefixed(const Scope& scope, std::string_view name) {
+  std::string prefixed(const NameScope& scope, std::string_view name) {
     if (scope.prefix.empty()) return std::string(name);
     spend(scope.prefix.size());
     return scope.prefix + std::string(name.substr(name.starts_with('/') ? 1 : 0));

@@ -258,7 +258,7 @@ void state_settings(Model& model, LayerId layer, const RawNode& node, int64_t op
   static const SettingTable kTable(kSettingRows);
   const Layer& made = model.layers[layer];
   // A function's attributes have gone into the nodes of its body.
-  if (!made.steps.empty() && made.steps[0].operation.as<Call>() != nullptr) return;
+  if (!made.steps.empty() && made.steps[0].operation.as<FunctionCall>() != nullptr) return;
   const std::string op = fmt::format("{}{}", node.domain == "com.microsoft" ? "ms." : "", node.op);
   const auto state = [&](std::string_view name, std::string value) {
     kTable.state(model, layer, {.op = op, .name = name, .value = std::move(value)});

@@ -14,14 +14,14 @@
 
 namespace shapescope::tflite {
 
-void read_update_slice(const Node& node) { node.emit(UpdateSlice{}); }
+void read_update_slice(const FileOperator& node) { node.emit(UpdateSlice{}); }
 
 namespace {
 
 Argument second_input() { return Argument::operand(1); }
 
 // The second input counts only if it is a list; old converters wrote a scalar's shape as [0].
-void read_reshape(const Node& node) {
+void read_reshape(const FileOperator& node) {
   const std::optional<Integers> sizes = node.stored_sizes(node.input(1));
   if (node.input(1) != kNoValue && (!sizes || sizes->size() == 1)) {
     node.emit(Reshape{second_input()});
@@ -31,59 +31,63 @@ void read_reshape(const Node& node) {
   node.emit(Reshape{target == Integers{0} ? Integers{} : target}, node.pick({0}));
 }
 
-void read_squeeze(const Node& node) {
+void read_squeeze(const FileOperator& node) {
   const Integers axes = node.options.integers("squeeze_dims");
   node.emit(Squeeze{axes.empty() ? Argument() : Argument(axes)});
 }
 
-void read_expand_dims(const Node& node) { node.emit(Unsqueeze{second_input()}); }
+void read_expand_dims(const FileOperator& node) { node.emit(Unsqueeze{second_input()}); }
 
-void read_transpose(const Node& node) { node.emit(Transpose{second_input()}); }
+void read_transpose(const FileOperator& node) { node.emit(Transpose{second_input()}); }
 
 template <bool kToSpace>
-void read_block_shuffle(const Node& node) {
+void read_block_shuffle(const FileOperator& node) {
   node.emit(BlockShuffle{.to_space = kToSpace, .block = node.options.integer("block_size"), .channels_last = true});
 }
 
 template <bool kToSpace>
-void read_batch_shuffle(const Node& node) {
+void read_batch_shuffle(const FileOperator& node) {
   node.emit(BatchShuffle{.to_space = kToSpace, .blocks = second_input(), .margins = Argument::operand(2)});
 }
 
-void read_concatenation(const Node& node) { node.emit_activated(Concat{node.options.integer("axis")}, node.inputs); }
+void read_concatenation(const FileOperator& node) {
+  node.emit_activated(Concat{node.options.integer("axis")}, node.inputs);
+}
 
-void read_pack(const Node& node) { node.emit(Concat{.axis = node.options.integer("axis"), .new_axis = true}); }
+void read_pack(const FileOperator& node) { node.emit(Concat{.axis = node.options.integer("axis"), .new_axis = true}); }
 
-void read_unpack(const Node& node) { node.emit(Split{.axis = {node.options.integer("axis")}, .drops_axis = true}); }
+void read_unpack(const FileOperator& node) {
+  node.emit(Split{.axis = {node.options.integer("axis")}, .drops_axis = true});
+}
 
-void read_split(const Node& node) { node.emit(Split{.axis = second_input()}, node.pick({1, 0})); }
+void read_split(const FileOperator& node) { node.emit(Split{.axis = second_input()}, node.pick({1, 0})); }
 
-void read_split_v(const Node& node) {
+void read_split_v(const FileOperator& node) {
   node.emit(Split{.axis = Argument::operand(2), .sizes = second_input(), .allows_rest = true});
 }
 
-void read_tile(const Node& node) { node.emit(Tile{second_input()}); }
+void read_tile(const FileOperator& node) { node.emit(Tile{second_input()}); }
 
-void read_broadcast_to(const Node& node) { node.emit(Expand{.target = second_input(), .both_ways = false}); }
+void read_broadcast_to(const FileOperator& node) { node.emit(Expand{.target = second_input(), .both_ways = false}); }
 
-void read_broadcast_args(const Node& node) { node.emit(BroadcastSizes{}); }
+void read_broadcast_args(const FileOperator& node) { node.emit(BroadcastSizes{}); }
 
-void read_pad(const Node& node) {
+void read_pad(const FileOperator& node) {
   const Scalars value = node.stored_elements(node.input(2));
   node.emit(Pad{.amounts = second_input(), .value = value.empty() ? 0 : value[0].number().value_or(0)});
 }
 
-void read_mirror_pad(const Node& node) {
+void read_mirror_pad(const FileOperator& node) {
   node.emit(Pad{.amounts = second_input(), .mode = node.options.flag("mode") ? "symmetric" : "reflect"});
 }
 
-void read_dilate(const Node& node) { node.emit(Dilate{second_input()}); }
+void read_dilate(const FileOperator& node) { node.emit(Dilate{second_input()}); }
 
-void read_slice(const Node& node) {
+void read_slice(const FileOperator& node) {
   node.emit(Slice{.starts = second_input(), .ends = Argument::operand(2), .ends_are_sizes = true});
 }
 
-void read_strided_slice(const Node& node) {
+void read_strided_slice(const FileOperator& node) {
   ValueIds operands = node.pick({0, 1, 2, 3});
   if (node.options.flag("offset")) operands[2] = node.inner(Elementwise{"add"}, node.pick({1, 2}));
   node.emit(Slice{.starts = second_input(),
@@ -97,74 +101,80 @@ void read_strided_slice(const Node& node) {
             operands);
 }
 
-void read_gather(const Node& node) {
+void read_gather(const FileOperator& node) {
   node.emit(Gather{{node.options.integer("axis")}, node.options.integer("batch_dims")});
 }
 
-void read_gather_nd(const Node& node) { node.emit(GatherNd{}); }
+void read_gather_nd(const FileOperator& node) { node.emit(GatherNd{}); }
 
-void read_embedding(const Node& node) {
+void read_embedding(const FileOperator& node) {
   node.demand("[_], [_, _, ...]");
   node.emit(Gather{}, node.pick({1, 0}));
 }
 
-void read_sparse_embedding(const Node& node) {
+void read_sparse_embedding(const FileOperator& node) {
   node.emit(ScatterInto{"sparse_embedding", true}, node.pick({4, 2, 0, 1, 3}));
 }
 
 // Inputs: the indices, the updates and the shape. Updates to one place add up.
-void read_scatter_nd(const Node& node) {
+void read_scatter_nd(const FileOperator& node) {
   const ElementType type = node.output(0) == kNoValue ? ElementType::kUnknown : node.builder.value(node.output(0)).type;
   const ValueId zeros = node.inner(Fill{Argument::operand(0), {0}, type}, node.pick({2}));
   node.emit(ScatterNd{"add"}, {zeros, node.input(0), node.input(1)});
 }
 
-void read_sparse_to_dense(const Node& node) { node.emit(ScatterInto{"sparse_to_dense"}, node.pick({2, 1, 0, 3})); }
+void read_sparse_to_dense(const FileOperator& node) {
+  node.emit(ScatterInto{"sparse_to_dense"}, node.pick({2, 1, 0, 3}));
+}
 
-void read_one_hot(const Node& node) { node.emit(OneHot{second_input(), node.options.integer("axis")}); }
+void read_one_hot(const FileOperator& node) { node.emit(OneHot{second_input(), node.options.integer("axis")}); }
 
-void read_where(const Node& node) { node.emit(NonZero{.count_first = true}); }
+void read_where(const FileOperator& node) { node.emit(NonZero{.count_first = true}); }
 
 template <ShapeOf::Gives kGives>
-void read_shape(const Node& node) {
+void read_shape(const FileOperator& node) {
   node.emit(ShapeOf{kGives});
 }
 
-void read_fill(const Node& node) { node.emit(Fill{Argument::operand(0), second_input()}); }
+void read_fill(const FileOperator& node) { node.emit(Fill{Argument::operand(0), second_input()}); }
 
-void read_zeros_like(const Node& node) { node.emit(Fill{Argument::shape_of(0), {0}}); }
+void read_zeros_like(const FileOperator& node) { node.emit(Fill{Argument::shape_of(0), {0}}); }
 
-void read_random(const Node& node) { node.emit(Fill{.shape = Argument::operand(0), .type = ElementType::kFloat32}); }
+void read_random(const FileOperator& node) {
+  node.emit(Fill{.shape = Argument::operand(0), .type = ElementType::kFloat32});
+}
 
-void read_range(const Node& node) { node.emit(StrictRange{}); }
+void read_range(const FileOperator& node) { node.emit(StrictRange{}); }
 
-void emit_pattern(const Node& node, std::string signature, std::vector<Pattern::Constant> constants = {}) {
+void emit_pattern(const FileOperator& node, std::string signature, std::vector<Pattern::Constant> constants = {}) {
   const std::string function = lower_case(node.builder.layer(node.layer).op);
   node.emit(Pattern{function, std::move(signature), std::move(constants), Family::kIndexing});
 }
 
 // The row gives the signature.
-void read_signature(const Node& node) { emit_pattern(node, std::string(node.function)); }
+void read_signature(const FileOperator& node) { emit_pattern(node, std::string(node.function)); }
 
 // The result is padded to the most boxes that may be kept.
-void read_suppression(const Node& node) {
+void read_suppression(const FileOperator& node) {
   emit_pattern(node, std::string(node.function), {{"most", Argument::operand(2)}});
 }
 
-void read_multinomial(const Node& node) { emit_pattern(node, "[N, _] -> [N, samples]", {{"samples", second_input()}}); }
+void read_multinomial(const FileOperator& node) {
+  emit_pattern(node, "[N, _] -> [N, samples]", {{"samples", second_input()}});
+}
 
-void read_rfft(const Node& node) {
+void read_rfft(const FileOperator& node) {
   emit_pattern(node, "[..., _, _] -> [..., rows, columns // 2 + 1]",
                {{"rows", second_input(), 0}, {"columns", second_input(), 1}});
 }
 
-void read_lsh_projection(const Node& node) {
+void read_lsh_projection(const FileOperator& node) {
   constexpr int kSparse = 1;
   emit_pattern(node, node.options.integer("type") == kSparse ? "[hashes, bits] -> [hashes]"
                                                              : "[hashes, bits] -> [hashes * bits]");
 }
 
-constexpr auto kArrangingRows = std::to_array<OperatorRow>({
+constexpr auto kArrangingRows = std::to_array<BuiltinRow>({
     {2, "CONCATENATION", read_concatenation},
     {5, "DEPTH_TO_SPACE", read_block_shuffle<true>},
     {7, "EMBEDDING_LOOKUP", read_embedding},
@@ -218,6 +228,6 @@ constexpr auto kArrangingRows = std::to_array<OperatorRow>({
 
 }  // namespace
 
-std::span<const OperatorRow> arranging_rows() { return kArrangingRows; }
+std::span<const BuiltinRow> arranging_rows() { return kArrangingRows; }
 
 }  // namespace shapescope::tflite

@@ -11,7 +11,7 @@ namespace shapescope::tflite {
 namespace {
 
 // The signature may use these options by name.
-void emit_with_options(const Node& node, Pattern pattern, std::initializer_list<const char*> names) {
+void emit_with_options(const FileOperator& node, Pattern pattern, std::initializer_list<const char*> names) {
   for (const char* name : names) {
     const std::optional<int64_t> value = node.custom_integer(name);
     if (!value) return node.emit(Invalid{fmt::format("the operator's options give no {}", name)});
@@ -20,7 +20,7 @@ void emit_with_options(const Node& node, Pattern pattern, std::initializer_list<
   node.emit(std::move(pattern));
 }
 
-void read_detection(const Node& node) {
+void read_detection(const FileOperator& node) {
   Pattern pattern{
       .function = "detection_post_process",
       .signature =
@@ -33,7 +33,7 @@ void read_detection(const Node& node) {
 }
 
 // Each window is padded to a power of two for the transform. A sound shorter than one gives no frames.
-void read_spectrogram(const Node& node) {
+void read_spectrogram(const FileOperator& node) {
   constexpr int64_t kLongestWindow = int64_t{1} << 30;
   const int64_t window = node.custom_integer("window_size").value_or(0);
   if (window < 2 || window > kLongestWindow || node.custom_integer("stride").value_or(0) < 1)
@@ -47,18 +47,18 @@ void read_spectrogram(const Node& node) {
                     {"window_size", "stride"});
 }
 
-void read_mfcc(const Node& node) {
+void read_mfcc(const FileOperator& node) {
   emit_with_options(node, {"mfcc", "[channels, T, _] -> [channels, T, dct_coefficient_count]", {}, Family::kArithmetic},
                     {"dct_coefficient_count"});
 }
 
 // The quantization debugger's: the difference between a quantized tensor and its float twin.
-void read_numeric_verify(const Node& node) {
+void read_numeric_verify(const FileOperator& node) {
   node.emit(Pattern{"numeric_verify", "[...], [...] -> [...]", {}, Family::kOther});
 }
 
 // MediaPipe stores the bytes of a C struct: the padding, the strides across and down, then a pool's width and height.
-std::optional<Window> mediapipe_window(const Node& node, bool has_kernel) {
+std::optional<Window> mediapipe_window(const FileOperator& node, bool has_kernel) {
   constexpr int kSame = 1;
   if (node.custom_options.size() < (has_kernel ? 20U : 12U)) {
     node.emit(Invalid{"the operator's options are cut short"});
@@ -70,7 +70,7 @@ std::optional<Window> mediapipe_window(const Node& node, bool has_kernel) {
                 .padding = field(0) == kSame ? Padding::kSameUpper : Padding::kExplicit};
 }
 
-void read_transposed_with_bias(const Node& node) {
+void read_transposed_with_bias(const FileOperator& node) {
   const auto window = mediapipe_window(node, false);
   if (!window) return;
   Convolution convolution{.window = *window,
@@ -91,12 +91,12 @@ void read_transposed_with_bias(const Node& node) {
   node.emit(convolution, operands);
 }
 
-void read_pool_with_indices(const Node& node) {
+void read_pool_with_indices(const FileOperator& node) {
   if (const auto window = mediapipe_window(node, true))
     node.emit(Pool{.window = *window, .order = ImageOrder::kChannelsLast});
 }
 
-void read_unpool(const Node& node) {
+void read_unpool(const FileOperator& node) {
   if (const auto window = mediapipe_window(node, true)) {
     node.emit(Pattern{"max_unpool",
                       "[N, H, W, C], [N, H, W, C] -> [N, H * height, W * width, C]",
@@ -105,7 +105,7 @@ void read_unpool(const Node& node) {
   }
 }
 
-constexpr auto kCustomRows = std::to_array<OperatorRow>({
+constexpr auto kCustomRows = std::to_array<BuiltinRow>({
     {.name = "TFLite_Detection_PostProcess", .translate = read_detection},
     {.name = "AudioSpectrogram", .translate = read_spectrogram},
     {.name = "Mfcc", .translate = read_mfcc},
@@ -117,8 +117,8 @@ constexpr auto kCustomRows = std::to_array<OperatorRow>({
 
 }  // namespace
 
-const OperatorRow* find_custom(std::string_view name) {
-  const auto found = std::ranges::find(kCustomRows, name, &OperatorRow::name);
+const BuiltinRow* find_custom(std::string_view name) {
+  const auto found = std::ranges::find(kCustomRows, name, &BuiltinRow::name);
   return found == kCustomRows.end() ? find_flex(name) : &*found;
 }
 

@@ -11,11 +11,13 @@
 
 namespace shapescope::tflite {
 
-void read_map(const Node& node) { node.emit(Map{std::string(node.function)}); }
+void read_map(const FileOperator& node) { node.emit(Map{std::string(node.function)}); }
 
-void read_elementwise(const Node& node) { node.emit_activated(Elementwise{std::string(node.function)}, node.inputs); }
+void read_elementwise(const FileOperator& node) {
+  node.emit_activated(Elementwise{std::string(node.function)}, node.inputs);
+}
 
-void read_cast(const Node& node) {
+void read_cast(const FileOperator& node) {
   const ValueId result = node.output(0);
   node.emit(Cast{result == kNoValue ? ElementType::kUnknown : node.builder.value(result).type}, node.pick({0}));
 }
@@ -23,25 +25,25 @@ void read_cast(const Node& node) {
 namespace {
 
 template <int kLeast, int kGreatest>
-void read_clip(const Node& node) {
+void read_clip(const FileOperator& node) {
   node.emit(Map{"clip", kLeast, kGreatest}, node.pick({0}));
 }
 
 // A small constant has its true values already: a float16 scale, say, which a size may be multiplied by.
-void read_dequantize(const Node& node) {
+void read_dequantize(const FileOperator& node) {
   node.stored_elements(node.input(0)).empty() ? read_map(node) : read_cast(node);
 }
 
-void read_leaky_relu(const Node& node) { node.emit(Map{"leaky_relu", node.options.real("alpha")}); }
+void read_leaky_relu(const FileOperator& node) { node.emit(Map{"leaky_relu", node.options.real("alpha")}); }
 
-void read_elu(const Node& node) { node.emit(Map{"elu", 1}); }
+void read_elu(const FileOperator& node) { node.emit(Map{"elu", 1}); }
 
-void read_gelu(const Node& node) { node.emit(Map{node.options.flag("approximate") ? "gelu_tanh" : "gelu"}); }
+void read_gelu(const FileOperator& node) { node.emit(Map{node.options.flag("approximate") ? "gelu_tanh" : "gelu"}); }
 
-void read_add_n(const Node& node) { node.emit(Elementwise{"add", Elementwise::Broadcast::kNone}); }
+void read_add_n(const FileOperator& node) { node.emit(Elementwise{"add", Elementwise::Broadcast::kNone}); }
 
 // A condition of one axis picks whole rows, where broadcasting would line it up with the last axis.
-void read_select(const Node& node) {
+void read_select(const FileOperator& node) {
   const auto rank_of = [&](size_t index) { return node.stored_sizes(node.input(index)).value_or(Integers{}).size(); };
   if (rank_of(0) == 1 && rank_of(1) > 1) {
     node.emit(Pattern{
@@ -54,7 +56,7 @@ void read_select(const Node& node) {
   }
 }
 
-void read_bitcast(const Node& node) {
+void read_bitcast(const FileOperator& node) {
   const auto bits = [&](ValueId id) {
     if (id == kNoValue) return 8;
     const Value& value = node.builder.value(id);
@@ -71,19 +73,19 @@ void read_bitcast(const Node& node) {
   node.emit(Pattern{.function = "bitcast", .signature = signature, .group = Family::kArithmetic});
 }
 
-void read_softmax(const Node& node) {
+void read_softmax(const FileOperator& node) {
   const double beta = node.options.real("beta");
   node.emit(AlongAxis{"softmax"}, {beta == 1 ? node.input(0) : node.inner(Map{"affine", beta}, node.pick({0}))});
 }
 
-void read_log_softmax(const Node& node) { node.emit(AlongAxis{"log_softmax"}); }
+void read_log_softmax(const FileOperator& node) { node.emit(AlongAxis{"log_softmax"}); }
 
-void read_along_axis(const Node& node) {
+void read_along_axis(const FileOperator& node) {
   node.emit(AlongAxis{std::string(node.function), Argument::operand(1), node.options.integer("exclusive") != 0,
                       node.options.integer("reverse") != 0});
 }
 
-void read_reverse_sequence(const Node& node) {
+void read_reverse_sequence(const FileOperator& node) {
   std::string before_batch;
   for (int64_t axis = 0; axis < std::min<int64_t>(node.options.integer("batch_dim"), kMaxRank); ++axis)
     before_batch += "_, ";
@@ -91,11 +93,11 @@ void read_reverse_sequence(const Node& node) {
   node.emit(AlongAxis{"reverse_sequence", {node.options.integer("seq_dim")}});
 }
 
-void read_l2_normalization(const Node& node) {
+void read_l2_normalization(const FileOperator& node) {
   node.emit_activated(Normalize{.function = "l2", .axis = -1, .axes = {-1}}, node.inputs);
 }
 
-void read_response_normalization(const Node& node) {
+void read_response_normalization(const FileOperator& node) {
   const Options& options = node.options;
   node.emit(Normalize{.function = "lrn",
                       .axis = 3,
@@ -104,7 +106,7 @@ void read_response_normalization(const Node& node) {
 }
 
 // The runtime lets an axis be listed twice.
-Argument reduced_axes(const Node& node) {
+Argument reduced_axes(const FileOperator& node) {
   const Scalars listed = node.stored_elements(node.input(1));
   const int64_t rank = std::ssize(node.stored_sizes(node.input(0)).value_or(Integers{}));
   std::set<int64_t> distinct;
@@ -115,18 +117,18 @@ Argument reduced_axes(const Node& node) {
   return distinct.size() < listed.size() ? Argument(Integers(distinct.begin(), distinct.end())) : Argument::operand(1);
 }
 
-void read_reduce(const Node& node) {
+void read_reduce(const FileOperator& node) {
   node.emit(Reduce{.function = std::string(node.function),
                    .axes = reduced_axes(node),
                    .keep_axes = node.options.flag("keep_dims"),
                    .over = Reduce::Over::kListed});
 }
 
-void read_top_k(const Node& node) { node.emit(TopK{Argument::operand(1)}); }
+void read_top_k(const FileOperator& node) { node.emit(TopK{Argument::operand(1)}); }
 
-void read_segments(const Node& node) { node.emit(Segments{std::string(node.function)}); }
+void read_segments(const FileOperator& node) { node.emit(Segments{std::string(node.function)}); }
 
-constexpr auto kElementwiseRows = std::to_array<OperatorRow>({
+constexpr auto kElementwiseRows = std::to_array<BuiltinRow>({
     {0, "ADD", read_elementwise, "add"},
     {6, "DEQUANTIZE", read_dequantize, "dequantize"},
     {8, "FLOOR", read_map, "floor"},
@@ -212,6 +214,6 @@ constexpr auto kElementwiseRows = std::to_array<OperatorRow>({
 
 }  // namespace
 
-std::span<const OperatorRow> elementwise_rows() { return kElementwiseRows; }
+std::span<const BuiltinRow> elementwise_rows() { return kElementwiseRows; }
 
 }  // namespace shapescope::tflite

@@ -19,14 +19,14 @@ namespace {
 
 Argument flex_input(size_t index) { return Argument::operand(index); }
 
-void read_list_reserve(const Node& node) { node.emit(ReserveList{flex_input(0), flex_input(1)}); }
+void read_list_reserve(const FileOperator& node) { node.emit(ReserveList{flex_input(0), flex_input(1)}); }
 
-void read_empty_list(const Node& node) { node.emit(ReserveList{flex_input(0), {0}}); }
+void read_empty_list(const FileOperator& node) { node.emit(ReserveList{flex_input(0), {0}}); }
 
-void read_list_from_tensor(const Node& node) { node.emit(ListOfRows{}); }
+void read_list_from_tensor(const FileOperator& node) { node.emit(ListOfRows{}); }
 
 // Inputs: the tensor, the positions, the items' shape and, in the second version, a least length or -1.
-void read_list_scatter(const Node& node) {
+void read_list_scatter(const FileOperator& node) {
   const bool has_length = node.input(3) != kNoValue;
   const ValueId length = has_length ? node.inner(Map{"relu"}, node.pick({3})) : kNoValue;
   const ValueId list =
@@ -35,58 +35,58 @@ void read_list_scatter(const Node& node) {
             {list, node.input(0), node.input(1)});
 }
 
-void read_list_scatter_into(const Node& node) {
+void read_list_scatter_into(const FileOperator& node) {
   node.emit(WriteListItem{.positions = flex_input(2), .several = true, .grows = true});
 }
 
-void read_list_set_item(const Node& node) {
+void read_list_set_item(const FileOperator& node) {
   // The interpreter's own kernel has no options, and always lets the list grow.
   const bool grows = node.custom_options.empty() || node.custom_text("resize_if_index_out_of_bounds") == "true";
   node.emit(WriteListItem{.positions = flex_input(2), .grows = grows}, node.pick({0, 2, 1}));
 }
 
-void read_list_push_back(const Node& node) { node.emit(WriteListItem{}); }
+void read_list_push_back(const FileOperator& node) { node.emit(WriteListItem{}); }
 
-void read_list_pop_back(const Node& node) {
+void read_list_pop_back(const FileOperator& node) {
   node.builder.add_step(node.layer, ResizeList{}, node.pick({0}), {node.output(0)});
   node.builder.add_step(node.layer, ReadList{.item_shape = flex_input(2)}, {node.input(0), kNoValue, node.input(1)},
                         {node.output(1)});
 }
 
-void read_list_resize(const Node& node) { node.emit(ResizeList{flex_input(1)}); }
+void read_list_resize(const FileOperator& node) { node.emit(ResizeList{flex_input(1)}); }
 
-void read_list_get_item(const Node& node) { node.emit(ReadList{.item_shape = flex_input(2)}); }
+void read_list_get_item(const FileOperator& node) { node.emit(ReadList{.item_shape = flex_input(2)}); }
 
-void read_list_gather(const Node& node) { node.emit(ReadList{ReadList::Gives::kGathered, flex_input(2)}); }
+void read_list_gather(const FileOperator& node) { node.emit(ReadList{ReadList::Gives::kGathered, flex_input(2)}); }
 
-void read_list_stack(const Node& node) {
+void read_list_stack(const FileOperator& node) {
   node.emit(ReadList{.gives = ReadList::Gives::kStacked,
                      .item_shape = flex_input(1),
                      .length = node.custom_integer("num_elements").value_or(-1)});
 }
 
-void read_list_concat(const Node& node) { node.emit(ReadList{ReadList::Gives::kJoined}); }
+void read_list_concat(const FileOperator& node) { node.emit(ReadList{ReadList::Gives::kJoined}); }
 
-void read_list_length(const Node& node) { node.emit(CountItems{}); }
+void read_list_length(const FileOperator& node) { node.emit(CountItems{}); }
 
-void read_flex_map(const Node& node) { node.emit(Map{std::string(node.function)}, node.pick({0})); }
+void read_flex_map(const FileOperator& node) { node.emit(Map{std::string(node.function)}, node.pick({0})); }
 
-void read_flex_clip(const Node& node) {
+void read_flex_clip(const FileOperator& node) {
   node.emit(Elementwise{"max"}, {node.inner(Elementwise{"min"}, node.pick({0, 2})), node.input(1)});
 }
 
 // The row gives the signature.
-void read_flex_signature(const Node& node) {
+void read_flex_signature(const FileOperator& node) {
   node.emit(Pattern{lower_case(node.builder.layer(node.layer).op), std::string(node.function), {}, Family::kIndexing});
 }
 
-void read_flex_size(const Node& node) { node.emit(ShapeOf{ShapeOf::Gives::kElementCount}); }
+void read_flex_size(const FileOperator& node) { node.emit(ShapeOf{ShapeOf::Gives::kElementCount}); }
 
-void read_flex_range(const Node& node) { node.emit(Arange{}); }
+void read_flex_range(const FileOperator& node) { node.emit(Arange{}); }
 
-void read_flex_transpose(const Node& node) { node.emit(Transpose{flex_input(1)}); }
+void read_flex_transpose(const FileOperator& node) { node.emit(Transpose{flex_input(1)}); }
 
-void read_flex_strided_slice(const Node& node) {
+void read_flex_strided_slice(const FileOperator& node) {
   const auto mask = [&](std::string_view name) { return node.custom_integer(name).value_or(0); };
   node.emit(Slice{.starts = flex_input(1),
                   .ends = flex_input(2),
@@ -98,15 +98,15 @@ void read_flex_strided_slice(const Node& node) {
                   .ellipsis = mask("ellipsis_mask")});
 }
 
-void read_flex_scatter(const Node& node) { node.emit(ScatterNd{std::string(node.function)}); }
+void read_flex_scatter(const FileOperator& node) { node.emit(ScatterNd{std::string(node.function)}); }
 
-void read_flex_matmul(const Node& node) {
+void read_flex_matmul(const FileOperator& node) {
   node.emit(MatMul{node.custom_text("adj_x") == "true", node.custom_text("adj_y") == "true"});
 }
 
-void read_flex_einsum(const Node& node) { node.emit(Einsum{node.custom_text("equation")}); }
+void read_flex_einsum(const FileOperator& node) { node.emit(Einsum{node.custom_text("equation")}); }
 
-void read_crop_and_resize(const Node& node) {
+void read_crop_and_resize(const FileOperator& node) {
   node.emit(Pattern{"crop_and_resize",
                     "[_, _, _, C], [boxes, 4], [boxes] -> [boxes, height, width, C]",
                     {{"height", flex_input(3), 0}, {"width", flex_input(3), 1}},
@@ -114,14 +114,14 @@ void read_crop_and_resize(const Node& node) {
 }
 
 // TensorFlow lists a number for the batch and the channels too.
-Integers spatial_attribute(const Node& node, std::string_view name) {
+Integers spatial_attribute(const FileOperator& node, std::string_view name) {
   const std::string text = node.custom_text(name);
   Integers list;
   for (const std::string_view word : split(text, ',')) list.push_back(parse_integer(word).value_or(0));
   return list.size() > 2 ? Integers(list.begin() + 1, list.end() - 1) : Integers{};
 }
 
-std::optional<Window> flex_window(const Node& node) {
+std::optional<Window> flex_window(const FileOperator& node) {
   const std::string padding = node.custom_text("padding");
   if (node.custom_text("data_format").starts_with("NC") || !is_one_of(padding, {"SAME", "VALID"})) {
     node.emit(Unknown{"only channels-last windows with SAME or VALID padding have a shape rule here"});
@@ -133,13 +133,13 @@ std::optional<Window> flex_window(const Node& node) {
                 .padding = padding == "SAME" ? Padding::kSameUpper : Padding::kExplicit};
 }
 
-void read_flex_pool(const Node& node) {
+void read_flex_pool(const FileOperator& node) {
   if (const std::optional<Window> window = flex_window(node))
     node.emit(Pool{.function = std::string(node.function), .window = *window, .order = ImageOrder::kChannelsLast});
 }
 
 template <int64_t kSpatialAxes>
-void read_flex_convolution(const Node& node) {
+void read_flex_convolution(const FileOperator& node) {
   const std::optional<Window> window = flex_window(node);
   if (!window) return;
   Integers filters_first{kSpatialAxes + 1};
@@ -150,14 +150,14 @@ void read_flex_convolution(const Node& node) {
       {node.input(0), weights});
 }
 
-void read_bias_add(const Node& node) {
+void read_bias_add(const FileOperator& node) {
   if (node.custom_text("data_format") != "NCHW")
     return node.emit(Elementwise{"add", Elementwise::Broadcast::kOntoFirst});
   node.emit(Pattern{"bias_add", "[N, C, ...], [C] -> [N, C, ...]", {}, Family::kArithmetic});
 }
 
 // The interpreter also has kernels of its own for these, as custom operators without the prefix.
-constexpr auto kListRows = std::to_array<OperatorRow>({
+constexpr auto kListRows = std::to_array<BuiltinRow>({
     {0, "EmptyTensorList", read_empty_list},
     {0, "TensorListConcatV2", read_list_concat},
     {0, "TensorListFromTensor", read_list_from_tensor},
@@ -175,7 +175,7 @@ constexpr auto kListRows = std::to_array<OperatorRow>({
     {0, "TensorListStack", read_list_stack},
 });
 
-constexpr auto kFlexRows = std::to_array<OperatorRow>({
+constexpr auto kFlexRows = std::to_array<BuiltinRow>({
     {0, "Acos", read_flex_map, "acos"},
     {0, "Acosh", read_flex_map, "acosh"},
     {0, "AddV2", read_elementwise, "add"},
@@ -220,12 +220,12 @@ constexpr auto kFlexRows = std::to_array<OperatorRow>({
 
 }  // namespace
 
-const OperatorRow* find_flex(std::string_view name) {
+const BuiltinRow* find_flex(std::string_view name) {
   constexpr std::string_view kPrefix = "Flex";
   const bool is_flex = name.starts_with(kPrefix);
   if (is_flex) name.remove_prefix(kPrefix.size());
-  if (const auto row = std::ranges::find(kListRows, name, &OperatorRow::name); row != kListRows.end()) return &*row;
-  const auto row = std::ranges::find(kFlexRows, name, &OperatorRow::name);
+  if (const auto row = std::ranges::find(kListRows, name, &BuiltinRow::name); row != kListRows.end()) return &*row;
+  const auto row = std::ranges::find(kFlexRows, name, &BuiltinRow::name);
   return is_flex && row != kFlexRows.end() ? &*row : nullptr;
 }
 

@@ -16,19 +16,19 @@ namespace shapescope::tflite {
 namespace {
 
 // The options PREFIXdSUFFIX, PREFIXhSUFFIX and PREFIXwSUFFIX, or the last two.
-Integers by_axis(const Node& node, std::string_view prefix, std::string_view suffix, size_t rank) {
+Integers by_axis(const FileOperator& node, std::string_view prefix, std::string_view suffix, size_t rank) {
   Integers list;
   for (const char axis : std::string_view("dhw").substr(3 - rank))
     list.push_back(node.options.integer(fmt::format("{}{}{}", prefix, axis, suffix)));
   return list;
 }
 
-Window strided_window(const Node& node, size_t rank) {
+Window strided_window(const FileOperator& node, size_t rank) {
   return {.strides = by_axis(node, "stride_", "", rank),
           .padding = node.options.flag("padding") ? Padding::kExplicit : Padding::kSameUpper};
 }
 
-Convolution convolution_of(const Node& node, size_t rank) {
+Convolution convolution_of(const FileOperator& node, size_t rank) {
   Convolution convolution{.window = strided_window(node, rank),
                           .order = ImageOrder::kChannelsLast,
                           .weights = Convolution::Weights::kOutKernelIn};
@@ -36,46 +36,46 @@ Convolution convolution_of(const Node& node, size_t rank) {
   return convolution;
 }
 
-void read_conv_2d(const Node& node) { node.emit_activated(convolution_of(node, 2), node.inputs); }
+void read_conv_2d(const FileOperator& node) { node.emit_activated(convolution_of(node, 2), node.inputs); }
 
-void read_depthwise(const Node& node) {
+void read_depthwise(const FileOperator& node) {
   Convolution convolution = convolution_of(node, 2);
   convolution.weights = Convolution::Weights::kOneKernelOut;
   node.emit_activated(convolution, node.inputs);
 }
 
-void read_conv_3d(const Node& node) {
+void read_conv_3d(const FileOperator& node) {
   node.demand("[_, _, _, _, channels], [_, _, _, channels, _]");
   const ValueId weights = node.inner(Transpose{{4, 0, 1, 2, 3}}, node.pick({1}));
   node.emit_activated(convolution_of(node, 3), {node.input(0), weights, node.input(2)});
 }
 
 // Inputs: the output's shape, the weights, the image and the bias.
-void emit_transposed(const Node& node, Convolution convolution, ValueId weights) {
+void emit_transposed(const FileOperator& node, Convolution convolution, ValueId weights) {
   const ValueId stated = node.inner(TransposedFits{convolution.window}, {node.input(2), weights, node.input(0)});
   convolution.transposed = true;
   convolution.output_size = Argument::operand(3);
   node.emit_activated(std::move(convolution), {node.input(2), weights, node.input(3), stated});
 }
 
-void read_transpose_conv(const Node& node) {
+void read_transpose_conv(const FileOperator& node) {
   Convolution convolution = convolution_of(node, 2);
   convolution.window.dilations.clear();
   emit_transposed(node, convolution, node.input(1));
 }
 
-void read_conv_3d_transpose(const Node& node) {
+void read_conv_3d_transpose(const FileOperator& node) {
   emit_transposed(node, convolution_of(node, 3), node.inner(Transpose{{3, 0, 1, 2, 4}}, node.pick({1})));
 }
 
-void read_pool(const Node& node) {
+void read_pool(const FileOperator& node) {
   Pool pool{
       .function = std::string(node.function), .window = strided_window(node, 2), .order = ImageOrder::kChannelsLast};
   pool.window.kernel = {node.options.integer("filter_height"), node.options.integer("filter_width")};
   node.emit_activated(pool, node.inputs);
 }
 
-void read_resize(const Node& node) {
+void read_resize(const FileOperator& node) {
   node.demand("[_, _, _, _], [2]");
   const bool corners = node.options.flag("align_corners");
   const bool centres = node.options.flag("half_pixel_centers");
@@ -96,27 +96,29 @@ void read_resize(const Node& node) {
 }
 
 // Unless told to keep the axes, the runtime cuts whatever comes into rows as long as those of the weights.
-void read_fully_connected(const Node& node) {
+void read_fully_connected(const FileOperator& node) {
   ValueIds operands = node.pick({0, 1, 2});
   if (!node.options.flag("keep_num_dims")) operands[0] = node.inner(Rows{}, node.pick({0, 1}));
   node.emit_activated(Dense{}, operands);
 }
 
-void read_batch_matmul(const Node& node) { node.emit(MatMul{node.options.flag("adj_x"), node.options.flag("adj_y")}); }
+void read_batch_matmul(const FileOperator& node) {
+  node.emit(MatMul{node.options.flag("adj_x"), node.options.flag("adj_y")});
+}
 
-void emit_cell(const Node& node, std::string signature, std::string multiply_adds, ValueIds operands,
+void emit_cell(const FileOperator& node, std::string signature, std::string multiply_adds, ValueIds operands,
                std::vector<Pattern::Constant> constants = {}) {
   node.emit(Pattern{std::string(node.function), std::move(signature), std::move(constants), Family::kRecurrent,
                     std::move(multiply_adds)},
             std::move(operands));
 }
 
-void read_rnn_cell(const Node& node) {
+void read_rnn_cell(const FileOperator& node) {
   emit_cell(node, "[N, inputs], [units, inputs], [units, units], [units], [N, units] -> [N, units]",
             "N * units * (inputs + units)", node.inputs);
 }
 
-void read_svdf(const Node& node) {
+void read_svdf(const FileOperator& node) {
   emit_cell(node,
             "[N, inputs], [filters, inputs], [filters, memory], [filters // rank], [N, filters * memory] -> [N, "
             "filters // rank]; filters % rank == 0",
@@ -135,12 +137,12 @@ struct Direction {
 constexpr Direction lstm_direction(size_t first, size_t state) { return {first, 17, first + 3, first + 7, state}; }
 constexpr Direction rnn_direction(size_t first) { return {first, 3, first, first + 1, first + 3}; }
 
-ValueIds with_weights(const Node& node, ValueIds operands, const Direction& direction) {
+ValueIds with_weights(const FileOperator& node, ValueIds operands, const Direction& direction) {
   for (size_t i = 0; i < direction.weight_count; ++i) operands.push_back(node.input(direction.first_weight + i));
   return operands;
 }
 
-void read_lstm_cell(const Node& node) {
+void read_lstm_cell(const FileOperator& node) {
   if (node.options.flag("kernel_type")) {
     emit_cell(node,
               "[N, inputs], [N, units], [4 * units, inputs + units], [4 * units], [N, units] -> [N, units], [N, "
@@ -153,7 +155,7 @@ void read_lstm_cell(const Node& node) {
   }
 }
 
-void add_direction(const Node& node, const Direction& direction, ValueId sequence, ValueId result) {
+void add_direction(const FileOperator& node, const Direction& direction, ValueId sequence, ValueId result) {
   const std::string axes = node.options.flag("time_major") ? "TNC" : "NTC";
   // With diagonal recurrence, the recurrent weights are a vector.
   const int64_t outputs = node.stored_size(node.input(direction.recurrent_weights),
@@ -175,7 +177,8 @@ void add_direction(const Node& node, const Direction& direction, ValueId sequenc
 }
 
 // A second input without weights of its own is the backward direction's sequence.
-void emit_both_directions(const Node& node, const Direction& forward, const Direction& backward, size_t second_input) {
+void emit_both_directions(const FileOperator& node, const Direction& forward, const Direction& backward,
+                          size_t second_input) {
   const bool merges = node.options.flag("merge_outputs");
   const GraphId graph = node.builder.layer(node.layer).graph;
   const ValueIds results = merges ? ValueIds{node.builder.add_value("", graph), node.builder.add_value("", graph)}
@@ -189,14 +192,20 @@ void emit_both_directions(const Node& node, const Direction& forward, const Dire
   if (merges) node.emit(Concat{2}, results);
 }
 
-void read_sequence_rnn(const Node& node) { add_direction(node, rnn_direction(1), node.input(0), node.output(0)); }
-void read_sequence_lstm(const Node& node) { add_direction(node, lstm_direction(1, 18), node.input(0), node.output(0)); }
-void read_bidirectional_rnn(const Node& node) { emit_both_directions(node, rnn_direction(1), rnn_direction(5), 9); }
-void read_bidirectional_lstm(const Node& node) {
+void read_sequence_rnn(const FileOperator& node) {
+  add_direction(node, rnn_direction(1), node.input(0), node.output(0));
+}
+void read_sequence_lstm(const FileOperator& node) {
+  add_direction(node, lstm_direction(1, 18), node.input(0), node.output(0));
+}
+void read_bidirectional_rnn(const FileOperator& node) {
+  emit_both_directions(node, rnn_direction(1), rnn_direction(5), 9);
+}
+void read_bidirectional_lstm(const FileOperator& node) {
   emit_both_directions(node, lstm_direction(1, 35), lstm_direction(18, 37), 39);
 }
 
-constexpr auto kLayerRows = std::to_array<OperatorRow>({
+constexpr auto kLayerRows = std::to_array<BuiltinRow>({
     {1, "AVERAGE_POOL_2D", read_pool, "average"},
     {3, "CONV_2D", read_conv_2d},
     {4, "DEPTHWISE_CONV_2D", read_depthwise},
@@ -220,6 +229,6 @@ constexpr auto kLayerRows = std::to_array<OperatorRow>({
 
 }  // namespace
 
-std::span<const OperatorRow> layer_rows() { return kLayerRows; }
+std::span<const BuiltinRow> layer_rows() { return kLayerRows; }
 
 }  // namespace shapescope::tflite

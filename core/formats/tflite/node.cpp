@@ -26,13 +26,13 @@ std::optional<Map> fused_activation(int64_t code) {
 
 }  // namespace
 
-ValueIds Node::pick(std::initializer_list<size_t> indices) const {
+ValueIds FileOperator::pick(std::initializer_list<size_t> indices) const {
   ValueIds picked;
   for (const size_t index : indices) picked.push_back(input(index));
   return picked;
 }
 
-std::optional<Integers> Node::stored_sizes(ValueId value) const {
+std::optional<Integers> FileOperator::stored_sizes(ValueId value) const {
   if (value == kNoValue) return std::nullopt;
   const Value& stored = builder.value(value);
   if (stored.constant) return constant_sizes(*stored.constant->shape);
@@ -42,34 +42,36 @@ std::optional<Integers> Node::stored_sizes(ValueId value) const {
   return sizes;
 }
 
-int64_t Node::stored_size(ValueId value, size_t axis) const {
+int64_t FileOperator::stored_size(ValueId value, size_t axis) const {
   const Integers sizes = stored_sizes(value).value_or(Integers{});
   return axis < sizes.size() ? std::max<int64_t>(sizes[axis], 0) : 0;
 }
 
-Scalars Node::stored_elements(ValueId value) const {
+Scalars FileOperator::stored_elements(ValueId value) const {
   if (value == kNoValue) return {};
   const auto& constant = builder.value(value).constant;
   return constant && constant->elements ? *constant->elements : Scalars{};
 }
 
-std::string Node::custom_text(std::string_view name) const {
+std::string FileOperator::custom_text(std::string_view name) const {
   const std::vector<Attribute> listed = custom_attributes(custom_options);
   const auto found = std::ranges::find(listed, name, &Attribute::name);
   return found == listed.end() ? "" : found->value;
 }
 
-std::optional<int64_t> Node::custom_integer(std::string_view name) const { return parse_integer(custom_text(name)); }
+std::optional<int64_t> FileOperator::custom_integer(std::string_view name) const {
+  return parse_integer(custom_text(name));
+}
 
-void Node::demand(std::string_view shapes) const {
+void FileOperator::demand(std::string_view shapes) const {
   builder.layer(layer).input_check = Pattern{.signature = fmt::format("{} -> _", shapes)};
 }
 
-void Node::emit(Operation operation, ValueIds operands) const {
+void FileOperator::emit(Operation operation, ValueIds operands) const {
   builder.add_step(layer, std::move(operation), std::move(operands), outputs);
 }
 
-void Node::emit_activated(Operation operation, ValueIds operands) const {
+void FileOperator::emit_activated(Operation operation, ValueIds operands) const {
   if (const std::optional<Map> activation = fused_activation(options.integer("fused_activation_function"))) {
     emit(*activation, {inner(std::move(operation), std::move(operands))});
   } else {
@@ -77,15 +79,15 @@ void Node::emit_activated(Operation operation, ValueIds operands) const {
   }
 }
 
-ValueId Node::inner(Operation operation, ValueIds operands) const {
+ValueId FileOperator::inner(Operation operation, ValueIds operands) const {
   return builder.add_inner_step(layer, std::move(operation), std::move(operands));
 }
 
-const OperatorRow* find_builtin(int64_t code) {
-  static const std::map<int64_t, const OperatorRow*> rows = [] {
-    std::map<int64_t, const OperatorRow*> by_code;
+const BuiltinRow* find_builtin(int64_t code) {
+  static const std::map<int64_t, const BuiltinRow*> rows = [] {
+    std::map<int64_t, const BuiltinRow*> by_code;
     for (const auto family : {elementwise_rows(), layer_rows(), arranging_rows(), flow_rows(), stablehlo_rows()}) {
-      for (const OperatorRow& row : family) by_code.emplace(row.code, &row);
+      for (const BuiltinRow& row : family) by_code.emplace(row.code, &row);
     }
     return by_code;
   }();

@@ -15,7 +15,7 @@ struct Variables {
 };
 
 // One operator of the file, while it is turned into the steps of its layer.
-struct Node {
+struct FileOperator {
   ModelBuilder& builder;
   LayerId layer;
   ValueIds inputs;
@@ -53,9 +53,9 @@ struct Node {
   ValueId inner(Operation operation, ValueIds operands) const;
 };
 
-using Translate = void (*)(const Node& node);
+using Translate = void (*)(const FileOperator& node);
 
-struct OperatorRow {
+struct BuiltinRow {
   int code;
   std::string_view name;
   Translate translate;
@@ -63,22 +63,22 @@ struct OperatorRow {
 };
 
 // Null if there is none.
-const OperatorRow* find_builtin(int64_t code);
-const OperatorRow* find_custom(std::string_view name);
-const OperatorRow* find_flex(std::string_view name);
+const BuiltinRow* find_builtin(int64_t code);
+const BuiltinRow* find_custom(std::string_view name);
+const BuiltinRow* find_flex(std::string_view name);
 
 // The built-in operators, family by family.
-std::span<const OperatorRow> elementwise_rows();
-std::span<const OperatorRow> layer_rows();
-std::span<const OperatorRow> arranging_rows();
-std::span<const OperatorRow> flow_rows();
-std::span<const OperatorRow> stablehlo_rows();
+std::span<const BuiltinRow> elementwise_rows();
+std::span<const BuiltinRow> layer_rows();
+std::span<const BuiltinRow> arranging_rows();
+std::span<const BuiltinRow> flow_rows();
+std::span<const BuiltinRow> stablehlo_rows();
 
 // Translations that several families use.
-void read_map(const Node& node);
-void read_elementwise(const Node& node);
-void read_cast(const Node& node);
-void read_update_slice(const Node& node);
-void read_while(const Node& node);
+void read_map(const FileOperator& node);
+void read_elementwise(const FileOperator& node);
+void read_cast(const FileOperator& node);
+void read_update_slice(const FileOperator& node);
+void read_while(const FileOperator& node);
 
 }  // namespace shapescope::tflite

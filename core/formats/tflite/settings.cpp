@@ -53,7 +53,7 @@ std::string unnamed_option(const Table& options, int slot, bool is_byte) {
 
 }  // namespace
 
-void state_settings(const Node& node, const Table& op, std::span<const OptionField> fields) {
+void state_settings(const FileOperator& node, const Table& op, std::span<const OptionField> fields) {
   static const SettingTable kTable(kSettingRows);
   Model& model = node.builder.model();
   const std::string& name = model.layers[node.layer].op;

@@ -5,6 +5,6 @@
 namespace shapescope::tflite {
 
 // States a translated operator's options for `diff`.
-void state_settings(const Node& node, const Table& op, std::span<const OptionField> fields);
+void state_settings(const FileOperator& node, const Table& op, std::span<const OptionField> fields);
 
 }  // namespace shapescope::tflite

@@ -17,22 +17,22 @@ namespace shapescope::tflite {
 namespace {
 
 // Some of these operators have no options: the shape stored for their result is what they are told to make.
-std::optional<Integers> stated_result(const Node& node, size_t index = 0) {
+std::optional<Integers> stated_result(const FileOperator& node, size_t index = 0) {
   Integers sizes = node.stored_sizes(node.output(index)).value_or(Integers{});
   if (std::ranges::count(sizes, -1) == 0) return sizes;
   node.emit(Unknown{"the file leaves open the shape that this operator makes"});
   return std::nullopt;
 }
 
-void read_hlo_reshape(const Node& node) {
+void read_hlo_reshape(const FileOperator& node) {
   if (const auto sizes = stated_result(node)) node.emit(Reshape{*sizes});
 }
 
-void read_iota(const Node& node) {
+void read_iota(const FileOperator& node) {
   if (const auto sizes = stated_result(node)) node.emit(Fill{*sizes});
 }
 
-void read_random_bits(const Node& node) {
+void read_random_bits(const FileOperator& node) {
   if (const auto sizes = stated_result(node, 1))
     node.emit(Pattern{"random_bits", fmt::format("[n] -> [n], [{}]", to_string(*sizes))});
 }
@@ -44,7 +44,7 @@ Integers places_in(const Integers& list) {
   return places;
 }
 
-void read_broadcast_in_dim(const Node& node) {
+void read_broadcast_in_dim(const FileOperator& node) {
   const auto sizes = stated_result(node);
   if (!sizes) return;
   const Integers placed = node.options.integers("broadcast_dimensions");
@@ -58,35 +58,35 @@ void read_broadcast_in_dim(const Node& node) {
             {added.empty() ? ordered : node.inner(Unsqueeze{added}, {ordered})});
 }
 
-void require_alike(const Node& node, ValueIds values) {
+void require_alike(const FileOperator& node, ValueIds values) {
   node.inner(Elementwise{"pair", Elementwise::Broadcast::kNone}, std::move(values));
 }
 
 // A bound is one number, or has the shape of the input.
-void read_clamp(const Node& node) {
+void read_clamp(const FileOperator& node) {
   for (const size_t bound : {0, 2}) {
     if (!node.stored_sizes(node.input(bound)).value_or(Integers{}).empty()) require_alike(node, node.pick({1, bound}));
   }
   node.emit(Map{"clip"}, node.pick({1, 0, 2}));
 }
 
-void read_compare(const Node& node) {
+void read_compare(const FileOperator& node) {
   constexpr std::array kFunctions = {"equal", "not_equal", "greater_or_equal", "greater", "less_or_equal", "less"};
   node.emit(
       Elementwise{kFunctions[static_cast<size_t>(node.options.integer("comparison_direction")) % kFunctions.size()]});
 }
 
-void read_hlo_concatenate(const Node& node) { node.emit(Concat{node.options.integer("dimension")}); }
+void read_hlo_concatenate(const FileOperator& node) { node.emit(Concat{node.options.integer("dimension")}); }
 
-void read_hlo_transpose(const Node& node) { node.emit(Transpose{node.options.integers("permutation")}); }
+void read_hlo_transpose(const FileOperator& node) { node.emit(Transpose{node.options.integers("permutation")}); }
 
 // The first elements of each axis, which must be there.
-ValueId leading_block(const Node& node, const Integers& sizes) {
+ValueId leading_block(const FileOperator& node, const Integers& sizes) {
   return node.inner(Slice{.starts = Integers(sizes.size(), 0), .ends = sizes, .ends_are_sizes = true}, node.pick({0}));
 }
 
 // Unlike Python's, its limits must lie inside.
-void read_hlo_slice(const Node& node) {
+void read_hlo_slice(const FileOperator& node) {
   const Integers limits = node.options.integers("limit_indices");
   node.emit(
       Slice{
@@ -95,24 +95,26 @@ void read_hlo_slice(const Node& node) {
 }
 
 // Where the block lies depends on the data, so its values are not known.
-void read_dynamic_slice(const Node& node) {
+void read_dynamic_slice(const FileOperator& node) {
   node.emit(Pattern{"dynamic_slice", "[...] -> [...]", {}, Family::kIndexing},
             {leading_block(node, node.options.integers("slice_sizes"))});
 }
 
-void read_hlo_gather(const Node& node) {
+void read_hlo_gather(const FileOperator& node) {
   node.emit(GatherSlices{node.options.integers("offset_dims"), node.options.integers("collapsed_slice_dims"),
                          node.options.integers("slice_sizes"), node.options.integer("index_vector_dim"),
                          std::ssize(node.options.integers("start_index_map"))});
 }
 
-void read_hlo_scatter(const Node& node) { node.emit(Pattern{"scatter", "[...] -> [...]", {}, Family::kIndexing}); }
+void read_hlo_scatter(const FileOperator& node) {
+  node.emit(Pattern{"scatter", "[...] -> [...]", {}, Family::kIndexing});
+}
 
-ValueId dilated(const Node& node, ValueId value, const Integers& dilations) {
+ValueId dilated(const FileOperator& node, ValueId value, const Integers& dilations) {
   return std::ranges::count(dilations, 1) == std::ssize(dilations) ? value : node.inner(Dilate{dilations}, {value});
 }
 
-void read_hlo_pad(const Node& node) {
+void read_hlo_pad(const FileOperator& node) {
   Integers dilations = node.options.integers("interior_padding");
   for (int64_t& gap : dilations) gap = std::min(gap, kNoGreatest - 1) + 1;
   Integers amounts = node.options.integers("edge_padding_low");
@@ -122,7 +124,7 @@ void read_hlo_pad(const Node& node) {
 }
 
 // Each of these operators takes several tensors at once, and treats them alike.
-void emit_for_each(const Node& node, const Operation& operation,
+void emit_for_each(const FileOperator& node, const Operation& operation,
                    const std::function<ValueId(ValueId)>& prepare = std::identity()) {
   if (const size_t count = node.outputs.size(); count > 1 && count <= node.inputs.size()) {
     require_alike(node, {node.inputs.begin(), node.inputs.begin() + static_cast<std::ptrdiff_t>(count)});
@@ -131,10 +133,12 @@ void emit_for_each(const Node& node, const Operation& operation,
     node.builder.add_step(node.layer, operation, {prepare(node.input(i))}, {node.outputs[i]});
 }
 
-void read_hlo_sort(const Node& node) { emit_for_each(node, AlongAxis{"sort", {node.options.integer("dimension")}}); }
+void read_hlo_sort(const FileOperator& node) {
+  emit_for_each(node, AlongAxis{"sort", {node.options.integer("dimension")}});
+}
 
 // What a body of one operator computes, in a Reduce's words.
-std::string reducer_of(const Node& node) {
+std::string reducer_of(const FileOperator& node) {
   const std::vector<LayerId> layers =
       node.builder.graph(node.subgraph(node.options.integer("body_subgraph_index"), "body")).layers;
   const Elementwise* step =
@@ -145,11 +149,11 @@ std::string reducer_of(const Node& node) {
   return renamed.contains(step->function) ? renamed.at(step->function) : step->function;
 }
 
-void read_hlo_reduce(const Node& node) {
+void read_hlo_reduce(const FileOperator& node) {
   emit_for_each(node, Reduce{reducer_of(node), node.options.integers("dimensions"), false, Reduce::Over::kListed});
 }
 
-void read_hlo_reduce_window(const Node& node) {
+void read_hlo_reduce_window(const FileOperator& node) {
   const Options& options = node.options;
   const ReduceWindow pool{reducer_of(node), options.integers("window_dimensions"), options.integers("window_strides"),
                           options.integers("window_dilations")};
@@ -160,14 +164,15 @@ void read_hlo_reduce_window(const Node& node) {
   });
 }
 
-void read_reduce_window(const Node& node) {
+void read_reduce_window(const FileOperator& node) {
   constexpr std::array kFunctions = {"custom", "sum", "prod", "min", "max", "all", "any"};
   node.emit(ReduceWindow{kFunctions[static_cast<size_t>(node.options.integer("reduce_function")) % kFunctions.size()],
                          Argument::operand(2), Argument::operand(3), Argument::operand(4)});
 }
 
 // The axes that the options list for one tensor, as the order first, second, spatial...
-Integers convolution_axes(const Node& node, std::string_view tensor, std::string_view first, std::string_view second) {
+Integers convolution_axes(const FileOperator& node, std::string_view tensor, std::string_view first,
+                          std::string_view second) {
   Integers axes = node.options.integers(fmt::format("{}_spatial_dimensions", tensor));
   const auto axis = [&](std::string_view which) {
     return node.options.integer(fmt::format("{}_{}_dimension", tensor, which));
@@ -176,7 +181,7 @@ Integers convolution_axes(const Node& node, std::string_view tensor, std::string
   return axes;
 }
 
-void read_hlo_convolution(const Node& node) {
+void read_hlo_convolution(const FileOperator& node) {
   const Options& options = node.options;
   Convolution convolution{
       .window = {.strides = options.integers("window_strides"), .dilations = options.integers("rhs_dilation")},
@@ -203,7 +208,7 @@ void read_hlo_convolution(const Node& node) {
 }
 
 // The result has the batch axes, then the free axes of the left operand, then those of the right.
-void read_dot_general(const Node& node) {
+void read_dot_general(const FileOperator& node) {
   constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyz";
   std::array<std::string, 2> terms;
   for (size_t side = 0; side < 2; ++side)
@@ -237,7 +242,7 @@ void read_dot_general(const Node& node) {
   node.emit(Einsum{fmt::format("{},{}->{}", terms[0], terms[1], result)});
 }
 
-void read_case(const Node& node) {
+void read_case(const FileOperator& node) {
   Switch choice;
   for (const int64_t index : node.options.integers("branch_subgraph_indices")) {
     choice.branches.push_back(node.subgraph(index, fmt::format("branch{}", choice.branches.size())));
@@ -245,7 +250,7 @@ void read_case(const Node& node) {
   node.emit(choice);
 }
 
-constexpr auto kStablehloRows = std::to_array<OperatorRow>({
+constexpr auto kStablehloRows = std::to_array<BuiltinRow>({
     {162, "STABLEHLO_LOGISTIC", read_map, "sigmoid"},
     {163, "STABLEHLO_ADD", read_elementwise, "add"},
     {164, "STABLEHLO_DIVIDE", read_elementwise, "div"},
@@ -295,6 +300,6 @@ constexpr auto kStablehloRows = std::to_array<OperatorRow>({
 
 }  // namespace
 
-std::span<const OperatorRow> stablehlo_rows() { return kStablehloRows; }
+std::span<const BuiltinRow> stablehlo_rows() { return kStablehloRows; }
 
 }  // namespace shapescope::tflite

@@ -16,7 +16,7 @@ constexpr int kCustomCode = 32;
 
 struct OperatorCode {
   std::string name;
-  const OperatorRow* row;
+  const BuiltinRow* row;
   int version;
   bool custom;
 };
@@ -31,7 +31,7 @@ OperatorCode operator_code(const Table& table) {
     const std::string name = table.text(slot::code::kCustomName).substr(0, kLongestName);
     return {name.empty() ? "CUSTOM" : name, find_custom(name), version, true};
   }
-  const OperatorRow* row = find_builtin(code);
+  const BuiltinRow* row = find_builtin(code);
   return {row != nullptr ? std::string(row->name) : fmt::format("BUILTIN_{}", code), row, version, false};
 }
 
@@ -201,20 +201,21 @@ class Reader {
     const ValueIds inputs = values_of(scope, op.list<int32_t>(slot::op::kInputs), Use::kRead);
     const ValueIds outputs = values_of(scope, op.list<int32_t>(slot::op::kOutputs), Use::kWritten);
     const LayerId layer = builder_.add_layer(name, code.name, inputs, outputs, scope.graph);
-    const Node node{.builder = builder_,
-                    .layer = layer,
-                    .inputs = inputs,
-                    .outputs = outputs,
-                    .options = Options(op),
-                    .custom_options = far_or_near(op, slot::op::kFarOptionsStart, slot::op::kFarOptionsSize,
-                                                  slot::op::kCustomOptions),
-                    .function = code.row != nullptr ? code.row->function : "",
-                    .variables = scope.variables,
-                    .subgraph = [&](int64_t called, std::string_view role) {
-                      const GraphId graph = builder_.add_subgraph(layer, std::string(role));
-                      read_graph(item_of(subgraphs_, called, "subgraph"), graph, fmt::format("{}/{}/", name, role));
-                      return graph;
-                    }};
+    const FileOperator node{
+        .builder = builder_,
+        .layer = layer,
+        .inputs = inputs,
+        .outputs = outputs,
+        .options = Options(op),
+        .custom_options =
+            far_or_near(op, slot::op::kFarOptionsStart, slot::op::kFarOptionsSize, slot::op::kCustomOptions),
+        .function = code.row != nullptr ? code.row->function : "",
+        .variables = scope.variables,
+        .subgraph = [&](int64_t called, std::string_view role) {
+          const GraphId graph = builder_.add_subgraph(layer, std::string(role));
+          read_graph(item_of(subgraphs_, called, "subgraph"), graph, fmt::format("{}/{}/", name, role));
+          return graph;
+        }};
     buffer_.count_as_read(node.custom_options.size());
     if (code.row != nullptr) {
       code.row->translate(node);

@@ -70,7 +70,7 @@ std::string brief_label(std::span<const Result> results, size_t index) {
   return words.empty() ? label_of(candidate) : join(words, candidate.preset.empty() ? ", " : ":");
 }
 
-std::array<std::string, kMetricNames.size()> metric_texts(const Comparison& comparison) {
+std::array<std::string, kMetricNames.size()> metric_texts(const ResultComparison& comparison) {
   if (!comparison.obstacle.empty()) return {"–", "–", "–", "–", "–"};
   const ImageError& error = comparison.error;
   return {value_text(error.greatest), share_text(error.differing_share()),
@@ -79,7 +79,7 @@ std::array<std::string, kMetricNames.size()> metric_texts(const Comparison& comp
           comparison.shift ? shift_text(*comparison.shift) : "–"};
 }
 
-std::string verdict_text(const Comparison& comparison) {
+std::string verdict_text(const ResultComparison& comparison) {
   if (!comparison.obstacle.empty()) return comparison.obstacle;
   const ImageError& error = comparison.error;
   if (error.differing == 0) return comparison.undefined.any() ? "no difference where defined" : "no difference";

@@ -31,9 +31,9 @@ inline constexpr std::array<std::string_view, 5> kMetricNames{"Greatest error", 
                                                               "Shift"};
 
 // In the order of kMetricNames, with a dash for what could not be measured.
-std::array<std::string, kMetricNames.size()> metric_texts(const Comparison& comparison);
+std::array<std::string, kMetricNames.size()> metric_texts(const ResultComparison& comparison);
 
 // "no difference", "up to 12 in 34% of pixels", or the obstacle.
-std::string verdict_text(const Comparison& comparison);
+std::string verdict_text(const ResultComparison& comparison);
 
 }  // namespace shapescope::compare

@@ -56,22 +56,23 @@ Causes causes_of_difference(const Resizing& a, const Resizing& b, const std::sto
     Policy changed_b = b.policy;
     std::swap(changed_a.*field, changed_b.*field);
     std::set<std::string>& names = plans_alike(a, changed_a) && plans_alike(b, changed_b) ? idle : acting;
-    for (const resize::Difference& difference : resize::differences(a.policy, changed_a)) names.insert(difference.name);
+    for (const resize::FieldDifference& difference : resize::differences(a.policy, changed_a))
+      names.insert(difference.name);
   };
   std::apply([&](auto... fields) { (try_field(fields), ...); }, kOccasionalFields);
   // The orientation acts before there is a plan.
   Policy turned_alike = a.policy;
   turned_alike.orientation = b.policy.orientation;
-  const std::vector<resize::Difference> orientation = resize::differences(a.policy, turned_alike);
+  const std::vector<resize::FieldDifference> orientation = resize::differences(a.policy, turned_alike);
   Causes causes;
-  for (const resize::Difference& field : orientation) {
+  for (const resize::FieldDifference& field : orientation) {
     if (a.as_stored == b.as_stored) {
       causes.ruled_out.push_back(field);
     } else {
       causes.possible.push_back({field.name, a.as_stored ? "ignored" : "applied", b.as_stored ? "ignored" : "applied"});
     }
   }
-  for (const resize::Difference& field : resize::differences(turned_alike, b.policy)) {
+  for (const resize::FieldDifference& field : resize::differences(turned_alike, b.policy)) {
     (idle.contains(field.name) && !acting.contains(field.name) ? causes.ruled_out : causes.possible).push_back(field);
   }
   return causes;

@@ -10,9 +10,9 @@ namespace shapescope::compare {
 
 // The fields in which two policies differ, each list with the weightiest first.
 struct Causes {
-  std::vector<resize::Difference> possible;
+  std::vector<resize::FieldDifference> possible;
   // Giving either policy the other's value leaves its plan as it is, as with a rule for alpha on a grey image.
-  std::vector<resize::Difference> ruled_out;
+  std::vector<resize::FieldDifference> ruled_out;
 };
 
 struct Resizing {

@@ -63,8 +63,8 @@ resize::Policy on_source_scale(resize::Policy policy) {
   return policy;
 }
 
-void compute_result(Result& result, const Source& source, std::span<const Result> done, std::span<const Result> earlier,
-                    const std::stop_token& stop) {
+void compute_result(Result& result, const SourceImage& source, std::span<const Result> done,
+                    std::span<const Result> earlier, const std::stop_token& stop) {
   const Candidate& candidate = result.candidate;
   result.as_stored = !candidate.given && resize::stays_as_stored(candidate.policy.orientation, source.details);
   const Image& input = *source.oriented(result.as_stored).image;
@@ -134,9 +134,9 @@ double content_shift(const resize::AxisPlan& axis, const resize::AxisPlan& refer
 }
 
 // `twin` is the comparison of a result with the same pixels, if there has been one.
-Comparison compare_pair(const Result& result, const Result& reference, const Comparison* twin, double peak,
-                        const std::stop_token& stop) {
-  Comparison found;
+ResultComparison compare_pair(const Result& result, const Result& reference, const ResultComparison* twin, double peak,
+                              const std::stop_token& stop) {
+  ResultComparison found;
   if (result.plan && reference.plan) {
     found.causes = causes_of_difference(
         {on_source_scale(result.candidate.policy), result.target, *result.plan, result.as_stored},
@@ -180,15 +180,15 @@ Comparison compare_pair(const Result& result, const Result& reference, const Com
 
 }  // namespace
 
-Source make_source(std::string name, Image image, const ImageDetails& details, const std::stop_token& stop) {
-  Source source{.name = std::move(name), .range = value_range_of(image), .details = details};
+SourceImage make_source(std::string name, Image image, const ImageDetails& details, const std::stop_token& stop) {
+  SourceImage source{.name = std::move(name), .range = value_range_of(image), .details = details};
   const auto take = [&](Image pixels) {
     source.image = std::make_shared<Image>(std::move(pixels));
     source.preview = std::make_shared<Preview>(Preview::of_image(source.image, source.range, stop));
   };
   take(std::move(image));
   if (details.stored_upright()) return source;
-  source.stored = std::make_shared<Source>(source);
+  source.stored = std::make_shared<SourceImage>(source);
   take(oriented(*source.stored->image, details.orientation));
   return source;
 }
@@ -200,7 +200,7 @@ std::vector<PixelRegion> Undefined::regions() const {
   return found;
 }
 
-std::vector<Result> resize_all(const Source& source, const resize::Target& target,
+std::vector<Result> resize_all(const SourceImage& source, const resize::Target& target,
                                std::span<const Candidate> candidates, std::span<const Result> earlier,
                                const std::stop_token& stop) {
   std::vector<Result> results;
@@ -217,7 +217,7 @@ std::vector<Result> resize_all(const Source& source, const resize::Target& targe
   return results;
 }
 
-std::string orientation_text(const Source& source, std::span<const Result> results) {
+std::string orientation_text(const SourceImage& source, std::span<const Result> results) {
   if (!source.stored) return "";
   std::vector<std::string> numbers;
   for (size_t i = 0; i < results.size(); ++i) {
@@ -238,7 +238,7 @@ size_t count_distinct(std::span<const Result> results) {
   return groups + std::ranges::count_if(results, [](const Result& result) { return result.image && !result.group; });
 }
 
-Comparisons compare_all(const Source& source, std::span<const Result> results, size_t reference, bool with_maps,
+Comparisons compare_all(const SourceImage& source, std::span<const Result> results, size_t reference, bool with_maps,
                         const std::stop_token& stop) {
   Comparisons all{.reference = reference};
   double greatest = 0;
@@ -246,7 +246,7 @@ Comparisons compare_all(const Source& source, std::span<const Result> results, s
     return results[i].group ? std::ranges::find(results, results[i].group, &Result::group) - results.begin() : i;
   };
   for (size_t i = 0; i < results.size(); ++i) {
-    const Comparison* twin = first_equal(i) < i ? &all.each[first_equal(i)] : nullptr;
+    const ResultComparison* twin = first_equal(i) < i ? &all.each[first_equal(i)] : nullptr;
     all.each.push_back(compare_pair(results[i], results[reference], twin, source.range.span(), stop));
     const double error = all.each.back().error.greatest;
     greatest = std::max(greatest, std::isfinite(error) ? error : source.range.span());

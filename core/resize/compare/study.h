@@ -20,19 +20,20 @@ namespace shapescope::compare {
 // What the distinct results of one study may take together.
 inline constexpr int64_t kMaxStudyBytes = int64_t{1} << 30;
 
-struct Source {
+struct SourceImage {
   std::string name;
   std::shared_ptr<const Image> image;  // upright
   ValueRange range;                    // for the results too
   std::shared_ptr<const Preview> preview;
   ImageDetails details;
-  std::shared_ptr<const Source> stored;  // the pixels as the file has them, unless those are upright
+  std::shared_ptr<const SourceImage> stored;  // the pixels as the file has them, unless those are upright
 
-  const Source& oriented(bool as_stored) const { return as_stored && stored ? *stored : *this; }
+  const SourceImage& oriented(bool as_stored) const { return as_stored && stored ? *stored : *this; }
 };
 
 // The image is as its file stores it.
-Source make_source(std::string name, Image image, const ImageDetails& details = {}, const std::stop_token& stop = {});
+SourceImage make_source(std::string name, Image image, const ImageDetails& details = {},
+                        const std::stop_token& stop = {});
 
 // A pixel is undefined if its column or its row is. Both are empty if none is.
 struct Undefined {
@@ -59,17 +60,17 @@ struct Result {
 };
 
 // `earlier` results of the same source are reused where they fit.
-std::vector<Result> resize_all(const Source& source, const resize::Target& target,
+std::vector<Result> resize_all(const SourceImage& source, const resize::Target& target,
                                std::span<const Candidate> candidates, std::span<const Result> earlier = {},
                                const std::stop_token& stop = {});
 
 // Says which results were made from pixels that are not upright, or that none was. Empty if the source has no others.
-std::string orientation_text(const Source& source, std::span<const Result> results);
+std::string orientation_text(const SourceImage& source, std::span<const Result> results);
 
 size_t count_distinct(std::span<const Result> results);
 
 // One result against the reference. Pixels that are undefined in either are left out.
-struct Comparison {
+struct ResultComparison {
   Causes causes;         // empty unless both have a plan
   std::string obstacle;  // why the pixels cannot be compared; if set, what follows is empty
   ImageError error;
@@ -81,11 +82,11 @@ struct Comparison {
 
 struct Comparisons {
   size_t reference = 0;
-  std::vector<Comparison> each;  // by result, the reference included
-  double full_scale = 1;         // the difference that is white in every map
+  std::vector<ResultComparison> each;  // by result, the reference included
+  double full_scale = 1;               // the difference that is white in every map
 };
 
-Comparisons compare_all(const Source& source, std::span<const Result> results, size_t reference, bool with_maps,
+Comparisons compare_all(const SourceImage& source, std::span<const Result> results, size_t reference, bool with_maps,
                         const std::stop_token& stop = {});
 
 }  // namespace shapescope::compare

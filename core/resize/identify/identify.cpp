@@ -18,7 +18,7 @@ namespace shapescope::resize {
 namespace {
 
 // One way in which a preset may have been used.
-struct Candidate {
+struct PresetUse {
   const Preset* preset = nullptr;
   std::optional<Scale> scale;
   bool in_float32 = false;  // the source was converted first
@@ -38,37 +38,37 @@ struct Candidate {
 };
 
 // Exact ones first, by how little they assume; the others by their error.
-bool explains_better(const Candidate& a, const Candidate& b) {
-  const auto key = [](const Candidate& c) {
+bool explains_better(const PresetUse& a, const PresetUse& b) {
+  const auto key = [](const PresetUse& c) {
     return std::tuple(!c.score.exact, c.score.exact ? c.assumptions() : 0, c.score.mean_square(), c.score.max_error,
                       c.assumptions(), c.preset->unverified, c.preset, c.order);
   };
   return key(a) < key(b);
 }
 
-class Search {
+class PresetSearch {
  public:
-  explicit Search(const Evidence& evidence)
+  explicit PresetSearch(const ImagePair& evidence)
       : evidence_(evidence), from_(format_of(evidence.source)), to_(format_of(evidence.resized).size) {}
 
   // Of a large image, only the `closest` presets on a sample of rows are compared in full, beside those that are exact.
-  std::vector<Candidate> run(size_t closest) {
+  std::vector<PresetUse> run(size_t closest) {
     constexpr size_t kSmallImageBytes = 1 << 16;
-    std::vector<Candidate> sized;
+    std::vector<PresetUse> sized;
     for (const Preset& preset : all_presets()) add_uses(preset, std::nullopt, sized);
     if (std::max(evidence_.source.byte_count(), evidence_.resized.byte_count()) <= kSmallImageBytes) {
-      for (Candidate& candidate : sized) compare(candidate);
+      for (PresetUse& candidate : sized) compare(candidate);
     } else {
       compare_closest(std::move(sized), closest);
     }
-    const auto is_plainly_exact = [](const Candidate& c) { return c.score.exact && !c.skip_undefined; };
+    const auto is_plainly_exact = [](const PresetUse& c) { return c.score.exact && !c.skip_undefined; };
     if (std::ranges::none_of(compared_, is_plainly_exact))
       compare_closest(scaled_candidates(), std::min<size_t>(closest, 1));
     return std::move(compared_);
   }
 
  private:
-  void add_uses(const Preset& preset, const std::optional<Scale>& scale, std::vector<Candidate>& candidates) const {
+  void add_uses(const Preset& preset, const std::optional<Scale>& scale, std::vector<PresetUse>& candidates) const {
     const Policy& policy = preset.policy;
     candidates.push_back({.preset = &preset, .scale = scale, .order = candidates.size()});
     if (policy.kernel == Kernel::kNearest) return;
@@ -78,8 +78,8 @@ class Search {
     if (policy.border == Border::kUndefined) candidates.push_back({.preset = &preset, .skip_undefined = true});
   }
 
-  std::vector<Candidate> scaled_candidates() const {
-    std::vector<Candidate> candidates;
+  std::vector<PresetUse> scaled_candidates() const {
+    std::vector<PresetUse> candidates;
     for (const Preset& preset : all_presets()) {
       if (!preset.policy.keeps_scale) continue;
       for (const Scale& scale : likely_scales(preset.policy, from_.size, to_)) add_uses(preset, scale, candidates);
@@ -88,7 +88,7 @@ class Search {
   }
 
   // None if the result would be past the size limit in its type.
-  std::optional<Plan> plan_of(const Candidate& candidate) const {
+  std::optional<Plan> plan_of(const PresetUse& candidate) const {
     Policy policy = candidate.preset->policy;
     // Evidence finds such a division, whoever made it.
     policy.scales_to_unit = false;
@@ -99,26 +99,26 @@ class Search {
   }
 
   // Tries all on a sample of rows, and then in full those that are exact there and the `closest` others.
-  void compare_closest(std::vector<Candidate> candidates, size_t closest) {
-    for (Candidate& candidate : candidates) {
+  void compare_closest(std::vector<PresetUse> candidates, size_t closest) {
+    for (PresetUse& candidate : candidates) {
       const std::optional<Plan> plan = plan_of(candidate);
-      candidate.score = plan ? score_plan(*plan, evidence_, Rows::kSample, candidate.skip_undefined)
+      candidate.score = plan ? score_plan(*plan, evidence_, RowsScored::kSample, candidate.skip_undefined)
                              : Score{.squares = HUGE_VAL, .values = 1};
     }
     std::ranges::sort(candidates, explains_better);
     std::set<const Preset*> others;
-    for (Candidate& candidate : candidates) {
+    for (PresetUse& candidate : candidates) {
       const bool has_place = !candidate.skip_undefined && others.size() < closest;
       if (candidate.score.exact || (has_place && others.insert(candidate.preset).second)) compare(candidate);
     }
   }
 
-  void compare(Candidate& candidate) {
+  void compare(PresetUse& candidate) {
     std::optional<Plan> plan = plan_of(candidate);
     if (!plan) return;
     if (candidate.skip_undefined) {
       // Leaving pixels out only helps where the rest is exact, and is most of the image.
-      candidate.score = score_plan(*plan, evidence_, Rows::kAll, true);
+      candidate.score = score_plan(*plan, evidence_, RowsScored::kAll, true);
       if (!candidate.score.exact || 2 * candidate.score.values < int64_t{from_.channels} * to_.width * to_.height)
         return;
     } else {
@@ -141,20 +141,20 @@ class Search {
     for (const auto& [known, score] : recent_) {
       if (known == plan) return score;
     }
-    const Score score = score_plan(plan, evidence_, Rows::kAll, false);
+    const Score score = score_plan(plan, evidence_, RowsScored::kAll, false);
     recent_.emplace_front(std::move(plan), score);
     if (recent_.size() > kRemembered) recent_.pop_back();
     return score;
   }
 
-  const Evidence& evidence_;
+  const ImagePair& evidence_;
   Format from_;
   Size to_;
-  std::vector<Candidate> compared_;
+  std::vector<PresetUse> compared_;
   std::deque<std::pair<Plan, Score>> recent_;
 };
 
-std::string note_of(const Candidate& candidate) {
+std::string note_of(const PresetUse& candidate) {
   std::vector<std::string> parts;
   if (candidate.in_float32) parts.emplace_back("run on float32");
   if (!candidate.score.saving.empty()) parts.push_back("then " + candidate.score.saving);
@@ -169,7 +169,7 @@ bool is_close(const Score& score, double peak, ElementType type) {
                         : score.max_error <= 1 && 10 * score.differing < score.values;
 }
 
-Match match_of(const Candidate& candidate, double peak, ElementType type) {
+Match match_of(const PresetUse& candidate, double peak, ElementType type) {
   const Score& score = candidate.score;
   Match match{.preset = candidate.preset->name,
               .scale = candidate.scale,
@@ -195,12 +195,12 @@ std::vector<Match> rank_presets(const StoredFile& source, const Image& resized, 
     fail("the source has {} but the resized image has {}; no resize changes that",
          counted(source.pixels.channels(), "channel"), resized.channels());
   }
-  std::vector<Candidate> candidates;
+  std::vector<PresetUse> candidates;
   double peak = 1;
   const auto search = [&](const Image& pixels, bool as_stored) {
-    const Evidence evidence(pixels, resized, stop);
+    const ImagePair evidence(pixels, resized, stop);
     peak = evidence.peak;
-    for (Candidate& candidate : Search(evidence).run(closest)) {
+    for (PresetUse& candidate : PresetSearch(evidence).run(closest)) {
       candidate.source = format_of(pixels).size;
       if (stays_as_stored(candidate.preset->policy.orientation, source.details) != as_stored) {
         candidate.orientation = as_stored ? Orientation::kIgnored : Orientation::kApplied;
@@ -215,7 +215,7 @@ std::vector<Match> rank_presets(const StoredFile& source, const Image& resized, 
 
   std::vector<Match> matches;
   std::set<const Preset*> listed;
-  for (const Candidate& candidate : candidates) {
+  for (const PresetUse& candidate : candidates) {
     if (!listed.insert(candidate.preset).second) continue;
     Match match = match_of(candidate, peak, resized.type());
     const bool tied = !matches.empty() && are_tied(matches.back(), match);

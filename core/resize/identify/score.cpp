@@ -36,9 +36,9 @@ void add_error(Score& score, double error) {
 }
 
 // Follows both ways in which a float result may have become integers: rounded, or truncated.
-class Tally {
+class ErrorTally {
  public:
-  Tally(const Plan& plan, const Evidence& evidence, bool skip_undefined)
+  ErrorTally(const Plan& plan, const ImagePair& evidence, bool skip_undefined)
       : plan_(plan),
         evidence_(evidence),
         saved_as_integers_(is_float(plan.result.type) && is_integer(evidence.resized.type())),
@@ -105,7 +105,7 @@ class Tally {
   }
 
   const Plan& plan_;
-  const Evidence& evidence_;
+  const ImagePair& evidence_;
   bool saved_as_integers_;
   bool skip_undefined_;
   float lowest_;
@@ -119,7 +119,7 @@ class Tally {
 
 }  // namespace
 
-Evidence::Evidence(const Image& source_image, const Image& resized_image, std::stop_token stop_token)
+ImagePair::ImagePair(const Image& source_image, const Image& resized_image, std::stop_token stop_token)
     : source(source_image), resized(resized_image), stop(std::move(stop_token)) {
   constexpr double kMostOfUnitRange = 2;
   const double magnitude = magnitude_of(resized);
@@ -137,12 +137,12 @@ Evidence::Evidence(const Image& source_image, const Image& resized_image, std::s
   if (resized.type() == ElementType::kFloat16) noise += std::ldexp(magnitude, -10);
 }
 
-Score score_plan(const Plan& plan, const Evidence& evidence, Rows rows, bool skip_undefined) {
+Score score_plan(const Plan& plan, const ImagePair& evidence, RowsScored rows, bool skip_undefined) {
   constexpr int kSampleRows = 4;
   constexpr int kRowsAtOnce = 512;
   const int height = plan.result.size.height;
-  Tally tally(plan, evidence, skip_undefined);
-  if (rows == Rows::kSample) {
+  ErrorTally tally(plan, evidence, skip_undefined);
+  if (rows == RowsScored::kSample) {
     // Steps of the golden ratio fall in with no period of the resize.
     for (int k = 1; k <= kSampleRows; ++k) tally.add_rows(static_cast<int>(std::fmod(k * 0.618034, 1) * height), 1);
   } else {

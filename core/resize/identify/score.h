@@ -9,8 +9,8 @@
 namespace shapescope::resize {
 
 // The two images, and what is known of them before any preset is tried.
-struct Evidence {
-  Evidence(const Image& source_image, const Image& resized_image, std::stop_token stop_token);
+struct ImagePair {
+  ImagePair(const Image& source_image, const Image& resized_image, std::stop_token stop_token);
 
   const Image& source;
   const Image& resized;
@@ -31,9 +31,9 @@ struct Score {
   double mean_square() const { return values == 0 ? 0 : squares / static_cast<double>(values); }
 };
 
-enum class Rows : uint8_t { kSample, kAll };
+enum class RowsScored : uint8_t { kSample, kAll };
 
 // Compares the plan's result with the resized image, as it would best have been saved in that image's type.
-Score score_plan(const Plan& plan, const Evidence& evidence, Rows rows, bool skip_undefined);
+Score score_plan(const Plan& plan, const ImagePair& evidence, RowsScored rows, bool skip_undefined);
 
 }  // namespace shapescope::resize

@@ -10,7 +10,7 @@
 namespace shapescope::resize {
 namespace {
 
-struct Extremes {
+struct ClipRange {
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
 
@@ -27,12 +27,12 @@ struct Extremes {
 
 template <typename Real>
 void clip_to_source(const Plan& plan, const Image& source, std::span<Real> results) {
-  Extremes made;
+  ClipRange made;
   made.include(results);
   // The search ends once the source is seen to reach as far as the results do, or as its type can.
   const double lowest = stored_value(made.least * plan.divisor - 1, source.type(), Rounding::kTruncate);
   const double highest = stored_value(made.greatest * plan.divisor + 1, source.type(), Rounding::kTruncate);
-  Extremes held;
+  ClipRange held;
   std::vector<float> row(static_cast<size_t>(source.width()) * source.channels());
   for (int y = 0; y < source.height() && (held.least > lowest || held.greatest < highest); ++y) {
     read_row(source, 0, y, row);

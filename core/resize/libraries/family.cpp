@@ -7,7 +7,7 @@
 namespace shapescope::resize {
 namespace {
 
-void apply_choice(const Choice& choice, Preset& preset) {
+void apply_choice(const PresetOption& choice, Preset& preset) {
   choice.apply(preset.policy);
   preset.implied.insert(preset.implied.end(), choice.implied.begin(), choice.implied.end());
   for (std::string* call : {&preset.call_with_size, &preset.call_with_scale}) {
@@ -17,14 +17,14 @@ void apply_choice(const Choice& choice, Preset& preset) {
   }
 }
 
-void add_combinations(Family& family, Preset preset, std::span<const Choices> groups) {
+void add_combinations(PresetFamily& family, Preset preset, std::span<const Choices> groups) {
   if (groups.empty()) {
     std::erase(preset.call_with_size, '$');
     std::erase(preset.call_with_scale, '$');
     family.library.presets.push_back(std::move(preset));
     return;
   }
-  for (const Choice& option : groups.front()) {
+  for (const PresetOption& option : groups.front()) {
     Preset chosen = preset;
     apply_choice(option, chosen);
     if (!option.word.empty()) {
@@ -39,7 +39,7 @@ void add_combinations(Family& family, Preset preset, std::span<const Choices> gr
 
 }  // namespace
 
-void Family::add(const Choice& method, const std::vector<Choices>& groups) {
+void PresetFamily::add(const PresetOption& method, const std::vector<Choices>& groups) {
   Preset preset{.name = library.name + ":" + method.word,
                 .library = library.name,
                 .method = method.word,

@@ -11,14 +11,14 @@
 namespace shapescope::resize {
 
 // One word of a preset's name, what it adds to the library's call, and what it does to the policy.
-struct Choice {
+struct PresetOption {
   std::string word;  // empty for an option that is left out
   std::string argument;
   std::function<void(Policy&)> apply = [](Policy&) {};
   std::string remark;                // a comment after the call
   std::vector<std::string> implied;  // see Preset::implied
 };
-using Choices = std::vector<Choice>;
+using Choices = std::vector<PresetOption>;
 
 // Sets fields, given as pairs of a member and its value.
 template <typename Value, typename... More>
@@ -37,11 +37,11 @@ inline constexpr Policy kFloat32Library{.cubic_a = -0.75,
                                         .size_rule = SizeRule::kFloor,
                                         .ceil_rule = CeilRule::kIgnored,
                                         .precision = Precision::kFloat32,
-                                        .window = Window::kNeighbours,
+                                        .window = TapWindow::kNeighbours,
                                         .sum = Sum::kFloat32,
                                         .orientation = Orientation::kIgnored};
 
-struct Family {
+struct PresetFamily {
   Library library;
   Policy base;
   // In a call, $ stands for the arguments of the method and its options.
@@ -52,7 +52,7 @@ struct Family {
   bool unverified = false;
 
   // Adds a preset for the method with each combination of one choice from every group.
-  void add(const Choice& method, const std::vector<Choices>& groups = {});
+  void add(const PresetOption& method, const std::vector<Choices>& groups = {});
 };
 
 Library opencv_library();

@@ -19,18 +19,18 @@ void use_half_pixel_centers(Policy& policy) {
   policy.border = Border::kDrop;
 }
 
-const Choice& tensorflow_corners() {
-  static const Choice corners{"align-corners", ", align_corners=True", sampling_is(Sampling::kAlignCorners)};
+const PresetOption& tensorflow_corners() {
+  static const PresetOption corners{"align-corners", ", align_corners=True", sampling_is(Sampling::kAlignCorners)};
   return corners;
 }
 
-const Choice& tensorflow_half_pixel() {
-  static const Choice half_pixel{"half-pixel", ", half_pixel_centers=True", use_half_pixel_centers};
+const PresetOption& tensorflow_half_pixel() {
+  static const PresetOption half_pixel{"half-pixel", ", half_pixel_centers=True", use_half_pixel_centers};
   return half_pixel;
 }
 
 // A choice that sets an ONNX attribute to its own word.
-Choice onnx_attribute(std::string_view attribute, const std::string& word, std::function<void(Policy&)> apply) {
+PresetOption onnx_attribute(std::string_view attribute, const std::string& word, std::function<void(Policy&)> apply) {
   std::string value = word;
   std::ranges::replace(value, '-', '_');
   return {word, fmt::format(", {}='{}'", attribute, value), std::move(apply)};
@@ -39,10 +39,10 @@ Choice onnx_attribute(std::string_view attribute, const std::string& word, std::
 }  // namespace
 
 Library torch_library() {
-  Family torch{.library = {"torch", {"pytorch"}},
-               .base = kFloat32Library,
-               .call_with_size = "torch.nn.functional.interpolate(x, size=({h}, {w}), mode=$)",
-               .call_with_scale = "torch.nn.functional.interpolate(x, scale_factor=({sy}, {sx}), mode=$)"};
+  PresetFamily torch{.library = {"torch", {"pytorch"}},
+                     .base = kFloat32Library,
+                     .call_with_size = "torch.nn.functional.interpolate(x, size=({h}, {w}), mode=$)",
+                     .call_with_scale = "torch.nn.functional.interpolate(x, scale_factor=({sy}, {sx}), mode=$)"};
   torch.base.keeps_scale = true;
   torch.add({"nearest", "'nearest'",
              sets(&Policy::kernel, Kernel::kNearest, &Policy::sampling, Sampling::kTopLeft, &Policy::skip,
@@ -55,19 +55,19 @@ Library torch_library() {
   torch.base.precision = Precision::kFloat64ForUint8;
   torch.base.folds_border = true;
   torch.base.fixed_point = FixedPoint::kPassesInt16;
-  const Choice corners{"align-corners", ", align_corners=True",
-                       sets(&Policy::sampling, Sampling::kAlignCorners, &Policy::lone_pixel, LonePixel::kFirst,
-                            &Policy::keeps_scale, false)};
-  const Choice antialias{"antialias", ", antialias=True", [](Policy& policy) {
-                           policy.antialias = true;
-                           policy.border = Border::kDrop;
-                           policy.cubic_a = -0.5;
-                           policy.skip = Skip::kSameLength;
-                           policy.window = Window::kRoundedEnds;
-                           policy.corners_set_step_only = policy.sampling == Sampling::kAlignCorners;
-                           policy.edge_sample = EdgeSample::kKept;
-                           policy.folds_border = false;
-                         }};
+  const PresetOption corners{"align-corners", ", align_corners=True",
+                             sets(&Policy::sampling, Sampling::kAlignCorners, &Policy::lone_pixel, LonePixel::kFirst,
+                                  &Policy::keeps_scale, false)};
+  const PresetOption antialias{"antialias", ", antialias=True", [](Policy& policy) {
+                                 policy.antialias = true;
+                                 policy.border = Border::kDrop;
+                                 policy.cubic_a = -0.5;
+                                 policy.skip = Skip::kSameLength;
+                                 policy.window = TapWindow::kRoundedEnds;
+                                 policy.corners_set_step_only = policy.sampling == Sampling::kAlignCorners;
+                                 policy.edge_sample = EdgeSample::kKept;
+                                 policy.folds_border = false;
+                               }};
   const std::vector<Choices> options = {{{}, corners}, {{}, antialias}};
   torch.add(
       {"bilinear", "'bilinear'", sets(&Policy::edge_sample, EdgeSample::kClamped, &Policy::skip, Skip::kSameLength)},
@@ -77,7 +77,7 @@ Library torch_library() {
   torch.add({"inter-area", "'inter-area'", [](Policy& policy) {
                policy.kernel = Kernel::kArea;
                policy.area_rule = AreaRule::kOverlapOrLinear;
-               policy.step = Step::kInverseOfScale;
+               policy.step = StepRule::kInverseOfScale;
                policy.precision = Precision::kFloat64;
                policy.skip = Skip::kSameImageSize;
              }});
@@ -88,7 +88,7 @@ Library torch_library() {
 }
 
 Library tensorflow1_library() {
-  Family tf1{.library = {"tf1"}, .base = kFloat32Library, .call_with_size = "tf.raw_ops.Resize$)"};
+  PresetFamily tf1{.library = {"tf1"}, .base = kFloat32Library, .call_with_size = "tf.raw_ops.Resize$)"};
   tf1.base.sampling = Sampling::kTopLeft;
   const std::string arguments = "(images=x, size=[{h}, {w}]";
   const Choices options = {{}, tensorflow_corners(), tensorflow_half_pixel()};
@@ -103,13 +103,13 @@ Library tensorflow1_library() {
 }
 
 Library tensorflow_library() {
-  Family tf{.library = {"tf", {"tensorflow"}},
-            .base = kFloat32Library,
-            .call_with_size = "tf.image.resize(x, [{h}, {w}], method=$)"};
+  PresetFamily tf{.library = {"tf", {"tensorflow"}},
+                  .base = kFloat32Library,
+                  .call_with_size = "tf.image.resize(x, [{h}, {w}], method=$)"};
   const auto use_window = [](Policy& policy) {
     policy.border = Border::kDrop;
-    policy.step = Step::kInverseOfScale;
-    policy.window = Window::kClosedEnds;
+    policy.step = StepRule::kInverseOfScale;
+    policy.window = TapWindow::kClosedEnds;
     policy.weight_rule = WeightRule::kDirect;
   };
   const Choices ignored = {{}, {"antialias", ", antialias=True"}};
@@ -135,15 +135,15 @@ Library tensorflow_library() {
 }
 
 Library tflite_library() {
-  Family tflite{.library = {"tflite", {"litert"}},
-                .base = kFloat32Library,
-                .call_with_size = "tf.raw_ops.Resize$)  # converted to TFLite"};
+  PresetFamily tflite{.library = {"tflite", {"litert"}},
+                      .base = kFloat32Library,
+                      .call_with_size = "tf.raw_ops.Resize$)  # converted to TFLite"};
   tflite.base.sampling = Sampling::kTopLeft;
   const std::string arguments = "(images=x, size=[{h}, {w}]";
-  const Choice nearest{"nearest", "NearestNeighbor" + arguments, kernel_is(Kernel::kNearest)};
+  const PresetOption nearest{"nearest", "NearestNeighbor" + arguments, kernel_is(Kernel::kNearest)};
   // Half-pixel centres shift the sample by half a step, and aligned corners then round it, not floor it.
-  const Choice both{"half-pixel", tensorflow_half_pixel().argument,
-                    sets(&Policy::corners_set_step_only, true, &Policy::nearest_rule, NearestRule::kAfter)};
+  const PresetOption both{"half-pixel", tensorflow_half_pixel().argument,
+                          sets(&Policy::corners_set_step_only, true, &Policy::nearest_rule, NearestRule::kAfter)};
   tflite.add(nearest, {{{"", "", sets(&Policy::nearest_step, NearestStep::kFixedPointForUint8)},
                         tensorflow_corners(),
                         tensorflow_half_pixel()}});
@@ -155,7 +155,7 @@ Library tflite_library() {
 }
 
 Library onnx_library() {
-  Family onnx{
+  PresetFamily onnx{
       .library = {"onnx", {"onnxruntime"}},
       .base = kFloat32Library,
       .call_with_size = "onnx.helper.make_node('Resize', ['x', '', '', 'sizes'], ['y']$)  # sizes = [N, C, {h}, {w}]",
@@ -163,7 +163,7 @@ Library onnx_library() {
       .defaults = {"half-pixel", "round-prefer-floor"}};
   onnx.base.size_rule = SizeRule::kFloorInFloat32;
   onnx.base.keeps_scale = true;
-  onnx.base.step = Step::kDivideByScale;
+  onnx.base.step = StepRule::kDivideByScale;
   onnx.base.skip = Skip::kSameImageSize;
   const auto coordinate = std::bind_front(onnx_attribute, "coordinate_transformation_mode");
   const Choices coordinates = {coordinate("half-pixel", sampling_is(Sampling::kCenter)),
@@ -180,24 +180,24 @@ Library onnx_library() {
        {rounding("round-prefer-floor", NearestRule::kHalfDown), rounding("round-prefer-ceil", NearestRule::kHalfUp),
         rounding("floor", NearestRule::kFloor), rounding("ceil", NearestRule::kCeil)}});
 
-  const Choice antialias{"antialias", ", antialias=1", [](Policy& policy) {
-                           policy.antialias = true;
-                           policy.skip = Skip::kSameLength;
-                           policy.window = Window::kRoundedEnds;
-                           policy.edge_sample = EdgeSample::kKept;
-                           policy.weight_rule = WeightRule::kDirect;
-                           policy.folds_border = true;
-                           policy.sum = Sum::kFloat32;
-                           policy.fixed_point = FixedPoint::kPasses22Bits;
-                           policy.rounding = Rounding::kHalfUp;
-                           policy.result_type = ResultType::kKept;
-                         }};
+  const PresetOption antialias{"antialias", ", antialias=1", [](Policy& policy) {
+                                 policy.antialias = true;
+                                 policy.skip = Skip::kSameLength;
+                                 policy.window = TapWindow::kRoundedEnds;
+                                 policy.edge_sample = EdgeSample::kKept;
+                                 policy.weight_rule = WeightRule::kDirect;
+                                 policy.folds_border = true;
+                                 policy.sum = Sum::kFloat32;
+                                 policy.fixed_point = FixedPoint::kPasses22Bits;
+                                 policy.rounding = Rounding::kHalfUp;
+                                 policy.result_type = ResultType::kKept;
+                               }};
   const Choices outside = {
       {},
       {"exclude-outside", ", exclude_outside=1", sets(&Policy::border, Border::kDrop, &Policy::folds_border, false)}};
-  const Choice linear = onnx_attribute("mode", "linear",
-                                       sets(&Policy::edge_sample, EdgeSample::kClampedAndHalved, &Policy::sum,
-                                            Sum::kFourTerms, &Policy::rounding, Rounding::kTruncate));
+  const PresetOption linear = onnx_attribute("mode", "linear",
+                                             sets(&Policy::edge_sample, EdgeSample::kClampedAndHalved, &Policy::sum,
+                                                  Sum::kFourTerms, &Policy::rounding, Rounding::kTruncate));
   onnx.add(linear, {coordinates});
   onnx.add(linear, {coordinates, {antialias}, outside});
   onnx.add(onnx_attribute("mode", "cubic",
@@ -212,7 +212,7 @@ Library onnx_library() {
 }
 
 Library coreml_library() {
-  Family coreml{
+  PresetFamily coreml{
       .library = {"coreml"},
       .base = {.size_rule = SizeRule::kFloor,
                .ceil_rule = CeilRule::kIgnored,

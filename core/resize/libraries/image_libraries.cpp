@@ -6,14 +6,14 @@
 namespace shapescope::resize {
 
 Library opencv_library() {
-  Family opencv{.library = {"opencv", {"cv2"}},
-                .base = kFloat32Library,
-                .call_with_size = "cv2.resize(image, ({w}, {h}), interpolation=cv2.$)",
-                .call_with_scale = "cv2.resize(image, None, fx={sx}, fy={sy}, interpolation=cv2.$)",
-                .defaults = {"v5"}};
+  PresetFamily opencv{.library = {"opencv", {"cv2"}},
+                      .base = kFloat32Library,
+                      .call_with_size = "cv2.resize(image, ({w}, {h}), interpolation=cv2.$)",
+                      .call_with_scale = "cv2.resize(image, None, fx={sx}, fy={sy}, interpolation=cv2.$)",
+                      .defaults = {"v5"}};
   opencv.base.size_rule = SizeRule::kNearestEven;
   opencv.base.keeps_scale = true;
-  opencv.base.step = Step::kInverseOfScale;
+  opencv.base.step = StepRule::kInverseOfScale;
   opencv.base.precision = Precision::kFloat64ThenFloat32;
   opencv.base.skip = Skip::kSameImageSize;
   opencv.base.area_rule = AreaRule::kBlocksOrOverlap;
@@ -37,7 +37,7 @@ Library opencv_library() {
               .apply = sets(&Policy::kernel, Kernel::kNearest, &Policy::keeps_scale, false),
               .implied = {"ipp"}},
              {{{"v5", "",
-                sets(&Policy::nearest_step, NearestStep::kRunningSum, &Policy::step, Step::kInputOverOutput,
+                sets(&Policy::nearest_step, NearestStep::kRunningSum, &Policy::step, StepRule::kInputOverOutput,
                      &Policy::precision, Precision::kFloat64)},
                {"v4", "", sets(&Policy::nearest_step, NearestStep::kFixedPoint), "OpenCV 4"}}});
   opencv.add({"linear", "INTER_LINEAR",
@@ -64,21 +64,21 @@ Library opencv_library() {
 }
 
 Library pillow_library() {
-  Family pillow{.library = {"pillow", {"pil"}},
-                .base = {.border = Border::kDrop,
-                         .antialias = true,
-                         .size_rule = SizeRule::kNearestEven,
-                         .ceil_rule = CeilRule::kIgnored,
-                         .precision = Precision::kFloat64,
-                         .skip = Skip::kSameLength,
-                         .window = Window::kRoundedEnds,
-                         .fixed_point = FixedPoint::kPasses22Bits,
-                         .stores_between_passes = true,
-                         .vertical_first = VerticalFirst::kLosesMoreRows,
-                         .premultiplies_alpha = true,
-                         .orientation = Orientation::kAppliedToTiff},
-                .call_with_size = "image.resize(({w}, {h}), Image.Resampling.$)",
-                .defaults = {"v13"}};
+  PresetFamily pillow{.library = {"pillow", {"pil"}},
+                      .base = {.border = Border::kDrop,
+                               .antialias = true,
+                               .size_rule = SizeRule::kNearestEven,
+                               .ceil_rule = CeilRule::kIgnored,
+                               .precision = Precision::kFloat64,
+                               .skip = Skip::kSameLength,
+                               .window = TapWindow::kRoundedEnds,
+                               .fixed_point = FixedPoint::kPasses22Bits,
+                               .stores_between_passes = true,
+                               .vertical_first = VerticalFirst::kLosesMoreRows,
+                               .premultiplies_alpha = true,
+                               .orientation = Orientation::kAppliedToTiff},
+                      .call_with_size = "image.resize(({w}, {h}), Image.Resampling.$)",
+                      .defaults = {"v13"}};
   pillow.add({"nearest", "NEAREST",
               sets(&Policy::kernel, Kernel::kNearest, &Policy::nearest_step, NearestStep::kRunningSumUnlessUint16)},
              {{{.implied = {"v12", "v13"}}}});
@@ -95,19 +95,19 @@ Library pillow_library() {
 }
 
 Library skimage_library() {
-  Family skimage{.library = {.name = "skimage", .aliases = {"scikit-image"}, .default_method = "linear"},
-                 .base = {.border = Border::kReflect101,
-                          .antialias = true,
-                          .antialias_rule = AntialiasRule::kBlurFirst,
-                          .size_rule = SizeRule::kNearestEven,
-                          .ceil_rule = CeilRule::kIgnored,
-                          .precision = Precision::kFloat64,
-                          .window = Window::kNeighbours,
-                          .result_type = ResultType::kFloat32,
-                          .scales_to_unit = true,
-                          .orientation = Orientation::kIgnored},
-                 .call_with_size = "skimage.transform.resize(image, ({h}, {w})$)"};
-  const Choice no_antialias{"no-antialias", ", anti_aliasing=False", sets(&Policy::antialias, false)};
+  PresetFamily skimage{.library = {.name = "skimage", .aliases = {"scikit-image"}, .default_method = "linear"},
+                       .base = {.border = Border::kReflect101,
+                                .antialias = true,
+                                .antialias_rule = AntialiasRule::kBlurFirst,
+                                .size_rule = SizeRule::kNearestEven,
+                                .ceil_rule = CeilRule::kIgnored,
+                                .precision = Precision::kFloat64,
+                                .window = TapWindow::kNeighbours,
+                                .result_type = ResultType::kFloat32,
+                                .scales_to_unit = true,
+                                .orientation = Orientation::kIgnored},
+                       .call_with_size = "skimage.transform.resize(image, ({h}, {w})$)"};
+  const PresetOption no_antialias{"no-antialias", ", anti_aliasing=False", sets(&Policy::antialias, false)};
   const std::vector<Choices> options = {
       {{.implied = {"antialias"}}, no_antialias},
       {{}, {"preserve-range", ", preserve_range=True", sets(&Policy::scales_to_unit, false)}}};
@@ -126,12 +126,12 @@ Library skimage_library() {
 }
 
 Library arm_compute_library() {
-  Family acl{.library = {"acl"},
-             .base = kFloat32Library,
-             .call_with_size = "reference::scale(src, {sx}, {sy}, $)",
-             .call_with_scale = "reference::scale(src, {sx}, {sy}, $)",
-             .defaults = {"center", "replicate"},
-             .names_defaults = true};
+  PresetFamily acl{.library = {"acl"},
+                   .base = kFloat32Library,
+                   .call_with_size = "reference::scale(src, {sx}, {sy}, $)",
+                   .call_with_scale = "reference::scale(src, {sx}, {sy}, $)",
+                   .defaults = {"center", "replicate"},
+                   .names_defaults = true};
   acl.base.size_rule = SizeRule::kFloorInFloat32;
   acl.base.ceil_rule = CeilRule::kOneMoreInputPixel;
   acl.base.area_rule = AreaRule::kPaddedBox;
@@ -140,7 +140,7 @@ Library arm_compute_library() {
   acl.base.sum = Sum::kFourTerms;
   acl.base.rounding = Rounding::kTruncate;
   // The call takes the border before the sampling, so each border is listed under each sampling.
-  const auto add = [&](const Choice& method, bool heeds_sampling) {
+  const auto add = [&](const PresetOption& method, bool heeds_sampling) {
     for (const bool center : {true, false}) {
       const std::string tail =
           fmt::format(", {{border}}, SamplingPolicy::{}, {{ceil}}", center ? "CENTER" : "TOP_LEFT");

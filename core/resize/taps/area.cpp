@@ -7,7 +7,7 @@
 namespace shapescope::resize {
 namespace {
 
-void weigh_alike(int64_t first, int64_t end, Weights& weights) {
+void weigh_alike(int64_t first, int64_t end, TapWeights& weights) {
   weights.first = static_cast<int>(first);
   weights.values.assign(end - first, 1.0 / static_cast<double>(end - first));
 }
@@ -16,7 +16,7 @@ double footprint_center(double step, int i) { return (i + 0.5) * step - 0.5; }
 
 // The overlap of [low, high) with pixels that are `pixel` wide, over `length`.
 template <typename Real>
-void weigh_interval(Real low, Real high, Real pixel, Real length, Weights& weights) {
+void weigh_interval(Real low, Real high, Real pixel, Real length, TapWeights& weights) {
   weights.first = static_cast<int>(low / pixel);
   auto edge = static_cast<Real>(weights.first) * pixel;
   // Strictly within one pixel, the rounding of the ends plays no part.
@@ -32,7 +32,7 @@ void weigh_interval(Real low, Real high, Real pixel, Real length, Weights& weigh
 
 }  // namespace
 
-void weigh_overlap(const Axis& axis, int i, Weights& weights) {
+void weigh_overlap(const Axis& axis, int i, TapWeights& weights) {
   const double n = axis.input;
   if (axis.policy.precision == Precision::kExact || axis.input == 1) {
     weights.position = footprint_center(n / axis.output, i);
@@ -44,14 +44,14 @@ void weigh_overlap(const Axis& axis, int i, Weights& weights) {
   weigh_interval<float>(static_cast<float>(i) * step, static_cast<float>(i + 1) * step, 1, step, weights);
 }
 
-void weigh_whole_pixels(const Axis& axis, int i, Weights& weights) {
+void weigh_whole_pixels(const Axis& axis, int i, TapWeights& weights) {
   const int64_t n = axis.input;
   const int64_t m = axis.output;
   weights.position = footprint_center(static_cast<double>(n) / axis.output, i);
   weigh_alike(i * n / m, ((i + 1) * n + m - 1) / m, weights);
 }
 
-void weigh_padded_box(const Axis& axis, int i, Weights& weights) {
+void weigh_padded_box(const Axis& axis, int i, TapWeights& weights) {
   const auto step = axis.step<float>();
   const auto x = static_cast<float>(weights.position);
   const auto n = static_cast<float>(axis.input);
@@ -65,13 +65,13 @@ void weigh_padded_box(const Axis& axis, int i, Weights& weights) {
   weigh_alike(static_cast<int>(std::floor(x) + low), static_cast<int>(std::floor(x) + high) + 1, weights);
 }
 
-void weigh_block(const Axis& axis, int i, Weights& weights) {
+void weigh_block(const Axis& axis, int i, TapWeights& weights) {
   const int64_t side = std::lround(axis.step<double>());
   const int64_t first = std::min<int64_t>(i * side, axis.input - 1);
   weigh_alike(first, std::min<int64_t>(first + side, axis.input), weights);
 }
 
-void weigh_overlap_without_slivers(const Axis& axis, int i, Weights& weights) {
+void weigh_overlap_without_slivers(const Axis& axis, int i, TapWeights& weights) {
   constexpr double kSliver = 0.001;
   const auto step = axis.step<double>();
   const double low = i * step;
@@ -89,7 +89,7 @@ void weigh_overlap_without_slivers(const Axis& axis, int i, Weights& weights) {
   if (high - end > kSliver) add(std::min({high - end, 1.0, length}));
 }
 
-void weigh_enlarged_area(const Axis& axis, int i, Weights& weights) {
+void weigh_enlarged_area(const Axis& axis, int i, TapWeights& weights) {
   weights.first = static_cast<int>(i * axis.step<double>());
   const auto beyond = static_cast<float>(i + 1 - (weights.first + 1) * axis.scale<double>());
   const bool on_edge = axis.horizontal && weights.first >= axis.input - 1;

@@ -30,7 +30,7 @@ Real position_by_division(const Axis& axis, Real i) {
 
 template <typename Real>
 Real rounded_position(const Axis& axis, Real i) {
-  if (axis.policy.step == Step::kDivideByScale) return position_by_division(axis, i);
+  if (axis.policy.step == StepRule::kDivideByScale) return position_by_division(axis, i);
   const Real step = axis.step<Real>();
   if (!is_centered(axis.policy)) return i * step;
   return (i + Real{0.5}) * step - (axis.policy.sampling == Sampling::kOffsetCorners ? 0 : Real{0.5});
@@ -47,7 +47,7 @@ template <typename Real>
 Real Axis::step() const {
   const auto n = static_cast<Real>(input);
   const auto m = static_cast<Real>(output);
-  if (policy.step != Step::kInputOverOutput) return 1 / scale<Real>();
+  if (policy.step != StepRule::kInputOverOutput) return 1 / scale<Real>();
   if (policy.sampling == Sampling::kOffsetCorners) return std::max<Real>(n - 1, 1) / m;
   if (policy.sampling == Sampling::kAlignCorners) {
     if (output > 1) return (n - 1) / (m - 1);

@@ -12,7 +12,7 @@ bool blurs_first(const Policy& policy) {
 }
 
 // A blurred mirror image is the mirror image of the blurred one, so one border rule serves both steps.
-void blur_weights(const Axis& axis, Weights& weights) {
+void blur_weights(const Axis& axis, TapWeights& weights) {
   constexpr double kSigmas = 4;  // where SciPy cuts the bell off
   const double sigma = (axis.step<double>() - 1) / 2;
   const auto radius = static_cast<int>(std::floor(kSigmas * sigma + 0.5));

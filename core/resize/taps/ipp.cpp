@@ -41,7 +41,7 @@ bool ipp_takes(const Axis& x, const Axis& y, const Format& source) {
   return policy.kernel == Kernel::kTriangle && policy.fixed_point == FixedPoint::kNone && shortest >= 2;
 }
 
-void weigh_as_ipp(const Axis& axis, int i, Weights& weights) {
+void weigh_as_ipp(const Axis& axis, int i, TapWeights& weights) {
   const double step = fits_scale(axis) ? static_cast<double>(axis.input) / axis.output : axis.step<double>();
   weights.position = (i + 0.5) * step - 0.5;
   const double whole = std::floor(weights.position);

@@ -11,7 +11,7 @@ namespace shapescope::resize {
 // Otherwise the policy's own rules hold.
 bool ipp_takes(const Axis& x, const Axis& y, const Format& source);
 
-void weigh_as_ipp(const Axis& axis, int i, Weights& weights);
+void weigh_as_ipp(const Axis& axis, int i, TapWeights& weights);
 
 // Fills in the orders of a plan that has its taps.
 void order_sums_as_ipp(Plan& plan);

@@ -68,7 +68,7 @@ AxisPlan make_table(const Axis& axis, Weigher weigh, FixedPoint fixed_point, Ele
   const auto step = axis.step<double>();
   double running = step / 2;
   double peak = 0;
-  Weights weights;
+  TapWeights weights;
   for (int i = 0; i < axis.output; ++i) {
     weights.position = accumulates ? running - 0.5 : axis.position(i);
     running += step;

@@ -48,7 +48,7 @@ bool clamps_samples(const Axis& axis) {
 }
 
 // Distances are ratios of whole numbers, so a tap on a zero of the kernel weighs exactly 0.
-void weigh_support(const Axis& axis, int i, Weights& weights) {
+void weigh_support(const Axis& axis, int i, TapWeights& weights) {
   const auto [step, offset, denominator] = axis.fraction();
   double at = step * i + offset;
   if (clamps_samples(axis)) at = std::clamp(at, 0.0, (axis.input - 1) * denominator);
@@ -63,12 +63,12 @@ void weigh_support(const Axis& axis, int i, Weights& weights) {
 }
 
 template <typename Real>
-void weigh_window(const Axis& axis, Weights& weights) {
+void weigh_window(const Axis& axis, TapWeights& weights) {
   constexpr Real kHalf = 0.5;
   const Real stretch = widens_kernel(axis.policy) ? std::max<Real>(axis.step<Real>(), 1) : 1;
   const Real reach = static_cast<Real>(kernel_radius(axis.policy)) * stretch;
   const Real center = static_cast<Real>(weights.position) + kHalf;
-  const bool closed = axis.policy.window == Window::kClosedEnds;
+  const bool closed = axis.policy.window == TapWindow::kClosedEnds;
   weights.stretch = stretch;
   weights.first = closed ? ceil_of(center - reach - kHalf) : floor_of(center - reach + 0.5);
   const int end = closed ? floor_of(center + reach - kHalf) + 1 : floor_of(center + reach + 0.5);
@@ -78,7 +78,7 @@ void weigh_window(const Axis& axis, Weights& weights) {
 }
 
 template <typename Real>
-void weigh_expanded_cubic(const Policy& policy, Real t, Weights& weights) {
+void weigh_expanded_cubic(const Policy& policy, Real t, TapWeights& weights) {
   const auto a = static_cast<Real>(policy.cubic_a);
   const auto inner = [a](Real d) { return ((a + 2) * d - (a + 3)) * d * d + 1; };
   const auto outer = [a](Real d) { return ((a * d - 5 * a) * d + 8 * a) * d - 4 * a; };
@@ -88,7 +88,7 @@ void weigh_expanded_cubic(const Policy& policy, Real t, Weights& weights) {
 }
 
 template <typename Real>
-void weigh_shared_sine(int lobes, Real t, Weights& weights) {
+void weigh_shared_sine(int lobes, Real t, TapWeights& weights) {
   for (int k = 0; k < 2 * lobes; ++k) {
     const Real distance = t + static_cast<Real>(lobes - 1) - static_cast<Real>(k);
     const double angle = distance * std::numbers::pi / lobes;
@@ -99,7 +99,7 @@ void weigh_shared_sine(int lobes, Real t, Weights& weights) {
 }
 
 template <typename Real>
-void weigh_neighbours(const Axis& axis, Weights& weights) {
+void weigh_neighbours(const Axis& axis, TapWeights& weights) {
   const Policy& policy = axis.policy;
   auto x = static_cast<Real>(weights.position);
   if (clamps_samples(axis)) x = std::clamp<Real>(x, 0, static_cast<Real>(axis.input - 1));
@@ -126,7 +126,7 @@ void weigh_neighbours(const Axis& axis, Weights& weights) {
 
 // Moves the weights that lie outside onto the edge pixels, in rising order, or drops them.
 template <typename Real>
-void keep_inside(int input, bool fold, Weights& weights) {
+void keep_inside(int input, bool fold, TapWeights& weights) {
   const int count = static_cast<int>(weights.values.size());
   if (weights.first >= 0 && weights.first + count <= input) return;
   const int first = std::clamp(weights.first, 0, input - 1);
@@ -143,11 +143,11 @@ void keep_inside(int input, bool fold, Weights& weights) {
 }
 
 template <typename Real>
-void weigh_in(const Axis& axis, int i, Weights& weights) {
+void weigh_in(const Axis& axis, int i, TapWeights& weights) {
   const Policy& policy = axis.policy;
-  if (policy.window == Window::kSupport) {
+  if (policy.window == TapWindow::kSupport) {
     weigh_support(axis, i, weights);
-  } else if (policy.window == Window::kNeighbours) {
+  } else if (policy.window == TapWindow::kNeighbours) {
     weigh_neighbours<Real>(axis, weights);
   } else {
     weigh_window<Real>(axis, weights);
@@ -158,7 +158,7 @@ void weigh_in(const Axis& axis, int i, Weights& weights) {
   for (const double weight : weights.values) sum += static_cast<Real>(weight);
   if (policy.folds_border) keep_inside<Real>(axis.input, true, weights);
 
-  const bool normalises = policy.window != Window::kNeighbours || policy.border == Border::kDrop ||
+  const bool normalises = policy.window != TapWindow::kNeighbours || policy.border == Border::kDrop ||
                           policy.weight_rule == WeightRule::kSharedSine;
   if (!normalises || sum == 0) return;
   // Every float32 implementation multiplies by the inverse, and every float64 one divides.
@@ -170,18 +170,18 @@ void weigh_in(const Axis& axis, int i, Weights& weights) {
 
 }  // namespace
 
-void weigh_unchanged(const Axis& /*axis*/, int i, Weights& weights) {
+void weigh_unchanged(const Axis& /*axis*/, int i, TapWeights& weights) {
   weights.position = i;
   weights.first = i;
   weights.values = {1};
 }
 
-void weigh_nearest(const Axis& axis, int i, Weights& weights) {
+void weigh_nearest(const Axis& axis, int i, TapWeights& weights) {
   weights.first = static_cast<int>(std::clamp<int64_t>(nearest_index(axis, i, weights.position), 0, axis.input - 1));
   weights.values = {1};
 }
 
-void weigh_kernel(const Axis& axis, int i, Weights& weights) {
+void weigh_kernel(const Axis& axis, int i, TapWeights& weights) {
   if (axis.single_precision()) {
     weigh_in<float>(axis, i, weights);
   } else {

@@ -7,7 +7,7 @@
 namespace shapescope::resize {
 
 // The weights of one output pixel, for consecutive input pixels that may lie outside the image.
-struct Weights {
+struct TapWeights {
   double position = 0;
   int first = 0;
   std::vector<double> values;
@@ -17,22 +17,22 @@ struct Weights {
 };
 
 // Each fills `weights` for output pixel i, and is given them empty.
-using Weigher = void (*)(const Axis& axis, int i, Weights& weights);
+using Weigher = void (*)(const Axis& axis, int i, TapWeights& weights);
 
-void weigh_unchanged(const Axis& axis, int i, Weights& weights);
-void weigh_nearest(const Axis& axis, int i, Weights& weights);
-void weigh_kernel(const Axis& axis, int i, Weights& weights);
+void weigh_unchanged(const Axis& axis, int i, TapWeights& weights);
+void weigh_nearest(const Axis& axis, int i, TapWeights& weights);
+void weigh_kernel(const Axis& axis, int i, TapWeights& weights);
 
 // Whether the policy blurs the image before it samples it, and that blur folded into one pixel's weights.
 bool blurs_first(const Policy& policy);
-void blur_weights(const Axis& axis, Weights& weights);
+void blur_weights(const Axis& axis, TapWeights& weights);
 
 // The area rules, in area.cpp.
-void weigh_overlap(const Axis& axis, int i, Weights& weights);
-void weigh_whole_pixels(const Axis& axis, int i, Weights& weights);
-void weigh_padded_box(const Axis& axis, int i, Weights& weights);
-void weigh_block(const Axis& axis, int i, Weights& weights);
-void weigh_overlap_without_slivers(const Axis& axis, int i, Weights& weights);
-void weigh_enlarged_area(const Axis& axis, int i, Weights& weights);
+void weigh_overlap(const Axis& axis, int i, TapWeights& weights);
+void weigh_whole_pixels(const Axis& axis, int i, TapWeights& weights);
+void weigh_padded_box(const Axis& axis, int i, TapWeights& weights);
+void weigh_block(const Axis& axis, int i, TapWeights& weights);
+void weigh_overlap_without_slivers(const Axis& axis, int i, TapWeights& weights);
+void weigh_enlarged_area(const Axis& axis, int i, TapWeights& weights);
 
 }  // namespace shapescope::resize

@@ -8,7 +8,7 @@ namespace {
 
 TEST(Blocks, SidesFollowHeightWidthAndChannels) {
   const Inference inference = test::residual_net(1, "1,3,64,32");
-  const auto scene = std::static_pointer_cast<const BlocksScene>(test::scene_of(inference, View::kBlocks, true));
+  const auto scene = std::static_pointer_cast<const BlocksScene>(test::scene_of(inference, SceneKind::kBlocks, true));
   const auto sides = [&](size_t block) {
     return BlocksScene::sides_of(inference, scene->blocks[block], scene->scale_in(inference));
   };
@@ -20,7 +20,7 @@ TEST(Blocks, SidesFollowHeightWidthAndChannels) {
 
 TEST(Blocks, FusesActivationsAndArchesSkips) {
   const auto scene =
-      std::static_pointer_cast<const BlocksScene>(test::scene_of(test::residual_net(1), View::kBlocks, true));
+      std::static_pointer_cast<const BlocksScene>(test::scene_of(test::residual_net(1), SceneKind::kBlocks, true));
   ASSERT_EQ(scene->blocks.size(), 4U);  // x, stem, conv with relu, add
   EXPECT_EQ(scene->blocks[2].fused.size(), 1U);
   ASSERT_EQ(scene->skips.size(), 1U);
@@ -31,7 +31,7 @@ TEST(Blocks, FusesActivationsAndArchesSkips) {
 TEST(Blocks, WrapsIntoRowsWithoutOverlap) {
   const Inference inference = test::residual_net(12);
   const auto outline = std::make_shared<const Outline>(outline_of(*inference.model));
-  const BlocksScene scene(inference, {View::kBlocks, outline, uniform_folding(*outline, true), 600}, {});
+  const BlocksScene scene(inference, {SceneKind::kBlocks, outline, uniform_folding(*outline, true), 600}, {});
   EXPECT_LE(scene.bounds.width, 600);
   for (size_t a = 0; a < scene.blocks.size(); ++a) {
     for (size_t b = 0; b < a; ++b) {

@@ -38,7 +38,7 @@ Painted painted(const Scene& scene, const Inference& inference, std::optional<Re
 
 TEST(GraphScene, PutsAShapeOnEveryEdge) {
   const Inference inference = residual_net(2);
-  const Painted picture = painted(*scene_of(inference, View::kGraph, true), inference);
+  const Painted picture = painted(*scene_of(inference, SceneKind::kGraph, true), inference);
   std::set<ValueId> labelled;
   for (const Spot& spot : picture.spots) {
     if (spot.kind == Spot::Kind::kShape) labelled.insert(spot.subject.value);
@@ -52,7 +52,7 @@ TEST(GraphScene, PutsAShapeOnEveryEdge) {
 TEST(GraphScene, ShortensALongShapeButKeepsEachAxis) {
   const std::string symbol(200, 'n');
   const Inference inference = residual_net(1, symbol + ",3,32,32");
-  const Painted picture = painted(*scene_of(inference, View::kGraph, true), inference);
+  const Painted picture = painted(*scene_of(inference, SceneKind::kGraph, true), inference);
   EXPECT_TRUE(contains(picture.words, "n…n"));
   EXPECT_TRUE(contains(picture.words, "n×3×32×32"));
 }
@@ -63,14 +63,14 @@ TEST(GraphScene, WritesSettingsAsPeopleDo) {
   const ValueId less = sketch.layer("less", "Sub", Elementwise{"sub"}, {one, sketch.input("x", "1,3,8,8")});
   const Slice odd{.starts = {1}, .ends = {INT64_MAX}, .axes = {2}, .steps = {2}};
   const Inference inference = sketch.finish(sketch.layer("odd", "Slice", odd, {less}));
-  const std::string words = painted(*scene_of(inference, View::kGraph, true), inference).words;
+  const std::string words = painted(*scene_of(inference, SceneKind::kGraph, true), inference).words;
   EXPECT_TRUE(contains(words, "1 − x"));
   EXPECT_TRUE(contains(words, "[1::2], axis 2"));
 }
 
 TEST(GraphScene, ShowsAFoldedBlockAsOneNode) {
   const Inference inference = residual_net(2);
-  const auto scene = scene_of(inference, View::kGraph, false);
+  const auto scene = scene_of(inference, SceneKind::kGraph, false);
   EXPECT_EQ(scene->flow.node_of(layer_in(*scene, "block1/conv")), scene->flow.node_of(layer_in(*scene, "block1/add")));
   const std::string words = painted(*scene, inference).words;
   EXPECT_TRUE(contains(words, "2 of 2"));
@@ -79,7 +79,7 @@ TEST(GraphScene, ShowsAFoldedBlockAsOneNode) {
 
 TEST(GraphScene, ShowsOtherSizesInTheSamePlaces) {
   const Inference small = residual_net(2);
-  const auto scene = scene_of(small, View::kGraph, true);
+  const auto scene = scene_of(small, SceneKind::kGraph, true);
   const Inference large = infer(small.model, {.inputs = {{"x", parse_shape_spec("1,3,640,480")}}});
   EXPECT_TRUE(scene->suits(large));
   EXPECT_TRUE(contains(painted(*scene, large).words, "1×8×320×240"));
@@ -95,7 +95,7 @@ TEST(GraphScene, ShowsALabelledStepAndTheShapeAfterIt) {
   sketch.builder.layer(dense).steps.back().label = "CnnToFeedForward";
   sketch.builder.add_step(dense, Dense{.out_features = 5}, {flat}, {y});
   const Inference inference = sketch.finish(y);
-  for (const View view : {View::kGraph, View::kBlocks}) {
+  for (const SceneKind view : {SceneKind::kGraph, SceneKind::kBlocks}) {
     const std::string words = painted(*scene_of(inference, view, true), inference).words;
     EXPECT_TRUE(contains(words, "CnnToFeedForward"));
     EXPECT_TRUE(contains(words, "1×24"));
@@ -112,8 +112,8 @@ TEST(GraphScene, OpensASubgraphInPlace) {
   sketch.builder.add_output(sketch.layer("inner", "Tanh", Map{"tanh"}, {argument}, body), body);
   sketch.builder.add_step(call, Call{body});
   const Inference inference = sketch.finish(y);
-  EXPECT_FALSE(contains(painted(*scene_of(inference, View::kGraph, false), inference).words, "Tanh"));
-  const auto open = scene_of(inference, View::kGraph, true);
+  EXPECT_FALSE(contains(painted(*scene_of(inference, SceneKind::kGraph, false), inference).words, "Tanh"));
+  const auto open = scene_of(inference, SceneKind::kGraph, true);
   const Rect frame = open->places[open->flow.node_of(layer_in(*open, "call"))];
   EXPECT_TRUE(frame.contains(open->places[open->flow.node_of(layer_in(*open, "inner"))].center()));
 }
@@ -123,7 +123,7 @@ TEST(Scene, MarksAnErrorAlsoOnTheBlockThatHidesIt) {
   const ValueId stem = sketch.conv("stem", sketch.input("x", "1,3,8,8"), 4);
   const Inference inference =
       sketch.finish(sketch.add("b/add", stem, sketch.relu("b/relu", sketch.conv("b/conv", stem, 5))));
-  for (const View view : {View::kGraph, View::kBlocks}) {
+  for (const SceneKind view : {SceneKind::kGraph, SceneKind::kBlocks}) {
     EXPECT_TRUE(contains(painted(*scene_of(inference, view, false), inference).words, "!"));
     const Inference fine = residual_net(1);
     EXPECT_FALSE(contains(painted(*scene_of(fine, view, false), fine).words, "!"));
@@ -134,7 +134,7 @@ TEST(Scene, PaintsOnlyWhatIsVisibleAndLessFarOut) {
   const Inference small = residual_net(30);
   const Inference large = residual_net(600);
   const Rect window{0, 0, 1200, 800};
-  for (const View view : {View::kGraph, View::kBlocks}) {
+  for (const SceneKind view : {SceneKind::kGraph, SceneKind::kBlocks}) {
     const auto scene = scene_of(large, view, true);
     const size_t items = painted(*scene, large, window).items.size();
     EXPECT_LT(items, 2 * painted(*scene_of(small, view, true), small, window).items.size());
@@ -155,7 +155,7 @@ TEST(Walk, FollowsEdgesAndCrossesToTheOtherBranch) {
   const ValueId stem = sketch.relu("stem", sketch.input("x", "1,4"));
   const ValueId one = sketch.relu("one", stem);
   const Inference inference = sketch.finish(sketch.add("sum", one, sketch.relu("other", stem)));
-  const auto scene = scene_of(inference, View::kGraph, true);
+  const auto scene = scene_of(inference, SceneKind::kGraph, true);
   const Subject input = walked(*scene, {}, Heading::kFirst);
   EXPECT_EQ(input.value, inference.model->find_value("x"));
   EXPECT_TRUE(walked(*scene, input, Heading::kBack).empty());
@@ -168,7 +168,7 @@ TEST(Walk, FollowsEdgesAndCrossesToTheOtherBranch) {
 
 TEST(Overview, StaysSmallForALongModelAndMapsBack) {
   const Inference inference = residual_net(600);
-  const auto scene = scene_of(inference, View::kGraph, true);
+  const auto scene = scene_of(inference, SceneKind::kGraph, true);
   const Overview overview(scene->bounds, 120, 200);
   EXPECT_LE(overview.bounds().height, 201);
   EXPECT_GT(overview.bounds().width, 20);

@@ -31,7 +31,7 @@ TEST(Raster, CoversTheAreaOfEachShape) {
   EXPECT_NEAR(inked_area(raster_of(Box{.rect = {0, 0, 20, 10}, .stroke = {kBlackInk, 2}})), 120, 1);
   EXPECT_NEAR(inked_area(raster_of(Polygon{{{0, 0}, {10, 0}, {0, 10}}, kBlackInk}, 2)), 200, 1);
   EXPECT_NEAR(inked_area(raster_of(Line{{{0, 0}, {32, 0}}, {kBlackInk, 2, true}})), 32, 1);
-  EXPECT_NEAR(inked_area(raster_of(Curve{{{0, 0}, {5, 0}, {25, 0}, {30, 0}}, {kBlackInk}})), 30, 1);
+  EXPECT_NEAR(inked_area(raster_of(BezierPath{{{0, 0}, {5, 0}, {25, 0}, {30, 0}}, {kBlackInk}})), 30, 1);
 }
 
 TEST(Raster, ClipsWhatLiesOutside) {

@@ -15,7 +15,7 @@ Causes causes_between(const resize::Policy& a, const resize::Policy& b, const re
 }
 
 bool is_ruled_out(const Causes& causes, std::string_view name) {
-  return std::ranges::count(causes.ruled_out, name, &resize::Difference::name) > 0;
+  return std::ranges::count(causes.ruled_out, name, &resize::FieldDifference::name) > 0;
 }
 
 TEST(ResizeCauses, AFieldIsRuledOutOnlyWhereItCannotAct) {

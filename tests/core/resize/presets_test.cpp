@@ -93,7 +93,7 @@ TEST(ResizePresets, CallsHoldTheSizeInTheLibrarysOrder) {
 
 TEST(ResizeFields, NameTheWeightiestDifferenceFirst) {
   const Policy pillow = parse_preset("pillow:bilinear").policy;
-  const std::vector<Difference> found = differences(pillow, parse_preset("opencv:linear").policy);
+  const std::vector<FieldDifference> found = differences(pillow, parse_preset("opencv:linear").policy);
   ASSERT_GE(found.size(), 2);
   EXPECT_EQ(found[0].name, "EXIF orientation");
   EXPECT_EQ(found[1].name + ": " + found[1].a + ", " + found[1].b, "Antialiasing: on, off");

@@ -11,8 +11,8 @@ namespace shapescope::gui::shapes {
 namespace {
 
 // Of the whole model as it is folded and lit, whatever part of it is in view.
-SaveFile picture_request(const Document& document, figures::View view, const std::string& extension) {
-  const bool blocks = view == figures::View::kBlocks;
+SaveFile picture_request(const Document& document, figures::SceneKind view, const std::string& extension) {
+  const bool blocks = view == figures::SceneKind::kBlocks;
   const std::string stem = std::filesystem::path(document.source.path).stem().string();
   return {.title = blocks ? "Export the blocks" : "Export the graph",
           .suggested_name = stem + (blocks ? "-blocks" : "-graph") + extension,
@@ -27,7 +27,7 @@ SaveFile picture_request(const Document& document, figures::View view, const std
 
 void Canvas::draw(View view, const ui::Rect& area, const Document& document, Commands& commands) {
   const ui::Panel panel("Canvas", area, ui::PanelKind::kCanvas);
-  view_ = view == View::kBlocks ? figures::View::kBlocks : figures::View::kGraph;
+  view_ = view == View::kBlocks ? figures::SceneKind::kBlocks : figures::SceneKind::kGraph;
   SceneView& scene_view = view == View::kBlocks ? blocks_ : graph_;
   history_.follow(document);
   scene_view.follow(document, area);
@@ -39,7 +39,8 @@ void Canvas::draw(View view, const ui::Rect& area, const Document& document, Com
 }
 
 void Canvas::draw_export_items(const Document& document) {
-  for (const figures::View view : {figures::View::kGraph, figures::View::kBlocks}) draw_export_items(document, view);
+  for (const figures::SceneKind view : {figures::SceneKind::kGraph, figures::SceneKind::kBlocks})
+    draw_export_items(document, view);
 }
 
 void Canvas::draw_scene_view(const Controller& control, const ui::Rect& area) {
@@ -59,8 +60,8 @@ void Canvas::draw_scene_view(const Controller& control, const ui::Rect& area) {
   kept = show_minimap ? 1 : 0;
 }
 
-void Canvas::draw_export_items(const Document& document, figures::View view) {
-  const std::string name = view == figures::View::kBlocks ? "Export blocks as " : "Export graph as ";
+void Canvas::draw_export_items(const Document& document, figures::SceneKind view) {
+  const std::string name = view == figures::SceneKind::kBlocks ? "Export blocks as " : "Export graph as ";
   if (ui::menu_item(name + "SVG…", "The whole model as it is folded, sharp at any size",
                     {.icon = ui::Icon::kFileDownload})) {
     host_.send(picture_request(document, view, ".svg"));

@@ -21,12 +21,12 @@ class Canvas {
 
  private:
   void draw_scene_view(const Controller& control, const ui::Rect& area);
-  void draw_export_items(const Document& document, figures::View view);
+  void draw_export_items(const Document& document, figures::SceneKind view);
 
   Host& host_;
-  figures::View view_ = figures::View::kGraph;
-  SceneView graph_{figures::View::kGraph};
-  SceneView blocks_{figures::View::kBlocks};
+  figures::SceneKind view_ = figures::SceneKind::kGraph;
+  SceneView graph_{figures::SceneKind::kGraph};
+  SceneView blocks_{figures::SceneKind::kBlocks};
   SelectionHistory history_;
   Pointer pointer_;
   Minimap minimap_;

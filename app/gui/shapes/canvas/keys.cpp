@@ -19,7 +19,7 @@ std::vector<KeyHelp> canvas_keys() {
 void handle_canvas_keys(const Controller& control) {
   using figures::Heading;
   using ui::shortcut;
-  const bool rows = control.scene_view.scene().request.view == figures::View::kBlocks;
+  const bool rows = control.scene_view.scene().request.view == figures::SceneKind::kBlocks;
   if (shortcut(GLFW_KEY_DOWN)) control.walk(Heading::kOnward);
   if (shortcut(GLFW_KEY_UP)) control.walk(Heading::kBack);
   if (shortcut(GLFW_KEY_LEFT)) control.walk(rows ? Heading::kBack : Heading::kLeft);

@@ -14,7 +14,7 @@ void Minimap::draw(SceneView& scene_view, const ui::Rect& canvas) {
   if (visible.contains(whole.origin()) && visible.contains({whole.right(), whole.bottom()})) return;
 
   // Rows of blocks fill the canvas but for its margins.
-  const double most_width = scene_view.scene().request.view == figures::View::kBlocks ? 32 : 96;
+  const double most_width = scene_view.scene().request.view == figures::SceneKind::kBlocks ? 32 : 96;
   const figures::Overview overview(whole, most_width, std::min(kMostHeight, canvas.height() / ui::scale() * 0.4));
   if (const Source source{&scene_view, scene_view.version(), ui::is_dark(), overview.bounds()}; source != source_) {
     source_ = source;

@@ -80,7 +80,8 @@ void SceneView::follow(const Document& document, const ui::Rect& area) {
 }
 
 void SceneView::request_scene(const Document& document) {
-  const Asked wanted{document.snapshot, document.folding, view_ == figures::View::kBlocks ? row_width_for(area_) : 0};
+  const Asked wanted{document.snapshot, document.folding,
+                     view_ == figures::SceneKind::kBlocks ? row_width_for(area_) : 0};
   if (wanted == asked_) return;
   asked_ = wanted;
   worker.run(
@@ -125,7 +126,7 @@ void SceneView::keep_view_on(const figures::Scene& next) {
     const render::Rect& from = scene_->places[before];
     const render::Rect& to = next.places[after];
     // Rows of blocks keep their margins, and their top while it shows.
-    if (view_ == figures::View::kBlocks) {
+    if (view_ == figures::SceneKind::kBlocks) {
       if (!at_start) camera.shift({0, to.center().y - from.center().y});
     } else {
       camera.shift({to.center().x - from.center().x, to.y - from.y});

@@ -14,7 +14,7 @@ figures::Marks marks_of(const Document& document);
 // One view of a document: its scene, which is laid out in the background, and the camera on it.
 class SceneView {
  public:
-  explicit SceneView(figures::View view) : view_(view) {}
+  explicit SceneView(figures::SceneKind view) : view_(view) {}
 
   // Call on each frame before the rest.
   void follow(const Document& document, const ui::Rect& area);
@@ -44,7 +44,7 @@ class SceneView {
   void keep_view_on(const figures::Scene& next);
   void update_marks(const Document& document);
 
-  const figures::View view_;
+  const figures::SceneKind view_;
   ui::Rect area_;
   std::shared_ptr<const figures::Scene> scene_;
   std::shared_ptr<const Snapshot> snapshot_;  // of the scene's model

@@ -75,7 +75,8 @@ void draw_folding_tools(ToolStrip& strip, const Controller& control) {
     control.open_all(false);
   if (strip.tool(Icon::kUnfoldMore, "Open all", "Open every block (O)", outline.has_blocks)) control.open_all(true);
   const bool shown = control.document.folding->show_auxiliary;
-  const bool possible = outline.auxiliary_count > 0 && control.scene_view.scene().request.view == figures::View::kGraph;
+  const bool possible =
+      outline.auxiliary_count > 0 && control.scene_view.scene().request.view == figures::SceneKind::kGraph;
   const std::string tip = fmt::format("{} shape arithmetic and constants: {} here (A)", shown ? "Hide" : "Show",
                                       counted(outline.auxiliary_count, "layer"));
   if (strip.tool(Icon::kFunctions, "Shape arithmetic", tip, possible, shown)) control.toggle_auxiliary();
@@ -104,7 +105,7 @@ void draw_canvas_tools(const Controller& control, const ui::Rect& canvas, bool& 
 void draw_breadcrumbs(const Controller& control, const ui::Rect& canvas) {
   constexpr size_t kMostCrumbs = 3;
   const figures::Scene& scene = control.scene_view.scene();
-  if (scene.request.view != figures::View::kGraph) return;
+  if (scene.request.view != figures::SceneKind::kGraph) return;
   const render::Rect visible = control.scene_view.camera.visible();
   std::vector<figures::Subject> blocks;
   for (const int node : scene.place_index.touching({visible.center().x, visible.y, 0, 0})) {

@@ -10,7 +10,7 @@ namespace shapescope::gui::shapes {
 namespace {
 
 // An empty `type` leaves it to the file.
-void state_input_type(const Context& context, ValueId input, const std::string& type) {
+void state_input_type(const DocumentContext& context, ValueId input, const std::string& type) {
   const Model& model = context.document.model();
   const std::string prefix = model.values[input].name + "=";
   Scenario scenario = context.document.scenario;
@@ -36,7 +36,7 @@ std::string retyped(dl4j::InputKind from, const std::string& sizes, const dl4j::
 
 }  // namespace
 
-void draw_input_type(const Context& context, ValueId input) {
+void draw_input_type(const DocumentContext& context, ValueId input) {
   // The reader notes the type as "CNN(28, 28, 1)".
   const std::string& note = context.document.model().values[input].note;
   const size_t open = note.find('(');

@@ -46,7 +46,8 @@ std::optional<Range> parse_size(const std::string& text, const SizeControl& cont
   return size.range;
 }
 
-void draw_size_control(const Context& context, const SizeControl& control, const SizeHint& hint, float label_width) {
+void draw_size_control(const DocumentContext& context, const SizeControl& control, const SizeHint& hint,
+                       float label_width) {
   const Document& document = context.document;
   const ui::ScopedId id(control.axis.axis);
   const std::string label = printable(control.label);
@@ -102,7 +103,7 @@ void draw_size_control(const Context& context, const SizeControl& control, const
       {.color = hint.refused ? ui::colors().error : ui::colors().muted, .font = ui::Font::kSmall, .keeps_start = true});
 }
 
-void draw_choices(const Context& context, ValueId input) {
+void draw_choices(const DocumentContext& context, ValueId input) {
   const Document& document = context.document;
   const auto& declared = document.model().values[input].declared;
   if (!declared || declared->choices.empty()) return;
@@ -120,7 +121,7 @@ void draw_choices(const Context& context, ValueId input) {
   context.set_scenario(with_shape(document.scenario.bindings, document.model(), input, shape));
 }
 
-void draw_input(const Context& context, ValueId input, std::span<const SizeControl> controls,
+void draw_input(const DocumentContext& context, ValueId input, std::span<const SizeControl> controls,
                 std::span<const SizeControl> all) {
   const Document& document = context.document;
   const ui::ScopedId id(input);
@@ -131,7 +132,7 @@ void draw_input(const Context& context, ValueId input, std::span<const SizeContr
   ui::Rect line = ui::last_item();
   if (const ElementType type = document.inference().tensor(input).type; type != ElementType::kUnknown) {
     line.max.x -=
-        ui::draw_text(line, name_of(type), {ui::colors().muted, ui::Font::kSmall, ui::Align::kRight}) + ui::px(8);
+        ui::draw_text(line, name_of(type), {ui::colors().muted, ui::Font::kSmall, ui::TextAlign::kRight}) + ui::px(8);
   }
   ui::draw_text(line, name, {.color = ImGui::IsItemHovered() ? ui::colors().accent : ui::colors().text});
   if (document.model().format == "dl4j") draw_input_type(context, input);
@@ -149,7 +150,7 @@ void draw_input(const Context& context, ValueId input, std::span<const SizeContr
   ImGui::Dummy({0, 0});
 }
 
-void draw_size_buttons(const Context& context, std::span<const SizeControl> controls) {
+void draw_size_buttons(const DocumentContext& context, std::span<const SizeControl> controls) {
   const Document& document = context.document;
   const ui::ButtonStyle half{.width = (ui::resolved_width(ui::kFill) - ImGui::GetStyle().ItemSpacing.x) / 2};
   {
@@ -166,7 +167,7 @@ void draw_size_buttons(const Context& context, std::span<const SizeControl> cont
 
 }  // namespace
 
-void draw_inputs(const Context& context) {
+void draw_inputs(const DocumentContext& context) {
   const Document& document = context.document;
   const ValueIds& inputs = document.model().main().inputs;
   const std::vector<SizeControl> controls = size_controls(*document.snapshot, document.scenario.bindings);

@@ -9,7 +9,7 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-void draw_layer_links(const Context& context, std::string_view title, const std::vector<LayerId>& layers) {
+void draw_layer_links(const DocumentContext& context, std::string_view title, const std::vector<LayerId>& layers) {
   if (layers.empty() || !ui::section(title)) return;
   const ui::ScopedId list(title);
   for (size_t index = 0, count = shown_count("layer", layers.size(), 12); index < count; ++index) {
@@ -19,7 +19,7 @@ void draw_layer_links(const Context& context, std::string_view title, const std:
   }
 }
 
-void inspect_value(const Context& context, ValueId id) {
+void inspect_value(const DocumentContext& context, ValueId id) {
   const Document& document = context.document;
   const Model& model = document.model();
   const Value& value = model.values[id];
@@ -44,7 +44,7 @@ void inspect_value(const Context& context, ValueId id) {
   draw_layer_links(context, "Read by", readers);
 }
 
-void inspect_block(const Context& context, EntryId id) {
+void inspect_block(const DocumentContext& context, EntryId id) {
   const Document& document = context.document;
   const figures::OutlineEntry& block = document.outline().entries[id];
   draw_page_title(context, ui::colors().faint, block.kind == figures::OutlineEntry::Kind::kGraph ? "Subgraph" : "Block",
@@ -68,7 +68,7 @@ void inspect_block(const Context& context, EntryId id) {
 
 }  // namespace
 
-void draw_inspector(const ui::Rect& place, const Context& context, Diagrams& diagrams) {
+void draw_inspector(const ui::Rect& place, const DocumentContext& context, Diagrams& diagrams) {
   const Document& document = context.document;
   const ui::Panel panel("Inspector", place);
   // A new page starts at its top.

@@ -8,7 +8,7 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-void draw_layer_problems(const Context& context, LayerId id) {
+void draw_layer_problems(const DocumentContext& context, LayerId id) {
   const Document& document = context.document;
   const std::vector<Diagnostic>& problems = document.inference().diagnostics;
   for (size_t index = 0; index < problems.size(); ++index) {
@@ -34,7 +34,7 @@ void draw_layer_problems(const Context& context, LayerId id) {
   if (state == LayerState::kNotRun) ui::notice(ui::Tone::kInfo, "This layer does not run at these sizes.");
 }
 
-void draw_weights(const Context& context, const std::vector<WeightInfo>& weights) {
+void draw_weights(const DocumentContext& context, const std::vector<WeightInfo>& weights) {
   if (weights.empty() || !ui::section("Weights")) return;
   for (const WeightInfo& weight : std::span(weights).first(shown_count("weight", weights.size(), 12))) {
     ui::text(printable(weight.name), ui::muted(ui::Font::kSmall));
@@ -43,7 +43,7 @@ void draw_weights(const Context& context, const std::vector<WeightInfo>& weights
     ui::Rect line = ui::last_item();
     if (weight.type != ElementType::kUnknown) {
       line.max.x -=
-          ui::draw_text(line, name_of(weight.type), {ui::colors().muted, ui::Font::kSmall, ui::Align::kRight});
+          ui::draw_text(line, name_of(weight.type), {ui::colors().muted, ui::Font::kSmall, ui::TextAlign::kRight});
     }
     ui::draw_text(line, to_string(weight.shape));
     if (weight.value == kNoValue) continue;
@@ -54,7 +54,7 @@ void draw_weights(const Context& context, const std::vector<WeightInfo>& weights
   }
 }
 
-void offer_lab(const Context& context, LayerId id) {
+void offer_lab(const DocumentContext& context, LayerId id) {
   const Snapshot& snapshot = *context.document.snapshot;
   const Layer& layer = snapshot.model().layers[id];
   const Step* step = resize_step_of(layer);
@@ -81,7 +81,7 @@ void draw_layer_costs(const Document& document, LayerId id) {
 
 }  // namespace
 
-void inspect_layer(const Context& context, LayerId id, Diagrams& diagrams) {
+void inspect_layer(const DocumentContext& context, LayerId id, Diagrams& diagrams) {
   const Document& document = context.document;
   const Layer& layer = document.model().layers[id];
   const std::vector<WeightInfo> weights = weights_of(document.inference(), id);

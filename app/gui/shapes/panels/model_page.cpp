@@ -33,7 +33,7 @@ const std::vector<OperatorUse>& operator_uses(const std::shared_ptr<const Model>
   return uses;
 }
 
-void draw_operators(const Context& context) {
+void draw_operators(const DocumentContext& context) {
   const std::vector<OperatorUse>& uses = operator_uses(context.document.inference().model);
   const size_t count = shown_count("operator", uses.size(), 16);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
@@ -44,7 +44,7 @@ void draw_operators(const Context& context) {
     ui::Rect row = ui::last_item();
     if (ImGui::IsItemHovered()) ui::fill_rect(row.inset(-ui::px(4), 0), ui::colors().hover, ui::px(4));
     ui::draw_text(ui::cut(row, ui::Side::kRight, ui::px(48)), std::to_string(use.count),
-                  {.color = ui::colors().muted, .align = ui::Align::kRight});
+                  {.color = ui::colors().muted, .align = ui::TextAlign::kRight});
     ui::Rect bar = ui::cut(row, ui::Side::kRight, row.width() * 0.4F).inset(ui::px(4), ui::px(7));
     bar.max.x = bar.min.x + std::max(ui::px(3), bar.width() * static_cast<float>(use.count) /
                                                     static_cast<float>(uses.front().count));
@@ -54,7 +54,7 @@ void draw_operators(const Context& context) {
   ImGui::PopStyleVar();
 }
 
-void draw_edits(const Context& context) {
+void draw_edits(const DocumentContext& context) {
   const Document& document = context.document;
   if (document.scenario.edits.empty() || !ui::section("Edits")) return;
   for (const Edit& edit : document.scenario.edits) {
@@ -66,7 +66,7 @@ void draw_edits(const Context& context) {
 
 }  // namespace
 
-void inspect_model(const Context& context) {
+void inspect_model(const DocumentContext& context) {
   const Document& document = context.document;
   const Model& model = document.model();
   draw_page_title(context, ui::colors().accent, document.title,

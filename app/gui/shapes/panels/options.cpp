@@ -3,7 +3,7 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-void draw_layout_choice(const Context& context) {
+void draw_layout_choice(const DocumentContext& context) {
   std::vector<ui::Choice> choices{{"None", "Show no stored shapes"}};
   int chosen = 0;
   for (const Layout& layout : all_layouts()) {
@@ -19,7 +19,7 @@ void draw_layout_choice(const Context& context) {
 
 }  // namespace
 
-void draw_options(const Context& context) {
+void draw_options(const DocumentContext& context) {
   if (!ui::section("Options")) return;
   ui::row_name("Layout", ui::px(62));
   draw_layout_choice(context);

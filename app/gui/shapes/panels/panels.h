@@ -7,7 +7,7 @@
 namespace shapescope::gui::shapes {
 
 // What a panel reads, and where it says what should change.
-struct Context {
+struct DocumentContext {
   const Document& document;
   Commands& commands;
   Host& host;
@@ -18,33 +18,33 @@ struct Context {
   void go_to(LayerId layer) const { commands.emplace_back(Select{document.selection_of(layer), true}); }
 };
 
-void draw_inputs(const Context& context);
+void draw_inputs(const DocumentContext& context);
 // DL4J only.
-void draw_input_type(const Context& context, ValueId input);
-void draw_totals(const Context& context);
-void draw_options(const Context& context);
+void draw_input_type(const DocumentContext& context, ValueId input);
+void draw_totals(const DocumentContext& context);
+void draw_options(const DocumentContext& context);
 
-void draw_toolbar(const ui::Rect& place, const Context& context, View& view);
+void draw_toolbar(const ui::Rect& place, const DocumentContext& context, View& view);
 // These cut their place off `area`, and take none where they have nothing to say.
-void draw_advice(ui::Rect& area, const Context& context);
-void draw_trace_bar(ui::Rect& area, const Context& context);
+void draw_advice(ui::Rect& area, const DocumentContext& context);
+void draw_trace_bar(ui::Rect& area, const DocumentContext& context);
 
 // A line at the foot of the view, which grows into a list while there are problems.
 class ProblemsPanel {
  public:
-  void draw(ui::Rect& area, const Context& context);
+  void draw(ui::Rect& area, const DocumentContext& context);
 
  private:
   bool listed_ = false;
   std::optional<bool> folded_;  // until the user says, folded only in a low window
 };
 
-void draw_inspector(const ui::Rect& place, const Context& context, Diagrams& diagrams);
+void draw_inspector(const ui::Rect& place, const DocumentContext& context, Diagrams& diagrams);
 // The inspector's pages.
-void inspect_model(const Context& context);
-void inspect_layer(const Context& context, LayerId id, Diagrams& diagrams);
+void inspect_model(const DocumentContext& context);
+void inspect_layer(const DocumentContext& context, LayerId id, Diagrams& diagrams);
 // The sections of a layer's page.
 void draw_arithmetic(const Document& document);
-void draw_parameters(const Context& context, LayerId id);
+void draw_parameters(const DocumentContext& context, LayerId id);
 
 }  // namespace shapescope::gui::shapes

@@ -28,7 +28,7 @@ std::string value_in_file(const Inference& inference, const Edit& edit) {
 }
 
 // `edit` holds the parameter's present value.
-void draw_parameter(const Context& context, Edit edit, const Parameter& parameter, const std::string& caption,
+void draw_parameter(const DocumentContext& context, Edit edit, const Parameter& parameter, const std::string& caption,
                     float width) {
   const Document& document = context.document;
   const auto is_this = [&](const Edit& other) {
@@ -80,7 +80,7 @@ void draw_parameter(const Context& context, Edit edit, const Parameter& paramete
 
 }  // namespace
 
-void draw_parameters(const Context& context, LayerId id) {
+void draw_parameters(const DocumentContext& context, LayerId id) {
   constexpr size_t kMostSteps = 16;
   const Layer& layer = context.document.model().layers[id];
   const size_t main = figures::main_step_index(layer);

@@ -23,7 +23,7 @@ LayerId layer_of(const Diagnostic& diagnostic) {
   return diagnostic.inner_layer != kNoLayer ? diagnostic.inner_layer : diagnostic.layer;
 }
 
-void draw_page_title(const Context& context, ImU32 color, std::string_view title, std::string_view name) {
+void draw_page_title(const DocumentContext& context, ImU32 color, std::string_view title, std::string_view name) {
   const bool closable = !context.document.selection.empty();
   const float buttons = ImGui::GetFrameHeight() * (closable ? 2.0F : 1.0F);
   ImGui::Dummy({ui::resolved_width(ui::kFill) - buttons, ImGui::GetFrameHeight()});
@@ -70,7 +70,7 @@ void draw_costs(const Inference& inference, const Cost& cost) {
   ui::tooltip("Rest the pointer on a figure for its formula");
 }
 
-void draw_remedies(const Context& context, std::optional<float> line_end) {
+void draw_remedies(const DocumentContext& context, std::optional<float> line_end) {
   const Document& document = context.document;
   if (document.snapshot->error_count == 0) return;
   bool first = true;

@@ -19,14 +19,14 @@ ImU32 lit_color(const Document& document);
 LayerId layer_of(const Diagnostic& diagnostic);
 
 // The head of an inspector's page: a mark in the family's colour, a title, and a name that can be copied.
-void draw_page_title(const Context& context, ImU32 color, std::string_view title, std::string_view name);
+void draw_page_title(const DocumentContext& context, ImU32 color, std::string_view title, std::string_view name);
 // For each tensor: its name as a link, sizes that trace when clicked, and what else is known of it.
-void draw_tensors(const Context& context, std::string_view caption, const ValueIds& values);
+void draw_tensors(const DocumentContext& context, std::string_view caption, const ValueIds& values);
 void draw_attributes(std::string_view noun, std::span<const Attribute> attributes);
 void draw_costs(const Inference& inference, const Cost& cost);
 // If the model fails, a button to take back the edits at fault, and one for each choice of sizes that works. With
 // `line_end`, only those that fit on the line.
-void draw_remedies(const Context& context, std::optional<float> line_end = std::nullopt);
+void draw_remedies(const DocumentContext& context, std::optional<float> line_end = std::nullopt);
 // How many of a long list to draw; offers the rest with a link, so call it before the list.
 size_t shown_count(std::string_view noun, size_t count, size_t at_first);
 

@@ -14,7 +14,7 @@ std::string problems_summary(const Snapshot& snapshot) {
 }
 
 // The first in the line, and all of them in its tip.
-void draw_caveats(const Context& context, float line_end) {
+void draw_caveats(const DocumentContext& context, float line_end) {
   const std::vector<Caveat>& caveats = context.document.snapshot->caveats;
   std::string tip = "The model may still fail at these sizes:";
   for (const Caveat& caveat : caveats) tip += "\n" + printable(caveat.text);
@@ -28,7 +28,7 @@ void draw_caveats(const Context& context, float line_end) {
 }
 
 // Returns whether the user folded or unfolded the list.
-bool draw_problems_head(const ui::Rect& place, const Context& context, bool listed) {
+bool draw_problems_head(const ui::Rect& place, const DocumentContext& context, bool listed) {
   const Snapshot& snapshot = *context.document.snapshot;
   const bool any = !snapshot.inference.diagnostics.empty();
   const ui::Tone tone = snapshot.error_count > 0   ? ui::Tone::kError
@@ -55,7 +55,7 @@ bool draw_problems_head(const ui::Rect& place, const Context& context, bool list
                          listed ? "Hide the list" : "List the problems");
 }
 
-void draw_problem(const Context& context, size_t index) {
+void draw_problem(const DocumentContext& context, size_t index) {
   const Document& document = context.document;
   const Diagnostic& problem = document.inference().diagnostics[index];
   const LayerId layer = layer_of(problem);
@@ -86,7 +86,7 @@ void draw_problem(const Context& context, size_t index) {
   ui::draw_paragraph({row.min.x + indent, line.min.y + name_height}, text, text_width);
 }
 
-void draw_problem_list(ui::Rect place, const Context& context) {
+void draw_problem_list(ui::Rect place, const DocumentContext& context) {
   constexpr size_t kMostListed = 200;
   const std::vector<Diagnostic>& problems = context.document.inference().diagnostics;
   ImGui::SetCursorScreenPos(place.min);
@@ -102,7 +102,7 @@ void draw_problem_list(ui::Rect place, const Context& context) {
   }
   if (listed < problems.size()) {
     ui::label(fmt::format("and {} more", problems.size() - listed),
-              {.color = ui::colors().muted, .align = ui::Align::kCenter});
+              {.color = ui::colors().muted, .align = ui::TextAlign::kCenter});
   }
   ImGui::PopStyleVar();
   ImGui::EndChild();
@@ -110,7 +110,7 @@ void draw_problem_list(ui::Rect place, const Context& context) {
 
 }  // namespace
 
-void ProblemsPanel::draw(ui::Rect& area, const Context& context) {
+void ProblemsPanel::draw(ui::Rect& area, const DocumentContext& context) {
   const Snapshot& snapshot = *context.document.snapshot;
   const bool any = !snapshot.inference.diagnostics.empty();
   // A drag passes through sizes that work and sizes that fail, and the list should not flap along.

@@ -27,7 +27,7 @@ bool draw_strip(ui::Rect& area, ui::Side side, std::string_view name, ui::Icon i
 
 }  // namespace
 
-void draw_advice(ui::Rect& area, const Context& context) {
+void draw_advice(ui::Rect& area, const DocumentContext& context) {
   if (context.document.advice.empty()) return;
   if (draw_strip(area, ui::Side::kTop, "Notes",
                  context.document.source.is_sample() ? ui::Icon::kLightbulb : ui::Icon::kWarning,
@@ -36,7 +36,7 @@ void draw_advice(ui::Rect& area, const Context& context) {
   }
 }
 
-void draw_trace_bar(ui::Rect& area, const Context& context) {
+void draw_trace_bar(ui::Rect& area, const DocumentContext& context) {
   const Document& document = context.document;
   if (!document.traced || !document.lit || document.lit->is_error) return;
   const std::string text = fmt::format("Tracing axis {} of {} through {}", document.traced->axis,

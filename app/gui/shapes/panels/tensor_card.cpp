@@ -21,7 +21,7 @@ std::string size_tip(const Document& document, AxisRef axis) {
   return tip + "\nClick to light where it comes from and where it goes";
 }
 
-void draw_size_chip(const Context& context, AxisRef axis) {
+void draw_size_chip(const DocumentContext& context, AxisRef axis) {
   const Document& document = context.document;
   const ui::ScopedId id(axis.axis);
   const std::string text = to_string(document.inference().size(axis));
@@ -38,10 +38,11 @@ void draw_size_chip(const Context& context, AxisRef axis) {
                                                                     : ui::colors().text;
   ui::fill_rect(chip, lit ? ui::with_alpha(color, ui::kTint) : ui::colors().raised, ui::px(5));
   ui::outline_rect(chip, lit ? color : ImGui::IsItemHovered() ? ui::colors().accent : ui::colors().outline, ui::px(5));
-  ui::draw_text(chip.inset(ui::px(4), 0), text, {.color = color, .font = ui::Font::kBold, .align = ui::Align::kCenter});
+  ui::draw_text(chip.inset(ui::px(4), 0), text,
+                {.color = color, .font = ui::Font::kBold, .align = ui::TextAlign::kCenter});
 }
 
-void draw_sizes(const Context& context, ValueId value) {
+void draw_sizes(const DocumentContext& context, ValueId value) {
   const Tensor& tensor = context.document.inference().tensor(value);
   if (!tensor.shape || tensor.shape->empty()) {
     ui::paragraph(tensor.shape || tensor.collection ? shape_text(tensor) : "unknown shape", {.font = ui::Font::kBold});
@@ -52,7 +53,7 @@ void draw_sizes(const Context& context, ValueId value) {
   ImGui::PopStyleVar();
 }
 
-void offer_layouts(const Context& context, ValueId value) {
+void offer_layouts(const DocumentContext& context, ValueId value) {
   const Document& document = context.document;
   const Tensor& tensor = document.inference().tensor(value);
   if (!tensor.shape || tensor.shape->empty()) return;
@@ -97,7 +98,7 @@ void draw_remarks(const Document& document, ValueId id) {
   if (listed(inference.taken_from_file)) ui::paragraph("As the file stores it; it could not be inferred.", quiet);
 }
 
-void draw_tensor(const Context& context, std::string_view caption, ValueId value) {
+void draw_tensor(const DocumentContext& context, std::string_view caption, ValueId value) {
   const Document& document = context.document;
   // The link leads to the layer that makes it; from there, to the tensor's own page with its readers.
   const LayerId producer = document.model().values[value].producer;
@@ -115,13 +116,14 @@ void draw_tensor(const Context& context, std::string_view caption, ValueId value
   if (!caption.empty()) ui::draw_text(ui::cut(line, ui::Side::kLeft, ui::px(28)), caption, {.font = ui::Font::kSmall});
   if (type != ElementType::kUnknown) {
     line.max.x -=
-        ui::draw_text(line, name_of(type), {ui::colors().muted, ui::Font::kSmall, ui::Align::kRight}) + ui::px(8);
+        ui::draw_text(line, name_of(type), {ui::colors().muted, ui::Font::kSmall, ui::TextAlign::kRight}) + ui::px(8);
   }
   if (document.snapshot->is_unreached(value)) {
     line.max.x -=
-        ui::draw_text(line, kUnreached, {ui::colors().error, ui::Font::kSmall, ui::Align::kRight}) + ui::px(8);
+        ui::draw_text(line, kUnreached, {ui::colors().error, ui::Font::kSmall, ui::TextAlign::kRight}) + ui::px(8);
   } else if (document.snapshot->changed[value]) {
-    line.max.x -= ui::draw_text(line, "changed", {changed_color(), ui::Font::kSmall, ui::Align::kRight}) + ui::px(8);
+    line.max.x -=
+        ui::draw_text(line, "changed", {changed_color(), ui::Font::kSmall, ui::TextAlign::kRight}) + ui::px(8);
   }
   ui::draw_text(line, name,
                 {leads_on && ImGui::IsItemHovered() ? ui::colors().accent : ui::colors().muted, ui::Font::kSmall});
@@ -134,7 +136,7 @@ void draw_tensor(const Context& context, std::string_view caption, ValueId value
 
 }  // namespace
 
-void draw_tensors(const Context& context, std::string_view caption, const ValueIds& values) {
+void draw_tensors(const DocumentContext& context, std::string_view caption, const ValueIds& values) {
   const ui::ScopedId list(caption);
   for (size_t index = 0, count = shown_count("tensor", values.size(), 6); index < count; ++index) {
     const ui::ScopedId id(static_cast<int64_t>(index));

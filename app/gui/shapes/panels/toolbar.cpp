@@ -6,7 +6,7 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-void draw_history_buttons(const Context& context) {
+void draw_history_buttons(const DocumentContext& context) {
   const Document& document = context.document;
   const auto offer = [&](ui::Icon icon, std::string_view name, std::string_view tip, bool possible, Command command) {
     const ui::Disabled disabled(!possible);
@@ -28,7 +28,7 @@ std::string hit_count_text(const Document& document) {
   return found.empty() ? "No hits" : counted(std::ssize(found), "hit");
 }
 
-void draw_search(const Context& context) {
+void draw_search(const DocumentContext& context) {
   const Document& document = context.document;
   const std::string count = document.hits ? hit_count_text(document) : "";
   const float steppers = document.hits ? ui::text_width(count) + 2 * ImGui::GetFrameHeight() + ui::px(12) : 0;
@@ -64,7 +64,7 @@ void draw_search(const Context& context) {
 
 }  // namespace
 
-void draw_toolbar(const ui::Rect& place, const Context& context, View& view) {
+void draw_toolbar(const ui::Rect& place, const DocumentContext& context, View& view) {
   const ui::Panel panel("Toolbar", place, ui::PanelKind::kBar);
   const bool roomy = place.width() > ui::px(640);
   const auto icon = [&](ui::Icon wanted) { return roomy ? wanted : ui::Icon::kNone; };

@@ -5,7 +5,7 @@
 namespace shapescope::gui::shapes {
 namespace {
 
-void draw_uncounted(const Context& context, const std::vector<LayerId>& layers) {
+void draw_uncounted(const DocumentContext& context, const std::vector<LayerId>& layers) {
   if (layers.empty()) return;
   ui::paragraph(fmt::format("Incomplete: there is no rule for {}, so there may be more parameters and multiply-adds.",
                             counted(std::ssize(layers), "layer")),
@@ -19,7 +19,7 @@ void draw_uncounted(const Context& context, const std::vector<LayerId>& layers) 
 
 }  // namespace
 
-void draw_totals(const Context& context) {
+void draw_totals(const DocumentContext& context) {
   const Costs& costs = context.document.snapshot->costs;
   if (!ui::section("Totals")) return;
   draw_costs(context.document.inference(), costs.total);

@@ -13,13 +13,13 @@ namespace shapescope::gui::shapes {
 namespace {
 
 // Null for an input or a block.
-const Layer* row_layer(const Document& document, const Row& row) {
+const Layer* row_layer(const Document& document, const TableRow& row) {
   if (row.selection.entry == kNoEntry) return nullptr;
   const figures::OutlineEntry& entry = document.outline().entries[row.selection.entry];
   return entry.kind == figures::OutlineEntry::Kind::kLayer ? &document.model().layers[entry.layer] : nullptr;
 }
 
-Ports row_ports(const Document& document, const Row& row) {
+Ports row_ports(const Document& document, const TableRow& row) {
   if (row.selection.entry == kNoEntry) return {{}, {row.selection.value}};
   Ports ports = ports_of(*document.snapshot, row.selection.entry);
   const Layer* layer = row_layer(document, row);
@@ -50,7 +50,7 @@ std::string shapes_text(const Document& document, const ValueIds& values, size_t
   return join(shapes, ", ");
 }
 
-std::string name_text(const Document& document, const Row& row, bool whole) {
+std::string name_text(const Document& document, const TableRow& row, bool whole) {
   const Layer* layer = row_layer(document, row);
   if (row.selection.entry == kNoEntry) return name_with_port(document.model(), row.selection.value);
   if (row.step >= 0) return layer->steps[row.step].label;
@@ -58,7 +58,7 @@ std::string name_text(const Document& document, const Row& row, bool whole) {
   return figures::short_name(document.model(), document.outline(), row.selection.entry);
 }
 
-std::string operator_text(const Document& document, const Row& row) {
+std::string operator_text(const Document& document, const TableRow& row) {
   if (row.selection.entry == kNoEntry) return "input";
   if (const Layer* layer = row_layer(document, row)) {
     if (row.step < 0) return layer->op;
@@ -84,12 +84,12 @@ std::optional<StoredShape> stored_output(const Document& document, const ValueId
                       *document.layout);
 }
 
-void sort_rows(const Document& document, std::vector<Row>& rows, Order order) {
+void sort_rows(const Document& document, std::vector<TableRow>& rows, Order order) {
   const bool by_text = order.column == Column::kLayer || order.column == Column::kOperator ||
                        order.column == Column::kType || order.column == Column::kNote;
   std::vector<std::pair<double, std::string>> keys;
   keys.reserve(rows.size());
-  for (const Row& row : rows) {
+  for (const TableRow& row : rows) {
     keys.emplace_back(by_text ? 0 : cell_amount(document, row, order.column),
                       by_text ? lower_case(cell_texts(document, row, {&order.column, 1}, true).front()) : "");
   }
@@ -97,11 +97,11 @@ void sort_rows(const Document& document, std::vector<Row>& rows, Order order) {
   std::iota(places.begin(), places.end(), 0);
   std::ranges::sort(
       places, [&](size_t a, size_t b) { return keys[a] == keys[b] ? a < b : order.descending == (keys[b] < keys[a]); });
-  const std::vector<Row> unsorted = rows;
+  const std::vector<TableRow> unsorted = rows;
   std::ranges::transform(places, rows.begin(), [&](size_t place) { return unsorted[place]; });
 }
 
-void add_layer_rows(std::vector<Row>& rows, const Layer& layer, Row own) {
+void add_layer_rows(std::vector<TableRow>& rows, const Layer& layer, TableRow own) {
   const size_t main = figures::main_step_index(layer);
   for (size_t step = 0; step < layer.steps.size(); ++step) {
     if (step == main) {
@@ -114,15 +114,15 @@ void add_layer_rows(std::vector<Row>& rows, const Layer& layer, Row own) {
 
 }  // namespace
 
-std::vector<Row> table_rows(const Document& document, std::optional<Order> order) {
+std::vector<TableRow> table_rows(const Document& document, std::optional<Order> order) {
   const std::vector<figures::OutlineEntry>& entries = document.outline().entries;
-  std::vector<Row> rows;
+  std::vector<TableRow> rows;
   if (!order) {
     for (const ValueId input : document.model().main().inputs) rows.push_back({{.value = input}});
   }
   for (EntryId id = 0; id < std::ssize(entries);) {
     const figures::OutlineEntry& entry = entries[id];
-    const Row row{.selection = {.entry = id}, .depth = order ? 0 : entry.depth};
+    const TableRow row{.selection = {.entry = id}, .depth = order ? 0 : entry.depth};
     const bool hidden = entry.auxiliary && !document.folding->show_auxiliary;
     const Layer* layer = row_layer(document, row);
     if (!hidden && !order && layer != nullptr) {
@@ -136,9 +136,9 @@ std::vector<Row> table_rows(const Document& document, std::optional<Order> order
   return rows;
 }
 
-ValueIds outputs_of(const Document& document, const Row& row) { return row_ports(document, row).outputs; }
+ValueIds outputs_of(const Document& document, const TableRow& row) { return row_ports(document, row).outputs; }
 
-std::vector<std::string> cell_texts(const Document& document, const Row& row, std::span<const Column> columns,
+std::vector<std::string> cell_texts(const Document& document, const TableRow& row, std::span<const Column> columns,
                                     bool exact) {
   const Ports ports = row_ports(document, row);
   const ValueId output = ports.outputs.empty() ? kNoValue : ports.outputs.front();
@@ -180,7 +180,7 @@ std::vector<std::string> cell_texts(const Document& document, const Row& row, st
   return texts;
 }
 
-double cell_amount(const Document& document, const Row& row, Column column) {
+double cell_amount(const Document& document, const TableRow& row, Column column) {
   const Inference& inference = document.inference();
   double amount = 0;
   if (info_of(column).has_bar) {
@@ -214,11 +214,11 @@ bool is_blank(const Document& document, Column column) {
                               [](const Value& value) { return !value.constant && !value.note.empty(); });
 }
 
-std::string rows_as_text(const Document& document, std::span<const Row> rows, std::span<const Column> columns) {
+std::string rows_as_text(const Document& document, std::span<const TableRow> rows, std::span<const Column> columns) {
   std::vector<std::string> titles;
   for (const Column column : columns) titles.emplace_back(info_of(column).title);
   std::string text = join(titles, "\t") + "\n";
-  for (const Row& row : rows) {
+  for (const TableRow& row : rows) {
     std::vector<std::string> cells = cell_texts(document, row, columns, true);
     for (std::string& cell : cells) {
       // A spreadsheet would take it for a formula, or for the start of a quotation.

@@ -50,7 +50,7 @@ inline constexpr std::array kColumns{
 inline const ColumnInfo& info_of(Column column) { return kColumns.at(static_cast<size_t>(column)); }
 
 // An input of the model, a block, a layer, or a step of a layer that is shown on its own.
-struct Row {
+struct TableRow {
   Selection selection;
   int step = -1;
   int depth = 0;
@@ -64,22 +64,22 @@ struct Order {
 };
 
 // Nested as the folding says; with an order, a flat list of the layers.
-std::vector<Row> table_rows(const Document& document, std::optional<Order> order);
+std::vector<TableRow> table_rows(const Document& document, std::optional<Order> order);
 
 // The values that a row gives.
-ValueIds outputs_of(const Document& document, const Row& row);
+ValueIds outputs_of(const Document& document, const TableRow& row);
 
 // `exact` is for copying: whole names and unrounded numbers.
-std::vector<std::string> cell_texts(const Document& document, const Row& row, std::span<const Column> columns,
+std::vector<std::string> cell_texts(const Document& document, const TableRow& row, std::span<const Column> columns,
                                     bool exact);
 
 // For bars and sorting: a cost or a number of elements, with example sizes for the symbols. 0 where it is unknown.
-double cell_amount(const Document& document, const Row& row, Column column);
+double cell_amount(const Document& document, const TableRow& row, Column column);
 
 // Whether no row has anything to say in this column.
 bool is_blank(const Document& document, Column column);
 
 // With a heading and tabs, as spreadsheets take it.
-std::string rows_as_text(const Document& document, std::span<const Row> rows, std::span<const Column> columns);
+std::string rows_as_text(const Document& document, std::span<const TableRow> rows, std::span<const Column> columns);
 
 }  // namespace shapescope::gui::shapes

@@ -16,12 +16,12 @@ constexpr float kEdgeReach = 4;
 
 }  // namespace
 
-float& Table::column_setting(Host& host, const ColumnInfo& info) {
+float& TableView::column_setting(Host& host, const ColumnInfo& info) {
   return host.kept(fmt::format("shapes.column.{}", lower_case(info.title)), info.shown_at_first ? 1 : 0);
 }
 
 // Spare room is shared out. Where room is short, some columns give way in turn; then the table scrolls.
-std::vector<float> Table::widths_for(float room) const {
+std::vector<float> TableView::widths_for(float room) const {
   std::vector<float> widths = natural_widths_;
   if (!dragged_widths_.empty()) {
     for (size_t place = 0; place < columns_.size(); ++place) {
@@ -47,7 +47,7 @@ std::vector<float> Table::widths_for(float room) const {
   return widths;
 }
 
-void Table::draw_tools(const ui::Rect& place, const Context& context) {
+void TableView::draw_tools(const ui::Rect& place, const DocumentContext& context) {
   const Document& document = context.document;
   const ui::Panel panel("Table tools", place, ui::PanelKind::kBar);
 
@@ -85,7 +85,7 @@ void Table::draw_tools(const ui::Rect& place, const Context& context) {
 }
 
 // Once one column is dragged the others keep their widths too, so that its edge stays under the pointer.
-void Table::drag_edge(size_t column, const ui::Rect& cell, std::span<const float> widths) {
+void TableView::drag_edge(size_t column, const ui::Rect& cell, std::span<const float> widths) {
   const ui::Rect grip{{cell.max.x - ui::px(kEdgeReach), cell.min.y}, {cell.max.x + ui::px(kEdgeReach), cell.max.y}};
   ImGui::SetCursorScreenPos(grip.min);
   ui::hit_area(fmt::format("Edge of {}", info_of(columns_[column]).title), grip.size(),
@@ -101,7 +101,7 @@ void Table::drag_edge(size_t column, const ui::Rect& cell, std::span<const float
   dragged_widths_[columns_[column]] = std::clamp((ImGui::GetMousePos().x - cell.min.x) / ui::scale(), 40.0F, 2000.0F);
 }
 
-void Table::draw_head(ui::Rect line, std::span<const float> widths) {
+void TableView::draw_head(ui::Rect line, std::span<const float> widths) {
   ui::fill_rect(line, ui::colors().canvas);
   ui::fill_rect(ui::cut(line, ui::Side::kBottom, 1), ui::colors().outline);
   for (size_t index = 0; index < columns_.size(); ++index) {
@@ -120,7 +120,7 @@ void Table::draw_head(ui::Rect line, std::span<const float> widths) {
     }
     ui::draw_text(inner, info.title,
                   {sorted ? ui::colors().accent : ui::colors().muted, ui::Font::kBold,
-                   info.has_bar ? ui::Align::kRight : ui::Align::kLeft});
+                   info.has_bar ? ui::TextAlign::kRight : ui::TextAlign::kLeft});
     if (!pressed) continue;
     // Costs start with the greatest; the third click ends the sorting.
     order_ = !sorted                              ? Order{info.column, info.has_bar}

@@ -23,7 +23,7 @@ std::optional<ui::Tone> trouble_of(const Document& document, EntryId entry) {
   return worst;
 }
 
-bool is_hit(const Document& document, const Row& row, bool open_block) {
+bool is_hit(const Document& document, const TableRow& row, bool open_block) {
   if (!document.hits) return false;
   if (row.selection.entry == kNoEntry) return document.hits->values[row.selection.value];
   return !open_block && document.hits->entries[row.selection.entry];
@@ -63,12 +63,12 @@ void draw_cell_text(const ui::Rect& cell, const std::string& text, const ui::Tex
 
 }  // namespace
 
-float Table::name_indent(const Row& row) {
+float TableView::name_indent(const TableRow& row) {
   return ui::px(18) + ui::px(14) * static_cast<float>(std::min(row.depth, 8));
 }
 
-void Table::draw_name(ui::Rect cell, const Row& row, const std::string& name, bool unreached,
-                      const Document& document) const {
+void TableView::draw_name(ui::Rect cell, const TableRow& row, const std::string& name, bool unreached,
+                          const Document& document) const {
   const EntryId entry = row.selection.entry;
   ui::Rect indent = ui::cut(cell, ui::Side::kLeft, name_indent(row));
   const ui::Rect mark = ui::cut(indent, ui::Side::kRight, ui::px(20));
@@ -99,9 +99,10 @@ void Table::draw_name(ui::Rect cell, const Row& row, const std::string& name, bo
   draw_cell_text(cell, name, {color, block ? ui::Font::kBold : ui::Font::kBody});
 }
 
-void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> widths, const Context& context) {
+void TableView::draw_row(const ui::Rect& line, size_t index, std::span<const float> widths,
+                         const DocumentContext& context) {
   const Document& document = context.document;
-  const Row& row = rows_[index];
+  const TableRow& row = rows_[index];
   const Cells& cells = cells_of(document, index);
   const bool open_block = is_open_block(document, row);
   const bool selected = row.selection == document.selection;
@@ -145,7 +146,7 @@ void Table::draw_row(const ui::Rect& line, size_t index, std::span<const float> 
       if (cells.outputs.size() == 1) mark_lit_sizes(cell, document, cells.outputs.front());
     }
     style.keeps_start = info.column != Column::kOperator;
-    if (info.has_bar) style.align = ui::Align::kRight;
+    if (info.has_bar) style.align = ui::TextAlign::kRight;
     if (cells.amounts[place] > 0) {
       ui::Rect bar{{cell.min.x, cell.max.y - ui::px(4)}, {cell.max.x, cell.max.y - ui::px(1)}};
       const auto share = static_cast<float>(std::min(1.0, cells.amounts[place] / greatest_amounts_[place]));

@@ -10,16 +10,16 @@
 
 namespace shapescope::gui::shapes {
 
-bool Table::folds(const Document& document, const Row& row) const {
+bool TableView::folds(const Document& document, const TableRow& row) const {
   return !rows_order_ && row.step < 0 && row.selection.entry != kNoEntry &&
          document.outline().is_block(row.selection.entry);
 }
 
-bool Table::is_open_block(const Document& document, const Row& row) const {
+bool TableView::is_open_block(const Document& document, const TableRow& row) const {
   return folds(document, row) && document.folding->open[row.selection.entry];
 }
 
-void Table::refresh(const Context& context, float room) {
+void TableView::refresh(const DocumentContext& context, float room) {
   const Document& document = context.document;
   std::vector<Column> chosen;
   for (const ColumnInfo& info : kColumns) {
@@ -48,7 +48,7 @@ void Table::refresh(const Context& context, float room) {
   measure(document);
 }
 
-void Table::measure(const Document& document) {
+void TableView::measure(const Document& document) {
   constexpr size_t kRowsMeasured = 150;
   const size_t stride = rows_.size() / kRowsMeasured + 1;
   greatest_amounts_.assign(columns_.size(), 0);
@@ -70,14 +70,14 @@ void Table::measure(const Document& document) {
     natural_widths_[column] =
         std::max(natural_widths_[column], std::min(widest, ui::px(info.has_bar ? 130 : 320)) + ui::px(16));
     if (!info.has_bar) continue;
-    for (const Row& row : rows_) {
+    for (const TableRow& row : rows_) {
       if (!is_open_block(document, row))
         greatest_amounts_[column] = std::max(greatest_amounts_[column], cell_amount(document, row, info.column));
     }
   }
 }
 
-const Table::Cells& Table::cells_of(const Document& document, size_t row) {
+const TableView::Cells& TableView::cells_of(const Document& document, size_t row) {
   const auto [place, is_new] = cells_.try_emplace(row);
   Cells& cells = place->second;
   if (!is_new) return cells;
@@ -90,22 +90,22 @@ const Table::Cells& Table::cells_of(const Document& document, size_t row) {
   return cells;
 }
 
-size_t Table::selected_row(const Document& document) const {
+size_t TableView::selected_row(const Document& document) const {
   Selection wanted = document.selection;
   if (wanted.value != kNoValue) {
     const LayerId producer = document.model().values[wanted.value].producer;
     wanted = producer == kNoLayer ? Selection{.value = wanted.value} : document.selection_of(producer);
   }
-  return std::ranges::find_if(rows_, [&](const Row& row) { return row.selection == wanted && row.step < 0; }) -
+  return std::ranges::find_if(rows_, [&](const TableRow& row) { return row.selection == wanted && row.step < 0; }) -
          rows_.begin();
 }
 
-void Table::copy_selected_row(const Context& context) const {
+void TableView::copy_selected_row(const DocumentContext& context) const {
   const size_t row = selected_row(context.document);
   if (row < rows_.size()) context.host.copy(rows_as_text(context.document, {&rows_[row], 1}, columns_), "the row");
 }
 
-void Table::draw_row_menu(bool open_now, const Context& context) {
+void TableView::draw_row_menu(bool open_now, const DocumentContext& context) {
   const ui::Menu menu("Row", open_now);
   const size_t row = menu ? selected_row(context.document) : rows_.size();
   if (row == rows_.size()) return;
@@ -117,7 +117,7 @@ void Table::draw_row_menu(bool open_now, const Context& context) {
   if (ui::menu_item("Copy row", "With the headings, for a spreadsheet", {.note = "Ctrl+C"})) copy_selected_row(context);
 }
 
-void Table::handle_keys(const Context& context, int page_rows) {
+void TableView::handle_keys(const DocumentContext& context, int page_rows) {
   const Document& document = context.document;
   const auto count = std::ssize(rows_);
   if (count == 0) return;
@@ -151,7 +151,7 @@ void Table::handle_keys(const Context& context, int page_rows) {
   }
 }
 
-void Table::draw(ui::Rect area, const Context& context) {
+void TableView::draw(ui::Rect area, const DocumentContext& context) {
   const Document& document = context.document;
   refresh(context, area.width());
   draw_tools(ui::cut(area, ui::Side::kTop, ui::toolbar_height()), context);
@@ -185,7 +185,7 @@ void Table::draw(ui::Rect area, const Context& context) {
   ImGui::PushClipRect(body.min, body.max, true);
   const size_t end = std::min(rows_.size(), static_cast<size_t>(std::max(0.0F, scrolled + body.height()) / pitch) + 1);
   for (auto index = static_cast<size_t>(scrolled / pitch); index < end; ++index) {
-    const Row& row = rows_[index];
+    const TableRow& row = rows_[index];
     const ui::Rect line =
         ui::Rect::at({left, body.min.y + pitch * static_cast<float>(index) - scrolled}, {width, pitch});
     const ui::ScopedId id(static_cast<int64_t>(index));

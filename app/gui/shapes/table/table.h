@@ -9,9 +9,9 @@
 namespace shapescope::gui::shapes {
 
 // The Table view of one document. A frame's work follows the rows in view.
-class Table {
+class TableView {
  public:
-  void draw(ui::Rect area, const Context& context);
+  void draw(ui::Rect area, const DocumentContext& context);
 
  private:
   struct Cells {
@@ -23,28 +23,28 @@ class Table {
   // In head.cpp.
   static float& column_setting(Host& host, const ColumnInfo& info);
   std::vector<float> widths_for(float room) const;
-  void draw_tools(const ui::Rect& place, const Context& context);
+  void draw_tools(const ui::Rect& place, const DocumentContext& context);
   void draw_head(ui::Rect line, std::span<const float> widths);
   void drag_edge(size_t column, const ui::Rect& cell, std::span<const float> widths);
 
   // In row.cpp.
-  static float name_indent(const Row& row);
-  void draw_row(const ui::Rect& line, size_t index, std::span<const float> widths, const Context& context);
-  void draw_name(ui::Rect cell, const Row& row, const std::string& name, bool unreached,
+  static float name_indent(const TableRow& row);
+  void draw_row(const ui::Rect& line, size_t index, std::span<const float> widths, const DocumentContext& context);
+  void draw_name(ui::Rect cell, const TableRow& row, const std::string& name, bool unreached,
                  const Document& document) const;
 
-  bool folds(const Document& document, const Row& row) const;
-  bool is_open_block(const Document& document, const Row& row) const;
-  void refresh(const Context& context, float room);
+  bool folds(const Document& document, const TableRow& row) const;
+  bool is_open_block(const Document& document, const TableRow& row) const;
+  void refresh(const DocumentContext& context, float room);
   void measure(const Document& document);
   const Cells& cells_of(const Document& document, size_t row);
 
   // rows_.size() if it is not among them.
   size_t selected_row(const Document& document) const;
 
-  void draw_row_menu(bool open_now, const Context& context);
-  void copy_selected_row(const Context& context) const;
-  void handle_keys(const Context& context, int page_rows);
+  void draw_row_menu(bool open_now, const DocumentContext& context);
+  void copy_selected_row(const DocumentContext& context) const;
+  void handle_keys(const DocumentContext& context, int page_rows);
 
   std::optional<Order> order_;
   std::map<Column, float> dragged_widths_;  // at 100%
@@ -60,7 +60,7 @@ class Table {
   std::vector<Column> chosen_;
 
   std::vector<Column> columns_;  // those chosen that are not blank
-  std::vector<Row> rows_;
+  std::vector<TableRow> rows_;
   std::unordered_map<size_t, Cells> cells_;
   std::vector<float> natural_widths_;
   std::vector<double> greatest_amounts_;

@@ -12,11 +12,11 @@ TEST_F(AttentionPass, ALayerIsItsProductsAndItsSoftmax) {
                            .signature = "[N, T, C] -> [N, T, C]",
                            .attending = Attending{.operands = "X", .causal = true}});
   canonical();
-  ASSERT_EQ(last_node().kind, Node::Kind::kProduct);
-  const Node& softmax = graph.source_of(last_node().operands[0]);
+  ASSERT_EQ(last_node().kind, CanonicalNode::Kind::kProduct);
+  const CanonicalNode& softmax = graph.source_of(last_node().operands[0]);
   EXPECT_EQ(softmax.function, "softmax");
   EXPECT_TRUE(softmax.has_fixed_mask);
-  EXPECT_EQ(graph.source_of(softmax.operands[0]).kind, Node::Kind::kProduct);
+  EXPECT_EQ(graph.source_of(softmax.operands[0]).kind, CanonicalNode::Kind::kProduct);
 }
 
 TEST_F(AttentionPass, AnOperandOfUnknownUseLeavesItWhole) {

@@ -11,7 +11,7 @@ class GraphBuilderTest : public testing::Test {
 
   Model model{.layers = {Layer{}}};
   GraphBuilder builder{model};
-  WireId input = builder.add({.kind = Node::Kind::kInput}, Integers{2, 3, 4});
+  WireId input = builder.add({.kind = CanonicalNode::Kind::kInput}, Integers{2, 3, 4});
 };
 
 TEST_F(GraphBuilderTest, WhatChangesNothingAddsNoWire) {

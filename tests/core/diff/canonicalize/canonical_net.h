@@ -22,7 +22,7 @@ class CanonicalNet : public Net, public testing::Test {
   }
   // These two are for after canonical().
   WireId last_wire() const { return graph.nodes[graph.outputs.back()].operands.at(0); }
-  const Node& last_node() const { return graph.source_of(last_wire()); }
+  const CanonicalNode& last_node() const { return graph.source_of(last_wire()); }
   // Of the last node; empty if it has none of that name.
   std::string property(std::string_view name) const {
     const auto found = std::ranges::find(last_node().properties, name, &Property::name);
@@ -37,7 +37,7 @@ class CanonicalNet : public Net, public testing::Test {
     const Wire& wire = graph.wires[id];
     if (wire.parent != kNoWire)
       return fmt::format("{}({})", kKinds[static_cast<size_t>(wire.kind)], expression(wire.parent));
-    const Node& node = graph.source_of(id);
+    const CanonicalNode& node = graph.source_of(id);
     std::vector<std::string> operands;
     operands.reserve(node.operands.size());
     for (const WireId operand : node.operands) operands.push_back(expression(operand));

@@ -36,7 +36,7 @@ TEST_F(ControlPass, AnyOtherIsUnknownUnlessBodiesAreOpened) {
   const ValueId x = input("1,6");
   branch(input("1", {.type = ElementType::kBool}), x);
   canonical();
-  EXPECT_EQ(last_node().kind, Node::Kind::kUnknown);
+  EXPECT_EQ(last_node().kind, CanonicalNode::Kind::kUnknown);
   EXPECT_EQ(canonical({.opens_bodies = true}), "branch(input, tanh(input), relu(input))");
 }
 

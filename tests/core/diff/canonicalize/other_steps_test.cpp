@@ -19,7 +19,7 @@ TEST_F(OtherStepsPass, AnUnknownOperatorCannotBeCompared) {
   input("1,6");
   add("custom", Unknown{});
   canonical();
-  EXPECT_EQ(last_node().kind, Node::Kind::kUnknown);
+  EXPECT_EQ(last_node().kind, CanonicalNode::Kind::kUnknown);
 }
 
 }  // namespace

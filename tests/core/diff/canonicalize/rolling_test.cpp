@@ -19,8 +19,8 @@ TEST_F(RollingPass, TheSameLayerOnEachFrameIsOneOnlyWhenRewritten) {
   add("joined", Concat{1}, results);
   EXPECT_EQ(canonical(), "concatenation(linear(slice(input)), linear(slice(input)))");
   canonical({.rewrites = true});
-  EXPECT_EQ(last_node().kind, Node::Kind::kLinear);
-  EXPECT_EQ(graph.source_of(last_node().operands[0]).kind, Node::Kind::kInput);
+  EXPECT_EQ(last_node().kind, CanonicalNode::Kind::kLinear);
+  EXPECT_EQ(graph.source_of(last_node().operands[0]).kind, CanonicalNode::Kind::kInput);
 }
 
 }  // namespace
