@@ -103,7 +103,7 @@ ValueIds Model::values_read_by(LayerId layer) const {
 
 // Each stage follows the pointers that the one before has fetched.
 void Model::prefetch_after(LayerId layer) const {
-  asm volatile("");  // or GCC drops the calls, as having no effect
+  std::atomic_signal_fence(std::memory_order_seq_cst);  // or GCC drops the calls, as having no effect
   if (layer + 6 >= std::ssize(layers)) return;
   __builtin_prefetch(&layers[layer + 6].inputs);
   __builtin_prefetch(&layers[layer + 6].steps);
