@@ -1,5 +1,7 @@
 #include "core/graph/model.h"
 
+#include <atomic>
+
 #include "core/support/text.h"
 
 namespace shapescope {

@@ -7,6 +7,7 @@ project(threads LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 cmake_path(SET root NORMALIZE "${PROJECT_SOURCE_DIR}/../..")
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)

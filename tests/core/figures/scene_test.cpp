@@ -110,7 +110,7 @@ TEST(GraphScene, OpensASubgraphInPlace) {
   const GraphId body = sketch.builder.add_subgraph(call, "body");
   const ValueId argument = sketch.builder.add_input("argument", {}, body);
   sketch.builder.add_output(sketch.layer("inner", "Tanh", Map{"tanh"}, {argument}, body), body);
-  sketch.builder.add_step(call, Call{body});
+  sketch.builder.add_step(call, FunctionCall{body});
   const Inference inference = sketch.finish(y);
   EXPECT_FALSE(contains(painted(*scene_of(inference, SceneKind::kGraph, false), inference).words, "Tanh"));
   const auto open = scene_of(inference, SceneKind::kGraph, true);

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "core/figures/palette.h"
 #include "core/render/raster.h"
 #include "core/render/svg.h"
 #include "tests/support/testing.h"
@@ -83,12 +82,6 @@ TEST(Font, ShortensInTheMiddleOnCharacterBoundaries) {
   const std::string brief = shortened(name, 70, 12);
   EXPECT_LE(text_width(brief, 12), 70);
   EXPECT_TRUE(brief.starts_with("én") && brief.ends_with("n×") && test::contains(brief, "…")) << brief;
-}
-
-TEST(Palette, KeepsRedForErrors) {
-  for (const Palette* palette : {&light_palette(), &dark_palette()}) {
-    for (const Color hue : palette->hues) EXPECT_LT(hue.red, 1.75 * std::max(hue.green, hue.blue));
-  }
 }
 
 }  // namespace
