@@ -28,7 +28,8 @@ size_t visible_length(std::string_view text) {
   const char32_t code = next_character(text, length);
   const bool is_control = length == 1 || code < 0xA0;
   const bool reorders_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  return is_control || reorders_text ? 0 : length;
+  const bool forbidden_in_xml = code == 0xFFFE || code == 0xFFFF;
+  return is_control || reorders_text || forbidden_in_xml ? 0 : length;
 }
 
 std::string with_unit(double amount, double step, std::initializer_list<std::string_view> units) {

@@ -65,7 +65,8 @@ void split_at_x(std::string_view text, bool only_between_numbers, std::vector<st
   const char sign = mentions(text, "x") ? 'x' : 'X';
   size_t start = 0;
   for (size_t at = 1; at + 1 < text.size(); ++at) {
-    if (text[at] != sign) continue;
+    const bool between_digits = is_decimal_digit(text[at - 1]) && is_decimal_digit(text[at + 1]);
+    if (text[at] != sign && !(lower[at] == 'x' && between_digits)) continue;
     const std::string_view before = trimmed(text.substr(start, at - start));
     const bool after_number = !before.empty() && is_decimal_digit(before[0]);
     const bool before_number = is_decimal_digit(text[at + 1]);

@@ -70,7 +70,8 @@ TEST(Rules, Regrouping) {
 TEST(Rules, JoiningAndCutting) {
   EXPECT_EQ(outcome_of(Concat{1}, {"N,P", "N,S"}), "N×(P + S)");
   EXPECT_EQ(outcome_of(Split{.last_may_be_short = true}, {"7"}, 3), "3, 3, 1");
-  EXPECT_TRUE(contains(outcome_of(Split{.last_may_be_short = true}, {"6"}, 4), "leave nothing for the last"));
+  EXPECT_EQ(outcome_of(Split{.last_may_be_short = true}, {"6"}, 4), "2, 2, 2, 0");
+  EXPECT_TRUE(contains(outcome_of(Split{.last_may_be_short = true}, {"5"}, 4), "already take more"));
   EXPECT_EQ(outcome_of(Slice{{0}, {64}}, {"S"}), "min(S, 64)");
   EXPECT_EQ(outcome_of(Slice{.starts = {-1}, .ends = {kNoLeast}, .steps = {-1}}, {"S"}), "S");
   EXPECT_EQ(outcome_of(Pad{{1, -3}}, {"8"}), "6");
