@@ -120,7 +120,7 @@ class OutlineBuilder {
            std::none_of(layer.outputs.begin(), layer.outputs.end(), is_result);
   }
 
-  // In the order in which they open. A auxiliary layer never breaks a run: it joins the scope before or after it.
+  // In the order in which they open. An auxiliary layer never breaks a run: it joins the scope before or after it.
   std::vector<Run> find_runs(const std::vector<LayerId>& layers, const std::vector<bool>& auxiliary) const {
     std::vector<Run> runs;
     std::vector<size_t> open_runs;

@@ -204,7 +204,7 @@ def add_indexing(net: Network, x: Any, pair: Any) -> None:
     whole = {"begin_masks": [False, True, False], "end_masks": [True, False, False], "strides": [1, -1, 2]}
     net.add("slice_static", "slice", "x", x[1:, :0:-1, 0:3:2], begin_ids=[1, 0, 0], end_ids=[0, 0, 3], **whole)
     element = {"begin_masks": [False], "end_masks": [False], "strides": [1], "squeeze_masks": [True]}
-    net.add("slice_static", "one", "pair", pair[1], begin_ids=[1], end_ids=[2], **cell)
+    net.add("slice_static", "one", "pair", pair[1], begin_ids=[1], end_ids=[2], **element)
     net.add("load_constant_nd", "starts", None, zeros(3), constant_value=np.array([1, 1, 2]), shape=[3])
     net.add("slice_dynamic", "slice_dynamic", ["x", "starts", "sizes"], x[1:, 1:, 2:])
     net.add("slice_by_size", "slice_by_size", ["x", "one"], x[:, 1:3], axis=1, size=2)

@@ -2,11 +2,12 @@
 
 import struct
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Values = NDArray[np.int64]
+Values: TypeAlias = NDArray[np.int64]
 File = tuple[str, bytes]
 
 

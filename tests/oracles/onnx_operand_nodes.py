@@ -1,12 +1,12 @@
 """Valid nodes of operators that ask something of their operands."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from onnx import TensorProto, helper
 
-Operand = np.ndarray | None
+Operand: TypeAlias = np.ndarray | None
 
 
 @dataclass(frozen=True)

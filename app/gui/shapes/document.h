@@ -32,7 +32,7 @@ struct Highlight {
   bool is_error = false;
 };
 
-// All that the user supposes: one step of undo.
+// All that the user has set: one step of undo.
 struct Scenario {
   Bindings bindings;
   std::vector<Edit> edits;

@@ -199,7 +199,7 @@ void Session::apply(const Command& command, int gesture) {
                    update_hits();
                  },
                  [&](const GoToHit& hit) { go_to_hit(hit.step); },
-                 [&](const SetScenario& supposed) { set_scenario(supposed.scenario, gesture); },
+                 [&](const SetScenario& change) { set_scenario(change.scenario, gesture); },
                  [&](const UseNumbers&) { use_numbers(gesture); },
                  [&](const ChooseLayout& choice) { document_.layout = choice.layout; },
                  [&](const Undo&) { restore(history_.undo(document_.scenario)); },

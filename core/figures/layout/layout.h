@@ -65,7 +65,7 @@ std::vector<CutLink> cut_far_links(LayoutGraph& graph);
 // The graph must be free of cycles, also when any frame is taken as one node. Throws Cancelled.
 GraphLayout lay_out(const LayoutGraph& graph, const std::stop_token& stop = {});
 
-// The curve of a edge path that arrives stops short, to leave room for an arrowhead.
+// The curve of an edge path that arrives stops short, to leave room for an arrowhead.
 BezierPath curve_of(const EdgePath& edge_path, const Stroke& stroke);
 
 }  // namespace shapescope::figures

@@ -121,12 +121,12 @@ void recurrent_op(ProgramOperation& op) {
   ValueIds operands{op.operand("x"), op.operand("initial_h")};
   if (op.function() == "lstm") operands.push_back(op.operand("initial_c"));
   Recurrent recurrent{.cell = op.function(),
-                            .hidden = recursion[1],
-                            .in_features = input[1],
-                            .directions = direction == "bidirectional" ? 2 : 1,
-                            .input_axes = "TNC",
-                            .output_axes = op.flag("output_sequence") ? "TNC" : "1NC",
-                            .state_count = operands.size() - 1};
+                      .hidden = recursion[1],
+                      .in_features = input[1],
+                      .directions = direction == "bidirectional" ? 2 : 1,
+                      .input_axes = "TNC",
+                      .output_axes = op.flag("output_sequence") ? "TNC" : "1NC",
+                      .state_count = operands.size() - 1};
   if (op.text("activation", "tanh") == "tanh" && op.text("cell_activation", "tanh") == "tanh" &&
       op.text("recurrent_activation", "sigmoid") == "sigmoid") {
     name_usual_activations(recurrent);

@@ -18,7 +18,7 @@ using resize::Preset;
 // Null if no preset fits.
 const Preset* best_preset(const Candidate& candidate, const std::function<bool(const Preset&)>& fits) {
   const Policy& wanted = candidate.policy;
-  const auto likeness = [&](const Preset& preset) {
+  const auto similarity = [&](const Preset& preset) {
     const Policy& offered = preset.policy;
     const bool antialias_asked =
         candidate.preset.empty() ? wanted.antialias : candidate.preset.find(":antialias") != std::string::npos;
@@ -29,7 +29,7 @@ const Preset* best_preset(const Candidate& candidate, const std::function<bool(c
   };
   const Preset* best = nullptr;
   for (const Preset& preset : resize::all_presets()) {
-    if (fits(preset) && (best == nullptr || likeness(preset) > likeness(*best))) best = &preset;
+    if (fits(preset) && (best == nullptr || similarity(preset) > similarity(*best))) best = &preset;
   }
   return best;
 }

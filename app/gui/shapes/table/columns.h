@@ -44,7 +44,7 @@ inline constexpr std::array kColumns{
     ColumnInfo{Column::kMultiplyAdds, "Mult-adds", "Multiply-adds in one pass", true, true},
     ColumnInfo{Column::kMemory, "Memory", "Bytes of the outputs", true, true},
     ColumnInfo{Column::kLive, "Live memory", "Bytes of all activations that are needed while it runs", false, true},
-    ColumnInfo{Column::kField, "Receptive field", "How much of the model's input one output cell sees", false},
+    ColumnInfo{Column::kField, "Receptive field", "How much of the model's input one output element sees", false},
 };
 
 inline const ColumnInfo& info_of(Column column) { return kColumns.at(static_cast<size_t>(column)); }

@@ -175,10 +175,10 @@ void TableView::draw(ui::Rect area, const DocumentContext& context) {
   if (std::exchange(scroll_to_selection_, false) || revealed) {
     const size_t row = selected_row(document);
     const float top = pitch * static_cast<float>(row);
-    const float sight = body.height() - bar - pitch;
-    const bool far = top < scrolled - pitch || top > scrolled + sight + pitch;
+    const float visible = body.height() - bar - pitch;
+    const bool far = top < scrolled - pitch || top > scrolled + visible + pitch;
     if (row < rows_.size())
-      ImGui::SetScrollY(far ? top - sight / 2 : std::clamp(scrolled, std::min(top - sight, top), top));
+      ImGui::SetScrollY(far ? top - visible / 2 : std::clamp(scrolled, std::min(top - visible, top), top));
   }
 
   bool menu_asked = false;
