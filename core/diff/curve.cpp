@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 
 namespace shapescope::diff {
 namespace {
@@ -15,81 +14,19 @@ constexpr std::array kSamplePoints = {-3e4,  -310.0, -23.0, -7.3, -4.6, -3.7,  -
                                       -0.37, -0.06,  2e-6,  1e-3, 0.07, 0.41,  0.77, 1.3,  1.9,
                                       2.7,   3.6,    5.2,   8.9,  41.0, 290.0, 3e4};
 
-double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
-double softplus(double x) { return x > 30 ? x : std::log1p(std::exp(x)); }
-double clipped(double x, double least, double greatest) { return std::min(std::max(x, least), greatest); }
-double relu6(double x) { return clipped(x, 0, 6); }
-
-struct PlainFunction {
-  std::string_view name;
-  double (*at)(double x);
-};
-
-constexpr auto kPlainFunctions = std::to_array<PlainFunction>({
-    {"relu", [](double x) { return std::max(x, 0.0); }},
-    {"relu6", relu6},
-    {"sigmoid", sigmoid},
-    {"tanh", [](double x) { return std::tanh(x); }},
-    {"silu", [](double x) { return x * sigmoid(x); }},
-    {"hard_swish", [](double x) { return x * relu6(x + 3) / 6; }},
-    {"gelu", [](double x) { return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2; }},
-    {"gelu_tanh",
-     [](double x) { return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2; }},
-    {"mish", [](double x) { return x * std::tanh(softplus(x)); }},
-    {"softplus", softplus},
-    {"softsign", [](double x) { return x / (1 + std::abs(x)); }},
-    {"log_sigmoid", [](double x) { return -softplus(-x); }},
-    {"selu", [](double x) { return 1.0507009873554805 * (x > 0 ? x : 1.6732632423543772 * std::expm1(x)); }},
-    {"abs", [](double x) { return std::abs(x); }},
-    {"square", [](double x) { return x * x; }},
-    {"sqrt", [](double x) { return std::sqrt(x); }},
-    {"rsqrt", [](double x) { return 1 / std::sqrt(x); }},
-    {"reciprocal", [](double x) { return 1 / x; }},
-    {"exp", [](double x) { return std::exp(x); }},
-    {"log", [](double x) { return std::log(x); }},
-    {"erf", [](double x) { return std::erf(x); }},
-    {"sin", [](double x) { return std::sin(x); }},
-    {"cos", [](double x) { return std::cos(x); }},
-    {"floor", [](double x) { return std::floor(x); }},
-    {"ceil", [](double x) { return std::ceil(x); }},
-});
-
-struct NamedBinary {
-  std::string_view name;
-  BinaryFunction at;
-};
-
-constexpr auto kBinaryFunctions = std::to_array<NamedBinary>({
-    {"add", [](double a, double b) { return a + b; }},
-    {"sub", [](double a, double b) { return a - b; }},
-    {"mul", [](double a, double b) { return a * b; }},
-    {"div", [](double a, double b) { return a / b; }},
-    {"max", [](double a, double b) { return std::max(a, b); }},
-    {"min", [](double a, double b) { return std::min(a, b); }},
-    {"mean", [](double a, double b) { return (a + b) / 2; }},
-    {"pow", [](double a, double b) { return std::pow(a, b); }},
-    {"squared_difference", [](double a, double b) { return (a - b) * (a - b); }},
-    {"greater", [](double a, double b) { return a > b ? 1.0 : 0.0; }},
-    {"less", [](double a, double b) { return a < b ? 1.0 : 0.0; }},
-    {"greater_or_equal", [](double a, double b) { return a >= b ? 1.0 : 0.0; }},
-    {"less_or_equal", [](double a, double b) { return a <= b ? 1.0 : 0.0; }},
-});
+// The functions that are known by their name alone. Where two agree, the first gives the name.
+constexpr std::array kPlainFunctions = {
+    Unary::kRelu,      Unary::kRelu6,      Unary::kSigmoid,    Unary::kTanh,  Unary::kSilu,
+    Unary::kHardSwish, Unary::kGelu,       Unary::kGeluTanh,   Unary::kMish,  Unary::kSoftplus,
+    Unary::kSoftsign,  Unary::kLogSigmoid, Unary::kSelu,       Unary::kAbs,   Unary::kSquare,
+    Unary::kSqrt,      Unary::kRsqrt,      Unary::kReciprocal, Unary::kExp,   Unary::kLog,
+    Unary::kErf,       Unary::kSin,        Unary::kCos,        Unary::kFloor, Unary::kCeil};
 
 // Spelled as TensorFlow spells them, since its converter folds the first step into the layer before.
 Curve hard_sigmoid(double slope, double offset) {
   const std::string name = fmt::format("hard_sigmoid({:.4g} * x + {:.4g})", slope, offset);
-  if (same_number(slope, 1.0 / 6, true)) return {{6 * slope, 6 * offset}, relu6, {1.0 / 6}, name};
-  return {{slope, offset}, [](double x) { return clipped(x, 0, 1); }, {}, name};
-}
-
-Function with_parameters(std::string_view function, double alpha, double beta) {
-  if (function == "clip") return [=](double x) { return clipped(x, alpha, beta); };
-  if (function == "leaky_relu") return [=](double x) { return x < 0 ? alpha * x : x; };
-  if (function == "elu") return [=](double x) { return x < 0 ? alpha * std::expm1(x) : x; };
-  if (function == "swish") return [=](double x) { return x * sigmoid(alpha * x); };
-  if (function == "celu") return [=](double x) { return x < 0 ? alpha * std::expm1(x / alpha) : x; };
-  if (function == "thresholded_relu") return [=](double x) { return x > alpha ? x : 0; };
-  return nullptr;
+  if (same_number(slope, 1.0 / 6, true)) return {{6 * slope, 6 * offset}, on_reals(Unary::kRelu6), {1.0 / 6}, name};
+  return {{slope, offset}, on_reals(Unary::kClip, 0, 1), {}, name};
 }
 
 bool agree_at(double x, const Function& a, const Function& b, bool coarse) {
@@ -109,23 +46,22 @@ std::string in_words(const Affine& affine) {
                            : fmt::format("{} {} {:.5g}", scaled, affine.shift < 0 ? '-' : '+', std::abs(affine.shift));
 }
 
-std::optional<Curve> named_curve(std::string_view function, double alpha, double beta) {
-  if (function == "hard_sigmoid") return hard_sigmoid(alpha, beta);
-  if (Function core = with_parameters(function, alpha, beta)) {
-    const std::string name = function == "clip" ? fmt::format("clip({:.4g}, {:.4g})", alpha, beta)
-                                                : fmt::format("{}({:.4g})", function, alpha);
+std::optional<Curve> named_curve(Unary function, double alpha, double beta) {
+  if (function == Unary::kHardSigmoid) return hard_sigmoid(alpha, beta);
+  if (Function core = on_reals(function, alpha, beta)) {
+    const std::string name = function == Unary::kClip ? fmt::format("clip({:.4g}, {:.4g})", alpha, beta)
+                                                      : fmt::format("{}({:.4g})", name_of(function), alpha);
     Curve curve{.core = core, .name = name_of_function(core, name)};
-    if (function == "clip" || function == "thresholded_relu") curve.knees = {alpha, beta};
+    if (function == Unary::kClip || function == Unary::kThresholdedRelu) curve.knees = {alpha, beta};
     return curve;
   }
-  const auto plain = std::ranges::find(kPlainFunctions, function, &PlainFunction::name);
-  if (plain == kPlainFunctions.end()) return std::nullopt;
-  return Curve{.core = plain->at, .name = std::string(function)};
+  if (std::ranges::find(kPlainFunctions, function) == kPlainFunctions.end()) return std::nullopt;
+  return Curve{.core = on_reals(function), .name = std::string(name_of(function))};
 }
 
-BinaryFunction binary_function(std::string_view function) {
-  const auto found = std::ranges::find(kBinaryFunctions, function, &NamedBinary::name);
-  return found == kBinaryFunctions.end() ? nullptr : found->at;
+RealBinary binary_function(Binary function) {
+  // Samples would miss where a remainder jumps.
+  return function == Binary::kMod || function == Binary::kFmod ? nullptr : on_reals(function);
 }
 
 bool same_number(double a, double b, bool coarse) {
@@ -163,11 +99,11 @@ bool same_curve(const Curve& a, const Curve& b, bool coarse) {
 }
 
 std::string name_of_function(const Function& function, std::string otherwise) {
-  for (const PlainFunction& plain : kPlainFunctions) {
-    if (same_function(function, plain.at, true)) return std::string(plain.name);
+  for (const Unary plain : kPlainFunctions) {
+    if (same_function(function, on_reals(plain), true)) return std::string(name_of(plain));
   }
   const double slope = -function(-1);
-  if (same_function(function, with_parameters("leaky_relu", slope, 0), true))
+  if (same_function(function, on_reals(Unary::kLeakyRelu, slope, 0), true))
     return fmt::format("leaky_relu({:.4g})", slope);
   return otherwise;
 }

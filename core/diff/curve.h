@@ -3,13 +3,14 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <vector>
+
+#include "core/ops/real_functions.h"
 
 // Functions of one number. They are compared by their values, so silu equals x * sigmoid(x).
 namespace shapescope::diff {
 
 using Function = std::function<double(double)>;
-using BinaryFunction = double (*)(double, double);
 
 struct Affine {
   double scale = 1;
@@ -35,9 +36,9 @@ struct Curve {
 };
 
 // A Map's function, or nothing if it is not one that we can evaluate.
-std::optional<Curve> named_curve(std::string_view function, double alpha, double beta);
+std::optional<Curve> named_curve(Unary function, double alpha, double beta);
 // An Elementwise's function, or null.
-BinaryFunction binary_function(std::string_view function);
+RealBinary binary_function(Binary function);
 
 // `coarse` allows for constants that were rounded to 16 bits or fewer.
 bool same_function(const Function& a, const Function& b, bool coarse);

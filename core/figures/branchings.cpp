@@ -46,12 +46,13 @@ std::vector<Passage> passages_of(const Model& model, const std::vector<bool>& is
 std::string_view kind_of_branching(const Model& model, std::span<const LayerId> layers) {
   const auto attends = [&](LayerId id) {
     const auto* along = model.layers[id].main_step().operation.as<AlongAxis>();
-    return model.layers[id].family() == Family::kAttention || (along != nullptr && along->function == "softmax");
+    return model.layers[id].family() == Family::kAttention ||
+           (along != nullptr && along->function == AxisFunction::kSoftmax);
   };
   const auto* join = model.layers[layers.back()].main_step().operation.as<Elementwise>();
   if (join == nullptr) return "branches";
-  if (join->function == "add") return std::ranges::any_of(layers, attends) ? "attention" : "residual";
-  return join->function == "mul" ? "gate" : "branches";
+  if (join->function == Binary::kAdd) return std::ranges::any_of(layers, attends) ? "attention" : "residual";
+  return join->function == Binary::kMul ? "gate" : "branches";
 }
 
 }  // namespace

@@ -56,14 +56,13 @@ bool vary_independently(const Shape& a, const Shape& b, size_t skipped) {
 }
 
 // Whether a function rises with each of its two operands; nothing unless it is monotonic in both.
-std::optional<std::pair<bool, bool>> directions_of(std::string_view function, const IndexBounds& a,
-                                                   const IndexBounds& b) {
-  if (is_one_of(function, {"add", "min", "max"})) return std::pair(true, true);
-  if (is_one_of(function, {"sub", "greater", "greater_or_equal"})) return std::pair(true, false);
-  if (is_one_of(function, {"less", "less_or_equal"})) return std::pair(false, true);
-  if (is_one_of(function, {"div", "floor_div"}) && is_uniform(b) && surely(at_least(b.least, 0)))
+std::optional<std::pair<bool, bool>> directions_of(Binary function, const IndexBounds& a, const IndexBounds& b) {
+  if (is_one_of(function, {Binary::kAdd, Binary::kMin, Binary::kMax})) return std::pair(true, true);
+  if (is_one_of(function, {Binary::kSub, Binary::kGreater, Binary::kGreaterOrEqual})) return std::pair(true, false);
+  if (is_one_of(function, {Binary::kLess, Binary::kLessOrEqual})) return std::pair(false, true);
+  if (is_one_of(function, {Binary::kDiv, Binary::kFloorDiv}) && is_uniform(b) && surely(at_least(b.least, 0)))
     return std::pair(true, true);
-  if (function != "mul") return std::nullopt;
+  if (function != Binary::kMul) return std::nullopt;
   const auto scales_upward = [](const IndexBounds& factor, const IndexBounds& other) -> std::optional<bool> {
     if (is_uniform(other) || surely(at_least(factor.least, 0))) return true;
     return surely(at_most(factor.greatest, 0)) ? std::optional(false) : std::nullopt;
@@ -73,11 +72,11 @@ std::optional<std::pair<bool, bool>> directions_of(std::string_view function, co
   return with_a && with_b ? std::optional(std::pair(*with_a, *with_b)) : std::nullopt;
 }
 
-Bounds combined(std::string_view function, const IndexBounds& a, const IndexBounds& b, bool independent) {
-  if ((function == "mod" || function == "fmod") && surely(at_least(b.least, 0))) {
+Bounds combined(Binary function, const IndexBounds& a, const IndexBounds& b, bool independent) {
+  if ((function == Binary::kMod || function == Binary::kFmod) && surely(at_least(b.least, 0))) {
     const bool not_negative = surely(at_least(a.least, 0));
     if (not_negative && surely(at_most(a.greatest, b.least - 1))) return unordered(a);
-    return IndexBounds{not_negative || function == "mod" ? 0 : 1 - b.greatest, b.greatest - 1, false};
+    return IndexBounds{not_negative || function == Binary::kMod ? 0 : 1 - b.greatest, b.greatest - 1, false};
   }
   const auto directions = directions_of(function, a, b);
   if (!directions) return std::nullopt;
@@ -150,8 +149,8 @@ class IndexTracer {
     const ValueId first = step.inputs[0];
     const Tensor& made = inference_.tensor(result);
     if (const auto* elementwise = operation.as<Elementwise>())
-      return is_float(made.type) ? std::nullopt : of_elementwise(elementwise->function, step, coordinate);
-    if (const auto* map = operation.as<Map>()) return of_map(map->function, step, coordinate);
+      return is_float(made.type) ? std::nullopt : of_elementwise(elementwise->function.kind(), step, coordinate);
+    if (const auto* map = operation.as<Map>()) return of_map(map->function.kind(), step, coordinate);
     if (const auto* concat = operation.as<Concat>()) return of_concat(*concat, step, *made.shape, coordinate);
     if (operation.as<Cast>()) return bits_of(made.type) >= 32 ? of(first, coordinate) : std::nullopt;
     if (operation.as<Arange>() && made.extremes && !coordinate) {
@@ -175,8 +174,8 @@ class IndexTracer {
     return picks ? loosened(of(first, {})) : std::nullopt;
   }
 
-  Bounds of_elementwise(const std::string& function, const Step& step, Coordinate coordinate) {
-    if (function == "where" && step.inputs.size() == 3) {
+  Bounds of_elementwise(Binary function, const Step& step, Coordinate coordinate) {
+    if (function == Binary::kWhere && step.inputs.size() == 3) {
       const Bounds choice = of(step.inputs[0], coordinate);
       if (choice && is_uniform(*choice) && choice->least.is_constant())
         return unordered(of(step.inputs[choice->least.is(0) ? 2 : 1], coordinate));
@@ -190,23 +189,23 @@ class IndexTracer {
     const Shape& left = shape_of(step.inputs[0]);
     const Shape& right = shape_of(step.inputs[1]);
     Bounds result = combined(function, *a, *b, vary_independently(left, right, coordinate ? 1 : 0));
-    if (result && (function == "add" || function == "sub")) {
+    if (result && (function == Binary::kAdd || function == Binary::kSub)) {
       result->consecutive = (a->consecutive && element_count(right).is(1)) ||
-                            (function == "add" && b->consecutive && element_count(left).is(1));
+                            (function == Binary::kAdd && b->consecutive && element_count(left).is(1));
     }
     return result;
   }
 
-  Bounds of_map(const std::string& function, const Step& step, Coordinate coordinate) {
-    const bool clips = function == "clip" && step.inputs.size() > 1;
-    if (!clips && !is_one_of(function, {"identity", "neg", "relu"})) return std::nullopt;
+  Bounds of_map(Unary function, const Step& step, Coordinate coordinate) {
+    const bool clips = function == Unary::kClip && step.inputs.size() > 1;
+    if (!clips && !is_one_of(function, {Unary::kIdentity, Unary::kNeg, Unary::kRelu})) return std::nullopt;
     Bounds bounds = of(step.inputs[0], coordinate);
-    if (!bounds || function == "identity") return bounds;
-    if (!clips) return combined(function == "neg" ? "sub" : "max", {0, 0}, *bounds, true);
+    if (!bounds || function == Unary::kIdentity) return bounds;
+    if (!clips) return combined(function == Unary::kNeg ? Binary::kSub : Binary::kMax, {0, 0}, *bounds, true);
     for (size_t end = 1; bounds && end < step.inputs.size(); ++end) {
       if (step.inputs[end] == kNoValue) continue;
       const Bounds limit = of(step.inputs[end], {});
-      bounds = limit ? combined(end == 1 ? "max" : "min", *bounds, *limit, true) : std::nullopt;
+      bounds = limit ? combined(end == 1 ? Binary::kMax : Binary::kMin, *bounds, *limit, true) : std::nullopt;
     }
     return bounds;
   }

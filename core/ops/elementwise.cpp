@@ -43,16 +43,16 @@ void require_same_shapes(Derivation& why, Output& out) {
   }
 }
 
-Scalar combined_element(Derivation& why, const std::string& function, const Integers& index) {
+Scalar combined_element(Derivation& why, Binary function, const Integers& index) {
   const auto element = [&](size_t operand) { return element_at(why.input(operand), index); };
-  if (function == "where") return fold_choice(element(0), element(1), element(2), why.input(1).type);
+  if (function == Binary::kWhere) return fold_choice(element(0), element(1), element(2), why.input(1).type);
   const ElementType type = why.input(0).type;
-  const bool averages = function == "mean";
+  const bool averages = function == Binary::kMean;
   Scalar result = element(0);
   for (size_t operand = 1; operand < why.input_count(); ++operand) {
-    result = fold_binary(averages ? "add" : std::string_view(function), result, element(operand), type);
+    result = fold_binary(averages ? Binary::kAdd : function, result, element(operand), type);
   }
-  return averages ? fold_binary("div", result, Dim(why.input_count()), type) : result;
+  return averages ? fold_binary(Binary::kDiv, result, Dim(why.input_count()), type) : result;
 }
 
 // Positions such as Range(S) + past are too many to list, but their ends are still known.
@@ -76,13 +76,13 @@ Scalar clipped_element(Derivation& why, const Map& clip, Scalar value) {
     const double number = end == 1 ? clip.alpha : clip.beta;
     if (!why.has(end) && (!stated || std::abs(number) > 0x1p60)) continue;
     const Scalar bound = why.has(end) ? why.scalar(Argument::operand(end), "bound") : Scalar::real(number);
-    value = fold_binary(end == 1 ? "max" : "min", value, bound, type);
+    value = fold_binary(end == 1 ? Binary::kMax : Binary::kMin, value, bound, type);
   }
   return value;
 }
 
 void fold_running(Output& out, const Tensor& input, const AlongAxis& op, size_t axis) {
-  const bool sums = op.function == "cum_sum";
+  const bool sums = op.function == AxisFunction::kCumSum;
   const int64_t size = (*input.shape)[axis].value();
   int64_t stride = 1;
   for (size_t later = axis + 1; later < input.shape->size(); ++later) stride *= (*input.shape)[later].value();
@@ -94,7 +94,8 @@ void fold_running(Output& out, const Tensor& input, const AlongAxis& op, size_t 
     if (i / stride % size == 0) {
       totals[at] = op.exclusive ? fold_cast(Dim(sums ? 0 : 1), input.type) : terms[at];
     } else {
-      totals[at] = fold_binary(sums ? "add" : "mul", totals[previous], terms[op.exclusive ? previous : at], input.type);
+      totals[at] = fold_binary(sums ? Binary::kAdd : Binary::kMul, totals[previous],
+                               terms[op.exclusive ? previous : at], input.type);
     }
   }
   if (std::ranges::any_of(totals, &Scalar::has_value)) out.set_elements(std::move(totals));
@@ -132,43 +133,45 @@ void require_broadcasts_onto(Derivation& why, size_t operand, size_t target, std
 }
 
 void Map::infer(Derivation& why) const {
+  using enum Unary;
   const Tensor& input = why.input(0);
-  if (input.collection && function == "identity") return why.set_output(0, input);
-  if (function == "clip" || family() == Family::kQuantization || function == "dropout") {
+  if (input.collection && function == kIdentity) return why.set_output(0, input);
+  if (function == kClip || family() == Family::kQuantization || function == kDropout) {
     for (size_t operand = 1; operand < why.input_count(); ++operand) why.not_a_weight(operand);
   }
   Output out = why.output();
   out.keep_all(0);
   for (size_t index = 1; index < why.output_count(); ++index) why.output(index).keep_all(0);
-  if (function == "identity") return out.pass_values(0);
-  if (!input.elements || family() == Family::kQuantization || function == "dropout") return;
+  if (function == kIdentity) return out.pass_values(0);
+  if (!input.elements || family() == Family::kQuantization || function == kDropout) return;
   fold_elements(out, [&](const Integers& index) {
     const Scalar element = element_at(input, index);
-    if (function == "affine")
-      return fold_binary("add", fold_binary("mul", element, Scalar::real(alpha), input.type), Scalar::real(beta),
-                         input.type);
-    return function == "clip" ? clipped_element(why, *this, element) : fold_unary(function, element, input.type);
+    if (function == kAffine)
+      return fold_binary(Binary::kAdd, fold_binary(Binary::kMul, element, Scalar::real(alpha), input.type),
+                         Scalar::real(beta), input.type);
+    return function == kClip ? clipped_element(why, *this, element) : fold_unary(function.kind(), element, input.type);
   });
 }
 
 void Map::fields(Fields& field) {
-  field("function", function);
-  if (alpha != 0 || function == "clip") field("alpha", alpha);
-  if (beta != 0 || function == "clip") field("beta", beta);
+  using enum Unary;
+  field("function", name_of(function));
+  if (alpha != 0 || function == kClip) field("alpha", alpha);
+  if (beta != 0 || function == kClip) field("beta", beta);
 }
 
 Family Map::family() const {
-  if (function.ends_with("quantize")) return Family::kQuantization;
-  if (is_one_of(function, {"identity", "dropout"})) return Family::kOther;
-  const bool computes =
-      is_one_of(function, {"abs", "neg", "not", "floor", "ceil", "round", "sign", "sqrt", "rsqrt", "square",
-                           "reciprocal", "exp", "log", "sin", "cos", "tan", "erf", "is_nan", "is_inf"});
+  using enum Unary;
+  if (is_one_of(function, {kQuantize, kDequantize})) return Family::kQuantization;
+  if (is_one_of(function, {kIdentity, kDropout})) return Family::kOther;
+  const bool computes = is_one_of(function, {kAbs, kNeg, kNot, kFloor, kCeil, kRound, kSign, kSqrt, kRsqrt, kSquare,
+                                             kReciprocal, kExp, kLog, kSin, kCos, kTan, kErf, kIsNan, kIsInf});
   return computes ? Family::kArithmetic : Family::kActivation;
 }
 
 void Elementwise::infer(Derivation& why) const {
-  if (function == "where") why.set_type(0, why.input(1).type);
-  if (gives_bool(function)) why.set_type(0, ElementType::kBool);
+  if (function == Binary::kWhere) why.set_type(0, why.input(1).type);
+  if (gives_bool(function.kind())) why.set_type(0, ElementType::kBool);
   Output out = why.output();
   if (broadcast == Broadcast::kNone) {
     require_same_shapes(why, out);
@@ -185,14 +188,14 @@ void Elementwise::infer(Derivation& why) const {
   }
   if (!any_has_elements(why.operands())) return;
   const auto has_elements = [](const Tensor* operand) { return operand && operand->elements; };
-  if (function == "where" || std::ranges::all_of(why.operands(), has_elements)) {
-    fold_elements(out, [&](const Integers& index) { return combined_element(why, function, index); });
-  } else if (why.input_count() == 2 && (function == "add" || function == "sub")) {
-    shift_extremes(why, out, function == "sub");
+  if (function == Binary::kWhere || std::ranges::all_of(why.operands(), has_elements)) {
+    fold_elements(out, [&](const Integers& index) { return combined_element(why, function.kind(), index); });
+  } else if (why.input_count() == 2 && (function == Binary::kAdd || function == Binary::kSub)) {
+    shift_extremes(why, out, function == Binary::kSub);
   }
 }
 
-void Elementwise::fields(Fields& field) { field("function", function); }
+void Elementwise::fields(Fields& field) { field("function", name_of(function)); }
 
 void Cast::infer(Derivation& why) const {
   const ElementType type = to == ElementType::kUnknown && why.has(1) ? why.input(1).type : to;
@@ -223,8 +226,9 @@ void AlongAxis::infer(Derivation& why) const {
   const std::vector<size_t> along = why.axes(*listed, out.shape().size());
   const Tensor& input = why.input(0);
   if (!input.elements) return;
-  if (is_one_of(function, {"cum_sum", "cum_prod"}) && along.size() == 1) fold_running(out, input, *this, along[0]);
-  if (function != "reverse") return;
+  if (is_one_of(function, {AxisFunction::kCumSum, AxisFunction::kCumProd}) && along.size() == 1)
+    fold_running(out, input, *this, along[0]);
+  if (function != AxisFunction::kReverse) return;
   fold_elements(out, [&](Integers index) {
     for (const size_t flipped : along) index[flipped] = out.shape()[flipped].value() - 1 - index[flipped];
     return element_at(input, index);
@@ -232,7 +236,7 @@ void AlongAxis::infer(Derivation& why) const {
 }
 
 void AlongAxis::fields(Fields& field) {
-  field("function", function);
+  field("function", name_of(function));
   field("axis", axis);
 }
 

@@ -1,17 +1,16 @@
 #pragma once
 
+#include "core/ops/kinds.h"
 #include "core/ops/operation.h"
 
-// Operations that work element by element. `function` is ONNX's name in snake case, whatever the format: "relu",
-// "leaky_relu", "clip", "hard_swish", "sigmoid", "add", "sub", "less_or_equal", "where". Folding and diff go by it.
+// Operations that work element by element.
 namespace shapescope {
 
 // Every output has the shape of operand 0; further operands do not affect it.
-// Besides ONNX's names: "identity", "dropout", "quantize", "dequantize", "silu", "square", "rsqrt", "relu6".
 struct Map {
   static constexpr OperationKind kKind{"Map", Family::kActivation, "Keeps the shape of its input."};
-  std::string function;
-  double alpha = 0;  // a slope, or the lower end of "clip"; operands 1 and 2 of "clip" override both ends
+  OpenKind<Unary> function;
+  double alpha = 0;  // a slope, or the lower end of kClip; operands 1 and 2 of kClip override both ends
   double beta = 0;
 
   void infer(Derivation& why) const;
@@ -19,10 +18,9 @@ struct Map {
   Family family() const;
 };
 
-// Any number of operands. Comparisons and logic give bool; "where" takes the condition first.
-// "div" truncates integers; also "floor_div", "mod" (the divisor's sign), "fmod", "squared_difference", "mean",
-// "prelu", and "mask", which prepares a softmax: it leaves out the elements where operand 1 is false, or adds a float
-// one.
+// Any number of operands. Comparisons and logic give bool; kWhere takes the condition first.
+// kDiv truncates integers, and kMod has the divisor's sign. kMask prepares a softmax: it leaves out the elements where
+// operand 1 is false, or adds a float one.
 struct Elementwise {
   static constexpr OperationKind kKind{
       "Elementwise", Family::kArithmetic,
@@ -32,12 +30,12 @@ struct Elementwise {
     kOntoFirst,  // the result has operand 0's shape
     kNone,       // all shapes are equal
   };
-  std::string function;
+  OpenKind<Binary> function;
   Broadcast broadcast = Broadcast::kBothWays;
 
   void infer(Derivation& why) const;
   void fields(Fields& field);
-  Family family() const { return function == "prelu" ? Family::kActivation : Family::kArithmetic; }
+  Family family() const { return function == Binary::kPrelu ? Family::kActivation : Family::kArithmetic; }
 };
 
 // To operand 1's type if `to` is unknown.
@@ -49,10 +47,10 @@ struct Cast {
   void fields(Fields& field);
 };
 
-// Keeps the shape, and needs the axis to exist: "softmax", "log_softmax", "hardmax", "cum_sum", "reverse", "sort".
+// Keeps the shape, and needs the axis to exist.
 struct AlongAxis {
   static constexpr OperationKind kKind{"AlongAxis", Family::kActivation, "Works along one axis and keeps the shape."};
-  std::string function;
+  OpenKind<AxisFunction> function;
   Argument axis = {-1};
   // Of a running sum or product.
   bool exclusive = false;
@@ -67,14 +65,14 @@ struct AlongAxis {
 struct Normalize {
   static constexpr OperationKind kKind{"Normalize", Family::kNormalization,
                                        "Rescales values by their statistics and keeps the shape."};
-  std::string function;  // by channel: "batch", "instance", "group", "lrn"; over `axes`: "layer", "rms", "l2", "mvn"
-  int64_t axis = 1;      // the channel axis; for "layer" and "rms" without `axes`, the first of the trailing axes
+  OpenKind<NormFunction> function;
+  int64_t axis = 1;  // the channel axis; for kLayer and kRms without `axes`, the first of the trailing axes
   Integers axes;
   double epsilon = 0;
   int64_t channels = 0;  // the size that `axis` must have; 0: that of the operands, or any
   int64_t groups = 0;
   int64_t implied_vectors = 0;  // of weights, where no operands hold them: 4 for a full batch normalization
-  // Of "lrn": x / (bias + factor * the sum of `size` squares) ^ power.
+  // Of kLrn: x / (bias + factor * the sum of `size` squares) ^ power.
   struct Response {
     int64_t size = 0;
     double factor = 0;

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include "core/ops/real_functions.h"
 
 namespace shapescope {
 namespace {
@@ -35,32 +36,32 @@ std::optional<Dim> truncated_quotient(const Dim& a, const Dim& b) {
   return floor_div(max(a, 0), b) - floor_div(max(-a, 0), b);
 }
 
-std::optional<Dim> compared(std::string_view function, const Dim& a, const Dim& b) {
-  if (function == "greater_or_equal") return indicator_at_least(a, b);
-  if (function == "less_or_equal") return indicator_at_least(b, a);
-  if (function == "greater") return 1 - indicator_at_least(b, a);
-  if (function == "less") return 1 - indicator_at_least(a, b);
-  if (function != "equal" && function != "not_equal") return std::nullopt;
+std::optional<Dim> compared(Binary function, const Dim& a, const Dim& b) {
+  if (function == Binary::kGreaterOrEqual) return indicator_at_least(a, b);
+  if (function == Binary::kLessOrEqual) return indicator_at_least(b, a);
+  if (function == Binary::kGreater) return 1 - indicator_at_least(b, a);
+  if (function == Binary::kLess) return 1 - indicator_at_least(a, b);
+  if (function != Binary::kEqual && function != Binary::kNotEqual) return std::nullopt;
   const Truth same = prove(equal(a, b));
   const Dim differs = same == Truth::kUnknown ? min(magnitude(a - b), 1) : Dim(same == Truth::kNo ? 1 : 0);
-  return function == "equal" ? 1 - differs : differs;
+  return function == Binary::kEqual ? 1 - differs : differs;
 }
 
-std::optional<Dim> whole_result(std::string_view function, const Dim& a, const Dim& b) {
-  if (function == "add") return a + b;
-  if (function == "sub") return a - b;
-  if (function == "mul") return a * b;
-  if (function == "min" || function == "and") return min(a, b);
-  if (function == "max" || function == "or") return max(a, b);
-  if (function == "xor") return magnitude(a - b);
-  if (function == "floor_div") return floor_div(a, b);
-  if (function == "mod") return mod(a, b);
-  if (function == "div") return truncated_quotient(a, b);
-  if (function == "fmod") {
+std::optional<Dim> whole_result(Binary function, const Dim& a, const Dim& b) {
+  if (function == Binary::kAdd) return a + b;
+  if (function == Binary::kSub) return a - b;
+  if (function == Binary::kMul) return a * b;
+  if (function == Binary::kMin || function == Binary::kAnd) return min(a, b);
+  if (function == Binary::kMax || function == Binary::kOr) return max(a, b);
+  if (function == Binary::kXor) return magnitude(a - b);
+  if (function == Binary::kFloorDiv) return floor_div(a, b);
+  if (function == Binary::kMod) return mod(a, b);
+  if (function == Binary::kDiv) return truncated_quotient(a, b);
+  if (function == Binary::kFmod) {
     const std::optional<Dim> quotient = truncated_quotient(a, b);
     return quotient ? std::optional(a - *quotient * b) : std::nullopt;
   }
-  if (function == "pow" && b.is_constant() && b.value() >= 0 && b.value() < (a.is_constant() ? 64 : 5)) {
+  if (function == Binary::kPow && b.is_constant() && b.value() >= 0 && b.value() < (a.is_constant() ? 64 : 5)) {
     Dim power = 1;
     for (int64_t i = 0; i < b.value(); ++i) power = power * a;
     return power;
@@ -68,42 +69,37 @@ std::optional<Dim> whole_result(std::string_view function, const Dim& a, const D
   return compared(function, a, b);
 }
 
-std::optional<Scalar> real_result(std::string_view function, double a, double b, ElementType type) {
-  if (function == "add") return rounded_to(type, a + b);
-  if (function == "sub") return rounded_to(type, a - b);
-  if (function == "mul") return rounded_to(type, a * b);
-  if (function == "div") return rounded_to(type, a / b);
-  if (function == "floor_div") return rounded_to(type, std::floor(rounded_to(type, a / b).number().value_or(NAN)));
-  if (function == "pow") return rounded_to(type, std::pow(a, b));
-  if (function == "fmod") return rounded_to(type, std::fmod(a, b));
-  if (function == "mod") return rounded_to(type, a - std::floor(a / b) * b);
+std::optional<Scalar> real_result(Binary function, double a, double b, ElementType type) {
+  using enum Binary;
+  if (function == kFloorDiv) return rounded_to(type, std::floor(rounded_to(type, a / b).number().value_or(NAN)));
+  if (is_one_of(function, {kAdd, kSub, kMul, kDiv, kPow, kFmod, kMod}))
+    return rounded_to(type, on_reals(function)(a, b));
   if (std::isnan(a) || std::isnan(b)) return std::nullopt;
-  if (function == "min") return Scalar::real(std::min(a, b));
-  if (function == "max") return Scalar::real(std::max(a, b));
+  if (function == kMin || function == kMax) return Scalar::real(on_reals(function)(a, b));
   return compared(function, a > b ? 1 : 0, b > a ? 1 : 0);
 }
 
 // A quotient that float32 had to round is still safe to compare, to shift and to round, but not to scale.
-std::optional<Scalar> ratio_result(std::string_view function, const Scalar& a, const Scalar& b) {
+std::optional<Scalar> ratio_result(Binary function, const Scalar& a, const Scalar& b) {
   if (!a.ratio() || !b.ratio() || (!is_dyadic(a) && !is_dyadic(b))) return std::nullopt;
   const auto [a_top, a_bottom] = *a.ratio();
   const auto [b_top, b_bottom] = *b.ratio();
   const Dim left = a_top * b_bottom;
   const Dim right = b_top * a_bottom;
   if (const std::optional<Dim> truth = compared(function, left, right)) return *truth;
-  if (function == "add" || function == "sub" || function == "min" || function == "max") {
+  if (function == Binary::kAdd || function == Binary::kSub || function == Binary::kMin || function == Binary::kMax) {
     return Scalar::fraction(*whole_result(function, left, right), a_bottom * b_bottom);
   }
   if (!is_dyadic(a) || !is_dyadic(b)) return std::nullopt;
-  if (function == "mul") return Scalar::fraction(a_top * b_top, a_bottom * b_bottom);
-  if (function == "floor_div") return floor_div(left, right);
-  if (function == "div" && range_of(right).least >= 0) return Scalar::fraction(left, right);
-  if (function == "div" && range_of(right).greatest <= 0) return Scalar::fraction(-left, -right);
-  if (function == "div" || !a_bottom.is(1) || !b_bottom.is(1)) return std::nullopt;
+  if (function == Binary::kMul) return Scalar::fraction(a_top * b_top, a_bottom * b_bottom);
+  if (function == Binary::kFloorDiv) return floor_div(left, right);
+  if (function == Binary::kDiv && range_of(right).least >= 0) return Scalar::fraction(left, right);
+  if (function == Binary::kDiv && range_of(right).greatest <= 0) return Scalar::fraction(-left, -right);
+  if (function == Binary::kDiv || !a_bottom.is(1) || !b_bottom.is(1)) return std::nullopt;
   return whole_result(function, a_top, b_top);
 }
 
-std::optional<Scalar> binary_result(std::string_view function, const Scalar& a, const Scalar& b, ElementType type) {
+std::optional<Scalar> binary_result(Binary function, const Scalar& a, const Scalar& b, ElementType type) {
   if (!is_float(type)) {
     const std::optional<Dim> result =
         a.whole() && b.whole() ? whole_result(function, *a.whole(), *b.whole()) : std::nullopt;
@@ -112,35 +108,30 @@ std::optional<Scalar> binary_result(std::string_view function, const Scalar& a, 
   if (a.number() && b.number()) return real_result(function, *a.number(), *b.number(), type);
   // The far ends of a clip that is open on one side.
   const auto is_far = [&](const Scalar& end) {
-    return end.number().value_or(0) * (function == "min" ? 1 : -1) > 0x1p60;
+    return end.number().value_or(0) * (function == Binary::kMin ? 1 : -1) > 0x1p60;
   };
-  if ((function == "min" || function == "max") && (is_far(a) || is_far(b))) return is_far(a) ? b : a;
+  if ((function == Binary::kMin || function == Binary::kMax) && (is_far(a) || is_far(b))) return is_far(a) ? b : a;
   return ratio_result(function, a, b);
 }
 
-std::optional<Scalar> unary_result(std::string_view function, const Scalar& a, ElementType type) {
+std::optional<Scalar> unary_result(Unary function, const Scalar& a, ElementType type) {
   const Scalar zero = Dim(0);
-  if (function == "neg") return binary_result("sub", zero, a, type);
-  if (function == "not") return binary_result("equal", a, zero, type);
-  if (function == "relu") return binary_result("max", a, zero, type);
-  if (function == "square") return binary_result("mul", a, a, type);
-  if (function == "reciprocal") return binary_result("div", Dim(1), a, type);
+  if (function == Unary::kNeg) return binary_result(Binary::kSub, zero, a, type);
+  if (function == Unary::kNot) return binary_result(Binary::kEqual, a, zero, type);
+  if (function == Unary::kRelu) return binary_result(Binary::kMax, a, zero, type);
+  if (function == Unary::kSquare) return binary_result(Binary::kMul, a, a, type);
+  if (function == Unary::kReciprocal) return binary_result(Binary::kDiv, Dim(1), a, type);
   if (a.number() && is_float(type)) {
-    const double number = *a.number();
-    if (function == "abs") return Scalar::real(std::abs(number));
-    if (function == "floor") return Scalar::real(std::floor(number));
-    if (function == "ceil") return Scalar::real(std::ceil(number));
-    if (function == "round") return Scalar::real(std::nearbyint(number));
-    if (function == "sqrt") return rounded_to(type, std::sqrt(number));
-    if (function == "log") return rounded_to(type, std::log(number));
-    if (function == "exp") return rounded_to(type, std::exp(number));
+    using enum Unary;
+    if (is_one_of(function, {kAbs, kFloor, kCeil, kRound})) return Scalar::real(on_reals(function)(*a.number()));
+    if (is_one_of(function, {kSqrt, kLog, kExp})) return rounded_to(type, on_reals(function)(*a.number()));
   }
   if (!a.ratio()) return std::nullopt;
   const auto [top, bottom] = *a.ratio();
-  if (function == "abs") return Scalar::fraction(magnitude(top), bottom);
-  if (function == "floor" || (function == "round" && bottom.is(1))) return floor_div(top, bottom);
-  if (function == "ceil") return ceil_div(top, bottom);
-  if (function == "sign") return max(min(top, 1), -1);
+  if (function == Unary::kAbs) return Scalar::fraction(magnitude(top), bottom);
+  if (function == Unary::kFloor || (function == Unary::kRound && bottom.is(1))) return floor_div(top, bottom);
+  if (function == Unary::kCeil) return ceil_div(top, bottom);
+  if (function == Unary::kSign) return max(min(top, 1), -1);
   return std::nullopt;
 }
 
@@ -149,7 +140,8 @@ std::optional<Scalar> cast_result(const Scalar& a, ElementType to) {
     if (a.number()) return rounded_to(to, *a.number());
     return bits_of(to) >= 32 ? std::optional(a) : std::nullopt;
   }
-  if (to == ElementType::kBool) return binary_result("not_equal", a, Dim(0), a.whole() ? to : ElementType::kFloat64);
+  if (to == ElementType::kBool)
+    return binary_result(Binary::kNotEqual, a, Dim(0), a.whole() ? to : ElementType::kFloat64);
   std::optional<Dim> whole = a.whole();
   if (!whole && a.number()) whole = Scalar::real(std::trunc(*a.number())).whole();
   if (!whole && a.ratio()) whole = truncated_quotient(a.ratio()->first, a.ratio()->second);
@@ -192,12 +184,12 @@ Dim indicator_at_least(const Dim& a, const Dim& b) {
   return truth == Truth::kUnknown ? min(max(a - b + 1, 0), 1) : Dim(truth == Truth::kYes ? 1 : 0);
 }
 
-Scalar fold_unary(std::string_view function, const Scalar& a, ElementType type) {
+Scalar fold_unary(Unary function, const Scalar& a, ElementType type) {
   if (!a.has_value()) return {};
   return guarded(type, a.origin, [&] { return unary_result(function, a, type); });
 }
 
-Scalar fold_binary(std::string_view function, const Scalar& a, const Scalar& b, ElementType type) {
+Scalar fold_binary(Binary function, const Scalar& a, const Scalar& b, ElementType type) {
   if (!a.has_value() || !b.has_value()) return {};
   return guarded(gives_bool(function) ? ElementType::kBool : type, first_origin(a, b),
                  [&] { return binary_result(function, a, b, type); });
@@ -218,9 +210,31 @@ Scalar fold_cast(const Scalar& a, ElementType to) {
   return guarded(to, a.origin, [&] { return cast_result(a, to); });
 }
 
-bool gives_bool(std::string_view function) {
-  return function.ends_with("equal") || function == "less" || function == "greater" || function == "and" ||
-         function == "or" || function == "xor";
+bool gives_bool(Binary function) {
+  using enum Binary;
+  return is_one_of(function, {kEqual, kNotEqual, kLess, kLessOrEqual, kGreater, kGreaterOrEqual, kAnd, kOr, kXor});
+}
+
+Binary pairwise_function(const OpenKind<ReduceFunction>& reduction) {
+  switch (reduction.kind()) {
+    case ReduceFunction::kSum:
+      return Binary::kAdd;
+    case ReduceFunction::kProd:
+      return Binary::kMul;
+    case ReduceFunction::kMin:
+      return Binary::kMin;
+    case ReduceFunction::kMax:
+      return Binary::kMax;
+    case ReduceFunction::kAny:
+      return Binary::kOr;
+    case ReduceFunction::kAll:
+      return Binary::kAnd;
+    // StableHLO reduces with any function of two elements.
+    case ReduceFunction::kOther:
+      return kind_named<Binary>(name_of(reduction)).kind();
+    default:
+      return Binary::kOther;
+  }
 }
 
 }  // namespace shapescope

@@ -126,7 +126,7 @@ void ScatterNd::infer(Derivation& why) const {
   fold_scatter_nd(why, out, reduction);
 }
 
-void ScatterNd::fields(Fields& field) { field("reduction", reduction); }
+void ScatterNd::fields(Fields& field) { field("reduction", name_of(reduction)); }
 
 void Embedding::infer(Derivation& why) const {
   why.set_type(0, ElementType::kFloat32);

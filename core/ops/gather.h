@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/kinds.h"
 #include "core/ops/operation.h"
 
 // Operations that pick elements by index. Unless said otherwise, the operands are the data and the indices.
@@ -41,7 +42,7 @@ struct GatherNd {
 struct ScatterNd {
   static constexpr OperationKind kKind{"ScatterNd", Family::kIndexing,
                                        "Writes slices into a copy of the data, which keeps its shape."};
-  std::string reduction = "none";
+  OpenKind<ScatterReduction> reduction = ScatterReduction::kNone;
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

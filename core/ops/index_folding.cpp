@@ -6,6 +6,21 @@
 namespace shapescope {
 namespace {
 
+Binary combining(ScatterReduction reduction) {
+  switch (reduction) {
+    case ScatterReduction::kAdd:
+      return Binary::kAdd;
+    case ScatterReduction::kMul:
+      return Binary::kMul;
+    case ScatterReduction::kMin:
+      return Binary::kMin;
+    case ScatterReduction::kMax:
+      return Binary::kMax;
+    default:
+      return Binary::kOther;
+  }
+}
+
 bool data_and_indices_have_elements(const Derivation& why) { return why.input(0).elements && why.input(1).elements; }
 
 // The index at `at`, counted from the start of the data's axis. Nothing unless it is a number inside that axis.
@@ -48,7 +63,8 @@ void fold_reads(const Derivation& why, Output& out, const Placing& place_of) {
   });
 }
 
-void fold_writes(const Derivation& why, Output& out, std::string_view reduction, const Placing& place_of) {
+void fold_writes(const Derivation& why, Output& out, const OpenKind<ScatterReduction>& reduction,
+                 const Placing& place_of) {
   if (!data_and_indices_have_elements(why) || !why.input(2).elements) return;
   const Tensor& data = why.input(0);
   Scalars elements = *data.elements;
@@ -60,7 +76,9 @@ void fold_writes(const Derivation& why, Output& out, std::string_view reduction,
     int64_t offset = 0;
     for (size_t axis = 0; axis < place->size(); ++axis) offset = offset * why.size({0, axis}).value() + (*place)[axis];
     if (offset >= std::ssize(elements)) return;
-    elements[offset] = reduction == "none" ? update : fold_binary(reduction, elements[offset], update, data.type);
+    elements[offset] = reduction == ScatterReduction::kNone
+                           ? update
+                           : fold_binary(combining(reduction.kind()), elements[offset], update, data.type);
     next_index(at, sizes);
   }
   out.set_elements(std::move(elements));
@@ -91,11 +109,11 @@ void fold_gather_nd(Derivation& why, Output& out, size_t batch_axes) {
   fold_reads(why, out, [&](const Integers& at) { return addressed_place(why, at, batch_axes); });
 }
 
-void fold_scatter_elements(Derivation& why, Output& out, size_t axis, std::string_view reduction) {
+void fold_scatter_elements(Derivation& why, Output& out, size_t axis, const OpenKind<ScatterReduction>& reduction) {
   fold_writes(why, out, reduction, [&](const Integers& at) { return place_along(why, at, axis); });
 }
 
-void fold_scatter_nd(Derivation& why, Output& out, std::string_view reduction) {
+void fold_scatter_nd(Derivation& why, Output& out, const OpenKind<ScatterReduction>& reduction) {
   fold_writes(why, out, reduction, [&](const Integers& at) { return addressed_place(why, at, 0); });
 }
 

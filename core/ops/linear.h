@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/kinds.h"
 #include "core/ops/operation.h"
 
 // Operations that are mostly matrix products.
@@ -46,7 +47,7 @@ struct Einsum {
 struct Recurrent {
   static constexpr OperationKind kKind{"Recurrent", Family::kRecurrent,
                                        "Steps through time, turning each step's features into hidden units."};
-  std::string cell = "lstm";  // "lstm", "gru", "rnn"
+  OpenKind<RecurrentCell> cell = RecurrentCell::kLstm;
   int64_t hidden = 0;
   int64_t in_features = 0;  // 0: any
   int64_t directions = 1;
@@ -57,9 +58,9 @@ struct Recurrent {
   size_t state_count = 0;
   int64_t implied_biases = -1;  // bias vectors for each gate where no operands hold the weights; -1 if they do
   // These change no shape, and are empty where the reader does not tell.
-  std::string gate_function;  // "sigmoid", "hard_sigmoid"
-  std::string cell_function;  // "tanh"
-  std::string reset_gate;     // of a GRU: "before" or "after" the recurrent product
+  OpenKind<Unary> gate_function;
+  OpenKind<Unary> cell_function;
+  OpenKind<ResetGate> reset_gate;
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

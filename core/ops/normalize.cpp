@@ -12,7 +12,7 @@ void normalize_channels(Derivation& why, const Normalize& op) {
   if (shape.size() < 2 && op.axis == 1) return;
   const At channel{0, why.axis(op.axis, shape.size())};
   const Dim& count = why.size(channel);
-  if (op.function != "batch" || shape.size() > 2) why.role(channel, AxisRole::kChannel);
+  if (op.function != NormFunction::kBatch || shape.size() > 2) why.role(channel, AxisRole::kChannel);
   if (op.groups > 0) {
     why.require(channel, multiple_of(count, op.groups), "{} channels do not divide into {} groups", count, op.groups);
   }
@@ -33,7 +33,7 @@ void normalize_channels(Derivation& why, const Normalize& op) {
 void normalize_axes(Derivation& why, const Normalize& op) {
   const Shape& shape = why.shape(0);
   std::vector<size_t> over = why.axes(op.axes, shape.size());
-  const bool trailing = op.axes.empty() && (op.function == "layer" || op.function == "rms");
+  const bool trailing = op.axes.empty() && (op.function == NormFunction::kLayer || op.function == NormFunction::kRms);
   for (size_t axis = trailing ? why.axis(op.axis, shape.size()) : shape.size(); axis < shape.size(); ++axis)
     over.push_back(axis);
   Shape sizes;
@@ -58,8 +58,9 @@ void normalize_axes(Derivation& why, const Normalize& op) {
   }
 }
 
-bool works_by_channel(const std::string& function) {
-  return function == "batch" || function == "instance" || function == "group" || function == "lrn";
+bool works_by_channel(const OpenKind<NormFunction>& function) {
+  return function == NormFunction::kBatch || function == NormFunction::kInstance || function == NormFunction::kGroup ||
+         function == NormFunction::kLrn;
 }
 
 }  // namespace
@@ -70,15 +71,15 @@ void Normalize::infer(Derivation& why) const {
 }
 
 void Normalize::fields(Fields& field) {
-  field("function", function);
+  field("function", name_of(function));
   axes.empty() ? field("axis", axis) : field("axes", axes);
   if (works_by_channel(function)) field("channels", channels);
-  if (function == "group") field("groups", groups);
+  if (function == NormFunction::kGroup) field("groups", groups);
   field("epsilon", epsilon);
 }
 
 void Normalize::complete(Operands operands) {
-  if (channels != 0 || function == "group" || !works_by_channel(function)) return;
+  if (channels != 0 || function == NormFunction::kGroup || !works_by_channel(function)) return;
   if (operands.size() < 2 || !operands[1] || !operands[1]->shape || operands[1]->shape->size() != 1) return;
   channels = operands[1]->shape->front().constant().value_or(0);
 }

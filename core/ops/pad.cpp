@@ -16,10 +16,10 @@ void require_elements_to_copy(Derivation& why, At source, const Dim& before, con
   for (const Condition& has_source :
        {either(at_least(size, 1), equal(size + before + after, 0)), either(at_least(left, 1), empty)}) {
     why.require(source, has_source, "axis {} of {} leaves no element for '{}' padding to copy", source.axis,
-                why.shape(0), op.mode);
+                why.shape(0), name_of(op.mode));
   }
-  if (!op.mirrors_once || (op.mode != "reflect" && op.mode != "symmetric")) return;
-  const Dim most = left - (op.mode == "reflect" ? 1 : 0);
+  if (!op.mirrors_once || (op.mode != PadMode::kReflect && op.mode != PadMode::kSymmetric)) return;
+  const Dim most = left - (op.mode == PadMode::kReflect ? 1 : 0);
   const Dim widest = max(before, after);
   why.require(source, either(either(at_most(widest, most), at_most(widest, 0)), empty),
               "it mirrors {} elements, but axis {} of {} has only {} to mirror", widest, source.axis, why.shape(0),
@@ -42,21 +42,21 @@ void add_padded_axis(Derivation& why, Output& out, At source, const Scalar& befo
   const Dim padded = size + first + last;
   why.require(source, at_least(padded, 0), "cropping {} and {} takes more than the {} elements of axis {} of {}",
               -first, -last, size, source.axis, why.shape(0));
-  if (op.mode != "constant") require_elements_to_copy(why, source, first, last, op);
+  if (op.mode != PadMode::kConstant) require_elements_to_copy(why, source, first, last, op);
   out.add(padded).through(source,
                           {.pad_before = first.constant().value_or(0), .pad_after = last.constant().value_or(0)});
   out.formula("b + n + a", {{"b", first, "elements before"}, {"n", size, "input size"}, {"a", last, "elements after"}});
 }
 
 // Where an element of a padded axis comes from, counted in what cropping has left. Nothing for the constant.
-std::optional<int64_t> padding_source(std::string_view mode, int64_t place, int64_t size) {
+std::optional<int64_t> padding_source(PadMode mode, int64_t place, int64_t size) {
   if (place >= 0 && place < size) return place;
-  if (mode == "constant" || size <= 0) return std::nullopt;
-  if (mode == "edge") return std::clamp<int64_t>(place, 0, size - 1);
-  if (mode == "wrap") return mod(place, size).value();
-  const int64_t period = mode == "reflect" ? std::max<int64_t>(2 * size - 2, 1) : 2 * size;
+  if (mode == PadMode::kConstant || size <= 0) return std::nullopt;
+  if (mode == PadMode::kEdge) return std::clamp<int64_t>(place, 0, size - 1);
+  if (mode == PadMode::kWrap) return mod(place, size).value();
+  const int64_t period = mode == PadMode::kReflect ? std::max<int64_t>(2 * size - 2, 1) : 2 * size;
   const int64_t phase = mod(place, period).value();
-  return phase < size ? phase : period - phase - (mode == "reflect" ? 0 : 1);
+  return phase < size ? phase : period - phase - (mode == PadMode::kReflect ? 0 : 1);
 }
 
 // `margins` holds the amounts before and after each axis.
@@ -72,8 +72,8 @@ void fold_padding(Derivation& why, Output& out, const Pad& op, const Scalars& ma
       const int64_t before = (*amounts)[2 * axis];
       const Dim left = why.size({0, axis}) + min(before, 0) + min((*amounts)[2 * axis + 1], 0);
       const std::optional<int64_t> source =
-          padding_source(op.mode, index[axis] - std::max<int64_t>(before, 0), left.value());
-      if (!source) return op.mode == "constant" ? constant : Scalar();
+          padding_source(op.mode.kind(), index[axis] - std::max<int64_t>(before, 0), left.value());
+      if (!source) return op.mode == PadMode::kConstant ? constant : Scalar();
       index[axis] = *source - std::min<int64_t>(before, 0);
     }
     return element_at(input, index);
@@ -111,8 +111,8 @@ void Pad::infer(Derivation& why) const {
 void Pad::fields(Fields& field) {
   field("amounts", amounts);
   if (axes.source != Argument::Source::kAbsent) field("axes", axes);
-  field("mode", mode);
-  if (mode == "constant") field("value", value);
+  field("mode", name_of(mode));
+  if (mode == PadMode::kConstant) field("value", value);
 }
 
 }  // namespace shapescope

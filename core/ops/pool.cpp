@@ -119,9 +119,9 @@ void Pool::infer(Derivation& why) const {
 }
 
 void Pool::fields(Fields& field) {
-  field("function", function);
+  field("function", name_of(function));
   window.fields(field);
-  if (function == "average") field("counts_padding", counts_padding);
+  if (function == PoolFunction::kAverage) field("counts_padding", counts_padding);
 }
 
 }  // namespace shapescope

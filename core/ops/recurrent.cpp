@@ -62,7 +62,8 @@ void Recurrent::infer(Derivation& why) const {
 
   const Dim joined = Dim(hidden) * directions;
   const auto has_directions = [](const std::string& letters) { return letters.find('D') != std::string::npos; };
-  const bool state_for_each_direction = std::max(state_count + 1, why.output_count()) > (cell == "lstm" ? 3 : 2);
+  const bool state_for_each_direction =
+      std::max(state_count + 1, why.output_count()) > (cell == RecurrentCell::kLstm ? 3 : 2);
   const Dim state_width = has_directions(state_axes) || state_for_each_direction ? Dim(hidden) : joined;
   for (size_t operand = 1; operand <= state_count; ++operand) {
     why.not_a_weight(operand);
@@ -72,7 +73,7 @@ void Recurrent::infer(Derivation& why) const {
   for (size_t index = 1; index < why.output_count(); ++index)
     add_recurrent_axes(why, index, *this, state_axes, state_width);
 
-  const Dim gates = Dim(hidden) * (cell == "lstm" ? 4 : cell == "gru" ? 3 : 1);
+  const Dim gates = Dim(hidden) * (cell == RecurrentCell::kLstm ? 4 : cell == RecurrentCell::kGru ? 3 : 1);
   why.multiply_adds(steps * directions * gates * (features + hidden));
   if (implied_biases < 0) return;
   why.implied_weight("input weights", {directions, gates, features});
@@ -81,13 +82,13 @@ void Recurrent::infer(Derivation& why) const {
 }
 
 void Recurrent::fields(Fields& field) {
-  field("cell", cell);
+  field("cell", name_of(cell));
   field("hidden", hidden);
   field("in_features", in_features);
   field("directions", directions);
-  field("gate_function", gate_function);
-  field("cell_function", cell_function);
-  field("reset_gate", reset_gate);
+  field("gate_function", name_of(gate_function));
+  field("cell_function", name_of(cell_function));
+  field("reset_gate", name_of(reset_gate));
 }
 
 }  // namespace shapescope

@@ -29,17 +29,14 @@ std::optional<std::vector<bool>> reduced_axes(Derivation& why, const Reduce& op)
 }
 
 void fold_reduction(Output& out, const Tensor& input, const Reduce& op, const std::vector<bool>& reduced) {
-  const std::string_view pairwise = op.function == "sum"    ? "add"
-                                    : op.function == "prod" ? "mul"
-                                    : op.function == "any"  ? "or"
-                                    : op.function == "all"  ? "and"
-                                                            : std::string_view(op.function);
-  const bool has_identity = pairwise == "add" || pairwise == "mul";
-  if (!has_identity && pairwise != "min" && pairwise != "max" && !gives_bool(pairwise)) return;
+  const Binary pairwise = pairwise_function(op.function);
+  const bool has_identity = pairwise == Binary::kAdd || pairwise == Binary::kMul;
+  if (!has_identity && pairwise != Binary::kMin && pairwise != Binary::kMax && !gives_bool(pairwise)) return;
   Integers inner = *constant_sizes(*input.shape);
   for (size_t axis = 0; axis < inner.size(); ++axis) inner[axis] = reduced[axis] ? inner[axis] : 1;
   fold_elements(out, [&](const Integers& index) -> Scalar {
-    if (input.elements->empty()) return has_identity ? fold_cast(Dim(pairwise == "mul" ? 1 : 0), input.type) : Scalar();
+    if (input.elements->empty())
+      return has_identity ? fold_cast(Dim(pairwise == Binary::kMul ? 1 : 0), input.type) : Scalar();
     std::optional<Scalar> result;
     Integers offset(inner.size());
     do {
@@ -56,7 +53,7 @@ void fold_reduction(Output& out, const Tensor& input, const Reduce& op, const st
 }  // namespace
 
 void Reduce::infer(Derivation& why) const {
-  const bool gives_index = function.starts_with("arg_");
+  const bool gives_index = is_one_of(function, {ReduceFunction::kArgMax, ReduceFunction::kArgMin});
   if (gives_index) why.set_type(0, ElementType::kInt64);
   Output out = why.output();
   if (!why.given(axes) && over == Over::kListedOrAll && !keep_axes && !why.input(0).shape) return;
@@ -76,7 +73,7 @@ void Reduce::infer(Derivation& why) const {
 }
 
 void Reduce::fields(Fields& field) {
-  field("function", function);
+  field("function", name_of(function));
   if (family() != Family::kPooling) field("axes", axes);
   field("keep_axes", keep_axes);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/kinds.h"
 #include "core/ops/operation.h"
 
 namespace shapescope {
@@ -13,9 +14,7 @@ struct Reduce {
     kSpaceChannelsFirst,  // global pooling: axes 2 and up
     kSpaceChannelsLast,   // global pooling: all but the first and the last
   };
-  // "sum", "mean", "max", "min", "prod", "l1", "l2", "log_sum", "log_sum_exp", "sum_square", "any", "all";
-  // "arg_max" and "arg_min" give int64.
-  std::string function;
+  OpenKind<ReduceFunction> function;
   Argument axes;
   bool keep_axes = true;
   Over over = Over::kListedOrAll;

@@ -91,7 +91,7 @@ void Resize::infer(Derivation& why) const {
       continue;
     }
     std::optional<double> share;
-    if (coordinates == "tf_crop_and_resize" && corners.size() == 2 * targets.size()) {
+    if (coordinates == ResizeCoordinates::kTfCropAndResize && corners.size() == 2 * targets.size()) {
       share = corners[targets.size() + i].number().value_or(1) - corners[i].number().value_or(0);
     }
     if (by_size) {
@@ -110,9 +110,9 @@ void Resize::fields(Fields& field) {
   field("sizes", sizes);
   field("scales", scales);
   if (axes.source != Argument::Source::kAbsent) field("axes", axes);
-  field("method", method);
-  field("coordinates", coordinates);
-  if (method == "nearest") field("nearest_rounding", nearest_rounding);
+  field("method", name_of(method));
+  field("coordinates", name_of(coordinates));
+  if (method == ResizeMethod::kNearest) field("nearest_rounding", name_of(nearest_rounding));
   field("antialias", std::string(antialias ? "true" : "false"));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/kinds.h"
 #include "core/ops/operation.h"
 
 namespace shapescope {
@@ -16,13 +17,13 @@ struct Resize {
   bool accepts_empty = false;
 
   // What it computes, in ONNX's words whatever the format.
-  std::string method = "nearest";                       // "nearest", "linear", "cubic", "area", "lanczos3"...
-  std::string coordinates = "half_pixel";               // "asymmetric", "align_corners", "pytorch_half_pixel"...
-  std::string nearest_rounding = "round_prefer_floor";  // "round_prefer_ceil", "floor", "ceil"
+  OpenKind<ResizeMethod> method = ResizeMethod::kNearest;
+  OpenKind<ResizeCoordinates> coordinates = ResizeCoordinates::kHalfPixel;
+  OpenKind<NearestRounding> nearest_rounding = NearestRounding::kRoundPreferFloor;
   bool antialias = false;
   // The resize preset that reproduces it, such as "tf:bilinear"; empty if none does.
   std::string preset;
-  Argument region;  // of "tf_crop_and_resize": all starts, then all ends, as shares of the axes
+  Argument region;  // of kTfCropAndResize: all starts, then all ends, as shares of the axes
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

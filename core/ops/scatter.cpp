@@ -25,7 +25,7 @@ void ScatterElements::infer(Derivation& why) const {
 
 void ScatterElements::fields(Fields& field) {
   field("axis", axis);
-  field("reduction", reduction);
+  field("reduction", name_of(reduction));
 }
 
 }  // namespace shapescope

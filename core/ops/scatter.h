@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/kinds.h"
 #include "core/ops/operation.h"
 
 namespace shapescope {
@@ -9,7 +10,7 @@ struct ScatterElements {
   static constexpr OperationKind kKind{"ScatterElements", Family::kIndexing,
                                        "Writes one element for each index into a copy of the data."};
   int64_t axis = 0;
-  std::string reduction = "none";  // or "add", "mul", "min", "max"
+  OpenKind<ScatterReduction> reduction = ScatterReduction::kNone;
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

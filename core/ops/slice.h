@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/kinds.h"
 #include "core/ops/operation.h"
 
 // Operations that move the ends of axes.
@@ -33,9 +34,9 @@ struct Pad {
   static constexpr OperationKind kKind{"Pad", Family::kReshaping,
                                        "Adds elements before and after each axis, or crops."};
   Argument amounts;
-  Argument axes;                  // absent: all
-  bool in_pairs = true;           // before, after for each axis; otherwise all befores, then all afters
-  std::string mode = "constant";  // "constant", "reflect", "symmetric", "edge", "wrap"
+  Argument axes;         // absent: all
+  bool in_pairs = true;  // before, after for each axis; otherwise all befores, then all afters
+  OpenKind<PadMode> mode = PadMode::kConstant;
   double value = 0;
   bool mirrors_once = true;  // otherwise a reflection may be wider than the axis
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/kinds.h"
 #include "core/ops/operation.h"
 
 // Operations that slide a window over the spatial axes.
@@ -72,7 +73,7 @@ struct Convolution {
 struct Pool {
   static constexpr OperationKind kKind{"Pool", Family::kPooling,
                                        "Slides a window over the spatial axes of each channel on its own."};
-  std::string function = "max";  // "max", "average", "l2", "lp", "sum"
+  OpenKind<PoolFunction> function = PoolFunction::kMax;
   Window window;
   ImageOrder order = ImageOrder::kChannelsFirst;
   bool counts_padding = false;  // whether an average divides by padded elements too

@@ -27,10 +27,10 @@ std::optional<Curve> as_one_curve(const Curve& first, const Curve& second) {
 }  // namespace
 
 std::optional<Affine> affine_of(const Map& map) {
-  if (map.function == "affine") return Affine{map.alpha, map.beta};
-  if (map.function == "neg") return Affine{-1};
-  if (map.function == "scale" && map.alpha != 0) return Affine{map.alpha};
-  if (map.function == "shift" && map.alpha != 0) return Affine{1, map.alpha};
+  if (map.function == Unary::kAffine) return Affine{map.alpha, map.beta};
+  if (map.function == Unary::kNeg) return Affine{-1};
+  if (map.function == Unary::kScale && map.alpha != 0) return Affine{map.alpha};
+  if (map.function == Unary::kShift && map.alpha != 0) return Affine{1, map.alpha};
   return std::nullopt;
 }
 
@@ -56,28 +56,29 @@ WireId add_activation(GraphBuilder& builder, WireId wire, Curve curve) {
 
 std::optional<Curve> curve_of(Context& context, const Map& map, const Step& step) {
   double ends[] = {map.alpha, map.beta};
-  for (size_t i = 1; map.function == "clip" && i < std::min<size_t>(step.inputs.size(), 3); ++i) {
+  for (size_t i = 1; map.function == Unary::kClip && i < std::min<size_t>(step.inputs.size(), 3); ++i) {
     const std::optional<double> end = step.inputs[i] == kNoValue ? ends[i - 1] : context.number(step.inputs[i]);
     if (!end) return std::nullopt;
     ends[i - 1] = *end;
   }
-  return named_curve(map.function, ends[0], ends[1]);
+  return named_curve(map.function.kind(), ends[0], ends[1]);
 }
 
 bool canonicalize_map(CurrentStep& step, const Map& map) {
   GraphBuilder& builder = step.builder;
   if (!step.is_data(0)) return false;
   const WireId wire = step.wire(0);
-  if (const CanonicalNode& source = builder.source_of(wire);
-      map.function == "exp" && source.function == "log_softmax" && source.outputs[0] == wire && !source.along.empty()) {
+  if (const CanonicalNode& source = builder.source_of(wire); map.function == Unary::kExp &&
+                                                             source.function == "log_softmax" &&
+                                                             source.outputs[0] == wire && !source.along.empty()) {
     builder.set_aside(source.layer, fmt::format("completed by {}", builder.name_of(builder.layer())));
     step.give(add_softmax(builder, source.operands[0], source.along[0].axes));
   } else if (const std::optional<Affine> affine = affine_of(map)) {
     step.give(builder.apply(wire, *affine));
   } else if (const std::optional<Curve> curve = curve_of(step.context, map, step.stored)) {
     step.give(add_activation(builder, wire, *curve));
-  } else if (map.function == "scale" || map.function == "shift") {
-    step.give(builder.weigh(wire, {}, map.function == "scale"));
+  } else if (map.function == Unary::kScale || map.function == Unary::kShift) {
+    step.give(builder.weigh(wire, {}, map.function == Unary::kScale));
   } else {
     return false;
   }

@@ -14,22 +14,22 @@
 namespace shapescope::diff {
 namespace {
 
-bool is_commutative(std::string_view function) {
-  return is_one_of(function,
-                   {"add", "mul", "max", "min", "and", "or", "xor", "equal", "not_equal", "squared_difference"});
+bool is_commutative(const OpenKind<Binary>& function) {
+  return is_one_of(function, {Binary::kAdd, Binary::kMul, Binary::kMax, Binary::kMin, Binary::kAnd, Binary::kOr,
+                              Binary::kXor, Binary::kEqual, Binary::kNotEqual, Binary::kSquaredDifference});
 }
 
-std::optional<Affine> affine_with(std::string_view function, double number, bool number_first) {
-  if (function == "add") return Affine{1, number};
-  if (function == "mul") return Affine{number};
-  if (function == "sub") return number_first ? Affine{-1, number} : Affine{1, -number};
-  if (function == "div" && !number_first) return Affine{1 / number};
-  if (function == "pow" && !number_first && number == 1) return Affine{};
+std::optional<Affine> affine_with(const OpenKind<Binary>& function, double number, bool number_first) {
+  if (function == Binary::kAdd) return Affine{1, number};
+  if (function == Binary::kMul) return Affine{number};
+  if (function == Binary::kSub) return number_first ? Affine{-1, number} : Affine{1, -number};
+  if (function == Binary::kDiv && !number_first) return Affine{1 / number};
+  if (function == Binary::kPow && !number_first && number == 1) return Affine{};
   return std::nullopt;
 }
 
 // Null unless every element is a number.
-std::shared_ptr<const std::vector<Affine>> affines_with(std::string_view function, const Tensor& constant,
+std::shared_ptr<const std::vector<Affine>> affines_with(const OpenKind<Binary>& function, const Tensor& constant,
                                                         bool constant_first) {
   if (!constant.elements || constant.elements->empty()) return nullptr;
   std::vector<Affine> affines;
@@ -52,7 +52,7 @@ Integers varying_axes(const Integers& weights, size_t rank) {
   return axes;
 }
 
-WireId with_constant(CurrentStep& step, const std::string& function, WireId wire, ValueId constant,
+WireId with_constant(CurrentStep& step, const OpenKind<Binary>& function, WireId wire, ValueId constant,
                      bool constant_first) {
   assert(step.wire_of(constant) == kNoWire);
   GraphBuilder& builder = step.builder;
@@ -61,10 +61,10 @@ WireId with_constant(CurrentStep& step, const std::string& function, WireId wire
   const Integers sizes = sizes_of(tensor).value_or(Integers{});
   const Integers result = step.result_sizes();
   const CanonicalNode& source = builder.source_of(wire);
-  const bool is_bias = function == "add" && !sizes.empty() && source.kind == CanonicalNode::Kind::kLinear &&
+  const bool is_bias = function == Binary::kAdd && !sizes.empty() && source.kind == CanonicalNode::Kind::kLinear &&
                        !source.bias && source.out_channels == 1;
-  std::optional<double> lone = is_bias || function == "prelu" ? std::nullopt : step.context.number(constant);
-  const double neutral = function == "add" || function == "sub" ? 0 : 1;
+  std::optional<double> lone = is_bias || function == Binary::kPrelu ? std::nullopt : step.context.number(constant);
+  const double neutral = function == Binary::kAdd || function == Binary::kSub ? 0 : 1;
   if (tensor.elements &&
       std::ranges::all_of(*tensor.elements, [&](const Scalar& element) { return element.number() == neutral; }))
     lone = neutral;
@@ -75,33 +75,34 @@ WireId with_constant(CurrentStep& step, const std::string& function, WireId wire
 
   const Integers own = lined_up(builder.known_sizes(wire), result.size());
   wire = builder.regroup(wire, own);
-  const bool whole_numbers = function == "div" && !is_float(tensor.type) && bits_of(tensor.type) > 16;
+  const bool whole_numbers = function == Binary::kDiv && !is_float(tensor.type) && bits_of(tensor.type) > 16;
   const bool is_affine = affine_with(function, 2, constant_first) && !whole_numbers;
   if (own == result) {
     if (const std::optional<Affine> affine =
             lone && !whole_numbers ? affine_with(function, *lone, constant_first) : std::nullopt)
       return builder.apply(wire, *affine);
     if (is_affine) {
-      const bool follows_dense = function == "add" && builder.source_of(wire).kind == CanonicalNode::Kind::kLinear &&
+      const bool follows_dense = function == Binary::kAdd &&
+                                 builder.source_of(wire).kind == CanonicalNode::Kind::kLinear &&
                                  !builder.source_of(wire).bias && !graph.wires[wire].weighted;
       wire = builder.weigh(wire, varying_axes(sizes, result.size()),
-                           neutral == 1 || (constant_first && function == "sub"));
+                           neutral == 1 || (constant_first && function == Binary::kSub));
       // A bias counts as weights, however short it is.
       if (!follows_dense) graph.wires[wire].by_element = affines_with(function, tensor, constant_first);
       graph.coarse = graph.coarse || (tensor.elements && bits_of(tensor.type) <= 16 && is_float(tensor.type));
       return wire;
     }
-    if (const BinaryFunction at = binary_function(function); at != nullptr && lone) {
+    if (const RealBinary at = binary_function(function.kind()); at != nullptr && lone) {
       const Function core = [=, fixed = *lone](double x) { return constant_first ? at(fixed, x) : at(x, fixed); };
       return add_activation(
           builder, wire,
           {.core = core,
-           .name = name_of_function(core, constant_first ? fmt::format("{}({:.4g}, x)", function, *lone)
-                                                         : fmt::format("{}(x, {:.4g})", function, *lone)),
+           .name = name_of_function(core, constant_first ? fmt::format("{}({:.4g}, x)", name_of(function), *lone)
+                                                         : fmt::format("{}(x, {:.4g})", name_of(function), *lone)),
            .knees = {*lone}});
     }
   }
-  CanonicalNode node{.function = function, .layer = builder.layer(), .operands = {wire}};
+  CanonicalNode node{.function = name_of(function), .layer = builder.layer(), .operands = {wire}};
   for (const int64_t axis : all_axes(result.size())) {
     if (own[axis] == result[axis]) node.kept.push_back({0, axis, 0, axis});
   }
@@ -113,17 +114,18 @@ WireId with_constant(CurrentStep& step, const std::string& function, WireId wire
       lone ? Property{.name = "constant", .value = setting_text(*lone), .kind = Property::Kind::kConstant}
            : step.context.constant_property(is_vector ? "constant" : fmt::format("constant {}", shape_from(sizes)),
                                             constant));
-  if ((function == "equal" || function == "not_equal") && (lone == 0 || lone == 1))
-    node.on_truths = [fixed = *lone, equal = function == "equal"](double x) { return (x == fixed) == equal; };
-  if (function == "and") node.on_truths = std::identity();
-  if (function == "and" && lone != 1) node.adds_fixed_mask = tensor.elements ? Truth::kYes : Truth::kUnknown;
+  if ((function == Binary::kEqual || function == Binary::kNotEqual) && (lone == 0 || lone == 1))
+    node.on_truths = [fixed = *lone, equal = function == Binary::kEqual](double x) { return (x == fixed) == equal; };
+  if (function == Binary::kAnd) node.on_truths = std::identity();
+  if (function == Binary::kAnd && lone != 1) node.adds_fixed_mask = tensor.elements ? Truth::kYes : Truth::kUnknown;
   return builder.add(std::move(node), result);
 }
 
-WireId add_combination(GraphBuilder& builder, const std::string& function, WireId left, WireId right, size_t rank) {
-  if (left == right && is_one_of(function, {"and", "or", "max", "min"})) return left;
+WireId add_combination(GraphBuilder& builder, const OpenKind<Binary>& function, WireId left, WireId right,
+                       size_t rank) {
+  if (left == right && is_one_of(function, {Binary::kAnd, Binary::kOr, Binary::kMax, Binary::kMin})) return left;
   CanonicalNode node{.kind = CanonicalNode::Kind::kCombine,
-                     .function = function,
+                     .function = name_of(function),
                      .layer = builder.layer(),
                      .operands = {left, right},
                      .commutes = is_commutative(function)};
@@ -144,7 +146,7 @@ WireId add_combination(GraphBuilder& builder, const std::string& function, WireI
       if (own[axis] > 1) node.kept.push_back({0, axis, operand, axis});
     }
   }
-  node.never_negative = (function == "add" || function == "mul" || function == "max") &&
+  node.never_negative = (function == Binary::kAdd || function == Binary::kMul || function == Binary::kMax) &&
                         builder.is_never_negative(left) && builder.is_never_negative(right);
   return builder.add(std::move(node), sizes);
 }
@@ -152,18 +154,18 @@ WireId add_combination(GraphBuilder& builder, const std::string& function, WireI
 bool canonicalize_elementwise(CurrentStep& step, const Elementwise& elementwise) {
   GraphBuilder& builder = step.builder;
   const size_t count = step.inputs.size();
-  const std::string function = elementwise.function == "mean" ? "add" : elementwise.function;
+  const OpenKind<Binary> function = elementwise.function == Binary::kMean ? Binary::kAdd : elementwise.function;
   if (std::ranges::count(step.inputs, kNoValue) > 0) return false;
   if (step.data_count() > 1 &&
-      (canonicalize_formula(step) || (function == "div" && canonicalize_written_response_norm(step))))
+      (canonicalize_formula(step) || (function == Binary::kDiv && canonicalize_written_response_norm(step))))
     return true;
-  if (function == "where") return count == 3 && canonicalize_where(step);
+  if (function == Binary::kWhere) return count == 3 && canonicalize_where(step);
   if (!step.is_data(0) && !step.is_data(1)) return false;
-  if (function == "mask" && step.is_data(0)) {
+  if (function == Binary::kMask && step.is_data(0)) {
     step.give(mask_by_operand(step, step.wire(0), 1, false));
     return true;
   }
-  for (size_t weights = 0; function == "mul" && count == 2 && weights < 2; ++weights) {
+  for (size_t weights = 0; function == Binary::kMul && count == 2 && weights < 2; ++weights) {
     if (!only_clears_masked_elements(step, weights, 1 - weights)) continue;
     builder.set_aside("clears elements that the mask has left out already");
     step.give(step.wire(weights));
@@ -175,7 +177,7 @@ bool canonicalize_elementwise(CurrentStep& step, const Elementwise& elementwise)
                            : with_constant(step, function, wire, step.input(i), false);
   }
   if (wire == kNoWire) return false;
-  step.give(elementwise.function == "mean" ? builder.apply(wire, {1.0 / static_cast<double>(count)}) : wire);
+  step.give(elementwise.function == Binary::kMean ? builder.apply(wire, {1.0 / static_cast<double>(count)}) : wire);
   return true;
 }
 

@@ -23,12 +23,12 @@ WireId additive_scores(GraphBuilder& builder, WireId queries, WireId keys, bool 
     return builder.regroup(wire, sizes);
   };
   const WireId steps = with_axis(queries, 3);
-  WireId terms = add_activation(builder, add_combination(builder, "add", steps, with_axis(keys, 2), 5),
-                                *named_curve("tanh", 0, 0));
+  WireId terms = add_activation(builder, add_combination(builder, Binary::kAdd, steps, with_axis(keys, 2), 5),
+                                *named_curve(Unary::kTanh, 0, 0));
   if (scaled) terms = builder.weigh(terms, {4}, true);
   Integers sizes = builder.known_sizes(terms);
   sizes.pop_back();
-  return builder.regroup(add_reduction(builder, terms, "sum", {4}), sizes);
+  return builder.regroup(add_reduction(builder, terms, ReduceFunction::kSum, {4}), sizes);
 }
 
 std::optional<WireId> by_heads(CurrentStep& step, WireId wire, const Attending& attending, int64_t heads) {

@@ -135,15 +135,15 @@ bool canonicalize_batch_shuffle(CurrentStep& step, const BatchShuffle& shuffle) 
 bool canonicalize_pool(CurrentStep& step, const Pool& pool) {
   const std::optional<std::vector<Span>> spans = recorded_spans(step);
   if (!spans) return false;
-  CanonicalNode node = step.node_of_step(CanonicalNode::Kind::kPool, pool.function + " pool");
+  CanonicalNode node = step.node_of_step(CanonicalNode::Kind::kPool, name_of(pool.function) + " pool");
   node.spans = *spans;
-  if (pool.function != "max" && (pool.function != "average" || pool.counts_padding) &&
+  if (pool.function != PoolFunction::kMax && (pool.function != PoolFunction::kAverage || pool.counts_padding) &&
       std::ranges::any_of(node.spans, &Span::reads_padding))
     node.fill = "zeros";
   take_in_padding(step.builder, node);
   node.never_negative = step.builder.is_never_negative(node.operands[0]);
   // Padding that never wins a maximum is as good as left out.
-  if (pool.function == "max" && (node.fill == "-inf" || (node.fill == "zeros" && node.never_negative)))
+  if (pool.function == PoolFunction::kMax && (node.fill == "-inf" || (node.fill == "zeros" && node.never_negative)))
     node.fill.clear();
   keep_idle_axes(node);
   std::erase_if(node.spans, [](const Span& span) { return span.idle(); });
@@ -154,7 +154,11 @@ bool canonicalize_pool(CurrentStep& step, const Pool& pool) {
   if (step.outputs.size() == 1 && std::ranges::all_of(node.spans, covers_all)) {
     Integers axes;
     for (const Span& span : node.spans) axes.push_back(span.axis);
-    step.give(add_reduction(step.builder, node.operands[0], pool.function == "average" ? "mean" : pool.function, axes));
+    step.give(add_reduction(step.builder, node.operands[0],
+                            pool.function == PoolFunction::kAverage
+                                ? ReduceFunction::kMean
+                                : kind_named<ReduceFunction>(name_of(pool.function)),
+                            axes));
   } else {
     step.add_for_step(std::move(node));
   }

@@ -159,17 +159,17 @@ bool canonicalize_split(CurrentStep& step, const Split& split) {
 bool canonicalize_pad(CurrentStep& step, const Pad& pad) {
   const std::optional<std::vector<Span>> spans = recorded_spans(step);
   if (!spans || !step.integers(pad.amounts)) return false;
-  const bool is_given = pad.mode == "constant" && step.input(2) != kNoValue && pad.amounts.index != 2;
+  const bool is_given = pad.mode == PadMode::kConstant && step.input(2) != kNoValue && pad.amounts.index != 2;
   if (is_given && step.is_data(2)) return false;
   const double value = step.context.number(step.input(2)).value_or(pad.value);
   constexpr double kBelowAnyValue = -6e4;
   if (is_given && value >= kBelowAnyValue)
     step.state({"padding value", setting_text(value), "0", LayerSetting::Role::kCarried});
   step.give(add_crop(step.builder, step.wire(0), *spans,
-                     pad.mode != "constant"   ? pad.mode
-                     : value == 0             ? "zeros"
-                     : value < kBelowAnyValue ? "-inf"
-                                              : fmt::format("{:.4g}", value)));
+                     pad.mode != PadMode::kConstant ? name_of(pad.mode)
+                     : value == 0                   ? "zeros"
+                     : value < kBelowAnyValue       ? "-inf"
+                                                    : fmt::format("{:.4g}", value)));
   return true;
 }
 

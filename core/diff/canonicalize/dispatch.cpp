@@ -52,7 +52,7 @@ bool canonicalize_arrangement(CurrentStep& step, const Operation& operation) {
   }
   if (const auto* resize = operation.as<Resize>()) {
     // A region is resampled even where no size changes.
-    if (resize->coordinates == "tf_crop_and_resize") return false;
+    if (resize->coordinates == ResizeCoordinates::kTfCropAndResize) return false;
     canonicalize_resize(step, operation);
   } else if (operation.as<Reshape>() != nullptr || operation.as<Flatten>() != nullptr) {
     canonicalize_reshape(step);

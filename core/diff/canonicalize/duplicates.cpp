@@ -7,7 +7,7 @@ namespace shapescope::diff {
 std::string key_of_step(CurrentStep& step, const Operation& operation) {
   const auto* map = operation.as<Map>();
   const Family family = operation.family();
-  const bool weightless = map != nullptr ? named_curve(map->function, 1, 1).has_value()
+  const bool weightless = map != nullptr ? named_curve(map->function.kind(), 1, 1).has_value()
                                          : family == Family::kPooling || family == Family::kResize ||
                                                family == Family::kReshaping || family == Family::kArithmetic;
   if (!weightless || step.outputs.size() != 1 || step.has_settings_beyond_steps()) return "";

@@ -35,24 +35,24 @@ Samples mapped(Samples samples, const Function& each) {
 }
 
 // As if the samples were repeated until there are `count`.
-std::optional<double> reduced(std::string_view function, const Samples& samples, double count) {
-  if (function == "mean") return mean_of(samples);
-  if (function == "sum") return mean_of(samples) * count;
-  if (function == "sum_square") return mean_of(samples, squared) * count;
-  if (function == "l2") return std::sqrt(mean_of(samples, squared) * count);
-  if (function == "max") return std::ranges::max(samples);
+std::optional<double> reduced(ReduceFunction function, const Samples& samples, double count) {
+  if (function == ReduceFunction::kMean) return mean_of(samples);
+  if (function == ReduceFunction::kSum) return mean_of(samples) * count;
+  if (function == ReduceFunction::kSumSquare) return mean_of(samples, squared) * count;
+  if (function == ReduceFunction::kL2) return std::sqrt(mean_of(samples, squared) * count);
+  if (function == ReduceFunction::kMax) return std::ranges::max(samples);
   return std::nullopt;
 }
 
 bool is_index(ElementType type) { return type == ElementType::kInt32 || type == ElementType::kInt64; }
 
 // What a step on whole numbers and truth values does, or null.
-BinaryFunction integer_function(std::string_view function) {
-  if (function == "div") return [](double a, double b) { return std::trunc(a / b); };
-  if (function == "mod") return [](double a, double b) { return a - std::floor(a / b) * b; };
-  if (function == "equal") return [](double a, double b) { return a == b ? 1.0 : 0.0; };
-  if (function == "and") return [](double a, double b) { return a != 0 && b != 0 ? 1.0 : 0.0; };
-  if (function == "xor") return [](double a, double b) { return (a != 0) != (b != 0) ? 1.0 : 0.0; };
+RealBinary integer_function(Binary function) {
+  if (function == Binary::kDiv) return [](double a, double b) { return std::trunc(a / b); };
+  if (function == Binary::kMod) return on_reals(function);
+  if (function == Binary::kEqual) return [](double a, double b) { return a == b ? 1.0 : 0.0; };
+  if (function == Binary::kAnd) return [](double a, double b) { return a != 0 && b != 0 ? 1.0 : 0.0; };
+  if (function == Binary::kXor) return [](double a, double b) { return (a != 0) != (b != 0) ? 1.0 : 0.0; };
   return nullptr;
 }
 
@@ -69,8 +69,8 @@ struct Formula {
   // Term 0 is that tensor. A term with none of the functions is a constant.
   struct Term {
     Function unary;
-    BinaryFunction binary = nullptr;
-    std::string reduction;
+    RealBinary binary = nullptr;
+    std::optional<ReduceFunction> reduction;
     size_t left = 0;
     size_t right = 0;
     std::optional<size_t> condition;  // chooses between left and right
@@ -95,7 +95,7 @@ struct Formula {
                   : term.binary != nullptr ? term.binary(next[i], values[term.right][i])
                                            : term.constant;
       }
-      if (!term.reduction.empty()) next.assign(next.size(), *reduced(term.reduction, values[term.left], count));
+      if (term.reduction) next.assign(next.size(), *reduced(*term.reduction, values[term.left], count));
       values.push_back(std::move(next));
     }
     return values.back();
@@ -120,7 +120,7 @@ struct Formula {
       return CanonicalNode{.function = "softmax"};
     if (same_samples(result, mapped(plain, [&](double x) { return x - std::log(total); })))
       return CanonicalNode{.function = "log_softmax"};
-    const double length = *reduced("l2", plain, count);
+    const double length = *reduced(ReduceFunction::kL2, plain, count);
     if (same_samples(result, mapped(plain, [&](double x) { return x / length; })))
       return CanonicalNode{.kind = CanonicalNode::Kind::kStandardize, .function = "l2 normalization"};
     for (const bool centres : {true, false}) {
@@ -150,26 +150,28 @@ bool add_term(Context& context, Formula& formula, ValueId value, const std::unor
       if (!terms.contains(operand)) {
         std::optional<double> lone = context.number(operand);
         // logsumexp tests its maximum against a tensor of zeros, and has that in reserve.
-        if (!lone && formula.axes && is_one_of(elementwise->function, {"equal", "where"})) lone = 0;
-        const bool adds = elementwise->function == "add" || elementwise->function == "sub";
+        if (!lone && formula.axes && is_one_of(elementwise->function, {Binary::kEqual, Binary::kWhere})) lone = 0;
+        const bool adds = elementwise->function == Binary::kAdd || elementwise->function == Binary::kSub;
         formula.weighted = formula.weighted || !lone;
-        if (lone && !is_one_of(elementwise->function, {"add", "sub", "mul", "div", "pow"}))
+        if (lone &&
+            !is_one_of(elementwise->function, {Binary::kAdd, Binary::kSub, Binary::kMul, Binary::kDiv, Binary::kPow}))
           formula.knees.push_back(*lone);
         formula.terms.push_back({.constant = lone.value_or(adds ? 0 : 1)});
       }
       places.push_back(terms.contains(operand) ? terms.at(operand) : formula.terms.size() - 1);
     }
-    term.binary = places.size() == 2 ? binary_function(elementwise->function) : nullptr;
+    term.binary = places.size() == 2 ? binary_function(elementwise->function.kind()) : nullptr;
     // PyTorch writes a division that rounds down in these.
     if (places.size() == 2 && is_index(context.tensor(formula.root).type)) {
-      const std::string& function = elementwise->function;
-      const bool applies = function == "div" ? is_index(context.tensor(value).type) : formula.modulus.has_value();
-      if (const BinaryFunction whole = applies ? integer_function(function) : nullptr) term.binary = whole;
+      const Binary function = elementwise->function.kind();
+      const bool applies =
+          function == Binary::kDiv ? is_index(context.tensor(value).type) : formula.modulus.has_value();
+      if (const RealBinary whole = applies ? integer_function(function) : nullptr) term.binary = whole;
     }
     // Samples would never meet a lone constant, but logsumexp asks this of its maximum.
-    if (elementwise->function == "equal" && formula.axes && places.size() == 2)
+    if (elementwise->function == Binary::kEqual && formula.axes && places.size() == 2)
       term.binary = [](double a, double b) { return a == b ? 1.0 : 0.0; };
-    if (elementwise->function == "where" && places.size() == 3) term.condition = places[0];
+    if (elementwise->function == Binary::kWhere && places.size() == 3) term.condition = places[0];
     if (term.binary == nullptr && !term.condition) return false;
     term.left = places[places.size() - 2];
     term.right = places.back();
@@ -182,16 +184,16 @@ bool add_term(Context& context, Formula& formula, ValueId value, const std::unor
     const std::optional<Integers> axes = reduced_axes(context, *reduction, step);
     const Integers& sizes = context.builder.known_sizes(context.wires[formula.root]);
     if (!axes || !reduction->keep_axes || context.builder.sizes_on(context.wires[step.inputs[0]]) != sizes ||
-        (formula.axes && formula.axes != axes) || !reduced(reduction->function, {1}, 1))
+        (formula.axes && formula.axes != axes) || !reduced(reduction->function.kind(), {1}, 1))
       return false;
     formula.axes = axes;
     formula.count = 1;
     for (const int64_t axis : *axes) formula.count *= static_cast<double>(sizes[axis]);
-    term.reduction = reduction->function;
+    term.reduction = reduction->function.kind();
   } else if (repeats(operation) || passes_values(operation, context.tensor(step.inputs[0]), context.tensor(value))) {
     term.unary = Affine{};
   } else if (const auto* map = operation.as<Map>()) {
-    if (map->function == "not" && formula.modulus) term.unary = [](double x) { return x == 0 ? 1.0 : 0.0; };
+    if (map->function == Unary::kNot && formula.modulus) term.unary = [](double x) { return x == 0 ? 1.0 : 0.0; };
     if (const std::optional<Affine> affine = affine_of(*map)) term.unary = *affine;
     if (const std::optional<Curve> curve = curve_of(context, *map, step)) {
       term.unary = *curve;
@@ -199,7 +201,7 @@ bool add_term(Context& context, Formula& formula, ValueId value, const std::unor
     }
   }
   formula.terms.push_back(term);
-  return term.unary || !term.reduction.empty();
+  return term.unary || term.reduction;
 }
 
 // Walks back from the step at hand until all its paths have met so many times.
@@ -226,7 +228,7 @@ std::optional<Formula> formula_ending_here(CurrentStep& step, int meetings) {
   for (const ValueId value : steps) {
     const Step& maker = *context.made[value].step;
     const auto* elementwise = maker.operation.as<Elementwise>();
-    if (elementwise != nullptr && elementwise->function == "mod" && maker.inputs.size() == 2)
+    if (elementwise != nullptr && elementwise->function == Binary::kMod && maker.inputs.size() == 2)
       formula.modulus = context.number(maker.inputs[1]);
   }
   std::unordered_map<ValueId, size_t> terms{{formula.root, 0}};

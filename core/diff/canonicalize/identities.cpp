@@ -14,7 +14,7 @@ namespace {
 // A dropout whose third operand may say that it is training.
 bool drops_values(const CurrentStep& step, const Operation& operation) {
   const auto* map = operation.as<Map>();
-  if (map == nullptr || map->function != "dropout" || step.input(2) == kNoValue) return false;
+  if (map == nullptr || map->function != Unary::kDropout || step.input(2) == kNoValue) return false;
   const Tensor& training = step.input_tensor(2);
   return training.type == ElementType::kBool && step.integers(Argument::operand(2)) != Integers{0};
 }
@@ -48,8 +48,8 @@ bool passes_values(const Operation& operation, const Tensor& input, const Tensor
            input.type == output.type;
   if (operation.kind().only_checks) return true;
   const auto* map = operation.as<Map>();
-  return map != nullptr &&
-         (map->function == "identity" || map->function == "dropout" || operation.family() == Family::kQuantization);
+  return map != nullptr && (map->function == Unary::kIdentity || map->function == Unary::kDropout ||
+                            operation.family() == Family::kQuantization);
 }
 
 bool canonicalize_identity(CurrentStep& step, const Operation& operation) {
@@ -68,7 +68,7 @@ bool canonicalize_identity(CurrentStep& step, const Operation& operation) {
   builder.set_aside(quantizes ? "only rounds the values" : "leaves the values as they are");
   state_rounding(step, operation);
   const auto* map = operation.as<Map>();
-  if (map != nullptr && map->function == "identity" && step.context.model.layers[step.layer].steps.size() == 1)
+  if (map != nullptr && map->function == Unary::kIdentity && step.context.model.layers[step.layer].steps.size() == 1)
     builder.graph().nodes[builder.graph().wires[step.wire(0)].node].passed_on_by = builder.layer();
   if (quantizes) note_clipping(step);
   step.give(step.wire(0));

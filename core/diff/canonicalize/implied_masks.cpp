@@ -43,8 +43,9 @@ bool canonicalize_masked_mean(CurrentStep& step) {
   const WireId counts =
       builder.along_axes(tokens, {.function = "not_equal", .properties = {{"constant", "0"}}}, {}, false);
   const WireId mask = builder.regroup(counts, Integers{sizes[0], sizes[1], 1});
-  const WireId total = add_reduction(builder, add_combination(builder, "mul", step.wire(0), mask, 3), "sum", {1});
-  step.give(add_combination(builder, "div", total, add_reduction(builder, mask, "sum", {1}), 3));
+  const WireId total =
+      add_reduction(builder, add_combination(builder, Binary::kMul, step.wire(0), mask, 3), ReduceFunction::kSum, {1});
+  step.give(add_combination(builder, Binary::kDiv, total, add_reduction(builder, mask, ReduceFunction::kSum, {1}), 3));
   return true;
 }
 

@@ -50,11 +50,12 @@ void canonicalize_reshape(CurrentStep& step) {
   if (repeat.function != "repeat" || repeat.outputs[0] != wire) return step.give(wire);
   const Integers before = builder.known_sizes(repeat.operands[0]);
   Integers enlarged = before;
-  CanonicalNode resize{.kind = CanonicalNode::Kind::kResize,
-                       .function = "resize",
-                       .layer = repeat.layer,
-                       .operands = repeat.operands,
-                       .resize = Resize{.coordinates = "asymmetric", .nearest_rounding = "floor"}};
+  CanonicalNode resize{
+      .kind = CanonicalNode::Kind::kResize,
+      .function = "resize",
+      .layer = repeat.layer,
+      .operands = repeat.operands,
+      .resize = Resize{.coordinates = ResizeCoordinates::kAsymmetric, .nearest_rounding = NearestRounding::kFloor}};
   for (const int64_t axis : all_axes(before.size())) {
     const int64_t times = step.input_sizes()[axis] / before[axis];
     if (times == 1) continue;

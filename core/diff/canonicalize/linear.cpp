@@ -39,7 +39,7 @@ void canonicalize_product(CurrentStep& step) {
   WireId product = builder.add(std::move(node), step.output_sizes());
   if (!scaling.affine.is_identity()) product = builder.graph().add_wire(product, scaling);
   const bool adds = step.stored.operation.as<Einsum>() == nullptr && has_bias(step.context, step.input(2), false);
-  step.give(adds ? with_constant(step, "add", product, step.input(2), false) : product);
+  step.give(adds ? with_constant(step, Binary::kAdd, product, step.input(2), false) : product);
 }
 
 }  // namespace

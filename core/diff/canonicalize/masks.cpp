@@ -134,7 +134,7 @@ Property fixed_choice(const CurrentStep& step, size_t data) {
 
 WireId mask_by(GraphBuilder& builder, WireId scores, WireId condition, bool keeps_if_true) {
   const WireId added = choose_number(builder, condition, keeps_if_true ? 0 : kLeftOut, keeps_if_true ? kLeftOut : 0);
-  return add_combination(builder, "add", scores, added,
+  return add_combination(builder, Binary::kAdd, scores, added,
                          std::max(builder.known_sizes(scores).size(), builder.known_sizes(condition).size()));
 }
 
@@ -145,7 +145,7 @@ WireId mask_by_operand(CurrentStep& step, WireId scores, size_t operand, bool is
   is_truth = is_truth || mask.type == ElementType::kBool;
   if (step.is_data(operand)) {
     return is_truth ? mask_by(builder, scores, step.wire(operand), true)
-                    : add_combination(builder, "add", scores, step.wire(operand),
+                    : add_combination(builder, Binary::kAdd, scores, step.wire(operand),
                                       std::max(rank, step.input_sizes(operand).size()));
   }
   if (step.context.filling(step.input(operand)) == (is_truth ? 1 : 0)) return scores;
@@ -191,7 +191,7 @@ WireId add_softmax(GraphBuilder& builder, WireId wire, Integers axes) {
     if (std::ranges::all_of(axes, [&](int64_t axis) { return mask.axes[axis] < 0; })) continue;
     Integers sizes;
     for (const int64_t own : mask.axes) sizes.push_back(own < 0 ? 1 : builder.known_sizes(mask.wire)[own]);
-    wire = add_combination(builder, "mask", wire, builder.as_seen_from(mask.wire, mask.axes, sizes), rank);
+    wire = add_combination(builder, Binary::kMask, wire, builder.as_seen_from(mask.wire, mask.axes, sizes), rank);
     graph.nodes.back().layer = masks.steps[0];
     graph.nodes.back().properties = {
         {"elements left out", leaves_out(mask.added_for_zero) ? "where the mask is 0" : "where the mask is not 0"}};
@@ -260,8 +260,8 @@ bool canonicalize_where(CurrentStep& step) {
       builder.set_aside(test.layer, fmt::format("the condition of {}", builder.name_of(builder.layer())));
       kept = test.operands[0];
     }
-    step.give(add_combination(builder, "mul", wire, data == 1 || is_negated ? kept : builder.apply(kept, {-1, 1}),
-                              result.size()));
+    step.give(add_combination(builder, Binary::kMul, wire,
+                              data == 1 || is_negated ? kept : builder.apply(kept, {-1, 1}), result.size()));
   } else if (!step.is_data(0)) {
     CanonicalNode node = step.node_of_step(CanonicalNode::Kind::kOther, "where");
     node.properties = {fixed_choice(step, data), context.constant_property("other value", step.input(3 - data))};

@@ -24,36 +24,38 @@ WireId normalize_response(GraphBuilder& builder, WireId wire, int64_t axis, cons
 bool canonicalize_normalize(CurrentStep& step, const Normalize& normalize, WireId wire) {
   GraphBuilder& builder = step.builder;
   Integers sizes = builder.known_sizes(wire);
-  const std::string& function = normalize.function;
+  const OpenKind<NormFunction>& function = normalize.function;
   const int64_t channel = counted_from_front(normalize.axis, sizes.size());
   if (channel < 0 || channel >= std::ssize(sizes)) return false;
-  if (function == "batch") {
+  if (function == NormFunction::kBatch) {
     step.give(builder.weigh(wire, {channel}, true, normalize.epsilon));
     return true;
   }
-  if (function == "lrn") {
+  if (function == NormFunction::kLrn) {
     step.give(normalize_response(builder, wire, channel, normalize));
     return true;
   }
   Integers axes = normalize.axes;
-  const bool by_channel = function == "instance" || function == "group";
-  if (function == "group" && normalize.groups > 0) {
+  const bool by_channel = function == NormFunction::kInstance || function == NormFunction::kGroup;
+  if (function == NormFunction::kGroup && normalize.groups > 0) {
     sizes[channel] /= normalize.groups;
     sizes.insert(sizes.begin() + channel, normalize.groups);
     wire = builder.regroup(wire, sizes);
   }
   if (by_channel || axes.empty()) {
     axes = all_axes(sizes.size());
-    const bool trailing = function == "layer" || function == "rms";
+    const bool trailing = function == NormFunction::kLayer || function == NormFunction::kRms;
     std::erase_if(axes, [&](int64_t axis) {
       return by_channel ? axis == 0 || axis == channel : trailing ? axis < channel : axis != channel;
     });
   }
-  const std::string name = function == "rms" || function == "l2" ? function + " normalization" : "standardization";
+  const std::string name = function == NormFunction::kRms || function == NormFunction::kL2
+                               ? name_of(function) + " normalization"
+                               : "standardization";
   wire = builder.along_axes(wire,
                             {.kind = CanonicalNode::Kind::kStandardize,
                              .function = name,
-                             .epsilon = function == "l2" ? 0 : normalize.epsilon},
+                             .epsilon = function == NormFunction::kL2 ? 0 : normalize.epsilon},
                             axes, false);
   step.give(wire);
   return true;
@@ -65,12 +67,13 @@ bool canonicalize_normalized_sum(CurrentStep& step, const Normalize& normalize) 
   std::array terms = {step.wire(0), step.wire(1)};
   for (WireId& term : std::span(terms).first(step.data_count())) {
     const CanonicalNode& source = builder.source_of(term);
-    if (step.input(normalize.function == "layer" ? 4 : 3) != kNoValue && source.kind == CanonicalNode::Kind::kLinear &&
-        !source.bias)
+    if (step.input(normalize.function == NormFunction::kLayer ? 4 : 3) != kNoValue &&
+        source.kind == CanonicalNode::Kind::kLinear && !source.bias)
       term = builder.weigh(term, {std::ssize(builder.known_sizes(term)) - 1}, false);
   }
-  const WireId sum = step.is_data(1) ? add_combination(builder, "add", terms[0], terms[1], step.input_sizes().size())
-                                     : with_constant(step, "add", terms[0], step.input(1), false);
+  const WireId sum = step.is_data(1)
+                         ? add_combination(builder, Binary::kAdd, terms[0], terms[1], step.input_sizes().size())
+                         : with_constant(step, Binary::kAdd, terms[0], step.input(1), false);
   if (sum == kNoWire || !canonicalize_normalize(step, normalize, sum)) return false;
   step.give(sum, 3);
   return true;
@@ -95,7 +98,7 @@ bool canonicalize_normalized_embeddings(CurrentStep& step, const Normalize& norm
                                          .along = {{}},
                                          .properties = {{"table", to_string(shape_from(*rows))}}},
                                         step.output_sizes());
-    sum = sum == kNoWire ? embedded : add_combination(builder, "add", sum, embedded, 3);
+    sum = sum == kNoWire ? embedded : add_combination(builder, Binary::kAdd, sum, embedded, 3);
   }
   if (sum == kNoWire || !canonicalize_normalize(step, normalize, sum)) return false;
   if (step.is_data(7) && step.output_sizes(1)) step.context.implied_masks[step.outputs[1]] = step.wire(7);

@@ -108,7 +108,7 @@ void canonicalize_other(CurrentStep& step, const Operation& operation, bool size
   if (pattern != nullptr || operation.as<OwnRule>() != nullptr) context.stated[step.layer].is_shape_only = true;
   const bool hides_axes = family != Family::kQuantization && family != Family::kArithmetic;
   if (pattern != nullptr && hides_axes) node.signature = pattern->signature;
-  if (sized && map != nullptr && map->function == "not") node.on_truths = std::logical_not();
+  if (sized && map != nullptr && map->function == Unary::kNot) node.on_truths = std::logical_not();
   if (sized && operation.as<Cast>() != nullptr && step.is_data(0) && step.data_count() == 1 &&
       step.tensor(step.outputs[0]).type == ElementType::kBool)
     node.on_truths = [](double x) { return x != 0; };

@@ -19,15 +19,17 @@ Integers ranks_of_letters(std::string_view letters) {
 
 // The cell that a loop's body has just the parts of. Its wiring is not looked at.
 std::optional<Recurrent> cell_in_body(const Inference& inference, const Graph& body) {
-  std::map<std::string, int> parts;
+  using Parts = std::map<Unary, int>;
+  Parts activations;
+  int products = 0;
   int64_t widest = 0;
   for (const LayerId layer : body.layers) {
     for (const Step& step : inference.model->layers[layer].steps) {
       const Family family = step.operation.family();
       if (const auto* map = step.operation.as<Map>(); map != nullptr && family == Family::kActivation) {
-        ++parts[map->function];
+        ++activations[map->function.kind()];
       } else if (step.operation.as<Dense>() != nullptr && !step.outputs.empty() && step.outputs[0] != kNoValue) {
-        ++parts["dense"];
+        ++products;
         widest = std::max(widest, sizes_of(inference.tensor(step.outputs[0])).value_or(Integers{0}).back());
       } else if (family != Family::kArithmetic && family != Family::kReshaping && family != Family::kIndexing &&
                  family != Family::kConstant && family != Family::kQuantization) {
@@ -35,18 +37,21 @@ std::optional<Recurrent> cell_in_body(const Inference& inference, const Graph& b
       }
     }
   }
-  using Parts = std::map<std::string, int>;
-  if (parts == Parts{{"dense", 2}, {"sigmoid", 3}, {"tanh", 2}})
-    return Recurrent{.cell = "lstm", .hidden = widest / 4, .gate_function = "sigmoid", .cell_function = "tanh"};
-  if (parts == Parts{{"dense", 2}, {"sigmoid", 2}, {"tanh", 1}})
-    return Recurrent{.cell = "gru",
+  if (products != 2) return std::nullopt;
+  if (activations == Parts{{Unary::kSigmoid, 3}, {Unary::kTanh, 2}})
+    return Recurrent{.cell = RecurrentCell::kLstm,
+                     .hidden = widest / 4,
+                     .gate_function = Unary::kSigmoid,
+                     .cell_function = Unary::kTanh};
+  if (activations == Parts{{Unary::kSigmoid, 2}, {Unary::kTanh, 1}})
+    return Recurrent{.cell = RecurrentCell::kGru,
                      .hidden = widest / 3,
-                     .gate_function = "sigmoid",
-                     .cell_function = "tanh",
-                     .reset_gate = "after"};
-  for (const char* function : {"tanh", "relu"}) {
-    if (parts == Parts{{"dense", 2}, {function, 1}})
-      return Recurrent{.cell = "rnn", .hidden = widest, .cell_function = function};
+                     .gate_function = Unary::kSigmoid,
+                     .cell_function = Unary::kTanh,
+                     .reset_gate = ResetGate::kAfter};
+  for (const Unary function : {Unary::kTanh, Unary::kRelu}) {
+    if (activations == Parts{{function, 1}})
+      return Recurrent{.cell = RecurrentCell::kRnn, .hidden = widest, .cell_function = function};
   }
   return std::nullopt;
 }
@@ -57,8 +62,8 @@ bool is_sum(const Model& model, ValueId value, bool looks_through = true) {
   const auto* last = maker == kNoLayer ? nullptr : model.layers[maker].main_step().operation.as<Elementwise>();
   if (last == nullptr) return false;
   const ValueIds& inputs = model.layers[maker].inputs;
-  return last->function == "add" ||
-         (looks_through && last->function == "where" && inputs.size() == 3 && is_sum(model, inputs[1], false));
+  return last->function == Binary::kAdd ||
+         (looks_through && last->function == Binary::kWhere && inputs.size() == 3 && is_sum(model, inputs[1], false));
 }
 
 }  // namespace
@@ -68,15 +73,17 @@ std::vector<WireId> add_recurrent(GraphBuilder& builder, const Recurrent& recurr
   assert(!operands.empty() && builder.known_sizes(operands[0]).size() == 3);
   const Integers sizes = builder.known_sizes(operands[0]);
   CanonicalNode node{.kind = CanonicalNode::Kind::kRecurrent,
-                     .function = recurrent.cell,
+                     .function = name_of(recurrent.cell),
                      .layer = builder.layer(),
                      .operands = std::move(operands)};
   node.along = {{0, {1}}, {0, {2}}};
   node.kept = {{0, 0, 0, 0}, {0, 1, 0, 1}, {1, 0, 0, 0}, {2, 0, 0, 0}};
   node.properties = {{"units", std::to_string(recurrent.hidden)}};
-  if (!recurrent.gate_function.empty()) node.properties.push_back({"gate activation", recurrent.gate_function});
-  if (!recurrent.cell_function.empty()) node.properties.push_back({"activation", recurrent.cell_function});
-  if (!recurrent.reset_gate.empty()) node.properties.push_back({"reset gate", recurrent.reset_gate + " the product"});
+  if (!recurrent.gate_function.empty())
+    node.properties.push_back({"gate activation", name_of(recurrent.gate_function)});
+  if (!recurrent.cell_function.empty()) node.properties.push_back({"activation", name_of(recurrent.cell_function)});
+  if (!recurrent.reset_gate.empty())
+    node.properties.push_back({"reset gate", name_of(recurrent.reset_gate) + " the product"});
   if (skips_padding != Truth::kUnknown)
     node.properties.push_back({"padded steps", skips_padding == Truth::kYes ? "skipped" : "computed"});
   const Integers state{sizes[0], 1, recurrent.hidden};
@@ -113,7 +120,7 @@ bool canonicalize_recurrent(CurrentStep& step, const Recurrent& recurrent) {
   // A reader that does not name the activations states them as a setting, unless they are the usual ones.
   if (recurrent.cell_function.empty() && !step.has_settings_beyond_steps()) {
     properties.push_back({"activation", "tanh"});
-    if (recurrent.cell != "rnn") properties.push_back({"gate activation", "sigmoid"});
+    if (recurrent.cell != RecurrentCell::kRnn) properties.push_back({"gate activation", "sigmoid"});
   }
   if (recurrent.directions == 2) {
     const auto reversed = [&](WireId wire) { return builder.along_axes(wire, {.function = "reverse"}, {1}, true); };
@@ -155,7 +162,7 @@ bool canonicalize_recurrent_loop(CurrentStep& step, const Graph& body) {
   const std::vector<WireId> results = add_recurrent(
       builder, *recurrent, {builder.permute(context.wires[*sequence], {1, 0, 2})}, masked ? Truth::kYes : Truth::kNo);
   builder.graph().nodes.back().remark =
-      fmt::format("the loop is read as a layer of {} cells, as it has just their parts", recurrent->cell);
+      fmt::format("the loop is read as a layer of {} cells, as it has just their parts", name_of(recurrent->cell));
   for (size_t i = 0; i < std::min(step.outputs.size(), body.outputs.size()); ++i) {
     const Integers result = step.output_sizes(i).value_or(Integers{});
     if (step.input(i) == *sequence) {
@@ -164,7 +171,7 @@ bool canonicalize_recurrent_loop(CurrentStep& step, const Graph& body) {
       step.give(builder.permute(results[0], {1, 0, 2}), i);
     } else if (result.size() > 1 && count_elements(result) == sizes[1] * recurrent->hidden) {
       // An LSTM's memory is a sum, and its output a product.
-      step.give(results[recurrent->cell == "lstm" && is_sum(context.model, body.outputs[i]) ? 2 : 1], i);
+      step.give(results[recurrent->cell == RecurrentCell::kLstm && is_sum(context.model, body.outputs[i]) ? 2 : 1], i);
     }
   }
   return true;

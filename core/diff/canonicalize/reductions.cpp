@@ -28,15 +28,16 @@ std::optional<Integers> reduced_axes(const Context& context, const Reduce& reduc
   return axes;
 }
 
-WireId add_reduction(GraphBuilder& builder, WireId wire, const std::string& function, Integers axes) {
+WireId add_reduction(GraphBuilder& builder, WireId wire, const OpenKind<ReduceFunction>& function, Integers axes) {
   Integers sizes = builder.known_sizes(wire);
-  const bool in_stages =
-      function == "mean" || function == "sum" || function == "max" || function == "min" || function == "prod";
+  using enum ReduceFunction;
+  const bool in_stages = is_one_of(function, {kMean, kSum, kMax, kMin, kProd});
   if (in_stages) std::erase_if(axes, [&](int64_t axis) { return sizes[axis] == 1; });
   if (in_stages && axes.empty()) return wire;
   for (const int64_t axis : axes) sizes[axis] = 1;
   const CanonicalNode earlier = builder.source_of(wire);
-  const bool goes_on = in_stages && earlier.kind == CanonicalNode::Kind::kReduce && earlier.function == function;
+  const bool goes_on =
+      in_stages && earlier.kind == CanonicalNode::Kind::kReduce && earlier.function == name_of(function);
   if (const std::optional<Integers> origin_axes = goes_on ? builder.graph().axes_at_origin(wire) : std::nullopt) {
     Integers both = earlier.along[0].axes;
     for (const int64_t axis : axes) both.push_back((*origin_axes)[axis]);
@@ -44,10 +45,10 @@ WireId add_reduction(GraphBuilder& builder, WireId wire, const std::string& func
     return builder.as_seen_from(add_reduction(builder, earlier.operands[0], function, both), *origin_axes, sizes);
   }
   CanonicalNode node{.kind = CanonicalNode::Kind::kReduce,
-                     .function = function,
+                     .function = name_of(function),
                      .layer = builder.layer(),
                      .operands = {wire},
-                     .along = {{0, axes, function.starts_with("arg_")}}};
+                     .along = {{0, axes, is_one_of(function, {kArgMax, kArgMin})}}};
   for (const int64_t axis : all_axes(sizes.size())) {
     if (std::ranges::count(axes, axis) == 0) node.kept.push_back({0, axis, 0, axis});
   }
@@ -56,7 +57,8 @@ WireId add_reduction(GraphBuilder& builder, WireId wire, const std::string& func
 
 bool canonicalize_reduce(CurrentStep& step, const Reduce& reduction) {
   const std::optional<Integers> axes = reduced_axes(step.context, reduction, step.stored);
-  const bool over_time = reduction.family() == Family::kPooling && reduction.function == "mean" && axes == Integers{1};
+  const bool over_time =
+      reduction.family() == Family::kPooling && reduction.function == ReduceFunction::kMean && axes == Integers{1};
   if (over_time && canonicalize_masked_mean(step)) return true;
   if (axes) step.give(add_reduction(step.builder, step.wire(0), reduction.function, *axes));
   return axes.has_value();
@@ -74,15 +76,15 @@ bool canonicalize_along_axis(CurrentStep& step, const AlongAxis& along) {
   // Further operands, such as the lengths of sequences.
   if (step.data_count() > 1) return false;
   if (along.axis.source != Argument::Source::kElements) state_constants(step, 1, LayerSetting::Role::kCarried);
-  if (along.function == "softmax") {
+  if (along.function == AxisFunction::kSoftmax) {
     step.give(add_softmax(step.builder, wire, *axes));
     return true;
   }
-  CanonicalNode node{.function = along.function};
-  if (along.function.starts_with("cum_"))
+  CanonicalNode node{.function = name_of(along.function)};
+  if (is_one_of(along.function, {AxisFunction::kCumSum, AxisFunction::kCumProd, AxisFunction::kCumLogSumExp}))
     node.properties = {{"direction", along.backwards ? "backwards" : "forwards"},
                        {"an element's own value", along.exclusive ? "left out" : "included"}};
-  step.give(step.builder.along_axes(wire, std::move(node), *axes, !along.function.ends_with("softmax")));
+  step.give(step.builder.along_axes(wire, std::move(node), *axes, along.function != AxisFunction::kLogSoftmax));
   return true;
 }
 

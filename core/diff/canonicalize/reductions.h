@@ -11,7 +11,7 @@ namespace shapescope::diff {
 std::optional<Integers> reduced_axes(const Context& context, const Reduce& reduction, const Step& step);
 
 // The reduced axes stay, at size 1. Two reductions of one kind in a row become one.
-WireId add_reduction(GraphBuilder& builder, WireId wire, const std::string& function, Integers axes);
+WireId add_reduction(GraphBuilder& builder, WireId wire, const OpenKind<ReduceFunction>& function, Integers axes);
 
 bool canonicalize_reduce(CurrentStep& step, const Reduce& reduction);
 

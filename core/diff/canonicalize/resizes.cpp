@@ -38,7 +38,8 @@ WireId add_enlargement(GraphBuilder& builder, WireId wire, int64_t axis, int64_t
                                 .layer = builder.layer(),
                                 .operands = {wire},
                                 .spans = {{.axis = axis, .from = builder.known_sizes(wire)[axis], .to = count}},
-                                .resize = Resize{.coordinates = "asymmetric", .nearest_rounding = "floor"}});
+                                .resize = Resize{.coordinates = ResizeCoordinates::kAsymmetric,
+                                                 .nearest_rounding = NearestRounding::kFloor}});
 }
 
 }  // namespace shapescope::diff

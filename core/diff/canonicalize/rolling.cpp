@@ -169,7 +169,7 @@ void roll_recurrence(CurrentStep& step, std::deque<ValueId>& recent) {
   for (int64_t time = 0; time < count; ++time)
     context.rolled_states[layer->states[time]] = {results[0], 1, time, count};
   for (const LayerId part : layer->layers)
-    builder.set_aside(part, fmt::format("part of the {} layer that {} completes", layer->cell.cell,
+    builder.set_aside(part, fmt::format("part of the {} layer that {} completes", name_of(layer->cell.cell),
                                         builder.name_of(builder.layer())));
   graph.rewritten = true;
   step.give(results[1]);

@@ -77,7 +77,7 @@ class CellReader {
   CellReader(const CanonicalGraph& canonical, const StepInputs& step) : canonical_(canonical), step_(step) {}
 
   std::optional<Recurrent> read(WireId end) {
-    if (is_gate(end)) return Recurrent{.cell = "rnn", .cell_function = function_of(end)};
+    if (is_gate(end)) return Recurrent{.cell = RecurrentCell::kRnn, .cell_function = function_of(end)};
     const Terms terms = expanded(end);
     return terms.size() == 1 ? read_lstm(terms) : read_gru(terms);
   }
@@ -122,9 +122,9 @@ class CellReader {
   bool is_curve(WireId wire) const { return is_within(wire) && canonical_.source_of(wire).curve; }
   Terms before(WireId curve) const { return expanded(canonical_.source_of(curve).operands[0]); }
 
-  std::string function_of(WireId curve) const {
+  OpenKind<Unary> function_of(WireId curve) const {
     const std::string& name = canonical_.source_of(curve).curve->name;
-    return name.substr(0, name.find('('));
+    return kind_named<Unary>(name.substr(0, name.find('(')));
   }
 
   // An activation of a sum of dense layers.
@@ -177,10 +177,10 @@ class CellReader {
                               return term.first.size() == 2;
                             });
         if (resets && (blend(state, candidate) || blend(candidate, state)))
-          return Recurrent{.cell = "gru",
+          return Recurrent{.cell = RecurrentCell::kGru,
                            .gate_function = function_of(update),
                            .cell_function = function_of(candidate),
-                           .reset_gate = step_.resets_first ? "before" : "after"};
+                           .reset_gate = step_.resets_first ? ResetGate::kBefore : ResetGate::kAfter};
       }
     }
     return std::nullopt;
@@ -243,7 +243,8 @@ std::optional<UnrolledLayer> unrolled_layer_ending_at(const CanonicalGraph& cano
     layer.layers.insert(layer.layers.end(), step->layers.begin(), step->layers.end());
     // Converters fold a constant first state away, and most of the first step with it.
     if (step->state == kNoWire) {
-      if (left > 1 || canonical.source_of(end).curve.has_value() != (layer.cell.cell == "rnn")) return std::nullopt;
+      if (left > 1 || canonical.source_of(end).curve.has_value() != (layer.cell.cell == RecurrentCell::kRnn))
+        return std::nullopt;
       break;
     }
     CellReader reader(canonical, *step);

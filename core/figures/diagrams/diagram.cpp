@@ -40,12 +40,12 @@ class StepReader {
                        convolution->transposed ? "adds up shares of" : "is a weighted sum of");
     }
     if (const auto* pool = operation_.as<Pool>()) {
-      return described(windows(pool->window), pool->function == "max"       ? "is the largest of"
-                                              : pool->function == "average" ? "is the mean of"
-                                              : pool->function == "sum"     ? "sums up"
-                                                                            : "is made of");
+      return described(windows(pool->window), pool->function == PoolFunction::kMax       ? "is the largest of"
+                                              : pool->function == PoolFunction::kAverage ? "is the mean of"
+                                              : pool->function == PoolFunction::kSum     ? "sums up"
+                                                                                         : "is made of");
     }
-    if (const auto* pad = operation_.as<Pad>()) return described(padding(pad->mode), "is a copy of");
+    if (const auto* pad = operation_.as<Pad>()) return described(padding(pad->mode.kind()), "is a copy of");
     if (operation_.as<Reshape>() || operation_.as<Flatten>() || operation_.as<Squeeze>() ||
         operation_.as<Unsqueeze>()) {
       return described(reshape_map(inputs_[0], output_), "is");
@@ -107,7 +107,7 @@ class StepReader {
   }
 
   // Only the axes that change.
-  std::optional<ElementMap> padding(const std::string& mode) const {
+  std::optional<ElementMap> padding(PadMode mode) const {
     Sizes sizes;
     Sizes before;
     Sizes after;
@@ -122,11 +122,11 @@ class StepReader {
       after.push_back(behind);
     }
     if (sizes.empty()) return std::nullopt;
-    const PadFill fill = mode == "edge"        ? PadFill::kEdge
-                         : mode == "reflect"   ? PadFill::kReflect
-                         : mode == "symmetric" ? PadFill::kSymmetric
-                         : mode == "wrap"      ? PadFill::kWrap
-                                               : PadFill::kConstant;
+    const PadFill fill = mode == PadMode::kEdge        ? PadFill::kEdge
+                         : mode == PadMode::kReflect   ? PadFill::kReflect
+                         : mode == PadMode::kSymmetric ? PadFill::kSymmetric
+                         : mode == PadMode::kWrap      ? PadFill::kWrap
+                                                       : PadFill::kConstant;
     return pad_map(sizes, before, after, fill);
   }
 

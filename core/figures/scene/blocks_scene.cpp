@@ -47,7 +47,7 @@ std::array<double, 3> extents_of(const Inference& inference, const BlocksScene::
 
 bool adds_bias(const Layer& layer, const Layer& before) {
   const auto* elementwise = layer.main_step().operation.as<Elementwise>();
-  return elementwise != nullptr && elementwise->function == "add" &&
+  return elementwise != nullptr && elementwise->function == Binary::kAdd &&
          (before.family() == Family::kLinear || before.family() == Family::kConvolution);
 }
 
@@ -56,7 +56,7 @@ bool only_rescales(const Layer& layer) {
   const Operation& operation = layer.main_step().operation;
   return family == Family::kActivation || family == Family::kNormalization || family == Family::kQuantization ||
          operation.as<Cast>() != nullptr ||
-         (operation.as<Map>() != nullptr && operation.as<Map>()->function == "dropout");
+         (operation.as<Map>() != nullptr && operation.as<Map>()->function == Unary::kDropout);
 }
 
 // "Convolution" for "ConvolutionLayer" and for "FrozenLayer(Convolution)"; "BatchNorm".
@@ -210,7 +210,8 @@ std::array<std::string, 3> BlocksScene::words_of(const Inference& inference, con
     const Layer& layer = *layer_at(follower);
     const std::string op = brief_operator(printable(layer.op));
     const Map* map = layer.main_step().operation.as<Map>();
-    fused.push_back(map != nullptr && lower_case(op).starts_with("activation") ? printable(map->function) : op);
+    fused.push_back(map != nullptr && lower_case(op).starts_with("activation") ? printable(name_of(map->function))
+                                                                               : op);
   }
   std::string last = node.kind == FlowNode::Kind::kFolded ? caption.name
                      : fused.empty()                      ? ""

@@ -52,8 +52,9 @@ class SettingsWriter {
       add_settings(inference_.operation_of(id_, index_));
     }
     for (const Step& fused : std::span(layer_.steps).subspan(index_ + 1)) {
-      if (const Map* map = fused.operation.as<Map>(); map && map->function != "identity") add("", map->function);
-      if (const auto* along = fused.operation.as<AlongAxis>()) add("", along->function);
+      if (const Map* map = fused.operation.as<Map>(); map && map->function != Unary::kIdentity)
+        add("", name_of(map->function));
+      if (const auto* along = fused.operation.as<AlongAxis>()) add("", name_of(along->function));
     }
     return join(parts_, ", ");
   }
@@ -108,11 +109,13 @@ class SettingsWriter {
     if (const auto* reshape = operation.as<Reshape>()) return add_list("", reshape->target);
     if (const auto* expand = operation.as<Expand>()) return add_list("", expand->target);
     if (const auto* tile = operation.as<Tile>()) return add_list("", tile->repeats);
-    if (const auto* pad = operation.as<Pad>()) return add_list(pad->mode == "constant" ? "" : pad->mode, pad->amounts);
+    if (const auto* pad = operation.as<Pad>())
+      return add_list(pad->mode == PadMode::kConstant ? "" : name_of(pad->mode), pad->amounts);
     if (const auto* transpose = operation.as<Transpose>())
       return add("order", join(numbers_of(transpose->permutation), ", "));
     if (const auto* slice = operation.as<Slice>()) return add_slice(*slice);
-    if (const auto* resize = operation.as<Resize>()) return add("", is_named(resize->method) ? "" : resize->method);
+    if (const auto* resize = operation.as<Resize>())
+      return add("", is_named(name_of(resize->method)) ? "" : name_of(resize->method));
     if (const auto* einsum = operation.as<Einsum>()) return add("", einsum->equation);
     if (const auto* top = operation.as<TopK>()) return add("k", join(numbers_of(top->k), ", "));
     if (const auto* cell = operation.as<Recurrent>())
@@ -124,18 +127,19 @@ class SettingsWriter {
       add("index", single_number(1));
       return add_axes(gather->axis);
     }
-    if (const Map* map = operation.as<Map>(); map && is_named("activation")) return add("", map->function);
+    if (const Map* map = operation.as<Map>(); map && is_named("activation")) return add("", name_of(map->function));
     if (const auto* elementwise = operation.as<Elementwise>()) add_formula(elementwise->function);
   }
 
-  void add_formula(const std::string& function) {
-    static constexpr std::pair<std::string_view, std::string_view> kSigns[] = {
-        {"add", "+"},  {"sub", "−"},     {"mul", "·"},    {"div", "/"},           {"pow", "^"},
-        {"less", "<"}, {"greater", ">"}, {"equal", "=="}, {"less_or_equal", "≤"}, {"greater_or_equal", "≥"}};
-    if (is_named("elementwise")) return add("", function);
+  void add_formula(const OpenKind<Binary>& function) {
+    static constexpr std::pair<Binary, std::string_view> kSigns[] = {
+        {Binary::kAdd, "+"},         {Binary::kSub, "−"},           {Binary::kMul, "·"},     {Binary::kDiv, "/"},
+        {Binary::kPow, "^"},         {Binary::kLess, "<"},          {Binary::kGreater, ">"}, {Binary::kEqual, "=="},
+        {Binary::kLessOrEqual, "≤"}, {Binary::kGreaterOrEqual, "≥"}};
+    if (is_named("elementwise")) return add("", name_of(function));
     const std::string left = single_number(0);
     const std::string right = single_number(1);
-    const auto* sign = std::ranges::find(kSigns, function, [](const auto& row) { return row.first; });
+    const auto* sign = std::ranges::find(kSigns, function.kind(), [](const auto& row) { return row.first; });
     if (sign == std::end(kSigns) || operands_.size() != 2 || (left.empty() && right.empty())) return;
     add("", fmt::format("{} {} {}", left.empty() ? "x" : left, sign->second, right.empty() ? "x" : right));
   }

@@ -14,25 +14,27 @@ ValueId hold_per_channel(NetworkLayer& layer, std::string_view name) {
   return layer.hold_weights(name, count > 1 ? Integers{count, 1, 1} : Integers{1});
 }
 
-void plain_activation(NetworkLayer& layer) { layer.finish(Map{layer.function()}); }
+void plain_activation(NetworkLayer& layer) { layer.finish(Map{kind_named<Unary>(layer.function())}); }
 
-void activation_with_alpha(NetworkLayer& layer) { layer.finish(Map{layer.function(), layer.real("alpha")}); }
+void activation_with_alpha(NetworkLayer& layer) {
+  layer.finish(Map{kind_named<Unary>(layer.function()), layer.real("alpha")});
+}
 
 void activation_with_two(NetworkLayer& layer) {
-  layer.finish(Map{layer.function(), layer.real("alpha"), layer.real("beta")});
+  layer.finish(Map{kind_named<Unary>(layer.function()), layer.real("alpha"), layer.real("beta")});
 }
 
 void linear_activation(NetworkLayer& layer) { layer.finish(affine(layer.real("alpha"), layer.real("beta"))); }
 
 void prelu_activation(NetworkLayer& layer) {
-  layer.finish(Elementwise{"prelu", Elementwise::Broadcast::kOntoFirst},
+  layer.finish(Elementwise{Binary::kPrelu, Elementwise::Broadcast::kOntoFirst},
                {layer.blob(), hold_per_channel(layer, "alpha")});
 }
 
 void parametric_softplus_activation(NetworkLayer& layer) {
-  const Elementwise times{"mul", Elementwise::Broadcast::kOntoFirst};
+  const Elementwise times{Binary::kMul, Elementwise::Broadcast::kOntoFirst};
   const ValueId inner = layer.step(times, {layer.blob(), hold_per_channel(layer, "beta")});
-  layer.finish(times, {layer.step(Map{"softplus"}, {inner}), hold_per_channel(layer, "alpha")});
+  layer.finish(times, {layer.step(Map{Unary::kSoftplus}, {inner}), hold_per_channel(layer, "alpha")});
 }
 
 constexpr auto kActivationKinds = std::to_array<LayerKind>({

@@ -29,9 +29,9 @@ void finish_with_an_axis(NetworkLayer& layer, Operation operation) {
   layer.finish(TrailingOnes{}, {layer.step(std::move(operation), layer.blobs())});
 }
 
-void map_layer(NetworkLayer& layer) { layer.finish(Map{layer.function()}); }
+void map_layer(NetworkLayer& layer) { layer.finish(Map{kind_named<Unary>(layer.function())}); }
 
-void clip_layer(NetworkLayer& layer) { layer.finish(Map{"clip", layer.real("minVal"), layer.real("maxVal")}); }
+void clip_layer(NetworkLayer& layer) { layer.finish(Map{Unary::kClip, layer.real("minVal"), layer.real("maxVal")}); }
 
 void gelu_layer(NetworkLayer& layer) { finish_gelu(layer, layer.blob(), layer.choice("mode")); }
 
@@ -39,20 +39,21 @@ void clamped_relu_layer(NetworkLayer& layer) {
   finish_clamped_relu(layer, layer.blob(), layer.real("alpha"), layer.real("beta"));
 }
 
-void broadcast_layer(NetworkLayer& layer) { layer.finish(Elementwise{layer.function()}); }
+void broadcast_layer(NetworkLayer& layer) { layer.finish(Elementwise{kind_named<Binary>(layer.function())}); }
 
 void comparison_layer(NetworkLayer& layer) {
   if (layer.blobs().size() > 1) return broadcast_layer(layer);
-  layer.finish(Elementwise{layer.function()}, {layer.blob(), layer.hold_number("alpha", layer.real("alpha"))});
+  layer.finish(Elementwise{kind_named<Binary>(layer.function())},
+               {layer.blob(), layer.hold_number("alpha", layer.real("alpha"))});
 }
 
 void along_axis_layer(NetworkLayer& layer) {
-  layer.finish(AlongAxis{layer.function(), blob_or(layer, 1, {layer.integer("axis")})});
+  layer.finish(AlongAxis{kind_named<AxisFunction>(layer.function()), blob_or(layer, 1, {layer.integer("axis")})});
 }
 
 void running_sum_layer(NetworkLayer& layer) {
-  layer.finish(AlongAxis{"cum_sum", blob_or(layer, 1, {layer.integer("axis")}), layer.flag("excludeFinalSum"),
-                         layer.flag("reverse")});
+  layer.finish(AlongAxis{AxisFunction::kCumSum, blob_or(layer, 1, {layer.integer("axis")}),
+                         layer.flag("excludeFinalSum"), layer.flag("reverse")});
 }
 
 void reverse_layer(NetworkLayer& layer) {
@@ -61,7 +62,7 @@ void reverse_layer(NetworkLayer& layer) {
   for (size_t axis = 0; axis < flags.size(); ++axis) {
     if (flags[axis] != 0) axes.push_back(static_cast<int64_t>(axis));
   }
-  layer.finish(AlongAxis{"reverse", axes});
+  layer.finish(AlongAxis{AxisFunction::kReverse, axes});
 }
 
 void rewriting_layer(NetworkLayer& layer) { layer.finish(shape_keeper(layer.function(), Family::kIndexing)); }
@@ -74,19 +75,19 @@ void scatter_layer(NetworkLayer& layer) {
 
 void layer_normalization_layer(NetworkLayer& layer) {
   const Integers shape = layer.sizes("normalizedShape");
-  layer.finish(Normalize{.function = "layer", .axis = -std::ssize(shape), .epsilon = layer.real("eps")},
+  layer.finish(Normalize{.function = NormFunction::kLayer, .axis = -std::ssize(shape), .epsilon = layer.real("eps")},
                {layer.blob(), layer.hold_weights("gamma", shape), layer.hold_weights("beta", shape)});
 }
 
 void reduction_layer(NetworkLayer& layer) {
-  Reduce reduce{.function = layer.function(), .keep_axes = layer.flag("keepDims")};
+  Reduce reduce{.function = kind_named<ReduceFunction>(layer.function()), .keep_axes = layer.flag("keepDims")};
   if (!layer.flag("reduceAll")) reduce.axes = layer.integers("axes");
   if (reduce.keep_axes) return layer.finish(reduce);
   finish_with_an_axis(layer, reduce);
 }
 
 void arg_reduction_layer(NetworkLayer& layer) {
-  const Reduce reduce{layer.function(), {layer.integer("axis")}, !layer.flag("removeDim")};
+  const Reduce reduce{kind_named<ReduceFunction>(layer.function()), {layer.integer("axis")}, !layer.flag("removeDim")};
   if (reduce.keep_axes) return layer.finish(reduce);
   finish_with_an_axis(layer, reduce);
 }
@@ -197,7 +198,8 @@ void embedding_nd_layer(NetworkLayer& layer) {
   const Embedding embedding{layer.size("vocabSize"), layer.size("embeddingSize")};
   const ValueId indices = layer.step(Squeeze{{-1}}, {layer.blob()});
   if (!layer.flag("hasBias")) return layer.finish(embedding, {indices});
-  layer.finish(Elementwise{"add"}, {layer.step(embedding, {indices}), layer.hold_weights("bias", {embedding.width})});
+  layer.finish(Elementwise{Binary::kAdd},
+               {layer.step(embedding, {indices}), layer.hold_weights("bias", {embedding.width})});
 }
 
 void one_hot_layer(NetworkLayer& layer) {
@@ -265,14 +267,14 @@ void convolution_3d_layer(NetworkLayer& layer) {
 
 void pooling_3d_layer(NetworkLayer& layer) {
   const std::string function = lower_case(layer.choice("type"));
-  layer.finish(Pool{.function = function,
+  layer.finish(Pool{.function = kind_named<PoolFunction>(function),
                     .window = volume_window(layer),
                     .counts_padding = function == "average" && !layer.flag("countExcludePadding")});
 }
 
 void global_pooling_3d_layer(NetworkLayer& layer) {
-  layer.finish(
-      Reduce{.function = layer.choice("type") == "MAX" ? "max" : "mean", .over = Reduce::Over::kSpaceChannelsFirst});
+  layer.finish(Reduce{.function = layer.choice("type") == "MAX" ? ReduceFunction::kMax : ReduceFunction::kMean,
+                      .over = Reduce::Over::kSpaceChannelsFirst});
 }
 
 void non_zero_layer(NetworkLayer& layer) { layer.finish(NonZero{.count_first = true}); }

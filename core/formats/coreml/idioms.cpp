@@ -34,18 +34,21 @@ std::string coordinates_of(SamplingMode sampling) {
 
 Resize bilinear_resize(SamplingMode sampling) {
   return {.axes = kPlaneAxes,
-          .method = "linear",
-          .coordinates = coordinates_of(sampling),
+          .method = ResizeMethod::kLinear,
+          .coordinates = kind_named<ResizeCoordinates>(coordinates_of(sampling)),
           .preset = std::string(kSamplingNames[static_cast<size_t>(sampling)].preset)};
 }
 
-Resize nearest_resize() { return {.axes = kPlaneAxes, .coordinates = "asymmetric", .nearest_rounding = "floor"}; }
+Resize nearest_resize() {
+  return {
+      .axes = kPlaneAxes, .coordinates = ResizeCoordinates::kAsymmetric, .nearest_rounding = NearestRounding::kFloor};
+}
 
 Resize with_scales(Resize resize, const std::vector<double>& scales) {
   resize.scales = Argument::reals(scales);
   // Apple documents no rule for the nearest pixel, but whole factors can only repeat each one.
   const bool whole = std::ranges::all_of(scales, [](double scale) { return scale == std::floor(scale); });
-  if (resize.method == "nearest" && whole) resize.preset = "torch:nearest";
+  if (resize.method == ResizeMethod::kNearest && whole) resize.preset = "torch:nearest";
   return resize;
 }
 
@@ -97,26 +100,29 @@ Pattern box_suppression(Argument most_boxes, bool boxes_last) {
 }
 
 Map affine(double scale, double shift) {
-  return scale == 1 && shift == 0 ? Map{"identity"} : Map{"affine", scale, shift};
+  return scale == 1 && shift == 0 ? Map{Unary::kIdentity} : Map{Unary::kAffine, scale, shift};
 }
 
 void finish_gelu(LayerDraft& layer, ValueId x, std::string_view mode) {
-  layer.finish(Map{mode == "TANH_APPROXIMATION"      ? "gelu_tanh"
-                   : mode == "SIGMOID_APPROXIMATION" ? "gelu_sigmoid"
-                                                     : "gelu"},
+  layer.finish(Map{mode == "TANH_APPROXIMATION"      ? Unary::kGeluTanh
+                   : mode == "SIGMOID_APPROXIMATION" ? Unary::kGeluSigmoid
+                                                     : Unary::kGelu},
                {x});
 }
 
 void finish_clamped_relu(LayerDraft& layer, ValueId x, double slope, double greatest) {
-  if (slope == 0) return layer.finish(Map{"clip", 0, greatest}, {x});
-  layer.finish(Map{"clip", -std::numeric_limits<double>::infinity(), greatest},
-               {layer.step(Map{"leaky_relu", slope}, {x})});
+  if (slope == 0) return layer.finish(Map{Unary::kClip, 0, greatest}, {x});
+  layer.finish(Map{Unary::kClip, -std::numeric_limits<double>::infinity(), greatest},
+               {layer.step(Map{Unary::kLeakyRelu, slope}, {x})});
 }
 
 void finish_scatter(LayerDraft& layer, std::string_view form, int64_t axis, std::string_view mode, ValueIds operands) {
   if (mode == "sub" || mode == "div")
-    operands[2] = layer.step(Map{mode == "sub" ? "neg" : "reciprocal"}, {operands[2]});
-  const std::string reduction(mode == "update" ? "none" : mode == "sub" ? "add" : mode == "div" ? "mul" : mode);
+    operands[2] = layer.step(Map{mode == "sub" ? Unary::kNeg : Unary::kReciprocal}, {operands[2]});
+  const OpenKind<ScatterReduction> reduction = mode == "update" ? ScatterReduction::kNone
+                                               : mode == "sub"  ? ScatterReduction::kAdd
+                                               : mode == "div"  ? ScatterReduction::kMul
+                                                                : kind_named<ScatterReduction>(mode);
   if (form == "scatter_elements") return layer.finish(ScatterElements{axis, reduction}, std::move(operands));
   if (form == "scatter_nd") return layer.finish(ScatterNd{reduction}, std::move(operands));
   layer.finish(ScatterSlices{axis, reduction}, std::move(operands));
@@ -128,13 +134,13 @@ void finish_concat(LayerDraft& layer, ValueIds parts, int64_t axis, bool interle
 }
 
 void name_usual_activations(Recurrent& recurrent) {
-  if (recurrent.cell == "gru") return;
-  recurrent.cell_function = "tanh";
-  if (recurrent.cell == "lstm") recurrent.gate_function = "sigmoid";
+  if (recurrent.cell == RecurrentCell::kGru) return;
+  recurrent.cell_function = Unary::kTanh;
+  if (recurrent.cell == RecurrentCell::kLstm) recurrent.gate_function = Unary::kSigmoid;
 }
 
 void finish_recurrent(LayerDraft& layer, const Recurrent& recurrent, ValueIds operands, bool backward) {
-  if (backward && !operands.empty()) operands[0] = layer.step(AlongAxis{"reverse", {0}}, {operands[0]});
+  if (backward && !operands.empty()) operands[0] = layer.step(AlongAxis{AxisFunction::kReverse, {0}}, {operands[0]});
   layer.finish(recurrent, std::move(operands));
 }
 

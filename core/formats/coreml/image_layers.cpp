@@ -60,8 +60,9 @@ void convolution_layer(NetworkLayer& layer) {
 
 void pooling_layer(NetworkLayer& layer) {
   const std::string function = lower_case(layer.choice("type"));
-  if (layer.flag("globalPooling")) return layer.finish(Reduce{function == "average" ? "mean" : function, kPlaneAxes});
-  layer.finish(Pool{function, plane_window(layer), ImageOrder::kChannelsFirstAnyRank,
+  if (layer.flag("globalPooling"))
+    return layer.finish(Reduce{kind_named<ReduceFunction>(function == "average" ? "mean" : function), kPlaneAxes});
+  layer.finish(Pool{kind_named<PoolFunction>(function), plane_window(layer), ImageOrder::kChannelsFirstAnyRank,
                     function == "average" && !layer.flag("avgPoolExcludePadding")});
 }
 
@@ -78,47 +79,52 @@ void embedding_layer(NetworkLayer& layer) {
   const ValueId indices =
       layer.step(Pattern{"squeeze", "[..., 1, 1, 1] -> [...]", {}, Family::kReshaping}, {layer.blob()});
   ValueId rows = layer.step(Embedding{layer.size("inputDim"), width}, {indices});
-  if (layer.flag("hasBias")) rows = layer.step(Elementwise{"add"}, {rows, layer.hold_weights("bias", {width})});
+  if (layer.flag("hasBias")) rows = layer.step(Elementwise{Binary::kAdd}, {rows, layer.hold_weights("bias", {width})});
   layer.finish(Unsqueeze{kPlaneAxes}, {rows});
 }
 
 void batchnorm_layer(NetworkLayer& layer) {
   const bool measures = layer.flag("computeMeanVar");
-  layer.finish(Normalize{.function = measures && layer.flag("instanceNormalization") ? "instance" : "batch",
-                         .axis = kChannelAxis,
-                         .epsilon = layer.real("epsilon", 1e-5),
-                         .channels = layer.size("channels"),
-                         .implied_vectors = measures ? 2 : 4});
+  layer.finish(Normalize{
+      .function = measures && layer.flag("instanceNormalization") ? NormFunction::kInstance : NormFunction::kBatch,
+      .axis = kChannelAxis,
+      .epsilon = layer.real("epsilon", 1e-5),
+      .channels = layer.size("channels"),
+      .implied_vectors = measures ? 2 : 4});
 }
 
 void mvn_layer(NetworkLayer& layer) {
-  layer.finish(Normalize{.function = "mvn",
+  layer.finish(Normalize{.function = NormFunction::kMvn,
                          .axis = kChannelAxis,
                          .axes = last_axes(layer.flag("acrossChannels") ? 3 : 2),
                          .epsilon = layer.real("epsilon", 1e-6)});
 }
 
 void l2_normalize_layer(NetworkLayer& layer) {
-  layer.finish(
-      Normalize{.function = "l2", .axis = kChannelAxis, .axes = last_axes(3), .epsilon = layer.real("epsilon", 1e-6)});
+  layer.finish(Normalize{.function = NormFunction::kL2,
+                         .axis = kChannelAxis,
+                         .axes = last_axes(3),
+                         .epsilon = layer.real("epsilon", 1e-6)});
 }
 
 void lrn_layer(NetworkLayer& layer) {
   const int64_t size = layer.integer("localSize");
   layer.finish(Normalize{
-      .function = "lrn",
+      .function = NormFunction::kLrn,
       .axis = kChannelAxis,
       .response = {size, layer.real("alpha") / static_cast<double>(size), layer.real("beta"), layer.real("k", 1)}});
 }
 
-void softmax_layer(NetworkLayer& layer) { layer.finish(AlongAxis{"softmax", {kChannelAxis}}); }
+void softmax_layer(NetworkLayer& layer) { layer.finish(AlongAxis{AxisFunction::kSoftmax, {kChannelAxis}}); }
 
 void unary_layer(NetworkLayer& layer) {
   const std::string type = lower_case(layer.choice("type"));
   const Map rescale = affine(layer.real("scale", 1), layer.real("shift"));
-  const ValueId x = rescale.function == "identity" ? layer.blob() : layer.step(rescale, {layer.blob()});
-  if (type != "power" && type != "threshold") return layer.finish(Map{type == "inverse" ? "reciprocal" : type}, {x});
-  layer.finish(Elementwise{type == "power" ? "pow" : "max"}, {x, layer.hold_number("alpha", layer.real("alpha"))});
+  const ValueId x = rescale.function == Unary::kIdentity ? layer.blob() : layer.step(rescale, {layer.blob()});
+  if (type != "power" && type != "threshold")
+    return layer.finish(Map{kind_named<Unary>(type == "inverse" ? "reciprocal" : type)}, {x});
+  layer.finish(Elementwise{type == "power" ? Binary::kPow : Binary::kMax},
+               {x, layer.hold_number("alpha", layer.real("alpha"))});
 }
 
 // [1], [C], [1, H, W] or [C, H, W].
@@ -131,20 +137,20 @@ ValueId hold_image_weights(NetworkLayer& layer, std::string_view name, std::stri
 }
 
 void scale_layer(NetworkLayer& layer) {
-  const Elementwise times{"mul", Elementwise::Broadcast::kOntoFirst};
+  const Elementwise times{Binary::kMul, Elementwise::Broadcast::kOntoFirst};
   const ValueIds factors{layer.blob(), hold_image_weights(layer, "scale", "shapeScale")};
   if (!layer.flag("hasBias")) return layer.finish(times, factors);
-  layer.finish(Elementwise{"add", times.broadcast},
+  layer.finish(Elementwise{Binary::kAdd, times.broadcast},
                {layer.step(times, factors), hold_image_weights(layer, "bias", "shapeBias")});
 }
 
 void bias_layer(NetworkLayer& layer) {
-  layer.finish(Elementwise{"add", Elementwise::Broadcast::kOntoFirst},
+  layer.finish(Elementwise{Binary::kAdd, Elementwise::Broadcast::kOntoFirst},
                {layer.blob(), hold_image_weights(layer, "bias", "shape")});
 }
 
 void combining_layer(NetworkLayer& layer) {
-  layer.finish(Elementwise{layer.function()});
+  layer.finish(Elementwise{kind_named<Binary>(layer.function())});
   if (!layer.is_rank5()) return;
   ValueIds planes{layer.layer().outputs.front()};
   planes.insert(planes.end(), layer.blobs().begin(), layer.blobs().end());
@@ -153,7 +159,8 @@ void combining_layer(NetworkLayer& layer) {
 
 void combining_layer_with_alpha(NetworkLayer& layer) {
   if (layer.blobs().size() > 1) return combining_layer(layer);
-  layer.finish(Elementwise{layer.function()}, {layer.blob(), layer.hold_number("alpha", layer.real("alpha"))});
+  layer.finish(Elementwise{kind_named<Binary>(layer.function())},
+               {layer.blob(), layer.hold_number("alpha", layer.real("alpha"))});
 }
 
 void dot_layer(NetworkLayer& layer) {
@@ -169,7 +176,7 @@ void reduce_layer(NetworkLayer& layer) {
       std::to_array({"sum", "mean", "prod", "log_sum", "sum_square", "l1", "l2", "max", "min", "arg_max"});
   Integers axes;
   for (const char letter : layer.choice("axis")) axes.push_back(letter == 'C' ? -3 : letter == 'H' ? -2 : -1);
-  layer.finish(Reduce{kFunctions[layer.choice_index("mode")], axes});
+  layer.finish(Reduce{kind_named<ReduceFunction>(kFunctions[layer.choice_index("mode")]), axes});
 }
 
 void crop_layer(NetworkLayer& layer) {
@@ -187,9 +194,9 @@ void padding_layer(NetworkLayer& layer) {
   if (type.empty()) reject_layer("the layer sets no kind of padding: it needs constant, reflection or replication");
   layer.finish(Pad{.amounts = layer.borders("paddingAmounts"),
                    .axes = kPlaneAxes,
-                   .mode = type == "constant"     ? "constant"
-                           : type == "reflection" ? "reflect"
-                                                  : "edge",
+                   .mode = type == "constant"     ? PadMode::kConstant
+                           : type == "reflection" ? PadMode::kReflect
+                                                  : PadMode::kEdge,
                    .value = layer.real("value")});
 }
 
@@ -290,7 +297,7 @@ void slice_layer(NetworkLayer& layer) {
 void recurrent_layer(NetworkLayer& layer) {
   const std::string cell = layer.function();
   const int64_t directions = layer.layer().op == "biDirectionalLSTM" ? 2 : 1;
-  const Recurrent recurrent{.cell = cell,
+  const Recurrent recurrent{.cell = kind_named<RecurrentCell>(cell),
                             .hidden = layer.size("outputVectorSize"),
                             .in_features = layer.size("inputVectorSize"),
                             .directions = directions,

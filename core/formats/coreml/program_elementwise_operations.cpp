@@ -9,15 +9,19 @@
 namespace shapescope::coreml {
 namespace {
 
-void map_op(ProgramOperation& op) { op.finish(Map{op.function()}); }
+void map_op(ProgramOperation& op) { op.finish(Map{kind_named<Unary>(op.function())}); }
 
-void map_with_constants_op(ProgramOperation& op) { op.finish(Map{op.function(), op.real("alpha"), op.real("beta")}); }
+void map_with_constants_op(ProgramOperation& op) {
+  op.finish(Map{kind_named<Unary>(op.function()), op.real("alpha"), op.real("beta")});
+}
 
 void cast_op(ProgramOperation& op) { op.finish(Cast{op.stored_output().type}); }
 
 void linear_activation_op(ProgramOperation& op) { op.finish(affine(op.real("alpha", 1), op.real("beta"))); }
 
-void threshold_op(ProgramOperation& op) { op.finish(Elementwise{"max"}, {op.operand("x"), op.operand("alpha")}); }
+void threshold_op(ProgramOperation& op) {
+  op.finish(Elementwise{Binary::kMax}, {op.operand("x"), op.operand("alpha")});
+}
 
 void gelu_op(ProgramOperation& op) { finish_gelu(op, op.operand("x"), op.text("mode")); }
 
@@ -33,47 +37,52 @@ ValueId along_channels(ProgramOperation& op, std::string_view name) {
 }
 
 void prelu_op(ProgramOperation& op) {
-  op.finish(Elementwise{"prelu", Elementwise::Broadcast::kOntoFirst}, {op.operand("x"), along_channels(op, "alpha")});
+  op.finish(Elementwise{Binary::kPrelu, Elementwise::Broadcast::kOntoFirst},
+            {op.operand("x"), along_channels(op, "alpha")});
 }
 
 void parametric_softplus_op(ProgramOperation& op) {
-  const Elementwise times{"mul", Elementwise::Broadcast::kOntoFirst};
+  const Elementwise times{Binary::kMul, Elementwise::Broadcast::kOntoFirst};
   const ValueId inner = op.step(times, {op.operand("x"), along_channels(op, "beta")});
-  op.finish(times, {op.step(Map{"softplus"}, {inner}), along_channels(op, "alpha")});
+  op.finish(times, {op.step(Map{Unary::kSoftplus}, {inner}), along_channels(op, "alpha")});
 }
 
-void softmax_op(ProgramOperation& op) { op.finish(AlongAxis{"softmax", {op.integer("axis", -1)}}); }
+void softmax_op(ProgramOperation& op) { op.finish(AlongAxis{AxisFunction::kSoftmax, {op.integer("axis", -1)}}); }
 
-void argsort_op(ProgramOperation& op) { op.finish(AlongAxis{"arg_sort", {op.integer("axis", -1)}}); }
+void argsort_op(ProgramOperation& op) { op.finish(AlongAxis{AxisFunction::kArgSort, {op.integer("axis", -1)}}); }
 
 void cumsum_op(ProgramOperation& op) {
-  op.finish(AlongAxis{"cum_sum", {op.integer("axis")}, op.flag("exclusive"), op.flag("reverse")});
+  op.finish(AlongAxis{AxisFunction::kCumSum, {op.integer("axis")}, op.flag("exclusive"), op.flag("reverse")});
 }
 
 void reverse_op(ProgramOperation& op) {
-  op.finish(AlongAxis{"reverse", op.has("axes") ? op.integers("axes") : last_axes(op.stored_sizes("x").size())});
+  op.finish(
+      AlongAxis{AxisFunction::kReverse, op.has("axes") ? op.integers("axes") : last_axes(op.stored_sizes("x").size())});
 }
 
-void binary_op(ProgramOperation& op) { op.finish(Elementwise{op.function()}, {op.operand("x"), op.operand("y")}); }
+void binary_op(ProgramOperation& op) {
+  op.finish(Elementwise{kind_named<Binary>(op.function())}, {op.operand("x"), op.operand("y")});
+}
 
 void select_op(ProgramOperation& op) {
-  op.finish(Elementwise{"where"}, {op.operand("cond"), op.operand("a"), op.operand("b")});
+  op.finish(Elementwise{Binary::kWhere}, {op.operand("cond"), op.operand("a"), op.operand("b")});
 }
 
 void quantize_op(ProgramOperation& op) {
-  op.finish(Map{op.function()}, {op.operand("input"), op.operand("scale"), op.optional_operand("zero_point")});
+  op.finish(Map{kind_named<Unary>(op.function())},
+            {op.operand("input"), op.operand("scale"), op.optional_operand("zero_point")});
 }
 
 void reduction_op(ProgramOperation& op) {
   ValueIds operands{op.operand("x")};
   // Without axes it reduces all, and with an empty list none.
-  const Reduce reduce{op.function(), op.argument("axes", operands), op.flag("keep_dims"),
+  const Reduce reduce{kind_named<ReduceFunction>(op.function()), op.argument("axes", operands), op.flag("keep_dims"),
                       op.has("axes") ? Reduce::Over::kListed : Reduce::Over::kListedOrAll};
   op.finish(reduce, operands);
 }
 
 void arg_reduction_op(ProgramOperation& op) {
-  op.finish(Reduce{op.function(), {op.integer("axis", -1)}, op.flag("keep_dims")});
+  op.finish(Reduce{kind_named<ReduceFunction>(op.function()), {op.integer("axis", -1)}, op.flag("keep_dims")});
 }
 
 void top_k_op(ProgramOperation& op) {

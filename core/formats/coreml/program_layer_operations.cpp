@@ -48,7 +48,7 @@ void round_up(Window& window) {
 }
 
 void pool_op(ProgramOperation& op) {
-  Pool pool{.function = op.function(),
+  Pool pool{.function = kind_named<PoolFunction>(op.function()),
             .window = program_window(op),
             .counts_padding = op.function() == "average" && !op.flag("exclude_padding_from_average")};
   if (op.flag("ceil_mode") && pool.window.padding == Padding::kExplicit) round_up(pool.window);
@@ -79,15 +79,15 @@ void einsum_op(ProgramOperation& op) { op.finish(Einsum{std::string(op.text("equ
 void attention_op(ProgramOperation& op) {
   ValueId scores = op.step(MatMul{.transpose_b = true}, {op.operand("query"), op.operand("key")});
   if (const Integers sizes = op.stored_sizes("query"); !sizes.empty() && sizes.back() > 0)
-    scores = op.step(Map{"scale", 1 / std::sqrt(static_cast<double>(sizes.back()))}, {scores});
+    scores = op.step(Map{Unary::kScale, 1 / std::sqrt(static_cast<double>(sizes.back()))}, {scores});
   if (op.has("attn_mask"))
-    scores = op.step(Elementwise{"mask", Elementwise::Broadcast::kOntoFirst}, {scores, op.operand("attn_mask")});
-  op.finish(MatMul{}, {op.step(AlongAxis{"softmax"}, {scores}), op.operand("value")});
+    scores = op.step(Elementwise{Binary::kMask, Elementwise::Broadcast::kOntoFirst}, {scores, op.operand("attn_mask")});
+  op.finish(MatMul{}, {op.step(AlongAxis{AxisFunction::kSoftmax}, {scores}), op.operand("value")});
 }
 
 void normalize_op(ProgramOperation& op) {
-  Normalize normalize{.function = op.function(), .epsilon = op.real("epsilon", 1e-5)};
-  if (normalize.function == "layer") {
+  Normalize normalize{.function = kind_named<NormFunction>(op.function()), .epsilon = op.real("epsilon", 1e-5)};
+  if (normalize.function == NormFunction::kLayer) {
     const Integers axes = op.integers("axes");
     const int64_t rank = std::ssize(op.stored_sizes("x"));
     const auto is_same_axis = [&](int64_t axis, int64_t from_end) {
@@ -103,13 +103,13 @@ void normalize_op(ProgramOperation& op) {
 }
 
 void l2_norm_op(ProgramOperation& op) {
-  op.finish(Normalize{.function = "l2", .axes = last_axes(3), .epsilon = op.real("epsilon", 1e-6)});
+  op.finish(Normalize{.function = NormFunction::kL2, .axes = last_axes(3), .epsilon = op.real("epsilon", 1e-6)});
 }
 
 void local_response_norm_op(ProgramOperation& op) {
   const int64_t size = op.integer("size", 1);
   op.finish(Normalize{
-      .function = "lrn",
+      .function = NormFunction::kLrn,
       .response = {size, op.real("alpha", 1e-4) / static_cast<double>(size), op.real("beta", 0.75), op.real("k", 1)}});
 }
 
@@ -120,7 +120,7 @@ void recurrent_op(ProgramOperation& op) {
   const std::string_view direction = op.text("direction", "forward");
   ValueIds operands{op.operand("x"), op.operand("initial_h")};
   if (op.function() == "lstm") operands.push_back(op.operand("initial_c"));
-  Recurrent recurrent{.cell = op.function(),
+  Recurrent recurrent{.cell = kind_named<RecurrentCell>(op.function()),
                       .hidden = recursion[1],
                       .in_features = input[1],
                       .directions = direction == "bidirectional" ? 2 : 1,

@@ -30,7 +30,7 @@ void list_gather_op(ProgramOperation& op) { op.finish(GatherFromList{}, {op.oper
 
 void list_length_op(ProgramOperation& op) { op.finish(CountItems{}, {op.operand("ls")}); }
 
-void read_state_op(ProgramOperation& op) { op.finish(Map{"identity"}, {op.operand("input")}); }
+void read_state_op(ProgramOperation& op) { op.finish(Map{Unary::kIdentity}, {op.operand("input")}); }
 
 void write_state_op(ProgramOperation& op) {
   op.finish(Pattern{"write_state", "[...], [...] -> _", {}, Family::kOther}, {op.operand("input"), op.operand("data")});

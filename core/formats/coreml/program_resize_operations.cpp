@@ -64,7 +64,7 @@ void resize_op(ProgramOperation& op) {
     changed.push_back(axis);
     sizes.push_back(shape.end()[axis]);
   }
-  if (changed.empty()) return op.finish(Map{"identity"}, operands);
+  if (changed.empty()) return op.finish(Map{Unary::kIdentity}, operands);
   resize.axes = changed;
   resize.sizes = sizes;
   op.finish(resize, operands);

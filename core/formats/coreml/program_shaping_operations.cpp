@@ -90,7 +90,7 @@ void pad_op(ProgramOperation& op) {
   const std::string_view mode = op.text("mode", "constant");
   const Pad pad{.amounts = op.argument("pad", operands),
                 .axes = amounts.size() == 1 && amounts[0] >= 0 ? Argument(last_axes(amounts[0] / 2)) : Argument(),
-                .mode = std::string(mode == "replicate" ? "edge" : mode),
+                .mode = kind_named<PadMode>(std::string(mode == "replicate" ? "edge" : mode)),
                 .value = op.real("constant_val")};
   op.finish(pad, operands);
 }
@@ -102,7 +102,7 @@ void expand_dims_op(ProgramOperation& op) { op.finish(Unsqueeze{op.integers("axe
 void squeeze_op(ProgramOperation& op) {
   if (!op.has("axes")) return op.finish(Squeeze{});
   const Integers axes = op.integers("axes");
-  axes.empty() ? op.finish(Map{"identity"}) : op.finish(Squeeze{axes, true});
+  axes.empty() ? op.finish(Map{Unary::kIdentity}) : op.finish(Squeeze{axes, true});
 }
 
 void transpose_op(ProgramOperation& op) { op.finish(Transpose{op.integers("perm")}); }

@@ -110,7 +110,7 @@ void ScatterSlices::infer(Derivation& why) const {
 
 void ScatterSlices::fields(Fields& field) {
   field("axis", axis);
-  field("reduction", reduction);
+  field("reduction", name_of(reduction));
 }
 
 void SlidingWindows::infer(Derivation& why) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ops/classify.h"
+#include "core/ops/kinds.h"
 #include "core/ops/operation.h"
 
 // The shape rules that no other format has.
@@ -86,7 +87,7 @@ struct ScatterSlices {
   static constexpr OperationKind kKind{"ScatterSlices", Family::kIndexing,
                                        "Writes a slice for each index along one axis of a copy of the data."};
   int64_t axis = 0;
-  std::string reduction;  // as in ScatterNd
+  OpenKind<ScatterReduction> reduction;
 
   void infer(Derivation& why) const;
   void fields(Fields& field);

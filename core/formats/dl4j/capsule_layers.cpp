@@ -36,7 +36,7 @@ void add_capsules(const LayerSite& site) {
 }
 
 void add_capsule_strength(const LayerSite& site) {
-  site.chain.then(Reduce{.function = "l2", .axes = {2}, .keep_axes = false});
+  site.chain.then(Reduce{.function = ReduceFunction::kL2, .axes = {2}, .keep_axes = false});
   site.chain.type = {.kind = InputKind::kFeedForward};
 }
 

@@ -49,7 +49,7 @@ void Chain::give_up(std::string warning) {
 }
 
 void Chain::finish(ValueId output) {
-  if (!last_lacks_output_) then(Map{.function = "identity"});
+  if (!last_lacks_output_) then(Map{.function = Unary::kIdentity});
   steps_.back().outputs = {output};
   for (Step& step : steps_) {
     Step& added = builder_.add_step(layer_, step.operation, step.inputs, step.outputs);

@@ -55,7 +55,7 @@ void add_variational_autoencoder(const LayerSite& site) {
 
 void add_multiplication(const LayerSite& site) {
   site.chain.add_weights({{"scale and bias", {2, site.settings.size("nOut")}}});
-  site.chain.then(Map{.function = "scale"});
+  site.chain.then(Map{.function = Unary::kScale});
   add_activation(site);
 }
 
@@ -121,7 +121,7 @@ void add_einsum_dense(const LayerSite& site) {
     chain.type = {};
   }
   if (site.settings.flag("hasBias", true))
-    chain.then(Elementwise{"add"}, {chain.weight("b", positive_sizes(site.settings, "outputShape"))});
+    chain.then(Elementwise{Binary::kAdd}, {chain.weight("b", positive_sizes(site.settings, "outputShape"))});
 }
 
 constexpr auto kDenseLayers = std::to_array<LayerClass>({

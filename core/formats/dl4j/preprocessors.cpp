@@ -120,7 +120,7 @@ Integers keras_shape(const Setting& settings, std::string_view name) {
 
 // Those that Keras import leaves in a model, and those that change only values.
 Step* add_other_preprocessor(Chain& chain, std::string_view key, const Setting& settings) {
-  if (keeps_shape(key)) return &chain.then(Map{.function = std::string(key)});
+  if (keeps_shape(key)) return &chain.then(Map{.function = kind_named<Unary>(key)});
   const auto giving = [&](Step& step, size_t rank) {
     chain.type = {.kind = kind_of_rank(rank), .channels_last = has_channels_last(settings)};
     return &step;

@@ -30,26 +30,26 @@ std::string cell_activation(const Setting& settings, std::string_view key, std::
   return name == "identity" ? "linear" : name == "hardsigmoid" ? "hard_sigmoid" : name;
 }
 
-void add_cell(const LayerSite& site, std::string cell) {
+void add_cell(const LayerSite& site, RecurrentCell cell) {
   const std::string axes = axis_letters(InputKind::kRecurrent, site.chain.type.channels_last);
-  const bool has_gates = cell != "rnn";
-  site.chain.then(
-      Recurrent{.cell = std::move(cell),
-                .hidden = site.settings.size("nOut"),
-                .directions = site.directions.count,
-                .concatenates = site.directions.concatenated,
-                .input_axes = axes,
-                .output_axes = axes,
-                .implied_biases = 1,
-                .gate_function = has_gates ? cell_activation(site.settings, "gateActivationFn", "sigmoid") : "",
-                .cell_function = cell_activation(site.settings, "activationFn", "")});
+  const bool has_gates = cell != RecurrentCell::kRnn;
+  site.chain.then(Recurrent{.cell = cell,
+                            .hidden = site.settings.size("nOut"),
+                            .directions = site.directions.count,
+                            .concatenates = site.directions.concatenated,
+                            .input_axes = axes,
+                            .output_axes = axes,
+                            .implied_biases = 1,
+                            .gate_function = kind_named<Unary>(
+                                has_gates ? cell_activation(site.settings, "gateActivationFn", "sigmoid") : ""),
+                            .cell_function = kind_named<Unary>(cell_activation(site.settings, "activationFn", ""))});
 }
 
-void add_lstm(const LayerSite& site) { add_cell(site, "lstm"); }
+void add_lstm(const LayerSite& site) { add_cell(site, RecurrentCell::kLstm); }
 
 void add_simple_rnn(const LayerSite& site) {
   add_layer_norm_gain(site);
-  add_cell(site, "rnn");
+  add_cell(site, RecurrentCell::kRnn);
 }
 
 void add_graves_lstm(const LayerSite& site) {

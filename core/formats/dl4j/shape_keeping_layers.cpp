@@ -11,7 +11,7 @@
 namespace shapescope::dl4j {
 namespace {
 
-void add_dropout(const LayerSite& site) { site.chain.then(Map{.function = "dropout"}); }
+void add_dropout(const LayerSite& site) { site.chain.then(Map{.function = Unary::kDropout}); }
 
 void add_prelu(const LayerSite& site) {
   Integers slopes = site.settings.integers("inputShape");
@@ -19,7 +19,7 @@ void add_prelu(const LayerSite& site) {
     if (axis >= 1 && axis <= std::ssize(slopes)) slopes[axis - 1] = 1;
   }
   if (!slopes.empty()) site.chain.add_weights({{"slopes", shape_from(slopes)}});
-  site.chain.then(Map{.function = "prelu"});
+  site.chain.then(Map{.function = Unary::kPrelu});
 }
 
 void add_nothing(const LayerSite& /*site*/) {}
@@ -42,7 +42,7 @@ int64_t learned_vectors(const Setting& settings) {
 
 void add_group_normalization(const LayerSite& site) {
   check_channels(site, "nChannels", false);
-  site.chain.then(Normalize{.function = "group",
+  site.chain.then(Normalize{.function = NormFunction::kGroup,
                             .epsilon = site.settings.real("epsilon", 1e-5),
                             .groups = site.settings.size("groups"),
                             .implied_vectors = learned_vectors(site.settings)});
@@ -62,7 +62,7 @@ void add_layer_normalization(const LayerSite& site) {
     }
     for (const ImpliedWeight& weight : infer_without_weights(op, why)) why.implied_weight(weight.name, stated);
   };
-  site.chain.then(with_rule(Normalize{.function = "layer",
+  site.chain.then(with_rule(Normalize{.function = NormFunction::kLayer,
                                       .axis = -std::max<int64_t>(std::ssize(stated), 1),
                                       .epsilon = site.settings.real("epsilon", 1e-5),
                                       .implied_vectors = vectors},
@@ -71,15 +71,15 @@ void add_layer_normalization(const LayerSite& site) {
 
 void add_unit_normalization(const LayerSite& site) {
   const int64_t axis = site.settings.integer("axis", -1);
-  site.chain.then(
-      Normalize{.function = "l2", .axis = axis, .axes = {axis}, .epsilon = site.settings.real("epsilon", 1e-12)});
+  site.chain.then(Normalize{
+      .function = NormFunction::kL2, .axis = axis, .axes = {axis}, .epsilon = site.settings.real("epsilon", 1e-12)});
 }
 
 void add_batch_normalization(const LayerSite& site) {
   const bool channels_last = has_channels_last(site.settings);
   // Its vectors are nOut long, and hand-built files may leave nIn at 0.
   check_channels(site, site.settings.integer("nIn", 0) > 0 ? "nIn" : "nOut", channels_last);
-  site.chain.then(Normalize{.function = "batch",
+  site.chain.then(Normalize{.function = NormFunction::kBatch,
                             .axis = channels_last ? -1 : 1,
                             .epsilon = site.settings.real("eps", 1e-5),
                             .implied_vectors = site.settings.flag("lockGammaBeta", false) ? 2 : 4});
@@ -88,7 +88,7 @@ void add_batch_normalization(const LayerSite& site) {
 void add_response_normalization(const LayerSite& site) {
   const Setting& settings = site.settings;
   const auto size = static_cast<int64_t>(std::clamp(settings.real("n", 5), 0.0, 1e9));
-  site.chain.then(Normalize{.function = "lrn",
+  site.chain.then(Normalize{.function = NormFunction::kLrn,
                             .axis = site.chain.type.channel_axis(),
                             .response = {size / 2 * 2 + 1, settings.real("alpha", 1e-4), settings.real("beta", 0.75),
                                          settings.real("k", 2)}});
@@ -126,17 +126,18 @@ void activate(Chain& chain, const Setting& settings, std::string_view key) {
   const auto alpha = [&](double fallback) { return stored ? stored->settings.real("alpha", fallback) : fallback; };
   if (name.empty() || name == "identity") return;
   if (name == "softmax") {
-    chain.then(AlongAxis{.function = name, .axis = {chain.type.channel_axis()}});
+    chain.then(AlongAxis{.function = kind_named<AxisFunction>(name), .axis = {chain.type.channel_axis()}});
   } else if (name == "lrelu" || name == "leakyrelu") {
-    chain.then(Map{.function = "leaky_relu", .alpha = alpha(0.01)});
+    chain.then(Map{.function = Unary::kLeakyRelu, .alpha = alpha(0.01)});
   } else if (name == "thresholdedrelu") {
-    chain.then(Map{.function = "thresholded_relu", .alpha = stored ? stored->settings.real("theta", 1) : 1});
+    chain.then(Map{.function = Unary::kThresholdedRelu, .alpha = stored ? stored->settings.real("theta", 1) : 1});
   } else if (name == "hardtanh") {
-    chain.then(Map{.function = "clip", .alpha = -1, .beta = 1});
+    chain.then(Map{.function = Unary::kClip, .alpha = -1, .beta = 1});
   } else if (name == "hardsigmoid") {
-    chain.then(Map{.function = "hard_sigmoid", .alpha = 0.2, .beta = 0.5});
+    chain.then(Map{.function = Unary::kHardSigmoid, .alpha = 0.2, .beta = 0.5});
   } else {
-    chain.then(Map{.function = name == "swish" ? "silu" : name, .alpha = name == "elu" ? alpha(1) : 0});
+    chain.then(
+        Map{.function = kind_named<Unary>(name == "swish" ? "silu" : name), .alpha = name == "elu" ? alpha(1) : 0});
   }
 }
 

@@ -115,10 +115,10 @@ std::string pooling_type_of(const LayerSite& site) {
 
 void add_subsampling(const LayerSite& site) {
   const std::string type = pooling_type_of(site);
-  add_windowed(site, Pool{.function = type == "avg"     ? "average"
-                                      : type == "pnorm" ? "lp"
-                                      : type == "sum"   ? "sum"
-                                                        : "max",
+  add_windowed(site, Pool{.function = type == "avg"     ? PoolFunction::kAverage
+                                      : type == "pnorm" ? PoolFunction::kLp
+                                      : type == "sum"   ? PoolFunction::kSum
+                                                        : PoolFunction::kMax,
                           .window = read_window(site),
                           .counts_padding = site.settings.flag("avgPoolIncludePadInDivisor", false)});
 }
@@ -132,10 +132,10 @@ void add_global_pooling(const LayerSite& site) {
   const Integers axes = site.settings.integers("poolingDimensions");
   const bool collapses = site.settings.flag("collapseDimensions", true);
   const bool pools_axis_one = std::ranges::find(axes, 1) != axes.end();
-  chain.then(Reduce{.function = type == "avg"     ? "mean"
-                                : type == "pnorm" ? "l2"
-                                : type == "sum"   ? "sum"
-                                                  : "max",
+  chain.then(Reduce{.function = type == "avg"     ? ReduceFunction::kMean
+                                : type == "pnorm" ? ReduceFunction::kL2
+                                : type == "sum"   ? ReduceFunction::kSum
+                                                  : ReduceFunction::kMax,
                     .axes = axes.empty() ? Argument() : Argument(axes),
                     .keep_axes = !collapses && !pools_axis_one,
                     .over = axes.empty() ? Reduce::Over::kSpaceChannelsFirst : Reduce::Over::kListed});
@@ -163,8 +163,8 @@ void add_cropping(const LayerSite& site) { pad_by(site, "cropping", -1); }
 void add_upsampling(const LayerSite& site) {
   site.chain.then(Resize{.scales = leading_numbers(site.settings, "size", extent_count(site)),
                          .axes = extent_axes(site),
-                         .coordinates = "asymmetric",
-                         .nearest_rounding = "floor"});
+                         .coordinates = ResizeCoordinates::kAsymmetric,
+                         .nearest_rounding = NearestRounding::kFloor});
 }
 
 void add_space_to_depth(const LayerSite& site) {

@@ -48,7 +48,7 @@ void add_elementwise(const VertexSite& site) {
   if (index == kStored.size()) fail("op is '{}', not Add, Subtract, Product, Average or Max", site.settings["op"].text);
   if (kStored[index] == "subtract" && site.others.size() != 1)
     fail("Subtract takes exactly 2 inputs, but gets {}", site.others.size() + 1);
-  site.then(Elementwise{.function = std::string(kFunctions[index])});
+  site.then(Elementwise{.function = kind_named<Binary>(std::string(kFunctions[index]))});
 }
 
 void add_subset(const VertexSite& site) {
@@ -138,21 +138,21 @@ void add_dot_product_vertex(const VertexSite& site) {
 }
 
 void add_scale(const VertexSite& site) {
-  site.then(Map{.function = "affine", .alpha = site.settings.real("scaleFactor", 1)});
+  site.then(Map{.function = Unary::kAffine, .alpha = site.settings.real("scaleFactor", 1)});
 }
 
 void add_shift(const VertexSite& site) {
-  site.then(Map{.function = "affine", .alpha = 1, .beta = site.settings.real("shiftFactor", 0)});
+  site.then(Map{.function = Unary::kAffine, .alpha = 1, .beta = site.settings.real("shiftFactor", 0)});
 }
 
 void add_l2_normalize(const VertexSite& site) {
   const Integers axes = site.settings.integers("dimension");
-  site.then(Normalize{.function = "l2", .axes = axes, .epsilon = site.settings.real("eps", 0)});
+  site.then(Normalize{.function = NormFunction::kL2, .axes = axes, .epsilon = site.settings.real("eps", 0)});
 }
 
 void add_reverse(const VertexSite& site) {
   site.require_kind(InputKind::kRecurrent);
-  site.then(AlongAxis{.function = "reverse", .axis = {site.chain.type.first_extent_axis()}});
+  site.then(AlongAxis{.function = AxisFunction::kReverse, .axis = {site.chain.type.first_extent_axis()}});
 }
 
 // What of the following layers' input also holds for the vertex's own.

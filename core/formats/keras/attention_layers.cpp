@@ -174,8 +174,8 @@ ValueIds attend_with_heads(Call& call, const Heads& heads) {
   const Integers mixed{heads.queries, heads.value_width};
   if (call("use_gate").flag(false)) {
     const ValueId gate =
-        call.step(Map{"sigmoid"}, {project(query, query_width, {"gate/kernel", "gate/bias", {}, mixed})});
-    outputs[0] = call.step(Elementwise{"mul"}, {outputs[0], gate});
+        call.step(Map{Unary::kSigmoid}, {project(query, query_width, {"gate/kernel", "gate/bias", {}, mixed})});
+    outputs[0] = call.step(Elementwise{Binary::kMul}, {outputs[0], gate});
   }
   const Integers sizes = call("output_shape").given() ? call("output_shape").integers() : Integers{query_width};
   if (sizes.empty() || element_count(shape_from(sizes)).value() < 1) throw Untranslatable{};

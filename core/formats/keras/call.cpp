@@ -348,7 +348,7 @@ int64_t Call::axis_of(ValueId value, int64_t axis) const {
 }
 
 ValueId Call::holding(ValueId value, std::string_view name, Shape shape) {
-  return step(Map{"identity"}, {value, weight(name, std::move(shape))});
+  return step(Map{Unary::kIdentity}, {value, weight(name, std::move(shape))});
 }
 
 ValueId Call::typed(ValueId value, ElementType type) {

@@ -24,7 +24,7 @@ ValueIds dense_layer(Call& call) {
 
 ValueIds fourier_features_layer(Call& call) {
   const ValueId projected = densely_connected(call, call.input(), call("output_dim").count(), true);
-  return {call.step(Map{"cos"}, {call.holding(projected, "kernel_scale", {1})})};
+  return {call.step(Map{Unary::kCos}, {call.holding(projected, "kernel_scale", {1})})};
 }
 
 // Where each letter of an einsum term stands in a list of sizes. After an ellipsis, letters count from the end.
@@ -69,7 +69,7 @@ ValueIds einsum_dense_layer(Call& call) {
     if (output_term.ends_with("...") && input_sizes.size() + 3 > input_term.size()) {
       bias.resize(bias.size() + input_sizes.size() + 3 - input_term.size(), 1);
     }
-    result = call.step(Elementwise{"add"}, {result, call.weight("bias", std::move(bias))});
+    result = call.step(Elementwise{Binary::kAdd}, {result, call.weight("bias", std::move(bias))});
   }
   return {activated(call, result)};
 }
@@ -90,7 +90,7 @@ ValueIds embedding_layer(Call& call) {
 }
 
 ValueIds prelu_layer(Call& call) {
-  return {call.step(Elementwise{"prelu", Elementwise::Broadcast::kOntoFirst},
+  return {call.step(Elementwise{Binary::kPrelu, Elementwise::Broadcast::kOntoFirst},
                     {call.input(), call.weight("alpha", unshared_sizes(call))})};
 }
 
@@ -98,8 +98,8 @@ ValueIds softmax_layer(Call& call) {
   const Integers axes = call("axis").integers();
   ValueId scores = call.input();
   for (const ValueId mask : call.operands(call("mask", 1).json()))
-    scores = call.step(Elementwise{"mask"}, {scores, call.step(Cast{ElementType::kBool}, {mask})});
-  return {call.step(AlongAxis{"softmax", axes.empty() ? Integers{-1} : axes}, {scores})};
+    scores = call.step(Elementwise{Binary::kMask}, {scores, call.step(Cast{ElementType::kBool}, {mask})});
+  return {call.step(AlongAxis{AxisFunction::kSoftmax, axes.empty() ? Integers{-1} : axes}, {scores})};
 }
 
 // With channels first, Keras moves them last before it flattens, so that weights carry over between the two orders.
@@ -162,12 +162,12 @@ ValueIds time_distributed_layer(Call& call) {
 
 // These two come with keras.applications.
 ValueIds layer_scale_layer(Call& call) {
-  return {call.step(Elementwise{"mul"}, {call.input(), call.weight("gamma", {call("projection_dim").count()})})};
+  return {call.step(Elementwise{Binary::kMul}, {call.input(), call.weight("gamma", {call("projection_dim").count()})})};
 }
 
 ValueIds scaled_sum_layer(Call& call) {
-  const ValueId scaled = call.step(Elementwise{"mul"}, {call.input(1), call.operand(call("scale").required())});
-  return {call.step(Elementwise{"add"}, {call.input(0), scaled})};
+  const ValueId scaled = call.step(Elementwise{Binary::kMul}, {call.input(1), call.operand(call("scale").required())});
+  return {call.step(Elementwise{Binary::kAdd}, {call.input(0), scaled})};
 }
 
 ValueIds passing_layer(Call& call) {
@@ -184,20 +184,20 @@ constexpr auto kCoreLayers = std::to_array<TranslationRow>({
     {"ReLU ThresholdedReLU", [](Call& call) -> ValueIds { return {rectified(call, call.input())}; }},
     {"LeakyReLU",
      [](Call& call) {
-       return call.steps(Map{"leaky_relu", call("negative_slope|alpha").real(0.3)}, {call.input()}, 1);
+       return call.steps(Map{Unary::kLeakyRelu, call("negative_slope|alpha").real(0.3)}, {call.input()}, 1);
      }},
-    {"ELU", [](Call& call) { return call.steps(Map{"elu", call("alpha").real(1)}, {call.input()}, 1); }},
+    {"ELU", [](Call& call) { return call.steps(Map{Unary::kElu, call("alpha").real(1)}, {call.input()}, 1); }},
     {"PReLU", prelu_layer},
     {"Softmax", softmax_layer},
     {"Dropout SpatialDropout#D AlphaDropout GaussianDropout GaussianNoise",
-     [](Call& call) { return call.steps(Map{"dropout"}, {call.input()}, 1); }},
+     [](Call& call) { return call.steps(Map{Unary::kDropout}, {call.input()}, 1); }},
     {"Identity TFDIdentity Masking ActivityRegularization AddLoss AddMetric", passing_layer},
-    {"Add", [](Call& call) { return merged(call, "add"); }},
-    {"Subtract", [](Call& call) { return merged(call, "sub"); }},
-    {"Multiply", [](Call& call) { return merged(call, "mul"); }},
-    {"Average", [](Call& call) { return merged(call, "mean"); }},
-    {"Maximum", [](Call& call) { return merged(call, "max"); }},
-    {"Minimum", [](Call& call) { return merged(call, "min"); }},
+    {"Add", [](Call& call) { return merged(call, Binary::kAdd); }},
+    {"Subtract", [](Call& call) { return merged(call, Binary::kSub); }},
+    {"Multiply", [](Call& call) { return merged(call, Binary::kMul); }},
+    {"Average", [](Call& call) { return merged(call, Binary::kMean); }},
+    {"Maximum", [](Call& call) { return merged(call, Binary::kMax); }},
+    {"Minimum", [](Call& call) { return merged(call, Binary::kMin); }},
     {"Concatenate TFDConcat",
      [](Call& call) { return call.steps(Concat{call("axis").integer(-1)}, passing_layer(call), 1); }},
     {"Dot", [](Call& call) -> ValueIds { return {dot_product(call, call("axes"), call("normalize").flag(false))}; }},

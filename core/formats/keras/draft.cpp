@@ -218,7 +218,7 @@ ValueId Draft::add_weight(std::string_view name, Shape shape) {
 LayerId Draft::end_layer(std::string op, ValueIds inputs, ValueIds& outputs) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (!is_own(outputs[i]) || !builder_.value(outputs[i]).name.empty()) {
-      outputs[i] = add_step(Map{"identity"}, {outputs[i]}, 1)[0];
+      outputs[i] = add_step(Map{Unary::kIdentity}, {outputs[i]}, 1)[0];
     }
     builder_.value(outputs[i]).name = i == 0 ? name_ : fmt::format("{}:{}", name_, i);
   }

@@ -69,7 +69,7 @@ ValueId dynamically_looked_up(Call& call, int64_t vocabulary_size) {
   const ValueId vocabulary = call.weight("vocabulary", {call("initial_vocabulary").required().items().size()});
   const ValueId keys = call.weight("vocabulary_table_keys", {vocabulary_size * 6 / 5});
   const ValueId counts = call.weight("vocabulary_table_values", {vocabulary_size * 6 / 5});
-  return call.typed(call.step(Map{"lookup"}, {call.input(), vocabulary, keys, counts}), ElementType::kInt64);
+  return call.typed(call.step(Map{Unary::kLookup}, {call.input(), vocabulary, keys, counts}), ElementType::kInt64);
 }
 
 // The stored input_dim counts the rows for words outside the vocabulary too.
@@ -92,7 +92,7 @@ ValueIds linear_model_layer(Call& call) {
                       .bias = products.empty() && call("use_bias").flag(true)};
     products.push_back(call.step(stored_projection(dense, {"kernel", "bias"}), {call.as_float(input)}));
   }
-  return {activated(call, products.size() == 1 ? products[0] : call.step(Elementwise{"add"}, products))};
+  return {activated(call, products.size() == 1 ? products[0] : call.step(Elementwise{Binary::kAdd}, products))};
 }
 
 constexpr auto kFeatureLayers = std::to_array<TranslationRow>({

@@ -65,7 +65,7 @@ using Function = ValueId (*)(Call& call, ValueId value);
 template <const std::string_view& Name>
 ValueId along_axis(Call& call, ValueId value) {
   const Integers axes = call("axis|dim").integers();
-  return call.step(AlongAxis{std::string(Name), axes.size() == 1 ? axes : Integers{-1}}, {value});
+  return call.step(AlongAxis{kind_named<AxisFunction>(Name), axes.size() == 1 ? axes : Integers{-1}}, {value});
 }
 
 constexpr std::string_view kSoftmax = "softmax";
@@ -74,11 +74,11 @@ constexpr std::string_view kSparsemax = "sparsemax";
 
 ValueId gated_linear_unit(Call& call, ValueId value) {
   const ValueIds halves = call.steps(Split{.axis = {call("axis").integer(-1)}}, {value}, 2);
-  return call.step(Elementwise{"mul"}, {halves[0], call.step(Map{"sigmoid"}, {halves[1]})});
+  return call.step(Elementwise{Binary::kMul}, {halves[0], call.step(Map{Unary::kSigmoid}, {halves[1]})});
 }
 
 ValueId hard_sigmoid(Call& call, ValueId value) {
-  return call.step(Map{"hard_sigmoid", call.draft().dialect() == Dialect::kKeras3 ? 1.0 / 6 : 0.2, 0.5}, {value});
+  return call.step(Map{Unary::kHardSigmoid, call.draft().dialect() == Dialect::kKeras3 ? 1.0 / 6 : 0.2, 0.5}, {value});
 }
 
 // The functions with settings. As an activation, a function gets its defaults.
@@ -86,14 +86,19 @@ Function function_with_settings(std::string_view key) {
   static const std::unordered_map<std::string_view, Function> kFunctions{
       {"relu", rectified},
       {"leakyrelu",
-       [](Call& call, ValueId x) { return call.step(Map{"leaky_relu", call("negative_slope|alpha").real(0.2)}, {x}); }},
-      {"elu", [](Call& call, ValueId x) { return call.step(Map{"elu", call("alpha").real(1)}, {x}); }},
-      {"celu", [](Call& call, ValueId x) { return call.step(Map{"celu", call("alpha").real(1)}, {x}); }},
-      {"gelu", [](Call& call,
-                  ValueId x) { return call.step(Map{call("approximate").flag(false) ? "gelu_tanh" : "gelu"}, {x}); }},
-      {"hardtanh", [](Call& call, ValueId x) { return call.step(Map{"clip", -1, 1}, {x}); }},
+       [](Call& call, ValueId x) {
+         return call.step(Map{Unary::kLeakyRelu, call("negative_slope|alpha").real(0.2)}, {x});
+       }},
+      {"elu", [](Call& call, ValueId x) { return call.step(Map{Unary::kElu, call("alpha").real(1)}, {x}); }},
+      {"celu", [](Call& call, ValueId x) { return call.step(Map{Unary::kCelu, call("alpha").real(1)}, {x}); }},
+      {"gelu",
+       [](Call& call, ValueId x) {
+         return call.step(Map{call("approximate").flag(false) ? Unary::kGeluTanh : Unary::kGelu}, {x});
+       }},
+      {"hardtanh", [](Call& call, ValueId x) { return call.step(Map{Unary::kClip, -1, 1}, {x}); }},
       {"hardsigmoid", hard_sigmoid},
-      {"logicalnot", [](Call& call, ValueId x) { return call.typed(call.step(Map{"not"}, {x}), ElementType::kBool); }},
+      {"logicalnot",
+       [](Call& call, ValueId x) { return call.typed(call.step(Map{Unary::kNot}, {x}), ElementType::kBool); }},
       {"glu", gated_linear_unit},
       {"softmax", along_axis<kSoftmax>},
       {"logsoftmax", along_axis<kLogSoftmax>},
@@ -108,12 +113,12 @@ ValueIds unary_operator(Call& call) {
   const ValueId value = call.operand("x|features|logits|images|input|variable", 0);
   if (const Function function = function_with_settings(key)) return {function(call, value)};
   if (const std::string* predicate = shared_name<kPredicates>(key)) {
-    return {call.step(Cast{ElementType::kBool}, {call.step(Map{*predicate}, {value})})};
+    return {call.step(Cast{ElementType::kBool}, {call.step(Map{kind_named<Unary>(*predicate)}, {value})})};
   }
   if (const std::string* real = shared_name<kRealFunctions>(key))
-    return {call.step(Map{*real}, {call.as_float(value)})};
+    return {call.step(Map{kind_named<Unary>(*real)}, {call.as_float(value)})};
   const std::string& function = *shared_name<kUnaryFunctions>(key);
-  const ValueId result = call.step(Map{function}, {value});
+  const ValueId result = call.step(Map{kind_named<Unary>(function)}, {value});
   const bool is_complex = call.type_of(value) == complex_type(call.type_of(value));
   return {function == "abs" && is_complex ? call.typed(result, real_type(call.type_of(value))) : result};
 }
@@ -131,7 +136,7 @@ ValueIds binary_operator(Call& call) {
   if (operator_key(call) == "biasadd" && call.channels_first()) {
     operands[1] = with_trailing_axes(call, operands[1], call.rank(operands[0]) - 2);
   }
-  const ValueId result = call.step(Elementwise{function}, std::move(operands));
+  const ValueId result = call.step(Elementwise{kind_named<Binary>(function)}, std::move(operands));
   return {function == "is_close" ? call.typed(result, ElementType::kBool) : result};
 }
 
@@ -139,15 +144,15 @@ ValueIds clip_operator(Call& call) {
   const CallSetting least = call("clip_value_min|x_min", 1);
   const CallSetting most = call("clip_value_max|x_max", 2);
   if (least.json().number() && most.json().number()) {
-    return {call.step(Map{"clip", least.real(0), most.real(0)}, {subject_of(call)})};
+    return {call.step(Map{Unary::kClip, least.real(0), most.real(0)}, {subject_of(call)})};
   }
   ValueId result = subject_of(call);
-  if (least.given()) result = call.step(Elementwise{"max"}, {result, call.operand(least.json())});
-  if (most.given()) result = call.step(Elementwise{"min"}, {result, call.operand(most.json())});
+  if (least.given()) result = call.step(Elementwise{Binary::kMax}, {result, call.operand(least.json())});
+  if (most.given()) result = call.step(Elementwise{Binary::kMin}, {result, call.operand(most.json())});
   return {result};
 }
 
-ValueIds sum_operator(Call& call) { return {call.step(Elementwise{"add"}, listed_operands(call))}; }
+ValueIds sum_operator(Call& call) { return {call.step(Elementwise{Binary::kAdd}, listed_operands(call))}; }
 
 }  // namespace
 
@@ -163,7 +168,7 @@ ValueId activated(Call& call, ValueId value) {
   const std::string* name = shared_name<kUnaryFunctions>(key);
   if (!name) name = shared_name<kRealFunctions>(key);
   // A function of the user's own is taken to keep the shape, as Keras takes it to.
-  return call.step(Map{name ? *name : activation.summary()}, {value});
+  return call.step(Map{kind_named<Unary>(name ? *name : activation.summary())}, {value});
 }
 
 ValueId rectified(Call& call, ValueId value) {
@@ -171,13 +176,16 @@ ValueId rectified(Call& call, ValueId value) {
   const double threshold = call("threshold|theta").real(0);
   const double most = call("max_value").real(INFINITY);
   if (slope == 0 && threshold == 0) {
-    return call.step(most == INFINITY ? Map{"relu"} : most == 6 ? Map{"relu6"} : Map{"clip", 0, most}, {value});
+    return call.step(most == INFINITY ? Map{Unary::kRelu}
+                     : most == 6      ? Map{Unary::kRelu6}
+                                      : Map{Unary::kClip, 0, most},
+                     {value});
   }
-  value = call.step(threshold == 0 ? Map{"leaky_relu", slope}
-                    : slope == 0   ? Map{"thresholded_relu", threshold}
-                                   : Map{"thresholded_leaky_relu", slope, threshold},
+  value = call.step(threshold == 0 ? Map{Unary::kLeakyRelu, slope}
+                    : slope == 0   ? Map{Unary::kThresholdedRelu, threshold}
+                                   : Map{Unary::kThresholdedLeakyRelu, slope, threshold},
                     {value});
-  return most == INFINITY ? value : call.step(Map{"clip", -INFINITY, most}, {value});
+  return most == INFINITY ? value : call.step(Map{Unary::kClip, -INFINITY, most}, {value});
 }
 
 Translation find_function_translation(std::string_view key) {

@@ -19,13 +19,14 @@ ValueId height_and_width(Call& call, ValueId image, ElementType type) {
 // The largest size with the image's proportions. TensorFlow works in float32, and rounds a half to the even side.
 ValueId size_within(Call& call, ValueId image, ValueId bounds) {
   const ValueId size = height_and_width(call, image, ElementType::kFloat32);
-  const ValueId ratios = call.step(Elementwise{"div"}, {call.step(Cast{ElementType::kFloat32}, {bounds}), size});
-  const ValueId scaled = call.step(Elementwise{"mul"}, {size, call.step(Reduce{"min"}, {ratios})});
-  return call.step(Cast{ElementType::kInt32}, {call.step(Map{"round"}, {scaled})});
+  const ValueId ratios = call.step(Elementwise{Binary::kDiv}, {call.step(Cast{ElementType::kFloat32}, {bounds}), size});
+  const ValueId scaled =
+      call.step(Elementwise{Binary::kMul}, {size, call.step(Reduce{ReduceFunction::kMin}, {ratios})});
+  return call.step(Cast{ElementType::kInt32}, {call.step(Map{Unary::kRound}, {scaled})});
 }
 
 ValueIds resized(Call& call, Resize resize) {
-  ValueIds operands{resize.method == "nearest" ? subject_of(call) : call.as_float(subject_of(call))};
+  ValueIds operands{resize.method == ResizeMethod::kNearest ? subject_of(call) : call.as_float(subject_of(call))};
   for (const std::string_view keeps_aspect : {"crop_to_aspect_ratio", "pad_to_aspect_ratio"}) {
     if (call(keeps_aspect).flag(false))
       return {fitted(call, operands[0], std::string(keeps_aspect), call("size").each(2))};
@@ -81,11 +82,12 @@ ValueIds image_margin_operator(Call& call, std::string_view kind, int64_t sign) 
 // Each side loses the whole part of (n - n * fraction) / 2, in float64.
 ValueIds central_crop_operator(Call& call) {
   const ValueId image = subject_of(call);
-  const auto times = [&](ValueId value, double factor) { return call.step(Map{"affine", factor, 0}, {value}); };
+  const auto times = [&](ValueId value, double factor) { return call.step(Map{Unary::kAffine, factor, 0}, {value}); };
   const ValueId size = height_and_width(call, image, ElementType::kFloat64);
-  const ValueId lost = call.step(Elementwise{"sub"}, {size, times(size, call("central_fraction").real(1))});
+  const ValueId lost = call.step(Elementwise{Binary::kSub}, {size, times(size, call("central_fraction").real(1))});
   const ValueId margins = call.step(Cast{ElementType::kInt64}, {times(lost, 0.5)});
-  const ValueId ends = call.step(Elementwise{"sub"}, {height_and_width(call, image, ElementType::kInt64), margins});
+  const ValueId ends =
+      call.step(Elementwise{Binary::kSub}, {height_and_width(call, image, ElementType::kInt64), margins});
   return {call.step(Slice{Argument::operand(1), Argument::operand(2), {-3, -2}}, {image, margins, ends})};
 }
 
@@ -106,13 +108,13 @@ ValueIds similarity_operator(Call& call) {
   const bool maps = call("return_index_map").flag(false);
   const std::string text = fmt::format("[..., H, W, _], _ -> [...{}]; H >= filter_size, W >= filter_size",
                                        maps ? ", H - filter_size + 1, W - filter_size + 1" : "");
-  ValueId pair = call.step(Elementwise{"sub"}, {subject_of(call), call.operand("image2|img2", 1)});
+  ValueId pair = call.step(Elementwise{Binary::kSub}, {subject_of(call), call.operand("image2|img2", 1)});
   if (call.channels_first()) pair = moved(call, pair, {-3}, {-1});
   return by_signature(call, {text, "", "filter_size=11", "real", Family::kReduction}, {pair});
 }
 
 ValueIds signal_to_noise_operator(Call& call) {
-  const ValueId pair = call.step(Elementwise{"sub"}, {subject_of(call), call.operand("b", 1)});
+  const ValueId pair = call.step(Elementwise{Binary::kSub}, {subject_of(call), call.operand("b", 1)});
   return by_signature(call, {.text = "[..., H, W, C] -> [...]", .types = "real", .family = Family::kReduction}, {pair});
 }
 

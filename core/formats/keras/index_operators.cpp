@@ -107,7 +107,7 @@ ValueIds scatter_operator(Call& call) {
   ValueIds operands;
   const Argument shape = call.argument(call("shape", 2).required(), operands);
   const ValueId zeros = call.step(Fill{.shape = shape, .type = call.type_of(updates)}, operands);
-  return {call.step(ScatterNd{"add"}, {zeros, subject_of(call), updates})};
+  return {call.step(ScatterNd{ScatterReduction::kAdd}, {zeros, subject_of(call), updates})};
 }
 
 // The tensor that is written into may be a constant.
@@ -115,7 +115,7 @@ ValueIds update_operator(Call& call) {
   ValueIds operands = call.all_tensors();
   if (const ValueId data = subject_of(call); operands.empty() || operands[0] != data)
     operands.insert(operands.begin(), data);
-  return {call.step(Map{"update"}, std::move(operands))};
+  return {call.step(Map{Unary::kUpdate}, std::move(operands))};
 }
 
 // One list of coordinates for each axis.
@@ -138,7 +138,7 @@ ValueIds where_operator(Call& call) {
   if ((op_of(call) == "Select" || op_of(call).ends_with("v1.where")) && call.rank(condition) == 1) {
     condition = with_trailing_axes(call, condition, call.rank(chosen) - 1);
   }
-  return {call.step(Elementwise{"where"}, {condition, chosen, other})};
+  return {call.step(Elementwise{Binary::kWhere}, {condition, chosen, other})};
 }
 
 // NumPy's: the first condition that holds picks its choice.
@@ -150,7 +150,7 @@ ValueIds select_operator(Call& call) {
   }
   ValueId result = call.operand(call("default", 2).given() ? call("default", 2).json() : choices.back());
   for (size_t i = choices.size(); i-- > 0;) {
-    result = call.step(Elementwise{"where"}, {call.operand(conditions[i]), call.operand(choices[i]), result});
+    result = call.step(Elementwise{Binary::kWhere}, {call.operand(conditions[i]), call.operand(choices[i]), result});
   }
   return {result};
 }

@@ -22,10 +22,10 @@ ValueIds merge_by_mode(Call& call) {
   if (mode == "concat") return {call.step(Concat{call("concat_axis").integer(-1)}, call.model_inputs())};
   if (mode == "dot") return {dot_product(call, call("dot_axes"), false)};
   if (mode == "cos") return {call.step(Unsqueeze{{1}}, {dot_product(call, call("dot_axes"), true)})};
-  if (mode == "sum") return merged(call, "add");
-  if (mode == "ave") return merged(call, "mean");
+  if (mode == "sum") return merged(call, Binary::kAdd);
+  if (mode == "ave") return merged(call, Binary::kMean);
   if (mode != "mul" && mode != "max") call("mode").refuse("sum, mul, concat, ave, cos, dot or max");
-  return merged(call, mode);
+  return merged(call, kind_named<Binary>(mode));
 }
 
 // The input passes where the gate is shut: x + gate * (transformed - x).
@@ -38,9 +38,10 @@ ValueIds highway_layer(Call& call) {
   const Dense dense{.out_features = width, .in_features = width, .bias = call("bias").flag(true)};
   const ValueId transformed = activated(call, call.step(stored_projection(dense, {"W", "b"}), {input}));
   const ValueId gate =
-      call.step(Map{"sigmoid"}, {call.step(stored_projection(dense, {"W_carry", "b_carry"}), {input})});
-  const ValueId change = call.step(Elementwise{"mul"}, {gate, call.step(Elementwise{"sub"}, {transformed, input})});
-  return {call.step(Elementwise{"add"}, {input, change})};
+      call.step(Map{Unary::kSigmoid}, {call.step(stored_projection(dense, {"W_carry", "b_carry"}), {input})});
+  const ValueId change =
+      call.step(Elementwise{Binary::kMul}, {gate, call.step(Elementwise{Binary::kSub}, {transformed, input})});
+  return {call.step(Elementwise{Binary::kAdd}, {input, change})};
 }
 
 ValueIds maxout_layer(Call& call) {
@@ -51,8 +52,9 @@ ValueIds maxout_layer(Call& call) {
   const int64_t width = call.built_width(input, -1, {.sizes = {pieces, WidthWeight::kWidth, units}});
   if (width == 0) throw Untranslatable{};
   ValueId result = call.step(Einsum{"ni,pio->npo"}, {input, call.weight("W", {pieces, width, units})});
-  if (call("bias").flag(true)) result = call.step(Elementwise{"add"}, {result, call.weight("b", {pieces, units})});
-  return {call.step(Reduce{.function = "max", .axes = {1}, .keep_axes = false}, {result})};
+  if (call("bias").flag(true))
+    result = call.step(Elementwise{Binary::kAdd}, {result, call.weight("b", {pieces, units})});
+  return {call.step(Reduce{.function = ReduceFunction::kMax, .axes = {1}, .keep_axes = false}, {result})};
 }
 
 ValueIds time_distributed_dense_layer(Call& call) {
@@ -60,11 +62,11 @@ ValueIds time_distributed_dense_layer(Call& call) {
 }
 
 // A function with a learned number of each name for each element of an example.
-ValueIds learned_activation(Call& call, std::string function, std::initializer_list<std::string_view> names) {
+ValueIds learned_activation(Call& call, Unary function, std::initializer_list<std::string_view> names) {
   const Shape shape = unshared_sizes(call);
   ValueIds operands{call.input()};
   for (const std::string_view name : names) operands.push_back(call.weight(name, shape));
-  return {call.step(with_rule(Map{std::move(function)},
+  return {call.step(with_rule(Map{function},
                               [](const Map& op, Derivation& why) {
                                 require_broadcasts_onto(why, 1, 0, "pairs");
                                 op.infer(why);
@@ -110,12 +112,12 @@ constexpr auto kKeras1Layers = std::to_array<TranslationRow>({
     {"ParametricSoftplus",
      [](Call& call) {
        call("beta_init").required();
-       return learned_activation(call, "parametric_softplus", {"alphas", "betas"});
+       return learned_activation(call, Unary::kParametricSoftplus, {"alphas", "betas"});
      }},
     {"SReLU",
      [](Call& call) {
        call("t_left_init").required();
-       return learned_activation(call, "srelu", {"t_left", "a_left", "t_right", "a_right"});
+       return learned_activation(call, Unary::kSrelu, {"t_left", "a_left", "t_right", "a_right"});
      }},
 });
 

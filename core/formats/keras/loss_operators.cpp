@@ -11,7 +11,7 @@ ValueId predictions_of(Call& call) { return call.operand("output|logits|log_inpu
 // Keras 2's backend lets the two broadcast.
 ValueId element_losses(Call& call) {
   const bool broadcasts = op_of(call).find("backend.") != std::string::npos;
-  const Elementwise loss{"cross_entropy",
+  const Elementwise loss{Binary::kCrossEntropy,
                          broadcasts ? Elementwise::Broadcast::kBothWays : Elementwise::Broadcast::kNone};
   return call.step(loss, {predictions_of(call), call.operand("target", 0)});
 }
@@ -23,7 +23,7 @@ ValueIds sparse_cross_entropy_operator(Call& call) {
   if (is_graph_node(call)) std::swap(labels, scores);
   if (call.rank(labels) == call.rank(scores)) labels = call.step(Squeeze{{-1}}, {labels});
   const ValueId picked = summed(call, scores, call("axis").integer(-1));
-  return {call.step(Elementwise{"cross_entropy", Elementwise::Broadcast::kNone}, {picked, labels})};
+  return {call.step(Elementwise{Binary::kCrossEntropy, Elementwise::Broadcast::kNone}, {picked, labels})};
 }
 
 ValueIds ctc_loss_operator(Call& call) {

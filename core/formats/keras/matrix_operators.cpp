@@ -69,7 +69,7 @@ ValueIds tensordot_operator(Call& call) {
 ValueIds dot_operator(Call& call) {
   const ValueId a = call.operand("x1", 0);
   const ValueId b = call.operand("x2", 1);
-  if (call.rank(a) == 0 || call.rank(b) == 0) return {call.step(Elementwise{"mul"}, {a, b})};
+  if (call.rank(a) == 0 || call.rank(b) == 0) return {call.step(Elementwise{Binary::kMul}, {a, b})};
   return contracted(call, a, b, {-1}, {call.rank(b) == 1 || operator_key(call) == "inner" ? -1 : -2});
 }
 
@@ -101,14 +101,15 @@ ValueIds cross_operator(Call& call) {
     operands[i] =
         by_signature(call, {fmt::format("[..., {}] -> [...]", call.width(vectors, -1) == 2 ? 2 : 3)}, {vectors})[0];
   }
-  const ValueId product = call.step(Elementwise{"mul"}, operands);
+  const ValueId product = call.step(Elementwise{Binary::kMul}, operands);
   if (planar) return {product};
   return {moved(call, by_signature(call, {"[...] -> [..., 3]"}, {product})[0], {-1}, {axis("axisc")})};
 }
 
 ValueIds distances_operator(Call& call) {
   const ValueIds rows = by_signature(call, {"[...a, P, k], [...b, R, k] -> [...a, P, 1, k], [...b, 1, R, k]", "y"});
-  return {call.step(Reduce{"l2", {-1}, false}, {call.as_float(call.step(Elementwise{"sub"}, rows))})};
+  return {
+      call.step(Reduce{ReduceFunction::kL2, {-1}, false}, {call.as_float(call.step(Elementwise{Binary::kSub}, rows))})};
 }
 
 // The solution has the shape of the inverse times the right side. Keras also takes vectors there.

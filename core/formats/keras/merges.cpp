@@ -10,7 +10,7 @@
 
 namespace shapescope::keras {
 
-ValueIds merged(Call& call, std::string function) {
+ValueIds merged(Call& call, const OpenKind<Binary>& function) {
   call.input();
   ValueIds inputs = call.model_inputs();
   const auto rank_of = [&](ValueId value) { return call.draft().built(value).shape.value_or(Shape()).size(); };
@@ -21,7 +21,7 @@ ValueIds merged(Call& call, std::string function) {
     input = call.step(Unsqueeze{axes_from(1, rank - rank_of(input))}, {input});
   }
   if (inputs.size() == 1) return inputs;
-  return {call.step(Elementwise{std::move(function)}, std::move(inputs))};
+  return {call.step(Elementwise{function}, std::move(inputs))};
 }
 
 ValueId dot_product(Call& call, const CallSetting& summed_axes, bool normalizes) {
@@ -39,7 +39,8 @@ ValueId dot_product(Call& call, const CallSetting& summed_axes, bool normalizes)
       if (terms[side].back() > 'b') result += terms[side].back();
     }
     if (normalizes) {
-      inputs[side] = call.step(Normalize{.function = "l2", .axis = summed, .axes = {summed}}, {inputs[side]});
+      inputs[side] =
+          call.step(Normalize{.function = NormFunction::kL2, .axis = summed, .axes = {summed}}, {inputs[side]});
     }
   }
   const ValueId product = call.step(Einsum{fmt::format("{},{}->{}", terms[0], terms[1], result)}, inputs);

@@ -15,11 +15,11 @@ ValueIds block_operator(Call& call) {
   return {call.step(shuffle, {subject_of(call)})};
 }
 
-ValueIds normalizing_operator(Call& call, std::string function, double epsilon) {
+ValueIds normalizing_operator(Call& call, NormFunction function, double epsilon) {
   const ValueId input = subject_of(call);
   const Integers axes = call("axis|dim").given() ? call("axis|dim").integers() : Integers{-1};
   if (axes.empty()) call("axis").refuse("at least one axis");
-  return {call.step(Normalize{std::move(function), axes[0], axes, call("epsilon").real(epsilon)}, {input})};
+  return {call.step(Normalize{function, axes[0], axes, call("epsilon").real(epsilon)}, {input})};
 }
 
 ValueIds batch_normalization_operator(Call& call) {
@@ -28,19 +28,20 @@ ValueIds batch_normalization_operator(Call& call) {
     const CallSetting vector = call(name, operands.size());
     operands.push_back(vector.given() ? call.operand(vector.json()) : kNoValue);
   }
-  const Normalize normalize{.function = "batch", .axis = call("axis").integer(), .epsilon = call("epsilon").real(1e-3)};
+  const Normalize normalize{
+      .function = NormFunction::kBatch, .axis = call("axis").integer(), .epsilon = call("epsilon").real(1e-3)};
   return {call.step(normalize, {operands[0], operands[4], operands[3], operands[1], operands[2]})};
 }
 
 ValueIds response_normalization_operator(Call& call) {
   const Normalize::Response response{(Dim(call("depth_radius", 1).integer(5)) * 2 + 1).value(),
                                      call("alpha", 3).real(1), call("beta", 4).real(0.5), call("bias", 2).real(1)};
-  return {call.step(Normalize{.function = "lrn", .axis = -1, .response = response}, {subject_of(call)})};
+  return {call.step(Normalize{.function = NormFunction::kLrn, .axis = -1, .response = response}, {subject_of(call)})};
 }
 
 ValueIds concatenated_relu_operator(Call& call) {
-  const ValueIds both{subject_of(call), call.step(Map{"neg"}, {subject_of(call)})};
-  return {call.step(Map{"relu"}, {call.step(Concat{call("axis").integer(-1)}, both)})};
+  const ValueIds both{subject_of(call), call.step(Map{Unary::kNeg}, {subject_of(call)})};
+  return {call.step(Map{Unary::kRelu}, {call.step(Concat{call("axis").integer(-1)}, both)})};
 }
 
 ValueIds function_operator(Call&) { throw Untranslatable{"the Python function that it is given is never run"}; }
@@ -63,9 +64,9 @@ ValueIds attention_operator(Call& call) {
 
 constexpr auto kNetworkOperators = std::to_array<TranslationRow>({
     {"depthtospace spacetodepth", block_operator},
-    {"normalize l2normalize", [](Call& call) { return normalizing_operator(call, "l2", 0); }},
-    {"layernorm", [](Call& call) { return normalizing_operator(call, "layer", 1e-7); }},
-    {"rmsnorm", [](Call& call) { return normalizing_operator(call, "rms", 1e-7); }},
+    {"normalize l2normalize", [](Call& call) { return normalizing_operator(call, NormFunction::kL2, 0); }},
+    {"layernorm", [](Call& call) { return normalizing_operator(call, NormFunction::kLayer, 1e-7); }},
+    {"rmsnorm", [](Call& call) { return normalizing_operator(call, NormFunction::kRms, 1e-7); }},
     {"batchnorm", batch_normalization_operator},
     {"lrn localresponsenormalization", response_normalization_operator},
     {"crelu", concatenated_relu_operator},

@@ -48,13 +48,13 @@ ValueIds batch_normalization_over(Call& call, const Integers& axes) {
   Shape shape = kept_sizes(call, axes);
   shape.insert(shape.begin(), std::max<int64_t>(call.rank(call.input()) - std::ssize(shape), 0), 1);
   ValueId result = call.as_float(call.input());
-  const auto apply = [&](std::string function, ValueId operand) {
-    result = call.step(Elementwise{std::move(function), Elementwise::Broadcast::kOntoFirst}, {result, operand});
+  const auto apply = [&](Binary function, ValueId operand) {
+    result = call.step(Elementwise{function, Elementwise::Broadcast::kOntoFirst}, {result, operand});
   };
-  apply("sub", call.weight("moving_mean", shape));
-  apply("mul", call.step(Map{"rsqrt"}, {call.weight("moving_variance", shape)}));
-  if (call("scale").flag(true)) apply("mul", call.weight("gamma", shape));
-  if (call("center").flag(true)) apply("add", call.weight("beta", shape));
+  apply(Binary::kSub, call.weight("moving_mean", shape));
+  apply(Binary::kMul, call.step(Map{Unary::kRsqrt}, {call.weight("moving_variance", shape)}));
+  if (call("scale").flag(true)) apply(Binary::kMul, call.weight("gamma", shape));
+  if (call("center").flag(true)) apply(Binary::kAdd, call.weight("beta", shape));
   if (call("renorm").flag(false)) {
     for (const std::string_view name : {"moving_stddev", "renorm_mean", "renorm_stddev"})
       result = call.holding(result, name, shape);
@@ -71,31 +71,33 @@ ValueIds batch_normalization_layer(Call& call) {
     names.insert(names.end(), {"running_mean", "running_std"});
     // In mode 1, each example is normalized by its own statistics.
     if (call("mode").integer(0) == 1)
-      return normalization_of(call, {.function = "layer", .axis = -1, .axes = {-1}, .epsilon = epsilon}, names);
+      return normalization_of(call, {.function = NormFunction::kLayer, .axis = -1, .axes = {-1}, .epsilon = epsilon},
+                              names);
   } else {
     names.insert(names.end(), {"moving_mean", "moving_variance"});
   }
   if (call("renorm").flag(false)) names.insert(names.end(), {"moving_stddev", "renorm_mean", "renorm_stddev"});
-  return normalization_of(call, {.function = "batch", .axis = axes[0], .epsilon = epsilon}, std::move(names));
+  return normalization_of(call, {.function = NormFunction::kBatch, .axis = axes[0], .epsilon = epsilon},
+                          std::move(names));
 }
 
-ValueIds over_axes(Call& call, std::string function, double epsilon, WeightNames names) {
+ValueIds over_axes(Call& call, NormFunction function, double epsilon, WeightNames names) {
   const Integers axes = axis_setting(call);
   if (axes.empty()) call("axis").refuse("at least one axis");
   return normalization_of(
-      call, {.function = std::move(function), .axis = axes[0], .axes = axes, .epsilon = call("epsilon").real(epsilon)},
+      call, {.function = function, .axis = axes[0], .axes = axes, .epsilon = call("epsilon").real(epsilon)},
       std::move(names));
 }
 
 ValueIds layer_normalization_layer(Call& call) {
-  if (call("rms_scaling").flag(false)) return over_axes(call, "rms", 1e-3, {"gamma"});
-  return over_axes(call, "layer", 1e-3, learned_vectors(call));
+  if (call("rms_scaling").flag(false)) return over_axes(call, NormFunction::kRms, 1e-3, {"gamma"});
+  return over_axes(call, NormFunction::kLayer, 1e-3, learned_vectors(call));
 }
 
 ValueIds group_normalization_layer(Call& call) {
   const bool per_channel = call("groups").integer(-1) == -1;
   return normalization_of(call,
-                          {.function = per_channel ? "instance" : "group",
+                          {.function = per_channel ? NormFunction::kInstance : NormFunction::kGroup,
                            .axis = call("axis").integer(-1),
                            .epsilon = call("epsilon").real(1e-3),
                            .groups = per_channel ? 0 : call("groups").count()},
@@ -142,21 +144,21 @@ ValueIds feature_normalization_layer(Call& call) {
     why.implied_weight("variance", stored);
     why.implied_weight("count", {});
   };
-  const ValueId deviation = call.step(with_rule(Map{"sqrt"}, rule), {statistic("variance")});
-  const auto apply = [&](std::string function, ValueId value, ValueId operand) {
-    return call.step(Elementwise{std::move(function)}, {value, operand});
+  const ValueId deviation = call.step(with_rule(Map{Unary::kSqrt}, rule), {statistic("variance")});
+  const auto apply = [&](Binary function, ValueId value, ValueId operand) {
+    return call.step(Elementwise{function}, {value, operand});
   };
   const ValueId input = call.as_float(call.input());
-  const ValueId result = call("invert").flag(false) ? apply("add", apply("mul", input, deviation), mean)
-                                                    : apply("div", apply("sub", input, mean), deviation);
+  const ValueId result = call("invert").flag(false) ? apply(Binary::kAdd, apply(Binary::kMul, input, deviation), mean)
+                                                    : apply(Binary::kDiv, apply(Binary::kSub, input, mean), deviation);
   return {result};
 }
 
 constexpr auto kNormalizationLayers = std::to_array<TranslationRow>({
     {"BatchNormalization SyncBatchNormalization BatchNormalizationV1 BatchNormalizationV2", batch_normalization_layer},
     {"LayerNormalization", layer_normalization_layer},
-    {"RMSNormalization", [](Call& call) { return over_axes(call, "rms", 1e-6, {"scale"}); }},
-    {"UnitNormalization", [](Call& call) { return over_axes(call, "l2", 0, {}); }},
+    {"RMSNormalization", [](Call& call) { return over_axes(call, NormFunction::kRms, 1e-6, {"scale"}); }},
+    {"UnitNormalization", [](Call& call) { return over_axes(call, NormFunction::kL2, 0, {}); }},
     {"GroupNormalization", group_normalization_layer},
     {"SpectralNormalization", spectral_normalization_layer},
     {"Normalization", feature_normalization_layer},

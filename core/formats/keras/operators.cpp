@@ -67,7 +67,9 @@ ValueId with_trailing_axes(Call& call, ValueId value, int64_t count) {
   return count > 0 ? call.step(Unsqueeze{axes_from(-count, count)}, {value}) : value;
 }
 
-ValueId summed(Call& call, ValueId value, int64_t axis) { return call.step(Reduce{"sum", {axis}, false}, {value}); }
+ValueId summed(Call& call, ValueId value, int64_t axis) {
+  return call.step(Reduce{ReduceFunction::kSum, {axis}, false}, {value});
+}
 
 size_t piece_count(int64_t count) {
   if (count < 1 || count > kMostPieces) fail("it makes {} pieces, but must make 1 to {}", count, kMostPieces);

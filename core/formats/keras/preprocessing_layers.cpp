@@ -15,8 +15,9 @@ ValueIds rescaling_layer(Call& call) {
   ValueId result = call.as_float(call.input());
   const std::optional<double> scale = call("scale").json().number();
   const std::optional<double> offset = call("offset").json().number();
-  if (scale && offset) return {call.step(Map{"affine", *scale, *offset}, {result})};
-  for (const auto& [name, function, neutral] : {std::tuple("scale", "mul", 1.0), std::tuple("offset", "add", 0.0)}) {
+  if (scale && offset) return {call.step(Map{Unary::kAffine, *scale, *offset}, {result})};
+  for (const auto& [name, function, neutral] :
+       {std::tuple("scale", Binary::kMul, 1.0), std::tuple("offset", Binary::kAdd, 0.0)}) {
     const Json amount = call(name).json();
     if (amount.is_null() || amount.number() == neutral) continue;
     result = call.step(Elementwise{function}, {result, call.operand(amount)});
@@ -60,7 +61,9 @@ ValueId resized_image(Call& call, ValueId image) {
 // An image that is too small is enlarged first, so any size works.
 ValueId cropped_image(Call& call, ValueId image) { return fitted(call, image, "center_crop", image_size(call)); }
 
-ValueId adjusted_image(Call& call, ValueId image) { return call.step(Map{std::string(call.class_name())}, {image}); }
+ValueId adjusted_image(Call& call, ValueId image) {
+  return call.step(Map{kind_named<Unary>(call.class_name())}, {image});
+}
 
 ValueIds box_limit_layer(Call& call) {
   const Pattern limit{
@@ -77,8 +80,8 @@ ValueIds augmentation_layer(Call& call) {
   return outputs;
 }
 
-ValueId indices_of(Call& call, std::string function) {
-  return call.typed(call.step(Map{std::move(function)}, call.model_inputs()), ElementType::kInt64);
+ValueId indices_of(Call& call, Unary function) {
+  return call.typed(call.step(Map{function}, call.model_inputs()), ElementType::kInt64);
 }
 
 // One-hot encoding replaces a last axis of size 1, and adds an axis otherwise. The other modes sum over axis 1.
@@ -121,7 +124,7 @@ int64_t vocabulary_size(const Call& call) {
 }
 
 ValueIds lookup_layer(Call& call) {
-  const ValueId found = indices_of(call, "lookup");
+  const ValueId found = indices_of(call, Unary::kLookup);
   if (call("invert").flag(false) && call.class_name() == "StringLookup")
     return {call.typed(found, ElementType::kString)};
   return encoded(call, found, vocabulary_size(call));
@@ -130,7 +133,7 @@ ValueIds lookup_layer(Call& call) {
 ValueIds discretization_layer(Call& call) {
   const CallSetting bounds = call("bin_boundaries");
   const int64_t bins = bounds.given() ? std::ssize(bounds.json().items()) + 1 : call("num_bins").integer(0);
-  return encoded(call, indices_of(call, "bucketize"), bins);
+  return encoded(call, indices_of(call, Unary::kBucketize), bins);
 }
 
 ValueIds text_vectorization_layer(Call& call) {
@@ -184,7 +187,7 @@ constexpr auto kPreprocessingLayers = std::to_array<TranslationRow>({
     {"AutoContrast Equalization ContrastLimitedAdaptiveHistogramEqualization", image_layer<adjusted_image>},
     {"CategoryEncoding", [](Call& call) { return encoded(call, call.input(), call("num_tokens|max_tokens").count()); }},
     {"Hashing HashedCrossing",
-     [](Call& call) { return encoded(call, indices_of(call, "hash"), call("num_bins").count()); }},
+     [](Call& call) { return encoded(call, indices_of(call, Unary::kHash), call("num_bins").count()); }},
     {"IntegerLookup StringLookup", lookup_layer},
     {"Discretization", discretization_layer},
     {"TextVectorization", text_vectorization_layer},

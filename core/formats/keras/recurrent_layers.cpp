@@ -12,7 +12,7 @@
 namespace shapescope::keras {
 namespace {
 
-size_t states_per_direction(const Recurrent& recurrent) { return recurrent.cell == "lstm" ? 2 : 1; }
+size_t states_per_direction(const Recurrent& recurrent) { return recurrent.cell == RecurrentCell::kLstm ? 2 : 1; }
 
 // Keras 2 passes initial states as further inputs, Keras 3 as an argument of their own.
 ValueIds initial_states(Call& call, size_t rank = 2) {
@@ -35,15 +35,15 @@ Recurrent recurrent_of(const Call& cell) {
   const auto function = [&](std::string_view setting, const char* otherwise) {
     return cell(setting).given() ? cell(setting).json().summary() : otherwise;
   };
-  Recurrent recurrent{.cell = "rnn",
+  Recurrent recurrent{.cell = RecurrentCell::kRnn,
                       .hidden = cell("units").count(),
                       .implied_biases = resets_after ? 2 : 1,
-                      .cell_function = function("activation", "tanh")};
+                      .cell_function = kind_named<Unary>(function("activation", "tanh"))};
   if (!cell("use_bias").flag(true)) recurrent.implied_biases = 0;
   if (is("SimpleRNN")) return recurrent;
-  recurrent.cell = is("LSTM") ? "lstm" : "gru";
-  recurrent.gate_function = function("recurrent_activation", "sigmoid");
-  if (is("GRU")) recurrent.reset_gate = resets_after ? "after" : "before";
+  recurrent.cell = is("LSTM") ? RecurrentCell::kLstm : RecurrentCell::kGru;
+  recurrent.gate_function = kind_named<Unary>(function("recurrent_activation", "sigmoid"));
+  if (is("GRU")) recurrent.reset_gate = resets_after ? ResetGate::kAfter : ResetGate::kBefore;
   return recurrent;
 }
 
@@ -67,7 +67,7 @@ ValueIds run_recurrent(const Call& layer, Call& cell, Recurrent recurrent, Value
 }
 
 ValueId reversed_in_time(Call& layer, ValueId sequence) {
-  return layer.step(AlongAxis{"reverse", {layer("time_major").flag(false) ? 0 : 1}}, {sequence});
+  return layer.step(AlongAxis{AxisFunction::kReverse, {layer("time_major").flag(false) ? 0 : 1}}, {sequence});
 }
 
 ValueId sequence_of(Call& layer) {
@@ -198,7 +198,10 @@ ValueIds bidirectional_layer(Call& call) {
   if (mode == "concat") {
     outputs = {call.step(Concat{-1}, outputs)};
   } else if (mode == "sum" || mode == "mul" || mode == "ave") {
-    outputs = {call.step(Elementwise{mode == "sum" ? "add" : mode == "ave" ? "mean" : "mul"}, outputs)};
+    outputs = {call.step(Elementwise{mode == "sum"   ? Binary::kAdd
+                                     : mode == "ave" ? Binary::kMean
+                                                     : Binary::kMul},
+                         outputs)};
   } else if (!apart) {
     call("merge_mode").refuse("concat, sum, mul, ave or None");
   }

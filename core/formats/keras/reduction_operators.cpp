@@ -9,25 +9,27 @@
 namespace shapescope::keras {
 namespace {
 
-ValueId reduced(Call& call, ValueId value, std::string function, size_t axis_position = 1) {
+ValueId reduced(Call& call, ValueId value, const OpenKind<ReduceFunction>& function, size_t axis_position = 1) {
   ValueIds operands{value};
   const CallSetting axes = call("axis|axes|reduction_indices", axis_position);
-  Reduce reduce{std::move(function), call.argument(axes.json(), operands), call("keepdims|keep_dims").flag(false)};
+  Reduce reduce{function, call.argument(axes.json(), operands), call("keepdims|keep_dims").flag(false)};
   // An empty list of axes means none, and no list means all.
   if (axes.given() && reduce.axes.stated.empty()) reduce.over = Reduce::Over::kListed;
   return call.step(std::move(reduce), operands);
 }
 
-ValueId reduced(Call& call, std::string function) { return reduced(call, subject_of(call), std::move(function)); }
+ValueId reduced(Call& call, const OpenKind<ReduceFunction>& function) {
+  return reduced(call, subject_of(call), function);
+}
 
 ValueId as_number(Call& call, ValueId value) {
   return call.type_of(value) == ElementType::kBool ? call.step(Cast{ElementType::kInt32}, {value}) : value;
 }
 
 // TensorFlow's mean of integers is an integer.
-ValueIds statistic(Call& call, std::string function) {
+ValueIds statistic(Call& call, const OpenKind<ReduceFunction>& function) {
   const ValueId input = is_tensorflow_operator(call) ? subject_of(call) : call.as_float(subject_of(call));
-  return {reduced(call, input, std::move(function), is_graph_node(call) ? 1 : Call::kByNameOnly)};
+  return {reduced(call, input, function, is_graph_node(call) ? 1 : Call::kByNameOnly)};
 }
 
 ElementType index_type(const Call& call) {
@@ -35,7 +37,8 @@ ElementType index_type(const Call& call) {
 }
 
 ValueIds arg_reduction(Call& call) {
-  const std::string function = operator_key(call).ends_with("max") ? "arg_max" : "arg_min";
+  const ReduceFunction function =
+      operator_key(call).ends_with("max") ? ReduceFunction::kArgMax : ReduceFunction::kArgMin;
   const bool first_axis = is_tensorflow_operator(call) && !call("axis|dimension", 1).given();
   if (first_axis || call("dimension").given()) {
     const Reduce reduce{function, {call("dimension").integer(0)}, false};
@@ -44,33 +47,35 @@ ValueIds arg_reduction(Call& call) {
   return {call.typed(reduced(call, function), index_type(call))};
 }
 
-ValueIds norm_operator(Call& call) { return {reduced(call, call("ord").json().number() == 1.0 ? "l1" : "l2")}; }
+ValueIds norm_operator(Call& call) {
+  return {reduced(call, call("ord").json().number() == 1.0 ? ReduceFunction::kL1 : ReduceFunction::kL2)};
+}
 
 // The tensor divided by its norm, and the norm.
 ValueIds normalize_with_norm_operator(Call& call) {
-  const ValueId norm = call.step(Reduce{"l2", call("axis").integers()}, {subject_of(call)});
-  return {call.step(Elementwise{"div"}, {subject_of(call), norm}), norm};
+  const ValueId norm = call.step(Reduce{ReduceFunction::kL2, call("axis").integers()}, {subject_of(call)});
+  return {call.step(Elementwise{Binary::kDiv}, {subject_of(call), norm}), norm};
 }
 
 // The axes of `q` come first.
 ValueIds quantile_operator(Call& call) {
-  const ValueId one = reduced(call, call.as_float(subject_of(call)), operator_key(call), Call::kByNameOnly);
+  const ValueId one =
+      reduced(call, call.as_float(subject_of(call)), kind_named<ReduceFunction>(operator_key(call)), Call::kByNameOnly);
   return by_signature(call, {.text = "[...a], [...b] -> [...b, ...a]", .family = Family::kReduction},
                       {one, call.step(Cast{ElementType::kInt32}, {call.operand("q", 1)})});
 }
 
-ValueIds running_operator(Call& call, std::string function) {
+ValueIds running_operator(Call& call, AxisFunction function) {
   const ValueId input = is_tensorflow_operator(call) ? subject_of(call) : subject_along_axis(call);
-  return {call.step(AlongAxis{std::move(function),
-                              {call("axis", 1).integer(0)},
-                              call("exclusive", 2).flag(false),
-                              call("reverse", 3).flag(false)},
-                    {as_number(call, input)})};
+  return {call.step(
+      AlongAxis{
+          function, {call("axis", 1).integer(0)}, call("exclusive", 2).flag(false), call("reverse", 3).flag(false)},
+      {as_number(call, input)})};
 }
 
 ValueIds sort_operator(Call& call) {
   const ValueId input = is_tensorflow_operator(call) ? subject_of(call) : subject_along_axis(call);
-  const ValueId sorted = call.step(AlongAxis{"sort", {call("axis").integer(-1)}}, {input});
+  const ValueId sorted = call.step(AlongAxis{AxisFunction::kSort, {call("axis").integer(-1)}}, {input});
   return {operator_key(call) == "sort" ? sorted : call.typed(sorted, ElementType::kInt32)};
 }
 
@@ -128,22 +133,32 @@ ValueIds unique_operator(Call& call) {
 }
 
 constexpr auto kReductionOperators = std::to_array<TranslationRow>({
-    {"max min ptp nanmax nanmin", [](Call& call) -> ValueIds { return {reduced(call, operator_key(call))}; }},
+    {"max min ptp nanmax nanmin",
+     [](Call& call) -> ValueIds { return {reduced(call, kind_named<ReduceFunction>(operator_key(call)))}; }},
     {"sum prod nansum nanprod",
-     [](Call& call) -> ValueIds { return {reduced(call, as_number(call, subject_of(call)), operator_key(call))}; }},
+     [](Call& call) -> ValueIds {
+       return {reduced(call, as_number(call, subject_of(call)), kind_named<ReduceFunction>(operator_key(call)))};
+     }},
     {"any all",
-     [](Call& call) -> ValueIds { return {call.typed(reduced(call, operator_key(call)), ElementType::kBool)}; }},
+     [](Call& call) -> ValueIds {
+       return {call.typed(reduced(call, kind_named<ReduceFunction>(operator_key(call))), ElementType::kBool)};
+     }},
     {"mean std variance median nanmean nanstd nanvar nanmedian",
-     [](Call& call) { return statistic(call, operator_key(call)); }},
-    {"var", [](Call& call) { return statistic(call, "variance"); }},
-    {"average", [](Call& call) { return statistic(call, "mean"); }},
-    {"logsumexp", [](Call& call) { return statistic(call, "log_sum_exp"); }},
-    {"trapezoid", [](Call& call) { return statistic(call, "trapezoid"); }},
-    {"amax", [](Call& call) -> ValueIds { return {reduced(call, "max")}; }},
-    {"amin", [](Call& call) -> ValueIds { return {reduced(call, "min")}; }},
-    {"moments", [](Call& call) -> ValueIds { return {reduced(call, "mean"), reduced(call, "variance")}; }},
+     [](Call& call) { return statistic(call, kind_named<ReduceFunction>(operator_key(call))); }},
+    {"var", [](Call& call) { return statistic(call, ReduceFunction::kVariance); }},
+    {"average", [](Call& call) { return statistic(call, ReduceFunction::kMean); }},
+    {"logsumexp", [](Call& call) { return statistic(call, ReduceFunction::kLogSumExp); }},
+    {"trapezoid", [](Call& call) { return statistic(call, ReduceFunction::kTrapezoid); }},
+    {"amax", [](Call& call) -> ValueIds { return {reduced(call, ReduceFunction::kMax)}; }},
+    {"amin", [](Call& call) -> ValueIds { return {reduced(call, ReduceFunction::kMin)}; }},
+    {"moments",
+     [](Call& call) -> ValueIds {
+       return {reduced(call, ReduceFunction::kMean), reduced(call, ReduceFunction::kVariance)};
+     }},
     {"countnonzero",
-     [](Call& call) -> ValueIds { return {call.typed(reduced(call, "count_nonzero"), index_type(call))}; }},
+     [](Call& call) -> ValueIds {
+       return {call.typed(reduced(call, ReduceFunction::kCountNonzero), index_type(call))};
+     }},
     {"norm euclideannorm", norm_operator},
     {"linalg.normalize", normalize_with_norm_operator},
     {"globalnorm", [](Call& call) { return by_signature(call, {"_ -> []"}, listed_operands(call)); }},
@@ -152,9 +167,9 @@ constexpr auto kReductionOperators = std::to_array<TranslationRow>({
     {"lbeta", Signature{"[..., _] -> [...]"}},
     {"quantile percentile nanquantile nanpercentile", quantile_operator},
     {"argmax argmin nanargmax nanargmin", arg_reduction},
-    {"cumsum nancumsum", [](Call& call) { return running_operator(call, "cum_sum"); }},
-    {"cumprod nancumprod", [](Call& call) { return running_operator(call, "cum_prod"); }},
-    {"cumulativelogsumexp", [](Call& call) { return running_operator(call, "cum_log_sum_exp"); }},
+    {"cumsum nancumsum", [](Call& call) { return running_operator(call, AxisFunction::kCumSum); }},
+    {"cumprod nancumprod", [](Call& call) { return running_operator(call, AxisFunction::kCumProd); }},
+    {"cumulativelogsumexp", [](Call& call) { return running_operator(call, AxisFunction::kCumLogSumExp); }},
     {"diff", difference_operator},
     {"sort argsort argpartition", sort_operator},
     {"topk", top_k_operator},

@@ -21,18 +21,18 @@ Resize resize_of(const Call& call, std::string_view default_method) {
   const std::string method = setting.word(default_method);
   if (std::ranges::find(kMethods, method) == kMethods.end()) setting.refuse("a method of tf.image.resize");
   const bool antialias = call("antialias").flag(false) && method != "nearest" && method != "area";
-  return {.method = shared_method_name(method),
-          .nearest_rounding = "round_prefer_ceil",
+  return {.method = kind_named<ResizeMethod>(shared_method_name(method)),
+          .nearest_rounding = NearestRounding::kRoundPreferCeil,
           .antialias = antialias,
           .preset = "tf:" + method + (antialias ? ":antialias" : "")};
 }
 
 Resize legacy_resize_of(const std::string& method, bool align_corners, bool half_pixel) {
-  return {.method = shared_method_name(method),
-          .coordinates = align_corners ? "align_corners"
-                         : half_pixel  ? "half_pixel"
-                                       : "asymmetric",
-          .nearest_rounding = align_corners || half_pixel ? "round_prefer_ceil" : "floor",
+  return {.method = kind_named<ResizeMethod>(shared_method_name(method)),
+          .coordinates = align_corners ? ResizeCoordinates::kAlignCorners
+                         : half_pixel  ? ResizeCoordinates::kHalfPixel
+                                       : ResizeCoordinates::kAsymmetric,
+          .nearest_rounding = align_corners || half_pixel ? NearestRounding::kRoundPreferCeil : NearestRounding::kFloor,
           .preset = "tf1:" + method +
                     (align_corners ? ":align-corners"
                      : half_pixel  ? ":half-pixel"

@@ -131,7 +131,7 @@ ValueIds repeat_operator(Call& call) {
 ValueIds pad_operator(Call& call) {
   ValueIds operands{subject_of(call)};
   const Json widths = call("paddings|pad_width", is_tensorflow_operator(call) ? 1 : Call::kByNameOnly).required();
-  Pad pad{.amounts = call.argument(widths, operands), .mode = call("mode").word("constant")};
+  Pad pad{.amounts = call.argument(widths, operands), .mode = kind_named<PadMode>(call("mode").word("constant"))};
   // NumPy takes one number, or one pair, for all axes.
   if (const Scalars stated = pad.amounts.stated; stated.size() == 1 || stated.size() == 2) {
     pad.amounts.stated.clear();
@@ -145,7 +145,7 @@ ValueIds reverse_operator(Call& call) {
   ValueId result = subject_of(call);
   const CallSetting axes = call("axis", 1);
   for (const int64_t axis : axes.given() ? axes.integers() : identity_order(call.rank(result))) {
-    result = call.step(AlongAxis{"reverse", {axis}}, {result});
+    result = call.step(AlongAxis{AxisFunction::kReverse, {axis}}, {result});
   }
   return {result};
 }
@@ -168,8 +168,8 @@ ValueIds quarter_turn_operator(Call& call) {
   const Integers axes = is_tensorflow_operator(call) ? Integers{-3, -2} : call("axes").each(2, -INT32_MAX);
   const int64_t turns = (call("k").integer(1) % 4 + 4) % 4;
   ValueId result = subject_of(call);
-  if (turns == 1 || turns == 2) result = call.step(AlongAxis{"reverse", {axes[1]}}, {result});
-  if (turns == 2 || turns == 3) result = call.step(AlongAxis{"reverse", {axes[0]}}, {result});
+  if (turns == 1 || turns == 2) result = call.step(AlongAxis{AxisFunction::kReverse, {axes[1]}}, {result});
+  if (turns == 2 || turns == 3) result = call.step(AlongAxis{AxisFunction::kReverse, {axes[0]}}, {result});
   return {turns % 2 == 0 ? result : swapped(call, result, axes[0], axes[1])};
 }
 

@@ -20,7 +20,7 @@ ValueIds signal_of(Call& call, std::string_view text, std::string_view sizes) {
   const ValueId spectrum =
       is_tensorflow_operator(call)
           ? subject_of(call)
-          : call.step(Elementwise{"complex", Elementwise::Broadcast::kNone}, listed_operands(call));
+          : call.step(Elementwise{Binary::kComplex, Elementwise::Broadcast::kNone}, listed_operands(call));
   return by_signature(call, {text, "", sizes, "real"}, {spectrum});
 }
 
@@ -96,7 +96,8 @@ ValueIds correlate_operator(Call& call) {
 
 ValueIds complex_operator(Call& call) {
   const ValueId first = subject_of(call);
-  const ValueId result = call.step(Elementwise{operator_key(call)}, {first, call.operand("imag|angle", 1)});
+  const ValueId result =
+      call.step(Elementwise{kind_named<Binary>(operator_key(call))}, {first, call.operand("imag|angle", 1)});
   return {call.typed(result, complex_type(call.type_of(first)))};
 }
 

@@ -96,7 +96,7 @@ ValueIds range_operator(Call& call) {
 
 // The two ends broadcast, and the steps between them are a new axis.
 ValueIds spaced_operator(Call& call) {
-  const ValueId ends = call.step(Elementwise{"sub"}, {call.operand("start", 0), call.operand("stop", 1)});
+  const ValueId ends = call.step(Elementwise{Binary::kSub}, {call.operand("start", 0), call.operand("stop", 1)});
   const ValueId steps =
       by_signature(call, {"[...] -> [num, ...]", "", "num@2=50", "real", Family::kConstant}, {ends})[0];
   return {moved(call, steps, {0}, {call("axis").integer(0)})};
@@ -111,7 +111,7 @@ ValueIds grid_operator(Call& call) {
   for (size_t i = 0; i < vectors.size(); ++i) {
     vectors[i] = with_trailing_axes(call, raveled(call, vectors[i]), static_cast<int64_t>(vectors.size() - 1 - i));
   }
-  return ValueIds(vectors.size(), call.step(Elementwise{"grid"}, vectors));
+  return ValueIds(vectors.size(), call.step(Elementwise{Binary::kGrid}, vectors));
 }
 
 ValueIds one_hot_operator(Call& call) {

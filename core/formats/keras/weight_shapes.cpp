@@ -78,8 +78,9 @@ void imply_gates(Derivation& why, std::span<const GateNames> gates, const Shape&
 
 std::span<const GateNames> gates_of(const Call& cell, const Recurrent& recurrent) {
   if (!is_keras1(cell)) return {&kJoinedGates, 1};
-  if (recurrent.cell == "rnn" || cell("consume_less").word("cpu") == "gpu") return {&kKeras1JoinedGates, 1};
-  if (recurrent.cell == "gru") return kGruGates;
+  if (recurrent.cell == RecurrentCell::kRnn || cell("consume_less").word("cpu") == "gpu")
+    return {&kKeras1JoinedGates, 1};
+  if (recurrent.cell == RecurrentCell::kGru) return kGruGates;
   return kLstmGates;
 }
 
@@ -170,7 +171,7 @@ Operation stored_recurrent(const Call& cell, const Recurrent& recurrent, int64_t
 }
 
 WidthWeight kernel_of(const Call& cell, const Recurrent& recurrent) {
-  const int64_t gates = recurrent.cell == "lstm" ? 4 : recurrent.cell == "gru" ? 3 : 1;
+  const int64_t gates = recurrent.cell == RecurrentCell::kLstm ? 4 : recurrent.cell == RecurrentCell::kGru ? 3 : 1;
   return {.sizes = {WidthWeight::kWidth, recurrent.hidden * gates / std::ssize(gates_of(cell, recurrent))}};
 }
 

@@ -74,8 +74,8 @@ ValueIds locally_connected_layer(Call& call) {
       first ? fmt::format("nk{0},k{0}f->nf{0}", space) : fmt::format("n{0}k,{0}kf->n{0}f", space);
   ValueId result = with_reshaped_weight(call, Einsum{equation}, patches, std::move(kernel), stored_kernel);
   if (convolution.bias) {
-    result =
-        with_reshaped_weight(call, Elementwise{"add"}, result, std::move(bias), {is_keras1 ? "b" : "bias", places});
+    result = with_reshaped_weight(call, Elementwise{Binary::kAdd}, result, std::move(bias),
+                                  {is_keras1 ? "b" : "bias", places});
   }
   return {activated(call, result)};
 }
@@ -86,7 +86,7 @@ std::string pooling_function(const Call& call) {
 
 ValueIds global_pooling_layer(Call& call) {
   using enum Reduce::Over;
-  return {call.step(Reduce{.function = pooling_function(call) == "max" ? "max" : "mean",
+  return {call.step(Reduce{.function = pooling_function(call) == "max" ? ReduceFunction::kMax : ReduceFunction::kMean,
                            .keep_axes = call("keepdims").flag(false),
                            .over = call.channels_first() ? kSpaceChannelsFirst : kSpaceChannelsLast},
                     {call.input()})};

@@ -26,13 +26,13 @@ ValueIds adaptive_pooling_operator(Call& call, const std::string& function) {
 
 ValueIds pooling_with_indices_operator(Call& call) {
   const ValueId maxima = pooling_operator(call, "max")[0];
-  return {maxima, call.typed(call.step(Map{"indices"}, {maxima}), stated_type(call, ElementType::kInt64))};
+  return {maxima, call.typed(call.step(Map{Unary::kIndices}, {maxima}), stated_type(call, ElementType::kInt64))};
 }
 
 // tf.nn.pool, whose window moves by one element unless told otherwise.
 ValueIds general_pooling_operator(Call& call) {
   const size_t count = spatial_rank(call, subject_of(call));
-  const Pool pool{call("pooling_type").word("max") == "max" ? "max" : "average",
+  const Pool pool{call("pooling_type").word("max") == "max" ? PoolFunction::kMax : PoolFunction::kAverage,
                   window_of(call, call("window_shape").each(count), Integers(count, 1)), order_of(call)};
   return {call.step(pool, {subject_of(call)})};
 }
@@ -49,7 +49,8 @@ Integers kernel_sizes(const Call& call, ValueId kernel, size_t rank) {
 
 ValueIds morphology_operator(Call& call) {
   const Integers sizes = kernel_sizes(call, call.operand("filters|filter|kernel", 1), 3);
-  const Pool pool{operator_key(call), window_of(call, {sizes[0], sizes[1]}, {1, 1}), order_of(call)};
+  const Pool pool{kind_named<PoolFunction>(operator_key(call)), window_of(call, {sizes[0], sizes[1]}, {1, 1}),
+                  order_of(call)};
   return {call.step(pool, {subject_of(call)})};
 }
 

@@ -122,14 +122,14 @@ ValueId pooled(Call& call, ValueId input, std::string function, size_t dimension
   const Integers kernel = spatial_setting(call, size, dimensions);
   const Window window = window_of(call, kernel, kernel);
   if (function == "patches") return call.step(Patches{window, order_of(call)}, {input});
-  return call.step(Pool{std::move(function), window, order_of(call)}, {input});
+  return call.step(Pool{kind_named<PoolFunction>(function), window, order_of(call)}, {input});
 }
 
 ValueId adaptively_pooled(Call& call, ValueId input, const std::string& function, size_t dimensions) {
   const Integers sizes = call("output_size").each(dimensions);
   const bool first = call.channels_first();
   if (sizes == Integers(dimensions, 1)) {
-    return call.step(Reduce{.function = function == "max" ? "max" : "mean",
+    return call.step(Reduce{.function = function == "max" ? ReduceFunction::kMax : ReduceFunction::kMean,
                             .over = first ? Reduce::Over::kSpaceChannelsFirst : Reduce::Over::kSpaceChannelsLast},
                      {input});
   }

@@ -10,32 +10,32 @@
 namespace shapescope::onnx {
 namespace {
 
-Operation read_map(Node& node) { return Map{node.function()}; }
+Operation read_map(Node& node) { return Map{kind_named<Unary>(node.function())}; }
 
 Operation read_test(Node& node) {
   node.set_type(0, ElementType::kBool);
-  return Map{node.function()};
+  return Map{kind_named<Unary>(node.function())};
 }
 
 Operation read_sloped(Node& node) {
-  return Map{node.function(), node.real("alpha", node.op() == "LeakyRelu" ? 0.01 : 1)};
+  return Map{kind_named<Unary>(node.function()), node.real("alpha", node.op() == "LeakyRelu" ? 0.01 : 1)};
 }
 
-Operation read_clip(Node& node) { return Map{"clip", node.real("min", -INFINITY), node.real("max", INFINITY)}; }
+Operation read_clip(Node& node) { return Map{Unary::kClip, node.real("min", -INFINITY), node.real("max", INFINITY)}; }
 
 Operation read_dropout(Node& node) {
   if (node.opset() >= 10) node.set_type(1, ElementType::kBool);
-  return Map{"dropout"};
+  return Map{Unary::kDropout};
 }
 
 Operation read_elementwise(Node& node) {
-  const std::string function = node.op() == "Mod" && node.flag("fmod") ? "fmod"
-                               : node.op() == "Sum"                    ? "add"
-                                                                       : node.function();
+  const OpenKind<Binary> function = node.op() == "Mod" && node.flag("fmod") ? Binary::kFmod
+                                    : node.op() == "Sum"                    ? Binary::kAdd
+                                                                            : kind_named<Binary>(node.function());
   // Before opset 7 the second operand is laid onto the first from some axis on.
   if (node.opset() >= 7 || (!node.has("axis") && node.op() != "PRelu")) return Elementwise{function};
-  if (gives_bool(function)) node.set_type(0, ElementType::kBool);
-  return Map{function};
+  if (gives_bool(function.kind())) node.set_type(0, ElementType::kBool);
+  return Map{kind_named<Unary>(name_of(function))};
 }
 
 Operation read_cast(Node& node) {
@@ -51,13 +51,13 @@ Operation read_bit_cast(Node& node) {
 
 Operation read_quantize(Node& node) {
   node.has_input(2) ? node.type_like(0, 2) : node.set_type(0, node.type("output_dtype", ElementType::kUint8));
-  return Map{"quantize"};
+  return Map{Unary::kQuantize};
 }
 
 Operation read_dequantize(Node& node) {
   node.type_like(0, 1);
   node.set_type(0, node.type("output_dtype", ElementType::kUnknown));
-  return Map{"dequantize"};
+  return Map{Unary::kDequantize};
 }
 
 Operation read_dynamic_quantize(Node& node) {
@@ -67,14 +67,14 @@ Operation read_dynamic_quantize(Node& node) {
 }
 
 Operation read_softmax(Node& node) {
-  return AlongAxis{.function = node.function(),
+  return AlongAxis{.function = kind_named<AxisFunction>(node.function()),
                    .axis = {node.integer("axis", node.opset() < 13 ? 1 : -1)},
                    .with_later_axes = node.opset() < 13};
 }
 
 Operation read_reduce(Node& node) {
-  return Reduce{node.function().substr(std::string_view("reduce_").size()), node.argument("axes", 1),
-                node.flag("keepdims", true),
+  return Reduce{kind_named<ReduceFunction>(node.function().substr(std::string_view("reduce_").size())),
+                node.argument("axes", 1), node.flag("keepdims", true),
                 node.flag("noop_with_empty_axes") ? Reduce::Over::kListed : Reduce::Over::kListedOrAll};
 }
 
@@ -85,17 +85,19 @@ constexpr OperatorRow kElementwiseOperators[] = {
      read_map},
     // Experiments that ONNX dropped, and that its runtime still runs.
     {"ImageScaler ParametricSoftplus Scale ScaledTanh", read_map},
-    {"MemcpyFromHost MemcpyToHost", [](Node&) -> Operation { return Map{"identity"}; }},
-    {"Affine", [](Node& node) -> Operation { return Map{"affine", node.real("alpha", 1), node.real("beta", 0)}; }},
+    {"MemcpyFromHost MemcpyToHost", [](Node&) -> Operation { return Map{Unary::kIdentity}; }},
+    {"Affine",
+     [](Node& node) -> Operation { return Map{Unary::kAffine, node.real("alpha", 1), node.real("beta", 0)}; }},
     {"IsInf IsNaN RegexFullMatch", read_test},
     {"Celu Elu LeakyRelu ThresholdedRelu", read_sloped},
     {"Swish",
      [](Node& node) -> Operation {
-       return node.real("alpha", 1) == 1 ? Map{"silu"} : Map{"swish", node.real("alpha", 1)};
+       return node.real("alpha", 1) == 1 ? Map{Unary::kSilu} : Map{Unary::kSwish, node.real("alpha", 1)};
      }},
     {"HardSigmoid",
-     [](Node& node) -> Operation { return Map{"hard_sigmoid", node.real("alpha", 0.2), node.real("beta", 0.5)}; }},
-    {"Gelu", [](Node& node) -> Operation { return Map{node.text("approximate") == "tanh" ? "gelu_tanh" : "gelu"}; }},
+     [](Node& node) -> Operation { return Map{Unary::kHardSigmoid, node.real("alpha", 0.2), node.real("beta", 0.5)}; }},
+    {"Gelu",
+     [](Node& node) -> Operation { return Map{node.text("approximate") == "tanh" ? Unary::kGeluTanh : Unary::kGelu}; }},
     {"Clip", read_clip},
     {"Dropout", read_dropout},
     {"Add And BitShift BitwiseAnd BitwiseOr BitwiseXor Div Equal GeGLU Greater GreaterOrEqual Less LessOrEqual Max "
@@ -111,15 +113,20 @@ constexpr OperatorRow kElementwiseOperators[] = {
     {"Hardmax LogSoftmax Softmax", read_softmax},
     {"CumProd CumSum",
      [](Node& node) -> Operation {
-       return AlongAxis{node.function(), Argument::operand(1), node.flag("exclusive"), node.flag("reverse")};
+       return AlongAxis{kind_named<AxisFunction>(node.function()), Argument::operand(1), node.flag("exclusive"),
+                        node.flag("reverse")};
      }},
-    {"LogCumSumExp", [](Node& node) -> Operation { return AlongAxis{node.function(), {node.integer("axis", -1)}}; }},
+    {"LogCumSumExp",
+     [](Node& node) -> Operation {
+       return AlongAxis{kind_named<AxisFunction>(node.function()), {node.integer("axis", -1)}};
+     }},
     {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum "
      "ReduceSumSquare",
      read_reduce},
     {"ArgMax ArgMin",
      [](Node& node) -> Operation {
-       return Reduce{node.function(), {node.integer("axis", 0)}, node.flag("keepdims", true)};
+       return Reduce{
+           kind_named<ReduceFunction>(node.function()), {node.integer("axis", 0)}, node.flag("keepdims", true)};
      }},
     {"TopK", [](Node& node) -> Operation { return TopK{node.argument("k", 1), node.integer("axis", -1)}; }},
 };

@@ -93,47 +93,51 @@ void use_quantized_operands(Node& node) {
 }
 
 Operation read_global_pool(Node& node) {
-  const char* function = node.op() == "GlobalMaxPool"       ? "max"
-                         : node.op() == "GlobalAveragePool" ? "mean"
-                         : node.integer("p", 2) == 1        ? "l1"
-                                                            : "l2";
+  const ReduceFunction function = node.op() == "GlobalMaxPool"       ? ReduceFunction::kMax
+                                  : node.op() == "GlobalAveragePool" ? ReduceFunction::kMean
+                                  : node.integer("p", 2) == 1        ? ReduceFunction::kL1
+                                                                     : ReduceFunction::kL2;
   return Reduce{.function = function, .over = Reduce::Over::kSpaceChannelsFirst};
 }
 
 Operation read_layer_norm(Node& node) {
   for (const size_t statistic : {1, 2}) node.set_type(statistic, node.type("stash_type", ElementType::kFloat32));
-  return Normalize{.function = node.op() == "LayerNormalization" ? "layer" : "rms",
+  return Normalize{.function = node.op() == "LayerNormalization" ? NormFunction::kLayer : NormFunction::kRms,
                    .axis = node.integer("axis", -1),
                    .epsilon = node.real("epsilon", 1e-5)};
 }
 
 Operation read_batch_norm(Node& node) {
   for (const size_t statistic : {1, 2}) node.type_like(statistic, 3);
-  if (!node.flag("spatial", true)) return Map{"batch_normalization_by_element"};
-  return Normalize{.function = "batch", .epsilon = node.real("epsilon", 1e-5)};
+  if (!node.flag("spatial", true)) return Map{Unary::kBatchNormalizationByElement};
+  return Normalize{.function = NormFunction::kBatch, .epsilon = node.real("epsilon", 1e-5)};
 }
 
 std::string preset_for(const Node& node, const Resize& resize) {
-  if (resize.coordinates == "tf_crop_and_resize" || resize.coordinates == "tf_half_pixel_for_nn") return "";
-  std::string preset = "onnx:" + resize.method;
-  if (resize.coordinates != "half_pixel") preset += ":" + resize.coordinates;
-  if (resize.method == "nearest" && resize.nearest_rounding != "round_prefer_floor")
-    preset += ":" + resize.nearest_rounding;
+  if (resize.coordinates == ResizeCoordinates::kTfCropAndResize ||
+      resize.coordinates == ResizeCoordinates::kTfHalfPixelForNn)
+    return "";
+  std::string preset = "onnx:" + name_of(resize.method);
+  if (resize.coordinates != ResizeCoordinates::kHalfPixel) preset += ":" + name_of(resize.coordinates);
+  if (resize.method == ResizeMethod::kNearest && resize.nearest_rounding != NearestRounding::kRoundPreferFloor)
+    preset += ":" + name_of(resize.nearest_rounding);
   if (resize.antialias) preset += ":antialias";
-  if (node.flag("exclude_outside") && (resize.antialias || resize.method == "cubic")) preset += ":exclude_outside";
+  if (node.flag("exclude_outside") && (resize.antialias || resize.method == ResizeMethod::kCubic))
+    preset += ":exclude_outside";
   std::ranges::replace(preset, '_', '-');
   const double coefficient = node.real("cubic_coeff_a", -0.75);
-  return resize.method == "cubic" && coefficient != -0.75 ? fmt::format("{}:a={:g}", preset, coefficient) : preset;
+  return resize.method == ResizeMethod::kCubic && coefficient != -0.75 ? fmt::format("{}:a={:g}", preset, coefficient)
+                                                                       : preset;
 }
 
 Operation read_resize(Node& node) {
-  Resize resize{.method = node.text("mode", "nearest")};
-  if (resize.method == "bilinear") resize.method = "linear";
+  const std::string mode = node.text("mode", "nearest");
+  Resize resize{.method = mode == "bilinear" ? ResizeMethod::kLinear : kind_named<ResizeMethod>(mode)};
   if (node.op() == "Upsample" || node.opset() < 11) {
     const double by_side[] = {1, 1, node.real("height_scale", 1), node.real("width_scale", 1)};
     resize.scales = node.has("height_scale") ? Argument::reals(by_side) : node.argument("scales", 1);
-    resize.coordinates = "asymmetric";
-    resize.nearest_rounding = "floor";
+    resize.coordinates = ResizeCoordinates::kAsymmetric;
+    resize.nearest_rounding = NearestRounding::kFloor;
   } else {
     resize.region = Argument::operand(1);
     resize.scales = Argument::operand(2);
@@ -143,9 +147,9 @@ Operation read_resize(Node& node) {
     resize.aspect = aspect == "not_larger"    ? Resize::Aspect::kNotLarger
                     : aspect == "not_smaller" ? Resize::Aspect::kNotSmaller
                                               : Resize::Aspect::kStretch;
-    resize.coordinates = node.text("coordinate_transformation_mode", "half_pixel");
-    resize.nearest_rounding = node.text("nearest_mode", "round_prefer_floor");
-    resize.antialias = node.flag("antialias") && resize.method != "nearest";
+    resize.coordinates = kind_named<ResizeCoordinates>(node.text("coordinate_transformation_mode", "half_pixel"));
+    resize.nearest_rounding = kind_named<NearestRounding>(node.text("nearest_mode", "round_prefer_floor"));
+    resize.antialias = node.flag("antialias") && resize.method != ResizeMethod::kNearest;
   }
   resize.accepts_empty = true;
   resize.preset = preset_for(node, resize);
@@ -154,7 +158,7 @@ Operation read_resize(Node& node) {
 
 Operation read_response_norm(Node& node) {
   const int64_t size = node.integer("size", 1);
-  return Normalize{.function = "lrn",
+  return Normalize{.function = NormFunction::kLrn,
                    .response = {size, node.real("alpha", 1e-4) / static_cast<double>(size), node.real("beta", 0.75),
                                 node.real("bias", 1)}};
 }
@@ -217,7 +221,7 @@ Operation read_loss(Node& node) {
 
 // Leaves them empty unless one plain function serves the gates and one the cell, in both directions.
 void name_activations(const Node& node, Recurrent& layer) {
-  const size_t count = layer.cell == "lstm" ? 3 : layer.cell == "gru" ? 2 : 1;
+  const size_t count = layer.cell == RecurrentCell::kLstm ? 3 : layer.cell == RecurrentCell::kGru ? 2 : 1;
   const ByteList names = node.has("activations") ? node.attribute("activations")->texts() : ByteList();
   if (!names.empty() && names.size() < count) return;
   const std::string gate = count == 1 ? "" : names.empty() ? "sigmoid" : lower_case(names[0]);
@@ -226,8 +230,8 @@ void name_activations(const Node& node, Recurrent& layer) {
     const std::string name = lower_case(names[i]);
     if (!is_one_of(name, {"sigmoid", "tanh", "relu"}) || name != (count > 1 && i % count == 0 ? gate : cell)) return;
   }
-  layer.gate_function = gate;
-  layer.cell_function = cell;
+  layer.gate_function = kind_named<Unary>(gate);
+  layer.cell_function = kind_named<Unary>(cell);
 }
 
 constexpr OperatorRow kLayerOperators[] = {
@@ -249,9 +253,12 @@ constexpr OperatorRow kLayerOperators[] = {
                         "[N, C, T], [C, 1, k], [C], [N, C, (k - 1) * d] -> [N, C, T], [N, C, (k - 1) * d]",
                         {{"d", {node.integer("dilation", 1)}}}, "N * C * T * k");
      }},
-    {"MaxPool", [](Node& node) -> Operation { return pool_of(node, "max"); }},
-    {"AveragePool", [](Node& node) -> Operation { return pool_of(node, "average"); }},
-    {"LpPool", [](Node& node) -> Operation { return pool_of(node, node.integer("p", 2) == 2 ? "l2" : "lp"); }},
+    {"MaxPool", [](Node& node) -> Operation { return pool_of(node, PoolFunction::kMax); }},
+    {"AveragePool", [](Node& node) -> Operation { return pool_of(node, PoolFunction::kAverage); }},
+    {"LpPool",
+     [](Node& node) -> Operation {
+       return pool_of(node, node.integer("p", 2) == 2 ? PoolFunction::kL2 : PoolFunction::kLp);
+     }},
     {"GlobalAveragePool GlobalLpPool GlobalMaxPool", read_global_pool},
     {"MaxRoiPool",
      [](Node& node) -> Operation {
@@ -285,20 +292,24 @@ constexpr OperatorRow kLayerOperators[] = {
     {"RotaryEmbedding", read_rotary},
     {"BatchNormalization", read_batch_norm},
     {"InstanceNormalization",
-     [](Node& node) -> Operation { return Normalize{.function = "instance", .epsilon = node.real("epsilon", 1e-5)}; }},
+     [](Node& node) -> Operation {
+       return Normalize{.function = NormFunction::kInstance, .epsilon = node.real("epsilon", 1e-5)};
+     }},
     {"GroupNormalization",
      [](Node& node) -> Operation {
-       return Normalize{
-           .function = "group", .epsilon = node.real("epsilon", 1e-5), .groups = node.integer("num_groups")};
+       return Normalize{.function = NormFunction::kGroup,
+                        .epsilon = node.real("epsilon", 1e-5),
+                        .groups = node.integer("num_groups")};
      }},
     {"LayerNormalization RMSNormalization SimplifiedLayerNormalization", read_layer_norm},
     {"LRN", read_response_norm},
     {"LpNormalization",
      [](Node& node) -> Operation {
-       return Normalize{.function = node.integer("p", 2) == 1 ? "l1" : "l2", .axes = {node.integer("axis", -1)}};
+       return Normalize{.function = node.integer("p", 2) == 1 ? NormFunction::kL1 : NormFunction::kL2,
+                        .axes = {node.integer("axis", -1)}};
      }},
     {"MeanVarianceNormalization",
-     [](Node& node) -> Operation { return Normalize{.function = "mvn", .axes = node.integers("axes")}; }},
+     [](Node& node) -> Operation { return Normalize{.function = NormFunction::kMvn, .axes = node.integers("axes")}; }},
     {"Resize Upsample", read_resize},
     {"GridSample",
      [](Node& node) -> Operation {
@@ -315,8 +326,8 @@ Convolution convolution_of(Node& node) {
           .groups = node.integer("group", 1)};
 }
 
-Pool pool_of(Node& node, std::string function) {
-  Pool pool{std::move(function), window_of(node),
+Pool pool_of(Node& node, PoolFunction function) {
+  Pool pool{function, window_of(node),
             node.flag("channels_last") ? ImageOrder::kChannelsLast : ImageOrder::kChannelsFirst,
             node.flag("count_include_pad")};
   pool.as_onnx_runtime = true;
@@ -336,7 +347,7 @@ Pool pool_of(Node& node, std::string function) {
 Operation recurrent_of(Node& node) {
   const bool is_lstm = node.op().ends_with("LSTM");
   const std::string direction = node.text("direction");
-  Recurrent layer{.cell = is_lstm ? "lstm" : node.function(),
+  Recurrent layer{.cell = is_lstm ? RecurrentCell::kLstm : kind_named<RecurrentCell>(node.function()),
                   .directions = direction == "bidirectional" ? 2 : 1,
                   .state_count = is_lstm ? 2U : 1U};
   const std::optional<Integers> weights = node.stored_sizes(1);
@@ -351,8 +362,9 @@ Operation recurrent_of(Node& node) {
   layer.state_axes = batch_first ? "NDC" : "DNC";
   is_lstm ? node.use({0, 5, 6, 1, 2, 3, 7}) : node.use({0, 5, 1, 2, 3});
   name_activations(node, layer);
-  if (layer.cell == "gru") layer.reset_gate = node.flag("linear_before_reset") ? "after" : "before";
-  if (direction == "reverse") node.prepare(0, AlongAxis{"reverse", {batch_first ? 1 : 0}});
+  if (layer.cell == RecurrentCell::kGru)
+    layer.reset_gate = node.flag("linear_before_reset") ? ResetGate::kAfter : ResetGate::kBefore;
+  if (direction == "reverse") node.prepare(0, AlongAxis{AxisFunction::kReverse, {batch_first ? 1 : 0}});
   return layer;
 }
 

@@ -25,7 +25,7 @@ void add_fused_activation(Node& node) {
                                : name == "HardSigmoid" ? "hard_sigmoid"
                                                        : lower_case(name);
   if (name.empty()) return;
-  node.then(Map{function, numbers.empty() ? node.real("activation_alpha", 0) : numbers[0],
+  node.then(Map{kind_named<Unary>(function), numbers.empty() ? node.real("activation_alpha", 0) : numbers[0],
                 numbers.size() < 2 ? node.real("activation_beta", 0) : numbers[1]});
 }
 
@@ -34,7 +34,7 @@ Operation read_fused_conv(Node& node) {
   if (node.op().starts_with("Nhwc")) convolution.order = ImageOrder::kChannelsLast;
   if (node.op() == "NhwcConv") convolution.weights = Convolution::Weights::kOutKernelIn;
   node.use({0, 1, 2});
-  if (node.has_input(3)) node.then(Elementwise{"add"}, 3);
+  if (node.has_input(3)) node.then(Elementwise{Binary::kAdd}, 3);
   add_fused_activation(node);
   return convolution;
 }
@@ -50,9 +50,9 @@ OwnRule batch_rotation() {
 Operation read_fused_matmul(Node& node) {
   if (node.flag("transBatchA")) node.prepare(0, batch_rotation());
   if (node.flag("transBatchB")) node.prepare(1, batch_rotation());
-  if (node.op() != "FusedGemm" && node.real("alpha", 1) != 1) node.then(Map{"affine", node.real("alpha", 1)});
+  if (node.op() != "FusedGemm" && node.real("alpha", 1) != 1) node.then(Map{Unary::kAffine, node.real("alpha", 1)});
   add_fused_activation(node);
-  if (node.op() == "GemmFastGelu") node.then(Map{"gelu_tanh"});
+  if (node.op() == "GemmFastGelu") node.then(Map{Unary::kGeluTanh});
   return MatMul{node.flag("transA"), node.flag("transB"), node.op() == "FusedGemm"};
 }
 
@@ -93,10 +93,11 @@ Operation read_block_gather(Node& node) {
 
 Operation read_biased(Node& node) {
   const std::string_view op = node.op();
-  if (!node.has_input(1)) return Map{"gelu_tanh"};
+  if (!node.has_input(1)) return Map{Unary::kGeluTanh};
   node.use({0, 1});
-  op == "BiasAdd" ? node.then(Elementwise{"add"}, 2) : node.then(Map{op == "BiasGelu" ? "gelu" : "gelu_tanh"});
-  return Elementwise{"add"};
+  op == "BiasAdd" ? node.then(Elementwise{Binary::kAdd}, 2)
+                  : node.then(Map{op == "BiasGelu" ? Unary::kGelu : Unary::kGeluTanh});
+  return Elementwise{Binary::kAdd};
 }
 
 Operation read_skip_norm(Node& node) {
@@ -110,7 +111,7 @@ Operation read_skip_norm(Node& node) {
                    why.output(index).keep(0, 0, last).add(1).because("one statistic for all features");
                  }
                }};
-  rule.normalizes_sum = {.function = node.op() == "SkipLayerNormalization" ? "layer" : "rms",
+  rule.normalizes_sum = {.function = node.op() == "SkipLayerNormalization" ? NormFunction::kLayer : NormFunction::kRms,
                          .axis = -1,
                          .epsilon = node.real("epsilon", 1e-12)};
   return rule;
@@ -127,19 +128,19 @@ Operation read_embedding_norm(Node& node) {
                   counts_positions ? "; T <= positions" : ""));
   if (node.op().starts_with("Q")) return pattern;
   return OwnRule{pattern.function, pattern.group, [pattern](Derivation& why) { pattern.infer(why); }, std::nullopt,
-                 Normalize{.function = "layer", .axis = -1, .epsilon = node.real("epsilon", 1e-12)}};
+                 Normalize{.function = NormFunction::kLayer, .axis = -1, .epsilon = node.real("epsilon", 1e-12)}};
 }
 
 Operation read_quantized_binary(Node& node) {
   node.use({0, 3});
-  return Elementwise{node.op() == "QLinearAdd" ? "add" : "mul"};
+  return Elementwise{node.op() == "QLinearAdd" ? Binary::kAdd : Binary::kMul};
 }
 
 Operation read_quantized_pool(Node& node) {
   node.use({0});
-  if (node.op() == "QLinearAveragePool") return pool_of(node, "average");
+  if (node.op() == "QLinearAveragePool") return pool_of(node, PoolFunction::kAverage);
   return Reduce{
-      .function = "mean",
+      .function = ReduceFunction::kMean,
       .over = node.flag("channels_last") ? Reduce::Over::kSpaceChannelsLast : Reduce::Over::kSpaceChannelsFirst};
 }
 
@@ -150,7 +151,9 @@ constexpr OperatorRow kMicrosoftOperators[] = {
     {"Range", [](Node& node) -> Operation { return node.has_input(2) ? Arange{} : Arange{.step = {1}}; }},
     {"Pad",
      [](Node& node) -> Operation {
-       return Pad{.amounts = Argument::operand(1), .in_pairs = false, .mode = node.text("mode", "constant")};
+       return Pad{.amounts = Argument::operand(1),
+                  .in_pairs = false,
+                  .mode = kind_named<PadMode>(node.text("mode", "constant"))};
      }},
     {"MatMulInteger16",
      [](Node& node) -> Operation {
@@ -160,7 +163,7 @@ constexpr OperatorRow kMicrosoftOperators[] = {
     {"FusedConv NhwcConv NhwcFusedConv", read_fused_conv},
     {"NhwcMaxPool",
      [](Node& node) -> Operation {
-       Pool pool = pool_of(node, "max");
+       Pool pool = pool_of(node, PoolFunction::kMax);
        pool.order = ImageOrder::kChannelsLast;
        return pool;
      }},
@@ -174,7 +177,7 @@ constexpr OperatorRow kMicrosoftOperators[] = {
     {"BiasDropout",
      [](Node& node) -> Operation {
        node.set_type(1, ElementType::kBool);
-       return Map{"dropout"};
+       return Map{Unary::kDropout};
      }},
     {"BiasSoftmax Inverse MoE QMoE RotaryEmbedding SampleOp",
      [](Node& node) -> Operation { return signature(node, Family::kOther, "[...] -> [...]"); }},
@@ -184,11 +187,12 @@ constexpr OperatorRow kMicrosoftOperators[] = {
      }},
     {"QuickGelu",
      [](Node& node) -> Operation {
-       return std::abs(node.real("alpha", 1.702) - 1) < 1e-6 ? Map{"silu"} : Map{"swish", node.real("alpha", 1.702)};
+       return std::abs(node.real("alpha", 1.702) - 1) < 1e-6 ? Map{Unary::kSilu}
+                                                             : Map{Unary::kSwish, node.real("alpha", 1.702)};
      }},
     {"GroupNorm",
      [](Node& node) -> Operation {
-       return Normalize{.function = "group",
+       return Normalize{.function = NormFunction::kGroup,
                         .axis = node.flag("channels_last", true) ? -1 : 1,
                         .epsilon = node.real("epsilon", 1e-5),
                         .groups = node.integer("groups")};
@@ -202,7 +206,7 @@ constexpr OperatorRow kMicrosoftOperators[] = {
     {"QLinearWhere",
      [](Node& node) -> Operation {
        node.use({0, 1, 4});
-       return Elementwise{"where"};
+       return Elementwise{Binary::kWhere};
      }},
     {"QLinearConcat",
      [](Node& node) -> Operation {
@@ -210,11 +214,14 @@ constexpr OperatorRow kMicrosoftOperators[] = {
        return Concat{node.integer("axis")};
      }},
     {"QLinearAveragePool QLinearGlobalAveragePool", read_quantized_pool},
-    {"QLinearLeakyRelu", [](Node& node) -> Operation { return Map{"leaky_relu", node.real("alpha", 0.01)}; }},
-    {"QLinearSigmoid", [](Node&) -> Operation { return Map{"sigmoid"}; }},
-    {"QLinearSoftmax", [](Node& node) -> Operation { return AlongAxis{"softmax", {node.integer("axis", -1)}}; }},
+    {"QLinearLeakyRelu", [](Node& node) -> Operation { return Map{Unary::kLeakyRelu, node.real("alpha", 0.01)}; }},
+    {"QLinearSigmoid", [](Node&) -> Operation { return Map{Unary::kSigmoid}; }},
+    {"QLinearSoftmax",
+     [](Node& node) -> Operation { return AlongAxis{AxisFunction::kSoftmax, {node.integer("axis", -1)}}; }},
     {"QLinearReduceMean",
-     [](Node& node) -> Operation { return Reduce{"mean", node.integers("axes"), node.flag("keepdims", true)}; }},
+     [](Node& node) -> Operation {
+       return Reduce{ReduceFunction::kMean, node.integers("axes"), node.flag("keepdims", true)};
+     }},
 };
 
 // Channels are padded to whole blocks, whose size depends on the processor. The weights that follow tell it.
@@ -223,7 +230,8 @@ constexpr OperatorRow kBlockedOperators[] = {
     {"Conv", read_fused_conv},
     {"Upsample",
      [](Node& node) -> Operation {
-       return Resize{.scales = node.integers("scales"), .method = node.text("mode", "nearest")};
+       return Resize{.scales = node.integers("scales"),
+                     .method = kind_named<ResizeMethod>(node.text("mode", "nearest"))};
      }},
     {"ReorderInput",
      [](Node& node) -> Operation {

@@ -107,7 +107,7 @@ Operation read_dynamic_pads(Node& node) {
 
 Operation read_masked_pool(Node& node) {
   return OwnRule{node.function(), Family::kPooling,
-                 [pool = pool_of(node, "max")](Derivation& why) { pool.infer(why); }};
+                 [pool = pool_of(node, PoolFunction::kMax)](Derivation& why) { pool.infer(why); }};
 }
 
 Operation read_unfold(Node& node) {

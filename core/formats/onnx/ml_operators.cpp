@@ -83,11 +83,11 @@ Operation read_zip_map(Node& node) {
 }
 
 constexpr OperatorRow kMlOperators[] = {
-    {"Binarizer Imputer", [](Node& node) -> Operation { return Map{node.function()}; }},
+    {"Binarizer Imputer", [](Node& node) -> Operation { return Map{kind_named<Unary>(node.function())}; }},
     {"Normalizer Scaler",
      [](Node& node) -> Operation {
        node.set_type(0, ElementType::kFloat32);
-       return Map{node.function()};
+       return Map{kind_named<Unary>(node.function())};
      }},
     {"CategoryMapper LabelEncoder", read_label_encoder},
     {"OneHotEncoder",

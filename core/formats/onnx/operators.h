@@ -2,6 +2,7 @@
 
 #include "core/formats/onnx/node.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/kinds.h"
 #include "core/ops/own_rule.h"
 #include "core/ops/pattern.h"
 #include "core/ops/window.h"
@@ -36,7 +37,7 @@ OperatorTable blocked_operators();
 
 // What several tables share.
 Convolution convolution_of(Node& node);
-Pool pool_of(Node& node, std::string function);
+Pool pool_of(Node& node, PoolFunction function);
 Operation recurrent_of(Node& node);
 
 // A rule by signature; see Pattern.

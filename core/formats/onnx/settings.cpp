@@ -240,7 +240,7 @@ bool is_special_case(const RawNode& node, const RawAttribute& attribute) {
 
 bool is_scaling(const Step& step) {
   const auto* map = step.operation.as<Map>();
-  return map != nullptr && map->function == "affine";
+  return map != nullptr && map->function == Unary::kAffine;
 }
 
 bool are_usual_activations(const RawAttribute& attribute, std::string_view op) {

@@ -53,7 +53,7 @@ Operation read_slice(Node& node) {
 
 Operation read_pad(Node& node) {
   return Pad{node.argument(node.has("paddings") ? "paddings" : "pads", 1), Argument::operand(3), false,
-             node.text("mode", "constant"), node.real("value", 0)};
+             kind_named<PadMode>(node.text("mode", "constant")), node.real("value", 0)};
 }
 
 Operation read_split(Node& node) {
@@ -101,9 +101,12 @@ constexpr OperatorRow kShapingOperators[] = {
     {"Gather", [](Node& node) -> Operation { return Gather{{node.integer("axis", 0)}}; }},
     {"GatherElements", [](Node& node) -> Operation { return GatherElements{node.integer("axis", 0)}; }},
     {"GatherND", [](Node& node) -> Operation { return GatherNd{node.integer("batch_dims", 0)}; }},
-    {"ScatterND", [](Node& node) -> Operation { return ScatterNd{node.text("reduction", "none")}; }},
+    {"ScatterND",
+     [](Node& node) -> Operation { return ScatterNd{kind_named<ScatterReduction>(node.text("reduction", "none"))}; }},
     {"Scatter ScatterElements",
-     [](Node& node) -> Operation { return ScatterElements{node.integer("axis", 0), node.text("reduction", "none")}; }},
+     [](Node& node) -> Operation {
+       return ScatterElements{node.integer("axis", 0), kind_named<ScatterReduction>(node.text("reduction", "none"))};
+     }},
     {"TensorScatter",
      [](Node& node) -> Operation {
        return signature(node, Family::kIndexing, "[N, ...], [N, ...u], [N] -> [N, ...]");

@@ -78,7 +78,8 @@ void read_pad(const FileOperator& node) {
 }
 
 void read_mirror_pad(const FileOperator& node) {
-  node.emit(Pad{.amounts = second_input(), .mode = node.options.flag("mode") ? "symmetric" : "reflect"});
+  node.emit(
+      Pad{.amounts = second_input(), .mode = node.options.flag("mode") ? PadMode::kSymmetric : PadMode::kReflect});
 }
 
 void read_dilate(const FileOperator& node) { node.emit(Dilate{second_input()}); }
@@ -89,7 +90,7 @@ void read_slice(const FileOperator& node) {
 
 void read_strided_slice(const FileOperator& node) {
   ValueIds operands = node.pick({0, 1, 2, 3});
-  if (node.options.flag("offset")) operands[2] = node.inner(Elementwise{"add"}, node.pick({1, 2}));
+  if (node.options.flag("offset")) operands[2] = node.inner(Elementwise{Binary::kAdd}, node.pick({1, 2}));
   node.emit(Slice{.starts = second_input(),
                   .ends = Argument::operand(2),
                   .steps = Argument::operand(3),
@@ -120,7 +121,7 @@ void read_sparse_embedding(const FileOperator& node) {
 void read_scatter_nd(const FileOperator& node) {
   const ElementType type = node.output(0) == kNoValue ? ElementType::kUnknown : node.builder.value(node.output(0)).type;
   const ValueId zeros = node.inner(Fill{Argument::operand(0), {0}, type}, node.pick({2}));
-  node.emit(ScatterNd{"add"}, {zeros, node.input(0), node.input(1)});
+  node.emit(ScatterNd{ScatterReduction::kAdd}, {zeros, node.input(0), node.input(1)});
 }
 
 void read_sparse_to_dense(const FileOperator& node) {

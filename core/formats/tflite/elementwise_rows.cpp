@@ -11,10 +11,10 @@
 
 namespace shapescope::tflite {
 
-void read_map(const FileOperator& node) { node.emit(Map{std::string(node.function)}); }
+void read_map(const FileOperator& node) { node.emit(Map{kind_named<Unary>(node.function)}); }
 
 void read_elementwise(const FileOperator& node) {
-  node.emit_activated(Elementwise{std::string(node.function)}, node.inputs);
+  node.emit_activated(Elementwise{kind_named<Binary>(node.function)}, node.inputs);
 }
 
 void read_cast(const FileOperator& node) {
@@ -26,7 +26,7 @@ namespace {
 
 template <int kLeast, int kGreatest>
 void read_clip(const FileOperator& node) {
-  node.emit(Map{"clip", kLeast, kGreatest}, node.pick({0}));
+  node.emit(Map{Unary::kClip, kLeast, kGreatest}, node.pick({0}));
 }
 
 // A small constant has its true values already: a float16 scale, say, which a size may be multiplied by.
@@ -34,13 +34,15 @@ void read_dequantize(const FileOperator& node) {
   node.stored_elements(node.input(0)).empty() ? read_map(node) : read_cast(node);
 }
 
-void read_leaky_relu(const FileOperator& node) { node.emit(Map{"leaky_relu", node.options.real("alpha")}); }
+void read_leaky_relu(const FileOperator& node) { node.emit(Map{Unary::kLeakyRelu, node.options.real("alpha")}); }
 
-void read_elu(const FileOperator& node) { node.emit(Map{"elu", 1}); }
+void read_elu(const FileOperator& node) { node.emit(Map{Unary::kElu, 1}); }
 
-void read_gelu(const FileOperator& node) { node.emit(Map{node.options.flag("approximate") ? "gelu_tanh" : "gelu"}); }
+void read_gelu(const FileOperator& node) {
+  node.emit(Map{node.options.flag("approximate") ? Unary::kGeluTanh : Unary::kGelu});
+}
 
-void read_add_n(const FileOperator& node) { node.emit(Elementwise{"add", Elementwise::Broadcast::kNone}); }
+void read_add_n(const FileOperator& node) { node.emit(Elementwise{Binary::kAdd, Elementwise::Broadcast::kNone}); }
 
 // A condition of one axis picks whole rows, where broadcasting would line it up with the last axis.
 void read_select(const FileOperator& node) {
@@ -52,7 +54,7 @@ void read_select(const FileOperator& node) {
     // Unlike SELECT_V2, it stretches nothing but a scalar.
     const bool alike = rank_of(0) > 0 && rank_of(0) == rank_of(1) && rank_of(1) == rank_of(2);
     if (alike) node.demand("[...], [...], [...]");
-    node.emit(Elementwise{"where"});
+    node.emit(Elementwise{Binary::kWhere});
   }
 }
 
@@ -75,14 +77,15 @@ void read_bitcast(const FileOperator& node) {
 
 void read_softmax(const FileOperator& node) {
   const double beta = node.options.real("beta");
-  node.emit(AlongAxis{"softmax"}, {beta == 1 ? node.input(0) : node.inner(Map{"affine", beta}, node.pick({0}))});
+  node.emit(AlongAxis{AxisFunction::kSoftmax},
+            {beta == 1 ? node.input(0) : node.inner(Map{Unary::kAffine, beta}, node.pick({0}))});
 }
 
-void read_log_softmax(const FileOperator& node) { node.emit(AlongAxis{"log_softmax"}); }
+void read_log_softmax(const FileOperator& node) { node.emit(AlongAxis{AxisFunction::kLogSoftmax}); }
 
 void read_along_axis(const FileOperator& node) {
-  node.emit(AlongAxis{std::string(node.function), Argument::operand(1), node.options.integer("exclusive") != 0,
-                      node.options.integer("reverse") != 0});
+  node.emit(AlongAxis{kind_named<AxisFunction>(node.function), Argument::operand(1),
+                      node.options.integer("exclusive") != 0, node.options.integer("reverse") != 0});
 }
 
 void read_reverse_sequence(const FileOperator& node) {
@@ -90,16 +93,16 @@ void read_reverse_sequence(const FileOperator& node) {
   for (int64_t axis = 0; axis < std::min<int64_t>(node.options.integer("batch_dim"), kMaxRank); ++axis)
     before_batch += "_, ";
   node.demand(fmt::format("[{}batch, ...], [batch]", before_batch));
-  node.emit(AlongAxis{"reverse_sequence", {node.options.integer("seq_dim")}});
+  node.emit(AlongAxis{AxisFunction::kReverseSequence, {node.options.integer("seq_dim")}});
 }
 
 void read_l2_normalization(const FileOperator& node) {
-  node.emit_activated(Normalize{.function = "l2", .axis = -1, .axes = {-1}}, node.inputs);
+  node.emit_activated(Normalize{.function = NormFunction::kL2, .axis = -1, .axes = {-1}}, node.inputs);
 }
 
 void read_response_normalization(const FileOperator& node) {
   const Options& options = node.options;
-  node.emit(Normalize{.function = "lrn",
+  node.emit(Normalize{.function = NormFunction::kLrn,
                       .axis = 3,
                       .response = {2 * options.integer("radius") + 1, options.real("alpha"), options.real("beta"),
                                    options.real("bias")}});
@@ -118,7 +121,7 @@ Argument reduced_axes(const FileOperator& node) {
 }
 
 void read_reduce(const FileOperator& node) {
-  node.emit(Reduce{.function = std::string(node.function),
+  node.emit(Reduce{.function = kind_named<ReduceFunction>(node.function),
                    .axes = reduced_axes(node),
                    .keep_axes = node.options.flag("keep_dims"),
                    .over = Reduce::Over::kListed});

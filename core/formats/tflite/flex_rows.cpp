@@ -28,7 +28,7 @@ void read_list_from_tensor(const FileOperator& node) { node.emit(ListOfRows{}); 
 // Inputs: the tensor, the positions, the items' shape and, in the second version, a least length or -1.
 void read_list_scatter(const FileOperator& node) {
   const bool has_length = node.input(3) != kNoValue;
-  const ValueId length = has_length ? node.inner(Map{"relu"}, node.pick({3})) : kNoValue;
+  const ValueId length = has_length ? node.inner(Map{Unary::kRelu}, node.pick({3})) : kNoValue;
   const ValueId list =
       node.inner(ReserveList{flex_input(0), has_length ? flex_input(1) : Argument{0}}, {node.input(2), length});
   node.emit(WriteListItem{.positions = flex_input(2), .several = true, .grows = true},
@@ -69,10 +69,10 @@ void read_list_concat(const FileOperator& node) { node.emit(ReadList{ReadList::G
 
 void read_list_length(const FileOperator& node) { node.emit(CountItems{}); }
 
-void read_flex_map(const FileOperator& node) { node.emit(Map{std::string(node.function)}, node.pick({0})); }
+void read_flex_map(const FileOperator& node) { node.emit(Map{kind_named<Unary>(node.function)}, node.pick({0})); }
 
 void read_flex_clip(const FileOperator& node) {
-  node.emit(Elementwise{"max"}, {node.inner(Elementwise{"min"}, node.pick({0, 2})), node.input(1)});
+  node.emit(Elementwise{Binary::kMax}, {node.inner(Elementwise{Binary::kMin}, node.pick({0, 2})), node.input(1)});
 }
 
 // The row gives the signature.
@@ -98,7 +98,7 @@ void read_flex_strided_slice(const FileOperator& node) {
                   .ellipsis = mask("ellipsis_mask")});
 }
 
-void read_flex_scatter(const FileOperator& node) { node.emit(ScatterNd{std::string(node.function)}); }
+void read_flex_scatter(const FileOperator& node) { node.emit(ScatterNd{kind_named<ScatterReduction>(node.function)}); }
 
 void read_flex_matmul(const FileOperator& node) {
   node.emit(MatMul{node.custom_text("adj_x") == "true", node.custom_text("adj_y") == "true"});
@@ -135,7 +135,8 @@ std::optional<Window> flex_window(const FileOperator& node) {
 
 void read_flex_pool(const FileOperator& node) {
   if (const std::optional<Window> window = flex_window(node))
-    node.emit(Pool{.function = std::string(node.function), .window = *window, .order = ImageOrder::kChannelsLast});
+    node.emit(Pool{
+        .function = kind_named<PoolFunction>(node.function), .window = *window, .order = ImageOrder::kChannelsLast});
 }
 
 template <int64_t kSpatialAxes>
@@ -152,7 +153,7 @@ void read_flex_convolution(const FileOperator& node) {
 
 void read_bias_add(const FileOperator& node) {
   if (node.custom_text("data_format") != "NCHW")
-    return node.emit(Elementwise{"add", Elementwise::Broadcast::kOntoFirst});
+    return node.emit(Elementwise{Binary::kAdd, Elementwise::Broadcast::kOntoFirst});
   node.emit(Pattern{"bias_add", "[N, C, ...], [C] -> [N, C, ...]", {}, Family::kArithmetic});
 }
 

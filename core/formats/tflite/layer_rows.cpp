@@ -69,8 +69,9 @@ void read_conv_3d_transpose(const FileOperator& node) {
 }
 
 void read_pool(const FileOperator& node) {
-  Pool pool{
-      .function = std::string(node.function), .window = strided_window(node, 2), .order = ImageOrder::kChannelsLast};
+  Pool pool{.function = kind_named<PoolFunction>(node.function),
+            .window = strided_window(node, 2),
+            .order = ImageOrder::kChannelsLast};
   pool.window.kernel = {node.options.integer("filter_height"), node.options.integer("filter_width")};
   node.emit_activated(pool, node.inputs);
 }
@@ -84,12 +85,14 @@ void read_resize(const FileOperator& node) {
     node.emit(Invalid{"align_corners and half_pixel_centers cannot both be set"});
     return;
   }
-  Resize resize{.sizes = Argument::operand(1), .axes = {1, 2}, .method = nearest ? "nearest" : "linear"};
-  resize.coordinates = corners && centres ? "half_pixel_align_corners"
-                       : corners          ? "align_corners"
-                       : centres          ? "half_pixel"
-                                          : "asymmetric";
-  resize.nearest_rounding = corners || centres ? "round_prefer_ceil" : "floor";
+  Resize resize{.sizes = Argument::operand(1),
+                .axes = {1, 2},
+                .method = nearest ? ResizeMethod::kNearest : ResizeMethod::kLinear};
+  resize.coordinates = corners && centres ? ResizeCoordinates::kHalfPixelAlignCorners
+                       : corners          ? ResizeCoordinates::kAlignCorners
+                       : centres          ? ResizeCoordinates::kHalfPixel
+                                          : ResizeCoordinates::kAsymmetric;
+  resize.nearest_rounding = corners || centres ? NearestRounding::kRoundPreferCeil : NearestRounding::kFloor;
   resize.preset =
       fmt::format("tflite:{}{}{}", node.function, corners ? ":align-corners" : "", centres ? ":half-pixel" : "");
   node.emit(resize);
@@ -160,15 +163,16 @@ void add_direction(const FileOperator& node, const Direction& direction, ValueId
   // With diagonal recurrence, the recurrent weights are a vector.
   const int64_t outputs = node.stored_size(node.input(direction.recurrent_weights),
                                            node.options.flag("diagonal_recurrent_tensors") ? 0 : 1);
-  Recurrent recurrent{.cell = std::string(node.function),
+  Recurrent recurrent{.cell = kind_named<RecurrentCell>(node.function),
                       .hidden = outputs,
                       .in_features = node.stored_size(node.input(direction.input_weights), 1),
                       .input_axes = axes,
                       .output_axes = axes,
                       .state_count = 1};
   constexpr std::array kActivations = {"linear", "relu", "relu_n1_to_1", "relu6", "tanh", "sign_bit"};
-  recurrent.cell_function = kActivations[node.options.integer("fused_activation_function") % kActivations.size()];
-  if (recurrent.cell == "lstm") recurrent.gate_function = "sigmoid";
+  recurrent.cell_function =
+      kind_named<Unary>(kActivations[node.options.integer("fused_activation_function") % kActivations.size()]);
+  if (recurrent.cell == RecurrentCell::kLstm) recurrent.gate_function = Unary::kSigmoid;
   // The runtime only counts a state's elements.
   const ValueId state = node.input(direction.state) == kNoValue
                             ? kNoValue
@@ -185,7 +189,7 @@ void emit_both_directions(const FileOperator& node, const Direction& forward, co
                                   : ValueIds{node.output(0), node.output(1)};
   const bool own_sequence = node.input(second_input) != kNoValue && node.input(second_input + 2) == kNoValue;
   add_direction(node, forward, node.input(0), results[0]);
-  const AlongAxis reverse{"reverse", {node.options.flag("time_major") ? 0 : 1}};
+  const AlongAxis reverse{AxisFunction::kReverse, {node.options.flag("time_major") ? 0 : 1}};
   const ValueId reversed = node.builder.add_value("", graph);
   add_direction(node, backward, node.inner(reverse, {node.input(own_sequence ? second_input : 0)}), reversed);
   node.builder.add_step(node.layer, reverse, {reversed}, {results[1]});

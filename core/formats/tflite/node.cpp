@@ -10,15 +10,15 @@ namespace {
 std::optional<Map> fused_activation(int64_t code) {
   switch (code) {
     case 1:
-      return Map{"relu"};
+      return Map{Unary::kRelu};
     case 2:
-      return Map{"clip", -1, 1};
+      return Map{Unary::kClip, -1, 1};
     case 3:
-      return Map{"relu6"};
+      return Map{Unary::kRelu6};
     case 4:
-      return Map{"tanh"};
+      return Map{Unary::kTanh};
     case 5:
-      return Map{"sign_bit"};
+      return Map{Unary::kSignBit};
     default:
       return std::nullopt;
   }

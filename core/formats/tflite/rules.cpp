@@ -22,7 +22,7 @@ void fold_segments(Derivation& why, Output& out, std::string_view function) {
   const std::optional<int64_t> count = out.shape()[0].constant();
   const ElementType type = why.input(0).type;
   if (!values || !ids || values->size() != ids->size() || !count || *count < 0 || *count > kMaxFoldedElements) return;
-  const std::string_view combine = function == "prod" ? "mul" : function == "sum" ? "add" : function;
+  const Binary combine = pairwise_function(kind_named<ReduceFunction>(function));
   // A segment without rows has the type's least or greatest number for max and min, which is no size.
   Scalars results(*count, function == "prod" ? Scalar(Dim(1)) : function == "sum" ? Scalar(Dim(0)) : Scalar());
   std::vector<bool> started(*count);

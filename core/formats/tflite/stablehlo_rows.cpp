@@ -59,7 +59,7 @@ void read_broadcast_in_dim(const FileOperator& node) {
 }
 
 void require_alike(const FileOperator& node, ValueIds values) {
-  node.inner(Elementwise{"pair", Elementwise::Broadcast::kNone}, std::move(values));
+  node.inner(Elementwise{Binary::kPair, Elementwise::Broadcast::kNone}, std::move(values));
 }
 
 // A bound is one number, or has the shape of the input.
@@ -67,13 +67,13 @@ void read_clamp(const FileOperator& node) {
   for (const size_t bound : {0, 2}) {
     if (!node.stored_sizes(node.input(bound)).value_or(Integers{}).empty()) require_alike(node, node.pick({1, bound}));
   }
-  node.emit(Map{"clip"}, node.pick({1, 0, 2}));
+  node.emit(Map{Unary::kClip}, node.pick({1, 0, 2}));
 }
 
 void read_compare(const FileOperator& node) {
   constexpr std::array kFunctions = {"equal", "not_equal", "greater_or_equal", "greater", "less_or_equal", "less"};
-  node.emit(
-      Elementwise{kFunctions[static_cast<size_t>(node.options.integer("comparison_direction")) % kFunctions.size()]});
+  node.emit(Elementwise{kind_named<Binary>(
+      kFunctions[static_cast<size_t>(node.options.integer("comparison_direction")) % kFunctions.size()])});
 }
 
 void read_hlo_concatenate(const FileOperator& node) { node.emit(Concat{node.options.integer("dimension")}); }
@@ -134,19 +134,28 @@ void emit_for_each(const FileOperator& node, const Operation& operation,
 }
 
 void read_hlo_sort(const FileOperator& node) {
-  emit_for_each(node, AlongAxis{"sort", {node.options.integer("dimension")}});
+  emit_for_each(node, AlongAxis{AxisFunction::kSort, {node.options.integer("dimension")}});
 }
 
 // What a body of one operator computes, in a Reduce's words.
-std::string reducer_of(const FileOperator& node) {
+OpenKind<ReduceFunction> reducer_of(const FileOperator& node) {
   const std::vector<LayerId> layers =
       node.builder.graph(node.subgraph(node.options.integer("body_subgraph_index"), "body")).layers;
   const Elementwise* step =
       layers.size() == 1 ? node.builder.layer(layers[0]).main_step().operation.as<Elementwise>() : nullptr;
-  if (step == nullptr) return "custom";
-  const std::map<std::string_view, std::string> renamed = {
-      {"add", "sum"}, {"mul", "prod"}, {"bitwise_and", "all"}, {"bitwise_or", "any"}};
-  return renamed.contains(step->function) ? renamed.at(step->function) : step->function;
+  if (step == nullptr) return kind_named<ReduceFunction>("custom");
+  switch (step->function.kind()) {
+    case Binary::kAdd:
+      return ReduceFunction::kSum;
+    case Binary::kMul:
+      return ReduceFunction::kProd;
+    case Binary::kBitwiseAnd:
+      return ReduceFunction::kAll;
+    case Binary::kBitwiseOr:
+      return ReduceFunction::kAny;
+    default:
+      return kind_named<ReduceFunction>(name_of(step->function));
+  }
 }
 
 void read_hlo_reduce(const FileOperator& node) {
@@ -155,8 +164,8 @@ void read_hlo_reduce(const FileOperator& node) {
 
 void read_hlo_reduce_window(const FileOperator& node) {
   const Options& options = node.options;
-  const ReduceWindow pool{reducer_of(node), options.integers("window_dimensions"), options.integers("window_strides"),
-                          options.integers("window_dilations")};
+  const ReduceWindow pool{name_of(reducer_of(node)), options.integers("window_dimensions"),
+                          options.integers("window_strides"), options.integers("window_dilations")};
   const Integers padding = options.integers("padding");
   emit_for_each(node, pool, [&](ValueId value) {
     value = dilated(node, value, options.integers("base_dilations"));

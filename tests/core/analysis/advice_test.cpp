@@ -46,7 +46,7 @@ TEST(Suggestions, StartWithWhatTheUserMeant) {
 
 TEST(Suggestions, MatchAMaskRatherThanBroadcastIt) {
   test::Network network;
-  network.add("sum", Elementwise{"add"}, {network.input("scores", "1,S"), network.input("mask", "1,T")});
+  network.add("sum", Elementwise{Binary::kAdd}, {network.input("scores", "1,S"), network.input("mask", "1,T")});
   const std::vector<Suggestion> suggestions = nearest_working_sizes(network.infer({"S=8", "T=5"}));
   ASSERT_EQ(suggestions.size(), 1U);
   EXPECT_EQ(suggestions[0].text, "T = 8");
@@ -106,7 +106,7 @@ TEST(ExampleSizes, FollowAnEquation) {
   test::Network network;
   const ValueId total = network.input("total", "1,T");
   const ValueId joined = network.add("joined", Concat{1}, {network.input("a", "1,P"), network.input("b", "1,S")});
-  network.add("sum", Elementwise{"add", Elementwise::Broadcast::kNone}, {joined, total});
+  network.add("sum", Elementwise{Binary::kAdd, Elementwise::Broadcast::kNone}, {joined, total});
   EXPECT_EQ(example_sizes_text(network.infer()), "T = 256, P = 128, S = 128");
   EXPECT_EQ(accepted_sizes(network.infer()).find("T")->words, "T is equal to P + S");
 }
@@ -117,13 +117,13 @@ TEST(ExampleSizes, ShareALimitedSum) {
   const ValueId length = network.add("length", ShapeOf{ShapeOf::Gives::kElementCount}, {joined});
   const ValueId positions = network.add("positions", Arange{}, {network.number(0), length, network.number(1)});
   network.add("look", Gather{}, {network.weights({64, 4}), positions});
-  network.add("masked", Elementwise{"add"}, {joined, network.input("mask", "1,T")});
+  network.add("masked", Elementwise{Binary::kAdd}, {joined, network.input("mask", "1,T")});
   EXPECT_EQ(example_sizes_text(network.infer()), "P = 32, S = 32, T = 64");
 }
 
 TEST(ExampleSizes, GiveAStateTheBatchOfItsInput) {
   test::Network network;
-  network.add("sum", Elementwise{"add"}, {network.input("x", "N,4"), network.input("state", "2,B,4")});
+  network.add("sum", Elementwise{Binary::kAdd}, {network.input("x", "N,4"), network.input("state", "2,B,4")});
   EXPECT_EQ(example_sizes_text(network.infer()), "N = 1, B = 1");
 }
 
@@ -131,7 +131,8 @@ TEST(Costs, KeepATermForEachOfManySymbols) {
   constexpr int kInputs = 40;
   test::Network network;
   for (int i = 0; i < kInputs; ++i)
-    network.add(fmt::format("y{}", i), Map{"relu"}, {network.input(fmt::format("x{}", i), fmt::format("N,P{}", i))});
+    network.add(fmt::format("y{}", i), Map{Unary::kRelu},
+                {network.input(fmt::format("x{}", i), fmt::format("N,P{}", i))});
   const Inference inference = network.infer();
   const Costs costs = costs_of(inference);
   const Dim reread =

@@ -79,7 +79,8 @@ TEST(AcceptsInBranches, WhereTheDataChooseTheWeakerNeedIsOnlyABound) {
 TEST(AcceptsInBranches, WhereTheSizesChooseEachNeedCountsWhereItsBranchRuns) {
   Network network;
   const ValueId x = network.input("x", "T");
-  add_if(network, network.add("short", Elementwise{"less"}, {length_of(network, x, 0), network.number(10)}), x, 4, 30);
+  add_if(network, network.add("short", Elementwise{Binary::kLess}, {length_of(network, x, 0), network.number(10)}), x,
+         4, 30);
   const AcceptedSymbol length = accepted_sizes(network.infer()).symbols.at(0);
   EXPECT_EQ(length.words, "T is 30 or more, or is 4 to 9");
   EXPECT_TRUE(length.exact);
@@ -89,7 +90,8 @@ TEST(AcceptsInBranches, WhereTheSizesChooseEachNeedCountsWhereItsBranchRuns) {
 TEST(AcceptsInLoops, ABodyCountsWhereTheSizesMakeItRun) {
   Network network;
   const ValueId x = network.input("x", "T");
-  add_loop(network, network.add("steps", Elementwise{"div"}, {length_of(network, x, 0), network.number(8)}), x, 20);
+  add_loop(network, network.add("steps", Elementwise{Binary::kDiv}, {length_of(network, x, 0), network.number(8)}), x,
+           20);
   const AcceptedSymbol length = accepted_sizes(network.infer()).symbols.at(0);
   EXPECT_EQ(length.words, "T is 20 or more, or is 1 to 7");
   expect_agrees_with_each_size(network, length);
@@ -110,16 +112,18 @@ Network masked_decoder(bool flattened) {
   const ValueId mask = network.input("mask", "B,T");
   const ValueId past = network.input("past", "B,P");
   const ValueId total =
-      network.add("total", Elementwise{"add"}, {length_of(network, past, 1), length_of(network, ids, 1)});
+      network.add("total", Elementwise{Binary::kAdd}, {length_of(network, past, 1), length_of(network, ids, 1)});
   const ValueId rows = network.add("rows", Unsqueeze{{1}}, {count_to(network, length_of(network, ids, 0))});
   const ValueId columns = network.add("columns", Unsqueeze{{0}}, {count_to(network, total)});
   if (flattened) {
-    const ValueId starts = network.add("starts", Elementwise{"mul"}, {rows, length_of(network, mask, 1)});
-    network.add("look", Gather{},
-                {network.add("flat", Reshape{{-1}}, {mask}), network.add("at", Elementwise{"add"}, {starts, columns})});
+    const ValueId starts = network.add("starts", Elementwise{Binary::kMul}, {rows, length_of(network, mask, 1)});
+    network.add(
+        "look", Gather{},
+        {network.add("flat", Reshape{{-1}}, {mask}), network.add("at", Elementwise{Binary::kAdd}, {starts, columns})});
     return network;
   }
-  const ValueId grid = network.add("grid", ShapeOf{}, {network.add("both", Elementwise{"max"}, {rows, columns})});
+  const ValueId grid =
+      network.add("grid", ShapeOf{}, {network.add("both", Elementwise{Binary::kMax}, {rows, columns})});
   ValueIds coordinates;
   for (const ValueId part : {rows, columns}) {
     const ValueId spread = network.add("spread", Expand{Argument::operand(1)}, {part, grid});
@@ -155,7 +159,7 @@ TEST(AcceptsOfIndices, AStretchOfPositionsMustFitItsTable) {
   Network network;
   const ValueId positions = count_to(network, length_of(network, network.input("x", "T"), 0));
   const ValueId later = network.add("later", Slice{{2}, {kNoGreatest}}, {positions});
-  const ValueId doubled = network.add("doubled", Elementwise{"mul"}, {later, network.number(2)});
+  const ValueId doubled = network.add("doubled", Elementwise{Binary::kMul}, {later, network.number(2)});
   network.add("look", Gather{}, {network.weights({40, 4}), doubled});
   const AcceptedSymbol length = accepted_sizes(network.infer()).symbols.at(0);
   EXPECT_EQ(length.words, "T is from 1 to 20");
@@ -166,10 +170,10 @@ TEST(AcceptsOfIndices, AStretchOfPositionsMustFitItsTable) {
 TEST(AcceptsOfIndices, NoneIsOutOfRangeWhereThereAreNone) {
   Network network;
   const ValueId length = length_of(network, network.input("x", "T"), 0);
-  const ValueId few = count_to(network, network.add("tens", Elementwise{"div"}, {length, network.number(10)}));
-  const ValueId zeros = network.add("zeros", Elementwise{"mul"}, {few, network.number(0)});
+  const ValueId few = count_to(network, network.add("tens", Elementwise{Binary::kDiv}, {length, network.number(10)}));
+  const ValueId zeros = network.add("zeros", Elementwise{Binary::kMul}, {few, network.number(0)});
   network.add("look", Gather{},
-              {network.weights({4}), network.add("at", Elementwise{"add"}, {zeros, network.number(7)})});
+              {network.weights({4}), network.add("at", Elementwise{Binary::kAdd}, {zeros, network.number(7)})});
   EXPECT_EQ(accepted_sizes(network.infer()).symbols.at(0).words, "T is from 1 to 9");
 }
 
@@ -177,7 +181,8 @@ TEST(AcceptsOfIndices, ThoseThatCannotBeBoundedAreACaveat) {
   for (const bool wraps : {false, true}) {
     Network network;
     const ValueId positions = count_to(network, length_of(network, network.input("x", "T"), 0));
-    const ValueId at = network.add("at", Elementwise{wraps ? "mod" : "pow"}, {positions, network.number(3)});
+    const ValueId at =
+        network.add("at", Elementwise{wraps ? Binary::kMod : Binary::kPow}, {positions, network.number(3)});
     network.add("look", Gather{}, {network.weights({40, 4}), at});
     EXPECT_EQ(accepted_sizes(network.infer()).symbols.at(0).words,
               wraps ? "T is any size" : "T is not known to be limited");
@@ -198,7 +203,7 @@ TEST(AcceptsWithoutARule, GivesNoConditionOnAnUnknownSize) {
   Network network;
   const ValueId x = network.input("x", "N,8");
   const ValueId custom = network.add("custom", Unknown{}, {x});
-  network.add("sum", Elementwise{"add", Elementwise::Broadcast::kNone}, {x, custom});
+  network.add("sum", Elementwise{Binary::kAdd, Elementwise::Broadcast::kNone}, {x, custom});
   const Inference inference = network.infer();
   ASSERT_FALSE(inference.constraints.recorded().empty());
   EXPECT_TRUE(accepted_sizes(inference).symbols.at(0).reasons.empty());

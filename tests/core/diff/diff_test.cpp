@@ -21,8 +21,9 @@ Layers batch_norm(double epsilon) {
 }
 
 Layers padding(int64_t elements, const std::string& mode = "constant") {
-  return
-      [=](Net& net) { net.add("pad", Pad{.amounts = Integers(4, elements), .axes = net.space_axes(), .mode = mode}); };
+  return [=](Net& net) {
+    net.add("pad", Pad{.amounts = Integers(4, elements), .axes = net.space_axes(), .mode = kind_named<PadMode>(mode)});
+  };
 }
 
 Layers pooling(const std::string& function, const Window& window) {
@@ -34,16 +35,16 @@ Layers resizing(const Integers& sizes, const std::string& method, const std::str
   return [=](Net& net) {
     net.add("resize", Resize{.sizes = sizes,
                              .axes = net.space_axes(),
-                             .method = method,
-                             .coordinates = coordinates,
-                             .nearest_rounding = rounding});
+                             .method = kind_named<ResizeMethod>(method),
+                             .coordinates = kind_named<ResizeCoordinates>(coordinates),
+                             .nearest_rounding = kind_named<NearestRounding>(rounding)});
   };
 }
 
 Layers scaling(const std::string& function, double number) {
   return [=](Net& net) {
-    const ValueId x = net.add("pass", Map{"identity"});
-    net.add("scale", Elementwise{function}, {x, net.number(number)});
+    const ValueId x = net.add("pass", Map{Unary::kIdentity});
+    net.add("scale", Elementwise{kind_named<Binary>(function)}, {x, net.number(number)});
   };
 }
 
@@ -67,11 +68,13 @@ TEST(DiffTest, ZerosAroundAMaxPoolMatterOnlyIfValuesCanBeNegative) {
   const Layers original = pooling("max", padded(3, 2, 1));
   const Layers port = chain({padding(1), pooling("max", padded(3, 2, 0))});
   EXPECT_SAYS(verdict({original, port}), "left out against zeros");
-  EXPECT_EQ(verdict({chain({just(Map{"relu"}), original}), chain({just(Map{"relu"}), port})}), "same");
+  EXPECT_EQ(verdict({chain({just(Map{Unary::kRelu}), original}), chain({just(Map{Unary::kRelu}), port})}), "same");
 }
 
 TEST(DiffTest, AnAverageMayCountItsPadding) {
-  const Layers counting = [](Net& net) { net.add("pool", Pool{"average", padded(3, 1, 1), net.order(), true}); };
+  const Layers counting = [](Net& net) {
+    net.add("pool", Pool{PoolFunction::kAverage, padded(3, 1, 1), net.order(), true});
+  };
   EXPECT_SAYS(verdict({counting, pooling("average", same_window(3, 1))}), "padded elements: zeros against left out");
   EXPECT_EQ(verdict({counting, chain({padding(1), pooling("average", padded(3, 1, 0))})}), "same");
 }
@@ -89,13 +92,13 @@ TEST(DiffTest, NamesTheAttributeOfAWindow) {
 
 TEST(DiffTest, OneOperationUnderSeveralNames) {
   EXPECT_EQ(verdict({convolution(padded(1, 1, 0)), just(Dense{.out_features = 6, .bias = true})}), "same");
-  EXPECT_EQ(
-      verdict({chain({pooling("average", {.kernel = {8, 12}}), just(Flatten{})}), just(Reduce{"mean", {1, 2}, false})}),
-      "same");
+  EXPECT_EQ(verdict({chain({pooling("average", {.kernel = {8, 12}}), just(Flatten{})}),
+                     just(Reduce{ReduceFunction::kMean, {1, 2}, false})}),
+            "same");
 }
 
 TEST(DiffTest, AFlattenInAnotherOrder) {
-  const Layers head = chain({[](Net& net) { net.add("flatten", Flatten{}); }, just(Map{"relu"}), just(Dense{3})});
+  const Layers head = chain({[](Net& net) { net.add("flatten", Flatten{}); }, just(Map{Unary::kRelu}), just(Dense{3})});
   const Layers body = convolution(same_window(3, 1));
   EXPECT_SAYS(
       verdict({chain({body, head}), chain({body, head})}),
@@ -105,7 +108,7 @@ TEST(DiffTest, AFlattenInAnotherOrder) {
 }
 
 TEST(DiffTest, AReshapeIsNoTranspose) {
-  const auto through = [](const Operation& operation) { return chain({just(operation), just(Map{"relu"})}); };
+  const auto through = [](const Operation& operation) { return chain({just(operation), just(Map{Unary::kRelu})}); };
   EXPECT_SAYS(verdict({through(Transpose{{0, 2, 3, 1}}), through(Reshape{{1, 8, 12, 4}}), "onnx", "onnx"}),
               "layer (Reshape) differ");
   EXPECT_SAYS(verdict({through(Transpose{{0, 3, 1, 2}}), through(Reshape{{1, 12, 4, 8}}), "onnx", "onnx"}),
@@ -116,7 +119,7 @@ TEST(DiffTest, AReshapeIsNoTranspose) {
 
 TEST(DiffTest, AMissingActivationIsPlacedAtTheLayerThatDoesNothing) {
   const Layers conv = convolution(same_window(3, 1));
-  EXPECT_SAYS(verdict({chain({conv, just(Map{"relu"}), conv}), chain({conv, just(Map{"identity"}), conv})}),
+  EXPECT_SAYS(verdict({chain({conv, just(Map{Unary::kRelu}), conv}), chain({conv, just(Map{Unary::kIdentity}), conv})}),
               "has no counterpart at layer (Map): relu");
 }
 
@@ -131,9 +134,12 @@ TEST(DiffTest, TheTwoOrdersOfADepthToSpace) {
 }
 
 TEST(DiffTest, AxesAreComparedByWhatTheyHold) {
-  EXPECT_EQ(verdict({just(AlongAxis{"softmax", {1}}), just(AlongAxis{"softmax", {-1}})}), "same");
-  EXPECT_SAYS(verdict({just(AlongAxis{"softmax", {1}}), just(AlongAxis{"softmax", {1}})}), "differ in axis");
-  EXPECT_SAYS(verdict({batch_norm(1e-3), just(Normalize{.function = "batch", .axis = 1})}), "differ in axis");
+  EXPECT_EQ(verdict({just(AlongAxis{AxisFunction::kSoftmax, {1}}), just(AlongAxis{AxisFunction::kSoftmax, {-1}})}),
+            "same");
+  EXPECT_SAYS(verdict({just(AlongAxis{AxisFunction::kSoftmax, {1}}), just(AlongAxis{AxisFunction::kSoftmax, {1}})}),
+              "differ in axis");
+  EXPECT_SAYS(verdict({batch_norm(1e-3), just(Normalize{.function = NormFunction::kBatch, .axis = 1})}),
+              "differ in axis");
 }
 
 TEST(DiffTest, ACubeOfAnInputIsReadEitherWay) {
@@ -143,20 +149,20 @@ TEST(DiffTest, ACubeOfAnInputIsReadEitherWay) {
 
 TEST(DiffTest, ActivationsAreComparedByTheirValues) {
   const Layers written_out = [](Net& net) {
-    const ValueId x = net.add("pass", Map{"identity"});
-    net.add("times", Elementwise{"mul"}, {x, net.add("sigmoid", Map{"sigmoid"})});
+    const ValueId x = net.add("pass", Map{Unary::kIdentity});
+    net.add("times", Elementwise{Binary::kMul}, {x, net.add("sigmoid", Map{Unary::kSigmoid})});
   };
-  EXPECT_EQ(verdict({written_out, just(Map{"silu"})}), "same");
-  EXPECT_SAYS(verdict({written_out, just(Map{"hard_swish"})}), "activation: silu against hard_swish");
-  EXPECT_EQ(verdict({chain({scaling("max", 0), scaling("min", 6)}), just(Map{"relu6"})}), "same");
-  EXPECT_EQ(verdict({chain({scaling("add", 3), just(Map{"clip", 0, 6}), scaling("div", 6)}),
-                     just(Map{"hard_sigmoid", 1.0 / 6, 0.5})}),
+  EXPECT_EQ(verdict({written_out, just(Map{Unary::kSilu})}), "same");
+  EXPECT_SAYS(verdict({written_out, just(Map{Unary::kHardSwish})}), "activation: silu against hard_swish");
+  EXPECT_EQ(verdict({chain({scaling("max", 0), scaling("min", 6)}), just(Map{Unary::kRelu6})}), "same");
+  EXPECT_EQ(verdict({chain({scaling("add", 3), just(Map{Unary::kClip, 0, 6}), scaling("div", 6)}),
+                     just(Map{Unary::kHardSigmoid, 1.0 / 6, 0.5})}),
             "same");
-  EXPECT_SAYS(verdict({just(Map{"hard_sigmoid", 0.2, 0.5}), just(Map{"hard_sigmoid", 1.0 / 6, 0.5})}),
+  EXPECT_SAYS(verdict({just(Map{Unary::kHardSigmoid, 0.2, 0.5}), just(Map{Unary::kHardSigmoid, 1.0 / 6, 0.5})}),
               "differ in activation");
-  EXPECT_SAYS(verdict({just(Map{"leaky_relu", 0.01}), just(Map{"leaky_relu", 0.3})}),
+  EXPECT_SAYS(verdict({just(Map{Unary::kLeakyRelu, 0.01}), just(Map{Unary::kLeakyRelu, 0.3})}),
               "leaky_relu(0.01) against leaky_relu(0.3)");
-  EXPECT_SAYS(verdict({just(Map{"gelu"}), just(Map{"gelu_tanh"})}), "gelu against gelu_tanh");
+  EXPECT_SAYS(verdict({just(Map{Unary::kGelu}), just(Map{Unary::kGeluTanh})}), "gelu against gelu_tanh");
 }
 
 TEST(DiffTest, ABatchNormalizationMayBeFoldedButNotForgotten) {
@@ -167,15 +173,15 @@ TEST(DiffTest, ABatchNormalizationMayBeFoldedButNotForgotten) {
   EXPECT_SAYS(verdict({chain({conv, batch_norm(1e-5)}), conv}),
               "norm (Normalize) of the first model has no counterpart");
   // An exporter that folds one folds them all.
-  const Layers block = chain({conv, batch_norm(1e-5), just(Map{"relu"})});
+  const Layers block = chain({conv, batch_norm(1e-5), just(Map{Unary::kRelu})});
   EXPECT_SAYS(verdict({chain({block, conv}), chain({block, conv, batch_norm(1e-5)})}),
               "of the second model has no counterpart");
 }
 
 TEST(DiffTest, ScalingsAreCompared) {
   const Layers conv = convolution(same_window(3, 1));
-  EXPECT_EQ(verdict({chain({scaling("div", 255), conv}), chain({just(Map{"affine", 1 / 255.0}), conv})}), "same");
-  EXPECT_SAYS(verdict({chain({scaling("div", 255), conv}), chain({just(Map{"affine", 1 / 127.5, -1}), conv})}),
+  EXPECT_EQ(verdict({chain({scaling("div", 255), conv}), chain({just(Map{Unary::kAffine, 1 / 255.0}), conv})}), "same");
+  EXPECT_SAYS(verdict({chain({scaling("div", 255), conv}), chain({just(Map{Unary::kAffine, 1 / 127.5, -1}), conv})}),
               "differ in scaling");
   EXPECT_SAYS(verdict({chain({scaling("div", 255), conv}), conv}), "the scaling 0.0039216 * x");
 }
@@ -205,9 +211,10 @@ TEST(DiffTest, ResizesAreComparedByWhereTheySample) {
 TEST(DiffTest, TheOrderOfOperandsMattersOnlyWhereItDoes) {
   const auto joined = [](const std::string& function, bool swap) -> Layers {
     return [=](Net& net) {
-      const ValueId x = net.add("pass", Map{"identity"});
+      const ValueId x = net.add("pass", Map{Unary::kIdentity});
       const ValueId y = net.add("conv", net.conv(4, same_window(3, 1)));
-      net.add("join", function.empty() ? Operation(Concat{net.channel_axis()}) : Elementwise{function},
+      net.add("join",
+              function.empty() ? Operation(Concat{net.channel_axis()}) : Elementwise{kind_named<Binary>(function)},
               swap ? ValueIds{y, x} : ValueIds{x, y});
     };
   };
@@ -224,7 +231,7 @@ TEST(DiffTest, QueriesAndKeysAreToldApartByTheSoftmax) {
       ValueIds parts;
       for (const char* name : {"one", "two"}) parts.push_back(net.add(name, Dense{8}, {x}));
       net.add("scores", Einsum{keys_first ? "bkd,bqd->bqk" : "bqd,bkd->bqk"}, parts);
-      net.add("softmax", AlongAxis{"softmax"});
+      net.add("softmax", AlongAxis{AxisFunction::kSoftmax});
     };
   };
   EXPECT_EQ(verdict({.a = attention(false), .b = attention(true), .image = false}), "same");
@@ -253,7 +260,7 @@ TEST(DiffTest, OpenSizesComeFromTheOtherModel) {
 TEST(DiffTest, CanBeCancelled) {
   Net net("onnx");
   net.image(3, 4, 4);
-  net.add("relu", Map{"relu"});
+  net.add("relu", Map{Unary::kRelu});
   const Inference inference = infer(net.finish());
   std::stop_source source;
   source.request_stop();

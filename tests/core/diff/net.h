@@ -74,9 +74,11 @@ class Net {
   Convolution conv(int64_t filters, Window window) const {
     return {.window = std::move(window), .order = order(), .out_channels = filters, .bias = true};
   }
-  Pool pool(const std::string& function, Window window) const { return {function, std::move(window), order()}; }
+  Pool pool(const std::string& function, Window window) const {
+    return {kind_named<PoolFunction>(function), std::move(window), order()};
+  }
   Normalize batch_norm(double epsilon) const {
-    return {.function = "batch", .axis = channel_axis(), .epsilon = epsilon};
+    return {.function = NormFunction::kBatch, .axis = channel_axis(), .epsilon = epsilon};
   }
 
   std::shared_ptr<const Model> finish() {

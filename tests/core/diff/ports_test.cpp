@@ -21,15 +21,15 @@ Layers subtraction(const std::string& first, const std::string& second, bool swa
   return [=](Net& net) {
     const ValueId a = net.named(net.input("1,4"), first);
     const ValueId b = net.named(net.input("1,4"), second);
-    net.add("sub", Elementwise{"sub"}, swapped ? ValueIds{b, a} : ValueIds{a, b});
+    net.add("sub", Elementwise{Binary::kSub}, swapped ? ValueIds{b, a} : ValueIds{a, b});
   };
 }
 
 Layers two_heads(const std::string& first, const std::string& second, bool swapped) {
   return [=](Net& net) {
     const ValueId x = net.input("1,4");
-    net.output(net.named(net.add("one", Map{swapped ? "tanh" : "relu"}, {x}), first));
-    net.named(net.add("two", Map{swapped ? "relu" : "tanh"}, {x}), second);
+    net.output(net.named(net.add("one", Map{swapped ? Unary::kTanh : Unary::kRelu}, {x}), first));
+    net.named(net.add("two", Map{swapped ? Unary::kRelu : Unary::kTanh}, {x}), second);
   };
 }
 
@@ -67,7 +67,7 @@ TEST(PortsTest, BranchesThatAreAlikeFollowTheirOutputsNames) {
       const ValueId x = net.image(4, 8, 12);
       for (const std::string& name : {first, second}) {
         net.add("conv", net.conv(4, padded(3, 1, 1)), {x});
-        const ValueId head = net.named(net.add("relu", Map{"relu"}), name);
+        const ValueId head = net.named(net.add("relu", Map{Unary::kRelu}), name);
         if (name == first) net.output(head);
       }
     };
@@ -76,10 +76,10 @@ TEST(PortsTest, BranchesThatAreAlikeFollowTheirOutputsNames) {
 }
 
 TEST(PortsTest, AnUnusedInputIsShownAndTakesNoPartner) {
-  const Layers plain = on_shape("1,4", Map{"relu"});
+  const Layers plain = on_shape("1,4", Map{Unary::kRelu});
   const Layers spare = [](Net& net) {
     net.named(net.input("1,4"), "spare");
-    net.add("layer", Map{"relu"}, {net.named(net.input("1,4"), "x")});
+    net.add("layer", Map{Unary::kRelu}, {net.named(net.input("1,4"), "x")});
   };
   const Comparison comparison = ports_compared(plain, spare);
   EXPECT_TRUE(comparison.same());
@@ -108,19 +108,19 @@ TEST(PortsTest, EqualShapesAreNotTransposedWithoutAReason) {
   for (const std::string format : {"onnx", "keras"}) {
     for (const std::string shape : {"8,8", "1,8,8", "1,1,8,8", "1,3,8,8", "2,8,8,8"}) {
       SCOPED_TRACE(format + " " + shape);
-      EXPECT_FALSE(ports_compared(on_shape(shape, AlongAxis{"softmax", {-2}}),
-                                  on_shape(shape, AlongAxis{"softmax", {-1}}), format)
+      EXPECT_FALSE(ports_compared(on_shape(shape, AlongAxis{AxisFunction::kSoftmax, {-2}}),
+                                  on_shape(shape, AlongAxis{AxisFunction::kSoftmax, {-1}}), format)
                        .same());
     }
     EXPECT_FALSE(
-        ports_compared(on_shape("1,3,8,8", Transpose{{0, 1, 3, 2}}), on_shape("1,3,8,8", Map{"identity"}), format)
+        ports_compared(on_shape("1,3,8,8", Transpose{{0, 1, 3, 2}}), on_shape("1,3,8,8", Map{Unary::kIdentity}), format)
             .same());
   }
 }
 
 TEST(PortsTest, OneFormatWithTheSameInputsMustGiveTheSameShapes) {
   const Layers moved = on_shape("1,3,4,5", Transpose{{0, 2, 3, 1}});
-  const Layers kept = on_shape("1,3,4,5", Map{"identity"});
+  const Layers kept = on_shape("1,3,4,5", Map{Unary::kIdentity});
   EXPECT_SAYS(ports_compared(kept, moved).summary, "output shape: 1×3×4×5 against 1×4×5×3");
   const Comparison across = ports_compared(kept, moved, "tflite");
   EXPECT_TRUE(across.same());

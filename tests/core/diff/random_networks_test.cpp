@@ -66,10 +66,10 @@ Inference build_plan(const std::vector<Planned>& plan, bool port, Mistake mistak
     if (part == Part::kPool)
       return made[i] = net.add(name, net.pool(variant == 0 ? "max" : "average", same_window(wrong ? 2 : 3, 1)), inputs);
     if (part == Part::kActivation)
-      return made[i] = net.add(name, Map{wrong ? "sigmoid" : variant == 0 ? "relu" : "tanh"}, inputs);
+      return made[i] = net.add(name, Map{wrong ? Unary::kSigmoid : variant == 0 ? Unary::kRelu : Unary::kTanh}, inputs);
     if (part == Part::kAdd)
-      return made[i] =
-                 net.add(name, Elementwise{wrong ? "mul" : "add"}, port ? ValueIds{inputs[1], inputs[0]} : inputs);
+      return made[i] = net.add(name, Elementwise{wrong ? Binary::kMul : Binary::kAdd},
+                               port ? ValueIds{inputs[1], inputs[0]} : inputs);
     net.add(name + " joined", Concat{net.channel_axis()}, inputs);
     return made[i] = net.add(name, net.conv(4, same_window(wrong ? 5 : 1, 1)));
   };

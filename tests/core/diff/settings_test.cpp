@@ -43,7 +43,8 @@ TEST(SettingsTest, TheRoleOfASettingDecidesTheVerdict) {
       {"gain", std::string(5000, '1') + "a", std::string(5000, '1') + "b", "onnx", "differ in gain"},
   };
   // One that is a node, one that lies on a wire and one that is seen through.
-  for (const Operation& operation : std::vector<Operation>{Map{"relu"}, Map{"affine", 2}, Map{"dropout"}}) {
+  for (const Operation& operation :
+       std::vector<Operation>{Map{Unary::kRelu}, Map{Unary::kAffine, 2}, Map{Unary::kDropout}}) {
     for (const Case& each : cases) {
       SCOPED_TRACE(
           fmt::format("{}: {} against {} in {}", each.words, each.a.substr(0, 9), each.b.substr(0, 9), each.format_b));
@@ -58,18 +59,18 @@ TEST(SettingsTest, TheRoleOfASettingDecidesTheVerdict) {
 TEST(SettingsTest, ALayerThatIsMergedOrRepeatedKeepsItsSettings) {
   const auto swish = [](const std::string& gain) -> Layers {
     return [=](Net& net) {
-      const ValueId x = net.add("first", Map{"tanh"});
-      const ValueId gate = net.add("gate", Map{"sigmoid"});
+      const ValueId x = net.add("first", Map{Unary::kTanh});
+      const ValueId gate = net.add("gate", Map{Unary::kSigmoid});
       net.state("gain=1", "gain", gain);
-      net.add("product", Elementwise{"mul"}, {x, gate});
+      net.add("product", Elementwise{Binary::kMul}, {x, gate});
     };
   };
   EXPECT_SAYS(verdict({swish("1"), swish("2"), "onnx", "onnx"}), "gate (Map) and gate (Map) differ in gain");
   const auto twice = [](const std::string& gain) -> Layers {
     return [=](Net& net) {
-      const ValueId x = net.add("first", Map{"tanh"});
-      const ValueId one = net.add("one", Map{"selu"});
-      const ValueId two = net.add("two", Map{"selu"}, {x});
+      const ValueId x = net.add("first", Map{Unary::kTanh});
+      const ValueId one = net.add("one", Map{Unary::kSelu});
+      const ValueId two = net.add("two", Map{Unary::kSelu}, {x});
       net.state("gain=1", "gain", gain);
       net.add("both", Concat{1}, {one, two});
     };
@@ -80,8 +81,8 @@ TEST(SettingsTest, ALayerThatIsMergedOrRepeatedKeepsItsSettings) {
 
 Layers by_channel(const std::string& function, const std::vector<double>& values) {
   return [=](Net& net) {
-    const ValueId x = net.add("copy", Map{"identity"});
-    net.add(function, Elementwise{function},
+    const ValueId x = net.add("copy", Map{Unary::kIdentity});
+    net.add(function, Elementwise{kind_named<Binary>(function)},
             {x, net.numbers(net.channel_axis() == 1 ? Integers{4, 1, 1} : Integers{4}, values)});
   };
 }
@@ -102,28 +103,28 @@ TEST(SettingsTest, ShortVectorsAreComparedByWhatTheyDoTogether) {
 TEST(SettingsTest, BoundsThatLieCloseTogetherAreToldApart) {
   const auto against = [](const std::string& function, double bound) -> Layers {
     return [=](Net& net) {
-      const ValueId x = net.add("copy", Map{"identity"});
-      net.add("layer", Elementwise{function}, {x, net.number(bound)});
+      const ValueId x = net.add("copy", Map{Unary::kIdentity});
+      net.add("layer", Elementwise{kind_named<Binary>(function)}, {x, net.number(bound)});
     };
   };
   EXPECT_NE(verdict({against("greater", 0.5), against("greater", 0.55)}), "same");
   EXPECT_NE(verdict({against("greater", 3), against("greater_or_equal", 3)}), "same");
-  EXPECT_NE(verdict({just(Map{"thresholded_relu", 1}), just(Map{"thresholded_relu", 1.1})}), "same");
-  EXPECT_NE(verdict({just(Map{"clip", 0, 1e5}), just(Map{"clip", 0, 1e6})}), "same");
-  EXPECT_EQ(verdict({just(Map{"clip", 0, 3.4e38}), just(Map{"relu"})}), "same");
+  EXPECT_NE(verdict({just(Map{Unary::kThresholdedRelu, 1}), just(Map{Unary::kThresholdedRelu, 1.1})}), "same");
+  EXPECT_NE(verdict({just(Map{Unary::kClip, 0, 1e5}), just(Map{Unary::kClip, 0, 1e6})}), "same");
+  EXPECT_EQ(verdict({just(Map{Unary::kClip, 0, 3.4e38}), just(Map{Unary::kRelu})}), "same");
 }
 
 TEST(SettingsTest, AFactorIsTakenToBeFoldedOnlyWhereItCanBe) {
   const auto scaled = [](double factor) -> Layers {
     return [=](Net& net) {
       const ValueId x = net.add("conv", net.conv(4, padded(3, 1, 1)));
-      if (factor != 0) net.add("scale", Elementwise{"mul"}, {x, net.number(factor)});
+      if (factor != 0) net.add("scale", Elementwise{Binary::kMul}, {x, net.number(factor)});
     };
   };
   EXPECT_EQ(verdict({scaled(0.5), scaled(0), "onnx", "onnx"}), "same");
   EXPECT_SAYS(verdict({scaled(0.5), scaled(1), "onnx", "onnx"}), "the scaling 0.5 * x");
   const Layers product = [](Net& net) { net.add("product", MatMul{}, {net.input("4,4"), net.input("4,4")}); };
-  EXPECT_NE(verdict({product, chain({product, just(Map{"affine", 0.5})}), "onnx", "onnx", false}), "same");
+  EXPECT_NE(verdict({product, chain({product, just(Map{Unary::kAffine, 0.5})}), "onnx", "onnx", false}), "same");
 }
 
 TEST(SettingsTest, AConstantConditionIsComparedByWhatItKeeps) {
@@ -131,7 +132,7 @@ TEST(SettingsTest, AConstantConditionIsComparedByWhatItKeeps) {
     return [=](Net& net) {
       const ValueId x = net.input("3");
       const ValueId zero = net.number(0);
-      net.add("where", Elementwise{"where"},
+      net.add("where", Elementwise{Binary::kWhere},
               {net.numbers({3}, condition), data_first ? x : zero, data_first ? zero : x});
     };
   };
@@ -143,7 +144,8 @@ TEST(SettingsTest, AConstantConditionIsComparedByWhatItKeeps) {
 TEST(SettingsTest, DataAreFollowedThroughATensorThatIsPartlyKnown) {
   const auto joined = [](const std::string& function) -> Layers {
     return [=](Net& net) {
-      const ValueId length = net.add("length", Map{function}, {net.input("1", {.type = ElementType::kInt64})});
+      const ValueId length =
+          net.add("length", Map{kind_named<Unary>(function)}, {net.input("1", {.type = ElementType::kInt64})});
       net.add("join", Concat{0}, {net.indices({0}), length});
     };
   };
@@ -153,21 +155,21 @@ TEST(SettingsTest, DataAreFollowedThroughATensorThatIsPartlyKnown) {
 TEST(SettingsTest, ADivisionThatRoundsDownMayBeWrittenOut) {
   const Layers plain = [](Net& net) {
     const ValueId real = net.add("real", Cast{ElementType::kFloat32}, {net.input("1", {.type = ElementType::kInt64})});
-    net.add("div", Elementwise{"div"}, {real, net.number(5)});
-    net.add("floor", Map{"floor"});
+    net.add("div", Elementwise{Binary::kDiv}, {real, net.number(5)});
+    net.add("floor", Map{Unary::kFloor});
     net.add("whole", Cast{ElementType::kInt64});
   };
   const auto written = [](int64_t remainder) -> Layers {
     return [=](Net& net) {
       const ValueId x = net.input("1", {.type = ElementType::kInt64});
       const auto with = [&](const std::string& function, ValueId value, int64_t number) {
-        return net.add(function, Elementwise{function}, {value, net.indices({number})});
+        return net.add(function, Elementwise{kind_named<Binary>(function)}, {value, net.indices({number})});
       };
       const ValueId quotient = with("div", x, 5);
       const ValueId negative = with("less", x, 0);
-      const ValueId inexact = net.add("not", Map{"not"}, {with("equal", with("mod", x, 5), remainder)});
-      const ValueId both = net.add("and", Elementwise{"and"}, {negative, inexact});
-      net.add("where", Elementwise{"where"}, {both, with("sub", quotient, 1), quotient});
+      const ValueId inexact = net.add("not", Map{Unary::kNot}, {with("equal", with("mod", x, 5), remainder)});
+      const ValueId both = net.add("and", Elementwise{Binary::kAnd}, {negative, inexact});
+      net.add("where", Elementwise{Binary::kWhere}, {both, with("sub", quotient, 1), quotient});
     };
   };
   EXPECT_EQ(verdict({plain, written(0), "onnx", "coreml", false}), "same");
@@ -176,7 +178,7 @@ TEST(SettingsTest, ADivisionThatRoundsDownMayBeWrittenOut) {
 
 TEST(SettingsTest, AnOpenBatchDoesNotHideItsAxis) {
   const auto mean = [](const Integers& axes) -> Layers {
-    return [=](Net& net) { net.add("mean", Reduce{"mean", axes}, {net.input("N,4")}); };
+    return [=](Net& net) { net.add("mean", Reduce{ReduceFunction::kMean, axes}, {net.input("N,4")}); };
   };
   EXPECT_NE(verdict({mean({1}), mean({0, 1}), "onnx", "onnx", false}), "same");
   EXPECT_EQ(verdict({mean({1}), mean({-1}), "onnx", "onnx", false}), "same");

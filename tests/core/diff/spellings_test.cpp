@@ -18,19 +18,19 @@ Layers masked_attention(const Masking& masking) {
     const ValueId mask = net.input("1,1,5", {.type = ElementType::kBool});
     const ValueId queries = net.add("queries", Dense{8}, {x});
     masking(net, net.add("scores", MatMul{.transpose_b = true}, {queries, x}), mask);
-    net.add("softmax", AlongAxis{"softmax"});
+    net.add("softmax", AlongAxis{AxisFunction::kSoftmax});
   };
 }
 
 void mask_by_choice(Net& net, ValueId scores, ValueId mask) {
-  net.add("choice", Elementwise{"where"}, {mask, scores, net.number(-1e30)});
+  net.add("choice", Elementwise{Binary::kWhere}, {mask, scores, net.number(-1e30)});
 }
 
 Masking mask_by_sum(bool inverts) {
   return [=](Net& net, ValueId scores, ValueId mask) {
     net.add("number", Cast{ElementType::kFloat32}, {mask});
-    if (inverts) net.add("inverse", Map{"affine", -1, 1});
-    net.add("sum", Elementwise{"add"}, {net.add("huge", Map{"scale", -1e4}), scores});
+    if (inverts) net.add("inverse", Map{Unary::kAffine, -1, 1});
+    net.add("sum", Elementwise{Binary::kAdd}, {net.add("huge", Map{Unary::kScale, -1e4}), scores});
   };
 }
 
@@ -46,8 +46,8 @@ TEST(SpellingsTest, ACausalMaskIsAConstantOrAFlag) {
   const Layers written_out = [](Net& net) {
     const ValueId x = net.input("1,5,4");
     net.add("scores", MatMul{.transpose_b = true}, {x, x});
-    net.add("masked", Elementwise{"add"}, {net.add("scaled", Map{"scale", 0.5}), net.weights({5, 5})});
-    net.add("mixed", MatMul{}, {net.add("softmax", AlongAxis{"softmax"}), x});
+    net.add("masked", Elementwise{Binary::kAdd}, {net.add("scaled", Map{Unary::kScale, 0.5}), net.weights({5, 5})});
+    net.add("mixed", MatMul{}, {net.add("softmax", AlongAxis{AxisFunction::kSoftmax}), x});
   };
   const auto as_layer = [](bool causal) -> Layers {
     return [=](Net& net) {
@@ -98,9 +98,9 @@ Layers unrolled_rnn(const std::string& late, bool feeds_state_back) {
       const ValueId dense = net.add("dense" + name, MatMul{}, {cut, of_frame});
       if (frame > 0) {
         const ValueId state = feeds_state_back ? states.back() : states.front();
-        net.add("sum" + name, Elementwise{"add"}, {dense, net.add("back" + name, MatMul{}, {state, of_state})});
+        net.add("sum" + name, Elementwise{Binary::kAdd}, {dense, net.add("back" + name, MatMul{}, {state, of_state})});
       }
-      states.push_back(net.add("state" + name, Map{frame == 2 ? late : "tanh"}));
+      states.push_back(net.add("state" + name, Map{kind_named<Unary>(frame == 2 ? late : "tanh")}));
     }
     net.add("joined", Concat{1}, states);
   };
@@ -108,7 +108,8 @@ Layers unrolled_rnn(const std::string& late, bool feeds_state_back) {
 
 TEST(SpellingsTest, UnrolledCellsAreALayerOnlyIfEachIsWiredAsOne) {
   const Layers layer = [](Net& net) {
-    net.add("rnn", Recurrent{.cell = "rnn", .hidden = 4, .implied_biases = 1, .cell_function = "tanh"},
+    net.add("rnn",
+            Recurrent{.cell = RecurrentCell::kRnn, .hidden = 4, .implied_biases = 1, .cell_function = Unary::kTanh},
             {net.input("1,3,6")});
   };
   EXPECT_EQ(verdict_on(unrolled_rnn("tanh", true), layer), "same");
@@ -121,9 +122,10 @@ TEST(SpellingsTest, ASumMayBeTakenInAnyOrder) {
     return [=](Net& net) {
       const ValueId x = net.input("1,6");
       ValueIds terms;
-      for (const char* function : {"relu", "tanh", "sigmoid"}) terms.push_back(net.add(function, Map{function}, {x}));
-      const ValueId first = net.add("first", Elementwise{"add"}, {terms[order[0]], terms[order[1]]});
-      net.add("second", Elementwise{"add"}, {first, terms[order[2]]});
+      for (const char* function : {"relu", "tanh", "sigmoid"})
+        terms.push_back(net.add(function, Map{kind_named<Unary>(function)}, {x}));
+      const ValueId first = net.add("first", Elementwise{Binary::kAdd}, {terms[order[0]], terms[order[1]]});
+      net.add("second", Elementwise{Binary::kAdd}, {first, terms[order[2]]});
     };
   };
   EXPECT_EQ(verdict_on(sum({0, 1, 2}), sum({2, 1, 0})), "same");
@@ -132,16 +134,16 @@ TEST(SpellingsTest, ASumMayBeTakenInAnyOrder) {
 
 TEST(SpellingsTest, ASoftmaxMayGoByWayOfItsLogarithm) {
   const Layers in_two = [](Net& net) {
-    net.add("logarithm", AlongAxis{"log_softmax", {2, 3}});
-    net.add("exp", Map{"exp"});
+    net.add("logarithm", AlongAxis{AxisFunction::kLogSoftmax, {2, 3}});
+    net.add("exp", Map{Unary::kExp});
   };
-  EXPECT_EQ(verdict({in_two, just(AlongAxis{"softmax", {1, 2}})}), "same");
-  EXPECT_SAYS(verdict({in_two, just(AlongAxis{"softmax", {1}})}), "axis");
+  EXPECT_EQ(verdict({in_two, just(AlongAxis{AxisFunction::kSoftmax, {1, 2}})}), "same");
+  EXPECT_SAYS(verdict({in_two, just(AlongAxis{AxisFunction::kSoftmax, {1}})}), "axis");
 }
 
 TEST(SpellingsTest, RunningSumsDifferInTheirFlags) {
   const auto running = [](bool exclusive, bool backwards) {
-    return just(AlongAxis{"cum_sum", {2}, exclusive, backwards});
+    return just(AlongAxis{AxisFunction::kCumSum, {2}, exclusive, backwards});
   };
   EXPECT_SAYS(verdict({running(false, false), running(false, true), "onnx", "onnx"}), "forwards against backwards");
   EXPECT_SAYS(verdict({running(false, false), running(true, false), "onnx", "onnx"}), "included against left out");
@@ -150,7 +152,7 @@ TEST(SpellingsTest, RunningSumsDifferInTheirFlags) {
 TEST(SpellingsTest, AnImagesPixelScalingStandsForALayer) {
   const auto rescaling = [](double factor) -> Layers {
     return [=](Net& net) {
-      net.add("rescaling", Map{"affine", factor, -1}, {net.image(3, 8, 12)});
+      net.add("rescaling", Map{Unary::kAffine, factor, -1}, {net.image(3, 8, 12)});
       net.add("conv", net.conv(4, padded(3, 1, 1)));
     };
   };

@@ -36,12 +36,12 @@ TEST(Diagram, WindowsReadTheElementsThatTheyCover) {
             "output[5, 5] adds up shares of input[2, 2].");
   EXPECT_EQ(last_element_caption(Pool{.window = halving}, {"1,3,5,5"}),
             "output[1, 1] is the largest of input[2..3, 2..3].");
-  EXPECT_EQ(last_element_caption(Pool{.function = "l2", .window = halving}, {"1,3,5,5"}),
+  EXPECT_EQ(last_element_caption(Pool{.function = PoolFunction::kL2, .window = halving}, {"1,3,5,5"}),
             "output[1, 1] is made of input[2..3, 2..3].");
 }
 
 TEST(Diagram, MovedElementsNameTheirSource) {
-  EXPECT_EQ(last_element_caption(Pad{.amounts = {1, 1, 1, 1}, .mode = "reflect"}, {"3,3"}),
+  EXPECT_EQ(last_element_caption(Pad{.amounts = {1, 1, 1, 1}, .mode = PadMode::kReflect}, {"3,3"}),
             "output[4, 4] is a copy of input[1, 1].");
   EXPECT_EQ(last_element_caption(Reshape{.target = {3, 4}}, {"2,6"}), "output[2, 3] is input[1, 5].");
   EXPECT_EQ(last_element_caption(Flatten{}, {"2,2,3"}), "output[1, 5] is input[1, 1, 2].");
@@ -50,7 +50,7 @@ TEST(Diagram, MovedElementsNameTheirSource) {
 }
 
 TEST(Diagram, BroadcastsAndProductsReadBothOperands) {
-  EXPECT_EQ(last_element_caption(Elementwise{"add"}, {"3,1", "4"}), "output[2, 3] is made of A[2, 0] and B[3].");
+  EXPECT_EQ(last_element_caption(Elementwise{Binary::kAdd}, {"3,1", "4"}), "output[2, 3] is made of A[2, 0] and B[3].");
   EXPECT_EQ(last_element_caption(MatMul{}, {"2,3", "3,4"}),
             "output[1, 3] is the dot product of A[1, 0..2] and B[0..2, 3].");
 }

@@ -60,7 +60,7 @@ TEST(GraphScene, ShortensALongShapeButKeepsEachAxis) {
 TEST(GraphScene, WritesSettingsAsPeopleDo) {
   test::Sketch sketch;
   const ValueId one = sketch.builder.add_constant("one", integer_vector(Integers{1}));
-  const ValueId less = sketch.layer("less", "Sub", Elementwise{"sub"}, {one, sketch.input("x", "1,3,8,8")});
+  const ValueId less = sketch.layer("less", "Sub", Elementwise{Binary::kSub}, {one, sketch.input("x", "1,3,8,8")});
   const Slice odd{.starts = {1}, .ends = {INT64_MAX}, .axes = {2}, .steps = {2}};
   const Inference inference = sketch.finish(sketch.layer("odd", "Slice", odd, {less}));
   const std::string words = painted(*scene_of(inference, SceneKind::kGraph, true), inference).words;
@@ -109,7 +109,7 @@ TEST(GraphScene, OpensASubgraphInPlace) {
   const LayerId call = sketch.builder.add_layer("call", "Function", {x}, {y});
   const GraphId body = sketch.builder.add_subgraph(call, "body");
   const ValueId argument = sketch.builder.add_input("argument", {}, body);
-  sketch.builder.add_output(sketch.layer("inner", "Tanh", Map{"tanh"}, {argument}, body), body);
+  sketch.builder.add_output(sketch.layer("inner", "Tanh", Map{Unary::kTanh}, {argument}, body), body);
   sketch.builder.add_step(call, FunctionCall{body});
   const Inference inference = sketch.finish(y);
   EXPECT_FALSE(contains(painted(*scene_of(inference, SceneKind::kGraph, false), inference).words, "Tanh"));

@@ -25,8 +25,10 @@ class Sketch {
     const Window window{.kernel = {3, 3}, .strides = {stride, stride}, .pads_before = {1, 1}, .pads_after = {1, 1}};
     return layer(name, "Conv", Convolution{.window = window, .out_channels = channels}, {from});
   }
-  ValueId relu(const std::string& name, ValueId from) { return layer(name, "Relu", Map{"relu"}, {from}); }
-  ValueId add(const std::string& name, ValueId a, ValueId b) { return layer(name, "Add", Elementwise{"add"}, {a, b}); }
+  ValueId relu(const std::string& name, ValueId from) { return layer(name, "Relu", Map{Unary::kRelu}, {from}); }
+  ValueId add(const std::string& name, ValueId a, ValueId b) {
+    return layer(name, "Add", Elementwise{Binary::kAdd}, {a, b});
+  }
 
   Inference finish(ValueId output) {
     builder.add_output(output);

@@ -25,7 +25,7 @@ TEST(Inference, AnErrorNeitherStopsTheWalkNorCascades) {
   Network network;
   const ValueId a = network.input("a", "2,3");
   const ValueId b = network.input("b", "2,4");
-  network.add("later", Concat{5}, {network.add("first", Elementwise{"add"}, {a, b}), a});
+  network.add("later", Concat{5}, {network.add("first", Elementwise{Binary::kAdd}, {a, b}), a});
   network.add("apart", Concat{1}, {a, b});
   const Inference inference = network.infer();
   ASSERT_EQ(inference.diagnostics.size(), 1U);
@@ -57,7 +57,7 @@ TEST(Inference, AStoredShapeFillsAGapOnlyWhileTheBindingsAgreeWithTheFile) {
 
 TEST(Inference, AStoredShapeThatContradictsItIsAWarning) {
   Network network;
-  network.builder.declare(network.add("y", Map{"relu"}, {network.input("x", "1,8")}),
+  network.builder.declare(network.add("y", Map{Unary::kRelu}, {network.input("x", "1,8")}),
                           {.shape = parse_shape_spec("1,5")});
   const Inference inference = network.infer();
   EXPECT_EQ(shape_named(inference, "y"), "1×8");
@@ -74,7 +74,8 @@ TEST(Inference, BindingOneInputCarriesItsSymbolsToTheOthers) {
 TEST(Inference, ABranchOnASizeIsDecidedOrMerged) {
   Network network;
   const ValueId x = network.input("x", "T,4");
-  const ValueId test = network.add("short", Elementwise{"less"}, {size_of_axis(network, x, 0), network.number(8)});
+  const ValueId test =
+      network.add("short", Elementwise{Binary::kLess}, {size_of_axis(network, x, 0), network.number(8)});
   const LayerId branch = network.builder.add_layer("if", "If", {test}, {network.builder.add_value("y")});
   const GraphId yes = network.builder.add_subgraph(branch, "then");
   const GraphId no = network.builder.add_subgraph(branch, "else");
@@ -124,14 +125,14 @@ TEST(Inference, ExplainsWithTheFormulaAndItsNumbers) {
 TEST(Builder, SortsLayersAndRefusesCycles) {
   Network unsorted;
   const ValueId early = unsorted.builder.add_value("early");
-  unsorted.add("late", Map{"relu"}, {early});
+  unsorted.add("late", Map{Unary::kRelu}, {early});
   unsorted.builder.add_step(unsorted.builder.add_layer("early", "Relu", {unsorted.input("x", "3")}, {early}),
-                            Map{"relu"});
+                            Map{Unary::kRelu});
   EXPECT_EQ(shape_named(unsorted.infer(), "late"), "3");
 
   Network cyclic;
   const ValueId back = cyclic.builder.add_value("back");
-  cyclic.builder.add_layer("b", "Relu", {cyclic.add("a", Map{"relu"}, {back})}, {back});
+  cyclic.builder.add_layer("b", "Relu", {cyclic.add("a", Map{Unary::kRelu}, {back})}, {back});
   EXPECT_TRUE(contains(error_of([&] { cyclic.infer(); }), "cycle"));
 }
 

@@ -36,7 +36,7 @@ void add_random_layer(test::Network& network, ValueIds& made, std::mt19937& rand
       Reshape{{0, upto(1, 3), -1}, Reshape::Zero::kCopies},
       Transpose{{0, 2, 1}},
       Concat{upto(1, 2)},
-      Elementwise{"add"},
+      Elementwise{Binary::kAdd},
   };
   const Operation& operation = choices[random() % std::size(choices)];
   ValueIds inputs{made.back()};

@@ -45,9 +45,9 @@ TEST(Rules, PoolingRoundsAsAsked) {
 }
 
 TEST(Rules, BroadcastingNeverAssumesThatASymbolIsNotOne) {
-  EXPECT_EQ(outcome_of(Elementwise{"add"}, {"N,1,4", "5,1"}), "N×5×4");
-  EXPECT_EQ(outcome_of(Elementwise{"add"}, {"A", "B"}), "max(A, B)*min(A, B, 1)");
-  EXPECT_TRUE(contains(outcome_of(Elementwise{"add"}, {"2,3", "2,4"}), "combines 3 and 4"));
+  EXPECT_EQ(outcome_of(Elementwise{Binary::kAdd}, {"N,1,4", "5,1"}), "N×5×4");
+  EXPECT_EQ(outcome_of(Elementwise{Binary::kAdd}, {"A", "B"}), "max(A, B)*min(A, B, 1)");
+  EXPECT_TRUE(contains(outcome_of(Elementwise{Binary::kAdd}, {"2,3", "2,4"}), "combines 3 and 4"));
 }
 
 TEST(Rules, Products) {
@@ -76,7 +76,7 @@ TEST(Rules, JoiningAndCutting) {
   EXPECT_EQ(outcome_of(Slice{.starts = {-1}, .ends = {kNoLeast}, .steps = {-1}}, {"S"}), "S");
   EXPECT_EQ(outcome_of(Pad{{1, -3}}, {"8"}), "6");
   EXPECT_EQ(outcome_of(Gather{{1}}, {"2,9,4", "N,S"}), "2×N×S×4");
-  EXPECT_EQ(outcome_of(Reduce{"sum", {-1}, false}, {"N,S,4"}), "N×S");
+  EXPECT_EQ(outcome_of(Reduce{ReduceFunction::kSum, {-1}, false}, {"N,S,4"}), "N×S");
   EXPECT_EQ(outcome_of(NonZero{}, {"3,4"}), "2×n1");
 }
 

@@ -7,16 +7,16 @@ using ActivationsPass = CanonicalNet;
 
 TEST_F(ActivationsPass, AScalingLiesOnTheWire) {
   input("1,6");
-  add("scale", Map{"scale", 2});
+  add("scale", Map{Unary::kScale, 2});
   EXPECT_EQ(canonical(), "scaled(input)");
   EXPECT_EQ(graph.wires[last_wire()].affine.scale, 2);
 }
 
 TEST_F(ActivationsPass, ACurveTakesInTheScalingsOnBothSides) {
   input("1,6");
-  add("before", Map{"scale", 2});
-  add("tanh", Map{"tanh"});
-  add("after", Map{"scale", 3});
+  add("before", Map{Unary::kScale, 2});
+  add("tanh", Map{Unary::kTanh});
+  add("after", Map{Unary::kScale, 3});
   canonical();
   const Curve curve = last_node().curve.value();
   EXPECT_EQ(curve.before.scale, 2);

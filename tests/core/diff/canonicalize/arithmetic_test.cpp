@@ -8,8 +8,8 @@ using ArithmeticPass = CanonicalNet;
 
 TEST_F(ArithmeticPass, ANumberIsAScalingAndAVectorIsWeights) {
   const ValueId x = input("1,6");
-  const ValueId half = add("half", Elementwise{"div"}, {x, number(2)});
-  add("shift", Elementwise{"add"}, {half, weights({6})});
+  const ValueId half = add("half", Elementwise{Binary::kDiv}, {x, number(2)});
+  add("shift", Elementwise{Binary::kAdd}, {half, weights({6})});
   EXPECT_EQ(canonical(), "weighted(scaled(input))");
   EXPECT_FALSE(graph.wires[last_wire()].scales);
   EXPECT_EQ(graph.wires[last_wire()].axes, Integers{1});
@@ -17,7 +17,7 @@ TEST_F(ArithmeticPass, ANumberIsAScalingAndAVectorIsWeights) {
 
 TEST_F(ArithmeticPass, ADifferenceKeepsTheOrderOfItsOperands) {
   const ValueId x = input("1,6");
-  add("sub", Elementwise{"sub"}, {add("dense", Dense{6}), x});
+  add("sub", Elementwise{Binary::kSub}, {add("dense", Dense{6}), x});
   EXPECT_EQ(canonical(), "sub(linear(input), input)");
   EXPECT_FALSE(last_node().commutes);
 }

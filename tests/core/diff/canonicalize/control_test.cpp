@@ -12,12 +12,12 @@ class ControlPass : public CanonicalNet {
 
   // tanh(x) if the condition holds, and otherwise relu(x).
   void branch(ValueId condition, ValueId x) {
-    add("branch", Map{"identity"}, {condition});
+    add("branch", Map{Unary::kIdentity}, {condition});
     const auto owner = static_cast<LayerId>(builder().model().layers.size()) - 1;
     const auto body = [&](const std::string& function) {
       const GraphId inner = builder().add_subgraph(owner, function);
       const ValueId result = builder().add_value(function, inner);
-      builder().add_step(builder().add_layer(function, "Map", {x}, {result}, inner), Map{function});
+      builder().add_step(builder().add_layer(function, "Map", {x}, {result}, inner), Map{kind_named<Unary>(function)});
       builder().add_output(result, inner);
       return inner;
     };

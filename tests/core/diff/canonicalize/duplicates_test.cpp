@@ -9,8 +9,8 @@ using DuplicatesPass = CanonicalNet;
 
 TEST_F(DuplicatesPass, AStepWithoutWeightsIsComputedOnce) {
   const ValueId x = input("1,6");
-  const ValueId first = add("first", Map{"tanh"}, {x});
-  add("joined", Concat{1}, {first, add("second", Map{"tanh"}, {x})});
+  const ValueId first = add("first", Map{Unary::kTanh}, {x});
+  add("joined", Concat{1}, {first, add("second", Map{Unary::kTanh}, {x})});
   canonical();
   EXPECT_EQ(last_node().operands.at(0), last_node().operands.at(1));
 }

@@ -8,13 +8,13 @@ using FormulasPass = CanonicalNet;
 
 TEST_F(FormulasPass, AProductWithItsOwnSigmoidIsSilu) {
   const ValueId x = input("1,6");
-  add("product", Elementwise{"mul"}, {x, add("sigmoid", Map{"sigmoid"})});
+  add("product", Elementwise{Binary::kMul}, {x, add("sigmoid", Map{Unary::kSigmoid})});
   EXPECT_EQ(canonical(), "silu(input)");
 }
 
 TEST_F(FormulasPass, ADivisionByTheLengthIsANormalization) {
   const ValueId x = input("1,6");
-  add("unit", Elementwise{"div"}, {x, add("length", Reduce{"l2", {1}})});
+  add("unit", Elementwise{Binary::kDiv}, {x, add("length", Reduce{ReduceFunction::kL2, {1}})});
   EXPECT_EQ(canonical(), "l2 normalization(input)");
 }
 

@@ -7,7 +7,7 @@ using IdentitiesPass = CanonicalNet;
 
 TEST_F(IdentitiesPass, DropoutAndACastBetweenFloatsLeaveNothing) {
   input("1,6");
-  add("dropout", Map{"dropout"});
+  add("dropout", Map{Unary::kDropout});
   add("cast", Cast{ElementType::kFloat16});
   EXPECT_EQ(canonical(), "input");
   EXPECT_TRUE(graph.coarse);

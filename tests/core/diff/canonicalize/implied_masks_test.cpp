@@ -10,7 +10,7 @@ using ImpliedMasksPass = CanonicalNet;
 TEST_F(ImpliedMasksPass, AMaskReachesARecurrentLayerThroughThoseThatHandItOn) {
   input("1,5", {.type = ElementType::kInt32});
   add("embedding", Embedding{9, 4, true});
-  add("tanh", Map{"tanh"});
+  add("tanh", Map{Unary::kTanh});
   last_layer().mask_flow = MaskFlow::kFromFirstInput;
   add("lstm", Recurrent{.hidden = 3, .implied_biases = 1});
   canonical();
@@ -20,7 +20,7 @@ TEST_F(ImpliedMasksPass, AMaskReachesARecurrentLayerThroughThoseThatHandItOn) {
 TEST_F(ImpliedMasksPass, AnyOtherLayerDropsIt) {
   input("1,5", {.type = ElementType::kInt32});
   add("embedding", Embedding{9, 4, true});
-  add("tanh", Map{"tanh"});
+  add("tanh", Map{Unary::kTanh});
   add("lstm", Recurrent{.hidden = 3, .implied_biases = 1});
   canonical();
   EXPECT_EQ(property("padded steps"), "computed");

@@ -16,7 +16,7 @@ TEST_F(LinearPass, AProductWithWeightsIsADenseLayer) {
 
 TEST_F(LinearPass, TheScalingOfAnOperandMovesToTheProduct) {
   input("2,6");
-  const ValueId scaled = add("scale", Map{"scale", 0.5});
+  const ValueId scaled = add("scale", Map{Unary::kScale, 0.5});
   add("product", MatMul{}, {scaled, input("6,3")});
   EXPECT_EQ(canonical(), "scaled(matrix product(input, input))");
 }

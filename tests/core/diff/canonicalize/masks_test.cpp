@@ -8,15 +8,15 @@ using MasksPass = CanonicalNet;
 TEST_F(MasksPass, AChoiceOfAHugeNumberBeforeASoftmaxIsAMask) {
   const ValueId scores = input("2,5");
   const ValueId mask = input("2,5", {.type = ElementType::kBool});
-  add("choice", Elementwise{"where"}, {mask, scores, number(-1e30)});
-  add("softmax", AlongAxis{"softmax"});
+  add("choice", Elementwise{Binary::kWhere}, {mask, scores, number(-1e30)});
+  add("softmax", AlongAxis{AxisFunction::kSoftmax});
   EXPECT_EQ(canonical(), "softmax(mask(input, input))");
 }
 
 TEST_F(MasksPass, AChoiceOfZeroIsAProduct) {
   const ValueId x = input("2,5");
   const ValueId mask = input("2,5", {.type = ElementType::kBool});
-  add("choice", Elementwise{"where"}, {mask, x, number(0)});
+  add("choice", Elementwise{Binary::kWhere}, {mask, x, number(0)});
   EXPECT_EQ(canonical(), "mul(input, input)");
 }
 

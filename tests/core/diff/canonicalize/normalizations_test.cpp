@@ -14,7 +14,7 @@ TEST_F(NormalizationsPass, ABatchNormalizationLiesOnTheWire) {
 
 TEST_F(NormalizationsPass, AGroupNormalizationWorksWithinEachGroup) {
   image(4, 8, 8);
-  add("norm", Normalize{.function = "group", .groups = 2});
+  add("norm", Normalize{.function = NormFunction::kGroup, .groups = 2});
   EXPECT_EQ(canonical(), "regrouped(standardization(regrouped(input)))");
   EXPECT_EQ(last_node().along.at(0).axes, (Integers{2, 3, 4}));
 }

@@ -16,7 +16,7 @@ TEST_F(ResizesPass, OneForEachAxisBecomesOneIfTheySampleAlike) {
 TEST_F(ResizesPass, OtherMethodsStayApart) {
   image(4, 8, 8);
   add("rows", Resize{.sizes = {16}, .axes = {2}});
-  add("columns", Resize{.sizes = {16}, .axes = {3}, .method = "linear"});
+  add("columns", Resize{.sizes = {16}, .axes = {3}, .method = ResizeMethod::kLinear});
   EXPECT_EQ(canonical(), "resize(resize(input))");
 }
 

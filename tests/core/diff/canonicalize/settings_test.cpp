@@ -9,7 +9,7 @@ using SettingsPass = CanonicalNet;
 TEST_F(SettingsPass, ALayerWithoutANodeLeavesItsSettingsWithTheNodeBefore) {
   input("1,6");
   add("dense", Dense{3});
-  add("identity", Map{"identity"});
+  add("identity", Map{Unary::kIdentity});
   state("mode", "mode", "strict");
   EXPECT_EQ(canonical(), "linear(input)");
   const Stated& stated = graph.stated[graph.wires[last_wire()].node].at(1);

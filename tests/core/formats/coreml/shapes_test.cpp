@@ -91,12 +91,12 @@ TEST(CoreMlNetwork, KeepsWhatEachLayerComputes) {
   EXPECT_EQ(convolution.window.pads_after, (Integers{2, 3}));
   EXPECT_EQ(convolution.in_channels, 4);
   EXPECT_TRUE(step_of<Pool>(*model, "last").counts_padding);
-  EXPECT_EQ(step_of<Pad>(*model, "pad").mode, "reflect");
+  EXPECT_EQ(step_of<Pad>(*model, "pad").mode, PadMode::kReflect);
   EXPECT_EQ(step_of<Map>(*model, "leaky").alpha, 0.25);
   EXPECT_EQ(step_of<Normalize>(*model, "batchnorm").epsilon, 0.125);
   EXPECT_EQ(step_of<Map>(*model, "unary").beta, 1);
-  EXPECT_EQ(step_of<Elementwise>(*model, "unary").function, "pow");
-  EXPECT_EQ(step_of<AlongAxis>(*model, "gru").function, "reverse");
+  EXPECT_EQ(step_of<Elementwise>(*model, "unary").function, Binary::kPow);
+  EXPECT_EQ(step_of<AlongAxis>(*model, "gru").function, AxisFunction::kReverse);
 }
 
 TEST(CoreMlNetwork, ListsTheFilesParameters) {

@@ -24,9 +24,9 @@ Op translated(std::string_view class_name, std::string_view config, std::string_
 TEST(KerasTranslation, UpsamplingSamplesAsItsWriterDid) {
   constexpr std::string_view kBilinear = R"("size": [2, 2], "interpolation": "bilinear")";
   EXPECT_EQ(translated<Resize>("UpSampling2D", kBilinear, "2.2.4").preset, "tf1:bilinear");
-  EXPECT_EQ(translated<Resize>("UpSampling2D", kBilinear, "2.2.4").coordinates, "asymmetric");
+  EXPECT_EQ(translated<Resize>("UpSampling2D", kBilinear, "2.2.4").coordinates, ResizeCoordinates::kAsymmetric);
   EXPECT_EQ(translated<Resize>("UpSampling2D", kBilinear, "3.3.0").preset, "tf:bilinear");
-  EXPECT_EQ(translated<Resize>("UpSampling2D", kBilinear, "3.3.0").coordinates, "half_pixel");
+  EXPECT_EQ(translated<Resize>("UpSampling2D", kBilinear, "3.3.0").coordinates, ResizeCoordinates::kHalfPixel);
   EXPECT_EQ(translated<Resize>("Resizing", R"("height": 4, "width": 4, "antialias": true)").preset,
             "tf:bilinear:antialias");
 }
@@ -36,7 +36,7 @@ TEST(KerasTranslation, SlopesAndEpsilonsAreKept) {
   EXPECT_DOUBLE_EQ(translated<Map>("Activation", R"("activation": "leaky_relu")").alpha, 0.2);
   EXPECT_DOUBLE_EQ(translated<Map>("Activation", R"("activation": "hard_sigmoid")").alpha, 0.2);
   EXPECT_DOUBLE_EQ(translated<Map>("Activation", R"("activation": "hard_sigmoid")", "3.3.0").alpha, 1.0 / 6);
-  EXPECT_EQ(translated<Map>("ReLU", R"("max_value": 6.0)").function, "relu6");
+  EXPECT_EQ(translated<Map>("ReLU", R"("max_value": 6.0)").function, Unary::kRelu6);
   EXPECT_DOUBLE_EQ(translated<Normalize>("BatchNormalization", R"("epsilon": 1e-5)").epsilon, 1e-5);
 }
 
