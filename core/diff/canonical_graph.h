@@ -6,6 +6,7 @@
 #include "core/diff/curve.h"
 #include "core/graph/inference.h"
 #include "core/graph/settings.h"
+#include "core/ops/kinds.h"
 
 // What a model computes, with its spelling taken out. Nodes do the work that no converter can remove. What converters
 // add, move and fold (transposes, reshapes, scalings, batch normalizations) lies on the wires between them.
@@ -104,7 +105,7 @@ struct CanonicalNode {
     kUnknown,  // cannot be compared
   };
   Kind kind = Kind::kOther;
-  std::string function;
+  std::string function;  // as it is shown: the name of an operation's kind, or words of our own
   LayerId layer = kNoLayer;
   // Of an input or output.
   ValueId value = kNoValue;

@@ -113,8 +113,8 @@ std::span<const std::string_view> kind_names(Binary) {
 
 std::span<const std::string_view> kind_names(AxisFunction) {
   static constexpr auto kNames =
-      std::to_array<std::string_view>({"softmax", "log_softmax", "hardmax", "cum_sum", "cum_prod", "cum_log_sum_exp",
-                                       "reverse", "sort", "arg_sort", "reverse_sequence"});
+      std::to_array<std::string_view>({"softmax", "log_softmax", "hardmax", "sparsemax", "cum_sum", "cum_prod",
+                                       "cum_log_sum_exp", "reverse", "sort", "arg_sort", "reverse_sequence"});
   return one_for_each<AxisFunction>(kNames);
 }
 

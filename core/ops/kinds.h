@@ -133,6 +133,7 @@ enum class AxisFunction : uint8_t {
   kSoftmax,
   kLogSoftmax,
   kHardmax,
+  kSparsemax,
   kCumSum,
   kCumProd,
   kCumLogSumExp,

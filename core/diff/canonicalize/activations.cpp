@@ -69,7 +69,7 @@ bool canonicalize_map(CurrentStep& step, const Map& map) {
   if (!step.is_data(0)) return false;
   const WireId wire = step.wire(0);
   if (const CanonicalNode& source = builder.source_of(wire); map.function == Unary::kExp &&
-                                                             source.function == "log_softmax" &&
+                                                             source.function == name_of(AxisFunction::kLogSoftmax) &&
                                                              source.outputs[0] == wire && !source.along.empty()) {
     builder.set_aside(source.layer, fmt::format("completed by {}", builder.name_of(builder.layer())));
     step.give(add_softmax(builder, source.operands[0], source.along[0].axes));

@@ -14,7 +14,8 @@ bool merge_chained_sums(GraphBuilder& builder, const std::vector<int>& uses) {
   for (const NodeId id : graph.live) {
     CanonicalNode& node = graph.nodes[id];
     if (node.kind != CanonicalNode::Kind::kCombine ||
-        !is_one_of(node.function, {"add", "mul", "max", "min", "and", "or"}))
+        !is_one_of(kind_named<Binary>(node.function),
+                   {Binary::kAdd, Binary::kMul, Binary::kMax, Binary::kMin, Binary::kAnd, Binary::kOr}))
       continue;
     for (size_t operand = 0; operand < 2; ++operand) {
       const WireId wire = node.operands[operand];

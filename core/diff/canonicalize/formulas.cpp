@@ -257,8 +257,8 @@ bool canonicalize_formula(CurrentStep& step) {
   if (formula->axes) {
     const std::optional<CanonicalNode> node = formula->as_node();
     if (!node || (formula->weighted && node->kind != CanonicalNode::Kind::kStandardize)) return false;
-    wire = node->function == "softmax" ? add_softmax(builder, wire, *formula->axes)
-                                       : builder.along_axes(wire, *node, *formula->axes, false);
+    wire = node->function == name_of(AxisFunction::kSoftmax) ? add_softmax(builder, wire, *formula->axes)
+                                                             : builder.along_axes(wire, *node, *formula->axes, false);
   } else {
     if (formula->weighted || (formula->modulus && !formula->rounds_quotient_down())) return false;
     const Function core = [held = std::make_shared<const Formula>(*formula)](double x) { return held->run({x})[0]; };

@@ -25,14 +25,18 @@ bool only_broadcasts(const CanonicalNode& node) {
 // Whether masking by what the node gives is masking by each of its operands.
 bool joins_masks(const CanonicalNode& node, const Function& added) {
   if (node.kind != CanonicalNode::Kind::kCombine) return false;
-  if (node.function == "add") return added(0) == 0 && same_number(added(2), 2 * added(1), false);
-  if (node.function == "or" || node.function == "max") return is_gate(added(0), added(1));
-  return (node.function == "and" || node.function == "mul" || node.function == "min") && is_gate(added(1), added(0));
+  if (node.function == name_of(Binary::kAdd)) return added(0) == 0 && same_number(added(2), 2 * added(1), false);
+  if (node.function == name_of(Binary::kOr) || node.function == name_of(Binary::kMax))
+    return is_gate(added(0), added(1));
+  return (node.function == name_of(Binary::kAnd) || node.function == name_of(Binary::kMul) ||
+          node.function == name_of(Binary::kMin)) &&
+         is_gate(added(1), added(0));
 }
 
 // Keras 2 joins masks by stacking them and asking whether all hold. This gives the stack, or null.
 const CanonicalNode* stack_under(const CanonicalGraph& canonical, const CanonicalNode& node) {
-  if (node.kind != CanonicalNode::Kind::kReduce || node.function != "all" || node.along[0].axes.size() != 1)
+  if (node.kind != CanonicalNode::Kind::kReduce || node.function != name_of(ReduceFunction::kAll) ||
+      node.along[0].axes.size() != 1)
     return nullptr;
   const CanonicalNode& stack = canonical.source_of(node.operands[0]);
   const bool is_stack = stack.kind == CanonicalNode::Kind::kConcat && stack.outputs[0] == node.operands[0] &&
@@ -102,14 +106,16 @@ bool trace_mask(const GraphBuilder& builder, WireId wire, Integers axes, const F
 // If the wire is a sum of scores and masks: the scores, with all that was done to the sum.
 std::optional<WireId> take_off_mask(GraphBuilder& builder, WireId wire, Masks& masks) {
   const CanonicalNode& sum = builder.source_of(wire);
-  if (sum.kind != CanonicalNode::Kind::kCombine || (sum.function != "add" && sum.function != "sub"))
+  if (sum.kind != CanonicalNode::Kind::kCombine ||
+      (sum.function != name_of(Binary::kAdd) && sum.function != name_of(Binary::kSub)))
     return std::nullopt;
   const std::optional<Integers> axes = builder.graph().axes_at_origin(wire, true);
-  for (size_t scores = 0; axes && scores < (sum.function == "add" ? 2U : 1U); ++scores) {
+  for (size_t scores = 0; axes && scores < (sum.function == name_of(Binary::kAdd) ? 2U : 1U); ++scores) {
     Masks more = masks;
     more.steps.push_back(sum.layer);
     if (builder.sizes_on(sum.operands[scores]) != builder.sizes_on(sum.outputs[0]) ||
-        !trace_mask(builder, sum.operands[1 - scores], *axes, Affine{sum.function == "add" ? 1.0 : -1.0}, more) ||
+        !trace_mask(builder, sum.operands[1 - scores], *axes,
+                    Affine{sum.function == name_of(Binary::kAdd) ? 1.0 : -1.0}, more) ||
         !more.are_gates())
       continue;
     masks = std::move(more);
@@ -206,7 +212,7 @@ bool only_clears_masked_elements(const CurrentStep& step, size_t weights, size_t
   const bool by_steps = source.kind == CanonicalNode::Kind::kProduct && step.is_data(mask) &&
                         step.input_sizes(mask).size() > 1 && step.input_sizes(mask).back() == 1;
   const CanonicalNode& softmax = by_steps ? builder.source_of(source.operands[0]) : source;
-  if (softmax.function != "softmax") return false;
+  if (softmax.function != name_of(AxisFunction::kSoftmax)) return false;
   if (!step.is_data(mask)) {
     const std::optional<Integers> sizes = sizes_of(step.input_tensor(mask));
     return sizes && count_elements(*sizes) > 1 && softmax.has_fixed_mask;
@@ -214,7 +220,7 @@ bool only_clears_masked_elements(const CurrentStep& step, size_t weights, size_t
   const CanonicalNode& masking = builder.source_of(softmax.operands[0]);
   Masks masks;
   const Function as_gate = [](double x) { return x == 0 ? kLeftOut : 0; };
-  return masking.function == "mask" &&
+  return masking.function == name_of(Binary::kMask) &&
          trace_mask(builder, step.wire(mask), all_axes(step.input_sizes(mask).size()), as_gate, masks) &&
          std::ranges::count(masks.list, builder.graph().wires[masking.operands[1]].origin, &Masks::Mask::wire) > 0;
 }
@@ -237,8 +243,9 @@ bool canonicalize_where(CurrentStep& step) {
   const std::optional<double> other = context.filling(step.input(3 - data));
   const Integers condition = sizes_of(step.input_tensor(0)).value_or(Integers{});
   const bool clears_empty_rows =
-      source.function == "softmax" && !condition.empty() &&
-      (condition.back() == 1 || (step.is_data(0) && builder.source_of(step.wire(0)).function == "is_nan"));
+      source.function == name_of(AxisFunction::kSoftmax) && !condition.empty() &&
+      (condition.back() == 1 ||
+       (step.is_data(0) && builder.source_of(step.wire(0)).function == name_of(Unary::kIsNan)));
   if (context.filling(step.input(0)) == (data == 1 ? 1 : 0)) {
     builder.set_aside("leaves the values as they are");
     step.give(wire);
@@ -255,7 +262,7 @@ bool canonicalize_where(CurrentStep& step) {
   } else if (other == 0 && step.is_data(0)) {
     WireId kept = step.wire(0);
     const CanonicalNode& test = builder.source_of(kept);
-    const bool is_negated = data == 2 && test.function == "not" && test.outputs[0] == kept;
+    const bool is_negated = data == 2 && test.function == name_of(Unary::kNot) && test.outputs[0] == kept;
     if (is_negated) {
       builder.set_aside(test.layer, fmt::format("the condition of {}", builder.name_of(builder.layer())));
       kept = test.operands[0];

@@ -55,7 +55,7 @@ std::optional<StepInputs> inputs_of_step(const CanonicalGraph& canonical, const 
     if (node.kind == CanonicalNode::Kind::kLinear && node.spans.empty()) {
       const CanonicalNode& source = canonical.source_of(node.operands[0]);
       const auto is_curve = [&](WireId wire) { return canonical.source_of(wire).curve.has_value(); };
-      if (source.function != "mul" || std::ranges::count_if(source.operands, is_curve) != 1) {
+      if (source.function != name_of(Binary::kMul) || std::ranges::count_if(source.operands, is_curve) != 1) {
         const WireId state = canonical.wires[node.operands[0]].origin;
         if (step.state != kNoWire && step.state != state) return std::nullopt;
         step.state = state;
@@ -92,15 +92,15 @@ class CellReader {
   Terms expanded(WireId wire, int depth = 4) const {
     const WireId origin = canonical_.wires[wire].origin;
     const CanonicalNode& node = canonical_.source_of(wire);
-    const bool adds = node.function == "add" || node.function == "sub";
+    const bool adds = node.function == name_of(Binary::kAdd) || node.function == name_of(Binary::kSub);
     Terms terms;
     if (depth == 0 || node.kind != CanonicalNode::Kind::kCombine || !is_within(wire) ||
-        (!adds && node.function != "mul")) {
+        (!adds && node.function != name_of(Binary::kMul))) {
       terms[{origin}] = 1;
     } else if (adds) {
       terms = expanded(node.operands[0], depth - 1);
       for (const auto& [factors, times] : expanded(node.operands[1], depth - 1))
-        terms[factors] += node.function == "add" ? times : -times;
+        terms[factors] += node.function == name_of(Binary::kAdd) ? times : -times;
     } else {
       const Terms right = expanded(node.operands[1], depth - 1);
       for (const auto& [first, first_times] : expanded(node.operands[0], depth - 1)) {

@@ -14,14 +14,19 @@ ValueId hold_per_channel(NetworkLayer& layer, std::string_view name) {
   return layer.hold_weights(name, count > 1 ? Integers{count, 1, 1} : Integers{1});
 }
 
-void plain_activation(NetworkLayer& layer) { layer.finish(Map{kind_named<Unary>(layer.function())}); }
-
-void activation_with_alpha(NetworkLayer& layer) {
-  layer.finish(Map{kind_named<Unary>(layer.function()), layer.real("alpha")});
+template <Unary kFunction>
+void plain_activation(NetworkLayer& layer) {
+  layer.finish(Map{kFunction});
 }
 
+template <Unary kFunction>
+void activation_with_alpha(NetworkLayer& layer) {
+  layer.finish(Map{kFunction, layer.real("alpha")});
+}
+
+template <Unary kFunction>
 void activation_with_two(NetworkLayer& layer) {
-  layer.finish(Map{kind_named<Unary>(layer.function()), layer.real("alpha"), layer.real("beta")});
+  layer.finish(Map{kFunction, layer.real("alpha"), layer.real("beta")});
 }
 
 void linear_activation(NetworkLayer& layer) { layer.finish(affine(layer.real("alpha"), layer.real("beta"))); }
@@ -39,17 +44,17 @@ void parametric_softplus_activation(NetworkLayer& layer) {
 
 constexpr auto kActivationKinds = std::to_array<LayerKind>({
     {5, "linear", linear_activation, "alpha:1:float beta:2:float"},
-    {10, "ReLU", plain_activation, "", "relu"},
-    {15, "leakyReLU", activation_with_alpha, "alpha:1:float", "leaky_relu"},
-    {20, "thresholdedReLU", activation_with_alpha, "alpha:1:float", "thresholded_relu"},
+    {10, "ReLU", plain_activation<Unary::kRelu>},
+    {15, "leakyReLU", activation_with_alpha<Unary::kLeakyRelu>, "alpha:1:float"},
+    {20, "thresholdedReLU", activation_with_alpha<Unary::kThresholdedRelu>, "alpha:1:float"},
     {25, "PReLU", prelu_activation, "alpha:1:weights"},
-    {30, "tanh", plain_activation, "", "tanh"},
-    {31, "scaledTanh", activation_with_two, "alpha:1:float beta:2:float", "scaled_tanh"},
-    {40, "sigmoid", plain_activation, "", "sigmoid"},
-    {41, "sigmoidHard", activation_with_two, "alpha:1:float beta:2:float", "hard_sigmoid"},
-    {50, "ELU", activation_with_alpha, "alpha:1:float", "elu"},
-    {60, "softsign", plain_activation, "", "softsign"},
-    {70, "softplus", plain_activation, "", "softplus"},
+    {30, "tanh", plain_activation<Unary::kTanh>},
+    {31, "scaledTanh", activation_with_two<Unary::kScaledTanh>, "alpha:1:float beta:2:float"},
+    {40, "sigmoid", plain_activation<Unary::kSigmoid>},
+    {41, "sigmoidHard", activation_with_two<Unary::kHardSigmoid>, "alpha:1:float beta:2:float"},
+    {50, "ELU", activation_with_alpha<Unary::kElu>, "alpha:1:float"},
+    {60, "softsign", plain_activation<Unary::kSoftsign>},
+    {70, "softplus", plain_activation<Unary::kSoftplus>},
     {71, "parametricSoftplus", parametric_softplus_activation, "alpha:1:weights beta:2:weights"},
 });
 

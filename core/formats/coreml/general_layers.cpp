@@ -29,7 +29,10 @@ void finish_with_an_axis(NetworkLayer& layer, Operation operation) {
   layer.finish(TrailingOnes{}, {layer.step(std::move(operation), layer.blobs())});
 }
 
-void map_layer(NetworkLayer& layer) { layer.finish(Map{kind_named<Unary>(layer.function())}); }
+template <Unary kFunction>
+void map_layer(NetworkLayer& layer) {
+  layer.finish(Map{kFunction});
+}
 
 void clip_layer(NetworkLayer& layer) { layer.finish(Map{Unary::kClip, layer.real("minVal"), layer.real("maxVal")}); }
 
@@ -39,16 +42,20 @@ void clamped_relu_layer(NetworkLayer& layer) {
   finish_clamped_relu(layer, layer.blob(), layer.real("alpha"), layer.real("beta"));
 }
 
-void broadcast_layer(NetworkLayer& layer) { layer.finish(Elementwise{kind_named<Binary>(layer.function())}); }
-
-void comparison_layer(NetworkLayer& layer) {
-  if (layer.blobs().size() > 1) return broadcast_layer(layer);
-  layer.finish(Elementwise{kind_named<Binary>(layer.function())},
-               {layer.blob(), layer.hold_number("alpha", layer.real("alpha"))});
+template <Binary kFunction>
+void broadcast_layer(NetworkLayer& layer) {
+  layer.finish(Elementwise{kFunction});
 }
 
+template <Binary kFunction>
+void comparison_layer(NetworkLayer& layer) {
+  if (layer.blobs().size() > 1) return broadcast_layer<kFunction>(layer);
+  layer.finish(Elementwise{kFunction}, {layer.blob(), layer.hold_number("alpha", layer.real("alpha"))});
+}
+
+template <AxisFunction kFunction>
 void along_axis_layer(NetworkLayer& layer) {
-  layer.finish(AlongAxis{kind_named<AxisFunction>(layer.function()), blob_or(layer, 1, {layer.integer("axis")})});
+  layer.finish(AlongAxis{kFunction, blob_or(layer, 1, {layer.integer("axis")})});
 }
 
 void running_sum_layer(NetworkLayer& layer) {
@@ -79,15 +86,17 @@ void layer_normalization_layer(NetworkLayer& layer) {
                {layer.blob(), layer.hold_weights("gamma", shape), layer.hold_weights("beta", shape)});
 }
 
+template <ReduceFunction kFunction>
 void reduction_layer(NetworkLayer& layer) {
-  Reduce reduce{.function = kind_named<ReduceFunction>(layer.function()), .keep_axes = layer.flag("keepDims")};
+  Reduce reduce{.function = kFunction, .keep_axes = layer.flag("keepDims")};
   if (!layer.flag("reduceAll")) reduce.axes = layer.integers("axes");
   if (reduce.keep_axes) return layer.finish(reduce);
   finish_with_an_axis(layer, reduce);
 }
 
+template <ReduceFunction kFunction>
 void arg_reduction_layer(NetworkLayer& layer) {
-  const Reduce reduce{kind_named<ReduceFunction>(layer.function()), {layer.integer("axis")}, !layer.flag("removeDim")};
+  const Reduce reduce{kFunction, {layer.integer("axis")}, !layer.flag("removeDim")};
   if (reduce.keep_axes) return layer.finish(reduce);
   finish_with_an_axis(layer, reduce);
 }
@@ -293,7 +302,7 @@ constexpr std::string_view kUniformFields = "seed:1 minVal:2:float maxVal:3:floa
 constexpr std::string_view kBernoulliFields = "seed:1 prob:2:float targetShape:3:ints";
 
 constexpr auto kGeneralLayerKinds = std::to_array<LayerKind>({
-    {600, "copy", map_layer, "", "identity"},
+    {600, "copy", map_layer<Unary::kIdentity>},
     {605, "branch", nullptr},
     {615, "loop", nullptr, "maxLoopIterations:1 conditionVar:2:text"},
     {620, "loopBreak", nullptr},
@@ -301,51 +310,51 @@ constexpr auto kGeneralLayerKinds = std::to_array<LayerKind>({
     {635, "rangeStatic", range_layer, kRangeFields},
     {640, "rangeDynamic", range_layer, kRangeFields},
     {660, "clip", clip_layer, "minVal:1:float maxVal:2:float"},
-    {665, "ceil", map_layer, "", "ceil"},
-    {670, "floor", map_layer, "", "floor"},
-    {680, "sign", map_layer, "", "sign"},
-    {685, "round", map_layer, "", "round"},
-    {700, "exp2", map_layer, "", "exp2"},
-    {710, "sin", map_layer, "", "sin"},
-    {715, "cos", map_layer, "", "cos"},
-    {720, "tan", map_layer, "", "tan"},
-    {730, "asin", map_layer, "", "asin"},
-    {735, "acos", map_layer, "", "acos"},
-    {740, "atan", map_layer, "", "atan"},
-    {750, "sinh", map_layer, "", "sinh"},
-    {755, "cosh", map_layer, "", "cosh"},
-    {760, "tanh", map_layer, "", "tanh"},
-    {770, "asinh", map_layer, "", "asinh"},
-    {775, "acosh", map_layer, "", "acosh"},
-    {780, "atanh", map_layer, "", "atanh"},
-    {790, "erf", map_layer, "", "erf"},
+    {665, "ceil", map_layer<Unary::kCeil>},
+    {670, "floor", map_layer<Unary::kFloor>},
+    {680, "sign", map_layer<Unary::kSign>},
+    {685, "round", map_layer<Unary::kRound>},
+    {700, "exp2", map_layer<Unary::kExp2>},
+    {710, "sin", map_layer<Unary::kSin>},
+    {715, "cos", map_layer<Unary::kCos>},
+    {720, "tan", map_layer<Unary::kTan>},
+    {730, "asin", map_layer<Unary::kAsin>},
+    {735, "acos", map_layer<Unary::kAcos>},
+    {740, "atan", map_layer<Unary::kAtan>},
+    {750, "sinh", map_layer<Unary::kSinh>},
+    {755, "cosh", map_layer<Unary::kCosh>},
+    {760, "tanh", map_layer<Unary::kTanh>},
+    {770, "asinh", map_layer<Unary::kAsinh>},
+    {775, "acosh", map_layer<Unary::kAcosh>},
+    {780, "atanh", map_layer<Unary::kAtanh>},
+    {790, "erf", map_layer<Unary::kErf>},
     {795, "gelu", gelu_layer, "mode:1:EXACT|TANH_APPROXIMATION|SIGMOID_APPROXIMATION"},
-    {815, "equal", comparison_layer, "alpha:1:float", "equal"},
-    {820, "notEqual", comparison_layer, "alpha:1:float", "not_equal"},
-    {825, "lessThan", comparison_layer, "alpha:2:float", "less"},
-    {827, "lessEqual", comparison_layer, "alpha:2:float", "less_or_equal"},
-    {830, "greaterThan", comparison_layer, "alpha:2:float", "greater"},
-    {832, "greaterEqual", comparison_layer, "alpha:2:float", "greater_or_equal"},
-    {840, "logicalOr", broadcast_layer, "", "or"},
-    {845, "logicalXor", broadcast_layer, "", "xor"},
-    {850, "logicalNot", map_layer, "", "not"},
-    {855, "logicalAnd", broadcast_layer, "", "and"},
-    {865, "modBroadcastable", broadcast_layer, "", "mod"},
-    {870, "minBroadcastable", broadcast_layer, "", "min"},
-    {875, "maxBroadcastable", broadcast_layer, "", "max"},
-    {880, "addBroadcastable", broadcast_layer, "", "add"},
-    {885, "powBroadcastable", broadcast_layer, "", "pow"},
-    {890, "divideBroadcastable", broadcast_layer, "", "div"},
-    {895, "floorDivBroadcastable", broadcast_layer, "", "floor_div"},
-    {900, "multiplyBroadcastable", broadcast_layer, "", "mul"},
-    {905, "subtractBroadcastable", broadcast_layer, "", "sub"},
+    {815, "equal", comparison_layer<Binary::kEqual>, "alpha:1:float"},
+    {820, "notEqual", comparison_layer<Binary::kNotEqual>, "alpha:1:float"},
+    {825, "lessThan", comparison_layer<Binary::kLess>, "alpha:2:float"},
+    {827, "lessEqual", comparison_layer<Binary::kLessOrEqual>, "alpha:2:float"},
+    {830, "greaterThan", comparison_layer<Binary::kGreater>, "alpha:2:float"},
+    {832, "greaterEqual", comparison_layer<Binary::kGreaterOrEqual>, "alpha:2:float"},
+    {840, "logicalOr", broadcast_layer<Binary::kOr>},
+    {845, "logicalXor", broadcast_layer<Binary::kXor>},
+    {850, "logicalNot", map_layer<Unary::kNot>},
+    {855, "logicalAnd", broadcast_layer<Binary::kAnd>},
+    {865, "modBroadcastable", broadcast_layer<Binary::kMod>},
+    {870, "minBroadcastable", broadcast_layer<Binary::kMin>},
+    {875, "maxBroadcastable", broadcast_layer<Binary::kMax>},
+    {880, "addBroadcastable", broadcast_layer<Binary::kAdd>},
+    {885, "powBroadcastable", broadcast_layer<Binary::kPow>},
+    {890, "divideBroadcastable", broadcast_layer<Binary::kDiv>},
+    {895, "floorDivBroadcastable", broadcast_layer<Binary::kFloorDiv>},
+    {900, "multiplyBroadcastable", broadcast_layer<Binary::kMul>},
+    {905, "subtractBroadcastable", broadcast_layer<Binary::kSub>},
     {920, "tile", tile_layer, "reps:1:ints"},
     {925, "stack", stack_layer, "axis:1"},
     {930, "gather", gather_layer, "axis:1"},
     {935, "scatter", scatter_layer, kScatterFields, "scatter"},
     {940, "gatherND", gather_nd_layer},
     {945, "scatterND", scatter_layer, "mode:1:UPDATE|ADD|SUB|MUL|DIV|MAX|MIN", "scatter_nd"},
-    {950, "softmaxND", along_axis_layer, "axis:1", "softmax"},
+    {950, "softmaxND", along_axis_layer<AxisFunction::kSoftmax>, "axis:1"},
     {952, "gatherAlongAxis", gather_along_axis_layer, "axis:1"},
     {954, "scatterAlongAxis", scatter_layer, kScatterFields, "scatter_elements"},
     {960, "reverse", reverse_layer, "reverseDim:1:bools"},
@@ -357,8 +366,8 @@ constexpr auto kGeneralLayerKinds = std::to_array<LayerKind>({
     {1000, "sliceDynamic", slice_nd_layer, kSliceFields},
     {1005, "slidingWindows", sliding_windows_layer, "axis:1 windowSize:2 step:3"},
     {1015, "topK", top_k_layer, "axis:1 K:2 useBottomK:3:bool"},
-    {1020, "argMin", arg_reduction_layer, "axis:1 removeDim:2:bool", "arg_min"},
-    {1025, "argMax", arg_reduction_layer, "axis:1 removeDim:2:bool", "arg_max"},
+    {1020, "argMin", arg_reduction_layer<ReduceFunction::kArgMin>, "axis:1 removeDim:2:bool"},
+    {1025, "argMax", arg_reduction_layer<ReduceFunction::kArgMax>, "axis:1 removeDim:2:bool"},
     {1040, "embeddingND", embedding_nd_layer,
      "vocabSize:1 embeddingSize:2 hasBias:3:bool weights:20:weights bias:21:weights"},
     {1045, "batchedMatmul", batched_matmul_layer,
@@ -391,21 +400,21 @@ constexpr auto kGeneralLayerKinds = std::to_array<LayerKind>({
     {1220, "randomBernoulliDynamic", random_layer, kBernoulliFields},
     {1230, "categoricalDistribution", categorical_layer,
      "seed:1 numSamples:2 isLogits:3:bool eps:4:float temperature:5:float"},
-    {1250, "reduceL1", reduction_layer, kReductionFields, "l1"},
-    {1255, "reduceL2", reduction_layer, kReductionFields, "l2"},
-    {1260, "reduceMax", reduction_layer, kReductionFields, "max"},
-    {1265, "reduceMin", reduction_layer, kReductionFields, "min"},
-    {1270, "reduceSum", reduction_layer, kReductionFields, "sum"},
-    {1275, "reduceProd", reduction_layer, kReductionFields, "prod"},
-    {1280, "reduceMean", reduction_layer, kReductionFields, "mean"},
-    {1285, "reduceLogSum", reduction_layer, kReductionFields, "log_sum"},
-    {1290, "reduceSumSquare", reduction_layer, kReductionFields, "sum_square"},
-    {1295, "reduceLogSumExp", reduction_layer, kReductionFields, "log_sum_exp"},
+    {1250, "reduceL1", reduction_layer<ReduceFunction::kL1>, kReductionFields},
+    {1255, "reduceL2", reduction_layer<ReduceFunction::kL2>, kReductionFields},
+    {1260, "reduceMax", reduction_layer<ReduceFunction::kMax>, kReductionFields},
+    {1265, "reduceMin", reduction_layer<ReduceFunction::kMin>, kReductionFields},
+    {1270, "reduceSum", reduction_layer<ReduceFunction::kSum>, kReductionFields},
+    {1275, "reduceProd", reduction_layer<ReduceFunction::kProd>, kReductionFields},
+    {1280, "reduceMean", reduction_layer<ReduceFunction::kMean>, kReductionFields},
+    {1285, "reduceLogSum", reduction_layer<ReduceFunction::kLogSum>, kReductionFields},
+    {1290, "reduceSumSquare", reduction_layer<ReduceFunction::kSumSquare>, kReductionFields},
+    {1295, "reduceLogSumExp", reduction_layer<ReduceFunction::kLogSumExp>, kReductionFields},
     {1313, "whereNonZero", non_zero_layer},
     {1315, "matrixBandPart", rewriting_layer, "numLower:1 numUpper:2", "band_part"},
     {1320, "lowerTriangular", rewriting_layer, "k:1", "lower_triangle"},
     {1325, "upperTriangular", rewriting_layer, "k:1", "upper_triangle"},
-    {1330, "whereBroadcastable", broadcast_layer, "", "where"},
+    {1330, "whereBroadcastable", broadcast_layer<Binary::kWhere>},
     {1350, "layerNormalization", layer_normalization_layer,
      "normalizedShape:1:ints eps:2:float gamma:3:weights beta:4:weights"},
     {1400, "NonMaximumSuppression", suppression_layer,
@@ -413,7 +422,7 @@ constexpr auto kGeneralLayerKinds = std::to_array<LayerKind>({
     {1450, "oneHot", one_hot_layer, "oneHotVectorSize:1 axis:2 onValue:3:float offValue:4:float"},
     {1455, "cumSum", running_sum_layer, "axis:1 excludeFinalSum:2:bool reverse:3:bool"},
     {1460, "clampedReLU", clamped_relu_layer, "alpha:1:float beta:2:float"},
-    {1461, "argSort", along_axis_layer, "axis:1 descending:2:bool", "arg_sort"},
+    {1461, "argSort", along_axis_layer<AxisFunction::kArgSort>, "axis:1 descending:2:bool"},
     {1465, "pooling3d", pooling_3d_layer,
      "type:1:MAX|AVERAGE kernelDepth:2 kernelHeight:3 kernelWidth:4 strideDepth:5 strideHeight:6 strideWidth:7 "
      "paddingType:15:CUSTOM|VALID|SAME customPaddingFront:8 customPaddingBack:9 customPaddingTop:10 "

@@ -149,18 +149,19 @@ void bias_layer(NetworkLayer& layer) {
                {layer.blob(), hold_image_weights(layer, "bias", "shape")});
 }
 
+template <Binary kFunction>
 void combining_layer(NetworkLayer& layer) {
-  layer.finish(Elementwise{kind_named<Binary>(layer.function())});
+  layer.finish(Elementwise{kFunction});
   if (!layer.is_rank5()) return;
   ValueIds planes{layer.layer().outputs.front()};
   planes.insert(planes.end(), layer.blobs().begin(), layer.blobs().end());
   layer.step_into(WholePlanes{}, planes, {});
 }
 
+template <Binary kFunction>
 void combining_layer_with_alpha(NetworkLayer& layer) {
-  if (layer.blobs().size() > 1) return combining_layer(layer);
-  layer.finish(Elementwise{kind_named<Binary>(layer.function())},
-               {layer.blob(), layer.hold_number("alpha", layer.real("alpha"))});
+  if (layer.blobs().size() > 1) return combining_layer<kFunction>(layer);
+  layer.finish(Elementwise{kFunction}, {layer.blob(), layer.hold_number("alpha", layer.real("alpha"))});
 }
 
 void dot_layer(NetworkLayer& layer) {
@@ -172,11 +173,11 @@ void dot_layer(NetworkLayer& layer) {
 }
 
 void reduce_layer(NetworkLayer& layer) {
-  constexpr auto kFunctions =
-      std::to_array({"sum", "mean", "prod", "log_sum", "sum_square", "l1", "l2", "max", "min", "arg_max"});
+  using enum ReduceFunction;
+  constexpr std::array kFunctions = {kSum, kMean, kProd, kLogSum, kSumSquare, kL1, kL2, kMax, kMin, kArgMax};
   Integers axes;
   for (const char letter : layer.choice("axis")) axes.push_back(letter == 'C' ? -3 : letter == 'H' ? -2 : -1);
-  layer.finish(Reduce{kind_named<ReduceFunction>(kFunctions[layer.choice_index("mode")]), axes});
+  layer.finish(Reduce{kFunctions[layer.choice_index("mode")], axes});
 }
 
 void crop_layer(NetworkLayer& layer) {
@@ -294,21 +295,21 @@ void slice_layer(NetworkLayer& layer) {
   if (end > 0) layer.step_into(EndWithin{axis, end}, {layer.blob()}, {});
 }
 
+template <RecurrentCell kFunction>
 void recurrent_layer(NetworkLayer& layer) {
-  const std::string cell = layer.function();
   const int64_t directions = layer.layer().op == "biDirectionalLSTM" ? 2 : 1;
-  const Recurrent recurrent{.cell = kind_named<RecurrentCell>(cell),
+  const Recurrent recurrent{.cell = kFunction,
                             .hidden = layer.size("outputVectorSize"),
                             .in_features = layer.size("inputVectorSize"),
                             .directions = directions,
                             .input_axes = "TNC11",
                             .output_axes = layer.flag("sequenceOutput") ? "TNC11" : "1NC11",
                             .state_axes = "1NC11",
-                            .state_count = static_cast<size_t>(cell == "lstm" ? 2 * directions : 1),
+                            .state_count = static_cast<size_t>(kFunction == RecurrentCell::kLstm ? 2 * directions : 1),
                             .implied_biases = layer.flag("hasBiasVectors") ? 1 : 0};
   ValueIds operands = layer.blobs();
   // The converter gives a simple cell its state as B×C×1×1×1.
-  if (cell == "rnn" && !layer.is_rank5() && operands.size() > 1) {
+  if (kFunction == RecurrentCell::kRnn && !layer.is_rank5() && operands.size() > 1) {
     operands[1] = layer.step(Reshape{{1, -1, recurrent.hidden, 1, 1}}, {operands[1]});
   }
   finish_recurrent(layer, recurrent, operands, layer.flag("reverseInput"));
@@ -367,13 +368,13 @@ constexpr auto kImageLayerKinds = std::to_array<LayerKind>({
     {220, "unary", unary_layer,
      "type:1:SQRT|RSQRT|INVERSE|POWER|EXP|LOG|ABS|THRESHOLD alpha:2:float epsilon:3:float shift:4:float "
      "scale:5:float"},
-    {230, "add", combining_layer_with_alpha, "alpha:1:float", "add"},
-    {231, "multiply", combining_layer_with_alpha, "alpha:1:float", "mul"},
-    {240, "average", combining_layer, "", "mean"},
+    {230, "add", combining_layer_with_alpha<Binary::kAdd>, "alpha:1:float"},
+    {231, "multiply", combining_layer_with_alpha<Binary::kMul>, "alpha:1:float"},
+    {240, "average", combining_layer<Binary::kMean>},
     {245, "scale", scale_layer, "shapeScale:1:ints scale:2:weights hasBias:3:bool shapeBias:4:ints bias:5:weights"},
     {250, "bias", bias_layer, "shape:1:ints bias:2:weights"},
-    {260, "max", combining_layer, "", "max"},
-    {261, "min", combining_layer, "", "min"},
+    {260, "max", combining_layer<Binary::kMax>},
+    {261, "min", combining_layer<Binary::kMin>},
     {270, "dot", dot_layer, "cosineSimilarity:1:bool"},
     {280, "reduce", reduce_layer,
      "mode:1:SUM|AVG|PROD|LOGSUM|SUMSQUARE|L1|L2|MAX|MIN|ARGMAX epsilon:2:float axis:3:CHW|HW|C|H|W"},
@@ -386,10 +387,10 @@ constexpr auto kImageLayerKinds = std::to_array<LayerKind>({
     {340, "sequenceRepeat", sequence_repeat_layer, "nRepetitions:1"},
     {345, "reorganizeData", reorganize_layer, "mode:1:SPACE_TO_DEPTH|DEPTH_TO_SPACE|PIXEL_SHUFFLE blockSize:2"},
     {350, "slice", slice_layer, "startIndex:1 endIndex:2 stride:3 axis:4:CHANNEL_AXIS|HEIGHT_AXIS|WIDTH_AXIS"},
-    {400, "simpleRecurrent", recurrent_layer, kGatedFields, "rnn"},
-    {410, "gru", recurrent_layer, kGatedFields, "gru"},
-    {420, "uniDirectionalLSTM", recurrent_layer, kLstmFields, "lstm"},
-    {430, "biDirectionalLSTM", recurrent_layer, kLstmFields, "lstm"},
+    {400, "simpleRecurrent", recurrent_layer<RecurrentCell::kRnn>, kGatedFields},
+    {410, "gru", recurrent_layer<RecurrentCell::kGru>, kGatedFields},
+    {420, "uniDirectionalLSTM", recurrent_layer<RecurrentCell::kLstm>, kLstmFields},
+    {430, "biDirectionalLSTM", recurrent_layer<RecurrentCell::kLstm>, kLstmFields},
     {500, "custom", custom_layer, "className:10:text description:40:text"},
 });
 

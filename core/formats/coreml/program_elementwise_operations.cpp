@@ -9,10 +9,14 @@
 namespace shapescope::coreml {
 namespace {
 
-void map_op(ProgramOperation& op) { op.finish(Map{kind_named<Unary>(op.function())}); }
+template <Unary kFunction>
+void map_op(ProgramOperation& op) {
+  op.finish(Map{kFunction});
+}
 
+template <Unary kFunction>
 void map_with_constants_op(ProgramOperation& op) {
-  op.finish(Map{kind_named<Unary>(op.function()), op.real("alpha"), op.real("beta")});
+  op.finish(Map{kFunction, op.real("alpha"), op.real("beta")});
 }
 
 void cast_op(ProgramOperation& op) { op.finish(Cast{op.stored_output().type}); }
@@ -60,29 +64,32 @@ void reverse_op(ProgramOperation& op) {
       AlongAxis{AxisFunction::kReverse, op.has("axes") ? op.integers("axes") : last_axes(op.stored_sizes("x").size())});
 }
 
+template <Binary kFunction>
 void binary_op(ProgramOperation& op) {
-  op.finish(Elementwise{kind_named<Binary>(op.function())}, {op.operand("x"), op.operand("y")});
+  op.finish(Elementwise{kFunction}, {op.operand("x"), op.operand("y")});
 }
 
 void select_op(ProgramOperation& op) {
   op.finish(Elementwise{Binary::kWhere}, {op.operand("cond"), op.operand("a"), op.operand("b")});
 }
 
+template <Unary kFunction>
 void quantize_op(ProgramOperation& op) {
-  op.finish(Map{kind_named<Unary>(op.function())},
-            {op.operand("input"), op.operand("scale"), op.optional_operand("zero_point")});
+  op.finish(Map{kFunction}, {op.operand("input"), op.operand("scale"), op.optional_operand("zero_point")});
 }
 
+template <ReduceFunction kFunction>
 void reduction_op(ProgramOperation& op) {
   ValueIds operands{op.operand("x")};
   // Without axes it reduces all, and with an empty list none.
-  const Reduce reduce{kind_named<ReduceFunction>(op.function()), op.argument("axes", operands), op.flag("keep_dims"),
+  const Reduce reduce{kFunction, op.argument("axes", operands), op.flag("keep_dims"),
                       op.has("axes") ? Reduce::Over::kListed : Reduce::Over::kListedOrAll};
   op.finish(reduce, operands);
 }
 
+template <ReduceFunction kFunction>
 void arg_reduction_op(ProgramOperation& op) {
-  op.finish(Reduce{kind_named<ReduceFunction>(op.function()), {op.integer("axis", -1)}, op.flag("keep_dims")});
+  op.finish(Reduce{kFunction, {op.integer("axis", -1)}, op.flag("keep_dims")});
 }
 
 void top_k_op(ProgramOperation& op) {
@@ -92,87 +99,87 @@ void top_k_op(ProgramOperation& op) {
 }
 
 constexpr auto kElementwiseOperations = std::to_array<OperationRow>({
-    {"abs", map_op, "abs"},
-    {"acos", map_op, "acos"},
-    {"add", binary_op, "add"},
+    {"abs", map_op<Unary::kAbs>},
+    {"acos", map_op<Unary::kAcos>},
+    {"add", binary_op<Binary::kAdd>},
     {"argsort", argsort_op},
-    {"asin", map_op, "asin"},
-    {"atan", map_op, "atan"},
-    {"atanh", map_op, "atanh"},
+    {"asin", map_op<Unary::kAsin>},
+    {"atan", map_op<Unary::kAtan>},
+    {"atanh", map_op<Unary::kAtanh>},
     {"cast", cast_op},
-    {"ceil", map_op, "ceil"},
+    {"ceil", map_op<Unary::kCeil>},
     {"clamped_relu", clamped_relu_op},
-    {"clip", map_with_constants_op, "clip"},
-    {"cos", map_op, "cos"},
-    {"cosh", map_op, "cosh"},
+    {"clip", map_with_constants_op<Unary::kClip>},
+    {"cos", map_op<Unary::kCos>},
+    {"cosh", map_op<Unary::kCosh>},
     {"cumsum", cumsum_op},
-    {"dequantize", quantize_op, "dequantize"},
-    {"elu", map_with_constants_op, "elu"},
-    {"equal", binary_op, "equal"},
-    {"erf", map_op, "erf"},
-    {"exp", map_op, "exp"},
-    {"exp2", map_op, "exp2"},
-    {"floor", map_op, "floor"},
-    {"floor_div", binary_op, "floor_div"},
+    {"dequantize", quantize_op<Unary::kDequantize>},
+    {"elu", map_with_constants_op<Unary::kElu>},
+    {"equal", binary_op<Binary::kEqual>},
+    {"erf", map_op<Unary::kErf>},
+    {"exp", map_op<Unary::kExp>},
+    {"exp2", map_op<Unary::kExp2>},
+    {"floor", map_op<Unary::kFloor>},
+    {"floor_div", binary_op<Binary::kFloorDiv>},
     {"gelu", gelu_op},
-    {"greater", binary_op, "greater"},
-    {"greater_equal", binary_op, "greater_or_equal"},
-    {"identity", map_op, "identity"},
-    {"inverse", map_op, "reciprocal"},
-    {"leaky_relu", map_with_constants_op, "leaky_relu"},
-    {"less", binary_op, "less"},
-    {"less_equal", binary_op, "less_or_equal"},
+    {"greater", binary_op<Binary::kGreater>},
+    {"greater_equal", binary_op<Binary::kGreaterOrEqual>},
+    {"identity", map_op<Unary::kIdentity>},
+    {"inverse", map_op<Unary::kReciprocal>},
+    {"leaky_relu", map_with_constants_op<Unary::kLeakyRelu>},
+    {"less", binary_op<Binary::kLess>},
+    {"less_equal", binary_op<Binary::kLessOrEqual>},
     {"linear_activation", linear_activation_op},
-    {"log", map_op, "log"},
-    {"logical_and", binary_op, "and"},
-    {"logical_not", map_op, "not"},
-    {"logical_or", binary_op, "or"},
-    {"logical_xor", binary_op, "xor"},
-    {"maximum", binary_op, "max"},
-    {"minimum", binary_op, "min"},
-    {"mod", binary_op, "mod"},
-    {"mul", binary_op, "mul"},
-    {"not_equal", binary_op, "not_equal"},
-    {"pow", binary_op, "pow"},
+    {"log", map_op<Unary::kLog>},
+    {"logical_and", binary_op<Binary::kAnd>},
+    {"logical_not", map_op<Unary::kNot>},
+    {"logical_or", binary_op<Binary::kOr>},
+    {"logical_xor", binary_op<Binary::kXor>},
+    {"maximum", binary_op<Binary::kMax>},
+    {"minimum", binary_op<Binary::kMin>},
+    {"mod", binary_op<Binary::kMod>},
+    {"mul", binary_op<Binary::kMul>},
+    {"not_equal", binary_op<Binary::kNotEqual>},
+    {"pow", binary_op<Binary::kPow>},
     {"prelu", prelu_op},
-    {"quantize", quantize_op, "quantize"},
-    {"real_div", binary_op, "div"},
-    {"reduce_argmax", arg_reduction_op, "arg_max"},
-    {"reduce_argmin", arg_reduction_op, "arg_min"},
-    {"reduce_l1_norm", reduction_op, "l1"},
-    {"reduce_l2_norm", reduction_op, "l2"},
-    {"reduce_log_sum", reduction_op, "log_sum"},
-    {"reduce_log_sum_exp", reduction_op, "log_sum_exp"},
-    {"reduce_max", reduction_op, "max"},
-    {"reduce_mean", reduction_op, "mean"},
-    {"reduce_min", reduction_op, "min"},
-    {"reduce_prod", reduction_op, "prod"},
-    {"reduce_sum", reduction_op, "sum"},
-    {"reduce_sum_square", reduction_op, "sum_square"},
-    {"relu", map_op, "relu"},
-    {"relu6", map_op, "relu6"},
+    {"quantize", quantize_op<Unary::kQuantize>},
+    {"real_div", binary_op<Binary::kDiv>},
+    {"reduce_argmax", arg_reduction_op<ReduceFunction::kArgMax>},
+    {"reduce_argmin", arg_reduction_op<ReduceFunction::kArgMin>},
+    {"reduce_l1_norm", reduction_op<ReduceFunction::kL1>},
+    {"reduce_l2_norm", reduction_op<ReduceFunction::kL2>},
+    {"reduce_log_sum", reduction_op<ReduceFunction::kLogSum>},
+    {"reduce_log_sum_exp", reduction_op<ReduceFunction::kLogSumExp>},
+    {"reduce_max", reduction_op<ReduceFunction::kMax>},
+    {"reduce_mean", reduction_op<ReduceFunction::kMean>},
+    {"reduce_min", reduction_op<ReduceFunction::kMin>},
+    {"reduce_prod", reduction_op<ReduceFunction::kProd>},
+    {"reduce_sum", reduction_op<ReduceFunction::kSum>},
+    {"reduce_sum_square", reduction_op<ReduceFunction::kSumSquare>},
+    {"relu", map_op<Unary::kRelu>},
+    {"relu6", map_op<Unary::kRelu6>},
     {"reverse", reverse_op},
-    {"round", map_op, "round"},
-    {"rsqrt", map_op, "rsqrt"},
-    {"scaled_tanh", map_with_constants_op, "scaled_tanh"},
+    {"round", map_op<Unary::kRound>},
+    {"rsqrt", map_op<Unary::kRsqrt>},
+    {"scaled_tanh", map_with_constants_op<Unary::kScaledTanh>},
     {"select", select_op},
-    {"sigmoid", map_op, "sigmoid"},
-    {"sigmoid_hard", map_with_constants_op, "hard_sigmoid"},
-    {"sign", map_op, "sign"},
-    {"silu", map_op, "silu"},
-    {"sin", map_op, "sin"},
-    {"sinh", map_op, "sinh"},
+    {"sigmoid", map_op<Unary::kSigmoid>},
+    {"sigmoid_hard", map_with_constants_op<Unary::kHardSigmoid>},
+    {"sign", map_op<Unary::kSign>},
+    {"silu", map_op<Unary::kSilu>},
+    {"sin", map_op<Unary::kSin>},
+    {"sinh", map_op<Unary::kSinh>},
     {"softmax", softmax_op},
-    {"softplus", map_op, "softplus"},
+    {"softplus", map_op<Unary::kSoftplus>},
     {"softplus_parametric", parametric_softplus_op},
-    {"softsign", map_op, "softsign"},
-    {"sqrt", map_op, "sqrt"},
-    {"square", map_op, "square"},
-    {"sub", binary_op, "sub"},
-    {"tan", map_op, "tan"},
-    {"tanh", map_op, "tanh"},
+    {"softsign", map_op<Unary::kSoftsign>},
+    {"sqrt", map_op<Unary::kSqrt>},
+    {"square", map_op<Unary::kSquare>},
+    {"sub", binary_op<Binary::kSub>},
+    {"tan", map_op<Unary::kTan>},
+    {"tanh", map_op<Unary::kTanh>},
     {"threshold", threshold_op},
-    {"thresholded_relu", map_with_constants_op, "thresholded_relu"},
+    {"thresholded_relu", map_with_constants_op<Unary::kThresholdedRelu>},
     {"topk", top_k_op},
 });
 

@@ -47,10 +47,11 @@ void round_up(Window& window) {
   }
 }
 
+template <PoolFunction kFunction>
 void pool_op(ProgramOperation& op) {
-  Pool pool{.function = kind_named<PoolFunction>(op.function()),
+  Pool pool{.function = kFunction,
             .window = program_window(op),
-            .counts_padding = op.function() == "average" && !op.flag("exclude_padding_from_average")};
+            .counts_padding = kFunction == PoolFunction::kAverage && !op.flag("exclude_padding_from_average")};
   if (op.flag("ceil_mode") && pool.window.padding == Padding::kExplicit) round_up(pool.window);
   op.finish(pool);
 }
@@ -85,8 +86,9 @@ void attention_op(ProgramOperation& op) {
   op.finish(MatMul{}, {op.step(AlongAxis{AxisFunction::kSoftmax}, {scores}), op.operand("value")});
 }
 
+template <NormFunction kFunction>
 void normalize_op(ProgramOperation& op) {
-  Normalize normalize{.function = kind_named<NormFunction>(op.function()), .epsilon = op.real("epsilon", 1e-5)};
+  Normalize normalize{.function = kFunction, .epsilon = op.real("epsilon", 1e-5)};
   if (normalize.function == NormFunction::kLayer) {
     const Integers axes = op.integers("axes");
     const int64_t rank = std::ssize(op.stored_sizes("x"));
@@ -113,14 +115,15 @@ void local_response_norm_op(ProgramOperation& op) {
       .response = {size, op.real("alpha", 1e-4) / static_cast<double>(size), op.real("beta", 0.75), op.real("k", 1)}});
 }
 
+template <RecurrentCell kFunction>
 void recurrent_op(ProgramOperation& op) {
   const Integers recursion = op.stored_sizes("weight_hh");
   const Integers input = op.stored_sizes("weight_ih");
   if (recursion.size() != 2 || input.size() != 2) reject_layer("weight_ih and weight_hh must be matrices");
   const std::string_view direction = op.text("direction", "forward");
   ValueIds operands{op.operand("x"), op.operand("initial_h")};
-  if (op.function() == "lstm") operands.push_back(op.operand("initial_c"));
-  Recurrent recurrent{.cell = kind_named<RecurrentCell>(op.function()),
+  if (kFunction == RecurrentCell::kLstm) operands.push_back(op.operand("initial_c"));
+  Recurrent recurrent{.cell = kFunction,
                       .hidden = recursion[1],
                       .in_features = input[1],
                       .directions = direction == "bidirectional" ? 2 : 1,
@@ -149,25 +152,25 @@ void custom_op(ProgramOperation& op) {
 }
 
 constexpr auto kLayerOperations = std::to_array<OperationRow>({
-    {"avg_pool", pool_op, "average"},
-    {"batch_norm", normalize_op, "batch"},
+    {"avg_pool", pool_op<PoolFunction::kAverage>},
+    {"batch_norm", normalize_op<NormFunction::kBatch>},
     {"classify", classify_op},
     {"conv", convolution_op},
     {"conv_quantized", convolution_op},
     {"conv_transpose", convolution_op},
     {"custom_layer", custom_op},
     {"einsum", einsum_op},
-    {"gru", recurrent_op, "gru"},
-    {"instance_norm", normalize_op, "instance"},
+    {"gru", recurrent_op<RecurrentCell::kGru>},
+    {"instance_norm", normalize_op<NormFunction::kInstance>},
     {"l2_norm", l2_norm_op},
-    {"l2_pool", pool_op, "l2"},
-    {"layer_norm", normalize_op, "layer"},
+    {"l2_pool", pool_op<PoolFunction::kL2>},
+    {"layer_norm", normalize_op<NormFunction::kLayer>},
     {"linear", linear_op},
     {"local_response_norm", local_response_norm_op},
-    {"lstm", recurrent_op, "lstm"},
+    {"lstm", recurrent_op<RecurrentCell::kLstm>},
     {"matmul", matmul_op},
-    {"max_pool", pool_op, "max"},
-    {"rnn", recurrent_op, "rnn"},
+    {"max_pool", pool_op<PoolFunction::kMax>},
+    {"rnn", recurrent_op<RecurrentCell::kRnn>},
     {"scaled_dot_product_attention", attention_op},
 });
 

@@ -20,8 +20,9 @@ SamplingMode program_sampling(const ProgramOperation& op) {
 }
 
 // Either size may be computed.
+template <ResizeMethod kFunction>
 void resize_to_size_op(ProgramOperation& op) {
-  Resize resize = op.function() == "linear" ? bilinear_resize(program_sampling(op)) : nearest_resize();
+  Resize resize = kFunction == ResizeMethod::kLinear ? bilinear_resize(program_sampling(op)) : nearest_resize();
   ValueIds operands{op.operand("x")};
   if (op.is_computed("target_size_height") || op.is_computed("target_size_width")) {
     const auto as_vector = [&](std::string_view name) { return op.step(Reshape{{1}}, {op.operand(name)}); };
@@ -33,11 +34,12 @@ void resize_to_size_op(ProgramOperation& op) {
   op.finish(resize, operands);
 }
 
+template <ResizeMethod kFunction>
 void upsample_op(ProgramOperation& op) {
   const SamplingMode sampling = op.flag("align_corners", true)        ? SamplingMode::kStrictAlignCorners
                                 : op.flag("half_pixel_centers", true) ? SamplingMode::kCenter
                                                                       : SamplingMode::kTopLeft;
-  op.finish(with_scales(op.function() == "linear" ? bilinear_resize(sampling) : nearest_resize(),
+  op.finish(with_scales(kFunction == ResizeMethod::kLinear ? bilinear_resize(sampling) : nearest_resize(),
                         {op.real("scale_factor_height", 1), op.real("scale_factor_width", 1)}));
 }
 
@@ -107,10 +109,10 @@ constexpr auto kResizeOperations = std::to_array<OperationRow>({
     {"crop_resize", crop_resize_op},
     {"resample", resample_op},
     {"resize", resize_op},
-    {"resize_bilinear", resize_to_size_op, "linear"},
-    {"resize_nearest_neighbor", resize_to_size_op, "nearest"},
-    {"upsample_bilinear", upsample_op, "linear"},
-    {"upsample_nearest_neighbor", upsample_op, "nearest"},
+    {"resize_bilinear", resize_to_size_op<ResizeMethod::kLinear>},
+    {"resize_nearest_neighbor", resize_to_size_op<ResizeMethod::kNearest>},
+    {"upsample_bilinear", upsample_op<ResizeMethod::kLinear>},
+    {"upsample_nearest_neighbor", upsample_op<ResizeMethod::kNearest>},
 });
 
 }  // namespace

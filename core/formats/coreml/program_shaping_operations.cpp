@@ -90,7 +90,7 @@ void pad_op(ProgramOperation& op) {
   const std::string_view mode = op.text("mode", "constant");
   const Pad pad{.amounts = op.argument("pad", operands),
                 .axes = amounts.size() == 1 && amounts[0] >= 0 ? Argument(last_axes(amounts[0] / 2)) : Argument(),
-                .mode = kind_named<PadMode>(std::string(mode == "replicate" ? "edge" : mode)),
+                .mode = mode == "replicate" ? PadMode::kEdge : kind_named<PadMode>(mode),
                 .value = op.real("constant_val")};
   op.finish(pad, operands);
 }

@@ -43,12 +43,12 @@ void add_merge(const VertexSite& site) {
 
 void add_elementwise(const VertexSite& site) {
   constexpr std::array<std::string_view, 5> kStored = {"add", "subtract", "product", "average", "max"};
-  constexpr std::array<std::string_view, 5> kFunctions = {"add", "sub", "mul", "mean", "max"};
+  constexpr std::array kFunctions = {Binary::kAdd, Binary::kSub, Binary::kMul, Binary::kMean, Binary::kMax};
   const size_t index = std::ranges::find(kStored, site.settings.word("op")) - kStored.begin();
   if (index == kStored.size()) fail("op is '{}', not Add, Subtract, Product, Average or Max", site.settings["op"].text);
   if (kStored[index] == "subtract" && site.others.size() != 1)
     fail("Subtract takes exactly 2 inputs, but gets {}", site.others.size() + 1);
-  site.then(Elementwise{.function = kind_named<Binary>(std::string(kFunctions[index]))});
+  site.then(Elementwise{.function = kFunctions[index]});
 }
 
 void add_subset(const VertexSite& site) {

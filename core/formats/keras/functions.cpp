@@ -62,15 +62,11 @@ const std::string* shared_name(const std::string& key) {
 
 using Function = ValueId (*)(Call& call, ValueId value);
 
-template <const std::string_view& Name>
+template <AxisFunction kFunction>
 ValueId along_axis(Call& call, ValueId value) {
   const Integers axes = call("axis|dim").integers();
-  return call.step(AlongAxis{kind_named<AxisFunction>(Name), axes.size() == 1 ? axes : Integers{-1}}, {value});
+  return call.step(AlongAxis{kFunction, axes.size() == 1 ? axes : Integers{-1}}, {value});
 }
-
-constexpr std::string_view kSoftmax = "softmax";
-constexpr std::string_view kLogSoftmax = "log_softmax";
-constexpr std::string_view kSparsemax = "sparsemax";
 
 ValueId gated_linear_unit(Call& call, ValueId value) {
   const ValueIds halves = call.steps(Split{.axis = {call("axis").integer(-1)}}, {value}, 2);
@@ -100,9 +96,9 @@ Function function_with_settings(std::string_view key) {
       {"logicalnot",
        [](Call& call, ValueId x) { return call.typed(call.step(Map{Unary::kNot}, {x}), ElementType::kBool); }},
       {"glu", gated_linear_unit},
-      {"softmax", along_axis<kSoftmax>},
-      {"logsoftmax", along_axis<kLogSoftmax>},
-      {"sparsemax", along_axis<kSparsemax>},
+      {"softmax", along_axis<AxisFunction::kSoftmax>},
+      {"logsoftmax", along_axis<AxisFunction::kLogSoftmax>},
+      {"sparsemax", along_axis<AxisFunction::kSparsemax>},
   };
   const auto found = kFunctions.find(key);
   return found == kFunctions.end() ? nullptr : found->second;

@@ -80,16 +80,17 @@ ValueIds locally_connected_layer(Call& call) {
   return {activated(call, result)};
 }
 
-std::string pooling_function(const Call& call) {
-  return call.class_name().find("Max") != std::string_view::npos ? "max" : "average";
+PoolFunction pooling_function(const Call& call) {
+  return call.class_name().find("Max") != std::string_view::npos ? PoolFunction::kMax : PoolFunction::kAverage;
 }
 
 ValueIds global_pooling_layer(Call& call) {
   using enum Reduce::Over;
-  return {call.step(Reduce{.function = pooling_function(call) == "max" ? ReduceFunction::kMax : ReduceFunction::kMean,
-                           .keep_axes = call("keepdims").flag(false),
-                           .over = call.channels_first() ? kSpaceChannelsFirst : kSpaceChannelsLast},
-                    {call.input()})};
+  return {call.step(
+      Reduce{.function = pooling_function(call) == PoolFunction::kMax ? ReduceFunction::kMax : ReduceFunction::kMean,
+             .keep_axes = call("keepdims").flag(false),
+             .over = call.channels_first() ? kSpaceChannelsFirst : kSpaceChannelsLast},
+      {call.input()})};
 }
 
 // One number for all sides, one for each axis, or a pair for each axis. In one dimension a bare pair is the sides.

@@ -14,18 +14,18 @@ size_t spatial_rank(const Call& call, ValueId image) {
   return call.rank(image) - 2;
 }
 
-ValueIds pooling_operator(Call& call, std::string function) {
+ValueIds pooling_operator(Call& call, std::optional<PoolFunction> function) {
   const ValueId image = subject_of(call);
-  return {pooled(call, image, std::move(function), spatial_rank(call, image))};
+  return {pooled(call, image, function, spatial_rank(call, image))};
 }
 
-ValueIds adaptive_pooling_operator(Call& call, const std::string& function) {
+ValueIds adaptive_pooling_operator(Call& call, PoolFunction function) {
   const ValueId image = subject_of(call);
   return {adaptively_pooled(call, image, function, spatial_rank(call, image))};
 }
 
 ValueIds pooling_with_indices_operator(Call& call) {
-  const ValueId maxima = pooling_operator(call, "max")[0];
+  const ValueId maxima = pooling_operator(call, PoolFunction::kMax)[0];
   return {maxima, call.typed(call.step(Map{Unary::kIndices}, {maxima}), stated_type(call, ElementType::kInt64))};
 }
 
@@ -58,8 +58,8 @@ ValueIds morphology_operator(Call& call) {
 ValueIds patches_operator(Call& call) {
   const ValueId image = subject_of(call);
   const int64_t count = call("size").json().items().size() == 3 ? 3 : 2;
-  if (is_tensorflow_operator(call) || call.rank(image) != count + 1) return pooling_operator(call, "patches");
-  return {call.step(Squeeze{{0}}, {pooled(call, with_rank(call, image, count + 2), "patches", count)})};
+  if (is_tensorflow_operator(call) || call.rank(image) != count + 1) return pooling_operator(call, std::nullopt);
+  return {call.step(Squeeze{{0}}, {pooled(call, with_rank(call, image, count + 2), std::nullopt, count)})};
 }
 
 ValueIds reconstruct_patches_operator(Call& call) {
@@ -165,13 +165,14 @@ ValueIds transposed_convolution_operator(Call& call) {
 }
 
 constexpr auto kWindowOperators = std::to_array<TranslationRow>({
-    {"maxpool maxpool1d maxpool2d maxpool3d", [](Call& call) { return pooling_operator(call, "max"); }},
-    {"averagepool avgpool avgpool1d avgpool2d avgpool3d", [](Call& call) { return pooling_operator(call, "average"); }},
+    {"maxpool maxpool1d maxpool2d maxpool3d", [](Call& call) { return pooling_operator(call, PoolFunction::kMax); }},
+    {"averagepool avgpool avgpool1d avgpool2d avgpool3d",
+     [](Call& call) { return pooling_operator(call, PoolFunction::kAverage); }},
     {"maxpoolwithargmax", pooling_with_indices_operator},
     {"pool", general_pooling_operator},
     {"dilation2d erosion2d", morphology_operator},
-    {"adaptivemaxpool", [](Call& call) { return adaptive_pooling_operator(call, "max"); }},
-    {"adaptiveaveragepool", [](Call& call) { return adaptive_pooling_operator(call, "average"); }},
+    {"adaptivemaxpool", [](Call& call) { return adaptive_pooling_operator(call, PoolFunction::kMax); }},
+    {"adaptiveaveragepool", [](Call& call) { return adaptive_pooling_operator(call, PoolFunction::kAverage); }},
     {"extractpatches extractimagepatches extractvolumepatches", patches_operator},
     {"reconstructpatches", reconstruct_patches_operator},
     {"unfold", unfold_operator},

@@ -116,20 +116,20 @@ void make_transposed(const Call& call, Convolution& convolution) {
   }
 }
 
-ValueId pooled(Call& call, ValueId input, std::string function, size_t dimensions) {
+ValueId pooled(Call& call, ValueId input, std::optional<PoolFunction> function, size_t dimensions) {
   const CallSetting size = call("pool_size|ksize|ksizes|sizes|size");
   size.required();
   const Integers kernel = spatial_setting(call, size, dimensions);
   const Window window = window_of(call, kernel, kernel);
-  if (function == "patches") return call.step(Patches{window, order_of(call)}, {input});
-  return call.step(Pool{kind_named<PoolFunction>(function), window, order_of(call)}, {input});
+  if (!function) return call.step(Patches{window, order_of(call)}, {input});
+  return call.step(Pool{*function, window, order_of(call)}, {input});
 }
 
-ValueId adaptively_pooled(Call& call, ValueId input, const std::string& function, size_t dimensions) {
+ValueId adaptively_pooled(Call& call, ValueId input, PoolFunction function, size_t dimensions) {
   const Integers sizes = call("output_size").each(dimensions);
   const bool first = call.channels_first();
   if (sizes == Integers(dimensions, 1)) {
-    return call.step(Reduce{.function = function == "max" ? ReduceFunction::kMax : ReduceFunction::kMean,
+    return call.step(Reduce{.function = function == PoolFunction::kMax ? ReduceFunction::kMax : ReduceFunction::kMean,
                             .over = first ? Reduce::Over::kSpaceChannelsFirst : Reduce::Over::kSpaceChannelsLast},
                      {input});
   }
@@ -139,7 +139,7 @@ ValueId adaptively_pooled(Call& call, ValueId input, const std::string& function
     from += ", _";
     to += fmt::format(", {}", size);
   }
-  return call.step(Pattern{.function = fmt::format("adaptive_{}_pool", function),
+  return call.step(Pattern{.function = fmt::format("adaptive_{}_pool", name_of(function)),
                            .signature = first ? fmt::format("[N, C{}] -> [N, C{}]", from, to)
                                               : fmt::format("[N{}, C] -> [N{}, C]", from, to),
                            .group = Family::kPooling},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/keras/call.h"
+#include "core/ops/kinds.h"
 #include "core/ops/window.h"
 
 // What layers and operators that slide a window have in common.
@@ -29,7 +30,8 @@ Convolution convolution_of(const Call& call, int64_t filters);
 void make_transposed(const Call& call, Convolution& convolution);
 
 // The function is "max", "average" or "patches".
-ValueId pooled(Call& call, ValueId input, std::string function, size_t dimensions);
-ValueId adaptively_pooled(Call& call, ValueId input, const std::string& function, size_t dimensions);
+// Without a function, it gives the patches themselves.
+ValueId pooled(Call& call, ValueId input, std::optional<PoolFunction> function, size_t dimensions);
+ValueId adaptively_pooled(Call& call, ValueId input, PoolFunction function, size_t dimensions);
 
 }  // namespace shapescope::keras

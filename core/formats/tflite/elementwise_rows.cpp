@@ -11,12 +11,6 @@
 
 namespace shapescope::tflite {
 
-void read_map(const FileOperator& node) { node.emit(Map{kind_named<Unary>(node.function)}); }
-
-void read_elementwise(const FileOperator& node) {
-  node.emit_activated(Elementwise{kind_named<Binary>(node.function)}, node.inputs);
-}
-
 void read_cast(const FileOperator& node) {
   const ValueId result = node.output(0);
   node.emit(Cast{result == kNoValue ? ElementType::kUnknown : node.builder.value(result).type}, node.pick({0}));
@@ -31,7 +25,7 @@ void read_clip(const FileOperator& node) {
 
 // A small constant has its true values already: a float16 scale, say, which a size may be multiplied by.
 void read_dequantize(const FileOperator& node) {
-  node.stored_elements(node.input(0)).empty() ? read_map(node) : read_cast(node);
+  node.stored_elements(node.input(0)).empty() ? read_map<Unary::kDequantize>(node) : read_cast(node);
 }
 
 void read_leaky_relu(const FileOperator& node) { node.emit(Map{Unary::kLeakyRelu, node.options.real("alpha")}); }
@@ -83,9 +77,10 @@ void read_softmax(const FileOperator& node) {
 
 void read_log_softmax(const FileOperator& node) { node.emit(AlongAxis{AxisFunction::kLogSoftmax}); }
 
+template <AxisFunction kFunction>
 void read_along_axis(const FileOperator& node) {
-  node.emit(AlongAxis{kind_named<AxisFunction>(node.function), Argument::operand(1),
-                      node.options.integer("exclusive") != 0, node.options.integer("reverse") != 0});
+  node.emit(AlongAxis{kFunction, Argument::operand(1), node.options.integer("exclusive") != 0,
+                      node.options.integer("reverse") != 0});
 }
 
 void read_reverse_sequence(const FileOperator& node) {
@@ -120,8 +115,9 @@ Argument reduced_axes(const FileOperator& node) {
   return distinct.size() < listed.size() ? Argument(Integers(distinct.begin(), distinct.end())) : Argument::operand(1);
 }
 
+template <ReduceFunction kFunction>
 void read_reduce(const FileOperator& node) {
-  node.emit(Reduce{.function = kind_named<ReduceFunction>(node.function),
+  node.emit(Reduce{.function = kFunction,
                    .axes = reduced_axes(node),
                    .keep_axes = node.options.flag("keep_dims"),
                    .over = Reduce::Over::kListed});
@@ -129,90 +125,93 @@ void read_reduce(const FileOperator& node) {
 
 void read_top_k(const FileOperator& node) { node.emit(TopK{Argument::operand(1)}); }
 
-void read_segments(const FileOperator& node) { node.emit(Segments{std::string(node.function)}); }
+template <ReduceFunction kFunction>
+void read_segments(const FileOperator& node) {
+  node.emit(Segments{kFunction});
+}
 
 constexpr auto kElementwiseRows = std::to_array<BuiltinRow>({
-    {0, "ADD", read_elementwise, "add"},
-    {6, "DEQUANTIZE", read_dequantize, "dequantize"},
-    {8, "FLOOR", read_map, "floor"},
+    {0, "ADD", read_elementwise<Binary::kAdd>},
+    {6, "DEQUANTIZE", read_dequantize},
+    {8, "FLOOR", read_map<Unary::kFloor>},
     {11, "L2_NORMALIZATION", read_l2_normalization},
     {13, "LOCAL_RESPONSE_NORMALIZATION", read_response_normalization},
-    {14, "LOGISTIC", read_map, "sigmoid"},
-    {18, "MUL", read_elementwise, "mul"},
-    {19, "RELU", read_map, "relu"},
+    {14, "LOGISTIC", read_map<Unary::kSigmoid>},
+    {18, "MUL", read_elementwise<Binary::kMul>},
+    {19, "RELU", read_map<Unary::kRelu>},
     {20, "RELU_N1_TO_1", read_clip<-1, 1>},
-    {21, "RELU6", read_map, "relu6"},
+    {21, "RELU6", read_map<Unary::kRelu6>},
     {25, "SOFTMAX", read_softmax},
-    {28, "TANH", read_map, "tanh"},
-    {40, "MEAN", read_reduce, "mean"},
-    {41, "SUB", read_elementwise, "sub"},
-    {42, "DIV", read_elementwise, "div"},
-    {47, "EXP", read_map, "exp"},
+    {28, "TANH", read_map<Unary::kTanh>},
+    {40, "MEAN", read_reduce<ReduceFunction::kMean>},
+    {41, "SUB", read_elementwise<Binary::kSub>},
+    {42, "DIV", read_elementwise<Binary::kDiv>},
+    {47, "EXP", read_map<Unary::kExp>},
     {48, "TOPK_V2", read_top_k},
     {50, "LOG_SOFTMAX", read_log_softmax},
     {53, "CAST", read_cast},
-    {54, "PRELU", read_elementwise, "prelu"},
-    {55, "MAXIMUM", read_elementwise, "max"},
-    {56, "ARG_MAX", read_reduce, "arg_max"},
-    {57, "MINIMUM", read_elementwise, "min"},
-    {58, "LESS", read_elementwise, "less"},
-    {59, "NEG", read_map, "neg"},
-    {61, "GREATER", read_elementwise, "greater"},
-    {62, "GREATER_EQUAL", read_elementwise, "greater_or_equal"},
-    {63, "LESS_EQUAL", read_elementwise, "less_or_equal"},
+    {54, "PRELU", read_elementwise<Binary::kPrelu>},
+    {55, "MAXIMUM", read_elementwise<Binary::kMax>},
+    {56, "ARG_MAX", read_reduce<ReduceFunction::kArgMax>},
+    {57, "MINIMUM", read_elementwise<Binary::kMin>},
+    {58, "LESS", read_elementwise<Binary::kLess>},
+    {59, "NEG", read_map<Unary::kNeg>},
+    {61, "GREATER", read_elementwise<Binary::kGreater>},
+    {62, "GREATER_EQUAL", read_elementwise<Binary::kGreaterOrEqual>},
+    {63, "LESS_EQUAL", read_elementwise<Binary::kLessOrEqual>},
     {64, "SELECT", read_select},
-    {66, "SIN", read_map, "sin"},
-    {71, "EQUAL", read_elementwise, "equal"},
-    {72, "NOT_EQUAL", read_elementwise, "not_equal"},
-    {73, "LOG", read_map, "log"},
-    {74, "SUM", read_reduce, "sum"},
-    {75, "SQRT", read_map, "sqrt"},
-    {76, "RSQRT", read_map, "rsqrt"},
-    {78, "POW", read_elementwise, "pow"},
-    {79, "ARG_MIN", read_reduce, "arg_min"},
-    {80, "FAKE_QUANT", read_map, "quantize"},
-    {81, "REDUCE_PROD", read_reduce, "prod"},
-    {82, "REDUCE_MAX", read_reduce, "max"},
-    {84, "LOGICAL_OR", read_elementwise, "or"},
-    {86, "LOGICAL_AND", read_elementwise, "and"},
-    {87, "LOGICAL_NOT", read_map, "not"},
-    {89, "REDUCE_MIN", read_reduce, "min"},
-    {90, "FLOOR_DIV", read_elementwise, "floor_div"},
-    {91, "REDUCE_ANY", read_reduce, "any"},
-    {92, "SQUARE", read_map, "square"},
-    {95, "FLOOR_MOD", read_elementwise, "mod"},
+    {66, "SIN", read_map<Unary::kSin>},
+    {71, "EQUAL", read_elementwise<Binary::kEqual>},
+    {72, "NOT_EQUAL", read_elementwise<Binary::kNotEqual>},
+    {73, "LOG", read_map<Unary::kLog>},
+    {74, "SUM", read_reduce<ReduceFunction::kSum>},
+    {75, "SQRT", read_map<Unary::kSqrt>},
+    {76, "RSQRT", read_map<Unary::kRsqrt>},
+    {78, "POW", read_elementwise<Binary::kPow>},
+    {79, "ARG_MIN", read_reduce<ReduceFunction::kArgMin>},
+    {80, "FAKE_QUANT", read_map<Unary::kQuantize>},
+    {81, "REDUCE_PROD", read_reduce<ReduceFunction::kProd>},
+    {82, "REDUCE_MAX", read_reduce<ReduceFunction::kMax>},
+    {84, "LOGICAL_OR", read_elementwise<Binary::kOr>},
+    {86, "LOGICAL_AND", read_elementwise<Binary::kAnd>},
+    {87, "LOGICAL_NOT", read_map<Unary::kNot>},
+    {89, "REDUCE_MIN", read_reduce<ReduceFunction::kMin>},
+    {90, "FLOOR_DIV", read_elementwise<Binary::kFloorDiv>},
+    {91, "REDUCE_ANY", read_reduce<ReduceFunction::kAny>},
+    {92, "SQUARE", read_map<Unary::kSquare>},
+    {95, "FLOOR_MOD", read_elementwise<Binary::kMod>},
     {98, "LEAKY_RELU", read_leaky_relu},
-    {99, "SQUARED_DIFFERENCE", read_elementwise, "squared_difference"},
-    {101, "ABS", read_map, "abs"},
-    {104, "CEIL", read_map, "ceil"},
-    {105, "REVERSE_V2", read_along_axis, "reverse"},
+    {99, "SQUARED_DIFFERENCE", read_elementwise<Binary::kSquaredDifference>},
+    {101, "ABS", read_map<Unary::kAbs>},
+    {104, "CEIL", read_map<Unary::kCeil>},
+    {105, "REVERSE_V2", read_along_axis<AxisFunction::kReverse>},
     {106, "ADD_N", read_add_n},
-    {108, "COS", read_map, "cos"},
+    {108, "COS", read_map<Unary::kCos>},
     {111, "ELU", read_elu},
     {112, "REVERSE_SEQUENCE", read_reverse_sequence},
-    {114, "QUANTIZE", read_map, "quantize"},
-    {116, "ROUND", read_map, "round"},
-    {117, "HARD_SWISH", read_map, "hard_swish"},
-    {123, "SELECT_V2", read_elementwise, "where"},
-    {124, "DENSIFY", read_map, "identity"},
-    {125, "SEGMENT_SUM", read_segments, "sum"},
-    {128, "CUMSUM", read_along_axis, "cum_sum"},
-    {133, "IMAG", read_map, "imag"},
-    {134, "REAL", read_map, "real"},
-    {135, "COMPLEX_ABS", read_map, "abs"},
-    {140, "REDUCE_ALL", read_reduce, "all"},
-    {147, "BUCKETIZE", read_map, "bucketize"},
+    {114, "QUANTIZE", read_map<Unary::kQuantize>},
+    {116, "ROUND", read_map<Unary::kRound>},
+    {117, "HARD_SWISH", read_map<Unary::kHardSwish>},
+    {123, "SELECT_V2", read_elementwise<Binary::kWhere>},
+    {124, "DENSIFY", read_map<Unary::kIdentity>},
+    {125, "SEGMENT_SUM", read_segments<ReduceFunction::kSum>},
+    {128, "CUMSUM", read_along_axis<AxisFunction::kCumSum>},
+    {133, "IMAG", read_map<Unary::kImag>},
+    {134, "REAL", read_map<Unary::kReal>},
+    {135, "COMPLEX_ABS", read_map<Unary::kAbs>},
+    {140, "REDUCE_ALL", read_reduce<ReduceFunction::kAll>},
+    {147, "BUCKETIZE", read_map<Unary::kBucketize>},
     {150, "GELU", read_gelu},
     {152, "RELU_0_TO_1", read_clip<0, 1>},
-    {153, "UNSORTED_SEGMENT_PROD", read_segments, "prod"},
-    {154, "UNSORTED_SEGMENT_MAX", read_segments, "max"},
-    {155, "UNSORTED_SEGMENT_SUM", read_segments, "sum"},
-    {156, "ATAN2", read_elementwise, "atan2"},
-    {157, "UNSORTED_SEGMENT_MIN", read_segments, "min"},
-    {158, "SIGN", read_map, "sign"},
+    {153, "UNSORTED_SEGMENT_PROD", read_segments<ReduceFunction::kProd>},
+    {154, "UNSORTED_SEGMENT_MAX", read_segments<ReduceFunction::kMax>},
+    {155, "UNSORTED_SEGMENT_SUM", read_segments<ReduceFunction::kSum>},
+    {156, "ATAN2", read_elementwise<Binary::kAtan2>},
+    {157, "UNSORTED_SEGMENT_MIN", read_segments<ReduceFunction::kMin>},
+    {158, "SIGN", read_map<Unary::kSign>},
     {159, "BITCAST", read_bitcast},
-    {160, "BITWISE_XOR", read_elementwise, "bitwise_xor"},
-    {161, "RIGHT_SHIFT", read_elementwise, "right_shift"},
+    {160, "BITWISE_XOR", read_elementwise<Binary::kBitwiseXor>},
+    {161, "RIGHT_SHIFT", read_elementwise<Binary::kRightShift>},
 });
 
 }  // namespace

@@ -69,7 +69,10 @@ void read_list_concat(const FileOperator& node) { node.emit(ReadList{ReadList::G
 
 void read_list_length(const FileOperator& node) { node.emit(CountItems{}); }
 
-void read_flex_map(const FileOperator& node) { node.emit(Map{kind_named<Unary>(node.function)}, node.pick({0})); }
+template <Unary kFunction>
+void read_flex_map(const FileOperator& node) {
+  node.emit(Map{kFunction}, node.pick({0}));
+}
 
 void read_flex_clip(const FileOperator& node) {
   node.emit(Elementwise{Binary::kMax}, {node.inner(Elementwise{Binary::kMin}, node.pick({0, 2})), node.input(1)});
@@ -98,7 +101,10 @@ void read_flex_strided_slice(const FileOperator& node) {
                   .ellipsis = mask("ellipsis_mask")});
 }
 
-void read_flex_scatter(const FileOperator& node) { node.emit(ScatterNd{kind_named<ScatterReduction>(node.function)}); }
+template <ScatterReduction kFunction>
+void read_flex_scatter(const FileOperator& node) {
+  node.emit(ScatterNd{kFunction});
+}
 
 void read_flex_matmul(const FileOperator& node) {
   node.emit(MatMul{node.custom_text("adj_x") == "true", node.custom_text("adj_y") == "true"});
@@ -133,10 +139,10 @@ std::optional<Window> flex_window(const FileOperator& node) {
                 .padding = padding == "SAME" ? Padding::kSameUpper : Padding::kExplicit};
 }
 
+template <PoolFunction kFunction>
 void read_flex_pool(const FileOperator& node) {
   if (const std::optional<Window> window = flex_window(node))
-    node.emit(Pool{
-        .function = kind_named<PoolFunction>(node.function), .window = *window, .order = ImageOrder::kChannelsLast});
+    node.emit(Pool{.function = kFunction, .window = *window, .order = ImageOrder::kChannelsLast});
 }
 
 template <int64_t kSpatialAxes>
@@ -177,45 +183,45 @@ constexpr auto kListRows = std::to_array<BuiltinRow>({
 });
 
 constexpr auto kFlexRows = std::to_array<BuiltinRow>({
-    {0, "Acos", read_flex_map, "acos"},
-    {0, "Acosh", read_flex_map, "acosh"},
-    {0, "AddV2", read_elementwise, "add"},
-    {0, "Asin", read_flex_map, "asin"},
-    {0, "Asinh", read_flex_map, "asinh"},
-    {0, "Atan", read_flex_map, "atan"},
-    {0, "Atanh", read_flex_map, "atanh"},
-    {0, "AvgPool3D", read_flex_pool, "average"},
+    {0, "Acos", read_flex_map<Unary::kAcos>},
+    {0, "Acosh", read_flex_map<Unary::kAcosh>},
+    {0, "AddV2", read_elementwise<Binary::kAdd>},
+    {0, "Asin", read_flex_map<Unary::kAsin>},
+    {0, "Asinh", read_flex_map<Unary::kAsinh>},
+    {0, "Atan", read_flex_map<Unary::kAtan>},
+    {0, "Atanh", read_flex_map<Unary::kAtanh>},
+    {0, "AvgPool3D", read_flex_pool<PoolFunction::kAverage>},
     {0, "BatchMatMulV2", read_flex_matmul},
     {0, "BiasAdd", read_bias_add},
     {0, "ClipByValue", read_flex_clip},
     {0, "Conv2D", read_flex_convolution<2>},
     {0, "Conv3D", read_flex_convolution<3>},
-    {0, "Cosh", read_flex_map, "cosh"},
+    {0, "Cosh", read_flex_map<Unary::kCosh>},
     {0, "CropAndResize", read_crop_and_resize},
     {0, "Cumprod", read_flex_signature, "[...] -> [...]"},
     {0, "Einsum", read_flex_einsum},
-    {0, "Erf", read_flex_map, "erf"},
-    {0, "Erfc", read_flex_map, "erfc"},
-    {0, "IsFinite", read_flex_map, "is_finite"},
-    {0, "IsInf", read_flex_map, "is_inf"},
-    {0, "IsNan", read_flex_map, "is_nan"},
+    {0, "Erf", read_flex_map<Unary::kErf>},
+    {0, "Erfc", read_flex_map<Unary::kErfc>},
+    {0, "IsFinite", read_flex_map<Unary::kIsFinite>},
+    {0, "IsInf", read_flex_map<Unary::kIsInf>},
+    {0, "IsNan", read_flex_map<Unary::kIsNan>},
     {0, "MatrixBandPart", read_flex_signature, "[..., rows, columns] -> [..., rows, columns]"},
-    {0, "MaxPool", read_flex_pool, "max"},
-    {0, "MaxPool3D", read_flex_pool, "max"},
-    {0, "Mul", read_elementwise, "mul"},
+    {0, "MaxPool", read_flex_pool<PoolFunction::kMax>},
+    {0, "MaxPool3D", read_flex_pool<PoolFunction::kMax>},
+    {0, "Mul", read_elementwise<Binary::kMul>},
     {0, "Range", read_flex_range},
-    {0, "RealDiv", read_elementwise, "div"},
-    {0, "Relu", read_flex_map, "relu"},
+    {0, "RealDiv", read_elementwise<Binary::kDiv>},
+    {0, "Relu", read_flex_map<Unary::kRelu>},
     {0, "Roll", read_flex_signature, "[...] -> [...]"},
-    {0, "Sinh", read_flex_map, "sinh"},
+    {0, "Sinh", read_flex_map<Unary::kSinh>},
     {0, "Size", read_flex_size},
     {0, "StridedSlice", read_flex_strided_slice},
-    {0, "Sub", read_elementwise, "sub"},
-    {0, "Tan", read_flex_map, "tan"},
-    {0, "TensorScatterAdd", read_flex_scatter, "add"},
-    {0, "TensorScatterMax", read_flex_scatter, "max"},
-    {0, "TensorScatterMin", read_flex_scatter, "min"},
-    {0, "TensorScatterUpdate", read_flex_scatter, "none"},
+    {0, "Sub", read_elementwise<Binary::kSub>},
+    {0, "Tan", read_flex_map<Unary::kTan>},
+    {0, "TensorScatterAdd", read_flex_scatter<ScatterReduction::kAdd>},
+    {0, "TensorScatterMax", read_flex_scatter<ScatterReduction::kMax>},
+    {0, "TensorScatterMin", read_flex_scatter<ScatterReduction::kMin>},
+    {0, "TensorScatterUpdate", read_flex_scatter<ScatterReduction::kNone>},
     {0, "Transpose", read_flex_transpose},
 });
 

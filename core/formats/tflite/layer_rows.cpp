@@ -68,10 +68,9 @@ void read_conv_3d_transpose(const FileOperator& node) {
   emit_transposed(node, convolution_of(node, 3), node.inner(Transpose{{3, 0, 1, 2, 4}}, node.pick({1})));
 }
 
+template <PoolFunction kFunction>
 void read_pool(const FileOperator& node) {
-  Pool pool{.function = kind_named<PoolFunction>(node.function),
-            .window = strided_window(node, 2),
-            .order = ImageOrder::kChannelsLast};
+  Pool pool{.function = kFunction, .window = strided_window(node, 2), .order = ImageOrder::kChannelsLast};
   pool.window.kernel = {node.options.integer("filter_height"), node.options.integer("filter_width")};
   node.emit_activated(pool, node.inputs);
 }
@@ -130,6 +129,7 @@ void read_svdf(const FileOperator& node) {
 
 // Where one direction of a recurrent operator has its inputs.
 struct Direction {
+  RecurrentCell cell;
   size_t first_weight;
   size_t weight_count;
   size_t input_weights;      // units × inputs
@@ -137,8 +137,10 @@ struct Direction {
   size_t state;
 };
 
-constexpr Direction lstm_direction(size_t first, size_t state) { return {first, 17, first + 3, first + 7, state}; }
-constexpr Direction rnn_direction(size_t first) { return {first, 3, first, first + 1, first + 3}; }
+constexpr Direction lstm_direction(size_t first, size_t state) {
+  return {RecurrentCell::kLstm, first, 17, first + 3, first + 7, state};
+}
+constexpr Direction rnn_direction(size_t first) { return {RecurrentCell::kRnn, first, 3, first, first + 1, first + 3}; }
 
 ValueIds with_weights(const FileOperator& node, ValueIds operands, const Direction& direction) {
   for (size_t i = 0; i < direction.weight_count; ++i) operands.push_back(node.input(direction.first_weight + i));
@@ -163,7 +165,7 @@ void add_direction(const FileOperator& node, const Direction& direction, ValueId
   // With diagonal recurrence, the recurrent weights are a vector.
   const int64_t outputs = node.stored_size(node.input(direction.recurrent_weights),
                                            node.options.flag("diagonal_recurrent_tensors") ? 0 : 1);
-  Recurrent recurrent{.cell = kind_named<RecurrentCell>(node.function),
+  Recurrent recurrent{.cell = direction.cell,
                       .hidden = outputs,
                       .in_features = node.stored_size(node.input(direction.input_weights), 1),
                       .input_axes = axes,
@@ -210,20 +212,20 @@ void read_bidirectional_lstm(const FileOperator& node) {
 }
 
 constexpr auto kLayerRows = std::to_array<BuiltinRow>({
-    {1, "AVERAGE_POOL_2D", read_pool, "average"},
+    {1, "AVERAGE_POOL_2D", read_pool<PoolFunction::kAverage>},
     {3, "CONV_2D", read_conv_2d},
     {4, "DEPTHWISE_CONV_2D", read_depthwise},
     {9, "FULLY_CONNECTED", read_fully_connected},
-    {12, "L2_POOL_2D", read_pool, "l2"},
+    {12, "L2_POOL_2D", read_pool<PoolFunction::kL2>},
     {16, "LSTM", read_lstm_cell, "lstm_cell"},
-    {17, "MAX_POOL_2D", read_pool, "max"},
+    {17, "MAX_POOL_2D", read_pool<PoolFunction::kMax>},
     {23, "RESIZE_BILINEAR", read_resize, "bilinear"},
     {24, "RNN", read_rnn_cell, "rnn_cell"},
     {27, "SVDF", read_svdf, "svdf"},
-    {35, "UNIDIRECTIONAL_SEQUENCE_RNN", read_sequence_rnn, "rnn"},
-    {44, "UNIDIRECTIONAL_SEQUENCE_LSTM", read_sequence_lstm, "lstm"},
-    {46, "BIDIRECTIONAL_SEQUENCE_RNN", read_bidirectional_rnn, "rnn"},
-    {52, "BIDIRECTIONAL_SEQUENCE_LSTM", read_bidirectional_lstm, "lstm"},
+    {35, "UNIDIRECTIONAL_SEQUENCE_RNN", read_sequence_rnn},
+    {44, "UNIDIRECTIONAL_SEQUENCE_LSTM", read_sequence_lstm},
+    {46, "BIDIRECTIONAL_SEQUENCE_RNN", read_bidirectional_rnn},
+    {52, "BIDIRECTIONAL_SEQUENCE_LSTM", read_bidirectional_lstm},
     {67, "TRANSPOSE_CONV", read_transpose_conv},
     {97, "RESIZE_NEAREST_NEIGHBOR", read_resize, "nearest"},
     {126, "BATCH_MATMUL", read_batch_matmul},

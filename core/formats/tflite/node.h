@@ -5,6 +5,7 @@
 
 #include "core/formats/tflite/options.h"
 #include "core/graph/builder.h"
+#include "core/ops/elementwise.h"
 
 namespace shapescope::tflite {
 
@@ -75,8 +76,16 @@ std::span<const BuiltinRow> flow_rows();
 std::span<const BuiltinRow> stablehlo_rows();
 
 // Translations that several families use.
-void read_map(const FileOperator& node);
-void read_elementwise(const FileOperator& node);
+template <Unary kFunction>
+void read_map(const FileOperator& node) {
+  node.emit(Map{kFunction});
+}
+
+template <Binary kFunction>
+void read_elementwise(const FileOperator& node) {
+  node.emit_activated(Elementwise{kFunction}, node.inputs);
+}
+
 void read_cast(const FileOperator& node);
 void read_update_slice(const FileOperator& node);
 void read_while(const FileOperator& node);

@@ -16,15 +16,17 @@ namespace shapescope::tflite {
 namespace {
 
 // TensorFlow's tensordot multiplies sizes this way.
-void fold_segments(Derivation& why, Output& out, std::string_view function) {
+void fold_segments(Derivation& why, Output& out, ReduceFunction function) {
   const auto& values = why.input(0).elements;
   const std::optional<Integers> ids = why.try_integers(Argument::operand(1));
   const std::optional<int64_t> count = out.shape()[0].constant();
   const ElementType type = why.input(0).type;
   if (!values || !ids || values->size() != ids->size() || !count || *count < 0 || *count > kMaxFoldedElements) return;
-  const Binary combine = pairwise_function(kind_named<ReduceFunction>(function));
+  const Binary combine = pairwise_function(function);
   // A segment without rows has the type's least or greatest number for max and min, which is no size.
-  Scalars results(*count, function == "prod" ? Scalar(Dim(1)) : function == "sum" ? Scalar(Dim(0)) : Scalar());
+  Scalars results(*count, function == ReduceFunction::kProd  ? Scalar(Dim(1))
+                          : function == ReduceFunction::kSum ? Scalar(Dim(0))
+                                                             : Scalar());
   std::vector<bool> started(*count);
   for (size_t i = 0; i < ids->size(); ++i) {
     const int64_t id = (*ids)[i];
@@ -172,7 +174,7 @@ void Segments::infer(Derivation& why) const {
   fold_segments(why, out, function);
 }
 
-void Segments::fields(Fields& field) { field("function", function); }
+void Segments::fields(Fields& field) { field("function", std::string(name_of(function))); }
 
 void ScatterInto::infer(Derivation& why) const {
   Scalars sizes = why.scalars(Argument::operand(1), "shape");
@@ -249,7 +251,7 @@ void ReduceWindow::infer(Derivation& why) const {
 }
 
 void ReduceWindow::fields(Fields& field) {
-  field("function", function);
+  field("function", name_of(function));
   field("kernel", kernel);
   field("strides", strides);
   field("dilations", dilations);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/graph/model.h"
+#include "core/ops/kinds.h"
 #include "core/ops/window.h"
 
 // The shape rules that no other format needs.
@@ -39,7 +40,7 @@ struct Segments {
   static constexpr OperationKind kKind{
       "Segments", Family::kReduction,
       "Combines the rows that share a segment number, giving one row for each segment."};
-  std::string function;  // "sum", "prod", "max", "min"
+  ReduceFunction function = ReduceFunction::kSum;
 
   void infer(Derivation& why) const;
   void fields(Fields& field);
@@ -83,7 +84,7 @@ struct Dilate {
 // A pool that slides over every axis.
 struct ReduceWindow {
   static constexpr OperationKind kKind{"ReduceWindow", Family::kPooling, "Slides a window over every axis."};
-  std::string function;
+  OpenKind<ReduceFunction> function;
   Argument kernel;
   Argument strides;
   Argument dilations;

@@ -71,9 +71,10 @@ void read_clamp(const FileOperator& node) {
 }
 
 void read_compare(const FileOperator& node) {
-  constexpr std::array kFunctions = {"equal", "not_equal", "greater_or_equal", "greater", "less_or_equal", "less"};
-  node.emit(Elementwise{kind_named<Binary>(
-      kFunctions[static_cast<size_t>(node.options.integer("comparison_direction")) % kFunctions.size()])});
+  using enum Binary;
+  constexpr std::array kFunctions = {kEqual, kNotEqual, kGreaterOrEqual, kGreater, kLessOrEqual, kLess};
+  node.emit(
+      Elementwise{kFunctions[static_cast<size_t>(node.options.integer("comparison_direction")) % kFunctions.size()]});
 }
 
 void read_hlo_concatenate(const FileOperator& node) { node.emit(Concat{node.options.integer("dimension")}); }
@@ -164,8 +165,8 @@ void read_hlo_reduce(const FileOperator& node) {
 
 void read_hlo_reduce_window(const FileOperator& node) {
   const Options& options = node.options;
-  const ReduceWindow pool{name_of(reducer_of(node)), options.integers("window_dimensions"),
-                          options.integers("window_strides"), options.integers("window_dilations")};
+  const ReduceWindow pool{reducer_of(node), options.integers("window_dimensions"), options.integers("window_strides"),
+                          options.integers("window_dilations")};
   const Integers padding = options.integers("padding");
   emit_for_each(node, pool, [&](ValueId value) {
     value = dilated(node, value, options.integers("base_dilations"));
@@ -174,8 +175,10 @@ void read_hlo_reduce_window(const FileOperator& node) {
 }
 
 void read_reduce_window(const FileOperator& node) {
-  constexpr std::array kFunctions = {"custom", "sum", "prod", "min", "max", "all", "any"};
-  node.emit(ReduceWindow{kFunctions[static_cast<size_t>(node.options.integer("reduce_function")) % kFunctions.size()],
+  using enum ReduceFunction;
+  const auto functions = std::to_array<OpenKind<ReduceFunction>>(
+      {kind_named<ReduceFunction>("custom"), kSum, kProd, kMin, kMax, kAll, kAny});
+  node.emit(ReduceWindow{functions[static_cast<size_t>(node.options.integer("reduce_function")) % functions.size()],
                          Argument::operand(2), Argument::operand(3), Argument::operand(4)});
 }
 
@@ -260,11 +263,11 @@ void read_case(const FileOperator& node) {
 }
 
 constexpr auto kStablehloRows = std::to_array<BuiltinRow>({
-    {162, "STABLEHLO_LOGISTIC", read_map, "sigmoid"},
-    {163, "STABLEHLO_ADD", read_elementwise, "add"},
-    {164, "STABLEHLO_DIVIDE", read_elementwise, "div"},
-    {165, "STABLEHLO_MULTIPLY", read_elementwise, "mul"},
-    {166, "STABLEHLO_MAXIMUM", read_elementwise, "max"},
+    {162, "STABLEHLO_LOGISTIC", read_map<Unary::kSigmoid>},
+    {163, "STABLEHLO_ADD", read_elementwise<Binary::kAdd>},
+    {164, "STABLEHLO_DIVIDE", read_elementwise<Binary::kDiv>},
+    {165, "STABLEHLO_MULTIPLY", read_elementwise<Binary::kMul>},
+    {166, "STABLEHLO_MAXIMUM", read_elementwise<Binary::kMax>},
     {167, "STABLEHLO_RESHAPE", read_hlo_reshape},
     {168, "STABLEHLO_CLAMP", read_clamp},
     {169, "STABLEHLO_CONCATENATE", read_hlo_concatenate},
@@ -272,21 +275,21 @@ constexpr auto kStablehloRows = std::to_array<BuiltinRow>({
     {171, "STABLEHLO_CONVOLUTION", read_hlo_convolution},
     {172, "STABLEHLO_SLICE", read_hlo_slice},
     {174, "STABLEHLO_REDUCE", read_hlo_reduce},
-    {175, "STABLEHLO_ABS", read_map, "abs"},
-    {176, "STABLEHLO_AND", read_elementwise, "bitwise_and"},
-    {177, "STABLEHLO_COSINE", read_map, "cos"},
-    {178, "STABLEHLO_EXPONENTIAL", read_map, "exp"},
-    {179, "STABLEHLO_FLOOR", read_map, "floor"},
-    {180, "STABLEHLO_LOG", read_map, "log"},
-    {181, "STABLEHLO_MINIMUM", read_elementwise, "min"},
-    {182, "STABLEHLO_NEGATE", read_map, "neg"},
-    {183, "STABLEHLO_OR", read_elementwise, "bitwise_or"},
-    {184, "STABLEHLO_POWER", read_elementwise, "pow"},
-    {185, "STABLEHLO_REMAINDER", read_elementwise, "fmod"},
-    {186, "STABLEHLO_RSQRT", read_map, "rsqrt"},
-    {187, "STABLEHLO_SELECT", read_elementwise, "where"},
-    {188, "STABLEHLO_SUBTRACT", read_elementwise, "sub"},
-    {189, "STABLEHLO_TANH", read_map, "tanh"},
+    {175, "STABLEHLO_ABS", read_map<Unary::kAbs>},
+    {176, "STABLEHLO_AND", read_elementwise<Binary::kBitwiseAnd>},
+    {177, "STABLEHLO_COSINE", read_map<Unary::kCos>},
+    {178, "STABLEHLO_EXPONENTIAL", read_map<Unary::kExp>},
+    {179, "STABLEHLO_FLOOR", read_map<Unary::kFloor>},
+    {180, "STABLEHLO_LOG", read_map<Unary::kLog>},
+    {181, "STABLEHLO_MINIMUM", read_elementwise<Binary::kMin>},
+    {182, "STABLEHLO_NEGATE", read_map<Unary::kNeg>},
+    {183, "STABLEHLO_OR", read_elementwise<Binary::kBitwiseOr>},
+    {184, "STABLEHLO_POWER", read_elementwise<Binary::kPow>},
+    {185, "STABLEHLO_REMAINDER", read_elementwise<Binary::kFmod>},
+    {186, "STABLEHLO_RSQRT", read_map<Unary::kRsqrt>},
+    {187, "STABLEHLO_SELECT", read_elementwise<Binary::kWhere>},
+    {188, "STABLEHLO_SUBTRACT", read_elementwise<Binary::kSub>},
+    {189, "STABLEHLO_TANH", read_map<Unary::kTanh>},
     {190, "STABLEHLO_SCATTER", read_hlo_scatter},
     {191, "STABLEHLO_COMPARE", read_compare},
     {192, "STABLEHLO_CONVERT", read_cast},
@@ -302,8 +305,8 @@ constexpr auto kStablehloRows = std::to_array<BuiltinRow>({
     {202, "STABLEHLO_TRANSPOSE", read_hlo_transpose},
     {204, "STABLEHLO_RNG_BIT_GENERATOR", read_random_bits},
     {205, "REDUCE_WINDOW", read_reduce_window},
-    {207, "STABLEHLO_SHIFT_LEFT", read_elementwise, "left_shift"},
-    {208, "STABLEHLO_CBRT", read_map, "cbrt"},
+    {207, "STABLEHLO_SHIFT_LEFT", read_elementwise<Binary::kLeftShift>},
+    {208, "STABLEHLO_CBRT", read_map<Unary::kCbrt>},
     {209, "STABLEHLO_CASE", read_case},
 });
 
