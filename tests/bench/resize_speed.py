@@ -2,7 +2,7 @@
 
 Every figure is CPU time for one resize, tap tables included: the best of several rounds in which the two sides take
 turns. Ours is the difference between a process with --repeat N + 1 and one with --repeat 1, over N, which leaves
-the files out. It prints the measured part of docs/presets.md, or with --update writes it there.
+the files out. It prints the measured part of docs/speed.md, or with --update writes it there.
 """
 
 import argparse
@@ -123,13 +123,13 @@ def main() -> None:
     parser.add_argument("libraries", nargs="*", default=list(PRESETS))
     parser.add_argument("--program", default=str(ROOT / "build/shapescope"))
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--update", action="store_true", help="write the figures into docs/presets.md")
+    parser.add_argument("--update", action="store_true", help="write the figures into docs/speed.md")
     arguments = parser.parse_args()
 
     text = report(arguments.program, arguments.libraries, arguments.rounds)
     print(text)
     if arguments.update:
-        page = ROOT / "docs/presets.md"
+        page = ROOT / "docs/speed.md"
         before, _, after = page.read_text().split(marker := "<!-- resize_speed.py -->")
         page.write_text(f"{before}{marker}\n\n{text}\n\n{marker}{after}")
 
