@@ -1,7 +1,6 @@
 #include <iostream>
 
 #include "app/cli/program.h"
-#include "core/support/os/memory.h"
 #include "core/support/os/process.h"
 
 #ifdef SHAPESCOPE_HAS_WINDOW
@@ -11,7 +10,6 @@
 int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
   shapescope::survive_file_size_limit();
-  shapescope::keep_freed_memory();
 #ifdef SHAPESCOPE_HAS_WINDOW
   const shapescope::flags::Command window = shapescope::gui::window_command();
 #else

@@ -41,4 +41,4 @@ target_link_libraries(shapescope_example PRIVATE shapescope::core)
 
 add_executable(shapescope_reinfer EXCLUDE_FROM_ALL)
 shapescope_sources(shapescope_reinfer "${CMAKE_CURRENT_SOURCE_DIR}/bench/reinfer.cpp")
-target_link_libraries(shapescope_reinfer PRIVATE shapescope::core)
+target_link_libraries(shapescope_reinfer PRIVATE shapescope_allocator shapescope::core)

@@ -58,9 +58,6 @@ std::array<Bindings, 2> bindings_for_pair(const Arguments& arguments, const Mode
 Inference infer_from(const Arguments& arguments, const std::string& path) {
   std::shared_ptr<const Model> model = read_model(
       path, with_entry_point({.input_types = arguments.values("input-type"), .keep_attributes = false}, arguments));
-  // Kept until the process ends: freeing a large model piece by piece takes a tenth of the command's time.
-  static auto& never_freed = *new std::shared_ptr<const Model>;
-  never_freed = model;
   Bindings bindings = bindings_from(arguments, *model);
   return infer(std::move(model), std::move(bindings));
 }

@@ -3,13 +3,11 @@
 
 #include "core/formats/read_model.h"
 #include "core/graph/inference.h"
-#include "core/support/os/memory.h"
 
 int main(int count, char** words) {
   using namespace shapescope;
   constexpr int kChanges = 50;
   if (count != 2) return 2;
-  keep_freed_memory();  // as the app does
   const std::shared_ptr<const Model> model = read_model(words[1]);
   const ValueId input = model->main().inputs.at(0);
   ShapeSpec spec = input_spec(*model, {}, input).value();

@@ -7,10 +7,6 @@
 // Spares large models the page faults that would otherwise take a fifth of their time.
 namespace shapescope {
 
-// For a program that infers again and again: each inference then reuses the pages of the last. Call it before any
-// thread.
-void keep_freed_memory();
-
 // Only advice to the system; the bytes stay as they are.
 void prefer_huge_pages(std::span<std::byte> memory);
 
