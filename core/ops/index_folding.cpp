@@ -34,7 +34,7 @@ std::optional<int64_t> position_along(const Derivation& why, std::span<const int
 // The place in the data that the leading axes of `at` address through the indices' last axis, then the rest of `at`.
 std::optional<Integers> addressed_place(const Derivation& why, const Integers& at, size_t batch_axes) {
   const Shape& indices = why.shape(1);
-  const auto rest = at.begin() + std::ssize(indices) - 1;
+  const auto rest = at.begin() + (std::ssize(indices) - 1);
   Integers place(at.begin(), at.begin() + static_cast<ptrdiff_t>(batch_axes));
   Integers coordinate(at.begin(), rest);
   for (coordinate.push_back(0); coordinate.back() < indices.back().value(); ++coordinate.back()) {

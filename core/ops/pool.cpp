@@ -15,7 +15,7 @@ void warn_of_other_size(Derivation& why, const Output& out, size_t axis, const D
 // ONNX Runtime divides `room` by the stride towards zero, so a window that lacks less than a stride still counts.
 // `room` is what is left of the padded axis after one window.
 Dim truncated_positions(const Dim& size, const Dim& room, int64_t stride) {
-  const Dim fitting = floor_div(room, stride) + 1;
+  Dim fitting = floor_div(room, stride) + 1;
   const int64_t least = range_of(room).least;
   if (stride == 1 || least >= 0) return fitting;
   if (least <= -stride) return max(fitting, min(ceil_div(room, stride) + 1, 1));

@@ -98,8 +98,8 @@ void Draft::fill_in(ValueId value, ShapeSpec shape, ElementType type) {
   builder_.declare(value, {.type = type, .shape = std::move(shape)});
 }
 
-void Draft::refute_statement_before(ValueId value, std::string reason) {
-  if (rests_on_statement(value)) evidence_.refuted.try_emplace(origins_[value].statement, std::move(reason));
+void Draft::refute_statement_before(ValueId value, const std::string& reason) {
+  if (rests_on_statement(value)) evidence_.refuted.try_emplace(origins_[value].statement, reason);
 }
 
 std::optional<std::string> Draft::refutation_of(Json entry) const {

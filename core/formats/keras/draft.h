@@ -45,7 +45,7 @@ class Draft {
   // The value's shape is only what the entry states, and so are those that follow from it.
   void rest_on_statement(ValueId value, Json entry) { origins_[value].statement = entry.identity(); }
   bool rests_on_statement(ValueId value) const { return origins_[value].statement != nullptr; }
-  void refute_statement_before(ValueId value, std::string reason);
+  void refute_statement_before(ValueId value, const std::string& reason);
   std::optional<std::string> refutation_of(Json entry) const;
   // A layer takes only this rank. If code made the value, its sizes can then be learned from what later layers require.
   void settle_rank(ValueId value, size_t rank);
