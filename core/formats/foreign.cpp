@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/support/error.h"
+#include "core/support/git_lfs.h"
 #include "core/support/os/file.h"
 #include "core/support/text.h"
 
@@ -33,8 +34,7 @@ constexpr FolderSign kFolderSigns[] = {{"saved_model.pb", kSavedModel},
 
 void refuse_foreign_file(std::string_view bytes) {
   const std::string_view head = bytes.substr(0, 1024);
-  if (mentions(head.substr(0, 64), "version https://git-lfs"))
-    fail("this is a Git LFS pointer, not the model; run 'git lfs pull' to fetch the file");
+  if (is_lfs_pointer(head)) fail("this is a Git LFS pointer, not the model; run 'git lfs pull' to fetch the file");
   if (head.starts_with("GGUF"))
     fail("this is a GGUF file, which holds weights but no graph; export the original model to ONNX");
   if (head.size() > 9 && head.substr(4, 5) == "\0\0\0\0{"sv) {

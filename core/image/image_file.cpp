@@ -10,6 +10,7 @@
 #include "core/image/codecs.h"
 #include "core/image/pixels.h"
 #include "core/support/error.h"
+#include "core/support/git_lfs.h"
 #include "core/support/os/file.h"
 #include "core/support/text.h"
 
@@ -17,8 +18,6 @@ namespace shapescope {
 namespace {
 
 constexpr size_t kImageMarkBytes = 32;
-
-bool is_lfs_pointer_text(std::string_view bytes) { return mentions(bytes.substr(0, 64), "version https://git-lfs"); }
 
 ImageFormat format_by_content(std::string_view bytes) {
   const auto has = [bytes](size_t at, std::string_view mark) {
@@ -69,8 +68,7 @@ Image decode_as_stored(std::string_view bytes, ImageDetails& details, const Imag
     case ImageFormat::kNone:
       break;
   }
-  if (is_lfs_pointer_text(bytes))
-    fail("this is a Git LFS pointer, not the image; run 'git lfs pull' to fetch the file");
+  if (is_lfs_pointer(bytes)) fail("this is a Git LFS pointer, not the image; run 'git lfs pull' to fetch the file");
   fail("it is not a {} file", kImageFormatNames);
 }
 
@@ -165,7 +163,7 @@ bool is_image_file(const std::string& path) {
   const std::optional<std::string> start = read_file_part(path, 0, std::min<uintmax_t>(size, kImageMarkBytes));
   if (!start) return false;
   return looks_like_image(*start) ||
-         (is_lfs_pointer_text(*start) &&
+         (is_lfs_pointer(*start) &&
           is_one_of(extension_of(path), {".png", ".jpg", ".jpeg", ".webp", ".avif", ".tif", ".tiff", ".bmp", ".gif",
                                          ".ppm", ".pgm", ".pbm", ".pnm", ".npy"}));
 }

@@ -5,6 +5,7 @@
 #include "core/formats/coreml/coreml.h"
 #include "core/formats/utf16.h"
 #include "core/support/companion.h"
+#include "core/support/git_lfs.h"
 #include "core/support/os/file.h"
 #include "core/support/text.h"
 
@@ -13,8 +14,7 @@ namespace shapescope::coreml {
 std::string model_in_manifest(std::string_view manifest, const std::string& name) {
   if (manifest.size() > kMaxManifestBytes)
     fail("{} is past the limit of {} for a manifest", name, short_bytes(kMaxManifestBytes));
-  if (mentions(manifest.substr(0, 64), "version https://git-lfs"))
-    fail("{} is a Git LFS pointer; run 'git lfs pull' to fetch the package", name);
+  if (is_lfs_pointer(manifest)) fail("{} is a Git LFS pointer; run 'git lfs pull' to fetch the package", name);
   const std::string text = text_from_utf16(manifest).value_or(std::string(manifest));
   const nlohmann::json entries = read_json(text, name + " is damaged: it is not valid JSON");
   try {

@@ -7,6 +7,7 @@
 #include "core/ops/source.h"
 #include "core/ops/specialized.h"
 #include "core/support/companion.h"
+#include "core/support/git_lfs.h"
 #include "core/support/os/file.h"
 #include "core/support/zip.h"
 
@@ -58,7 +59,7 @@ StoredWeights weights_beside(const std::string& configuration_path, const std::s
             std::error_code ignored;
             if (!path || !std::filesystem::exists(*path, ignored)) return {};
             const MappedFile file(*path);
-            if (file.bytes().starts_with("version https://git-lfs")) fail("{} is a Git LFS pointer", kWeightsMember);
+            if (is_lfs_pointer(file.bytes())) fail("{} is a Git LFS pointer", kWeightsMember);
             return list_hdf5_weights(file.bytes(), stop);
           }};
 }

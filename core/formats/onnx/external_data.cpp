@@ -6,6 +6,7 @@
 
 #include "core/formats/onnx/stored.h"
 #include "core/support/companion.h"
+#include "core/support/git_lfs.h"
 #include "core/support/os/file.h"
 #include "core/support/text.h"
 #include "core/support/zip_folder.h"
@@ -56,10 +57,9 @@ std::optional<std::string> ExternalData::read(const File& file, uint64_t offset,
 ExternalData::File ExternalData::open(const std::string& location) const {
   File file = find(location);
   if (!file.fault.empty()) return file;
-  constexpr std::string_view kPointer = "version https://git-lfs";
-  const std::optional<std::string> head = read(file, 0, std::min<uint64_t>(file.size, kPointer.size()));
+  const std::optional<std::string> head = read(file, 0, std::min<uint64_t>(file.size, kLfsPointerHead));
   if (!head) return {.fault = "cannot be read"};
-  if (head == kPointer) return {.fault = "is a Git LFS pointer, not the data; run 'git lfs pull' to fetch it"};
+  if (is_lfs_pointer(*head)) return {.fault = "is a Git LFS pointer, not the data; run 'git lfs pull' to fetch it"};
   return file;
 }
 
