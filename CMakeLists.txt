@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 
-# pip builds against the system's libraries.
-if(SKBUILD)
+# pip builds against the system's libraries, unless `./run package` has given it a toolchain with its own.
+if(SKBUILD AND NOT CMAKE_TOOLCHAIN_FILE)
   execute_process(COMMAND "${CMAKE_CURRENT_LIST_DIR}/third_party/install" --no-sudo link build window python
     COMMAND_ERROR_IS_FATAL ANY)
 endif()
@@ -36,6 +36,11 @@ if(SHAPESCOPE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(SHAPESCOPE_PREFIX)
+  # The linker then leaves out what nothing calls.
+  add_compile_options(-fvisibility=hidden -ffunction-sections -fdata-sections)
+endif()
+
 # Gives one of our own targets its warnings and floating-point rules.
 function(shapescope_compile_options target)
   # Bit-exact resizes need every multiply and add rounded on its own.
@@ -61,7 +66,11 @@ include(third_party/core.cmake)
 shapescope_precompile(shapescope_precompiled core/precompiled.h)
 add_subdirectory(core)
 add_subdirectory(app)
-include(app/packaging/install.cmake)
+if(WIN32)
+  include(app/packaging/windows/windows.cmake)
+elseif(NOT CMAKE_CROSSCOMPILING)
+  include(app/packaging/install.cmake)
+endif()
 
 if(SHAPESCOPE_TESTS)
   enable_testing()

@@ -15,13 +15,19 @@ target_compile_definitions(shapescope_cli PUBLIC SHAPESCOPE_VERSION="${PROJECT_V
 target_link_libraries(shapescope_cli PUBLIC shapescope_core nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE sample_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/assets"
-  "${PROJECT_SOURCE_DIR}/assets/models/*" "${PROJECT_SOURCE_DIR}/assets/images/*" "${PROJECT_SOURCE_DIR}/assets/icon/*"
+  "${PROJECT_SOURCE_DIR}/assets/models/*" "${PROJECT_SOURCE_DIR}/assets/images/*" "${PROJECT_SOURCE_DIR}/assets/icon/*.png"
   "${PROJECT_SOURCE_DIR}/assets/lessons/*")
 set(sample_pairs "")
 foreach(name IN LISTS sample_files)
   list(APPEND sample_pairs "${name}" "${PROJECT_SOURCE_DIR}/assets/${name}")
 endforeach()
 shapescope_embed(shapescope_cli embedded_assets ${sample_pairs})
+
+if(EMSCRIPTEN)
+  add_subdirectory(gui)
+  add_subdirectory(web)
+  return()
+endif()
 
 add_executable(shapescope)
 shapescope_sources(shapescope "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")

@@ -9,10 +9,8 @@
 #endif
 
 int main(int argc, char** argv) {
-  const std::vector<std::string> words(argv + 1, argv + argc);
+  const std::vector<std::string> words = shapescope::start_process(argc, argv);
   shapescope::serve_if_isolated(words, shapescope::isolated_jobs());
-  std::ios::sync_with_stdio(false);
-  shapescope::survive_file_size_limit();
 #ifdef SHAPESCOPE_HAS_WINDOW
   const shapescope::flags::Command window = shapescope::gui::window_command();
 #else

@@ -5,6 +5,7 @@
 #include <ostream>
 #include <utility>
 
+#include "app/gui/desktop/native_window.h"
 #include "app/gui/shell/samples.h"
 #include "app/gui/shell/window_loop.h"
 #include "core/formats/model_path.h"
@@ -44,8 +45,8 @@ std::pair<int, int> window_size(const flags::Arguments& arguments, Host& host) {
     }
     return {width, height};
   }
-  const float scale =
-      arguments.has("screenshot") && host.settings.scale != 0 ? host.settings.scale : NativeWindow::monitor_scale();
+  const float scale = arguments.has("screenshot") && host.settings.scale != 0 ? host.settings.scale
+                                                                              : NativeWindow::primary_monitor_scale();
   const auto side = [&](const char* name, float at_first) {
     return std::clamp(static_cast<int>(host.kept(name, at_first) * scale), kLeastSide, kGreatestSide);
   };
@@ -85,6 +86,28 @@ int print_first_sample(const flags::Console& console, const std::string& reason)
   return flags::kExitFine;
 }
 
+void run_until_closed(NativeWindow& window, WindowLoop& loop, Host& host, SettingsFile& file) {
+  const ImVec2 opened_at = window.size();
+  while (!loop.shell().quitting()) {
+    if (window.take_close_request()) host.send(Quit{});
+    const std::optional<double> delay = loop.step(file);
+    if (!loop.shell().quitting()) NativeWindow::wait(delay);
+  }
+  if (const ImVec2 size = window.size(); !host.presenting && (size.x != opened_at.x || size.y != opened_at.y)) {
+    host.kept("window.width", 0) = size.x / window.monitor_scale();
+    host.kept("window.height", 0) = size.y / window.monitor_scale();
+  }
+  loop.save_settings(file);
+}
+
+// Throws the first error that was shown, if any.
+void take_screenshot(const NativeWindow& window, WindowLoop& loop, const std::string& path) {
+  for (bool still = loop.draw_until_still(); !still || loop.is_waiting_for_work(); still = loop.draw_until_still())
+    NativeWindow::wait(still ? std::nullopt : std::optional(0.01));
+  if (const std::optional<std::string>& error = loop.shell().first_error()) throw Error(*error);
+  write_file(path, window.screenshot_png());
+}
+
 int run_window(const flags::Arguments& arguments, const flags::Console& console) {
   for (const char* output : {"screenshot", "probe"}) flags::check_output(arguments, output);
   Host host;
@@ -106,7 +129,7 @@ int run_window(const flags::Arguments& arguments, const flags::Console& console)
   NativeWindow window(width, height, !screenshot);
   WindowLoop loop(window, host, arguments);
   if (const auto tab = arguments.value("tab")) loop.show_tab(*tab);
-  screenshot ? loop.take_screenshot(*screenshot) : loop.run(file);
+  screenshot ? take_screenshot(window, loop, *screenshot) : run_until_closed(window, loop, host, file);
   return flags::kExitFine;
 }
 

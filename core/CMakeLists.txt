@@ -3,6 +3,7 @@ function(shapescope_library name)
   set(target shapescope_${name})
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "/core/support/os/")
   add_library(${target} STATIC)
   add_library(shapescope::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
@@ -26,6 +27,8 @@ target_link_libraries(shapescope_shapes
           "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")
 
 shapescope_library(base support script dim tensor layout)
+include(support/os/sources.cmake)
+shapescope_sources(shapescope_base ${shapescope_os_sources})
 shapescope_embed(shapescope_base embedded_python standard "${CMAKE_CURRENT_SOURCE_DIR}/script/library/standard.py")
 target_compile_features(shapescope_base PUBLIC cxx_std_20)
 target_include_directories(shapescope_base PUBLIC
@@ -40,8 +43,10 @@ foreach(name IN ITEMS numbers arrays results numpy pillow opencv torch transform
   list(APPEND libraries ${name} "${CMAKE_CURRENT_SOURCE_DIR}/resize/pipeline/read/library/${name}.py")
 endforeach()
 shapescope_embed(shapescope_images embedded_preprocessing ${libraries})
-target_compile_definitions(shapescope_images PRIVATE SHAPESCOPE_AVIF_SONAME="${SHAPESCOPE_AVIF_SONAME}"
-  HWY_DISABLED_TARGETS=HWY_SSSE3)
+target_compile_definitions(shapescope_images PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
+if(SHAPESCOPE_AVIF_SONAME)
+  target_compile_definitions(shapescope_images PRIVATE SHAPESCOPE_AVIF_SONAME="${SHAPESCOPE_AVIF_SONAME}")
+endif()
 target_link_libraries(shapescope_images
   PUBLIC shapescope_base
   PRIVATE hwy::hwy JPEG::JPEG PNG::PNG TIFF::TIFF ZLIB::ZLIB PkgConfig::SHAPESCOPE_IMAGES)

@@ -3,6 +3,8 @@
 
 # The first row that matches a source gives its level. `light` is optimised for size, which takes about half as long.
 set(shapescope_levels
+  # Apart from all others, which the macros of <windows.h> would break.
+  windows "^core/support/os/windows/"
   plain "^core/formats/onnx/(microsoft|ml_|preview|settings)"
   # Inference, the ONNX reader, running, and whatever touches pixels.
   fast "^core/(support|dim|tensor|ops|graph|run|formats/(common|onnx)|analysis/(cost|weights)|image|resize|render)[/.]"
@@ -10,8 +12,12 @@ set(shapescope_levels
   light "^core/(script|layout|analysis|figures|report|diff|formats/(source|keras|dl4j|tensorflow))/"
   # The other readers, the commands, the window's panels and the tests.
   plain ".")
+set(shapescope_plain_options -O0)
 set(shapescope_light_options -Oz)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+if(SHAPESCOPE_PREFIX)
+  # A package is downloaded, and unoptimised code is several times as large.
+  set(shapescope_plain_options -Oz)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   list(APPEND shapescope_light_options -mllvm=-fast-isel -mllvm=-regalloc=fast -mllvm=-optimize-regalloc=0)
 endif()
 
@@ -22,9 +28,9 @@ function(shapescope_sources target)
   target_sources(${target} PRIVATE ${ARGN})
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   shapescope_compile_options(${target})
-  set(shapescope_plain_options -O0)
   foreach(source IN LISTS ARGN)
     if(source MATCHES "_simd\\.cpp$")
+      set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS "${SHAPESCOPE_SIMD_OPTIONS}")
       continue()
     endif()
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE path)
@@ -34,6 +40,9 @@ function(shapescope_sources target)
       list(POP_FRONT rows level pattern)
     endwhile()
     set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${level})
+    if(path MATCHES "^tests/")
+      set(shapescope_plain_options -O0)
+    endif()
     if(CMAKE_BUILD_TYPE STREQUAL "Release" AND (NOT SHAPESCOPE_OPTIMIZE_ALL OR path MATCHES "^tests/"))
       set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${level}_cxx.cxx"
         PROPERTIES COMPILE_OPTIONS "${shapescope_${level}_options}")

@@ -9,6 +9,9 @@ print(nanobind.locate_file("nanobind"), licence, sysconfig.get_path("include"), 
 ]])
 list(POP_FRONT facts nanobind nanobind_licence python_headers python_suffix)
 
+set(SHAPESCOPE_PYTHONS "" CACHE PATH
+  "To build for every Python and not just this one: a folder with the target's Python 3.11 and a later one")
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 
 # nanobind's own CMake functions know only one Python at a time.
@@ -24,11 +27,29 @@ function(shapescope_python_module target suffix headers)
   shapescope_prefer_fast_copies(${target})
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX "${suffix}")
   target_link_libraries(${target} PRIVATE shapescope_cli ${target}_nanobind)
-  target_link_options(${target} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  endif()
   install(TARGETS ${target} DESTINATION shapescope COMPONENT python EXCLUDE_FROM_ALL)
 endfunction()
 
-shapescope_python_module(shapescope_python "${python_suffix}" "${python_headers}")
+# nanobind needs the stable ABI of Python 3.12, so 3.11 gets a module of its own, which it prefers by its suffix.
+set(stable Py_LIMITED_API=0x030C0000)
+if(NOT SHAPESCOPE_PYTHONS)
+  shapescope_python_module(shapescope_python "${python_suffix}" "${python_headers}")
+elseif(WIN32)
+  shapescope_python_module(shapescope_python .cp311-win_amd64.pyd "${SHAPESCOPE_PYTHONS}/3.11/include")
+  shapescope_python_module(shapescope_python_stable .pyd "${SHAPESCOPE_PYTHONS}/3.12/include" ${stable})
+  target_link_libraries(shapescope_python PRIVATE "${SHAPESCOPE_PYTHONS}/3.11/libs/python311.lib")
+  target_link_libraries(shapescope_python_stable PRIVATE "${SHAPESCOPE_PYTHONS}/3.12/libs/python3.lib")
+else()
+  set(headers "${SHAPESCOPE_PYTHONS}/usr/include")
+  shapescope_python_module(shapescope_python .cpython-311-x86_64-linux-gnu.so "${headers}/python3.11;${headers}")
+  shapescope_python_module(shapescope_python_stable .abi3.so "${headers}/python3.13;${headers}" ${stable})
+endif()
+if(SHAPESCOPE_PYTHONS)
+  add_dependencies(shapescope_python shapescope_python_stable)
+endif()
 
 set(part COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY shapescope DESTINATION . ${part} PATTERN __pycache__ EXCLUDE)
@@ -36,3 +57,6 @@ install(TARGETS shapescope DESTINATION shapescope/bin ${part})
 install(FILES "${nanobind_licence}" DESTINATION shapescope/licenses RENAME nanobind.txt ${part})
 install(FILES "${PROJECT_SOURCE_DIR}/assets/CREDITS.md" DESTINATION shapescope ${part})
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/assets/licenses" DESTINATION shapescope ${part})
+if(SHAPESCOPE_PREFIX)
+  install(DIRECTORY "${SHAPESCOPE_PREFIX}/licenses" DESTINATION shapescope ${part})
+endif()

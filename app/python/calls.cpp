@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "core/support/error.h"
+#include "core/support/os/process.h"
 #include "core/support/text.h"
 
 namespace shapescope::python {
@@ -13,7 +14,7 @@ void interruptibly(const std::function<void(const std::stop_token&)>& work) {
   constexpr std::chrono::milliseconds kSignalPoll(50);
   std::packaged_task<void(std::stop_token)> task(work);
   std::future<void> done = task.get_future();
-  std::jthread worker(std::move(task));
+  std::jthread worker([&task](const std::stop_token& stop) { run_on_large_stack([&] { task(stop); }); });
   for (bool finished = false; !finished;) {
     {
       const nb::gil_scoped_release unlocked;

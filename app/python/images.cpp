@@ -16,16 +16,14 @@ namespace {
 
 using GivenPicture = std::variant<GivenFile, GivenArray>;
 
-// Of an array that is H×W×C. The kernels read past the last pixel, so the pixels are copied.
+// Of an array that is H×W×C, and that outlives the image.
 Image image_from(const GivenArray& array) {
   const ElementType type = element_type_of(array);
   if (!is_one_of(name_of(type), {"uint8", "uint16", "int16", "float16", "float32"}))
     fail("an image holds uint8, uint16, int16, float16 or float32, not {}", name_of(type));
   if (array.ndim() != 3) fail("an image has a height, a width and channels");
   const int64_t* sizes = array.shape_ptr();
-  Image image(sizes[1], sizes[0], sizes[2], type);
-  std::memcpy(image.data(), array.data(), image.byte_count());
-  return image;
+  return Image::borrowed(array.data(), sizes[1], sizes[0], sizes[2], type);
 }
 
 nb::object numpy_image(Image image) {

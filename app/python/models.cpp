@@ -53,8 +53,12 @@ class Invocation {
   }
 
   static Array array(const GivenArray& given) {
-    return decoded_array({static_cast<const char*>(given.data()), given.nbytes()}, element_type_of(given),
-                         Integers(given.shape_ptr(), given.shape_ptr() + given.ndim()));
+    using enum ElementType;
+    const ElementType type = element_type_of(given);
+    const Integers sizes(given.shape_ptr(), given.shape_ptr() + given.ndim());
+    if (type == kFloat32 || type == kFloat64 || type == kInt64)
+      return Array::borrowed(type, sizes, {std::make_shared<GivenArray>(given), given.data()});
+    return decoded_array({static_cast<const char*>(given.data()), given.nbytes()}, type, sizes);
   }
 
   std::map<std::string, std::string_view> files_;

@@ -17,6 +17,7 @@
 #include "core/formats/zipped_model.h"
 #include "core/support/byte_source.h"
 #include "core/support/os/file.h"
+#include "core/support/ranges.h"
 #include "core/support/text.h"
 #include "core/support/zip_folder.h"
 
@@ -101,7 +102,7 @@ std::optional<std::string> model_in_keras_folder(const std::filesystem::path& fo
     std::error_code ignored;
     return std::filesystem::exists(folder / name, ignored);
   };
-  const bool named_keras = extension_of((folder / "").parent_path()) == ".keras";
+  const bool named_keras = extension_of((folder / "").parent_path().string()) == ".keras";
   if (!holds("config.json") || !(named_keras || holds("metadata.json") || holds("model.weights.h5")))
     return std::nullopt;
   return (folder / "config.json").string();
@@ -116,6 +117,17 @@ std::string file_that_holds_model(const std::string& path) {
   return tensorflow::file_meant_by(path).value_or(path);
 }
 
+ModelFileKind kind_of_model_file(const std::string& path) try {
+  const MappedFile file(file_that_holds_model(path), MappedFile::Reading::kInParts);
+  if (weights::recognizes(file.bytes())) return ModelFileKind::kWeights;
+  const bool is_known = is_zip(file.bytes()) || ranges::any_of(kFormatReaders, [&](const FormatReader& reader) {
+                          return reader.recognizes(file.bytes());
+                        });
+  return is_known ? ModelFileKind::kModel : ModelFileKind::kOther;
+} catch (const Error&) {
+  return ModelFileKind::kOther;
+}
+
 bool is_model_folder(const std::string& path) {
   return is_one_of(extension_of(file_name_of(path)), {".mlpackage", ".keras"}) || tensorflow::saved_model_in(path);
 }
@@ -123,7 +135,7 @@ bool is_model_folder(const std::string& path) {
 std::shared_ptr<const Model> read_model(const std::string& path, const ReadOptions& options) {
   refuse_foreign_folder(path);
   const std::string model_path = file_that_holds_model(path);
-  MappedFile file(model_path);
+  MappedFile file(model_path, MappedFile::Reading::kInParts);
   try {
     const SharedBytes source = options.locate_weights ? file_bytes(model_path) : nullptr;
     return file.read([&] {

@@ -24,7 +24,7 @@ struct ReadOptions {
   std::vector<std::string> symbol_values;
 };
 
-// What a reader is given. The bytes are gone once it returns.
+// What a reader is given. The bytes are gone once it returns, and it follows core/support/os/paging.h.
 struct ModelFile {
   std::string_view bytes;
   std::string path;               // empty unless the files beside it are on disk

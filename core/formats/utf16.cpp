@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "core/support/error.h"
+#include "core/support/os/paging.h"
 #include "core/support/text.h"
 #include "core/support/utf8.h"
 
@@ -42,6 +43,7 @@ std::optional<std::string> text_from_utf16(std::string_view bytes) {
   if (!starts_as_text(units)) return std::nullopt;
   if (bytes.size() > kMaxUtf16Bytes)
     fail("it is UTF-16 text past the limit of {}; save it as UTF-8", short_bytes(kMaxUtf16Bytes));
+  page_in(bytes);
   std::string text;
   for (size_t i = units[0] == kByteOrderMark ? 1 : 0; i < units.size(); ++i) {
     uint32_t code = units[i];

@@ -40,7 +40,7 @@ ImageInput image_input_of(const Model& model, ValueId input) {
     }
     return all;
   };
-  const auto* word = ranges::find(kImageColorWords, stated("colour order"));
+  const auto word = ranges::find(kImageColorWords, stated("colour order"));
   return {.colors = static_cast<ImageColors>(word == std::end(kImageColorWords) ? 0 : word - kImageColorWords),
           .mean = numbers("mean"),
           .deviation = numbers("deviation")};

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/ops/recurrent.h"
+#include "core/support/os/paging.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 
@@ -125,7 +126,7 @@ std::string setting_text(const Scalars& elements) {
 // FNV-1a, which gives the same on every platform.
 std::string digest_text(std::string_view bytes) {
   uint64_t digest = 0xcbf29ce484222325U;
-  for (const char byte : bytes) digest = (digest ^ static_cast<uint8_t>(byte)) * 0x100000001b3U;
+  for (const char byte : paged_in(bytes)) digest = (digest ^ static_cast<uint8_t>(byte)) * 0x100000001b3U;
   return fmt::format("#{:016x}", digest);
 }
 

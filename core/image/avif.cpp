@@ -14,7 +14,8 @@
 namespace shapescope::codec {
 namespace {
 
-// libavif brings over twenty libraries with it. Linked, they would add 4 ms to every start.
+#ifdef SHAPESCOPE_AVIF_SONAME
+// A system's libavif brings over twenty libraries with it. Linked, they would add 4 ms to every start.
 template <typename Function>
 Function* avif_function(const char* name) {
   void* function = load_function(SHAPESCOPE_AVIF_SONAME, name);
@@ -23,13 +24,17 @@ Function* avif_function(const char* name) {
 }
 
 #define SHAPESCOPE_AVIF(name) avif_function<decltype(name)>(#name)
+#else
+#define SHAPESCOPE_AVIF(name) (&(name))
+#endif
 
 // AVIF states quarter turns anticlockwise and then a mirroring. Those count, and its EXIF block does not.
 int avif_orientation(const avifImage& image) {
   // By quarter turns, for no mirroring, top and bottom exchanged, and left and right exchanged.
   static constexpr std::array<std::array<int, 3>, 4> kOrientations{{{1, 4, 2}, {8, 5, 7}, {3, 2, 4}, {6, 7, 5}}};
   const size_t turns = (image.transformFlags & AVIF_TRANSFORM_IROT) != 0 ? image.irot.angle % 4 : 0;
-  const size_t mirroring = (image.transformFlags & AVIF_TRANSFORM_IMIR) != 0 ? 1 + image.imir.mode % 2 : 0;
+  const auto& [axis] = image.imir;  // libavif 1.0 renamed the field
+  const size_t mirroring = (image.transformFlags & AVIF_TRANSFORM_IMIR) != 0 ? 1 + axis % 2 : 0;
   return kOrientations[turns][mirroring];
 }
 

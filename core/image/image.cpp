@@ -34,15 +34,28 @@ void check_image_size(int64_t width, int64_t height, int64_t channels, ElementTy
   }
 }
 
-Image::Image(int64_t width, int64_t height, int64_t channels, ElementType type)
-    : width_(static_cast<int>(width)),
-      height_(static_cast<int>(height)),
-      channels_(static_cast<int>(channels)),
-      type_(type) {
+void Image::set_format(int64_t width, int64_t height, int64_t channels, ElementType type) {
   check_image_size(width, height, channels, type);
+  width_ = static_cast<int>(width);
+  height_ = static_cast<int>(height);
+  channels_ = static_cast<int>(channels);
+  type_ = type;
   row_bytes_ = static_cast<size_t>(width * channels * bits_of(type) / 8);
-  pixels_ = std::make_unique_for_overwrite<std::byte[]>(byte_count() + kSlack);
+}
+
+Image::Image(int64_t width, int64_t height, int64_t channels, ElementType type) {
+  set_format(width, height, channels, type);
+  pixels_ = {new std::byte[byte_count() + kSlack], [](const std::byte* pixels) { delete[] pixels; }};
   std::memset(data() + byte_count(), 0, kSlack);
+}
+
+Image Image::borrowed(const void* pixels, int64_t width, int64_t height, int64_t channels, ElementType type) {
+  constexpr uintptr_t kLeastPageBytes = 4096;
+  Image image;
+  image.set_format(width, height, channels, type);
+  image.pixels_ = {static_cast<std::byte*>(const_cast<void*>(pixels)), [](const std::byte* /*pixels*/) {}};
+  const uintptr_t last = reinterpret_cast<uintptr_t>(pixels) + image.byte_count() - 1;
+  return last % kLeastPageBytes + kSlack < kLeastPageBytes ? std::move(image) : image.clone();
 }
 
 Image Image::clone() const {

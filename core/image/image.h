@@ -24,9 +24,12 @@ class Image {
   Image() = default;
   // The pixels are not initialised. Throws as check_image_size does.
   Image(int64_t width, int64_t height, int64_t channels, ElementType type);
+  // Of pixels that outlive it, and that nobody writes to. It is a copy only if they end too near the end of a page of
+  // memory for kSlack.
+  static Image borrowed(const void* pixels, int64_t width, int64_t height, int64_t channels, ElementType type);
   Image clone() const;
 
-  bool empty() const { return !pixels_; }
+  bool empty() const { return pixels_ == nullptr; }
   int width() const { return width_; }
   int height() const { return height_; }
   int channels() const { return channels_; }
@@ -51,12 +54,14 @@ class Image {
   void set(int x, int y, int channel, double value);
 
  private:
+  void set_format(int64_t width, int64_t height, int64_t channels, ElementType type);
+
   int width_ = 0;
   int height_ = 0;
   int channels_ = 0;
   ElementType type_ = ElementType::kUint8;
   size_t row_bytes_ = 0;
-  std::unique_ptr<std::byte[]> pixels_;
+  std::unique_ptr<std::byte[], void (*)(const std::byte*)> pixels_{nullptr, nullptr};
 };
 
 }  // namespace shapescope

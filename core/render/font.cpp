@@ -15,7 +15,6 @@ namespace {
 
 // Inter has next to nothing past the arrows and mathematical signs; other scripts count as one em a character.
 constexpr char32_t kMeasuredCharacters = 0x2700;
-constexpr char32_t kFirstFallbackCharacter = 0x1100;  // the letters that Korean syllables are made of
 
 std::vector<float> advances_in_ems(FT_Face face) {
   std::vector<float> advances(kMeasuredCharacters);
@@ -67,7 +66,10 @@ FT_Face FontFaces::face_for(char32_t character, Weight weight) {
 
 const FallbackFont& fallback_font() {
   static constexpr std::string_view kFileNames[] = {"NotoSansCJK-Regular.ttc", "SourceHanSans-Regular.ttc",
-                                                    "wqy-microhei.ttc", "wqy-zenhei.ttc", "DroidSansFallbackFull.ttf"};
+                                                    "wqy-microhei.ttc", "wqy-zenhei.ttc", "DroidSansFallbackFull.ttf",
+                                                    // Windows, and then macOS.
+                                                    "msyh.ttc", "YuGothR.ttc", "malgun.ttf", "Arial Unicode.ttf",
+                                                    "Hiragino Sans GB.ttc"};
   static std::optional<MappedFile> file;
   static const FallbackFont found = [] {
     const auto line_height = [](FT_Face face) { return 1.0 * (face->ascender - face->descender) / face->units_per_EM; };

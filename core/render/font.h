@@ -14,6 +14,9 @@ inline constexpr double kBaselineDrop = 0.364;
 // "text" or "bold", as in embedded_fonts().
 std::string_view font_bytes(Weight weight);
 
+// The letters that Korean syllables are made of.
+inline constexpr char32_t kFirstFallbackCharacter = 0x1100;
+
 // Inter has no Chinese, Japanese or Korean, so those come from an installed font. It is looked for at the first call.
 struct FallbackFont {
   std::string_view bytes;  // empty if none is installed

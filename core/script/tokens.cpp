@@ -64,7 +64,7 @@ class Tokenizer {
 
   size_t wide_space() const {
     if (static_cast<unsigned char>(peek()) < 0x80) return 0;
-    const auto* found = ranges::find_if(kWideSpaces, [&](std::string_view space) { return looks_at(space); });
+    const auto found = ranges::find_if(kWideSpaces, [&](std::string_view space) { return looks_at(space); });
     return found == std::end(kWideSpaces) ? 0 : found->size();
   }
 
@@ -212,7 +212,7 @@ class Tokenizer {
   void read_sign() {
     const size_t begin = at_;
     const char first = peek();
-    const auto* sign =
+    const auto sign =
         ranges::find_if(kLongSigns, [&](std::string_view each) { return each[0] == first && looks_at(each); });
     at_ += sign == std::end(kLongSigns) ? 1 : sign->size();
     if (first == '(' || first == '[' || first == '{') open_.push_back(tokens_.size());

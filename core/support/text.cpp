@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <fast_float/fast_float.h>
 #include <algorithm>
 #include <charconv>
 #include <initializer_list>
@@ -12,12 +13,21 @@
 namespace shapescope {
 namespace {
 
+auto number_from_chars(const char* first, const char* end, int64_t& value) {
+  return std::from_chars(first, end, value);
+}
+
+// The libc++ of Emscripten and of Apple has no from_chars for reals.
+auto number_from_chars(const char* first, const char* end, double& value) {
+  return fast_float::from_chars(first, end, value);
+}
+
 template <typename Number>
 std::optional<Number> parse_number(std::string_view text) {
   text = trimmed(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = number_from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
 }

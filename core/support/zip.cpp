@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/support/error.h"
+#include "core/support/os/paging.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 #include "core/support/zip_folder.h"
@@ -80,7 +81,7 @@ zip_int64_t ZipArchive::Stream::answer(void* state, void* data, zip_uint64_t len
     if (stream.source) {
       stream.source->read(stream.position, into);
     } else {
-      stream.bytes.copy(into.data(), into.size(), stream.position);
+      paged_in(stream.bytes.substr(stream.position, into.size())).copy(into.data(), into.size());
     }
   } catch (const std::exception& failure) {
     stream.failure = failure.what();

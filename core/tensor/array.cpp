@@ -48,7 +48,7 @@ Array& Array::operator=(const Array& other) = default;
 Array& Array::operator=(Array&& other) noexcept = default;
 Array::~Array() = default;
 
-Array Array::uninitialized(ElementType type, Integers sizes) {
+Array Array::borrowed(ElementType type, Integers sizes, const std::shared_ptr<const void>& elements) {
   if (!is_computable(type)) fail("elements of type {} cannot be computed with", name_of(type));
   Array array;
   array.kind_ = Kind::kTensor;
@@ -56,6 +56,12 @@ Array Array::uninitialized(ElementType type, Integers sizes) {
   array.carrier_ = carrier_of(type);
   array.count_ = count_of(sizes);
   array.sizes_ = std::move(sizes);
+  array.data_ = std::const_pointer_cast<void>(elements);
+  return array;
+}
+
+Array Array::uninitialized(ElementType type, Integers sizes) {
+  Array array = borrowed(type, std::move(sizes), nullptr);
   // mimalloc's throwing form aborts instead.
   void* elements = operator new(array.count_ * array.element_bytes(), kArrayAlignment, std::nothrow);
   if (elements == nullptr) throw std::bad_alloc();

@@ -41,6 +41,8 @@ class Array {
   // These throw Error for a type that is not computable, and as count_of() does.
   static Array uninitialized(ElementType type, Integers sizes);
   static Array filled(ElementType type, Integers sizes, double value);
+  // Of elements that someone else holds, as the type's carrier. They must not change while the array lives.
+  static Array borrowed(ElementType type, Integers sizes, const std::shared_ptr<const void>& elements);
   // The values are converted as cast() does.
   static Array of_reals(ElementType type, Integers sizes, std::span<const double> values);
   static Array of_integers(ElementType type, Integers sizes, std::span<const int64_t> values);

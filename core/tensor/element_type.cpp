@@ -44,7 +44,7 @@ constexpr int kHalfNan = 0x7E00;
 std::string_view name_of(ElementType type) { return kTypeFacts[static_cast<size_t>(type)].name; }
 
 std::optional<ElementType> parse_element_type(std::string_view name) {
-  const auto* found = std::ranges::find(kTypeFacts.begin() + 1, kTypeFacts.end(), lower_case(name), &TypeFacts::name);
+  const auto found = std::ranges::find(kTypeFacts.begin() + 1, kTypeFacts.end(), lower_case(name), &TypeFacts::name);
   if (found == kTypeFacts.end()) return std::nullopt;
   return static_cast<ElementType>(found - kTypeFacts.begin());
 }

@@ -73,7 +73,7 @@ ElementType type_in_numpy(ElementType type) {
 }  // namespace
 
 ElementType numpy_element_type(std::string_view code) {
-  const auto* row = ranges::find(kNpyTypes, code, &std::pair<std::string_view, ElementType>::first);
+  const auto row = ranges::find(kNpyTypes, code, &std::pair<std::string_view, ElementType>::first);
   return row != kNpyTypes.end() ? row->second : ElementType::kUnknown;
 }
 
@@ -111,7 +111,7 @@ WeightRef locate_npy(const SharedBytes& file) {
 }
 
 std::string npy_header(ElementType type, const Integers& sizes) {
-  const auto* row = ranges::find(kNpyTypes, type, &std::pair<std::string_view, ElementType>::second);
+  const auto row = ranges::find(kNpyTypes, type, &std::pair<std::string_view, ElementType>::second);
   assert(row != kNpyTypes.end());
   std::string text =
       fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", bits_of(type) == 8 ? '|' : '<',

@@ -1,7 +1,7 @@
 #include "tests/support/testing.h"
 
-#include <cstdlib>
 #include <filesystem>
+#include <random>
 #include <sstream>
 
 #include "app/cli/program.h"
@@ -25,8 +25,11 @@ std::string error_of(const std::function<void()>& action) {
   return "";
 }
 
-ScratchFolder::ScratchFolder() : root_(std::filesystem::temp_directory_path() / "shapescope-test-XXXXXX") {
-  if (mkdtemp(root_.data()) == nullptr) fail("cannot make {}", root_);
+ScratchFolder::ScratchFolder() {
+  std::random_device random;
+  const std::string name = fmt::format("shapescope-test-{:08x}{:08x}", random(), random());
+  root_ = (std::filesystem::temp_directory_path() / name).generic_string();
+  if (!std::filesystem::create_directory(root_)) fail("cannot make {}", root_);
 }
 
 ScratchFolder::~ScratchFolder() {

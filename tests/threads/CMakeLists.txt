@@ -18,7 +18,7 @@ add_executable(threads main.cpp)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(threads PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-set(support byte_source.cpp text.cpp utf8.cpp os/descriptor.cpp os/memory.cpp)
+set(support byte_source.cpp text.cpp utf8.cpp os/posix/descriptor.cpp os/memory.cpp)
 list(TRANSFORM support PREPEND "${root}/core/support/")
 target_sources(threads PRIVATE ${support})
 foreach(folder IN ITEMS dim tensor ops graph analysis)

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "app/gui/lessons/sharing.h"
+#include "app/gui/shell/platform.h"
 #include "app/gui/ui/ui.h"
 #include "core/support/os/file.h"
 #include "core/support/text.h"
@@ -84,18 +86,43 @@ void Course::add_step() {
   is_wording_ = true;
 }
 
-void Course::save(bool asks_for_name) {
+Lesson Course::with_window_state() const {
   Lesson lesson = lesson_;
   lesson.tabs = window_.tab_states();
   lesson.front = window_.front_tab();
+  return lesson;
+}
+
+std::string Course::file_stem() const {
+  return lesson_.title.empty() ? "untitled" : as_identifier(lower_case(lesson_.title));
+}
+
+void Course::export_site() {
+  // Students start at the first step, and get nothing else that is open.
+  Lesson lesson = lesson_.steps.empty() ? with_window_state() : Lesson{lesson_.title, lesson_.summary, lesson_.steps};
+  host_.send(SaveFolder{"Export the lesson as a new folder", file_stem(),
+                        [lesson = std::move(lesson)] { return lesson_site(lesson); }});
+}
+
+void Course::copy_link() {
+  if constexpr (kInBrowser) {
+    try {
+      share_as_link(lesson_for_link(window_.front_tab(), window_.tab_states()[window_.front_tab()]));
+    } catch (const Error& error) {
+      host_.send(ShowMessage{error.what()});
+    }
+  }
+}
+
+void Course::save(bool asks_for_name) {
   const auto left = std::make_shared<std::vector<std::string>>();
   host_.send(SaveFile{
       .title = "Save the lesson",
-      .suggested_name = (lesson.title.empty() ? "untitled" : as_identifier(lower_case(lesson.title))) + ".lesson",
+      .suggested_name = file_stem() + ".lesson",
       .make_bytes =
-          [lesson, left](const std::string& /*path*/) {
+          [lesson = with_window_state(), left](const std::string& /*path*/) {
             WrittenLesson written = write_lesson(lesson);
-            *left = std::move(written.left_beside);
+            for (const auto& beside : written.left_beside) left->push_back(beside.first);
             return std::move(written.bytes);
           },
       .loss =
@@ -130,6 +157,12 @@ void Course::draw_file_items() {
   if (ui::menu_item("Add a lesson step…", "This tab as it is now, with a caption",
                     {.icon = ui::Icon::kAdd, .note = "Ctrl+M"}))
     add_step();
+  if (ui::menu_item("Export lesson for the web…", "A folder that shows it in a browser, from any web server"))
+    export_site();
+  if (kInBrowser &&
+      ui::menu_item("Copy link", "An address that opens this network or sample, at these sizes and in this view",
+                    {.icon = ui::Icon::kContentCopy}))
+    copy_link();
 }
 
 void Course::draw_step_items() {

@@ -41,7 +41,11 @@ class Course {
   void advance();
   void add_step();
   void record_state();
+  Lesson with_window_state() const;
+  std::string file_stem() const;
   void save(bool asks_for_name);
+  void export_site();
+  void copy_link();
   void draw_buttons(ui::ScreenRect line);
   void draw_step_items();
 

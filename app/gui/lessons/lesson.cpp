@@ -153,7 +153,8 @@ class LessonWriter {
       if (!bytes) fail("{} can no longer be read", source.path);
       members_.emplace_back(fmt::format("files/{}", members_.size()), *std::move(bytes));
     } else {
-      written_.left_beside.push_back(name_of(source));
+      if (!written_.left_beside.try_emplace(name_of(source), source.path).second)
+        fail("two files that are too large to travel inside the lesson are both called {}", printable(name_of(source)));
     }
     return sources_.emplace_back(source, fits ? members_.back().first : "").second;
   }

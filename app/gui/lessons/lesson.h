@@ -38,7 +38,7 @@ Lesson read_lesson(std::string_view bytes, const std::string& folder);
 
 struct WrittenLesson {
   std::string bytes;
-  std::vector<std::string> left_beside;  // the names of the files that must lie beside it
+  std::map<std::string, std::string> left_beside;  // the paths of the files that must lie beside it, by name
 };
 // Reads the files that it carries. Throws Error.
 WrittenLesson write_lesson(const Lesson& lesson);

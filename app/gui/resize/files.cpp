@@ -27,17 +27,19 @@ std::string suggested_stem(const compare::SourceImage& source, const std::string
 
 void save_sheet(const PanelContext& context) {
   context.host.send(SaveFile{
-      "Save the comparison sheet, as .png, .svg or .pdf",
-      suggested_stem(*context.study().source, "comparison") + ".png",
-      [study = context.study(), part = context.view_state.visible_part, maps = context.bench.setup().difference,
-       palette = ui::drawing_palette()](const std::string& path) {
-        const compare::Comparisons comparisons =
-            study.comparisons ? *study.comparisons
-                              : compare::compare_all(*study.source, study.results, study.reference, maps);
-        const figures::SheetOptions options{.part = part, .columns = study.is_grid ? compare::kGridColumns : 0};
-        return figures::encode_sheet(
-            path, figures::comparison_sheet(*study.source, study.results, comparisons, palette, options));
-      }});
+      .title = "Save the comparison sheet, as .png, .svg or .pdf",
+      .suggested_name = suggested_stem(*context.study().source, "comparison") + ".png",
+      .make_bytes =
+          [study = context.study(), part = context.view_state.visible_part, maps = context.bench.setup().difference,
+           palette = ui::drawing_palette()](const std::string& path) {
+            const compare::Comparisons comparisons =
+                study.comparisons ? *study.comparisons
+                                  : compare::compare_all(*study.source, study.results, study.reference, maps);
+            const figures::SheetOptions options{.part = part, .columns = study.is_grid ? compare::kGridColumns : 0};
+            return figures::encode_sheet(
+                path, figures::comparison_sheet(*study.source, study.results, comparisons, palette, options));
+          },
+      .name_chooses_format = true});
 }
 
 }  // namespace
@@ -49,16 +51,19 @@ void save_result(const PanelContext& context) {
   const bool fits_png = result.image->channels() <= 4 && (type == ElementType::kUint8 || type == ElementType::kUint16);
   const auto note = std::make_shared<std::string>();
   context.host.send(SaveFile{
-      fits_png ? "Save the result" : fmt::format("Save the result: .npy keeps its {} values", name_of(type)),
-      suggested_stem(*context.study().source, compare::label_of(result.candidate)) + (fits_png ? ".png" : ".npy"),
-      [image = result.image, run = result.run, details = context.study().source->details,
-       note](const std::string& path) {
-        if (run && extension_of(path) == ".npy") return encode_tensor(run->plan, *image);
-        EncodedImage encoded = encode_image(path, *image, details.channel_axis, details.order);
-        *note = encoded.note;
-        return std::move(encoded.bytes);
-      },
-      [note] { return *note; }});
+      .title = fits_png ? "Save the result" : fmt::format("Save the result: .npy keeps its {} values", name_of(type)),
+      .suggested_name =
+          suggested_stem(*context.study().source, compare::label_of(result.candidate)) + (fits_png ? ".png" : ".npy"),
+      .make_bytes =
+          [image = result.image, run = result.run, details = context.study().source->details,
+           note](const std::string& path) {
+            if (run && extension_of(path) == ".npy") return encode_tensor(run->plan, *image);
+            EncodedImage encoded = encode_image(path, *image, details.channel_axis, details.order);
+            *note = encoded.note;
+            return std::move(encoded.bytes);
+          },
+      .loss = [note] { return *note; },
+      .name_chooses_format = true});
 }
 
 void choose_resized_image(PanelContext& context) {

@@ -174,7 +174,8 @@ void draw_call(PanelContext& context, const compare::Result& result) {
   ui::label(preset.empty() ? "The command" : "The call of " + preset.substr(0, preset.find(':')),
             {.font = ui::Font::kBold});
   ui::same_line_right(ImGui::GetFrameHeight());
-  if (ui::icon_button(ui::Icon::kContentCopy, "Copy the call", "Copy what makes the selected result (Ctrl+C)") ||
+  if (ui::icon_button(ui::Icon::kContentCopy, "Copy the call",
+                      ui::own_keys("Copy what makes the selected result (Ctrl+C)")) ||
       ui::shortcut(GLFW_KEY_C, ui::kCtrl)) {
     context.host.copy(call, call);
   }

@@ -186,9 +186,9 @@ void draw_pipeline_text(PanelContext& context, Drafts& drafts) {
       ui::muted());
   auto& [text, pane] = *drafts.text;
   ui::text_area("Pipeline text", text, ui::free_area().height() - ImGui::GetFrameHeightWithSpacing());
-  const bool accepted =
-      ui::button("Read it", "Show its steps and its result (Ctrl+Enter)", {.emphasis = ui::Emphasis::kPrimary}) ||
-      ui::key_pressed(GLFW_KEY_ENTER, ui::kCtrl);
+  const bool accepted = ui::button("Read it", ui::own_keys("Show its steps and its result (Ctrl+Enter)"),
+                                   {.emphasis = ui::Emphasis::kPrimary}) ||
+                        ui::key_pressed(GLFW_KEY_ENTER, ui::kCtrl);
   ImGui::SameLine();
   if (!ui::button("Cancel", "Change nothing (Esc)") && !dialog.dismissed() && !accepted) return;
   const std::vector<compare::Candidate>& panes = context.bench.setup().own.panes;

@@ -57,8 +57,9 @@ void draw_pipeline_code(PanelContext& context, const compare::PipelineRun& run) 
   const auto copy = [&](CodeLibrary library) {
     context.ask([pipeline = run.pipeline, library](Workbench& bench) { bench.copy_code(pipeline, library); });
   };
-  const bool pressed = ui::button("Copy as code", "The selected pipeline for a library; Ctrl+C takes its own",
-                                  {.icon = ui::Icon::kContentCopy, .width = ui::kFill});
+  const bool pressed =
+      ui::button("Copy as code", ui::own_keys("The selected pipeline for a library; Ctrl+C takes its own"),
+                 {.icon = ui::Icon::kContentCopy, .width = ui::kFill});
   if (const ui::Menu menu("Copy as code", pressed, ui::last_item()); menu) {
     constexpr std::array kNames{"torchvision", "Pillow", "OpenCV", "OpenCV in C++", "TensorFlow"};
     for (size_t i = 0; i < kNames.size(); ++i) {

@@ -153,7 +153,8 @@ void draw_sweep_buttons(PanelContext& context) {
   const float width = (ui::resolved_width(ui::kFill) - ImGui::GetStyle().ItemSpacing.x) / 2;
   for (size_t i = 0; i < sweeps.size(); ++i) {
     if (i % 2 == 1) ImGui::SameLine();
-    if (ui::button(sweeps.at(i).name, sweeps.at(i).tip + "; Ctrl+Z brings yours back", {.width = width})) {
+    if (ui::button(sweeps.at(i).name, sweeps.at(i).tip + ui::own_keys("; Ctrl+Z brings yours back"),
+                   {.width = width})) {
       context.edit(SweepPanes{static_cast<compare::Sweep>(i),
                               compare::pipeline_of(context.study().results[context.bench.selected()])});
     }

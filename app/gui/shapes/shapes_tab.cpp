@@ -119,7 +119,7 @@ class ShapesTab : public Tab {
 
   void take_view(const flags::Arguments& arguments) {
     if (const auto name = arguments.value("view")) {
-      const auto* named = ranges::find(kViewNames, lower_case(*name));
+      const auto named = ranges::find(kViewNames, lower_case(*name));
       if (named == kViewNames.end()) fail("--view is graph, table, blocks or layer, not '{}'", *name);
       kept_view() = static_cast<float>(named - kViewNames.begin());
     }
@@ -219,14 +219,14 @@ class ShapesTab : public Tab {
       ui::fill_rect(box, in_front ? ui::colors().raised : ui::colors().sunken, ui::px(6));
       if (in_front) ui::outline_rect(box, ui::colors().outline, ui::px(6));
       if (ui::hit_area(document.title, {size.x - close_width, size.y},
-                       printable(document.source.path) + "\nCtrl+Tab goes to the next model")) {
+                       printable(document.source.path) + ui::own_keys("\nCtrl+Tab goes to the next model"))) {
         front_ = model.get();
       }
       ui::ScreenRect caption = ui::last_item();
       ui::cut(caption, ui::Side::kLeft, ui::px(10));
       ui::draw_text(caption, document.title, {.color = in_front ? ui::colors().accent : ui::colors().muted});
       ImGui::SameLine(0, 0);
-      if (ui::icon_button(ui::Icon::kClose, "Close " + document.title, "Close this model (Ctrl+W)"))
+      if (ui::icon_button(ui::Icon::kClose, "Close " + document.title, ui::own_keys("Close this model (Ctrl+W)")))
         ask_to_close(model.get());
       ImGui::SameLine(0, ui::px(6));
     }
@@ -250,7 +250,8 @@ class ShapesTab : public Tab {
         ui::Icon::kAccountTree, "No model is open",
         "Drop a model here, or a Python file with a network, or a file of weights. The Samples menu has some to try.");
     ui::center_next(ui::button_width("Open a model…", ui::Icon::kFolderOpen));
-    if (ui::button("Open a model…", "Choose a file (Ctrl+O)", {ui::Icon::kFolderOpen, ui::Emphasis::kPrimary}))
+    if (ui::button("Open a model…", ui::own_keys("Choose a file (Ctrl+O)"),
+                   {ui::Icon::kFolderOpen, ui::Emphasis::kPrimary}))
       host_.browse();
   }
 

@@ -61,8 +61,8 @@ void FileDialog::submit() {
   focus_name_ = true;
   if (saving() ? !fs::is_directory(path.parent_path(), error) : !exists) {
     complaint_ = fmt::format("{} does not exist.", (saving() ? path.parent_path() : path).string());
-  } else if (saving() && exists && to_replace_ != path) {
-    to_replace_ = path;
+  } else if (saving() && exists && to_replace_ != path.string()) {
+    to_replace_ = path.string();
     complaint_ = fmt::format("{} exists. Replace it?", path.filename().string());
   } else {
     closed_ = true;

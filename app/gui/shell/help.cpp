@@ -1,5 +1,6 @@
 #include "app/gui/shell/help.h"
 
+#include "app/gui/shell/platform.h"
 #include "app/gui/ui/ui.h"
 
 namespace shapescope::gui {
@@ -9,13 +10,15 @@ void draw_key_list(std::string_view title, std::span<const KeyHelp> keys) {
   if (keys.empty()) return;
   ui::heading(title);
   for (const KeyHelp& key : keys) {
+    if (kInBrowser && key.keys == "Ctrl+Q") continue;
+    const std::string keys = ui::own_keys(key.keys);
     ImGui::Dummy({ui::px(170), ui::px(18)});
-    const ui::ScreenRect cap = ui::ScreenRect::at(
-        {ui::last_item().min.x, ui::last_item().min.y - ui::px(2)},
-        {std::min(ui::text_width(key.keys, ui::Font::kSmall) + ui::px(12), ui::px(170)), ui::px(20)});
+    const ui::ScreenRect cap =
+        ui::ScreenRect::at({ui::last_item().min.x, ui::last_item().min.y - ui::px(2)},
+                           {std::min(ui::text_width(keys, ui::Font::kSmall) + ui::px(12), ui::px(170)), ui::px(20)});
     ui::fill_rect(cap, ui::colors().raised, ui::px(4));
     ui::outline_rect(cap, ui::colors().outline, ui::px(4));
-    ui::draw_text(cap, key.keys, {.font = ui::Font::kSmall, .align = ui::TextAlign::kCenter});
+    ui::draw_text(cap, keys, {.font = ui::Font::kSmall, .align = ui::TextAlign::kCenter});
     ImGui::SameLine();
     ui::paragraph(key.action);
   }

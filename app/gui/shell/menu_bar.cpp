@@ -63,6 +63,10 @@ void Shell::draw_file_menu() {
                     {.icon = ui::Icon::kFolderOpen, .note = "Ctrl+O"})) {
     host_.browse();
   }
+  if (kHasSystemDialog &&
+      ui::menu_item("Open a folder…", "A SavedModel, a Core ML package, or a model beside its weights"))
+    choose_paths({PathQuestion::Kind::kFolder, "Open a model's folder"},
+                 [this](const auto& paths) { host_.send(OpenFiles{paths}); });
   if (ui::menu_item("Compare two models…", "Find the first layer at which a port differs from its original",
                     {.icon = ui::Icon::kCompareArrows})) {
     choose_pair(host_);
@@ -80,6 +84,7 @@ void Shell::draw_file_menu() {
       host_.send(OpenFiles{{path}});
     }
   }
+  if (kInBrowser) return;
   ui::menu_separator();
   if (ui::menu_item("Quit", "Close the window", {.note = "Ctrl+Q"})) host_.send(Quit{});
 }
@@ -99,7 +104,7 @@ void Shell::draw_view_menu() {
     settings.scale = 0;
   }
   for (const float scale : kScales) {
-    if (ui::menu_item(fmt::format("{:.0f}%", scale * 100), "Ctrl+plus and Ctrl+minus step through these",
+    if (ui::menu_item(fmt::format("{:.0f}%", scale * 100), ui::own_keys("Ctrl+plus and Ctrl+minus step through these"),
                       {.checked = settings.scale == scale})) {
       settings.scale = scale;
     }
@@ -135,7 +140,7 @@ void Shell::open_palette() {
                          return item == own && item_tip == own_tip;
                        });
       };
-      entries.push_back({menu.name, std::string(name), std::string(tip), std::string(style.note), run});
+      entries.push_back({menu.name, std::string(name), std::string(tip), ui::own_keys(style.note), run});
       return false;
     });
   }
@@ -179,7 +184,7 @@ void Shell::draw_menu_bar(const ui::ScreenRect& place) {
   std::vector<ui::Choice> tabs;
   tabs.reserve(descriptions_.size());
   for (const TabDescription& tab : descriptions_) {
-    tabs.push_back({tab.name, fmt::format("{} (Ctrl+{})", tab.tip, tabs.size() + 1),
+    tabs.push_back({tab.name, ui::own_keys(fmt::format("{} (Ctrl+{})", tab.tip, tabs.size() + 1)),
                     place.width() > ui::px(760) ? tab.icon : ui::Icon::kNone});
   }
   ImGui::SameLine();
@@ -202,7 +207,7 @@ void Shell::handle_keys() {
     ui::animate();
   }
   if (ui::shortcut(GLFW_KEY_O, ui::kCtrl)) host_.browse();
-  if (ui::shortcut(GLFW_KEY_Q, ui::kCtrl)) host_.send(Quit{});
+  if (!kInBrowser && ui::shortcut(GLFW_KEY_Q, ui::kCtrl)) host_.send(Quit{});
   if (ui::shortcut(GLFW_KEY_F1)) host_.send(ShowHelp{});
   if (ui::shortcut(GLFW_KEY_EQUAL, ui::kCtrl) || ui::shortcut(GLFW_KEY_EQUAL, ui::kCtrl | ui::kShift)) {
     host_.settings.scale = next_scale(1);

@@ -87,6 +87,9 @@ struct CompareModels {
   Source b;
 };
 
+// Asks for what to open, and sends OpenFiles.
+struct Browse {};
+
 // Asks for a file with the dialog.
 struct ChooseFile {
   std::string title;
@@ -103,6 +106,15 @@ struct SaveFile {
   std::function<std::string()> loss;
   std::string path;  // if given, no name is asked for
   std::function<void(const std::string& path)> saved;
+  bool name_chooses_format = false;  // so that even a download asks for one
+};
+
+// The same for a new folder. A browser downloads it as a zip archive.
+struct SaveFolder {
+  std::string title;
+  std::string suggested_name;
+  // Paths in the folder, and contents.
+  std::function<std::vector<std::pair<std::string, std::string>>()> make_files;
 };
 
 // Asks before work is lost.
@@ -135,8 +147,8 @@ struct ShowStartPage {};
 struct Quit {};
 
 using Request = std::variant<OpenFiles, OpenModel, ShowLayer, OpenImage, DropImage, DropFile, FeedModel,
-                             OpenResizeLayers, OpenInLayouts, CompareModels, ChooseFile, SaveFile, RememberFile,
-                             ShowMessage, ShowTab, ShowHelp, ShowStartPage, Confirm, NewNetwork, Quit>;
+                             OpenResizeLayers, OpenInLayouts, CompareModels, Browse, ChooseFile, SaveFile, SaveFolder,
+                             RememberFile, ShowMessage, ShowTab, ShowHelp, ShowStartPage, Confirm, NewNetwork, Quit>;
 
 // For std::visit.
 template <typename... Cases>

@@ -23,7 +23,7 @@ struct Settings {
   bool operator==(const Settings&) const = default;
 };
 
-// settings.json in the XDG config folder.
+// settings.json in a folder of ours under settings_folder().
 class SettingsFile {
  public:
   SettingsFile();

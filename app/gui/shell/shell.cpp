@@ -54,13 +54,18 @@ void Shell::restore_tab(const std::string& name, const TabState& state) {
   if (!state.empty()) tabs_[front_]->restore(state);
 }
 
+std::string Shell::unsaved_work() const {
+  std::string unsaved = course_.has_unsaved_steps() ? "The steps of this lesson are not saved. " : "";
+  for (const auto& tab : tabs_) unsaved += tab->unsaved_work();
+  return unsaved;
+}
+
 void Shell::quit() {
   const auto leave = [this] {
     quitting_ = true;
     if (saving_.busy()) toasts_.add({"The window closes once everything is saved.", ui::Tone::kWarning});
   };
-  std::string unsaved = course_.has_unsaved_steps() ? "The steps of this lesson are not saved. " : "";
-  for (const auto& tab : tabs_) unsaved += tab->unsaved_work();
+  const std::string unsaved = unsaved_work();
   unsaved.empty() ? leave() : host_.send(Confirm{unsaved, "Quit without saving", leave});
 }
 
@@ -81,14 +86,19 @@ void Shell::update() {
 void Shell::apply(const Request& request) {
   std::visit(Overloaded{
                  [&](const OpenFiles& open) { open_files(open); },
-                 [&](const ChooseFile& choose) { dialog_.emplace(choose.title, last_folder_, "", choose.chosen); },
-                 [&](const SaveFile& file) {
-                   if (!file.path.empty()) return save(file, file.path);
-                   dialog_.emplace(file.title, last_folder_, file.suggested_name,
-                                   [this, file](const std::string& path) { save(file, path); });
+                 [&](const Browse&) {
+                   choose_paths({PathQuestion::Kind::kFiles, "Open a model, an image or a lesson"},
+                                [this](const auto& paths) { host_.send(OpenFiles{paths}); });
                  },
+                 [&](const ChooseFile& choose) {
+                   choose_paths({PathQuestion::Kind::kFile, choose.title},
+                                [chosen = choose.chosen](const auto& paths) { chosen(paths.front()); });
+                 },
+                 [&](const SaveFile& file) { save(file); },
+                 [&](const SaveFolder& folder) { save(folder); },
                  [&](const RememberFile& file) {
-                   if (!file.source.is_in_memory()) host_.settings.remember(file.source.path);
+                   // A page cannot open a file again by its name.
+                   if (!kInBrowser && !file.source.is_in_memory()) host_.settings.remember(file.source.path);
                  },
                  [&](const ShowMessage& message) {
                    if (message.tone == ui::Tone::kError && !first_error_) first_error_ = message.text;
@@ -126,24 +136,6 @@ void Shell::open_files(const OpenFiles& files) {
   for (const Source& model : models)
     host_.send(OpenModel{model, models.size() == 1 ? files.dropped_at_x : std::nullopt, models.size() == 2});
   if (models.size() == 2) host_.send(CompareModels{models[0], models[1]});
-}
-
-void Shell::save(const SaveFile& request, const std::string& path) {
-  saving_.enqueue(
-      [make_bytes = request.make_bytes, path](const std::stop_token&) {
-        write_file(path, make_bytes(path));
-        return path;
-      },
-      [this, loss = request.loss, notify = request.saved](const std::string& saved) {
-        if (notify) notify(saved);
-        host_.send(ShowMessage{"Saved " + saved, ui::Tone::kGood});
-        if (loss && !loss().empty()) host_.send(ShowMessage{loss(), ui::Tone::kWarning});
-      },
-      [this](const std::string& message) {
-        // The window stays, so that the user can save elsewhere.
-        quitting_ = false;
-        host_.send(ShowMessage{message});
-      });
 }
 
 void Shell::draw() {

@@ -8,6 +8,7 @@
 #include "app/gui/lessons/course.h"
 #include "app/gui/shell/file_dialog.h"
 #include "app/gui/shell/palette.h"
+#include "app/gui/shell/platform.h"
 #include "app/gui/shell/tab.h"
 #include "app/gui/shell/toasts.h"
 #include "app/gui/shell/worker.h"
@@ -25,6 +26,8 @@ class Shell : private LessonWindow {
 
   // Once the user has asked for it and every file is saved.
   bool quitting() const { return quitting_ && !saving_.busy(); }
+  // Sentences on what quitting would lose; empty if nothing.
+  std::string unsaved_work() const;
   // The first error that was shown.
   const std::optional<std::string>& first_error() const { return first_error_; }
 
@@ -40,7 +43,12 @@ class Shell : private LessonWindow {
   bool draw_question();
   void apply(const Request& request);
   void open_files(const OpenFiles& files);
-  void save(const SaveFile& request, const std::string& path);
+
+  // In choosing_and_saving.cpp.
+  void choose_paths(const PathQuestion& question, const std::function<void(const std::vector<std::string>&)>& chosen);
+  void save(const SaveFile& request);
+  void save(const SaveFolder& request);
+  void write_in_background(const std::string& path, std::function<void()> write, std::function<void()> written);
 
   // In menu_bar.cpp.
   struct MenuEntry {

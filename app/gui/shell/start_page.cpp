@@ -88,11 +88,12 @@ void draw_start_page(const ui::ScreenRect& area, Host& host, Course& course) {
   ui::text("Drop a model, a Python file or an image here. Drop two models to compare them.", ui::muted());
   ImGui::Dummy({0, ui::px(2)});
   column.indent();
-  if (ui::button("Open…", "A model, a network's source, an image or a lesson (Ctrl+O)",
+  if (ui::button("Open…", ui::own_keys("A model, a network's source, an image or a lesson (Ctrl+O)"),
                  {ui::Icon::kFolderOpen, ui::Emphasis::kPrimary}))
     host.browse();
   ImGui::SameLine();
-  if (ui::button("New network", "Build one layer by layer, beside its PyTorch text (Ctrl+N)", {ui::Icon::kAdd}))
+  if (ui::button("New network", ui::own_keys("Build one layer by layer, beside its PyTorch text (Ctrl+N)"),
+                 {ui::Icon::kAdd}))
     host.send(NewNetwork{});
 
   draw_lesson_cards(column, course);

@@ -24,9 +24,7 @@ ui::ScreenRect Host::split(ui::ScreenRect& area, ui::Side side, const std::strin
   return ui::split(area, side, name, kept(name, size_at_first));
 }
 
-void Host::browse() {
-  send(ChooseFile{"Open a model, an image or a lesson", [this](const std::string& path) { send(OpenFiles{{path}}); }});
-}
+void Host::browse() { send(Browse{}); }
 
 void Host::copy(const std::string& text, std::string_view what) {
   ImGui::SetClipboardText(text.c_str());

@@ -15,7 +15,7 @@ void Toasts::add(const ShowMessage& message) {
   const std::string text = printable(message.text);
   std::erase_if(toasts_, [&](const Toast& toast) { return toast.message.text == text; });
   if (toasts_.size() == kMostShown) toasts_.erase(toasts_.begin());
-  toasts_.push_back({{text, message.tone}, glfwGetTime()});
+  toasts_.push_back({{text, message.tone}, ui::seconds_now()});
 }
 
 void Toasts::draw(float floor) {
@@ -51,7 +51,7 @@ void Toasts::draw(float floor) {
     bottom -= card.height() + ui::px(8);
 
     if (message.tone == ui::Tone::kInfo || message.tone == ui::Tone::kGood) {
-      const double left = toasts_[index].shown_at + kSecondsShown - glfwGetTime();
+      const double left = toasts_[index].shown_at + kSecondsShown - ui::seconds_now();
       ui::redraw_after(left);
       gone = gone || left <= 0;
     }

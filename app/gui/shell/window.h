@@ -9,30 +9,23 @@
 
 namespace shapescope::gui {
 
-// Nothing if a window can be opened, or else the reason.
-std::optional<std::string> connect_to_display();
-
-// The native window, its OpenGL context and the ImGui context. ImGui works in the pixels of the framebuffer.
-class NativeWindow {
+// What a window of the desktop and a page's canvas share: the ImGui context, and frames drawn with OpenGL. ImGui works
+// in the pixels of the framebuffer.
+class AppWindow {
  public:
-  // A hidden window has exactly this size; a shown one at most the screen's. Throws Error.
-  NativeWindow(int width, int height, bool shown);
-  NativeWindow(const NativeWindow&) = delete;
-  NativeWindow& operator=(const NativeWindow&) = delete;
-  ~NativeWindow();
+  AppWindow(const AppWindow&) = delete;
+  AppWindow& operator=(const AppWindow&) = delete;
+  virtual ~AppWindow();
 
-  static float monitor_scale();
-  // Whether the close button was pressed since the last call.
-  bool take_close_request();
-  ImVec2 size() const;
-  void set_fullscreen(bool fullscreen);
+  virtual ImVec2 size() const = 0;
+  // As the screen asks for it; it changes when the window moves to another.
+  virtual float monitor_scale() const = 0;
+  virtual void set_fullscreen(bool fullscreen) = 0;
 
-  // Sleeps until something happens, or at most this long.
-  void wait(std::optional<double> seconds);
   bool has_input() const { return !input_.empty(); }
   struct Drop {
     std::vector<std::string> paths;
-    float x;
+    std::optional<float> x;
   };
   std::optional<Drop> take_drop();
   // Tests press Pause after their input, and wait for this count to follow.
@@ -43,16 +36,23 @@ class NativeWindow {
   bool end_frame();
   // Shows the last frame, unless the screen already does.
   void present();
-  std::string screenshot_png();
+
+ protected:
+  AppWindow();
+
+  // Tells ImGui the display's size and the time that has passed.
+  virtual void begin_platform_frame() = 0;
+  virtual void swap_buffers() = 0;
+
+  static void render();
+  void forget_shown_frame() { shown_hash_.reset(); }
+  ui::InputQueue& input() { return input_; }
+  void add_key(const ui::KeyEvent& event, int mods);
+  void add_drop(Drop drop) { drop_ = std::move(drop); }
 
  private:
-  void install_callbacks();
-  void render();
-
-  GLFWwindow* handle_;
   ui::InputQueue input_;
   std::optional<Drop> drop_;
-  std::array<int, 4> windowed_{};  // its place and size before it filled the screen
   int pauses_seen_ = 0;
   size_t frame_hash_ = 0;
   std::optional<size_t> shown_hash_;

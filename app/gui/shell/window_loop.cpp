@@ -9,11 +9,10 @@
 #include "app/gui/ui/frame.h"
 #include "app/gui/ui/probe.h"
 #include "core/support/error.h"
-#include "core/support/os/file.h"
 
 namespace shapescope::gui {
 
-WindowLoop::WindowLoop(NativeWindow& window, Host& host, const flags::Arguments& arguments)
+WindowLoop::WindowLoop(AppWindow& window, Host& host, const flags::Arguments& arguments)
     : window_(window),
       host_(host),
       shell_(host, arguments),
@@ -27,38 +26,22 @@ void WindowLoop::show_tab(const std::string& name) {
   host_.send(ShowTab{name});
 }
 
-void WindowLoop::run(SettingsFile& file) {
-  const ImVec2 opened_at = window_.size();
-  while (!shell_.quitting()) {
-    if (window_.take_close_request()) host_.send(Quit{});
-    if (auto drop = window_.take_drop()) host_.send(OpenFiles{std::move(drop->paths), drop->x});
-    if (!has_fixed_size_) window_.set_fullscreen(host_.presenting);
-    const double began = glfwGetTime();
-    const bool still = draw_until_still();
-    window_.present();
-    if (probe_path_) write_probe(still && !waiting_for_work_);
-    if (!ImGui::IsAnyMouseDown()) save_settings(file);
-    constexpr double kFrameTime = 1.0 / 60;
-    if (!shell_.quitting()) window_.wait(still ? ui::frame_wishes().delay : began + kFrameTime - glfwGetTime());
-  }
-  if (const ImVec2 size = window_.size(); !host_.presenting && (size.x != opened_at.x || size.y != opened_at.y)) {
-    host_.kept("window.width", 0) = size.x / monitor_scale_;
-    host_.kept("window.height", 0) = size.y / monitor_scale_;
-  }
-  save_settings(file);
-}
-
-void WindowLoop::take_screenshot(const std::string& path) {
-  for (bool still = draw_until_still(); !still || waiting_for_work_; still = draw_until_still()) {
-    window_.wait(still ? std::nullopt : std::optional(0.01));
-  }
-  if (shell_.first_error()) throw Error(*shell_.first_error());
-  write_file(path, window_.screenshot_png());
+std::optional<double> WindowLoop::step(SettingsFile& file) {
+  constexpr double kFrameTime = 1.0 / 60;
+  if (auto drop = window_.take_drop()) host_.send(OpenFiles{std::move(drop->paths), drop->x});
+  const double began = ui::seconds_now();
+  const bool still = draw_until_still();
+  window_.present();
+  if (probe_path_) write_probe(still && !waiting_for_work_);
+  if (!ImGui::IsAnyMouseDown()) save_settings(file);
+  if (!has_fixed_size_) window_.set_fullscreen(host_.presenting);
+  return still ? ui::frame_wishes().delay : began + kFrameTime - ui::seconds_now();
 }
 
 bool WindowLoop::draw_frame() {
   shell_.update();
-  const std::pair look(host_.settings.theme, host_.settings.scale == 0 ? monitor_scale_ : host_.settings.scale);
+  const std::pair look(host_.settings.theme,
+                       host_.settings.scale == 0 ? window_.monitor_scale() : host_.settings.scale);
   if (std::exchange(look_, look) != look) ui::apply_theme(look.first, look.second);
   ui::load_wanted_letters();
   window_.begin_frame();

@@ -5,27 +5,28 @@
 
 namespace shapescope::gui {
 
-// Runs the shell in the window, and sleeps whenever nothing changes.
+// Runs the shell in a window. Its caller sleeps between the steps.
 class WindowLoop {
  public:
-  WindowLoop(NativeWindow& window, Host& host, const flags::Arguments& arguments);
+  WindowLoop(AppWindow& window, Host& host, const flags::Arguments& arguments);
 
   // After the files have brought their own tabs to the front.
   void show_tab(const std::string& name);
-  void run(SettingsFile& file);
-  // Throws the first error that was shown, if any.
-  void take_screenshot(const std::string& path);
+  // Takes the input and shows its effect. Returns the seconds until the next step; nothing if only an event brings one.
+  std::optional<double> step(SettingsFile& file);
+  // Draws, without showing it. Returns whether the picture has stopped changing.
+  bool draw_until_still();
+  bool is_waiting_for_work() const { return waiting_for_work_; }
+  void save_settings(SettingsFile& file);
+  const Shell& shell() const { return shell_; }
 
  private:
   bool draw_frame();
-  bool draw_until_still();
-  void save_settings(SettingsFile& file);
   void write_probe(bool idle);
 
-  NativeWindow& window_;
+  AppWindow& window_;
   Host& host_;
   Shell shell_;
-  float monitor_scale_ = NativeWindow::monitor_scale();
   std::optional<std::pair<ui::Theme, float>> look_;
   bool waiting_for_work_ = false;
   std::optional<std::string> probe_path_;

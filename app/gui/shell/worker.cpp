@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "app/gui/ui/frame.h"
+#include "core/support/os/process.h"
 #include "core/support/ranges.h"
 
 namespace shapescope::gui {
@@ -80,7 +81,8 @@ void Worker::submit(Job job, Failed failed) {
   const std::lock_guard lock(state_->mutex);
   state_->waiting.push_back({std::move(job), std::move(failed), {}});
   if (!state_->thread.joinable()) {
-    state_->thread = std::jthread([state = state_.get()](const std::stop_token& closing) { state->serve(closing); });
+    state_->thread = std::jthread(
+        [state = state_.get()](const std::stop_token& closing) { run_on_large_stack([&] { state->serve(closing); }); });
   }
   state_->changed.notify_one();
 }

@@ -36,10 +36,12 @@ void merge_font(std::string_view bytes, float pixels, const ImWchar* ranges) {
 // Glyphs are drawn and uploaded as they are first used.
 void upload_fonts() { ImGui::GetStyle().FontSizeBase = ImGui::GetIO().Fonts->Fonts[0]->LegacySize; }
 
-void feed_input(GLFWwindow* window, const FrameInput& input) {
+void feed_input(const FrameInput& input) {
   ImGuiIO& io = ImGui::GetIO();
   io.ConfigInputTrickleEventQueue = false;
-  if (input.key) ImGui_ImplGlfw_KeyCallback(window, input.key->key, input.key->scancode, input.key->action, input.mods);
+  if (input.key)
+    ImGui_ImplGlfw_KeyCallback(glfwGetCurrentContext(), input.key->key, input.key->scancode, input.key->action,
+                               input.mods);
   io.AddKeyEvent(ImGuiMod_Ctrl, (input.mods & GLFW_MOD_CONTROL) != 0);
   io.AddKeyEvent(ImGuiMod_Shift, (input.mods & GLFW_MOD_SHIFT) != 0);
   io.AddKeyEvent(ImGuiMod_Alt, (input.mods & GLFW_MOD_ALT) != 0);
@@ -73,9 +75,9 @@ void upload_fonts() {
   ImGui_ImplOpenGL3_CreateDeviceObjects();
 }
 
-void feed_input(GLFWwindow* window, const FrameInput& input) {
+void feed_input(const FrameInput& input) {
   ImGuiIO& io = ImGui::GetIO();
-  if (input.key) ImGui_ImplGlfw_KeyCallback(window, input.key->key, input.key->scancode, input.key->action, input.mods);
+  if (input.key && input.key->key != GLFW_KEY_UNKNOWN) io.KeysDown[input.key->key] = input.key->action != GLFW_RELEASE;
   io.KeyCtrl = (input.mods & GLFW_MOD_CONTROL) != 0;
   io.KeyShift = (input.mods & GLFW_MOD_SHIFT) != 0;
   io.KeyAlt = (input.mods & GLFW_MOD_ALT) != 0;

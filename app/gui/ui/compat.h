@@ -6,8 +6,6 @@
 
 #include "app/gui/ui/input_queue.h"
 
-struct GLFWwindow;
-
 // Everything that differs between Dear ImGui 1.86 and 1.92.
 namespace shapescope::gui::ui::compat {
 
@@ -19,7 +17,7 @@ void merge_font(std::string_view bytes, float pixels, const ImWchar* ranges);
 void upload_fonts();
 
 // Call after the backend's NewFrame: replaces what it polled with the input meant for this frame.
-void feed_input(GLFWwindow* window, const FrameInput& input);
+void feed_input(const FrameInput& input);
 
 // Bracket the drawing of a texture whose pixels must stay square.
 void begin_nearest_sampling(ImDrawList& list);

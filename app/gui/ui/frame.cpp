@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 
 #include "app/gui/ui/focus.h"
 #include "core/support/ranges.h"
@@ -16,16 +17,6 @@ struct FrameState {
   bool covered = false;
   FrameWishes wishes;
 } frame_state;
-
-// GLFW names keys by their place on a US keyboard, but Ctrl+Z is wherever the Z is printed.
-int printed_key(const KeyEvent& event) {
-  if (event.key == GLFW_KEY_KP_ENTER) return GLFW_KEY_ENTER;
-  const char* name = event.key == GLFW_KEY_UNKNOWN ? nullptr : glfwGetKeyName(event.key, event.scancode);
-  if (name == nullptr || name[1] != 0) return event.key;
-  if (name[0] >= 'a' && name[0] <= 'z') return GLFW_KEY_A + (name[0] - 'a');
-  if (name[0] == '+' || name[0] == '=') return GLFW_KEY_EQUAL;
-  return name[0] == '-' ? GLFW_KEY_MINUS : event.key;
-}
 
 bool text_field_needs(int key, int mods) {
   if ((key >= GLFW_KEY_F1 && key <= GLFW_KEY_F12) || key == GLFW_KEY_PAGE_UP || key == GLFW_KEY_PAGE_DOWN) return false;
@@ -52,11 +43,14 @@ void redraw_after(double seconds) {
   frame_state.wishes.delay = std::min(seconds, frame_state.wishes.delay.value_or(seconds));
 }
 
-void wake_window() { glfwPostEmptyEvent(); }
+double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 void begin_frame(const FrameInput& input) {
   const bool pressed = input.key && input.key->action != GLFW_RELEASE;
-  frame_state = {.key = pressed ? printed_key(*input.key) : GLFW_KEY_UNKNOWN,
+  const int key = pressed ? input.key->key : GLFW_KEY_UNKNOWN;
+  frame_state = {.key = key == GLFW_KEY_KP_ENTER ? GLFW_KEY_ENTER : key,
                  .mods = input.mods & (kCtrl | kShift | kAlt),
                  .typing = ImGui::GetIO().WantTextInput,
                  .covered = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)};

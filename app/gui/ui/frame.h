@@ -26,6 +26,8 @@ void animate();
 void redraw_after(double seconds);
 // From any thread.
 void wake_window();
+// Since any fixed moment.
+double seconds_now();
 
 // For the window's loop.
 struct FrameWishes {

@@ -2,13 +2,25 @@
 
 #include <GLFW/glfw3.h>
 
+#include <utility>
+
+#include "app/gui/ui/keyboard.h"
+
 namespace shapescope::gui::ui {
 namespace {
 
 int modifier_of(int key) {
   if (key == GLFW_KEY_LEFT_CONTROL || key == GLFW_KEY_RIGHT_CONTROL) return GLFW_MOD_CONTROL;
   if (key == GLFW_KEY_LEFT_SHIFT || key == GLFW_KEY_RIGHT_SHIFT) return GLFW_MOD_SHIFT;
+  if (key == GLFW_KEY_LEFT_SUPER || key == GLFW_KEY_RIGHT_SUPER) return GLFW_MOD_SUPER;
   return key == GLFW_KEY_LEFT_ALT ? GLFW_MOD_ALT : 0;
+}
+
+// Ctrl+Z is wherever the Z is printed.
+int printed_key(const KeyEvent& event) {
+  if (event.letter >= 'a' && event.letter <= 'z') return GLFW_KEY_A + (event.letter - 'a');
+  if (event.letter == '+' || event.letter == '=') return GLFW_KEY_EQUAL;
+  return event.letter == '-' ? GLFW_KEY_MINUS : event.key;
 }
 
 }  // namespace
@@ -24,7 +36,7 @@ void InputQueue::move(ImVec2 pointer) { frame_for(Change::kMove).pointer = held_
 void InputQueue::button(int button, bool down, int mods) {
   if (button >= kMouseButtons) return;
   held_.buttons.at(button) = down;
-  held_.mods = mods;
+  held_.mods = as_pc_mods(mods, own_keyboard());
   frame_for(Change::kSwitch);
 }
 
@@ -33,10 +45,25 @@ void InputQueue::scroll(ImVec2 amount) {
   wheel = {wheel.x + amount.x, wheel.y + amount.y};
 }
 
-void InputQueue::key(KeyEvent event, int mods) {
+void InputQueue::modifiers(int mods) {
+  const int own = as_pc_mods(mods, own_keyboard());
+  if (std::exchange(held_.mods, own) != own) frame_for(Change::kSwitch);
+}
+
+void InputQueue::key(KeyEvent event, int mods, bool typing) {
   // X11 reports the modifiers as they were before the key changed them.
-  held_.mods = event.action == GLFW_RELEASE ? mods & ~modifier_of(event.key) : mods | modifier_of(event.key);
-  frame_for(Change::kSwitch).key = event;
+  mods = event.action == GLFW_RELEASE ? mods & ~modifier_of(event.key) : mods | modifier_of(event.key);
+  held_.mods = as_pc_mods(mods, own_keyboard());
+  event.key = printed_key(event);
+  const KeyChord pressed{event.key, mods};
+  const KeyChord chord = as_pc_chord(pressed, own_keyboard(), typing);
+  if (chord == pressed || event.action == GLFW_RELEASE) return void(frame_for(Change::kSwitch).key = event);
+  // The key that stands in for it is let go at once: no release would come for it, nor does one under Command.
+  for (const int action : {GLFW_PRESS, GLFW_RELEASE}) {
+    FrameInput& frame = frame_for(Change::kSwitch);
+    frame.key = {.key = chord.key, .scancode = event.scancode, .action = action};
+    frame.mods = chord.mods;
+  }
 }
 
 void InputQueue::character(unsigned code) { frame_for(Change::kCharacter).characters.push_back(code); }

@@ -18,6 +18,7 @@ struct KeyEvent {
   int key;
   int scancode;
   int action;
+  char letter = 0;  // what is printed on it, in lower case, if that is one ASCII character
 };
 
 struct FrameInput {
@@ -36,7 +37,9 @@ class InputQueue {
   void move(ImVec2 pointer);
   void button(int button, bool down, int mods);
   void scroll(ImVec2 amount);
-  void key(KeyEvent event, int mods);
+  void modifiers(int mods);
+  // `typing` says that a text field is in use.
+  void key(KeyEvent event, int mods, bool typing);
   void character(unsigned code);
 
   bool empty() const { return frames_.empty(); }

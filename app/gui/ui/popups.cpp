@@ -8,6 +8,7 @@
 #include "app/gui/ui/controls.h"
 #include "app/gui/ui/focus.h"
 #include "app/gui/ui/frame.h"
+#include "app/gui/ui/keyboard.h"
 #include "app/gui/ui/panels.h"
 
 namespace shapescope::gui::ui {
@@ -58,7 +59,8 @@ bool menu_item(std::string_view name, std::string_view tip, const MenuItemStyle&
   if (menu_visitor != nullptr)
     return (ImGui::GetCurrentContext()->CurrentItemFlags & ImGuiItemFlags_Disabled) == 0 &&
            (*menu_visitor)(name, tip, style);
-  const float note_room = style.note.empty() ? 0 : text_width(style.note) + px(28);
+  const std::string note = style.note.starts_with("Ctrl+") ? own_keys(style.note) : std::string(style.note);
+  const float note_room = note.empty() ? 0 : text_width(note) + px(28);
   const float needed = std::min(text_width(name), px(420)) + note_room + px(46);
   // The row spans the menu, but only what it needs counts towards the menu's width.
   float& widest = ImGui::GetCurrentWindow()->DC.CursorMaxPos.x;
@@ -75,7 +77,7 @@ bool menu_item(std::string_view name, std::string_view tip, const MenuItemStyle&
     draw_icon(mark, style.icon, colors().muted);
   }
   cut(row, Side::kRight, px(10));
-  draw_text(cut(row, Side::kRight, note_room), style.note, {.color = colors().faint, .align = TextAlign::kRight});
+  draw_text(cut(row, Side::kRight, note_room), note, {.color = colors().faint, .align = TextAlign::kRight});
   draw_text(row, name);
   if (pressed && !style.keep_open) ImGui::CloseCurrentPopup();
   return pressed;

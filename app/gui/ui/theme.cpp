@@ -110,6 +110,8 @@ void load_fonts() {
     face.loaded = compat::add_font(bytes, px(face.size), kLetters);
     if (look.rare_letters.empty()) continue;
     compat::merge_font(bytes, px(face.size), look.rare_ranges.data());
+    // A browser would download the font.
+    if (*look.rare_letters.rbegin() < render::kFirstFallbackCharacter) continue;
     const render::FallbackFont& fallback = render::fallback_font();
     const auto height = static_cast<float>(std::round(px(face.size) * fallback.line_height));
     if (!fallback.bytes.empty()) compat::merge_font(fallback.bytes, height, look.rare_ranges.data());

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 PROGRAM = os.path.join(os.path.dirname(os.path.abspath(__file__)), "bin", "shapescope")
+if sys.platform == "win32":
+    PROGRAM += ".exe"
 # HDF5 files are read in a child process, which must not be a fork of the interpreter.
 _core.isolate_in_program(os.fsencode(PROGRAM))
 
@@ -120,11 +122,16 @@ def as_array(value: Any) -> NDArray[Any]:
     return numpy.require(array, array.dtype.newbyteorder("="), ["C_CONTIGUOUS", "ALIGNED"])
 
 
-def typed_array(carried: Any) -> Any:
+def typed_array(carried: Any, fed: Sequence[NDArray[Any]]) -> Any:
     """An array of the extension module in its own element type, or the narrowest of NumPy's that holds it."""
+    import numpy
+
     if isinstance(carried, list):
-        return [typed_array(item) for item in carried]
+        return [typed_array(item, fed) for item in carried]
     array, name = carried
+    # A Reshape of an input is that input's memory, which a write to the result must not reach.
+    if any(numpy.may_share_memory(array, given) for given in fed):
+        array = array.copy()
     if name.startswith(("bfloat", "float4", "float6_", "float6e", "float8")):
         name = "float32"
     elif "int" in name and int(name.rpartition("t")[2]) < 8:

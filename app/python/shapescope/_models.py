@@ -110,7 +110,7 @@ def run(
     # Random values are a surprise only beside fed ones.
     if notes and fed:
         warnings.warn(notes.strip(), stacklevel=2)
-    return {name: typed_array(carried) for name, carried in arrays.items()}
+    return {name: typed_array(carried, list(fed.values())) for name, carried in arrays.items()}
 
 
 def diff(

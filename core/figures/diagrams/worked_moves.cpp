@@ -80,7 +80,7 @@ Array array_of_grid(const NumberGrid& grid) {
 const char* sign_of(Binary function) {
   constexpr std::pair<Binary, const char*> kSigns[] = {
       {Binary::kAdd, "+"}, {Binary::kSub, "−"}, {Binary::kMul, "×"}, {Binary::kDiv, "/"}};
-  const auto* row = ranges::find(kSigns, function, &std::pair<Binary, const char*>::first);
+  const auto row = ranges::find(kSigns, function, &std::pair<Binary, const char*>::first);
   return row == std::end(kSigns) ? nullptr : row->second;
 }
 

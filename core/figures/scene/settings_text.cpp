@@ -163,7 +163,7 @@ class SettingsWriter {
     if (is_named("elementwise")) return add("", name_of(function));
     const std::string left = single_number(0);
     const std::string right = single_number(1);
-    const auto* sign = ranges::find(kSigns, function.kind(), [](const auto& row) { return row.first; });
+    const auto sign = ranges::find(kSigns, function.kind(), [](const auto& row) { return row.first; });
     if (sign == std::end(kSigns) || operands_.size() != 2 || (left.empty() && right.empty())) return;
     add("", fmt::format("{} {} {}", left.empty() ? "x" : left, sign->second, right.empty() ? "x" : right));
   }

@@ -178,7 +178,7 @@ void translate_pad(Call& call) {
                                                              {"replicate", PadMode::kEdge},
                                                              {"circular", PadMode::kWrap}};
   const std::string word = call.text({2, "mode"}, "constant");
-  const auto* const mode = ranges::find(kModes, word, &std::pair<std::string_view, PadMode>::first);
+  const auto mode = ranges::find(kModes, word, &std::pair<std::string_view, PadMode>::first);
   if (mode == std::end(kModes)) throw BadCall(fmt::format("there is no mode '{}'", word));
   give_padding(call, {1, "pad"}, mode->second, Param{3, "value"});
 }

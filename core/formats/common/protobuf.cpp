@@ -20,18 +20,20 @@ void append_within(size_t most, std::vector<T>& list, T item) {
 std::string_view FieldCursor::encoded() {
   const char* start = place();
   take().skip();
-  return {start, place()};
+  return paged_in({start, place()});
 }
 
 void FieldCursor::append_integers(std::vector<int64_t>& list, size_t most) {
   if (is(Wire::varint)) append_within(most, list, integer());
   if (!is(Wire::length_delimited)) return;
+  page_in_value();
   for (const int64_t number : take().get_packed_int64()) append_within(most, list, number);
 }
 
 void FieldCursor::append_reals(std::vector<double>& list, bool doubles, size_t most) {
   if (is(Wire::fixed32) || is(Wire::fixed64)) append_within(most, list, real());
   if (!is(Wire::length_delimited)) return;
+  page_in_value();
   const auto append = [&](const auto& packed) {
     for (const double number : packed) append_within(most, list, number);
   };
@@ -57,7 +59,7 @@ double Message::real(Tag tag) const {
 std::optional<Message> Message::find(Tag tag) const {
   std::optional<Message> found;
   for (FieldCursor field = fields(); field.next(tag);) {
-    if (field.is(Wire::length_delimited)) found = Message(field.bytes(), mapping_);
+    if (field.is(Wire::length_delimited)) found = Message(field.bulk(), mapping_);
   }
   return found;
 }
@@ -78,7 +80,7 @@ size_t Message::real_count(Tag tag) const {
   size_t count = 0;
   for (FieldCursor field = fields(); field.next(tag);) {
     if (field.is(Wire::fixed32)) ++count;
-    if (field.is(Wire::length_delimited)) count += field.bytes().size() / sizeof(float);
+    if (field.is(Wire::length_delimited)) count += field.bulk().size() / sizeof(float);
   }
   return count;
 }
@@ -93,7 +95,9 @@ std::vector<std::string_view> Message::texts(Tag tag) const {
 
 std::vector<Message> Message::messages(Tag tag) const {
   std::vector<Message> list;
-  for (const std::string_view bytes : texts(tag)) list.emplace_back(bytes, mapping_);
+  for (FieldCursor field = fields(); field.next(tag);) {
+    if (field.is(Wire::length_delimited)) append_within(kMaxValues, list, Message(field.bulk(), mapping_));
+  }
   return list;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <protozero/pbf_reader.hpp>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "core/support/os/file.h"
+#include "core/support/os/paging.h"
 
 // Protobuf, read in place so that weights are stepped over and never copied. Broken bytes throw protozero's
 // exceptions, which a reader puts in its own words. A mapping is told what was read, so that it can give pages back.
@@ -28,6 +30,7 @@ class FieldCursor {
 
   bool next() {
     if (unread_) reader_.skip();
+    page_in({place(), std::min(reader_.length(), kLongestHead)});
     unread_ = reader_.next();
     if (mapping_ != nullptr && unread_) mapping_->note_read(place());
     return unread_;
@@ -47,10 +50,9 @@ class FieldCursor {
   // These need a field of their wire type.
   int64_t integer() { return take().get_int64(); }
   double real() { return is(Wire::fixed64) ? take().get_double() : take().get_float(); }
-  std::string_view bytes() {
-    const protozero::data_view view = take().get_view();
-    return {view.data(), view.size()};
-  }
+  std::string_view bytes() { return paged_in(take_view()); }
+  // For weights, or a message that may hold some. Look at a long one only through another cursor.
+  std::string_view bulk() { return paged_in_if_small(take_view()); }
 
   // The value as it is stored, whatever its wire type.
   std::string_view encoded();
@@ -59,6 +61,14 @@ class FieldCursor {
   void append_reals(std::vector<double>& list, bool doubles = false, size_t most = SIZE_MAX);
 
  private:
+  static constexpr size_t kLongestHead = 20;  // a key, and a number or a length
+
+  std::string_view take_view() {
+    const protozero::data_view view = take().get_view();
+    return {view.data(), view.size()};
+  }
+  // Packed numbers are read straight from the reader.
+  void page_in_value() const { FieldCursor(*this).bytes(); }
   protozero::pbf_reader& take() {
     unread_ = false;
     return reader_;
@@ -78,7 +88,9 @@ class Message {
   Message() = default;
   explicit Message(std::string_view bytes, MappedFile* mapping = nullptr) : bytes_(bytes), mapping_(mapping) {}
 
-  std::string_view bytes() const { return bytes_; }
+  std::string_view bytes() const { return paged_in(bytes_); }
+  // As FieldCursor::bulk().
+  std::string_view bulk() const { return bytes_; }
 
   int64_t integer(Tag tag) const;
   double real(Tag tag) const;

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/formats/common/pickled_tensors.h"
+#include "core/support/os/paging.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 #include "core/support/zip.h"
@@ -65,7 +66,7 @@ class ZippedSave {
     const std::string member = folder_ + stem + ".pkl";
     const std::optional<uint64_t> offset = archive_.offset_of(member);
     const std::string unpacked = offset ? "" : archive_.read(member, kMaxZippedPickleBytes);
-    const PickledData data{.bytes = offset ? bytes_.substr(*offset, archive_.size_of(member)) : unpacked,
+    const PickledData data{.bytes = offset ? paged_in(bytes_.substr(*offset, archive_.size_of(member))) : unpacked,
                            .source = archive_.bytes_of(member),
                            .storage = [&](std::string_view key) { return storage(stem, key); }};
     const Pickle contents(data.bytes, stop_);
@@ -159,7 +160,7 @@ void make_names_unique(std::vector<ListedTensor>& tensors) {
 }  // namespace
 
 Storage read_lone_storage(std::string_view bytes, const SharedBytes& source) {
-  const OldSave old(bytes, source, {});
+  const OldSave old(paged_in(bytes), source, {});
   if (old.storages.size() != 1) fail("it has no storage");
   return old.storages.begin()->second;
 }
@@ -180,7 +181,8 @@ bool is_torch_save(std::string_view bytes) {
 }
 
 SavedObject read_torch_save(std::string_view bytes, const SharedBytes& source, const std::stop_token& stop) {
-  SavedObject saved = is_zip(bytes) ? ZippedSave(bytes, source, stop).read() : read_pickles(bytes, source, stop);
+  SavedObject saved =
+      is_zip(bytes) ? ZippedSave(bytes, source, stop).read() : read_pickles(paged_in(bytes), source, stop);
   make_names_unique(saved.tensors);
   return saved;
 }

@@ -134,11 +134,11 @@ class NetworkReader {
     const auto note = [&](std::string_view name, const char* place) {
       last_reads_[name] = std::max(last_reads_[name], place, std::less());
     };
-    const char* end = network_.bytes().data() + network_.bytes().size();
+    const char* end = network_.bulk().data() + network_.bulk().size();
     for (const Feature& output : interface_.outputs) note(output.name, end);
     for (const Message outer : network_.messages(kLayers)) {
       visit_layers(outer, [&](Message layer) {
-        for (const std::string_view name : layer.texts(kLayerInputs)) note(name, layer.bytes().data());
+        for (const std::string_view name : layer.texts(kLayerInputs)) note(name, layer.bulk().data());
         if (layer.has(kLoopLayer)) note(layer.message(kLoopLayer).text(kConditionBlob), end);
       });
     }
@@ -147,7 +147,7 @@ class NetworkReader {
 
   // The blobs that layers inside a branch or a loop overwrite, or make for later layers. They become its outputs.
   std::vector<std::string_view> escaping_blobs(Message control, const Scope& scope) {
-    const char* end = control.bytes().data() + control.bytes().size();
+    const char* end = control.bulk().data() + control.bulk().size();
     std::set<std::string_view> names;
     visit_layers(control, [&](Message layer) {
       for (const std::string_view name : layer.texts(kLayerOutputs)) {
@@ -194,13 +194,13 @@ class NetworkReader {
   ValueId trip_count(LayerId id, Message loop, GraphId graph) {
     if (!builder_.layer(id).inputs.empty()) return builder_.layer(id).inputs.front();
     const int64_t most = loop.integer(kMostSteps);
-    if (most <= 0 && !loop.message(kConditionNetwork).bytes().empty()) return kNoValue;
+    if (most <= 0 && !loop.message(kConditionNetwork).bulk().empty()) return kNoValue;
     return builder_.add_constant("", constant_tensor(ElementType::kInt64, {}, Scalars{Dim(most)}), graph);
   }
 
   void add_loop(LayerId id, Message layer, Scope& scope) {
     const Message loop = layer.message(kLoopLayer);
-    const bool has_condition = !loop.message(kConditionNetwork).bytes().empty();
+    const bool has_condition = !loop.message(kConditionNetwork).bulk().empty();
     bool may_break = false;
     visit_layers(layer,
                  [&](Message inner) { may_break = may_break || inner.has(kBreakLayer) || inner.has(kContinueLayer); });

@@ -34,8 +34,8 @@ int64_t weight_bits(Message weights) {
 }
 
 int64_t stored_weight_count(Message weights) {
-  const size_t bytes =
-      weights.text(kHalves).size() + weights.text(kQuantized).size() + weights.text(kSignedBytes).size();
+  const size_t bytes = weights.message(kHalves).bulk().size() + weights.message(kQuantized).bulk().size() +
+                       weights.message(kSignedBytes).bulk().size();
   return static_cast<int64_t>(bytes > 0 ? bytes * 8 / weight_bits(weights) : weights.real_count(kFloats));
 }
 
@@ -43,7 +43,7 @@ Tensor tensor_of_weights(Message weights, const Integers& shape) {
   const ElementType type = weight_type(weights);
   if (!is_float(type) || !worth_folding(type, shape) || stored_weight_count(weights) > kMaxFoldedElements)
     return weight_tensor(type, shape);
-  if (type == ElementType::kFloat16) return constant_tensor(type, shape, weights.text(kHalves));
+  if (type == ElementType::kFloat16) return constant_tensor(type, shape, weights.message(kHalves).bulk());
   Scalars elements;
   for (const double number : weights.reals(kFloats)) elements.push_back(Scalar::real(number));
   return constant_tensor(type, shape, std::move(elements));
@@ -56,12 +56,13 @@ void locate_weights(ModelDraft& model, ValueId constant, Message weights, const 
   if (type == ElementType::kFloat32)
     return builder.locate(constant, weight_in_list(model.file, weights, kFloats, type, shape));
   if (type == ElementType::kFloat16)
-    return builder.locate(constant, weight_in_bytes(model.file, weights.text(kHalves), {.type = type, .sizes = shape}));
+    return builder.locate(constant,
+                          weight_in_bytes(model.file, weights.message(kHalves).bulk(), {.type = type, .sizes = shape}));
 
   const Message stated = weights.message(kQuantization);
   const auto bits = static_cast<int>(weight_bits(weights));
   WeightRef weight =
-      weight_in_bytes(model.file, weights.text(type == ElementType::kInt8 ? kSignedBytes : kQuantized),
+      weight_in_bytes(model.file, weights.message(type == ElementType::kInt8 ? kSignedBytes : kQuantized).bulk(),
                       {.type = type, .sizes = shape, .encoding = Encoding::kBigEndian, .bits = bits % 8});
   Quantization quantization{.scales = listed_floats(stated.message(kLinearSteps), 1),
                             .offsets = listed_floats(stated.message(kLinearSteps), 2),

@@ -31,13 +31,13 @@ std::optional<std::string> model_in_package(const std::string& path) {
   const bool is_manifest = lower_case(file_name_of(path)) == "manifest.json";
   if (!is_manifest && !fs::is_directory(path, ignored)) return std::nullopt;
   const fs::path folder = is_manifest ? folder_of(path) : path;
-  const fs::path manifest = is_manifest ? fs::path(path) : folder / "Manifest.json";
+  const std::string manifest = is_manifest ? path : (folder / "Manifest.json").string();
   std::string item = "Data/com.apple.CoreML/model.mlmodel";
   if (fs::exists(manifest, ignored)) {
     const MappedFile file(manifest);
     item = file.read([&] { return model_in_manifest(file.bytes(), manifest); });
   } else if (!fs::exists(folder / item, ignored)) {
-    if (extension_of((folder / "").parent_path()) == ".mlpackage")
+    if (extension_of((folder / "").parent_path().string()) == ".mlpackage")
       fail("the package {} has neither a Manifest.json nor a model", path);
     return std::nullopt;
   }

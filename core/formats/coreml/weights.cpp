@@ -63,10 +63,10 @@ WeightRef weight_in_list(const ModelFile& file, Message owner, Message::Tag tag,
                          const Integers& sizes) {
   // Floats that are packed in one piece, as every writer has them, can be read in place.
   if (const WeightRef form{.type = ElementType::kFloat32, .sizes = sizes};
-      is_float(type) && fills_bytes(form, owner.text(tag).size()))
-    return weight_in_bytes(file, owner.text(tag), form);
-  const size_t size = owner.bytes().size();
-  const uint64_t offset = size == 0 ? 0 : owner.bytes().data() - file.bytes.data();
+      is_float(type) && fills_bytes(form, owner.message(tag).bulk().size()))
+    return weight_in_bytes(file, owner.message(tag).bulk(), form);
+  const size_t size = owner.bulk().size();
+  const uint64_t offset = size == 0 ? 0 : owner.bulk().data() - file.bytes.data();
   return computed_weight(type, sizes, [=, source = file.source] {
     std::string bytes(size, '\0');
     source->read(offset, bytes);

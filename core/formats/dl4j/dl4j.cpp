@@ -9,6 +9,7 @@
 #include "core/formats/dl4j/vertices.h"
 #include "core/formats/utf16.h"
 #include "core/ops/source.h"
+#include "core/support/os/paging.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 #include "core/support/zip.h"
@@ -113,7 +114,7 @@ bool recognizes(std::string_view bytes) {
     return letter < ' ' && letter != '\t' && letter != '\n' && letter != '\r';
   };
   if (ranges::any_of(bytes.substr(0, 256), is_control)) return false;
-  const std::string_view text = bytes.substr(0, kMostJsonBytes);
+  const std::string_view text = paged_in(bytes.substr(0, kMostJsonBytes));
   return ranges::any_of(std::initializer_list<std::string_view>{"backpropType", "confs", "networkInputs"},
                         [&](std::string_view key) { return has_key(text, key); });
 }
@@ -121,7 +122,7 @@ bool recognizes(std::string_view bytes) {
 std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& options) {
   std::optional<ZipArchive> archive;
   if (is_zip(file.bytes)) archive.emplace(file.bytes, options.stop, file.source);
-  const Setting root = archive ? parse_settings(configuration_in(*archive)) : parse_settings(file.bytes);
+  const Setting root = archive ? parse_settings(configuration_in(*archive)) : parse_settings(paged_in(file.bytes));
   const NetworkGraph network = read_network(root);
   ModelBuilder builder("dl4j", options.stop);
   builder.state_traits(kTraits, options.keep_settings);

@@ -36,7 +36,7 @@ int64_t stated_size(const DimSpec& size, InputKind kind) {
 std::span<const InputKindNames> input_kinds() { return kInputKinds; }
 
 std::string_view label_of(InputKind kind) {
-  const auto* const found = ranges::find(kInputKinds, kind, &InputKindNames::kind);
+  const auto found = ranges::find(kInputKinds, kind, &InputKindNames::kind);
   return found == kInputKinds.end() ? "" : found->label;
 }
 
@@ -68,7 +68,7 @@ InputType parse_input_type(std::string_view text) {
   text = trimmed(text);
   const size_t name_end = std::min(text.find_first_of(":("), text.size());
   const std::string name = lower_case(trimmed(text.substr(0, name_end)));
-  const auto* const names = ranges::find(kInputKinds, name, &InputKindNames::name);
+  const auto names = ranges::find(kInputKinds, name, &InputKindNames::name);
   if (names == kInputKinds.end()) {
     fail("'{}' is no input type; the kinds are ff, rnn, cnn, cnnflat and cnn3d, as in cnnflat:28,28,1",
          printable(text));

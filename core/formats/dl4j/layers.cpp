@@ -22,7 +22,7 @@ constexpr auto kWrappers = std::to_array<Wrapper>({{"frozen", "layer"},
                                                    {"timedistributed", "underlying"}});
 
 std::optional<Component> wrapped_by(const Component& layer) {
-  const auto* const wrapper = ranges::find(kWrappers, class_key(layer.class_name), &Wrapper::key);
+  const auto wrapper = ranges::find(kWrappers, class_key(layer.class_name), &Wrapper::key);
   if (wrapper == kWrappers.end()) return std::nullopt;
   return component_of(layer.settings[wrapper->member]);
 }

@@ -35,9 +35,9 @@ constexpr auto kShapeKeepers =
                                      "zeromeanandunitvariance", "binomialsampling"});
 
 const Conversion* find_conversion(std::string_view key) {
-  const auto* const found =
+  const auto found =
       ranges::find(kConversions, key, [](const Conversion& conversion) { return lower_case(conversion.name); });
-  return found == kConversions.end() ? nullptr : found;
+  return found == kConversions.end() ? nullptr : &*found;
 }
 
 bool keeps_shape(std::string_view key) { return ranges::find(kShapeKeepers, key) != kShapeKeepers.end(); }
@@ -241,7 +241,7 @@ void insert_preprocessor(Chain& chain, LayerFamily family, bool channels_last) {
   InputType picture = chain.type;
   const InputKind from = picture.kind == InputKind::kFlatImage ? InputKind::kFeedForward : picture.kind;
   const InputKind to = kind_wanted(family, picture.kind);
-  const auto* const conversion =
+  const auto conversion =
       ranges::find_if(kConversions, [&](const Conversion& row) { return row.from == from && row.to == to; });
   if (conversion == kConversions.end()) return;
   const bool sequence_last = from == InputKind::kRecurrent ? picture.channels_last : channels_last;

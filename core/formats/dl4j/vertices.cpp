@@ -195,8 +195,8 @@ constexpr auto kVertexClasses = std::to_array<VertexClass>({
 });
 
 const VertexClass* find_vertex_class(const Component& vertex) {
-  const auto* const found = ranges::find(kVertexClasses, class_key(vertex.class_name), &VertexClass::key);
-  return found == kVertexClasses.end() ? nullptr : found;
+  const auto found = ranges::find(kVertexClasses, class_key(vertex.class_name), &VertexClass::key);
+  return found == kVertexClasses.end() ? nullptr : &*found;
 }
 
 }  // namespace

@@ -28,9 +28,10 @@ hid_t open_in_place(std::string_view bytes) {
   return or_exit(H5Fopen("/dev/null/image", H5F_ACC_RDONLY, access));
 }
 
-std::string answer_hdf5_question(std::string_view bytes, std::string_view question) {
+std::string answer_hdf5_question(const JobFile& given, std::string_view question) {
   H5PLset_loading_state(0);
-  const hid_t file = open_in_place(bytes);
+  const hid_t file =
+      given.path != nullptr ? or_exit(H5Fopen(given.path, H5F_ACC_RDONLY, H5P_DEFAULT)) : open_in_place(given.bytes);
   const auto kind = static_cast<Hdf5Question>(question.at(0));
   if (kind == Hdf5Question::kRoot) return describe_root(file);
   if (kind == Hdf5Question::kWeights) return describe_weights(file);

@@ -10,6 +10,7 @@
 #include "core/formats/keras/wiring.h"
 #include "core/support/companion.h"
 #include "core/support/os/file.h"
+#include "core/support/os/paging.h"
 #include "core/support/text.h"
 #include "core/support/zip.h"
 
@@ -50,7 +51,7 @@ Saved open_hdf5(const ModelFile& file, const std::stop_token& stop) {
 }
 
 Saved open_json(const ModelFile& file, const std::stop_token& stop) {
-  Saved saved{"JSON", parse_json(file.bytes)};
+  Saved saved{"JSON", parse_json(paged_in(file.bytes))};
   // json.dump(model.to_json(), file) writes the configuration as one string.
   if (const Json root(*saved.configuration); root.is_text()) saved.configuration = parse_json(root.text());
   saved.weights = weights_in_manifest(file, Json(*saved.configuration)["weightsManifest"]);

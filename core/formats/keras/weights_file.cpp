@@ -145,7 +145,7 @@ StoredWeights weights_beside(const ModelFile& file, const std::stop_token& stop)
                 refuse_other_stores([&](const auto& name) { return existing_companion(file, name).has_value(); });
               return {};
             }
-            const MappedFile mapped(*path);
+            const MappedFile mapped(*path, MappedFile::Reading::kInParts);
             if (is_lfs_pointer(mapped.bytes())) fail("{} is a Git LFS pointer", kWeightsMember);
             return list_hdf5_weights(mapped.bytes(), file.source ? file_bytes(*path) : nullptr, stop);
           }};

@@ -36,7 +36,7 @@ void add_fused_activation(Node& node) {
   if (name.empty()) return;
   const std::vector<double> numbers =
       node.has("activation_params") ? node.attribute("activation_params")->reals() : std::vector<double>();
-  const auto* known = ranges::find(kFused, name, &std::pair<std::string_view, Unary>::first);
+  const auto known = ranges::find(kFused, name, &std::pair<std::string_view, Unary>::first);
   if (known == std::end(kFused)) node.mark_shape_only();
   node.then(Map{known == std::end(kFused) ? kind_named<Unary>(lower_case(name)) : known->second,
                 numbers.empty() ? node.real("activation_alpha", 0) : numbers[0],

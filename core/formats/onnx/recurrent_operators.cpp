@@ -37,7 +37,7 @@ std::vector<CellFunction> stated_functions(const Node& node, const ByteList& nam
   std::array<size_t, 2> taken{};
   std::vector<CellFunction> functions;
   for (const Bytes name : names) {
-    const auto* const row = ranges::find(kCellActivations, lower_case(name), &CellActivation::name);
+    const auto row = ranges::find(kCellActivations, lower_case(name), &CellActivation::name);
     if (row == std::end(kCellActivations)) return {};
     std::array<double, 2> parameters{};
     for (size_t i = 0; i < row->parameter_count; ++i) {

@@ -133,7 +133,7 @@ std::optional<WeightRef> inline_weight(const RawTensor& raw, const ModelFile& fi
     if (!field.next(list_field_of(weight.type))) return std::nullopt;
     // One packed run of floats is laid out as raw_data is.
     if (is_float(weight.type) && bits_of(weight.type) >= 32 && field.is(protobuf::Wire::length_delimited))
-      stored = field.bytes();
+      stored = field.bulk();
     if (static_cast<double>(stored.size()) != needed || field.next(list_field_of(weight.type))) {
       // No entry takes less than a byte, or gives more than 8.
       const auto size = static_cast<uint64_t>(std::min(needed, 8.0 * static_cast<double>(raw.whole.size())));

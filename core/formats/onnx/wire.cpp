@@ -47,7 +47,7 @@ RawModel parse_model(Bytes bytes) {
         model.description = field.bytes();
         break;
       case bytes_field(7):
-        model.graph = field.bytes();
+        model.graph = field.bulk();
         break;
       case bytes_field(8):
         model.opsets.push_back(field.bytes());
@@ -56,7 +56,7 @@ RawModel parse_model(Bytes bytes) {
         model.metadata.push_back(field.bytes());
         break;
       case bytes_field(25):
-        model.functions.push_back(field.bytes());
+        model.functions.push_back(field.bulk());
         break;
       default:
         break;
@@ -71,10 +71,10 @@ RawGraph parse_graph(Bytes bytes, const std::function<void(const char*)>& passed
     passed(field.place());
     switch (field.key()) {
       case bytes_field(1):
-        graph.nodes.push_back(field.bytes());
+        graph.nodes.push_back(field.bulk());
         break;
       case bytes_field(5):
-        graph.tensors.push_back(field.bytes());
+        graph.tensors.push_back(field.bulk());
         break;
       case bytes_field(11):
         graph.inputs.push_back(field.bytes());
@@ -109,7 +109,7 @@ RawFunction parse_function(Bytes bytes) {
         function.body.outputs.push_back(field.bytes());
         break;
       case bytes_field(7):
-        function.body.nodes.push_back(field.bytes());
+        function.body.nodes.push_back(field.bulk());
         break;
       case bytes_field(9):
         function.opsets.push_back(field.bytes());
@@ -148,9 +148,11 @@ RawAttribute parse_attribute(Bytes bytes) {
       case integer_field(RawAttribute::kInteger):
         attribute.integer = field.integer();
         break;
-      case bytes_field(RawAttribute::kText):
       case bytes_field(RawAttribute::kTensor):
       case bytes_field(RawAttribute::kGraph):
+        attribute.payload = field.bulk();
+        break;
+      case bytes_field(RawAttribute::kText):
       case bytes_field(RawAttribute::kType):
       case bytes_field(RawAttribute::kSparseTensor):
         attribute.payload = field.bytes();
@@ -205,7 +207,7 @@ void parse_node(Bytes bytes, RawNode& node) {
         node.op = field.bytes();
         break;
       case bytes_field(5):
-        node.attributes.push_back(parse_attribute(field.bytes()));
+        node.attributes.push_back(parse_attribute(field.bulk()));
         break;
       case bytes_field(7):
         node.domain = field.bytes();
@@ -239,7 +241,7 @@ RawTensor parse_tensor(Bytes bytes) {
         tensor.name = field.bytes();
         break;
       case bytes_field(9):
-        tensor.raw = field.bytes();
+        tensor.raw = field.bulk();
         break;
       case bytes_field(13):
         tensor.external.push_back(field.bytes());

@@ -5,6 +5,7 @@
 #include "core/formats/common/strided_weight.h"
 #include "core/formats/common/torch_save.h"
 #include "core/formats/pytorch/limits.h"
+#include "core/support/os/paging.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 
@@ -67,7 +68,7 @@ std::string_view member_bytes(const ZipArchive& archive, std::string_view bytes,
                               size_t most_bytes, std::string& buffer) {
   const std::optional<uint64_t> offset = archive.offset_of(member);
   if (!offset || archive.size_of(member) > most_bytes) return buffer = archive.read(member, most_bytes);
-  return bytes.substr(std::min<uint64_t>(*offset, bytes.size()), archive.size_of(member));
+  return paged_in(bytes.substr(std::min<uint64_t>(*offset, bytes.size()), archive.size_of(member)));
 }
 
 StoredTensors::StoredTensors(const ZipArchive& archive, std::string_view bytes, const ProgramPlace& place,

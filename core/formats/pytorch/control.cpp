@@ -79,7 +79,7 @@ void GraphTranslator::add_region(LayerId layer, ExportedNode& node, std::span<co
 
 std::optional<LayerId> GraphTranslator::add_control(ExportedNode& node, const std::string& name,
                                                     const std::string& op) {
-  const auto* const row = ranges::find(kControlRows, op, &ControlRow::op);
+  const auto row = ranges::find(kControlRows, op, &ControlRow::op);
   if (row == std::end(kControlRows) || node.graphs.size() != row->graph_count) return std::nullopt;
   // After the graphs come their operands, loose or in lists; a region may have a label among them.
   std::vector<aten::Passed> operands;

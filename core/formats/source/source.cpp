@@ -4,6 +4,7 @@
 #include "core/formats/source/library.h"
 #include "core/formats/source/networks.h"
 #include "core/support/os/file.h"
+#include "core/support/os/paging.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 
@@ -219,7 +220,7 @@ const script::Tree& library_tree(std::string_view name) {
 }
 
 bool recognizes(std::string_view bytes) {
-  const std::string_view head = bytes.substr(0, script::kMaxTextBytes);
+  const std::string_view head = paged_in(bytes.substr(0, script::kMaxTextBytes + 1));
   const auto is_binary = [](char letter) { return letter >= 0 && letter < ' ' && (letter < '\t' || letter > '\r'); };
   if (ranges::any_of(head.substr(0, 1024), is_binary) || trimmed(head).find_first_of("<{") == 0) return false;
   const size_t fenced = head.find('\n', head.find("```"));

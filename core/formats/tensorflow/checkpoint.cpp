@@ -6,6 +6,7 @@
 #include "core/formats/tensorflow/stored_tensor.h"
 #include "core/formats/tf_ops/node.h"
 #include "core/support/git_lfs.h"
+#include "core/support/os/paging.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 
@@ -193,7 +194,7 @@ Checkpoint checkpoint_beside(const ModelFile& file, const std::string& prefix) {
 }
 
 std::shared_ptr<const Model> read_checkpoint(const ModelFile& file, const ReadOptions& options) {
-  const std::vector<TableEntry> entries = entries_with_header(file.bytes);
+  const std::vector<TableEntry> entries = entries_with_header(paged_in(file.bytes));
   BundleReader bundle(file, Neighbours(file).own_stem(), entries);
   const bool is_single_file = Message(entries[0].value).has(1);
   Checkpoint checkpoint = is_single_file ? single_file_checkpoint(file, entries) : bundle.read();

@@ -5,6 +5,7 @@
 
 #include "core/formats/common/byte_order_mark.h"
 #include "core/formats/common/protobuf.h"
+#include "core/support/os/paging.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 
@@ -13,6 +14,7 @@ namespace {
 
 // Takes the first field off a message if it has this tag and holds bytes, of which some may be cut off.
 std::optional<std::string_view> take_opening(std::string_view& message, protobuf::Tag tag) {
+  page_in(message.substr(0, 1024));
   if (!message.starts_with(static_cast<char>(protobuf::bytes_field(tag)))) return std::nullopt;
   const char* at = message.data() + 1;
   const char* const end = message.data() + message.size();

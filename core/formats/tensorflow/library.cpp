@@ -11,7 +11,7 @@ Library::Library(const protobuf::Message& graph, const protobuf::Message& operat
   for (const protobuf::Message& library : graph.messages(2)) {
     for (const protobuf::Message& function : library.messages(1)) {
       // The signature comes first, and a search for it would pass over every node.
-      protobuf::FieldCursor field(function.bytes());
+      protobuf::FieldCursor field(function.bulk());
       if (!field.next(1) || !field.is(protobuf::Wire::length_delimited)) continue;
       const protobuf::Message signature(field.bytes());
       definitions_.insert_or_assign(signature.text(1), signature);

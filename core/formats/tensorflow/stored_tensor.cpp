@@ -96,9 +96,9 @@ StoredTensor stored_tensor(const protobuf::Message& proto, std::string_view name
   if (width == 0 || !(is_computable(type) || has_imaginary_part(type)))
     return {weight_tensor(type, sizes), std::move(weight)};
 
-  std::string_view content = proto.text(4);
-  if (content.empty() && lists_raw_bytes(type) && proto.text(list_tag(type)).size() == size)
-    content = proto.text(list_tag(type));
+  std::string_view content = proto.message(4).bulk();
+  if (content.empty() && lists_raw_bytes(type) && proto.message(list_tag(type)).bulk().size() == size)
+    content = proto.message(list_tag(type)).bulk();
   if (!content.empty()) {
     if (content.size() != size)
       fail("the constant {} has {} bytes, but its shape needs {}", printable(name), content.size(), size);

@@ -10,6 +10,7 @@
 #include "core/formats/tensorflow/sorted_table.h"
 #include "core/formats/tensorflow/text_format.h"
 #include "core/formats/tensorflow/translator.h"
+#include "core/support/os/paging.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 
@@ -245,7 +246,7 @@ std::shared_ptr<const Model> read(const ModelFile& file, const ReadOptions& opti
   if (const std::optional<Container> container = binary_container(file.bytes))
     return GraphReader(file, *container, options).read();
   const Container container = text_container(file.bytes).value_or(Container::kGraph);
-  const std::string binary = binary_from_text(file.bytes, container, options.stop);
+  const std::string binary = binary_from_text(paged_in(file.bytes), container, options.stop);
   ModelFile converted = file;
   converted.bytes = binary;
   converted.mapping = nullptr;

@@ -75,7 +75,7 @@ void add_attr_field(protobuf::FieldCursor& field, protobuf::Tag function_tag, At
     attr.shapes.push_back(decode_shape(protobuf::Message(field.bytes())));
   } else if (is_message && tag == 8) {
     attr.kind = Kind::kTensor;
-    attr.tensor = protobuf::Message(field.bytes());
+    attr.tensor = protobuf::Message(field.bulk());
   } else if (is_message && tag == function_tag) {
     attr.kind = Kind::kFunction;
     attr.texts.emplace_back(protobuf::Message(field.bytes()).text(1));
@@ -89,7 +89,7 @@ AttrValue decode_attr(std::string_view entry) {
   std::string_view value;
   for (protobuf::FieldCursor field(entry); field.next();) {
     if (field.key() == protobuf::bytes_field(1)) attr.name = field.bytes();
-    if (field.key() == protobuf::bytes_field(2)) value = field.bytes();
+    if (field.key() == protobuf::bytes_field(2)) value = field.bulk();
   }
   for (protobuf::FieldCursor field(value); field.next();) {
     if (field.key() != protobuf::bytes_field(1)) {
@@ -162,11 +162,11 @@ Integers NodeDef::integers(std::string_view name) const {
 NodeDef decode_node(const protobuf::Message& node) {
   constexpr size_t kMostAttrs = 1000;
   NodeDef def;
-  for (protobuf::FieldCursor field(node.bytes()); field.next();) {
+  for (protobuf::FieldCursor field(node.bulk()); field.next();) {
     if (field.key() == protobuf::bytes_field(2)) def.op = field.bytes();
     if (field.key() != protobuf::bytes_field(5)) continue;
     if (def.attrs.size() == kMostAttrs) fail("a node has more than the limit of {} attributes", kMostAttrs);
-    def.attrs.push_back(decode_attr(field.bytes()));
+    def.attrs.push_back(decode_attr(field.bulk()));
   }
   const auto by_name = [](const AttrValue& a, const AttrValue& b) { return a.name < b.name; };
   if (!std::is_sorted(def.attrs.begin(), def.attrs.end(), by_name)) ranges::sort(def.attrs, {}, &AttrValue::name);

@@ -6,11 +6,11 @@ namespace shapescope::tflite {
 Buffer::Buffer(std::string_view bytes, MappedFile* mapping)
     : bytes_(bytes), mapping_(mapping), allowance_(4 * bytes.size() + (uint64_t{64} << 20)) {}
 
-std::string_view Buffer::part(uint64_t start, uint64_t size) const {
+std::string_view Buffer::bulk(uint64_t start, uint64_t size) const {
   if (start > bytes_.size() || size > bytes_.size() - start) {
     fail("the TFLite file is cut short or damaged: it points past its end, at {} bytes", bytes_.size());
   }
-  return bytes_.substr(start, size);
+  return paged_in_if_small(bytes_.substr(start, size));
 }
 
 void Buffer::count_as_read(uint64_t bytes) {
@@ -38,10 +38,10 @@ uint64_t Table::field(int slot) const {
   return offset == 0 ? 0 : start_ + offset;
 }
 
-std::string_view Table::bytes(int slot, size_t width) const {
+std::string_view Table::bulk(int slot, size_t width) const {
   if (!has(slot)) return {};
   const uint64_t start = follow(field(slot));
-  return buffer_->part(start + 4, buffer_->load<uint32_t>(start) * width);
+  return buffer_->bulk(start + 4, buffer_->load<uint32_t>(start) * width);
 }
 
 std::string_view Table::read(int slot, size_t width) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/support/os/file.h"
+#include "core/support/os/paging.h"
 #include "core/tensor/tensor.h"
 
 namespace shapescope::tflite {
@@ -14,7 +15,9 @@ class Buffer {
  public:
   explicit Buffer(std::string_view bytes, MappedFile* mapping = nullptr);
 
-  std::string_view part(uint64_t start, uint64_t size) const;
+  std::string_view part(uint64_t start, uint64_t size) const { return paged_in(bulk(start, size)); }
+  // For weights, of which only a few bytes may be looked at.
+  std::string_view bulk(uint64_t start, uint64_t size) const;
 
   template <typename T>
   T load(uint64_t start) const {
@@ -50,8 +53,9 @@ class Table {
     return start == 0 ? otherwise : buffer_->load<T>(start);
   }
 
-  // The bytes of a list whose items have this width. They are not touched.
-  std::string_view bytes(int slot, size_t width = 1) const;
+  // The bytes of a list whose items have this width.
+  std::string_view bytes(int slot, size_t width = 1) const { return paged_in(bulk(slot, width)); }
+  std::string_view bulk(int slot, size_t width = 1) const;
   std::string text(int slot) const { return std::string(read(slot, 1)); }
 
   template <typename T, typename Result = int64_t>

@@ -95,7 +95,7 @@ class Reader {
 
   std::string_view far_or_near(const Table& table, int start_slot, int size_slot, int near_slot) const {
     const auto start = table.number<uint64_t>(start_slot);
-    return start > 1 ? buffer_.part(start, table.number<uint64_t>(size_slot)) : table.bytes(near_slot);
+    return start > 1 ? buffer_.bulk(start, table.number<uint64_t>(size_slot)) : table.bulk(near_slot);
   }
 
   void read_facts() {
@@ -246,7 +246,7 @@ class Reader {
         .outputs = outputs,
         .options = BuiltinOptions(op),
         .custom_options =
-            far_or_near(op, slot::op::kFarOptionsStart, slot::op::kFarOptionsSize, slot::op::kCustomOptions),
+            paged_in(far_or_near(op, slot::op::kFarOptionsStart, slot::op::kFarOptionsSize, slot::op::kCustomOptions)),
         .function = code.row != nullptr ? code.row->function : "",
         .variables = scope.variables,
         .contents = variable_contents_,

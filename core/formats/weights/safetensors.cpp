@@ -14,6 +14,7 @@
 #include "core/support/companion.h"
 #include "core/support/limits.h"
 #include "core/support/os/file.h"
+#include "core/support/os/paging.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 
@@ -95,7 +96,8 @@ std::vector<ListedTensor> list_safetensors(std::string_view bytes, const SharedB
   if (length > kMaxHeaderBytes) fail("the safetensors header is longer than the limit of {} bytes", kMaxHeaderBytes);
   const uint64_t start = sizeof length + length;
   if (start > bytes.size()) fail("the safetensors file is cut short in its header");
-  const nlohmann::json header = read_json(bytes.substr(sizeof length, length), "the safetensors header is damaged");
+  const nlohmann::json header =
+      read_json(paged_in(bytes.substr(sizeof length, length)), "the safetensors header is damaged");
   if (header.size() > kMaxLayers) fail("the file has more than the limit of {} tensors", kMaxLayers);
 
   std::vector<ListedTensor> tensors;
@@ -130,7 +132,7 @@ std::vector<ListedTensor> list_shard(ModelBuilder& builder, const ModelFile& ind
   if (index.path.empty()) fail("it can only be read from a folder on disk");
   const std::optional<std::string> path = companion_path(index.path, shard);
   if (!path) fail("it lies outside the folder of the index");
-  const MappedFile file(*path);
+  const MappedFile file(*path, MappedFile::Reading::kInParts);
   return file.read([&] {
     refuse_foreign_file(file.bytes());
     const SharedBytes source = index.source ? file_bytes(*path) : nullptr;
@@ -162,7 +164,8 @@ void read_safetensors(ModelBuilder& builder, const ModelFile& file) {
 }
 
 void read_shards(ModelBuilder& builder, const ModelFile& file, const std::stop_token& stop) {
-  const nlohmann::json index = read_json(without_byte_order_mark(file.bytes), "the checkpoint's index is damaged");
+  const nlohmann::json index =
+      read_json(without_byte_order_mark(paged_in(file.bytes)), "the checkpoint's index is damaged");
   const auto map = index.find("weight_map");
   if (map == index.end() || !map->is_object() || map->empty()) fail("the checkpoint's index lists no tensors");
   std::set<std::string> shards;

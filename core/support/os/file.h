@@ -6,16 +6,20 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
-// Paths are plain strings, and bytes are std::string and std::string_view.
+// Paths are plain strings, in UTF-8 on Windows, and bytes are std::string and std::string_view.
 namespace shapescope {
 
 // A whole file for reading: a copy of a small one, a mapping of a large one. Hold it only while loading. If another
 // program truncates a mapped file, its bytes turn to zeros, so parse it through `read`.
 class MappedFile {
  public:
+  // Whoever reads in parts must follow paging.h.
+  enum class Reading : uint8_t { kWhole, kInParts };
+
   // Throws Error for a missing, unreadable or empty file, and for anything that is no regular file.
-  explicit MappedFile(const std::string& path);
+  explicit MappedFile(const std::string& path, Reading reading = Reading::kWhole);
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();
@@ -60,6 +64,12 @@ void check_writable(const std::string& path);
 // Replaces the file in one step: after a failure or a kill, the earlier contents are whole and no other file is left.
 // Throws Error, also where check_writable does.
 void write_file(const std::string& path, std::string_view bytes);
+
+// A hidden name that no other writer uses.
+std::string draft_path_in(const std::string& folder);
+
+// Makes a new folder with these files, by their paths inside it: all of it, or nothing. Throws Error.
+void write_folder(const std::string& path, const std::vector<std::pair<std::string, std::string>>& files);
 
 // `relative` under `folder`, or nothing if it would leave the folder, through links included.
 std::optional<std::string> path_inside(const std::string& folder, const std::string& relative);

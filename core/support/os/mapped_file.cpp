@@ -1,71 +1,48 @@
-#include <sys/mman.h>
-#include <sys/stat.h>
-
-#include <array>
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
-#include <mutex>
 #include <utility>
 
 #include "core/support/error.h"
-#include "core/support/os/descriptor.h"
 #include "core/support/os/file.h"
+#include "core/support/os/mapping.h"
+#include "core/support/os/paging.h"
+#include "core/support/os/system.h"
+#include "core/support/text.h"
 
 namespace shapescope {
 namespace {
 
-// A mapping as the SIGBUS handler sees it, which may take no lock.
-struct GuardedRange {
-  std::atomic<bool> taken;
-  std::atomic<char*> start;
-  std::atomic<size_t> size;
-  std::atomic<bool> faulted;
-  std::atomic<int> descriptor;
-};
+std::array<MappedRange, 256> mapped_ranges;
+// Those after these have never been taken, so a search need not look at them.
+std::atomic<size_t> ranges_ever_taken;
 
-std::array<GuardedRange, 256> guarded_ranges;
-struct sigaction earlier_bus_action;
-
-// Touching a page past the end of a truncated file raises SIGBUS. Zeros take the mapping's place, and the read goes on.
-void on_bus_error(int signal, siginfo_t* info, void* context) {
-  const auto address = reinterpret_cast<uintptr_t>(info->si_addr);
-  for (GuardedRange& range : guarded_ranges) {
-    char* start = range.start;
-    if (start == nullptr || address - reinterpret_cast<uintptr_t>(start) >= range.size) continue;
-    range.faulted = true;
-    if (mmap(start, range.size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED) return;
+MappedRange& take_mapped_range() {
+  for (size_t index = 0; index < mapped_ranges.size(); ++index) {
+    if (mapped_ranges[index].taken.exchange(true)) continue;
+    for (size_t known = ranges_ever_taken;
+         known <= index && !ranges_ever_taken.compare_exchange_weak(known, index + 1);) {
+    }
+    return mapped_ranges[index];
   }
-  if ((earlier_bus_action.sa_flags & SA_SIGINFO) != 0) return earlier_bus_action.sa_sigaction(signal, info, context);
-  sigaction(SIGBUS, &earlier_bus_action, nullptr);
-  raise(SIGBUS);
-}
-
-GuardedRange& take_guarded_range() {
-  static std::once_flag installed;
-  std::call_once(installed, [] {
-    struct sigaction action{};
-    action.sa_sigaction = on_bus_error;
-    action.sa_flags = SA_SIGINFO;
-    sigaction(SIGBUS, &action, &earlier_bus_action);
-  });
-  for (GuardedRange& range : guarded_ranges) {
-    if (!range.taken.exchange(true)) return range;
-  }
-  fail("more than {} large files are being read at once", guarded_ranges.size());
+  fail("more than {} large files are being read at once", mapped_ranges.size());
 }
 
 }  // namespace
 
-std::optional<PlaceInFile> place_in_mapped_file(std::string_view bytes) {
-  for (const GuardedRange& range : guarded_ranges) {
+MappedRange* mapped_range_at(const void* address) {
+  for (MappedRange& range : std::span(mapped_ranges).first(ranges_ever_taken)) {
     const char* start = range.start;
-    const uintptr_t offset = reinterpret_cast<uintptr_t>(bytes.data()) - reinterpret_cast<uintptr_t>(start);
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(start);
     // The second look tells that the range did not pass to another file meanwhile.
-    if (start != nullptr && offset < range.size && range.start == start) return PlaceInFile{range.descriptor, offset};
+    if (start != nullptr && offset < range.size && range.start == start) return &range;
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+std::optional<PlaceInFile> place_in_mapped_file(std::string_view bytes) {
+  const MappedRange* range = mapped_range_at(bytes.data());
+  if (range == nullptr) return std::nullopt;
+  return PlaceInFile{range->descriptor, static_cast<uint64_t>(bytes.data() - range->start)};
 }
 
 struct MappedFile::Source {
@@ -74,32 +51,29 @@ struct MappedFile::Source {
   Source& operator=(const Source&) = delete;
   ~Source() {
     if (mapping == nullptr) return;
-    if (char* start = mapping->start.exchange(nullptr)) munmap(start, mapping->size);
+    if (char* start = mapping->start.exchange(nullptr)) unmap_file(start, mapping->size);
     mapping->taken = false;
   }
 
-  bool changed() const {
-    struct stat now{};
-    return fstat(file.get(), &now) != 0 || now.st_size != opened.st_size ||
-           now.st_mtim.tv_sec != opened.st_mtim.tv_sec || now.st_mtim.tv_nsec != opened.st_mtim.tv_nsec;
-  }
+  bool changed() const { return file.status() != opened; }
 
   Descriptor file;
-  struct stat opened{};
+  std::optional<FileStatus> opened;
   std::string copy;
-  GuardedRange* mapping = nullptr;
+  MappedRange* mapping = nullptr;
 };
 
-MappedFile::MappedFile(const std::string& path) : source_(std::make_unique<Source>(path)) {
+MappedFile::MappedFile(const std::string& path, Reading reading) : source_(std::make_unique<Source>(path)) {
   constexpr size_t kMostCopied = size_t{4} << 20;
-  constexpr size_t kMostlyWeights = size_t{64} << 20;
+  constexpr size_t kMostPagedInAtOnce = size_t{32} << 20;
+  constexpr size_t kEndBytes = size_t{1} << 20;
   const Descriptor& file = source_->file;
-  struct stat& status = source_->opened;
-  if (file.get() < 0 || fstat(file.get(), &status) != 0) fail("cannot open {}: {}", path, std::strerror(errno));
-  if (S_ISDIR(status.st_mode)) fail("{} is a folder, not a file", path);
-  if (!S_ISREG(status.st_mode)) fail("{} is not a regular file", path);
-  if (status.st_size == 0) fail("{} is empty", path);
-  const auto size = static_cast<size_t>(status.st_size);
+  if (file.get() >= 0) source_->opened = file.status();
+  if (!source_->opened) fail("cannot open {}: {}", path, std::strerror(errno));
+  if (source_->opened->kind == FileStatus::Kind::kFolder) fail("{} is a folder, not a file", path);
+  if (source_->opened->kind != FileStatus::Kind::kRegular) fail("{} is not a regular file", path);
+  const size_t size = source_->opened->size;
+  if (size == 0) fail("{} is empty", path);
 
   if (size <= kMostCopied) {
     source_->copy.resize(size);
@@ -109,16 +83,20 @@ MappedFile::MappedFile(const std::string& path) : source_(std::make_unique<Sourc
     bytes_ = source_->copy;
     return;
   }
-  GuardedRange& range = *(source_->mapping = &take_guarded_range());
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
-  if (start == MAP_FAILED) fail("cannot read {}: {}", path, std::strerror(errno));
+  MappedRange& range = *(source_->mapping = &take_mapped_range());
+  char* start = map_file(file, size);
+  if (start == nullptr && errno == ENOMEM)
+    fail("{} has {}, {}", path, short_bytes(static_cast<double>(size)), kPastAddressSpace);
+  if (start == nullptr) fail("cannot read {}: {}", path, std::strerror(errno));
   range.faulted = false;
   range.descriptor = file.get();
   range.size = size;
-  range.start = static_cast<char*>(start);
-  // Readers skip over weights, which read-ahead would fetch anyway.
-  if (size > kMostlyWeights) madvise(start, size, MADV_RANDOM);
-  bytes_ = {static_cast<const char*>(start), size};
+  range.start = start;
+  bytes_ = {start, size};
+  // The ends tell a file's format.
+  page_in(reading == Reading::kWhole || size <= kMostPagedInAtOnce ? bytes_ : bytes_.substr(0, kEndBytes));
+  page_in(bytes_.substr(size - kEndBytes));
+  if (range.faulted) fail("cannot read {}; it may have changed, so open it again", path);
 }
 
 MappedFile::~MappedFile() = default;
@@ -135,7 +113,7 @@ void MappedFile::note_read(const char* place) {
   const uintptr_t block = reinterpret_cast<uintptr_t>(place) / kBlockBytes;
   if (std::exchange(last_block_, block) == block || ++blocks_entered_ < kMostBlocks) return;
   blocks_entered_ = 0;
-  if (source_->mapping != nullptr) madvise(source_->mapping->start, bytes_.size(), MADV_DONTNEED);
+  if (source_->mapping != nullptr) release_pages(source_->mapping->start, bytes_.size());
 }
 
 }  // namespace shapescope

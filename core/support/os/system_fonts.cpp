@@ -9,13 +9,8 @@ namespace shapescope {
 
 std::vector<std::string> installed_fonts(std::span<const std::string_view> file_names) {
   namespace fs = std::filesystem;
-  std::vector<std::string> folders{"/usr/share/fonts", "/usr/local/share/fonts"};
-  if (const std::optional<std::string> home = home_folder()) {
-    folders.push_back(*home + "/.local/share/fonts");
-    folders.push_back(*home + "/.fonts");
-  }
   std::vector<std::string> paths(file_names.size());
-  for (const std::string& folder : folders) {
+  for (const std::string& folder : font_folders()) {
     std::error_code error;
     for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
          !error && entry != end; entry.increment(error)) {

@@ -29,7 +29,7 @@ std::string single_spaced(const std::string& text) {
 // A line after "$ " is followed by its output.
 std::vector<ShownCommand> commands_on(const fs::path& page) {
   std::vector<ShownCommand> shown;
-  std::istringstream in(test::file_contents(page));
+  std::istringstream in(test::file_contents(page.string()));
   bool fenced = false;
   bool in_output = false;
   for (std::string line, rest; std::getline(in, line);) {

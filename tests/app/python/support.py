@@ -11,11 +11,11 @@ DATA = ROOT / "tests" / "data"
 
 
 def command(*words: object) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([sys.executable, "-m", "shapescope", *map(str, words)], capture_output=True, text=True)
+    return subprocess.run([sys.executable, "-m", "shapescope", *map(str, words)], capture_output=True, encoding="utf-8")
 
 
 def python(code: str) -> str:
     """What the code prints in an interpreter of its own."""
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-X", "utf8", "-c", code], capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     return done.stdout

@@ -21,6 +21,21 @@ def test_resize_is_the_commands(tmp_path: Path, dtype: str) -> None:
     assert small.flags.writeable and not small.flags.owndata
 
 
+@pytest.mark.parametrize("preset", ["opencv:linear", "opencv:cubic", "opencv:area", "torch:bicubic", "pillow:lanczos"])
+@pytest.mark.parametrize("channels", [1, 3, 5])
+def test_what_lies_after_a_borrowed_image_does_not_show(preset: str, channels: int) -> None:
+    image = noise(9, 13, channels).astype(np.float32)
+    memory = np.full(3000, np.nan, np.float32)
+    # At the start of a page of memory, where it is read in place.
+    start = -memory.ctypes.data % 4096 // 4
+    borrowed = memory[start : start + image.size].reshape(image.shape)
+    borrowed[...] = image
+    for size in [(5, 4), (31, 20)]:
+        result = shapescope.resize(borrowed, size, preset=preset)
+        assert np.isfinite(result).all()
+        np.testing.assert_array_equal(result, shapescope.resize(image, size, preset=preset))
+
+
 def test_resize_takes_any_layout_in_memory() -> None:
     image = noise(37, 53, 3)
     image.flags.writeable = False

@@ -11,12 +11,15 @@ import pytest
 import shapescope
 from support import DATA, MODELS, command, python
 
+on_posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork, and always has a display")
+
 
 def test_no_framework_is_imported() -> None:
     loaded = python(f"import shapescope, sys; shapescope.shapes({str(MODELS / 'gpt.pt2')!r}).ok; print(*sys.modules)")
     assert not {"torch", "onnx", "keras", "tensorflow", "numpy"} & set(loaded.split())
 
 
+@on_posix
 def test_nothing_forks() -> None:
     code = f"""
 import ctypes, shapescope
@@ -31,11 +34,11 @@ print(shapescope.shapes({str(DATA / "keras" / "keras2_small.h5")!r}).ok, forks)
 def test_ctrl_c_cancels_while_other_threads_run() -> None:
     """The signal comes from a Python thread, which can only send it if the GIL is released."""
     code = f"""
-import numpy, os, shapescope, signal, threading
+import numpy, shapescope, signal, threading
 signal.signal(signal.SIGINT, signal.default_int_handler)
 network = b"model = nn.Sequential(*[nn.AvgPool2d(9, 1, 4) for _ in range(1000)])"
 image = numpy.zeros((1, 8, 1024, 1024), numpy.float32)
-threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+threading.Timer(1, signal.raise_signal, (signal.SIGINT,)).start()
 try:
     shapescope.run(network, image, threads=1)
 except KeyboardInterrupt:
@@ -49,6 +52,7 @@ def test_the_installed_versions_agree() -> None:
     assert command("--version").stdout == f"shapescope {shapescope.__version__}\n"
 
 
+@on_posix
 def test_show_without_a_display_says_so(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)

@@ -99,6 +99,13 @@ def test_run_computes_what_the_command_does(tmp_path: Path) -> None:
     assert not arrays["digit"].flags.owndata
 
 
+def test_a_result_never_shares_the_memory_that_was_fed() -> None:
+    fed = np.arange(24, dtype=np.float32).reshape(1, 2, 3, 4)
+    (flat,) = shapescope.run(b"model = nn.Sequential(nn.Flatten())", fed).values()
+    np.testing.assert_array_equal(flat, fed.reshape(1, -1))
+    assert not np.shares_memory(flat, fed)
+
+
 def test_diff_names_the_mistake() -> None:
     comparison = shapescope.diff(DIGITS, PORT.read_bytes())
     assert not comparison

@@ -313,7 +313,7 @@ TEST(Builder, ItsTextsRunInPyTorchAsTheyStand) {
     written += fmt::format("#> {}\n{}\n", result.starts_with("fails") ? "fails" : result, trimmed(net.network.text));
   }
   if (written == test::file_contents(test::source_path("tests/data/source/built.txt"))) return;
-  const std::string path = std::filesystem::temp_directory_path() / "built.txt";
+  const std::string path = (std::filesystem::temp_directory_path() / "built.txt").string();
   write_file(path, written);
   ADD_FAILURE() << "The texts or their results have changed. Run tests/oracles/built_networks.py " << path;
 }

@@ -161,7 +161,7 @@ TEST(Layout, TakesAVeryLongChainAndAnEmptyGraph) {
 }
 
 TEST(Layout, StopsWhenAsked) {
-  const std::stop_source source;
+  std::stop_source source;
   source.request_stop();
   EXPECT_THROW(lay_out(chain_of(10), source.get_token()), Cancelled);
 }

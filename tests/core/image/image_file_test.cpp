@@ -22,7 +22,7 @@ std::string image_fixture(const std::string& name) { return test::source_path("t
 std::vector<std::string> image_fixtures() {
   std::vector<std::string> paths;
   for (const auto& entry : std::filesystem::directory_iterator(image_fixture(""))) {
-    if (std::filesystem::exists(entry.path().string() + ".npy")) paths.push_back(entry.path());
+    if (std::filesystem::exists(entry.path().string() + ".npy")) paths.push_back(entry.path().string());
   }
   return paths;
 }

@@ -1,12 +1,17 @@
 #include "core/support/os/file.h"
 
 #include <gtest/gtest.h>
+
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <csignal>
 #include <filesystem>
+#include <future>
 
 #include "core/support/error.h"
+#include "core/support/os/file_watch.h"
 #include "tests/support/testing.h"
 
 namespace shapescope::test {
@@ -18,6 +23,29 @@ TEST(File, NamesWhyItCannotBeRead) {
   EXPECT_PRED2(contains, error_of([&] { MappedFile(folder.path()); }), "is a folder");
 }
 
+TEST(File, AFolderIsWrittenWholeOrNotAtAll) {
+  const ScratchFolder folder;
+  write_folder(folder.path("site"), {{"index.html", "page"}, {"课/模型", "model"}});
+  EXPECT_EQ(file_contents(folder.path("site/课/模型")), "model");
+  EXPECT_PRED2(contains, error_of([&] { write_folder(folder.path("site"), {{"index.html", "other"}}); }), "exists");
+  EXPECT_EQ(file_contents(folder.path("site/index.html")), "page");
+  EXPECT_PRED2(contains, error_of([&] { write_folder(folder.path("half"), {{"a", "file"}, {"a/b", "under a file"}}); }),
+               "cannot write");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(File, AWatchNoticesAFileThatIsReplaced) {
+  const ScratchFolder folder;
+  std::promise<void> told;
+  const FileWatch watch(folder.write("out/model", "earlier"), [&] { told.set_value(); });
+  EXPECT_FALSE(watch.changed());
+  folder.write("out/model", "a later one");
+  ASSERT_EQ(told.get_future().wait_for(std::chrono::minutes(1)), std::future_status::ready);
+  EXPECT_TRUE(watch.changed());
+}
+
+// Windows has no limit on file sizes, and lets nobody truncate a mapped file.
+#ifndef _WIN32
 TEST(File, AFailedWriteLeavesTheEarlierFileAndNoOther) {
   const ScratchFolder folder;
   const std::string path = folder.write("result", "earlier");
@@ -50,6 +78,18 @@ TEST(File, AWriterThatIsKilledLeavesNoDraft) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 
+TEST(File, TruncationWhileItIsReadIsAnError) {
+  const ScratchFolder folder;
+  const std::string path = folder.write("large", std::string(5 << 20, 'x'));
+  const MappedFile file(path);
+  const auto last_byte = [&] { return file.bytes().back(); };
+  EXPECT_EQ(file.read(last_byte), 'x');
+  std::filesystem::resize_file(path, 10);
+  EXPECT_PRED2(contains, error_of([&] { file.read(last_byte); }), "changed while it was read");
+  EXPECT_PRED2(contains, error_of([&] { file.read([]() -> int { fail("damaged"); }); }), "changed while it was read");
+}
+#endif
+
 TEST(File, AReadOnlyFileIsNotReplaced) {
   const ScratchFolder folder;
   const std::string path = folder.write("result", "earlier");
@@ -65,17 +105,6 @@ TEST(File, AWriteGoesThroughALink) {
     write_file(folder.path("link"), text);
     EXPECT_EQ(file_contents(folder.path("target")), text);
   }
-}
-
-TEST(File, TruncationWhileItIsReadIsAnError) {
-  const ScratchFolder folder;
-  const std::string path = folder.write("large", std::string(5 << 20, 'x'));
-  const MappedFile file(path);
-  const auto last_byte = [&] { return file.bytes().back(); };
-  EXPECT_EQ(file.read(last_byte), 'x');
-  std::filesystem::resize_file(path, 10);
-  EXPECT_PRED2(contains, error_of([&] { file.read(last_byte); }), "changed while it was read");
-  EXPECT_PRED2(contains, error_of([&] { file.read([]() -> int { fail("damaged"); }); }), "changed while it was read");
 }
 
 TEST(File, ASmallFileIsReadAsItWasWhenOpened) {

@@ -19,10 +19,10 @@ struct Include {
 std::vector<Include> includes_under(const std::string& folder) {
   std::vector<Include> includes;
   for (const auto& file : std::filesystem::recursive_directory_iterator(test::source_path(folder))) {
-    const std::string text = file.is_regular_file() ? test::file_contents(file.path()) : "";
+    const std::string text = file.is_regular_file() ? test::file_contents(file.path().string()) : "";
     for (const std::string_view line : split(text, '\n')) {
       if (line.starts_with("#include "))
-        includes.push_back({file.path(), std::string(line.substr(line.find(' ') + 2))});
+        includes.push_back({file.path().generic_string(), std::string(line.substr(line.find(' ') + 2))});
     }
   }
   EXPECT_FALSE(includes.empty()) << folder;
@@ -52,7 +52,7 @@ TEST(Layering, EachFolderOfTheCoreUsesOnlyWhatIsListed) {
   };
   for (const auto& entry : std::filesystem::directory_iterator(test::source_path("core"))) {
     if (!entry.is_directory()) continue;
-    const std::string folder = entry.path().filename();
+    const std::string folder = entry.path().filename().string();
     ASSERT_TRUE(allowed.contains(folder)) << folder;
     const std::vector<std::string_view> others = split(allowed.at(folder), ' ');
     for (const auto& [file, header] : includes_under("core/" + folder)) {
@@ -67,9 +67,12 @@ TEST(Layering, EachFolderOfTheCoreUsesOnlyWhatIsListed) {
 TEST(Layering, OnlyOneFolderKnowsTheOperatingSystem) {
   for (const char* folder : {"core", "app"}) {
     for (const auto& [file, header] : includes_under(folder)) {
-      const bool of_system = header.starts_with("sys/") || is_one_of(header, {"unistd.h>", "fcntl.h>", "poll.h>",
-                                                                              "dlfcn.h>", "malloc.h>", "getopt.h>"});
-      EXPECT_TRUE(!of_system || mentions(file, "core/support/os/")) << file << " has " << header;
+      const bool of_system =
+          header.starts_with("sys/") || header.starts_with("emscripten") ||
+          is_one_of(header, {"windows.h>", "unistd.h>", "fcntl.h>", "poll.h>", "dlfcn.h>", "malloc.h>", "getopt.h>"});
+      // The stand-in for the console is a program of its own.
+      EXPECT_TRUE(!of_system || mentions(file, "core/support/os/") || file.ends_with("windows/console.cpp"))
+          << file << " has " << header;
     }
   }
 }
@@ -104,14 +107,15 @@ TEST(Layering, NoReaderUsesAnother) {
 TEST(Layering, NoTwoHeadersDefineOneType) {
   std::map<std::string, std::string> headers;
   for (const auto& file : std::filesystem::recursive_directory_iterator(test::source_path("core"))) {
-    const std::string text = file.path().extension() == ".h" ? test::file_contents(file.path()) : "";
+    const std::string text = file.path().extension() == ".h" ? test::file_contents(file.path().string()) : "";
     std::string_view scope;
     for (const std::string_view line : split(text, '\n')) {
       const std::vector<std::string_view> words = split(line, ' ');
       if (words.size() < 3 || words.back() != "{") continue;
       if (words[0] == "namespace") scope = words[1];
       if (words[0] != "struct" && words[0] != "class") continue;
-      const auto [first, is_new] = headers.emplace(std::string(scope) + "::" + std::string(words[1]), file.path());
+      const auto [first, is_new] =
+          headers.emplace(std::string(scope) + "::" + std::string(words[1]), file.path().string());
       EXPECT_TRUE(is_new) << first->first << " is in " << first->second << " and " << file.path();
     }
   }

@@ -4,6 +4,7 @@
 
 #include "app/gui/shapes/panels/parts.h"
 #include "app/gui/shell/entry_point_picker.h"
+#include "app/gui/ui/keyboard.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 
@@ -120,7 +121,7 @@ void BuilderPanel::draw_text(ui::ScreenRect place, const DocumentContext& contex
     if (ui::icon_button(ui::Icon::kContentCopy, "Copy the text", "Copy all of it, for a script or a notebook"))
       context.host.copy(*draft.text, "the text");
     ImGui::SameLine(0, ui::px(4));
-    if (ui::button("Save", "Write the text to a .py file (Ctrl+Shift+S)",
+    if (ui::button("Save", ui::own_keys("Write the text to a .py file (Ctrl+Shift+S)"),
                    {ui::Icon::kSave, draft.is_unsaved() ? ui::Emphasis::kPrimary : ui::Emphasis::kNormal}))
       context.commands.emplace_back(SaveText{});
   }

@@ -2,6 +2,7 @@
 
 #include "app/gui/shapes/builder/layer_list.h"
 #include "app/gui/shapes/panels/parts.h"
+#include "app/gui/ui/keyboard.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 
@@ -122,15 +123,15 @@ void LayerList::draw_actions(const DocumentContext& context) {
   ImGui::SameLine(0, ui::px(4));
   draw_skip_menu(context, "Branch", true);
   ui::same_line_right(3 * ImGui::GetFrameHeight() + ui::px(10));
-  const auto offer = [&](ui::Icon icon, const char* name, const char* tip, bool is_possible,
+  const auto offer = [&](ui::Icon icon, const char* name, std::string_view tip, bool is_possible,
                          const builder::NetworkChange& wanted) {
     const ui::Disabled disabled(!is_possible || coming_.has_value());
     if (ui::icon_button(icon, name, tip)) change(context, wanted);
   };
-  offer(ui::Icon::kArrowUpward, "Move up", "Put it before the layer above (Alt+Up)",
+  offer(ui::Icon::kArrowUpward, "Move up", ui::own_keys("Put it before the layer above (Alt+Up)"),
         network_->neighbour_of(chosen_, -1) != builder::kNoRow, builder::MoveLayer{chosen_, -1});
   ImGui::SameLine(0, 0);
-  offer(ui::Icon::kArrowDownward, "Move down", "Put it after the layer below (Alt+Down)",
+  offer(ui::Icon::kArrowDownward, "Move down", ui::own_keys("Put it after the layer below (Alt+Down)"),
         network_->neighbour_of(chosen_, 1) != builder::kNoRow, builder::MoveLayer{chosen_, 1});
   ImGui::SameLine(0, 0);
   offer(ui::Icon::kDelete, "Delete", "Take this layer out (Delete)", network_->can_remove(chosen_),

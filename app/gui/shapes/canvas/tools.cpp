@@ -6,6 +6,7 @@
 
 #include "app/gui/shapes/canvas/card.h"
 #include "app/gui/shapes/canvas/spots.h"
+#include "app/gui/ui/keyboard.h"
 #include "core/support/text.h"
 
 namespace shapescope::gui::shapes {
@@ -65,9 +66,11 @@ class ToolStrip {
 
 void draw_zoom_tools(ToolStrip& strip, const Controller& control) {
   const std::string percent = fmt::format("{:.0f}%", 100 * control.scene_view.camera.goal_zoom());
-  if (strip.tool(Icon::kAdd, "Zoom in", "Zoom in (+, or Ctrl+wheel)")) control.zoom_by(Controller::kZoomStep);
+  if (strip.tool(Icon::kAdd, "Zoom in", ui::own_keys("Zoom in (+, or Ctrl+wheel)")))
+    control.zoom_by(Controller::kZoomStep);
   if (strip.figure(percent, "Actual size", "Zoom to 100% (0)")) control.zoom_to(1);
-  if (strip.tool(Icon::kRemove, "Zoom out", "Zoom out (-, or Ctrl+wheel)")) control.zoom_by(1 / Controller::kZoomStep);
+  if (strip.tool(Icon::kRemove, "Zoom out", ui::own_keys("Zoom out (-, or Ctrl+wheel)")))
+    control.zoom_by(1 / Controller::kZoomStep);
   if (strip.tool(Icon::kFitScreen, "Fit", "Fit the whole model (F)")) control.scene_view.camera.fit();
 }
 
@@ -105,9 +108,11 @@ void draw_canvas_tools(const Controller& control, const ui::ScreenRect& canvas, 
                        const std::function<void()>& draw_export_items) {
   ToolStrip strip(canvas);
   const Card card("Tools", strip.place());
-  if (strip.tool(Icon::kArrowBack, "Back", "Back to the selection before (Alt+Left)", control.history.can_go(-1)))
+  if (strip.tool(Icon::kArrowBack, "Back", ui::own_keys("Back to the selection before (Alt+Left)"),
+                 control.history.can_go(-1)))
     control.go(-1);
-  if (strip.tool(Icon::kArrowForward, "Forward", "Forward again (Alt+Right)", control.history.can_go(1))) control.go(1);
+  if (strip.tool(Icon::kArrowForward, "Forward", ui::own_keys("Forward again (Alt+Right)"), control.history.can_go(1)))
+    control.go(1);
   strip.divider();
   draw_zoom_tools(strip, control);
   strip.divider();

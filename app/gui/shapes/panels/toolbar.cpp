@@ -2,6 +2,7 @@
 
 #include "app/gui/shapes/builder/builder_panel.h"
 #include "app/gui/shapes/panels/parts.h"
+#include "app/gui/ui/keyboard.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 
@@ -15,9 +16,9 @@ void draw_history_buttons(const DocumentContext& context) {
     if (ui::icon_button(icon, name, tip)) context.commands.push_back(std::move(command));
   };
   ImGui::SameLine();
-  offer(ui::Icon::kUndo, "Undo", "Undo the last change (Ctrl+Z)", document.can_undo, Undo{});
+  offer(ui::Icon::kUndo, "Undo", ui::own_keys("Undo the last change (Ctrl+Z)"), document.can_undo, Undo{});
   ImGui::SameLine(0, 0);
-  offer(ui::Icon::kRedo, "Redo", "Redo (Ctrl+Y)", document.can_redo, Redo{});
+  offer(ui::Icon::kRedo, "Redo", ui::own_keys("Redo (Ctrl+Y)"), document.can_redo, Redo{});
   ImGui::SameLine(0, 0);
   offer(ui::Icon::kRestartAlt, "Reset", "Back to the sizes and parameters of the file", document.scenario != Scenario{},
         SetScenario{});
@@ -53,12 +54,14 @@ void draw_search(const DocumentContext& context) {
 
   std::string text = document.search;
   const bool focus = ui::shortcut(GLFW_KEY_F, ui::kCtrl);
-  if (ui::text_field("Search", text,
-                     "Find layers by name, module, operator or shape: conv1, self_attn, Relu, 1x64x31x31, 31 (Ctrl+F)",
-                     {.width = width,
-                      .hint = width < ui::px(180) ? "Search" : "Name, operator, shape",
-                      .icon = ui::Icon::kSearch,
-                      .take_focus = focus})) {
+  if (ui::text_field(
+          "Search", text,
+          ui::own_keys(
+              "Find layers by name, module, operator or shape: conv1, self_attn, Relu, 1x64x31x31, 31 (Ctrl+F)"),
+          {.width = width,
+           .hint = width < ui::px(180) ? "Search" : "Name, operator, shape",
+           .icon = ui::Icon::kSearch,
+           .take_focus = focus})) {
     context.commands.emplace_back(Search{text});
   }
   // Enter leaves the field, so that the arrow keys walk on from the hit.

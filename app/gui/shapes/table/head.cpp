@@ -4,6 +4,7 @@
 
 #include "app/gui/shapes/panels/parts.h"
 #include "app/gui/shapes/table/table.h"
+#include "app/gui/ui/keyboard.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
 
@@ -61,7 +62,8 @@ void TableView::draw_tools(const ui::ScreenRect& place, const DocumentContext& c
     }
   }
   ImGui::SameLine(0, 0);
-  if (ui::button("Copy", "Copy these rows and columns, for a spreadsheet. Ctrl+C copies the selected row.",
+  if (ui::button("Copy",
+                 ui::own_keys("Copy these rows and columns, for a spreadsheet. Ctrl+C copies the selected row."),
                  {ui::Icon::kContentCopy, ui::Emphasis::kQuiet})) {
     context.host.copy(rows_as_text(document, rows_, columns_), counted(std::ssize(rows_), "row"));
   }

@@ -82,7 +82,7 @@ struct StepSettings {
   template <typename Enum>
   Enum choice(PyValue word, std::initializer_list<std::string_view> words, Enum absent) const {
     if (word.is_none()) return absent;
-    const auto* found = ranges::find(words, in.string(word));
+    const auto found = ranges::find(words, in.string(word));
     if (found == words.end()) in.give_up(fmt::format("'{}' is not supported here", in.string(word)));
     return static_cast<Enum>(found - words.begin());
   }

@@ -125,7 +125,7 @@ class PipelineReader final : public script::Host {
   }
 
   void load(Interpreter& /*in*/, std::string_view package) override {
-    const auto* row = ranges::find(kPackageFiles, package, &WordPair::first);
+    const auto row = ranges::find(kPackageFiles, package, &WordPair::first);
     if (row == std::end(kPackageFiles)) return;
     for (const std::string_view file : split(row->second, ' ')) run_file(file, *in_.make<script::Scope>(shared_));
   }
@@ -134,7 +134,7 @@ class PipelineReader final : public script::Host {
     if (is_one_of(name,
                   {"cv2", "numpy", "torch", "torchvision", "timm", "keras", "math", "os", "sys", "PIL", "random"}))
       return std::string(name);
-    if (const auto* row = ranges::find(kUsualImports, name, &WordPair::first); row != std::end(kUsualImports))
+    if (const auto row = ranges::find(kUsualImports, name, &WordPair::first); row != std::end(kUsualImports))
       return std::string(row->second);
     if (name == "Image" || name == "ImageOps") return fmt::format("PIL.{}", name);
     if (mentions(name, "ImageProcessor") || mentions(name, "FeatureExtractor"))

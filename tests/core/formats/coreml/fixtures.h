@@ -5,6 +5,7 @@
 #include "core/formats/read_model.h"
 #include "core/graph/inference.h"
 #include "core/support/ranges.h"
+#include "tests/support/networks.h"
 #include "tests/support/testing.h"
 
 namespace shapescope::test {
@@ -17,11 +18,6 @@ inline Inference infer_bound(const std::shared_ptr<const Model>& model,
   Bindings bindings{.ignore_declared = true};
   for (const std::string_view input : inputs) bind_input(bindings, *model, input);
   return infer(model, bindings);
-}
-
-inline std::string shape_named(const Inference& inference, std::string_view name) {
-  const ValueId value = inference.model->find_value(name);
-  return value == kNoValue ? "no such value" : shape_text(inference.tensor(value));
 }
 
 inline std::string all_messages(const Inference& inference) {

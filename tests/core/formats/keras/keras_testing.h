@@ -11,6 +11,7 @@
 #include "core/graph/inference.h"
 #include "core/support/ranges.h"
 #include "core/support/text.h"
+#include "tests/support/networks.h"
 #include "tests/support/testing.h"
 
 namespace shapescope::test {
@@ -45,11 +46,6 @@ inline std::string functional_json(std::string_view shape, std::string_view laye
 
 inline Inference infer_json(const std::string& json, const Bindings& bindings = {}) {
   return infer(read_model_bytes(json), bindings);
-}
-
-inline std::string shape_named(const Inference& inference, std::string_view name) {
-  const ValueId value = inference.model->find_value(name);
-  return value == kNoValue ? "no such value" : shape_text(inference.tensor(value));
 }
 
 inline std::vector<std::string> sorted_words(const std::string& text) {

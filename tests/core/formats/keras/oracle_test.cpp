@@ -21,7 +21,7 @@ bool agrees(const Tensor& tensor, std::string_view observed) {
 std::vector<std::string> observed_models() {
   std::vector<std::string> names;
   for (const auto& file : std::filesystem::directory_iterator(keras_fixture(""))) {
-    if (file.path().extension() == ".txt") names.push_back(file.path().stem());
+    if (file.path().extension() == ".txt") names.push_back(file.path().stem().string());
   }
   ranges::sort(names);
   return names;

@@ -141,7 +141,7 @@ TEST(KerasTables, EveryRowHasAFixture) {
     for (const std::string_view row : keras::rows_used_by(bytes)) unused.erase(row);
   };
   for (const auto& file : std::filesystem::directory_iterator(keras_fixture(""))) {
-    const std::string bytes = file_contents(file.path());
+    const std::string bytes = file_contents(file.path().string());
     if (file.path().extension() == ".keras") read(bytes);
     for (const std::string_view line : split(file.path().extension() == ".runs" ? std::string_view(bytes) : "", '\n')) {
       if (line.starts_with("model ")) read(std::string(line.substr(line.find('{'))));

@@ -32,7 +32,7 @@ const std::vector<Fixture>& all_fixtures() {
     std::vector<Fixture> fixtures;
     for (const auto& file : std::filesystem::directory_iterator(test::source_path("tests/data/pytorch"))) {
       if (file.path().extension() != ".zip") continue;
-      const std::string bytes = test::file_contents(file.path());
+      const std::string bytes = test::file_contents(file.path().string());
       const ZipArchive archive(bytes);
       for (const std::string& member : archive.members()) {
         if (!member.ends_with(".pt2")) continue;

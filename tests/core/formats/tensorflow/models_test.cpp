@@ -160,7 +160,7 @@ std::string zipped_with_prefix(const SavedFiles& files, std::string_view prefix)
   for (const auto& entry : std::filesystem::recursive_directory_iterator(files.path())) {
     const std::string name = entry.path().lexically_relative(files.path()).generic_string();
     if (entry.is_regular_file() && name.starts_with(prefix))
-      members.emplace_back(name, test::file_contents(entry.path()));
+      members.emplace_back(name, test::file_contents(entry.path().string()));
   }
   return zip_archive_of(members);
 }

@@ -130,7 +130,7 @@ TEST(TensorFlowFiles, NoOtherFormatIsTakenForOne) {
   for (const char* folder : {"tests/data", "assets/models"}) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(test::source_path(folder))) {
       if (!entry.is_regular_file() || entry.path().extension() == ".pb") continue;
-      EXPECT_FALSE(recognizes(test::file_contents(entry.path()))) << entry.path();
+      EXPECT_FALSE(recognizes(test::file_contents(entry.path().string()))) << entry.path();
       ++others;
     }
   }

@@ -5,7 +5,6 @@
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,16 +12,14 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <fstream>
 
 #include "core/support/error.h"
-#include "core/support/os/descriptor.h"
+#include "core/support/os/mapping.h"
+#include "core/support/os/unix/flavour.h"
 #include "core/support/ranges.h"
 
 namespace shapescope {
 namespace {
-
-constexpr const char* kIsolatedFlag = "--isolated-job";
 
 // The descriptors that a started program finds its work in.
 enum ChildDescriptor : uint8_t { kChildRequest = 0, kChildAnswer = 1, kChildFile = 3, kAboveChildDescriptors };
@@ -42,12 +39,6 @@ void set_limit(int resource, rlim_t most) {
   setrlimit(resource, &both);
 }
 
-rlim_t mapped_bytes() {
-  rlim_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages;
-  return pages * sysconf(_SC_PAGESIZE);
-}
-
 [[noreturn]] void answer_and_exit(const IsolatedJob& job, std::string_view file, std::string_view question,
                                   const IsolationLimits& limits, rlim_t bytes_at_start, const Descriptor& channel) {
   set_limit(RLIMIT_CORE, 0);
@@ -56,7 +47,7 @@ rlim_t mapped_bytes() {
   alarm(limits.wall_seconds);
   close(STDERR_FILENO);
   try {
-    _exit(channel.write_all(job.answer(file, question)) ? 0 : 1);
+    _exit(channel.write_all(job.answer({.bytes = file}, question)) ? 0 : 1);
   } catch (...) {
     abandon_isolated_work();
   }
@@ -80,7 +71,7 @@ Descriptor raised_copy(int descriptor) {
   return Descriptor(fcntl(descriptor, F_DUPFD_CLOEXEC, kAboveChildDescriptors));
 }
 
-Descriptor file_in_memory() { return raised_copy(Descriptor(memfd_create("shapescope", MFD_CLOEXEC)).get()); }
+Descriptor file_in_memory() { return raised_copy(scratch_file().get()); }
 
 pid_t spawned_child(const IsolatedJob& job, std::string_view file, std::string_view question,
                     const IsolationLimits& limits, const Descriptor& channel) {
@@ -103,7 +94,7 @@ pid_t spawned_child(const IsolatedJob& job, std::string_view file, std::string_v
   posix_spawn_file_actions_adddup2(&actions, answer.get(), kChildAnswer);
   posix_spawn_file_actions_adddup2(&actions, contents.get(), kChildFile);
   pid_t child = 0;
-  const int cause = posix_spawn(&child, words[0], &actions, nullptr, words.data(), environ);
+  const int cause = posix_spawn(&child, words[0], &actions, nullptr, words.data(), environment());
   posix_spawn_file_actions_destroy(&actions);
   if (cause != 0) fail("cannot start {}: {}", isolating_program, std::strerror(cause));
   return child;
@@ -129,7 +120,7 @@ std::string receive_answer(const Descriptor& channel, const std::stop_token& sto
 std::optional<std::string> run_isolated(const IsolatedJob& job, std::string_view file, std::string_view question,
                                         const IsolationLimits& limits, const std::stop_token& stop) {
   std::array<int, 2> ends{};
-  check_start(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0);
+  check_start(make_channel(ends));
   const Descriptor receiving(ends[0]);
   const auto start = isolating_program.empty() ? forked_child : spawned_child;
   const pid_t child = start(job, file, question, limits, Descriptor(ends[1]));

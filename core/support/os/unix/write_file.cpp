@@ -10,6 +10,7 @@
 #include "core/support/error.h"
 #include "core/support/os/descriptor.h"
 #include "core/support/os/file.h"
+#include "core/support/os/unix/flavour.h"
 
 namespace shapescope {
 namespace {
@@ -60,19 +61,17 @@ void write_file(const std::string& path, std::string_view bytes) {
   }
   const std::string target = link_target(path);
   const std::string folder = folder_of(target);
-  const std::string draft = fmt::format("{}/.shapescope-{}.part", folder, gettid());
+  const std::string draft = draft_path_in(folder);
   const auto fill = [&](const Descriptor& file) {
     if (exists) fchmod(file.get(), earlier.st_mode & 0777);
     return file.write_all(bytes) && fsync(file.get()) == 0;
   };
 
-  // A file with no name goes with the process, however that ends. FAT and NFS have no such files.
-  const Descriptor unnamed(open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+  const Descriptor unnamed = unnamed_file_in(folder);
   if (unnamed.get() >= 0 && !fill(unnamed)) fail_to_write(path, errno);
 
   const SignalsDeferred deferred;
-  const std::string handle = fmt::format("/proc/self/fd/{}", unnamed.get());
-  bool drafted = linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  bool drafted = unnamed.get() >= 0 && give_name(unnamed, draft);
   if (!drafted) {
     const Descriptor named(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
     drafted = named.get() >= 0 && fill(named);

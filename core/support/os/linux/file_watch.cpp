@@ -8,30 +8,47 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <filesystem>
+#include <map>
+#include <memory>
 #include <optional>
 #include <utility>
 
+#include "core/support/os/descriptor.h"
 #include "core/support/os/file.h"
 
 namespace shapescope {
+namespace {
 
 namespace fs = std::filesystem;
 
-FileWatch::FileWatch(const std::string& path, std::function<void()> on_change)
-    : path_(fs::absolute(path)),
-      on_change_(std::move(on_change)),
-      events_(inotify_init1(IN_CLOEXEC)),
-      closing_(eventfd(0, EFD_CLOEXEC)) {
-  add_watches();
-  thread_ = std::thread([this] { wait_for_change(); });
-}
+class PathWatches {
+ public:
+  explicit PathWatches(const std::string& path)
+      : path_(fs::absolute(path)), events_(inotify_init1(IN_CLOEXEC)), closing_(eventfd(0, EFD_CLOEXEC)) {
+    add_watches();
+  }
 
-FileWatch::~FileWatch() {
-  eventfd_write(closing_.get(), 1);
-  thread_.join();
-}
+  // False once it is stopped.
+  bool wait_for_change(const std::stop_token& stop);
 
-void FileWatch::add_watches() {
+ private:
+  struct Watched {
+    fs::path folder;
+    std::string name;  // empty for everything in the folder
+  };
+
+  void add_watches();
+  void watch(const Watched& watched);
+  bool read_events() const;
+
+  fs::path path_;
+  Descriptor events_;
+  Descriptor closing_;
+  std::multimap<int, Watched> watches_;
+};
+
+void PathWatches::add_watches() {
   constexpr int kMostInnerFolders = 16;
   watches_.clear();
   std::error_code error;
@@ -55,12 +72,12 @@ void FileWatch::add_watches() {
   }
 }
 
-void FileWatch::watch(const Watched& watched) {
+void PathWatches::watch(const Watched& watched) {
   const int id = inotify_add_watch(events_.get(), watched.folder.c_str(), IN_CLOSE_WRITE | IN_MOVED_TO | IN_CREATE);
   if (id >= 0) watches_.emplace(id, watched);
 }
 
-bool FileWatch::read_events() const {
+bool PathWatches::read_events() const {
   alignas(inotify_event) std::array<char, 4096> buffer{};
   const ssize_t length = read(events_.get(), buffer.data(), buffer.size());
   bool ours = false;
@@ -80,7 +97,8 @@ bool FileWatch::read_events() const {
   return ours;
 }
 
-void FileWatch::wait_for_change() {
+bool PathWatches::wait_for_change(const std::stop_token& stop) {
+  const std::stop_callback wake(stop, [&] { eventfd_write(closing_.get(), 1); });
   using Clock = std::chrono::steady_clock;
   // A package is written file by file, so wait until the writing pauses.
   constexpr std::chrono::milliseconds kPause{200};
@@ -89,17 +107,25 @@ void FileWatch::wait_for_change() {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(quiet_at.value_or(Clock::now()) - Clock::now());
     std::array<pollfd, 2> sources{{{closing_.get(), POLLIN, 0}, {events_.get(), POLLIN, 0}}};
     poll(sources.data(), sources.size(), quiet_at ? std::max(0, static_cast<int>(left.count())) : -1);
-    if (sources[0].revents != 0) return;
+    if (sources[0].revents != 0) return false;
     if (sources[1].revents != 0 && read_events()) {
       add_watches();
       quiet_at = Clock::now() + kPause;
     } else if (quiet_at && Clock::now() >= *quiet_at) {
-      if (std::error_code missing; fs::exists(path_, missing)) break;
+      if (std::error_code missing; fs::exists(path_, missing)) return true;
       quiet_at.reset();
     }
   }
-  changed_ = true;
-  on_change_();
 }
+
+}  // namespace
+
+FileWatch::FileWatch(const std::string& path, std::function<void()> on_change)
+    : thread_([this, watches = std::make_unique<PathWatches>(path),
+               on_change = std::move(on_change)](const std::stop_token& stop) {
+        if (!watches->wait_for_change(stop)) return;
+        changed_ = true;
+        on_change();
+      }) {}
 
 }  // namespace shapescope

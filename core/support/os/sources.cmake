@@ -1,0 +1,10 @@
+# Sets `shapescope_os_sources`: the files here, which all systems share, and those of the target's folders.
+set(folders_Linux posix unix linux)
+set(folders_Darwin posix unix macos polling)
+set(folders_Windows windows polling)
+set(folders_Emscripten posix web)
+if(NOT DEFINED folders_${CMAKE_SYSTEM_NAME})
+  message(FATAL_ERROR "core/support/os has nothing for ${CMAKE_SYSTEM_NAME}.")
+endif()
+list(TRANSFORM folders_${CMAKE_SYSTEM_NAME} REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/\\0/*.cpp" OUTPUT_VARIABLE patterns)
+file(GLOB shapescope_os_sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/*.cpp" ${patterns})
