@@ -74,7 +74,9 @@ def main(build: str) -> int:
     (folder / "compile_commands.json").write_text(json.dumps(own))
 
     shared = []
-    for (system, flags), (index, unit) in itertools.product((("windows", windows), ("macos", macos)), enumerate(of_linux)):
+    for (system, flags), (index, unit) in itertools.product(
+        (("windows", windows), ("macos", macos)), enumerate(of_linux)
+    ):
         if "/Unity/" in unit["file"]:
             text = OF_LINUX.sub("", Path(unit["file"]).read_text())
         else:

@@ -90,7 +90,13 @@ void run_until_closed(NativeWindow& window, WindowLoop& loop, Host& host, Settin
   const ImVec2 opened_at = window.size();
   while (!loop.shell().quitting()) {
     if (window.take_close_request()) host.send(Quit{});
-    const std::optional<double> delay = loop.step(file);
+    std::optional<double> delay = loop.step(file);
+    try {
+      show_waiting_dialog();
+    } catch (const Error& error) {
+      host.send(ShowMessage{error.what()});
+      delay = 0;
+    }
     if (!loop.shell().quitting()) NativeWindow::wait(delay);
   }
   if (const ImVec2 size = window.size(); !host.presenting && (size.x != opened_at.x || size.y != opened_at.y)) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <filesystem>
 #include <mutex>
 #include <utility>
 
@@ -24,9 +23,18 @@ bool is_litter(std::string_view path) {
   });
 }
 
-// Windows tools write backslashes, and some others start with "./".
+// Windows tools write backslashes, and some others start with "./". It is no path of this system: on Windows, the
+// tensor "c:0" would name a drive.
 std::string normal_member_path(std::string_view path) {
-  return std::filesystem::path(replace_all(path, "\\", "/")).lexically_normal().generic_string();
+  const std::string forward = replace_all(path, "\\", "/");
+  std::vector<std::string> names;
+  for (const std::string_view name : split(forward, '/')) {
+    if (name == ".." && !names.empty() && names.back() != "..")
+      names.pop_back();
+    else if (!name.empty() && name != ".")
+      names.emplace_back(name);
+  }
+  return (forward.starts_with('/') ? "/" : "") + join(names, "/") + (forward.ends_with('/') ? "/" : "");
 }
 
 std::optional<std::string> member_in_folder(const ZipArchive& archive, const std::string& folder,

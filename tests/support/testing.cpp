@@ -45,6 +45,13 @@ std::string ScratchFolder::write(std::string_view name, std::string_view bytes) 
   return path(name);
 }
 
+bool can_make_links() {
+  const ScratchFolder folder;
+  std::error_code error;
+  std::filesystem::create_symlink("target", folder.path("link"), error);
+  return std::filesystem::is_symlink(folder.path("link"), error);
+}
+
 Outcome run_cli(const std::vector<std::string>& words) {
   std::ostringstream out;
   std::ostringstream err;

@@ -33,6 +33,9 @@ class ScratchFolder {
   std::string root_;
 };
 
+// Not on Windows without the right to, nor under Wine 8.
+bool can_make_links();
+
 struct Outcome {
   int status;
   std::string out;

@@ -9,6 +9,10 @@ namespace shapescope::gui {
 // Nothing if a window can be opened, or else the reason.
 std::optional<std::string> connect_to_display();
 
+// The system's dialog holds up this thread, so it comes between steps, once the menu that asked for it is gone.
+// Throws Error.
+void show_waiting_dialog();
+
 // GLFW's window and its OpenGL context.
 class NativeWindow final : public AppWindow {
  public:

@@ -53,9 +53,7 @@ std::string lesson_for_link(const std::string& tab, TabState state) {
   if (state.empty()) fail("Nothing is open in this tab");
   state.erase(state.begin(), state.end() - 1);
   for (const Source& source : state.front().sources) {
-    const bool is_typed =
-        extension_of(source.path) == ".py" || (source.is_in_memory() && !mentions(source.bytes, {"\0", 1}));
-    if (!source.is_sample() && !is_typed) {
+    if (!source.is_sample() && extension_of(source.path) != ".py") {
       fail("A link holds typed networks and samples, but no file such as {}. Save a lesson to send that.",
            printable(file_name_of(source.path)));
     }

@@ -1,7 +1,6 @@
 #include <utility>
 
 #include "app/gui/shell/shell.h"
-#include "core/support/error.h"
 #include "core/support/os/file.h"
 #include "core/support/zip_writer.h"
 
@@ -9,16 +8,9 @@ namespace shapescope::gui {
 
 void Shell::choose_paths(const PathQuestion& question,
                          const std::function<void(const std::vector<std::string>&)>& chosen) {
-  if (!kHasSystemDialog) {
-    dialog_.emplace(question.title, last_folder_, question.suggested_name,
-                    [chosen](const std::string& path) { chosen({path}); });
-    return;
-  }
-  try {
-    ask_for_paths(question, chosen);
-  } catch (const Error& error) {
-    host_.send(ShowMessage{error.what()});
-  }
+  if (kHasSystemDialog) return ask_for_paths(question, chosen);
+  dialog_.emplace(question.title, last_folder_, question.suggested_name,
+                  [chosen](const std::string& path) { chosen({path}); });
 }
 
 void Shell::save(const SaveFile& request) {

@@ -15,7 +15,7 @@ inline constexpr bool kInBrowser = kSystem == System::kBrowser;
 // Elsewhere the shell draws its own.
 inline constexpr bool kHasSystemDialog = kSystem == System::kWindows || kInBrowser;
 
-// Only with kHasSystemDialog. `chosen` is called now, later or never, and never with an empty list. Throws Error.
+// Only with kHasSystemDialog. `chosen` is called now, later or never, and never with an empty list.
 void ask_for_paths(const PathQuestion& question, const std::function<void(const std::vector<std::string>&)>& chosen);
 
 // Only in a browser: puts a lesson into the page's address, and that on the clipboard.

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/resize/curve.h"
+#include "core/resize/taps/glibc_floats.h"
 #include "core/resize/taps/weights.h"
 
 namespace shapescope::resize {
@@ -11,12 +12,12 @@ namespace {
 
 constexpr float kPiInFloat32 = std::numbers::pi_v<float>;
 
-float sinc_in_float32(float d) { return d == 0 ? 1 : std::sin(d * kPiInFloat32) / (d * kPiInFloat32); }
+float sinc_in_float32(float d) { return d == 0 ? 1 : glibc_sinf(d * kPiInFloat32) / (d * kPiInFloat32); }
 
 float weight_in_float32(const Policy& policy, float distance) {
   const float d = std::abs(distance);
   const auto radius = static_cast<float>(kernel_radius(policy));
-  if (policy.kernel == Kernel::kGaussian) return 2 / std::sqrt(2 * kPiInFloat32) * std::exp(-2 * (d * d));
+  if (policy.kernel == Kernel::kGaussian) return 2 / std::sqrt(2 * kPiInFloat32) * glibc_expf(-2 * (d * d));
   if (d >= radius) return 0;
   if (policy.kernel == Kernel::kLanczos) return sinc_in_float32(d) * sinc_in_float32(d / radius);
   if (policy.kernel != Kernel::kCubic) return kernel_weight(policy, distance);

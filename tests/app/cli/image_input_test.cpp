@@ -5,6 +5,7 @@
 
 #include "core/image/image_file.h"
 #include "core/image/pixels.h"
+#include "core/support/os/system.h"
 #include "tests/support/testing.h"
 
 namespace shapescope {
@@ -115,6 +116,7 @@ TEST_F(ImageInput, IdentifyNoticesSwappedImagesAndGivesNoCallForABadMatch) {
 }
 
 TEST_F(ImageInput, ASheetHasNoCharacterThatXmlForbids) {
+  if (kSystem == System::kWindows) GTEST_SKIP() << "a file cannot have such a name";
   const std::string source =
       folder_.write("a\xef\xbf\xbf\xef\xbf\xbe\x01.png", test::file_contents(fixture("rgb.png")));
   ASSERT_EQ(run_cli({"compare", source, "--size", "7x5", "-o", folder_.path("sheet.svg")}).status, 0);

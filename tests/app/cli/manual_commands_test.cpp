@@ -54,7 +54,7 @@ TEST(Manual, CommandsDoWhatThePagesShow) {
   const test::ScratchFolder folder;
   const fs::path earlier = fs::current_path();
   for (const char* name : {"assets", "docs", "tests"})
-    fs::create_directory_symlink(test::source_path(name), folder.path(name));
+    fs::copy(test::source_path(name), folder.path(name), fs::copy_options::recursive);
   fs::current_path(folder.path());
   int run = 0;
   for (const fs::directory_entry& page : fs::directory_iterator(test::source_path("docs"))) {

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "app/gui/lessons/lesson.h"
+#include "app/gui/lessons/sharing.h"
 #include "tests/app/gui/app_driver.h"
 
 namespace shapescope::test {
@@ -54,6 +55,24 @@ TEST(Lessons, CarryTheirModelsEditsAndSteps) {
   EXPECT_TRUE(app.shows("1×6×28×28"));
   app.press("Prior");
   EXPECT_TRUE(app.shows("1 error", "Problems"));
+}
+
+TEST(Lessons, ALinkHoldsTypedTextButNoOpenedFile) {
+  const auto text = std::make_shared<const std::string>("model = nn.Linear(3, 4)");
+  gui::TabState state{{.sources = {{source_path("assets/models/lenet.onnx")}}}};
+  EXPECT_PRED2(contains, error_of([&] { gui::lesson_for_link("shapes", state); }), "no file such as lenet.onnx");
+
+  // Nor does it hold one that came inside a lesson, whatever its format.
+  const auto keras = std::make_shared<const std::string>(R"({"class_name": "Sequential"})");
+  const gui::TabState carried{{.sources = {{.path = "model.json", .bytes = *keras, .owner = keras}}}};
+  EXPECT_PRED2(contains, error_of([&] { gui::lesson_for_link("shapes", carried); }), "no file such as model.json");
+
+  state.push_back({.sources = {{.path = "network.py", .bytes = *text, .owner = text}}});
+  state.back().add("input", "5,3");
+  const gui::TabState linked = gui::read_lesson(gui::lesson_for_link("shapes", state), "").tabs.at("shapes");
+  ASSERT_EQ(linked.size(), 1);
+  EXPECT_EQ(linked[0].sources.at(0).bytes, *text);
+  EXPECT_EQ(linked[0].arguments.value("input"), "5,3");
 }
 
 TEST(Lessons, ReachNoOtherFolderAndNameWhatIsWrong) {

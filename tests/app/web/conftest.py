@@ -27,7 +27,7 @@ def new_page(chromium: Browser) -> Iterator[Callable[..., Page]]:
         usual = {"viewport": {"width": 1280, "height": 800}, "permissions": ["clipboard-read", "clipboard-write"]}
         context = chromium.new_context(**usual | options)
         context.on("weberror", lambda raised: faults.append(str(raised.error)))
-        context.on("request", lambda asked: "//localhost:" in asked.url or faults.append(asked.url))
+        context.on("request", lambda asked: faults.extend([] if "//localhost:" in asked.url else [asked.url]))
         return context.new_page()
 
     yield make

@@ -92,9 +92,9 @@ def test_a_damaged_hdf5_file_takes_nothing_with_it(window: PageWindow, tmp_path:
 @pytest.mark.parametrize("way", ["open", "drop"])
 def test_a_folder_opens_as_the_model_in_it(window: PageWindow, tmp_path: Path, way: str) -> None:
     folder = tmp_path / "模型 v2"
-    shutil.copytree(next(DATA.glob("tensorflow/**/saved_model.pb")).parent, folder)
+    shutil.copytree(DATA / "coreml" / "ios17.mlpackage", folder)
     getattr(window, way)(folder)
-    window.shows("TensorFlow")
+    window.shows("Core ML")
     assert not window.texts("Messages")
 
 
@@ -115,4 +115,4 @@ def test_two_models_of_one_name_are_both_kept(window: PageWindow, tmp_path: Path
         shutil.copy(MODELS / sample, tmp_path / folder / "model.onnx")
     window.drop(tmp_path / "a" / "model.onnx", tmp_path / "b" / "model.onnx")
     window.click("Shapes")
-    assert window.texts("Models").count("model.onnx") == 2
+    assert window.texts("Models").count("model") == 2

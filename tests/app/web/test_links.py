@@ -32,6 +32,7 @@ def lesson_of(file: dict[str, str], text: str = "") -> bytes:
 def test_a_link_holds_the_network_its_sizes_and_the_view(window: PageWindow, new_page: Callable[..., Page]) -> None:
     window.click("Shapes")
     paste(window, NETWORK + "  # ½ 网络")
+    window.click("input", "Layers")
     window.fill("Input shape", "1, 3, 28, 28")
     window.click("Table")
     window.choose("File", "Copy link")
@@ -90,7 +91,7 @@ class Net(nn.Module):
 Net()(torch.rand(1, 3))
 """
     window = PageWindow(new_page(), site + link_to(lesson_of({"name": "deep.py", "inside": "text"}, text)))
-    window.shows("def deeper")
+    window.shows("deep.py")
     window.choose("Samples", "U-Net")
     window.shows("pool1")
 
@@ -102,7 +103,9 @@ def test_a_lesson_of_the_same_site_opens(new_page: Callable[..., Page], tmp_path
         PageWindow(new_page(), site + "tool/?lesson=../week%201.lesson").shows("Step 1 of 9")
 
 
-def test_an_exported_lesson_runs_from_a_folder(window: PageWindow, new_page: Callable[..., Page], tmp_path: Path) -> None:
+def test_an_exported_lesson_runs_from_a_folder(
+    window: PageWindow, new_page: Callable[..., Page], tmp_path: Path
+) -> None:
     # Too large to travel inside the lesson.
     write_wide_onnx(tmp_path / "wide #1.onnx", 5, 1024)
     window.drop(tmp_path / "wide #1.onnx")

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <regex>
 #include <sstream>
 
 #include "core/diff/dump.h"
@@ -53,7 +54,7 @@ TEST_F(ValuesTest, ConversionsAreTheSameAndMistakesAreFoundWithTheirCause) {
     const Row& row = comparison.rows[*comparison.first_divergence];
     const auto name = [](const Inference& own, LayerId id) { return id == kNoLayer ? "" : own.model->layers[id].name; };
     const std::string names = name(a, row.a) + " " + name(b, row.b);
-    EXPECT_TRUE(testing::internal::RE::PartialMatch(names, testing::internal::RE(std::string(fields[2])))) << names;
+    EXPECT_TRUE(std::regex_search(names, std::regex(std::string(fields[2])))) << names;
     EXPECT_SAYS(comparison.summary, fields[3]);
   }
   EXPECT_GT(count, 20);

@@ -99,6 +99,7 @@ TEST(File, AReadOnlyFileIsNotReplaced) {
 }
 
 TEST(File, AWriteGoesThroughALink) {
+  if (!test::can_make_links()) GTEST_SKIP() << "no links can be made here";
   const ScratchFolder folder;
   std::filesystem::create_symlink("target", folder.path("link"));
   for (const char* text : {"first", "second"}) {
@@ -118,12 +119,14 @@ TEST(File, APathStaysInsideItsFolder) {
   const ScratchFolder folder;
   folder.write("model/weights.bin", "w");
   folder.write("model-other/weights.bin", "w");
-  std::filesystem::create_symlink(folder.path("model-other"), folder.path("model/link"));
   EXPECT_TRUE(path_inside(folder.path("model"), "weights.bin"));
   EXPECT_FALSE(path_inside(folder.path("model"), "../model-other/weights.bin"));
+  EXPECT_FALSE(path_inside(folder.path("model"), folder.path("model-other/weights.bin")));
+  EXPECT_FALSE(path_inside(folder.path("model"), "/model/weights.bin"));
+  if (!can_make_links()) return;
+  std::filesystem::create_symlink(folder.path("model-other"), folder.path("model/link"));
   EXPECT_FALSE(path_inside(folder.path("model"), "link/weights.bin"));
   EXPECT_FALSE(path_inside(folder.path("model"), "missing/../link/weights.bin"));
-  EXPECT_FALSE(path_inside(folder.path("model"), folder.path("model-other/weights.bin")));
 }
 
 TEST(File, APartBeyondTheEndIsAbsent) {

@@ -201,6 +201,7 @@ TEST_F(CoreMlPackage, WithABadManifestNamesTheCause) {
 }
 
 TEST_F(CoreMlPackage, FollowsLinksOnlyIntoTheFolderThatItsManifestLinksInto) {
+  if (!test::can_make_links()) GTEST_SKIP() << "no links can be made here";
   const auto move_outside = [&](std::string_view name, std::string_view new_name) {
     std::filesystem::rename(inside(name), scratch.path(new_name));
     std::filesystem::create_symlink(scratch.path(new_name), inside(name));

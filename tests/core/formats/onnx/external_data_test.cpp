@@ -74,12 +74,14 @@ TEST_F(OnnxExternalData, StaysInsideTheModelsFolder) {
   folder_.write("target.bin", target());
   folder_.write("modèle/model.onnx", model("external_outside.onnx"));
   expect_unread("is not read");
+  if (!test::can_make_links()) return;
   folder_.write("modèle/model.onnx", model());
   fs::create_symlink("../target.bin", folder_.path("modèle/target.bin"));
   expect_unread("is not read");
 }
 
 TEST_F(OnnxExternalData, FollowsALinkOnlyIntoTheFolderThatTheModelLinksInto) {
+  if (!test::can_make_links()) GTEST_SKIP() << "no links can be made here";
   folder_.write("blobs/1", model());
   fs::create_symlink("../blobs/1", folder_.path("modèle/model.onnx"));
   fs::create_symlink("../blobs/2", folder_.path("modèle/target.bin"));
