@@ -60,7 +60,7 @@ def main(build: str) -> int:
     of_linux = [
         unit
         for unit in json.loads(Path(build, "compile_commands.json").read_text())
-        if not re.search(r"/generated/|cmake_pch|\.c$|/tests/|python|nanobind", unit["file"])
+        if not re.search(r"/generated/|cmake_pch|\.c$|/tests/|/app/python/|nb_combined", unit["file"])
     ]
     of_window = flags_of(next(unit["command"] for unit in of_linux if "shapescope_gui" in unit["file"]))
     windows = zig_flags("x86_64-windows-gnu", "x86_64-w64-mingw32")

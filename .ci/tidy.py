@@ -72,7 +72,7 @@ def main(build: str, *wanted: str) -> int:
     units = [
         unit
         for unit in json.loads(Path(build, "compile_commands.json").read_text())
-        if not re.search(r"/generated/|cmake_pch|\.c$", unit["file"])
+        if not re.search(r"/generated/|cmake_pch|nb_combined|\.c$", unit["file"])
         and (not wanted or any(text in unit["file"] for text in wanted))
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

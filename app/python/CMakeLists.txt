@@ -14,41 +14,57 @@ set(SHAPESCOPE_PYTHONS "" CACHE PATH
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 
-# nanobind's own CMake functions know only one Python at a time.
-function(shapescope_python_module target suffix headers)
-  add_library(${target}_nanobind STATIC "${nanobind}/src/nb_combined.cpp")
-  target_include_directories(${target}_nanobind SYSTEM PUBLIC
-    "${nanobind}/include" "${nanobind}/ext/robin_map/include" ${headers})
-  target_compile_definitions(${target}_nanobind PUBLIC NB_DOMAIN=shapescope ${ARGN})
-  target_compile_options(${target}_nanobind PRIVATE -fno-strict-aliasing -w)
-
-  add_library(${target} MODULE)
+# The bindings for one Python's headers, with further definitions. nanobind's own CMake functions know only one Python.
+function(shapescope_python_bindings target headers)
+  add_library(${target} STATIC "${nanobind}/src/nb_combined.cpp")
+  set_source_files_properties("${nanobind}/src/nb_combined.cpp" PROPERTIES
+    COMPILE_OPTIONS "-fno-strict-aliasing;-w;-include;stdio.h" SKIP_PRECOMPILE_HEADERS ON)
   shapescope_sources(${target} ${sources})
+  target_include_directories(${target} SYSTEM PRIVATE "${nanobind}/include" "${nanobind}/ext/robin_map/include" ${headers})
+  target_compile_definitions(${target} PRIVATE NB_DOMAIN=shapescope ${ARGN})
+  target_link_libraries(${target} PUBLIC shapescope_cli)
+endfunction()
+
+# The extension module, of the given bindings.
+function(shapescope_python_module target suffix)
+  add_library(${target} MODULE)
   shapescope_prefer_fast_copies(${target})
-  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX "${suffix}")
-  target_link_libraries(${target} PRIVATE shapescope_cli ${target}_nanobind)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX "${suffix}" LINKER_LANGUAGE CXX)
+  list(JOIN ARGN "," bindings)
+  target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${bindings}>")
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    target_link_options(${target} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+    target_link_options(${target} PRIVATE "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   endif()
   install(TARGETS ${target} DESTINATION shapescope COMPONENT python EXCLUDE_FROM_ALL)
 endfunction()
 
-# nanobind needs the stable ABI of Python 3.12, so 3.11 gets a module of its own, which it prefers by its suffix.
+# nanobind needs the stable ABI of Python 3.12, so 3.11 gets bindings of its own.
 set(stable Py_LIMITED_API=0x030C0000)
 if(NOT SHAPESCOPE_PYTHONS)
-  shapescope_python_module(shapescope_python "${python_suffix}" "${python_headers}")
+  shapescope_python_bindings(shapescope_bindings "${python_headers}")
+  shapescope_python_module(shapescope_python "${python_suffix}" shapescope_bindings)
 elseif(WIN32)
-  shapescope_python_module(shapescope_python .cp311-win_amd64.pyd "${SHAPESCOPE_PYTHONS}/3.11/include")
-  shapescope_python_module(shapescope_python_stable .pyd "${SHAPESCOPE_PYTHONS}/3.12/include" ${stable})
-  target_link_libraries(shapescope_python PRIVATE "${SHAPESCOPE_PYTHONS}/3.11/libs/python311.lib")
-  target_link_libraries(shapescope_python_stable PRIVATE "${SHAPESCOPE_PYTHONS}/3.12/libs/python3.lib")
+  shapescope_python_bindings(shapescope_bindings_311 "${SHAPESCOPE_PYTHONS}/3.11/include")
+  shapescope_python_bindings(shapescope_bindings "${SHAPESCOPE_PYTHONS}/3.12/include" ${stable})
+  target_link_libraries(shapescope_bindings_311 PUBLIC "${SHAPESCOPE_PYTHONS}/3.11/libs/python311.lib")
+  target_link_libraries(shapescope_bindings PUBLIC "${SHAPESCOPE_PYTHONS}/3.12/libs/python3.lib")
+  # Python 3.11 prefers its own by the suffix.
+  shapescope_python_module(shapescope_python_311 .cp311-win_amd64.pyd shapescope_bindings_311)
+  shapescope_python_module(shapescope_python .pyd shapescope_bindings)
+  add_dependencies(shapescope_python shapescope_python_311)
 else()
+  # One module holds both under different names, since a second copy of the core would add 9 MB. Each Python lacks some
+  # functions that the other's bindings call, so those are weak.
   set(headers "${SHAPESCOPE_PYTHONS}/usr/include")
-  shapescope_python_module(shapescope_python .cpython-311-x86_64-linux-gnu.so "${headers}/python3.11;${headers}")
-  shapescope_python_module(shapescope_python_stable .abi3.so "${headers}/python3.13;${headers}" ${stable})
-endif()
-if(SHAPESCOPE_PYTHONS)
-  add_dependencies(shapescope_python shapescope_python_stable)
+  shapescope_python_bindings(shapescope_bindings_311 "${headers}/python3.11;${headers}"
+    nanobind=nanobind_311 python=python_311 PyInit__core=start_bindings_311)
+  shapescope_python_bindings(shapescope_bindings "${headers}/python3.13;${headers}" ${stable} PyInit__core=start_bindings)
+  foreach(target IN ITEMS shapescope_bindings_311 shapescope_bindings)
+    add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+      COMMAND objcopy --wildcard --weaken-symbol=Py* --weaken-symbol=_Py* $<TARGET_FILE:${target}>)
+  endforeach()
+  shapescope_python_module(shapescope_python .abi3.so shapescope_bindings_311 shapescope_bindings)
+  target_sources(shapescope_python PRIVATE either_python.c)
 endif()
 
 set(part COMPONENT python EXCLUDE_FROM_ALL)

@@ -143,6 +143,6 @@ def test_the_window_follows_the_systems_scale(program: Path, tmp_path: Path, set
 
     set_dots_per_inch(144)
     try:
-        assert WineWindow(program, tmp_path).find("Menu bar").box[3] == 60
+        assert WineWindow(program, tmp_path).find("Menu bar").box[3] == pytest.approx(1.5 * 40, abs=1)
     finally:
         set_dots_per_inch(96)

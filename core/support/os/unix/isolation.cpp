@@ -130,6 +130,9 @@ std::optional<std::string> run_isolated(const IsolatedJob& job, std::string_view
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
   if (stop.stop_requested()) throw Cancelled();
+  // POSIX lets posix_spawn tell of a failure only in this way.
+  constexpr int kCouldNotStart = 127;
+  if (WIFEXITED(status) && WEXITSTATUS(status) == kCouldNotStart) fail("cannot start {}", isolating_program);
   if (status != 0) return std::nullopt;
   return answer;
 }
