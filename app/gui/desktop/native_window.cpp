@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 #include "app/assets.h"
 #include "core/image/image_file.h"
@@ -52,12 +53,18 @@ void set_icon(GLFWwindow* handle) {
   glfwSetWindowIcon(handle, 1, &icon);
 }
 
-// Whether the desktop measures windows in points, of which a Retina screen has two pixels each.
-bool desktop_counts_points() {
+bool is_on_wayland() {
 #ifdef GLFW_PLATFORM_WAYLAND
-  if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND) return true;
+  return glfwGetPlatform() == GLFW_PLATFORM_WAYLAND;
+#else
+  return false;
 #endif
-  return kSystem == System::kMacos;
+}
+
+// Wayland and macOS measure windows in points, of which a Retina screen has two pixels each.
+int in_desktop_units(int pixels) {
+  if (!is_on_wayland() && kSystem != System::kMacos) return pixels;
+  return static_cast<int>(static_cast<float>(pixels) / NativeWindow::primary_monitor_scale());
 }
 
 float in_quarters(float scale) { return std::clamp(std::round(scale * 4) / 4, 1.0F, 3.0F); }
@@ -82,16 +89,15 @@ std::optional<std::string> connect_to_display() {
 }
 
 NativeWindow::NativeWindow(int width, int height, bool shown) {
-  if (desktop_counts_points()) {
-    width = static_cast<int>(static_cast<float>(width) / primary_monitor_scale());
-    height = static_cast<int>(static_cast<float>(height) / primary_monitor_scale());
-  }
+  width = in_desktop_units(width);
+  height = in_desktop_units(height);
   if (GLFWmonitor* monitor = glfwGetPrimaryMonitor(); shown && monitor != nullptr) {
     int screen_width = 0;
     int screen_height = 0;
     glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &screen_width, &screen_height);
-    if (screen_width > 0) width = std::min(width, screen_width);
-    if (screen_height > 0) height = std::min(height, screen_height);
+    // Wayland gives these in pixels.
+    if (screen_width > 0) width = std::min(width, is_on_wayland() ? in_desktop_units(screen_width) : screen_width);
+    if (screen_height > 0) height = std::min(height, is_on_wayland() ? in_desktop_units(screen_height) : screen_height);
   }
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
@@ -109,7 +115,7 @@ NativeWindow::NativeWindow(int width, int height, bool shown) {
   if (kSystem == System::kWindows && shown) fit_on_monitor(handle_, width, height);
   if (shown) glfwSetWindowSizeLimits(handle_, 720, 480, GLFW_DONT_CARE, GLFW_DONT_CARE);
   // Windows takes it from the program's resources, in each size.
-  if (kSystem == System::kLinux && !desktop_counts_points()) set_icon(handle_);
+  if (kSystem == System::kLinux && !is_on_wayland()) set_icon(handle_);
   glfwMakeContextCurrent(handle_);
   gladLoadGL(glfwGetProcAddress);
   glfwSwapInterval(1);
@@ -194,7 +200,14 @@ void NativeWindow::wait(std::optional<double> seconds) {
 
 void NativeWindow::begin_platform_frame() { ImGui_ImplGlfw_NewFrame(); }
 
-void NativeWindow::swap_buffers() { glfwSwapBuffers(handle_); }
+void NativeWindow::swap_buffers() {
+  glfwSwapBuffers(handle_);
+  const ImVec2 before = std::exchange(swapped_size_, size());
+  if (!is_on_wayland() || (before.x == swapped_size_.x && before.y == swapped_size_.y)) return;
+  // There, a buffer takes a new size only with a swap.
+  render();
+  glfwSwapBuffers(handle_);
+}
 
 std::string NativeWindow::screenshot_png() const {
   render();

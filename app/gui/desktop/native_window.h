@@ -37,6 +37,7 @@ class NativeWindow final : public AppWindow {
   void install_callbacks();
 
   GLFWwindow* handle_;
+  ImVec2 swapped_size_;
   std::array<int, 4> windowed_{};  // its place and size before it filled the screen
 };
 
