@@ -18,7 +18,6 @@ from tidy import ROOT, VERSION, flags_of
 
 OS = "core/support/os"
 OF_LINUX = re.compile(rf".*/{OS}/(posix|unix|linux)/.*\n")
-DEBIAN = ["-idirafter", "/usr/include", "-idirafter", "/usr/include/x86_64-linux-gnu"]
 # In Emscripten's libc++, these iterators are no pointers.
 STRICT_ITERATORS = [f"-D_LIBCPP_ABI_USE_WRAP_ITER_IN_STD_{name}" for name in ("ARRAY", "STRING_VIEW")]
 
@@ -32,7 +31,20 @@ def zig_flags(target: str, triple: str) -> list[str]:
         # The intrinsics must be the compiler's own.
         if flag == "-isystem" and not folder.endswith("/lib/include"):
             flags += ["-isystem" if "libcxx" in folder else "-idirafter", str(Path(folder).resolve())]
-    return flags + DEBIAN
+    return flags
+
+
+def library_headers(folder: Path) -> list[str]:
+    """Flags for links to all of Debian's headers but those of Linux and glibc."""
+    listing = subprocess.run(["dpkg", "-L", "libc6-dev", "linux-libc-dev"], capture_output=True, text=True, check=True)
+    of_system = set(listing.stdout.split())
+    folder.mkdir(exist_ok=True)
+    for header in [*Path("/usr/include").iterdir(), *Path("/usr/include/x86_64-linux-gnu").iterdir()]:
+        if str(header) not in of_system and not (folder / header.name).is_symlink():
+            (folder / header.name).symlink_to(header)
+    # HDF5 was configured to include this one of glibc's.
+    (folder / "features.h").touch()
+    return ["-idirafter", str(folder)]
 
 
 def joined(*patterns: str) -> str:
@@ -63,8 +75,9 @@ def main(build: str) -> int:
         if not re.search(r"/generated/|cmake_pch|\.c$|/tests/|/app/python/|nb_combined", unit["file"])
     ]
     of_window = flags_of(next(unit["command"] for unit in of_linux if "shapescope_gui" in unit["file"]))
-    windows = zig_flags("x86_64-windows-gnu", "x86_64-w64-mingw32")
-    macos = zig_flags("aarch64-macos.12.0", "arm64-apple-macos12") + STRICT_ITERATORS
+    libraries = library_headers(folder / "include")
+    windows = zig_flags("x86_64-windows-gnu", "x86_64-w64-mingw32") + libraries
+    macos = zig_flags("aarch64-macos.12.0", "arm64-apple-macos12") + libraries + STRICT_ITERATORS
     own = [
         unit_of("windows", joined(f"{OS}/windows/*.cpp", f"{OS}/polling/*.cpp"), of_window + windows),
         unit_of("console", joined("app/packaging/windows/*.cpp"), of_window + windows),

@@ -74,7 +74,9 @@ def test_bad_input_is_an_exception(tmp_path: Path) -> None:
         shapescope.shapes(UNET, input=(1, 3, 64, 64))  # type: ignore[call-arg]
 
 
-@pytest.mark.parametrize("name", ["模型 é.onnx", "-x.onnx", "😀.onnx" if sys.platform == "win32" else "latin\udce9.onnx"])
+@pytest.mark.parametrize(
+    "name", ["模型 é.onnx", "-x.onnx", "😀.onnx" if sys.platform == "win32" else "latin\udce9.onnx"]
+)
 def test_any_file_name_opens(tmp_path: Path, name: str) -> None:
     assert shapescope.run(shutil.copy(DIGITS, tmp_path / name))["digit"].shape == (1, 10)
     with pytest.raises(shapescope.Error, match="cannot open"):

@@ -8,6 +8,7 @@ namespace shapescope {
 std::wstring to_utf16(std::string_view text) {
   std::wstring wide(text.size(), L'\0');
   const auto size = static_cast<int>(text.size());
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is given the size.
   wide.resize(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size));
   return wide;
 }
@@ -15,6 +16,7 @@ std::wstring to_utf16(std::string_view text) {
 std::string from_utf16(std::wstring_view text) {
   std::string narrow(3 * text.size(), '\0');
   const auto size = static_cast<int>(text.size());
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is given the size.
   narrow.resize(WideCharToMultiByte(CP_UTF8, 0, text.data(), size, narrow.data(), 3 * size, nullptr, nullptr));
   return narrow;
 }
