@@ -42,7 +42,7 @@ def test_a_link_holds_the_network_its_sizes_and_the_view(window: PageWindow, new
 
     sent = PageWindow(new_page(), link)
     sent.shows("1×8×24×24", "Table")
-    sent.shows("1 error")
+    sent.shows("nn.Linear(4608, 10)")
     sent.shows("½ 网络")
 
 

@@ -91,8 +91,8 @@ def test_the_window_follows_the_page_and_its_pixels(new_page: Callable[..., Page
     assert window.find("Menu bar").box[2:] == [2550, 80]
     window.page.set_viewport_size({"width": 900, "height": 600})
     window.wait_until(lambda: window.find("Menu bar").box[2] == 1790, "the window kept its width")
-    window.click("U-Net")
-    window.shows("pool1")
+    window.click("Convolution arithmetic")
+    window.shows("Step 1 of 9")
 
 
 def test_text_is_pasted_and_copied_and_leaving_it_unsaved_asks(window: PageWindow) -> None:
