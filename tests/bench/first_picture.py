@@ -44,7 +44,7 @@ def seconds_to_picture(browser: Browser, address: str, is_ours: bool) -> float:
     page.route(lambda url: not url.startswith(address), lambda route: route.abort())
     began = time.monotonic()
     if is_ours:
-        PageWindow(page, address).find("Minimap")
+        PageWindow(page, address).find("Fit", "Canvas")
     else:
         page.goto(address)
         page.wait_for_selector("body.default .node", state="attached", timeout=120_000)

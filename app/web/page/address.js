@@ -28,16 +28,18 @@ function readAtMost(stream, most, what) {
       limited.enqueue(chunk);
     },
   });
-  return new Response(stream.pipeThrough(limit)).blob().catch(() => {
-    throw refusal ?? new Error(`${what} is damaged or cut short.`);
-  });
+  return new Response(stream.pipeThrough(limit))
+      .blob()
+      .catch(() => { throw refusal ?? new Error(`${what} is damaged or cut short.`); });
 }
 
 // After the # sign, which no browser sends to the server.
 export async function linkTo(lesson) {
-  const packed = await new Response(new Blob([lesson]).stream().pipeThrough(new CompressionStream('deflate'))).arrayBuffer();
+  const packed =
+      await new Response(new Blob([lesson]).stream().pipeThrough(new CompressionStream('deflate'))).arrayBuffer();
   const letters = btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(''));
-  return location.origin + location.pathname + linkPrefix + letters.replace(/[+/=]/g, (sign) => ({'+': '-', '/': '_', '=': ''})[sign]);
+  return location.origin + location.pathname + linkPrefix +
+      letters.replace(/[+/=]/g, (sign) => ({'+': '-', '/': '_', '=': ''})[sign]);
 }
 
 export async function linkedLesson() {
@@ -49,7 +51,8 @@ export async function linkedLesson() {
   } catch {
     throw new Error('The link is damaged or cut short.');
   }
-  const file = await readAtMost(packed.stream().pipeThrough(new DecompressionStream('deflate')), mostLinkBytes, 'The link');
+  const file =
+      await readAtMost(packed.stream().pipeThrough(new DecompressionStream('deflate')), mostLinkBytes, 'The link');
   return {files: [{path: 'link.lesson', file}]};
 }
 
@@ -64,6 +67,7 @@ export async function firstLesson(site) {
     return {files: [{path: 'shared.lesson', file}]};
   }
   if (!site.lesson || named || query.get('sample')) return null;
-  const fetchFile = async (path) => ({path, file: await (await fetchFromSite(path.split('/').map(encodeURIComponent).join('/'))).blob()});
+  const fetchFile = async (path) =>
+      ({path, file: await (await fetchFromSite(path.split('/').map(encodeURIComponent).join('/'))).blob()});
   return {files: await Promise.all(site.lesson.map(fetchFile)), opened: site.lesson[0]};
 }

@@ -23,7 +23,8 @@ export function ask(prompt, text) {
   dialog.returnValue = '';
   dialog.showModal();
   element('answer').select();
-  return new Promise((answered) => (dialog.onclose = () => answered(dialog.returnValue ? element('answer').value : null)));
+  return new Promise((answered) =>
+                         (dialog.onclose = () => answered(dialog.returnValue ? element('answer').value : null)));
 }
 
 // Returns whether the browser allowed it.

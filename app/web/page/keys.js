@@ -8,10 +8,15 @@ const numbered = (names, first) => names.split(' ').map((name, index) => [name, 
 const codes = new Map([
   ...[...'ABCDEFGHIJKLMNOPQRSTUVWXYZ'].map((letter) => [`Key${letter}`, letter.charCodeAt(0)]),
   ...[...'0123456789'].flatMap((digit, value) => [[`Digit${digit}`, 48 + value], [`Numpad${digit}`, 320 + value]]),
-  ['Space', 32], ['Equal', 61], ...numbered('Comma Minus Period Slash', 44),
+  ['Space', 32],
+  ['Equal', 61],
+  ...numbered('Comma Minus Period Slash', 44),
   ...numbered('BracketLeft Backslash BracketRight', 91),
-  ...numbered('Escape Enter Tab Backspace Insert Delete ArrowRight ArrowLeft ArrowDown ArrowUp PageUp PageDown Home End', 256),
-  ['Pause', 284], ...numbered('F1 F2 F3 F4', 290), ['F11', 300],
+  ...numbered(
+      'Escape Enter Tab Backspace Insert Delete ArrowRight ArrowLeft ArrowDown ArrowUp PageUp PageDown Home End', 256),
+  ['Pause', 284],
+  ...numbered('F1 F2 F3 F4', 290),
+  ['F11', 300],
   ...numbered('NumpadSubtract NumpadAdd NumpadEnter', 333),
   ...numbered('ShiftLeft ControlLeft AltLeft MetaLeft ShiftRight ControlRight AltRight MetaRight', 340),
 ]);
@@ -21,12 +26,13 @@ export function modifiersOf(event) {
   return (event.shiftKey && shift) | (event.ctrlKey && ctrl) | (event.altKey && alt) | (event.metaKey && command);
 }
 
-// Tabs, the address, reloading, zoom and the developer's tools stay the browser's. Pasting comes as an event of its own.
+// Tabs, the address, reloading, zoom and the developer's tools stay the browser's. Pasting comes as an event of its
+// own.
 function isBrowsers(event) {
   const name = event.key.toLowerCase();
   if (!(modifiersOf(event) & (ctrl | command))) return event.shiftKey && name === 'insert';
-  return 'n w t r l q v tab + - = 0 pageup pagedown'.split(' ').includes(name) || (event.shiftKey && 'ij'.includes(name)) ||
-    (event.code === 'KeyV' && !/^[a-z]$/.test(name));
+  return 'n w t r l q v tab + - = 0 pageup pagedown'.split(' ').includes(name) ||
+      (event.shiftKey && 'ij'.includes(name)) || (event.code === 'KeyV' && !/^[a-z]$/.test(name));
 }
 
 export function listenToKeys(field, send, isTyping, openFiles) {
@@ -72,9 +78,14 @@ export function listenToKeys(field, send, isTyping, openFiles) {
   field.addEventListener('paste', (event) => {
     event.preventDefault();
     const files = [...event.clipboardData.files];
-    if (files.length > 0) openFiles(files.map((file) => ({path: file.name, file})));
-    else send('page_paste', [], event.clipboardData.getData('text/plain'));
+    if (files.length > 0)
+      openFiles(files.map((file) => ({path: file.name, file})));
+    else
+      send('page_paste', [], event.clipboardData.getData('text/plain'));
   });
 
-  return {tap, save: () => [press, release].forEach((action) => send('page_key', [codes.get('KeyS'), 0, action, ctrl]))};
+  return {
+    tap,
+    save: () => [press, release].forEach((action) => send('page_key', [codes.get('KeyS'), 0, action, ctrl]))
+  };
 }

@@ -3,7 +3,7 @@
 const element = (id) => document.getElementById(id);
 
 export const noGraphics = 'This browser has no WebGL 2, which draws the window. Turn on graphics acceleration in its ' +
-  'settings, or use Chrome 103, Firefox 114, Safari 17 or a later one.';
+    'settings, or use Chrome 103, Firefox 114, Safari 17 or a later one.';
 
 export function showFailure(text) {
   element('cover').hidden = false;
@@ -21,13 +21,14 @@ export async function isolate() {
   const tried = 'shapescope: reloaded for threads';
   if (crossOriginIsolated) return sessionStorage.removeItem(tried) ?? true;
   if (!isSecureContext) {
-    throw new Error('Browsers give threads only to pages at https:// or at localhost. Open this one at such an address.');
+    throw new Error(
+        'Browsers give threads only to pages at https:// or at localhost. Open this one at such an address.');
   }
   if (window !== top) throw new Error('This page cannot run inside another one. Open it in a tab of its own.');
   if (!navigator.serviceWorker || sessionStorage.getItem(tried)) {
     sessionStorage.removeItem(tried);
     throw new Error('This browser does not let the page use a service worker, without which it has no threads. ' +
-      'Allow site data for this address, or leave private browsing.');
+                    'Allow site data for this address, or leave private browsing.');
   }
   const {installing, waiting} = await navigator.serviceWorker.register('service_worker.js');
   const worker = installing ?? waiting;
@@ -52,7 +53,8 @@ export async function compileProgram(site) {
   const counter = new TransformStream({
     transform(chunk, stream) {
       received += chunk.length;
-      showStatus(`Loading ${megabytes(received)} of ${megabytes(site.program_bytes)} MB`, received / site.program_bytes);
+      showStatus(`Loading ${megabytes(received)} of ${megabytes(site.program_bytes)} MB`,
+                 received / site.program_bytes);
       stream.enqueue(chunk);
     },
   });
@@ -61,8 +63,10 @@ export async function compileProgram(site) {
   try {
     return await WebAssembly.compileStreaming(new Response(unpacked, {headers: {'Content-Type': 'application/wasm'}}));
   } catch (error) {
-    throw new Error(received < site.program_bytes && !(error instanceof WebAssembly.CompileError)
-      ? 'The download broke off. Load the page again.'
-      : `This browser cannot run the program, which needs WebAssembly with threads, SIMD and exceptions (${error.message}).`);
+    throw new Error(
+        received < site.program_bytes && !(error instanceof WebAssembly.CompileError) ?
+            'The download broke off. Load the page again.' :
+            `This browser cannot run the program, which needs WebAssembly with threads, SIMD and exceptions (${
+                error.message}).`);
   }
 }

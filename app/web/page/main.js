@@ -23,10 +23,18 @@ let failed = false;
 // To a function of events.h.
 const send = (call, args = [], text = '') => port?.postMessage({call, args, text});
 const complain = (text) => send('page_complain', [], text);
-const open = (files, x = -1, opened = null) => host.postMessage({action: 'open', files, opened, call: 'page_open', args: [x]});
-const openLesson = (coming) => coming.then((lesson) => lesson && open(lesson.files, -1, lesson.opened), (error) => complain(error.message));
+const open = (files, x = -1, opened = null) =>
+    host.postMessage({action: 'open', files, opened, call: 'page_open', args: [x]});
 const takeFocus = () => field.focus({preventScroll: true});
-const measures = () => [Math.round(canvas.clientWidth * devicePixelRatio), Math.round(canvas.clientHeight * devicePixelRatio), devicePixelRatio];
+const measures = () => [Math.round(canvas.clientWidth * devicePixelRatio),
+                        Math.round(canvas.clientHeight * devicePixelRatio), devicePixelRatio];
+
+async function openLesson(coming) {
+  note('Fetching the lesson', 600);
+  const lesson = await coming.catch((error) => complain(error.message));
+  note('');
+  if (lesson) open(lesson.files, -1, lesson.opened);
+}
 
 function fail(text) {
   failed = true;
@@ -45,10 +53,13 @@ function listen() {
   watchRatio();
   addEventListener('focus', takeFocus);
   addEventListener('hashchange', () => openLesson(linkedLesson()));
-  addEventListener('storage', ({key, newValue}) => key === settingsKey && host.postMessage({action: 'settings', settings: newValue}));
+  addEventListener(
+      'storage',
+      ({key, newValue}) => key === settingsKey && host.postMessage({action: 'settings', settings: newValue}));
   addEventListener('beforeunload', (event) => state.unsaved && event.preventDefault());
   // The browser keeps the Esc that leaves the full screen.
-  document.addEventListener('fullscreenchange', () => !document.fullscreenElement && state.presenting && keys.tap('F11'));
+  document.addEventListener('fullscreenchange',
+                            () => !document.fullscreenElement && state.presenting && keys.tap('F11'));
   takeFocus();
 }
 
@@ -82,15 +93,18 @@ const subjects = {
   present(bytes) {
     state.presenting = bytes.length > 0;
     // Presenting also works where the browser refuses.
-    if (state.presenting) document.documentElement.requestFullscreen?.().catch(() => {});
-    else if (document.fullscreenElement) document.exitFullscreen();
+    if (state.presenting)
+      document.documentElement.requestFullscreen?.().catch(() => {});
+    else if (document.fullscreenElement)
+      document.exitFullscreen();
   },
   'ask for files': (title) => answerWithFiles(false, decode(title)),
   'ask for folder': (title) => answerWithFiles(true, decode(title)),
   async 'ask for name'(bytes) {
     const [title, suggested] = decode(bytes).split('\n');
     const name = (await ask(title, suggested))?.trim();
-    if (name) send('page_answer_paths', [], name.includes('.') ? name : name + suggested.slice(suggested.lastIndexOf('.')));
+    if (name)
+      send('page_answer_paths', [], name.includes('.') ? name : name + suggested.slice(suggested.lastIndexOf('.')));
   },
   async link(lesson) {
     const address = await linkTo(lesson);
@@ -114,7 +128,8 @@ const subjects = {
     fail('The browser took the graphics away, as it does when they run out of memory. Load the page again.');
     Object.assign(document.getElementById('rescue'), {hidden: false, onclick: keys.save});
   },
-  crash: (reason) => fail(`The program has stopped (${reason}). Load the page again. If a large model caused this, open it in the desktop program.`),
+  crash: (reason) => fail(`The program has stopped (${
+      reason}). Load the page again. If a large model caused this, open it in the desktop program.`),
 };
 
 function receive({data: {subject, content}}) {
@@ -136,5 +151,6 @@ try {
     host.postMessage({action: 'start', program, words: commandLine(), settings: localStorage.getItem(settingsKey)});
   }
 } catch (error) {
-  fail(error.name === 'SecurityError' ? 'This page needs to keep site data, which the browser does not allow.' : error.message);
+  fail(error.name === 'SecurityError' ? 'This page needs to keep site data, which the browser does not allow.' :
+                                        error.message);
 }

@@ -22,7 +22,8 @@ export function listenToPointer(canvas, send, takeFocus) {
   const followMouse = (event) => {
     move(event);
     for (const button of [0, 1, 2]) {
-      if ((buttons ^ event.buttons) & (1 << button)) send('page_button', [button, Boolean(event.buttons & (1 << button)), modifiersOf(event)]);
+      if ((buttons ^ event.buttons) & (1 << button))
+        send('page_button', [button, Boolean(event.buttons & (1 << button)), modifiersOf(event)]);
     }
     buttons = event.buttons;
   };
@@ -38,7 +39,11 @@ export function listenToPointer(canvas, send, takeFocus) {
   };
   const pair = () => {
     const [a, b] = fingers.values();
-    return {clientX: (a.clientX + b.clientX) / 2, clientY: (a.clientY + b.clientY) / 2, span: Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY)};
+    return {
+      clientX: (a.clientX + b.clientX) / 2,
+      clientY: (a.clientY + b.clientY) / 2,
+      span: Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY)
+    };
   };
   const touch = {
     pointerdown(event) {
@@ -94,10 +99,12 @@ export function listenToPointer(canvas, send, takeFocus) {
     move(event);
     const pixels = [1, wheelNotch / 3, innerHeight][event.deltaMode];
     // A pinch on a trackpad comes as small steps of the wheel with Ctrl, of a hundred times the logarithm of the zoom.
-    if (event.ctrlKey && !(wheelMods & ctrl)) return zoom(Math.exp(-Math.max(-25, Math.min(event.deltaY * pixels, 25)) / 100));
+    if (event.ctrlKey && !(wheelMods & ctrl))
+      return zoom(Math.exp(-Math.max(-25, Math.min(event.deltaY * pixels, 25)) / 100));
     send('page_wheel', [-event.deltaX * pixels / wheelNotch, -event.deltaY * pixels / wheelNotch, modifiersOf(event)]);
   }, {passive: false});
-  for (const type of ['keydown', 'keyup', 'blur']) addEventListener(type, (event) => (wheelMods = modifiersOf(event)), true);
+  for (const type of ['keydown', 'keyup', 'blur'])
+    addEventListener(type, (event) => (wheelMods = modifiersOf(event)), true);
 
   // Safari reports a pinch on a trackpad in its own way.
   let gestureScale = 1;

@@ -1,14 +1,14 @@
-// Threads need a page that is isolated from other origins. A plain file server sends no such headers, so this adds them.
-// It keeps nothing, and leaves the site's other pages alone.
+// Threads need a page that is isolated from other origins. A plain file server sends no such headers, so this adds
+// them. It keeps nothing, and leaves the site's other pages alone.
 
 addEventListener('install', () => skipWaiting());
 
 addEventListener('fetch', (event) => {
   const {origin, pathname} = new URL(event.request.url);
   const name = (origin + pathname).slice(registration.scope.length);
-  const isOurs = event.request.mode === 'navigate'
-    ? ['', 'index.html'].includes(name)
-    : ['host_worker.js', 'job_worker.js', 'shapescope.js'].includes(name);
+  const isOurs = event.request.mode === 'navigate' ?
+      ['', 'index.html'].includes(name) :
+      ['host_worker.js', 'job_worker.js', 'shapescope.js'].includes(name);
   if (isOurs) event.respondWith(fetch(event.request).then(isolated));
 });
 

@@ -56,6 +56,7 @@ addToLibrary({
   host_start_job__deps: ['$jobs', '$runJob', '$partOfOpenFile'],
   host_start_job: (state, name, descriptor, place, size, question, questionSize, mostBytes) => {
     const [answered, failed, notStarted] = [1, 2, 3];
+    const allowedBytes = Math.min({{{ INITIAL_MEMORY }}} + mostBytes, {{{ MAXIMUM_MEMORY }}});
     const job = {};
     const finish = (outcome) => jobs.get(state) === job && Atomics.store(HEAP32, state / 4, outcome);
     jobs.set(state, job);
@@ -73,7 +74,7 @@ addToLibrary({
         question: HEAP8.slice(question, question + questionSize),
         memory: {
           initial: {{{ INITIAL_MEMORY / WASM_PAGE_SIZE }}},
-          maximum: Math.ceil(Math.min({{{ INITIAL_MEMORY }}} + mostBytes, {{{ MAXIMUM_MEMORY }}}) / {{{ WASM_PAGE_SIZE }}}),
+          maximum: Math.ceil(allowedBytes / {{{ WASM_PAGE_SIZE }}}),
           shared: true,
         },
       });
