@@ -18,7 +18,7 @@ def test_the_examples_print_what_they_show(section: str, tmp_path: Path, monkeyp
     for package in re.findall(r">>> (?:import|from) (\w+)", section):
         if importlib.util.find_spec(package) is None:
             pytest.skip(f"needs {package}")
-    shutil.copytree(ROOT / "assets", tmp_path / "assets")
+    shutil.copytree(ROOT / "assets", tmp_path / "assets", copy_function=shutil.copyfile)
     monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest(section.replace("```", ""), {"shapescope": shapescope}, "", None, 0)
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed == 0
