@@ -32,7 +32,7 @@ def our_site(folder: Path, model: Path) -> None:
 def netron_site(folder: Path, model: Path) -> None:
     shutil.copytree(str(importlib.resources.files("netron")), folder)
     shutil.copy(model, folder)
-    # Its own server says this, and so turns off the consent dialog and the telemetry.
+    # As its own server does.
     facts = f'<meta name="type" content="Python"><meta name="file" content="{model.name}">'
     index = folder / "index.html"
     index.write_text(index.read_text().replace("<title>", facts + "<title>", 1))
@@ -40,14 +40,15 @@ def netron_site(folder: Path, model: Path) -> None:
 
 def seconds_to_picture(browser: Browser, address: str, is_ours: bool) -> float:
     page = browser.new_context(viewport={"width": 1280, "height": 800}).new_page()
-    # Nothing may go to another host.
+    # Netron would wait at its dialog on cookies. Nothing goes to another host all the same.
+    page.context.add_cookies([{"name": "consent", "value": "1", "url": address}])
     page.route(lambda url: not url.startswith(address), lambda route: route.abort())
     began = time.monotonic()
     if is_ours:
         PageWindow(page, address).find("Fit", "Canvas")
     else:
         page.goto(address)
-        page.wait_for_selector("body.default .node", state="attached", timeout=120_000)
+        page.wait_for_selector("body.default .node", state="attached")
     taken = time.monotonic() - began
     page.context.close()
     return taken
